@@ -121,10 +121,13 @@ pub(crate) fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str
 pub(crate) fn closest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let squash = |text: &str| text.to_lowercase().replace(['-', '_'], "");
     let word = squash(word);
-    let tolerance = if word.len() > 5 { 2 } else { 1 };
+    let length = word.chars().count();
+    let tolerance = if length > 5 { 2 } else { 1 };
     known
         .into_iter()
-        .map(|candidate| (strsim::damerau_levenshtein(&word, &squash(candidate)), candidate))
+        .map(|candidate| (squash(candidate), candidate))
+        .filter(|(squashed, _)| squashed.chars().count().abs_diff(length) <= tolerance)
+        .map(|(squashed, candidate)| (strsim::osa_distance(&word, &squashed), candidate))
         .filter(|(distance, _)| *distance <= tolerance)
         .min_by_key(|(distance, _)| *distance)
         .map(|(_, candidate)| candidate)

@@ -5,13 +5,14 @@ use rayon::prelude::*;
 
 use super::diagnostic::Diagnostic;
 use super::host::{self, Names, Output};
-use super::model::{CATALOG, Catalog, Loss, Plugin, shown};
+use super::model::{Catalog, Loss, Plugin, shown};
 use super::render::{self, Purpose, Templates};
 use super::source::config::{DistBranch, LossPolicy, Unaccepted};
-use super::source::{self, JsonFile, PluginSource, Project};
+use super::source::{self, PluginSource, Project};
 use super::stamp::stamp_markers;
 use super::tree::{Changes, Destination, File, RelPath, Tree};
 use crate::protocol::Host;
+use crate::protocol::policy::{POLICY_FILE, PROGRAMS, Policy, launcher};
 
 /// With an error among the diagnostics, the files are incomplete and must not be written.
 #[derive(Default)]
@@ -77,15 +78,17 @@ impl Plan {
             .collect()
     }
 
-    /// Whether the plugin needs `fnd-hook` on `host`.
+    /// Whether `host` calls `fnd-hook` for the plugin. One that only ships `fnd-tools` has a policy too.
     pub(crate) fn has_hooks(&self, host: Host, plugin: &Plugin) -> bool {
-        self.output.contains_key(&plugin_folder(host, plugin).join(crate::protocol::policy::POLICY_FILE))
+        let file = self.output.get(&plugin_folder(host, plugin).join(POLICY_FILE));
+        let policy = file.and_then(|file| serde_json::from_slice::<Policy>(&file.bytes).ok());
+        policy.is_some_and(|policy| !policy.hooks.is_empty() || !policy.handlers.is_empty())
     }
 
     /// The native programs that the plugin needs on `host`.
     pub(crate) fn programs(&self, host: Host, plugin: &Plugin) -> Vec<&'static str> {
-        use crate::protocol::policy::{PROGRAMS, launcher};
-        let (folder, has_policy) = (plugin_folder(host, plugin), self.has_hooks(host, plugin));
+        let folder = plugin_folder(host, plugin);
+        let has_policy = self.output.contains_key(&folder.join(POLICY_FILE));
         PROGRAMS
             .into_iter()
             .filter(|program| has_policy && self.output.contains_key(&folder.join(&launcher(program))))
@@ -116,9 +119,8 @@ impl Plan {
         if tree.is_empty() && self.has_errors() {
             return Ok(());
         }
-        let marketplace =
-            tree.get(CATALOG).map(|file| JsonFile::parse(file, shown(&project.shown(&project.source), CATALOG)));
-        let Ok(marketplace) = marketplace.transpose().map_err(|error| self.diagnostics.push(error)) else {
+        let Ok(marketplace) = source::parse_marketplace(project, &tree).map_err(|error| self.diagnostics.push(error))
+        else {
             return Ok(());
         };
         let mut listing = source::read_catalog(project, &tree, marketplace.as_ref(), &mut self.diagnostics);

@@ -29,6 +29,8 @@ macro_rules! builtins {
         }
 
         impl Builtin {
+            pub(crate) const ALL: &[Self] = &[$(Self::$name,)*];
+
             pub(crate) fn id(self) -> &'static str {
                 match self { $(Self::$name => $id,)* }
             }

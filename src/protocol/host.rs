@@ -36,6 +36,11 @@ impl Host {
         }
     }
 
+    /// Whether the source's format is the host's own, so that it provides that format's variables itself.
+    pub(crate) fn is_native(self) -> bool {
+        self == Self::Claude
+    }
+
     pub(crate) fn from_id(id: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|host| host.id() == id)
     }

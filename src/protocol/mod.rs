@@ -9,8 +9,12 @@ pub(crate) mod matcher;
 pub(crate) mod policy;
 pub(crate) mod reply;
 pub(crate) mod tools;
+pub(crate) mod words;
 
 pub(crate) use host::Host;
+
+/// Claude Code's placeholder for the folder of an installed plugin.
+pub(crate) const PLUGIN_ROOT: &str = "${CLAUDE_PLUGIN_ROOT}";
 
 /// `text` as one word of a POSIX shell command.
 pub(crate) fn shell_quote(text: &str) -> String {

@@ -94,7 +94,7 @@ impl<'a> Call<'a> {
         self.cache.changes.get_or_init(|| match (self.action(), self.script()) {
             (Some(Action::Edit(edits)), _) => {
                 // Claude Code's `cwd` follows the model's `cd`, and its file tools do not.
-                let base = if self.host == Host::Claude { self.project } else { &self.event.cwd };
+                let base = if self.host.is_native() { self.project } else { &self.event.cwd };
                 let change = |edit: &FileEdit| Change {
                     path: normalise(base, &edit.path),
                     old: edit.old.clone().unwrap_or_default(),
@@ -135,10 +135,9 @@ impl<'a> Call<'a> {
 
     /// Whether an earlier hook has seen to it that the call will not be made.
     pub(super) fn is_refused(&self) -> bool {
-        self.decisions
-            .borrow()
-            .iter()
-            .any(|(_, decision)| *decision == "deny" || *decision == "ask" && self.host != Host::Claude)
+        self.decisions.borrow().iter().any(|(_, decision)| {
+            *decision == "deny" || *decision == "ask" && !crate::protocol::codec::codec(self.host).can_ask()
+        })
     }
 
     /// What to remember a note by. A subagent has a context of its own, and `round` starts afresh.
@@ -177,14 +176,14 @@ impl<'a> Call<'a> {
 
     /// What `${CLAUDE_PLUGIN_DATA}` stands for.
     pub(super) fn data_folder(&self) -> PathBuf {
-        let own = std::env::var_os("CLAUDE_PLUGIN_DATA").filter(|_| self.host == Host::Claude);
+        let own = std::env::var_os("CLAUDE_PLUGIN_DATA").filter(|_| self.host.is_native());
         own.map_or_else(|| std::env::home_dir().unwrap_or_default().join(&self.policy.data), PathBuf::from)
     }
 
     /// A `userConfig` option's value.
     pub(super) fn option(&self, key: &str) -> Option<String> {
         let option = self.policy.options.get(key)?;
-        let variable = if self.host == Host::Claude {
+        let variable = if self.host.is_native() {
             format!("CLAUDE_PLUGIN_OPTION_{}", key.to_uppercase())
         } else {
             option.variable.clone()

@@ -113,7 +113,7 @@ fn answer(payload: &Value, wired: Host, host: Host, phase: Phase, part: usize, t
         event.cwd = std::env::current_dir().unwrap_or_default().join(&event.cwd);
     }
     // Claude Code's `cwd` follows the model's `cd`. Under another host the variable may be an outer session's.
-    let claudes = std::env::var_os("CLAUDE_PROJECT_DIR").filter(|_| host == Host::Claude).map(PathBuf::from);
+    let claudes = std::env::var_os("CLAUDE_PROJECT_DIR").filter(|_| host.is_native()).map(PathBuf::from);
     let project =
         event.project.clone().or(claudes).filter(|folder| folder.is_absolute()).unwrap_or_else(|| event.cwd.clone());
     let switches = Switches::new(&project);

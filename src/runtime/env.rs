@@ -28,9 +28,10 @@ pub(super) fn run(arguments: &[&str]) -> Result<String> {
     let file = if in_project { switches.project() } else { switches.user() };
     match arguments.iter().copied().filter(|word| *word != "--project").collect::<Vec<_>>()[..] {
         [] | ["list"] => Ok(table(&rows(&switches), &switches)),
-        ["--json"] | ["list", "--json"] => {
-            Ok(format!("{:#}", serde_json::json!({"switches": rows(&switches), "problems": switches.problems()})))
-        }
+        ["--json"] | ["list", "--json"] => Ok(format!(
+            "{:#}",
+            serde_json::json!({"ok": true, "switches": rows(&switches), "problems": switches.problems()})
+        )),
         ["path"] => Ok(file.read_from.display().to_string()),
         ["set", pair] if pair.contains('=') => {
             pair.split_once('=').map_or(Ok(String::new()), |(name, value)| set(&switches, in_project, name, value))

@@ -38,7 +38,7 @@ pub(super) fn run(arguments: &[&str]) -> Result<String> {
         }
     }
     if arguments.contains(&"--json") {
-        return Ok(serde_json::to_string_pretty(&sum.counts)?);
+        return Ok(format!("{:#}", serde_json::json!({"ok": true, "counts": sum.counts})));
     } else if sum.counts.is_empty() {
         return Ok(
             "no session is recorded; a plugin needs `scorecard` among its hooks, with FND_SCORECARD on".to_owned()

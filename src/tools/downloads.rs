@@ -1,6 +1,5 @@
 //! A folder for what a service sends. No name can leave it, and nothing in it can reach a commit.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -52,15 +51,4 @@ pub(super) fn keep_from_git(path: &Path) -> Result<()> {
         "out_dir_tracked",
         format!("git would track {inside}; use a folder below {TASKS}, or one that git ignores"),
     ))
-}
-
-/// In one step, so that a file that exists is whole, and never through a link.
-pub(super) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || -> std::io::Result<()> {
-        let mut file = tempfile::NamedTempFile::new_in(path.with_file_name(""))?;
-        file.write_all(bytes)?;
-        path.metadata().map_or(Ok(()), |old| file.as_file().set_permissions(old.permissions()))?;
-        file.persist(path).map(drop).map_err(|failure| failure.error)
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
 }

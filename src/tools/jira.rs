@@ -6,8 +6,9 @@ use anyhow::Result;
 use base64::Engine;
 use serde_json::Value;
 
-use super::downloads::{self, Folder};
+use super::downloads::Folder;
 use super::ffmpeg;
+use super::file::write_whole;
 use super::http::{self, Url, is_made_of};
 use super::report::{self, Status, row, say};
 use super::secrets::{self, Dotenv};
@@ -182,7 +183,7 @@ impl Attachments {
             } else {
                 MAX_IMAGE_BYTES
             })?;
-            downloads::write(file, &bytes)?;
+            write_whole(file, &bytes)?;
         }
         let cut = if can_cut { ffmpeg::frames(file, frames) } else { Ok(()) };
         if !keeps_file {

@@ -3,6 +3,7 @@
 mod downloads;
 mod ffmpeg;
 mod figma;
+mod file;
 mod git;
 mod http;
 mod jira;

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::downloads;
+use super::file::write_whole;
 use super::report::{Status, print, row, say};
 use crate::runtime::state;
 
@@ -16,24 +16,36 @@ const FORMAT: u32 = 1;
 pub(super) enum QaStores {
     /// Every store, without its password
     List {
+        /// Print one JSON object
         #[arg(long)]
         json: bool,
     },
     /// One store, by its domain or alias, with its password
-    Get { store: String },
+    Get {
+        /// Its domain or alias
+        store: String,
+    },
     /// The stores whose domain, alias, note or theme labels hold this text
-    Find { text: String },
+    Find {
+        /// In any case
+        text: String,
+    },
     /// Add a store, or change it
     Set(Change),
     /// Remove a store
-    Unset { store: String },
+    Unset {
+        /// Its domain or alias
+        store: String,
+    },
     /// Print the file's path
     Path,
 }
 
 #[derive(clap::Args)]
 pub(super) struct Change {
+    /// Such as shop.myshopify.com
     domain: String,
+    /// A short name for it
     #[arg(long)]
     alias: Option<String>,
     /// The storefront's; an empty one marks it as open
@@ -42,10 +54,13 @@ pub(super) struct Change {
     /// Read the password from standard input instead
     #[arg(long, conflicts_with = "password")]
     password_stdin: bool,
+    /// Add a theme, or change its label; repeat it for several
     #[arg(long, value_name = "ID[:LABEL]")]
     theme: Vec<String>,
+    /// The theme to test when a ticket names none
     #[arg(long, value_name = "ID")]
     default_theme: Option<u64>,
+    /// Anything worth knowing about it
     #[arg(long, allow_hyphen_values = true)]
     note: Option<String>,
 }
@@ -80,10 +95,8 @@ impl QaStores {
                     let has_password = !store.password.is_empty();
                     serde_json::json!({"domain": domain, "alias": store.alias, "has_password": has_password, "themes": store.themes, "default_theme": store.default_theme, "note": store.note})
                 };
-                print(format!(
-                    "{:#}",
-                    serde_json::Value::from_iter(Registry::read(&path)?.stores.into_iter().map(hide))
-                ));
+                let stores: Vec<_> = Registry::read(&path)?.stores.into_iter().map(hide).collect();
+                print(format!("{:#}", serde_json::json!({"ok": true, "stores": stores})));
             }
             Self::List { .. } => Registry::read(&path)?.stores.iter().for_each(|(domain, store)| store.print(domain)),
             Self::Find { text } => {
@@ -169,7 +182,7 @@ impl Registry {
         let (done, domain) = change(&mut registry)?;
         // A new file is private already, and an old one passes its mode on.
         std::fs::set_permissions(path, std::fs::Permissions::from_mode(0o600)).ok();
-        downloads::write(
+        write_whole(
             &crate::runtime::project::real(path),
             format!("{}\n", serde_json::to_string_pretty(&registry)?).as_bytes(),
         )?;

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use regex_lite::Regex;
 
-use super::downloads::{self, Folder};
+use super::downloads::Folder;
 use super::ffmpeg;
+use super::file::write_whole;
 use super::http::{self, Answer, Url};
 use super::report::{self, Failure, Status, row};
 
@@ -83,7 +84,7 @@ fn fetch(link: &str, folder: &Folder) -> Result<(&'static str, PathBuf)> {
         .find(|(kind, _)| *kind == media_type(&answer))
         .ok_or_else(|| Status::Refused.because("not_an_image", "it is no PNG, JPEG, GIF or WebP"))?;
     let file = file(ending)?;
-    downloads::write(&file, &answer.bytes(MAX_IMAGE_BYTES)?)?;
+    write_whole(&file, &answer.bytes(MAX_IMAGE_BYTES)?)?;
     // One frame is all that narrowing would keep of the others.
     if ["png", "jpg"].contains(ending) {
         ffmpeg::narrow(&file)?;

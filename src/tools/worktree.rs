@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use super::file::write_whole;
 use super::git::{self, git};
 use super::report::{Status, say};
-use super::{downloads, setting, shopify};
+use super::{setting, shopify};
 use crate::protocol::shell_quote;
 use crate::runtime::project::TASKS;
 
@@ -208,7 +209,7 @@ fn furnish(main: &Path, source: &Path, worktree: &Path) -> Result<bool> {
             .then(|| shopify::unpinned(&std::fs::read_to_string(worktree.join(name)).ok()?))
             .flatten()
         {
-            downloads::write(&worktree.join(name), text.as_bytes())?;
+            write_whole(&worktree.join(name), text.as_bytes())?;
             is_unpinned = true;
         }
     }

@@ -44,7 +44,10 @@ fn imports_run_downward() {
             assert_eq!([upward, from_top.concat()].concat(), [""; 0], "{layer} imports {higher}");
         }
     }
-    assert_eq!(files_with(&["crate::generator", "crate::runtime"], "protocol/"), [""; 0]);
+    // A group would hide its members from the searches above.
+    assert_eq!(files_with(&["crate::{", "generator::{", "super::super::{", "crate::tools"], "generator/"), [""; 0]);
+    assert_eq!(files_with(&["crate::{"], ""), [""; 0]);
+    assert_eq!(files_with(&["crate::generator", "crate::runtime", "crate::tools"], "protocol/"), [""; 0]);
     assert_eq!(files_with(&["crate::generator", "crate::tools"], "runtime/"), [""; 0]);
     assert_eq!(files_with(&["crate::generator"], "tools/"), [""; 0]);
     assert_eq!(files_with(&["ureq::"], ""), ["tools/http.rs"]);

@@ -122,7 +122,12 @@ fn killed_and_concurrent_builds_are_repaired_by_the_next() {
         (0..300).for_each(|file| repo.write(&format!("source-plugin/files/{round}/{file}"), "text"));
         let mut builds: Vec<_> = (0..3).map(|_| repo.command("build").stdout(Stdio::null()).spawn().unwrap()).collect();
         // Killed once the writing has begun; in even rounds the other two go on.
-        while !repo.has(&format!("generated/claude/demo/files/{round}")) {
+        let has_begun = || repo.has(&format!("generated/claude/demo/files/{round}"));
+        while !has_begun() {
+            assert!(
+                builds.iter_mut().any(|build| build.try_wait().unwrap().is_none()) || has_begun(),
+                "no build wrote"
+            );
             std::thread::sleep(Duration::from_micros(200));
         }
         builds.iter_mut().take(if round % 2 == 0 { 1 } else { 3 }).for_each(|build| build.kill().unwrap());
@@ -168,10 +173,15 @@ fn watch_builds_after_each_change_and_outlives_a_mistake() {
     let repo = Repo::plugin(&[]);
     let mut watch = repo.command("build --watch").stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
     let mut lines = std::io::BufRead::lines(std::io::BufReader::new(watch.stderr.take().unwrap())).map(Result::unwrap);
+    // Ends the watch with the test, or after a minute, so that a missed change fails and does not hang.
+    let (running, ended) = std::sync::mpsc::channel::<()>();
+    let watchdog =
+        std::thread::spawn(move || (ended.recv_timeout(Duration::from_secs(60)), watch.kill(), watch.wait()));
     assert!(lines.any(|line| line.starts_with("watching")));
     repo.write("source-plugin/agents/a.md", "---\nname: a");
     assert!(lines.any(|line| line.starts_with("error[frontmatter]")));
     repo.write("source-plugin/agents/a.md", component("", "A."));
     assert!(lines.any(|line| line.starts_with("watching") && repo.has("generated/codex/demo/agents/a.toml")));
-    watch.kill().and_then(|()| watch.wait()).unwrap();
+    drop(running);
+    watchdog.join().unwrap().2.unwrap();
 }

@@ -6,8 +6,7 @@ use serde_json::{Value, json};
 use snapbox::cmd::{Command, OutputAssert};
 
 use crate::real::sealed;
-use crate::support::{FND_HOOK, MANIFEST, Repo, checkout, snapshot};
-use crate::tools::FND_TOOLS;
+use crate::support::{FND_HOOK, FND_TOOLS, MANIFEST, Repo, checkout, snapshot};
 
 const POLICY: &str = "../plugin/libexec/fnd-policy.json";
 const SESSION: &str = "../home/.local/state/fnd/sessions/87b04e58961f.json";
@@ -37,8 +36,7 @@ pub(crate) fn stored() -> Repo {
 
 /// Any of the three programs, in the project and with its home folder.
 pub(crate) fn program(repo: &Repo, path: &str, arguments: &str) -> Command {
-    let command = Command::new(path).args(arguments.split(' ')).current_dir(&repo.root).env_clear();
-    command.env("HOME", repo.root.with_file_name("home")).env("PATH", "/usr/bin:/bin")
+    Command::from_std(repo.program(path)).args(arguments.split(' '))
 }
 
 #[track_caller]
@@ -47,7 +45,7 @@ pub(crate) fn printed(ran: OutputAssert) -> Value {
 }
 
 fn scorecard(repo: &Repo) -> Value {
-    printed(program(repo, FND_HOOK, "scorecard --json").assert().success())
+    printed(program(repo, FND_HOOK, "scorecard --json").assert().success())["counts"].take()
 }
 
 /// Sends an event as an installed launcher does, and returns all that the hook says.

@@ -153,3 +153,23 @@ fn bad_usage_exits_2() {
     repo.run("-C nowhere build").code(2);
     repo.run("build --target codex").code(2).stderr_eq("error: `codex` is not among the `targets` in fnd-gen.toml\n");
 }
+
+#[test]
+fn a_mistake_in_the_config_is_told_in_the_words_of_toml() {
+    for (config, message, fix) in [
+        ("targets = 'codex'", "expected a list", "write `['codex']`"),
+        ("hosts = ['codex']", "unknown key `hosts`", "`targets`"),
+        ("[markers]\nfile = 'a'", "found a table", "write `[[markers]]`"),
+        ("plugins.demo.hooks.rules.default = false", "a word in quotes", "\"off\""),
+        ("root-catalogs = 'true'", "a boolean", "without quotes"),
+        ("out = “built”", "must be quoted", "straight"),
+        ("out = '~/built'", "home folder", "from this file's folder"),
+        (r"exclude = ['docs\*.md']", "backslash", "`/`"),
+        (r#"source = "plugins\new""#, "backslash", "`/`"),
+        (r#"source = "plugins\demo""#, "escape", "`/`"),
+    ] {
+        let found = &Repo::plugin(&[]).config(config).report("build")["diagnostics"][0];
+        let has = |key: &str, text| found[key].as_str().is_some_and(|own| own.contains(text));
+        assert!(has("message", message) && has("fix", fix), "{config}: {found}");
+    }
+}

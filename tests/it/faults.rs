@@ -71,7 +71,7 @@ fn an_override_is_type_checked() {
     let repo =
         Repo::plugin(&[("agents/a.md", &component("", "A."))]).config("[plugins.demo.agents.a.codex]\nblurb = \"x\"");
     repo.run("build").code(1).stderr_eq(str![[r#"
-error[config]: unknown field `blurb`, expected one of `description`, `model`, `model_reasoning_effort`, `model_reasoning_summary`, `model_verbosity`, `features`
+error[config]: unknown key `blurb`, expected one of `description`, `model`, `model_reasoning_effort`, `model_reasoning_summary`, `model_verbosity`, `features`
  --> fnd-gen.toml:2:1
   |
 2 | blurb = "x"

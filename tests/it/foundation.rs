@@ -5,8 +5,7 @@ use std::process::Command;
 
 use regex_lite::Regex;
 
-use crate::support::{FND_GEN, FND_HOOK, Repo, checkout, snapshot};
-use crate::tools::FND_TOOLS;
+use crate::support::{FND_GEN, FND_HOOK, FND_TOOLS, Repo, checkout, help, snapshot};
 
 const PLUGIN: &str = "generated/claude/fnd";
 
@@ -27,14 +26,6 @@ fn has(path: &str) -> bool {
 
 fn output(program: &str, words: &[&str]) -> String {
     String::from_utf8(Command::new(program).args(words).env_clear().output().unwrap().stdout).unwrap()
-}
-
-/// With that of each subcommand.
-fn help(program: &str, words: &[&str]) -> String {
-    let own = output(program, &[words, &["--help"]].concat());
-    let listed = own.split_once("Commands:\n").map_or("", |(_, rest)| rest).lines().take_while(|line| !line.is_empty());
-    let below = listed.filter_map(|line| line.split_whitespace().next()).filter(|name| *name != "help");
-    below.map(|name| help(program, &[words, &[name]].concat())).chain([own.clone()]).collect()
 }
 
 fn holds(text: &str, word: &str) -> bool {

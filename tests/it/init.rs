@@ -33,6 +33,17 @@ fn adopting_adds_only_what_is_missing() {
 }
 
 #[test]
+fn adopting_can_turn_hooks_on_in_every_plugin() {
+    let repo = Repo::marketplace(&[("a/agents/a.md", &component("", "A.")), ("b.c/agents/b.md", &component("", "B."))]);
+    repo.run("init --hook git-gard").code(2).stderr_eq("[..]did you mean `git-guard`?\n...");
+    repo.run("init --hook git-guard,secret-guard,git-guard").success();
+    let hooks = serde_json::json!({"hooks": {"git-guard": {}, "secret-guard": {}}});
+    assert_eq!(repo.toml("fnd-gen.toml")["plugins"], serde_json::json!({"a": hooks, "b.c": hooks}));
+    repo.run("init --hook rules").code(2);
+    assert!(repo.built().has("generated/codex/b.c/libexec/fnd-hook"));
+}
+
+#[test]
 fn the_committed_schema_is_current_and_judges_configs() {
     let schema = Repo::empty().command("schema").output().unwrap().stdout;
     assert!(

@@ -8,8 +8,7 @@ use crate::support::{FND_HOOK, Repo, shared};
 
 impl Repo {
     pub(crate) fn hook(&self, arguments: &[&str], input: impl AsRef<[u8]>) -> OutputAssert {
-        let command = Command::new(FND_HOOK).args(arguments).current_dir(&self.root).env_clear();
-        command.env("HOME", self.path("../home")).env("PATH", "/usr/bin:/bin").stdin(input.as_ref().to_vec()).assert()
+        Command::from_std(self.program(FND_HOOK)).args(arguments).stdin(input.as_ref().to_vec()).assert()
     }
 
     #[track_caller]

@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 use serde_json::json;
 
 use crate::real::sealed;
-use crate::support::{FND_GEN, FND_HOOK, MANIFEST, Repo, Saboteur, component, snapshot};
+use crate::support::{FND_GEN, FND_HOOK, FND_TOOLS, MANIFEST, Repo, Saboteur, component, snapshot};
 
 const MARKER: &str = "targets = ['cursor', 'opencode']\n[[markers]]\nfile = 'README.md'\npattern = 'demo v{version}'";
 const INSTALL: &str = "install --target cursor,opencode --copy";
@@ -124,7 +124,7 @@ fn a_reader_that_has_gone_away_is_no_failure() {
     let programs: [(&str, &[&str]); 3] = [
         (FND_GEN, &["--help", "init", "build -v", "check --json", "schema", "completions zsh", "bump patch"]),
         (FND_HOOK, &["--help", "slim a.json --stats", "adf from-md README.md", "scorecard", "env list"]),
-        (env!("CARGO_BIN_EXE_fnd-tools"), &["--help", "qa-stores list"]),
+        (FND_TOOLS, &["--help", "qa-stores list"]),
     ];
     for (program, runs) in programs {
         for arguments in runs {

@@ -10,6 +10,7 @@ use tempfile::TempDir;
 
 pub(crate) const FND_GEN: &str = env!("CARGO_BIN_EXE_fnd-gen");
 pub(crate) const FND_HOOK: &str = env!("CARGO_BIN_EXE_fnd-hook");
+pub(crate) const FND_TOOLS: &str = env!("CARGO_BIN_EXE_fnd-tools");
 pub(crate) const HOSTS: [&str; 4] = ["claude", "cursor", "codex", "opencode"];
 pub(crate) const MANIFEST: &str = "source-plugin/.claude-plugin/plugin.json";
 
@@ -143,10 +144,17 @@ impl Repo {
         serde_json::Deserializer::from_str(rest).into_iter().next().unwrap().unwrap()
     }
 
-    pub(crate) fn command(&self, arguments: &str) -> std::process::Command {
-        let mut command = std::process::Command::new(FND_GEN);
-        command.args(arguments.split(' ')).current_dir(&self.root).env_clear();
+    /// Any program, in the project and with a home folder beside it.
+    pub(crate) fn program(&self, path: &str) -> std::process::Command {
+        let mut command = std::process::Command::new(path);
+        command.current_dir(&self.root).env_clear();
         command.env("HOME", self.root.with_file_name("home")).env("PATH", "/usr/bin:/bin");
+        command
+    }
+
+    pub(crate) fn command(&self, arguments: &str) -> std::process::Command {
+        let mut command = self.program(FND_GEN);
+        command.args(arguments.split(' '));
         command
     }
 
@@ -185,6 +193,29 @@ impl Repo {
         assert!(ran.status.success(), "git {arguments}: {}", String::from_utf8_lossy(&ran.stderr));
         String::from_utf8(ran.stdout).unwrap()
     }
+}
+
+/// Where the person who runs the tests has a program.
+pub(crate) fn on_path(program: &str) -> String {
+    let path = std::env::var("PATH").unwrap();
+    let found = path.split(':').map(|folder| format!("{folder}/{program}")).find(|file| Path::new(file).is_file());
+    found.unwrap_or_else(|| panic!("{program} is not on PATH"))
+}
+
+/// The help of a command, and of each command that it lists.
+pub(crate) fn help(program: &str, words: &[&str]) -> String {
+    let ran = Command::new(program).args(words).arg("--help").env_clear().assert().success();
+    let text = String::from_utf8(ran.get_output().stdout.clone()).unwrap();
+    let listed = text.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    let names = listed.filter_map(|line| line.split_whitespace().next()).filter(|name| *name != "help");
+    let below: String = names.map(|name| help(program, &[words, &[name]].concat())).collect();
+    let typed = [&[program.rsplit('/').next().unwrap()], words].concat().join(" ");
+    format!("$ {typed} --help\n{text}\n{below}")
+}
+
+/// A shell command that answers as a Claude Code hook does.
+pub(crate) fn specific(event: &str, members: &str) -> String {
+    format!(r#"echo '{{"hookSpecificOutput": {{"hookEventName": "{event}", {members}}}}}'"#)
 }
 
 /// Each file's bytes and executable bit, by its path.

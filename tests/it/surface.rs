@@ -7,18 +7,7 @@ use snapbox::{assert_data_eq, file};
 
 use crate::compatibility::{printed, program, stored};
 use crate::real::sealed;
-use crate::support::{FND_GEN, FND_HOOK, Repo, component};
-use crate::tools::FND_TOOLS;
-
-/// The help of a command, and of each command that it lists.
-fn help(repo: &Repo, path: &str, words: &str) -> String {
-    let ran = program(repo, path, &format!("{words}--help")).assert().success();
-    let text = String::from_utf8(ran.get_output().stdout.clone()).unwrap();
-    let listed = text.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
-    let names = listed.filter_map(|line| line.split_whitespace().next()).filter(|name| *name != "help");
-    let below: String = names.map(|name| help(repo, path, &format!("{words}{name} "))).collect();
-    format!("$ {} {words}--help\n{text}\n{below}", name(path))
-}
+use crate::support::{FND_GEN, FND_HOOK, FND_TOOLS, Repo, component, help};
 
 fn name(path: &str) -> &str {
     path.rsplit('/').next().unwrap()
@@ -68,10 +57,9 @@ fn project() -> Repo {
 
 #[test]
 fn the_help_of_every_command() {
-    let repo = Repo::empty();
-    assert_data_eq!(help(&repo, FND_GEN, ""), file!["../fixtures/surface/fnd-gen.txt"].raw());
-    assert_data_eq!(help(&repo, FND_HOOK, ""), file!["../fixtures/surface/fnd-hook.txt"].raw());
-    assert_data_eq!(help(&repo, FND_TOOLS, ""), file!["../fixtures/surface/fnd-tools.txt"].raw());
+    assert_data_eq!(help(FND_GEN, &[]), file!["../fixtures/surface/fnd-gen.txt"].raw());
+    assert_data_eq!(help(FND_HOOK, &[]), file!["../fixtures/surface/fnd-hook.txt"].raw());
+    assert_data_eq!(help(FND_TOOLS, &[]), file!["../fixtures/surface/fnd-tools.txt"].raw());
 }
 
 #[test]

@@ -69,3 +69,22 @@ fn a_host_passage_that_would_be_lost_is_named() {
     assert_eq!(found("skills/a/SKILL.md", "{{#if (on \"codex\")}}A{{/if}}"), ["warning template skills/a/SKILL.md:5"]);
     assert_eq!(found("skills/a/SKILL.md", "Write `{{plugin_root}}`."), [""; 0]);
 }
+
+#[test]
+fn a_condition_on_an_unknown_name_is_an_error_unless_a_partial_may_be_given_it() {
+    let with = |prose: &str, partial: &str| {
+        let repo = Repo::plugin(&[("references/a.md.hbs", prose)]);
+        repo.write("templates/partials/p.md.hbs", partial);
+        repo.diagnostics()
+    };
+    for prose in [
+        "{{#if host.codex}}{{/if}}",
+        "{{#if (on \"codex\")}}{{else if cursr}}{{/if}}",
+        "{{~#unless claude}}{{/unless}}",
+    ] {
+        assert_eq!(with(prose, ""), ["error template references/a.md.hbs:1"], "{prose}");
+    }
+    assert_eq!(with("{{> p}}", "{{#if codex}}{{/if}}"), ["error template templates/partials/p.md.hbs:1"]);
+    let known = "{{#if plugin.version}}{{#each fields.models}}{{#if codex}}{{/if}}{{/each}}{{/if}}{{> p}}";
+    assert_eq!(with(known, "{{#if brief}}{{/if}}"), [""; 0]);
+}

@@ -674,7 +674,11 @@ const DEFAULT_RULES = {
   external_directory: { "*": "ask" },
   doom_loop: { "*": "ask" },
 }
-const glob = (pattern) => new RegExp(`^${pattern.replace(/[.+^$()|[\]{}\\]/g, "\\$&").replaceAll("*", ".*").replaceAll("?", ".")}$`, "s")
+// As in OpenCode 1.19, `git *` also covers a bare `git`.
+function glob(pattern) {
+  const literal = pattern.replace(/[.+^$()|[\]{}\\]/g, "\\$&")
+  return new RegExp(`^${literal.replaceAll("?", ".").replace(/ \*$/, "(| *)").replaceAll("*", ".*")}$`, "s")
+}
 
 // The later rule wins, so a rule that is set again moves to the end.
 function append(rules, more) {
@@ -701,13 +705,14 @@ const decide = (rules, subject) => Object.entries(rules).findLast(([pattern]) =>
 
 // The user's rules, cut down to what `scope` covers. Where a rule only overlaps the scope, the stricter action wins.
 function within(scope, users) {
-  const rules = { [scope]: decide(users, scope) }
-  const [start] = scope.split("*")
+  let rules = {}
+  const start = (pattern) => pattern.split("*")[0]
   for (const [pattern, action] of Object.entries(users)) {
-    if (pattern === scope || glob(pattern).test(scope)) continue
-    if (glob(scope).test(pattern)) append(rules, { [pattern]: action })
-    else if (!pattern.includes("*") || !start.startsWith(pattern.split("*")[0])) continue
-    else if (action === "ask" && rules[scope] === "allow") rules[scope] = "ask"
+    const mayOverlap = start(scope).startsWith(start(pattern)) || start(pattern).startsWith(start(scope))
+    if (glob(pattern).test(scope)) rules = { [scope]: action }
+    else if (glob(scope).test(pattern)) append(rules, { [pattern]: action })
+    else if (!pattern.includes("*") || !scope.includes("*") || !mayOverlap) continue
+    else if (action === "ask") rules = mapValues(rules, (own) => (own === "allow" ? "ask" : own))
     else if (action === "deny") append(rules, { [pattern]: action })
   }
   return rules

@@ -50,7 +50,11 @@ impl Bump {
                 Diagnostic::error("release", format!("the bump to {} had already taken effect", finished.title));
             return fail(error.fix("run the command again if you want a further one"));
         }
-        let bump = match release::Bump::of(&project, self.plugin.as_deref(), &self.wish, self.force)? {
+        let wish = match self.wish.clone() {
+            Wish::Exactly(version) if self.force => Wish::Forced(version),
+            wish => wish,
+        };
+        let bump = match release::Bump::of(&project, self.plugin.as_deref(), &wish)? {
             Ok(bump) => bump,
             Err(error) => return fail(error),
         };
@@ -64,8 +68,9 @@ impl Bump {
         };
         compared.changes.add_edits(&bump.edits);
         let writes = compared.changes.writes();
-        let commit = (self.commit || self.tag)
-            .then(|| Commit::prepare(&compared.project, &bump, &compared.changes, &writes, self.tag));
+        let commit = (self.commit || self.tag).then(|| {
+            Commit::prepare(&compared.project, &bump, &compared.changes, &writes, self.tag.then_some(&bump.tag))
+        });
         let commit = match commit.transpose()?.transpose() {
             Ok(commit) => commit,
             Err(error) => return fail(error),

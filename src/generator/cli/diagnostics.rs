@@ -50,7 +50,7 @@ fn render(found: &Diagnostic, repeats: &[&Diagnostic]) {
                 .then(|| Level::NOTE.with_name("near").message(&place.snippet[place.mark.0..]));
             group.element(Origin::path(&found.file).line(place.line).char_column(place.column)).elements(near)
         }
-        None => group.element(Origin::path(if found.file.is_empty() { "." } else { &found.file })),
+        None => group.elements((!found.file.is_empty()).then(|| Origin::path(&found.file))),
     };
     group = group.element(Level::HELP.with_name("fix").message(&found.fix));
     if !repeats.is_empty() {

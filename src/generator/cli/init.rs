@@ -1,5 +1,6 @@
 //! `fnd-gen init`.
 
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -9,16 +10,21 @@ use serde_json::{Value, json};
 
 use super::print::out;
 use super::{Options, Status, report};
+use crate::generator::diagnostic::suggestion;
 use crate::generator::model::{CATALOG, MANIFEST, slug};
 use crate::generator::render::{Purpose, Templates};
 use crate::generator::source::config::CONFIG_FILE;
-use crate::generator::source::{Locations, Project};
+use crate::generator::source::{Locations, Project, parse_marketplace, read_catalog};
 use crate::generator::tree::Tree;
+use crate::protocol::policy::Builtin;
 
 #[derive(Args)]
 pub(super) struct Init {
     /// The new plugin's name [default: the folder's]
     name: Option<String>,
+    /// Turn on these built-in hooks, separated by commas [default: git-guard in a new plugin]
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = builtin)]
+    hook: Vec<Builtin>,
     /// Also add a GitHub workflow that runs `fnd-gen check`
     #[arg(long)]
     ci: bool,
@@ -40,12 +46,18 @@ impl Init {
         std::fs::create_dir_all(&locations.directory)
             .with_context(|| format!("cannot create {}", locations.directory.display()))?;
         let Some(project) = report::open(options)? else { return Ok(Status::Finding) };
-        let is_named = [MANIFEST, CATALOG].iter().any(|file| project.source.join(file).exists());
-        ensure!(self.name.is_none() || !is_named, "the plugin here has a name already; leave the name out to adopt it");
+        ensure!(
+            self.name.is_none() || !is_named(&project),
+            "the plugin here has a name already; leave the name out to adopt it"
+        );
+        ensure!(
+            self.hook.is_empty() || !project.root.join(CONFIG_FILE).exists(),
+            "{CONFIG_FILE} exists, and `init` changes no file; add the hooks under `[plugins.NAME.hooks]` there"
+        );
         let templates = Templates::new(&Tree::new(), "", Purpose::Write, &mut Vec::new());
         let mut created = Vec::new();
         for (path, template, fields) in
-            self.files(&project, options).into_iter().filter(|(path, ..)| path.symlink_metadata().is_err())
+            self.files(&project, options)?.into_iter().filter(|(path, ..)| path.symlink_metadata().is_err())
         {
             let file = templates
                 .standalone(template, fields.as_object().cloned().unwrap_or_default())
@@ -70,7 +82,7 @@ impl Init {
         Ok(Status::Fine)
     }
 
-    fn files(&self, project: &Project, options: &Options) -> Vec<(PathBuf, &'static str, Value)> {
+    fn files(&self, project: &Project, options: &Options) -> Result<Vec<(PathBuf, &'static str, Value)>> {
         let is_new = !project.has_plugin();
         let is_placed = project.source != project.root || project.config.source.is_some();
         let source = if is_new && !is_placed { project.root.join("source-plugin") } else { project.source.clone() };
@@ -78,8 +90,13 @@ impl Init {
         let targets = if options.target.is_empty() { project.targets() } else { options.target.clone() };
         let name = self.name.clone().unwrap_or_else(|| project.folder_name().trim_start_matches("claude-").to_owned());
         // Someone's own plugin gets no hook unasked.
-        let starter = (is_new && name == slug(&name)).then_some(&name);
-        let config = json!({"settings": {"source": shown(&source), "out": shown(&project.out), "targets": targets}, "starter": starter});
+        let hooks: BTreeSet<_> =
+            self.hook.iter().copied().chain((is_new && self.hook.is_empty()).then_some(Builtin::GitGuard)).collect();
+        let mut plugins = if is_named(project) { plugin_names(project)? } else { vec![name.clone()] };
+        plugins.truncate(if hooks.is_empty() { 1 } else { usize::MAX });
+        let keys: Vec<_> = plugins.iter().map(|name| toml_edit::Key::new(name).to_string()).collect();
+        let settings = json!({"source": shown(&source), "out": shown(&project.out), "targets": targets});
+        let config = json!({"settings": settings, "plugins": keys, "hooks": hooks});
         let mut files = vec![(project.root.join(CONFIG_FILE), "init/fnd-gen.toml", config)];
         if !source.join(CATALOG).exists() {
             let author = git2::Config::open_default()
@@ -91,20 +108,37 @@ impl Init {
         if is_new {
             files.push((source.join("skills/hello/SKILL.md"), "init/skill.md", Value::Null));
         }
-        if self.ci {
-            let workflow = project.root.join(".github/workflows/fnd-gen.yml");
-            files.push((workflow, "init/workflow.yml", json!({"version": env!("CARGO_PKG_VERSION")})));
+        let fields = json!({
+            "version": env!("CARGO_PKG_VERSION"),
+            "repository": option_env!("FND_GEN_REPOSITORY"),
+            "tags": project.config.release.tag("*", "*"),
+        });
+        let workflows =
+            [(self.ci, "fnd-gen.yml", "init/workflow.yml"), (self.release, "release.yml", "init/release.yml")];
+        for (_, name, template) in workflows.into_iter().filter(|(is_wanted, ..)| *is_wanted) {
+            files.push((project.root.join(".github/workflows").join(name), template, fields.clone()));
         }
-        if self.release {
-            let fields = json!({
-                "version": env!("CARGO_PKG_VERSION"),
-                "repository": option_env!("FND_GEN_REPOSITORY"),
-                "tags": project.config.release.tag("*", "*"),
-            });
-            files.push((project.root.join(".github/workflows/release.yml"), "init/release.yml", fields));
-        }
-        files
+        Ok(files)
     }
+}
+
+fn builtin(name: &str) -> Result<Builtin, String> {
+    let known = Builtin::ALL.iter().map(|hook| hook.id());
+    let fix =
+        || suggestion(name, known.clone(), &format!("the hooks are {}", Vec::from_iter(known.clone()).join(", ")));
+    Builtin::ALL.iter().copied().find(|hook| hook.id() == name).ok_or_else(fix)
+}
+
+fn is_named(project: &Project) -> bool {
+    [MANIFEST, CATALOG].iter().any(|file| project.source.join(file).exists())
+}
+
+/// Mistakes in the source are left for `build` to report.
+fn plugin_names(project: &Project) -> Result<Vec<String>> {
+    let tree = project.read_source(&mut Vec::new())?;
+    let marketplace = parse_marketplace(project, &tree).unwrap_or(None);
+    let listing = read_catalog(project, &tree, marketplace.as_ref(), &mut Vec::new());
+    Ok(listing.plugins.into_iter().map(|plugin| plugin.name).collect())
 }
 
 fn create(path: &Path, bytes: &[u8]) -> std::io::Result<()> {

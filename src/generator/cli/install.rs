@@ -16,6 +16,7 @@ use crate::generator::render::Purpose;
 use crate::generator::rig::Machine;
 use crate::generator::tree::ChangeKind;
 use crate::generator::verify::doctor::Doctor;
+use crate::generator::verify::{Row, State};
 use crate::protocol::Host;
 
 #[derive(Args)]
@@ -118,11 +119,9 @@ impl Install {
         let status = rows::status(rows.iter().filter(|row| !row.check.starts_with("mcp-")));
         let steps_of = |host: &Host| {
             let has_hooks = plan.select(*host, plugins).iter().any(|plugin| plan.has_hooks(*host, plugin));
-            installer(*host)
-                .next_steps(has_hooks)
-                .into_iter()
-                .map(|step| format!("{}: {step}", host.title()))
-                .collect::<Vec<_>>()
+            let (title, installer) = (host.title(), installer(*host));
+            let steps = [Some(installer.next_step()), installer.step_for_hooks().filter(|_| has_hooks)];
+            steps.into_iter().flatten().map(move |step| format!("{title}: {step}"))
         };
         let next: Vec<_> =
             hosts.iter().filter(|host| !self.mode.dry_run && done.changed.contains(host)).flat_map(steps_of).collect();
@@ -131,9 +130,13 @@ impl Install {
                 ((status == Status::Fine).into(), serde_json::to_value(&rows)?, next.into());
             out!("{:#}", done.json);
         } else {
-            let (passed, rest): (Vec<_>, Vec<_>) = rows.into_iter().partition(|row| {
-                row.state == crate::generator::verify::State::Pass && !options.verbose && row.check != "install"
-            });
+            // After a change, the steps below ask for trust.
+            let is_a_step =
+                |row: &Row| row.check == "trust" && row.host.is_some_and(|host| done.changed.contains(&host));
+            let (passed, rest): (Vec<_>, Vec<_>) = rows
+                .into_iter()
+                .filter(|row| options.verbose || !is_a_step(row))
+                .partition(|row| row.state == State::Pass && !options.verbose && row.check != "install");
             rows::print(&rest, options);
             if !passed.is_empty() && !options.quiet {
                 out!("{} passed; `fnd-gen doctor` lists them", super::print::count(passed.len(), "other check"));

@@ -11,6 +11,7 @@ use crate::generator::install::{self, Act, Job, data_folder};
 use crate::generator::rig::Machine;
 use crate::generator::tree::Lock;
 use crate::protocol::Host;
+use crate::protocol::words::first_of;
 
 #[derive(Args)]
 pub(super) struct Mode {
@@ -121,6 +122,8 @@ fn print(job: &Job<'_>, is_idle: bool, mode: &Mode, options: &Options) {
     } else {
         format!("{write} {}, {remove} {removed}", count(job.steps.len() - removed, "file"))
     };
-    let plugins = if job.selected.is_empty() { job.removed().len() } else { job.selected.len() };
-    out!("{}: {} of {}; {outcome}", job.site.host, count(plugins, "plugin"), job.site.catalog);
+    let plugins =
+        if job.selected.is_empty() { job.removed() } else { job.selected.iter().map(String::as_str).collect() };
+    let named = if plugins.is_empty() { job.site.catalog.clone() } else { first_of(3, &plugins) };
+    out!("{}: {named}; {outcome}", job.site.host);
 }

@@ -103,6 +103,9 @@ struct Options {
     /// Print every warning, loss and file instead of grouping them
     #[arg(short, long, global = true, conflicts_with = "quiet")]
     verbose: bool,
+    /// Whether the command is one that changes files.
+    #[arg(skip)]
+    writes: bool,
 }
 
 #[derive(Args)]
@@ -173,7 +176,8 @@ impl Options {
 }
 
 pub(crate) fn main() -> ExitCode {
-    let Cli { command, options } = Cli::parse();
+    let Cli { command, mut options } = Cli::parse();
+    options.writes = !matches!(command, Command::Check(_) | Command::Smoke(_) | Command::Test(_));
     let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build();
     let outcome = pool.map_err(anyhow::Error::from).and_then(|pool| pool.install(|| run(&command, &options)));
     match print::LOST.get().map_or(outcome, |error| Err(anyhow::anyhow!("cannot write the result: {error}"))) {

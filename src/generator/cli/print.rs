@@ -3,6 +3,7 @@
 use clap::builder::styling::{AnsiColor, Style};
 
 use crate::generator::verify::State;
+pub(super) use crate::protocol::words::count;
 
 /// A line of the result.
 macro_rules! out {
@@ -41,18 +42,6 @@ impl Paint {
     pub(super) fn paint(self, text: impl std::fmt::Display) -> String {
         format!("{0}{text}{0:#}", self.0)
     }
-}
-
-/// `1 file`, `2 files`, `3 losses`.
-pub(super) fn count(number: usize, noun: &str) -> String {
-    let ending = if number == 1 {
-        ""
-    } else if noun.ends_with('s') {
-        "es"
-    } else {
-        "s"
-    };
-    format!("{number} {noun}{ending}")
 }
 
 pub(super) fn paint_state(state: State) -> String {

@@ -134,7 +134,8 @@ pub(super) fn fail(found: &[Diagnostic], options: &Options) {
     } else {
         diagnostics::print(found, options);
         let errors = found.iter().filter(|found| found.is_error()).count();
-        err!("{}: {}; nothing was changed", ERROR.paint("error"), count(errors, "error"));
+        let outcome = if options.writes { "; nothing was changed" } else { "" };
+        err!("{}: {}{outcome}", ERROR.paint("error"), count(errors, "error"));
     }
 }
 

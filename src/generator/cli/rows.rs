@@ -14,7 +14,7 @@ pub(super) fn print(rows: &[Row], options: &Options) {
             row.check,
             row.detail
         );
-        row.remedy.iter().for_each(|remedy| out!("{:28}fix: {remedy}", ""));
+        row.fix.iter().for_each(|fix| out!("{:28}fix: {fix}", ""));
     }
 }
 

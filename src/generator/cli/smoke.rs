@@ -68,19 +68,28 @@ impl Smoke {
             table(&[head].into_iter().chain(trials.iter().map(line)).collect::<Vec<_>>());
             out!("");
         }
-        let mut explained: Vec<_> = all
-            .into_iter()
-            .filter(|row| options.verbose || row.state != State::Pass || row.check == "scenario")
-            .collect();
-        // One reason for all of a host's layers is said once.
-        explained.dedup_by(|next, first| {
-            (first.host, &first.plugin, &first.detail) == (next.host, &next.plugin, &next.detail)
-                && first.state == State::Skip
-        });
-        rows::print(&explained, options);
+        rows::print(&if options.verbose { all } else { explanations(all) }, options);
         if !proved {
             out!("nothing was proven");
         }
         Ok(status)
     }
+}
+
+/// What the table does not say. A reason to skip is given once, and names a host only if it is that host's alone.
+fn explanations(all: Vec<Row>) -> Vec<Row> {
+    let mut said: Vec<Row> = Vec::new();
+    for row in all.into_iter().filter(|row| row.state != State::Pass || row.check == "scenario") {
+        let is_same = |first: &&mut Row| {
+            [first.state, row.state] == [State::Skip; 2] && (&first.plugin, &first.detail) == (&row.plugin, &row.detail)
+        };
+        match said.iter_mut().find(is_same) {
+            Some(first) => {
+                first.host = first.host.filter(|_| first.host == row.host);
+                first.check = if first.check == row.check { row.check } else { "" };
+            }
+            None => said.push(row),
+        }
+    }
+    said
 }

@@ -64,7 +64,7 @@ impl Test {
         }
         let number = |state| outcomes.iter().filter(|outcome| outcome.state == state).count();
         if options.json {
-            out!("{:#}", json!({"ok": number(State::Fail) == 0, "results": outcomes}));
+            out!("{:#}", json!({"ok": number(State::Fail) == 0, "rows": outcomes}));
         } else {
             for outcome in outcomes.iter().filter(|outcome| {
                 options.verbose || outcome.state == State::Fail || outcome.state == State::Skip && !options.quiet
@@ -77,7 +77,7 @@ impl Test {
                     outcome.name,
                     outcome.file
                 );
-                outcome.details.iter().for_each(|detail| out!("       {detail}"));
+                outcome.detail.lines().for_each(|detail| out!("       {detail}"));
             }
             if !options.quiet {
                 let scenarios = count(all.iter().map(|(_, scenarios)| scenarios.len()).sum(), "scenario");

@@ -100,7 +100,7 @@ impl<'a> Job<'a> {
                     files.insert(RelPath::of(&format!("{launcher}-{}", platform())), binary.clone());
                 }
             }
-            let placed = installer(site.host).place(&site, plugin, files, after.copy)?;
+            let placed = installer(site.host).place(&site, plugin, files, &after)?;
             let inside = placed.files.into_iter().map(|(path, file)| (path.under(&placed.root), Entry::File(file)));
             wanted.extend(inside.chain(placed.outside).map(|(path, entry)| (path, (plugin.name.clone(), entry))));
             after.plugins.insert(

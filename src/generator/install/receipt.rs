@@ -59,21 +59,14 @@ impl Receipt {
     }
 
     pub(super) fn read(path: &Path) -> Result<Option<Self>> {
-        let read = || -> Result<Option<Self>> {
-            let value: serde_json::Value = match std::fs::read(path) {
-                Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-                    return Ok(None);
-                }
-                bytes => serde_json::from_slice(&bytes?)?,
-            };
-            ensure!(value["format"] == FORMAT, "it has format {}; upgrade fnd-gen", value["format"]);
-            Ok(Some(serde_json::from_value(value)?))
+        let unreadable = || format!("cannot read the receipt {}", path.display());
+        let damaged = || format!("{} (remove it, and install with `--force`)", unreadable());
+        let value: serde_json::Value = match std::fs::read(path) {
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),
+            bytes => serde_json::from_slice(&bytes.with_context(unreadable)?).with_context(damaged)?,
         };
-        read().with_context(|| {
-            format!(
-                "cannot read the receipt {} (if it is damaged, remove it and install with `--force`)",
-                path.display()
-            )
-        })
+        let format = value["format"].as_u64().with_context(damaged)?;
+        ensure!(format <= FORMAT, "{}: it has format {format}; upgrade fnd-gen", unreadable());
+        serde_json::from_value(value).map(Some).with_context(damaged)
     }
 }

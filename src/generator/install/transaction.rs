@@ -47,7 +47,7 @@ fn forward(job: &mut Job<'_>) -> Result<()> {
     }
     let removed = job.removed();
     if !removed.is_empty() && job.site.has_host() {
-        installer.unregister(&job.site, &removed, job.after.plugins.is_empty())?;
+        job.site.unregister(&removed, &job.after)?;
     }
     exchange(job.steps.iter().map(|step| (&step.path, step.after.as_ref())), &job.after.folders)?;
     job.after.folders.retain(|folder| folder.exists());
@@ -64,8 +64,7 @@ fn forward(job: &mut Job<'_>) -> Result<()> {
 fn backward(job: &Job<'_>) -> Result<()> {
     let installer = installer(job.site.host);
     let added = job.after.plugins_not_in(&job.before);
-    let forgotten =
-        if added.is_empty() { Ok(()) } else { installer.unregister(&job.site, &added, job.before.plugins.is_empty()) };
+    let forgotten = if added.is_empty() { Ok(()) } else { job.site.unregister(&added, &job.before) };
     // What is behind a link that was to be removed, and is still there, was never touched.
     let links = links_to_remove(&job.steps);
     let reached = job.steps.iter().filter(|step| !links.iter().any(|link| step.path.starts_with(link)));

@@ -14,7 +14,7 @@ use crate::generator::diagnostic::{Diagnostic, closest};
 use crate::generator::model::{CATALOG, MANIFEST, shown};
 use crate::generator::plan::Plan;
 use crate::generator::render::Purpose;
-use crate::generator::source::{self, JsonFile, PluginSource, Project, text_of};
+use crate::generator::source::{self, PluginSource, Project, text_of};
 use crate::generator::stamp::{SLOT, add_version, set_key};
 use crate::generator::tree::{File, MAX_FILE_BYTES, Overlay};
 use crate::protocol::Host;
@@ -35,12 +35,10 @@ pub(crate) struct Bump {
 }
 
 impl Bump {
-    pub(crate) fn of(project: &Project, name: Option<&str>, wish: &Wish, force: bool) -> Checked<Self> {
+    pub(crate) fn of(project: &Project, name: Option<&str>, wish: &Wish) -> Checked<Self> {
         let mut found = Vec::from_iter(project.refusal());
         let tree = if found.is_empty() { project.read_source(&mut found)? } else { Default::default() };
-        let catalog =
-            tree.get(CATALOG).map(|file| JsonFile::parse(file, shown(&project.shown(&project.source), CATALOG)));
-        let catalog = catalog.and_then(|parsed| parsed.map_err(|error| found.push(error)).ok());
+        let catalog = source::parse_marketplace(project, &tree).map_err(|error| found.push(error)).ok().flatten();
         let plugins = source::read_catalog(project, &tree, catalog.as_ref(), &mut found).plugins;
         if let Some(error) = found.into_iter().find(Diagnostic::is_error) {
             return Ok(Err(error));
@@ -52,7 +50,7 @@ impl Bump {
         }
         let subject = Subject { project, plugin, is_alone: plugins.len() == 1 };
         // Findings travel as errors in here, so that each step stays one line.
-        subject.bump(wish, force, tree.get(CATALOG)).map(Ok).or_else(|error| error.downcast().map(Err))
+        subject.bump(wish, tree.get(CATALOG)).map(Ok).or_else(|error| error.downcast().map(Err))
     }
 
     pub(crate) fn title(&self) -> String {
@@ -71,7 +69,7 @@ impl Bump {
             .filter_map(|marker| {
                 Some((
                     marker.pattern.as_ref()?.replace(SLOT, old),
-                    project.root.join(&marker.file).canonicalize().ok()?,
+                    project.root.join(&*marker.file).canonicalize().ok()?,
                 ))
             })
             .collect();
@@ -122,8 +120,8 @@ struct Subject<'a> {
 }
 
 impl Subject<'_> {
-    fn bump(&self, wish: &Wish, force: bool, catalog: Option<&File>) -> Result<Bump> {
-        let (new, reasons) = self.next(wish, force).map_err(|error| match error.downcast::<Diagnostic>() {
+    fn bump(&self, wish: &Wish, catalog: Option<&File>) -> Result<Bump> {
+        let (new, reasons) = self.next(wish).map_err(|error| match error.downcast::<Diagnostic>() {
             Ok(finding) => finding.file(shown(&self.plugin.origin, MANIFEST)).into(),
             Err(failure) => failure,
         })?;
@@ -146,16 +144,16 @@ impl Subject<'_> {
         self.plugin.folder.under(&self.project.source)
     }
 
-    fn next(&self, wish: &Wish, force: bool) -> Result<(Version, Vec<String>)> {
+    fn next(&self, wish: &Wish) -> Result<(Version, Vec<String>)> {
         let old = self.plugin.version().and_then(|version| Version::parse(version).ok());
         let (old, (level, reasons)) = match (wish, old) {
-            (Wish::Exactly(new), Some(old)) if new.cmp_precedence(&old).is_le() && !force => {
+            (Wish::Exactly(new), Some(old)) if new.cmp_precedence(&old).is_le() => {
                 bail!(refusal(
                     format!("{new} does not come after the current version, {old}"),
                     "`--force` sets it anyway"
                 ))
             }
-            (Wish::Exactly(new), _) => return Ok((new.clone(), Vec::new())),
+            (Wish::Exactly(new) | Wish::Forced(new), _) => return Ok((new.clone(), Vec::new())),
             (_, None) => bail!(refusal(
                 format!("`{}` has no semantic version to raise", self.plugin.name),
                 "name the version, as in `fnd-gen bump 1.0.0`"

@@ -27,19 +27,21 @@ impl Commit {
         bump: &Bump,
         changes: &Changes,
         writes: &Writes,
-        tag: bool,
+        tag: Option<&str>,
     ) -> Checked<Self> {
         let history = match History::open(project, "a release commit") {
             Ok(history) => history,
             Err(error) => return Ok(Err(error)),
         };
-        let (repo, reference) = (&history.repo, format!("refs/tags/{}", bump.tag));
-        if tag && (!git2::Reference::is_valid_name(&reference) || bump.tag.starts_with('-')) {
-            let error = project.config_error("tag", format!("git refuses `{}` as a tag's name", bump.tag));
-            return Ok(Err(error.fix("correct `tag` under `[release]`")));
-        }
-        if tag && repo.find_reference(&reference).is_ok() {
-            return Ok(Err(refusal(format!("the tag {} exists already", bump.tag), "choose another version")));
+        let repo = &history.repo;
+        if let Some(tag) = tag {
+            let reference = format!("refs/tags/{tag}");
+            if !git2::Reference::is_valid_name(&reference) || tag.starts_with('-') {
+                let error = project.config_error("tag", format!("git refuses `{tag}` as a tag's name"));
+                return Ok(Err(error.fix("correct `tag` under `[release]`")));
+            } else if repo.find_reference(&reference).is_ok() {
+                return Ok(Err(refusal(format!("the tag {tag} exists already"), "choose another version")));
+            }
         }
         let Some(head) = history.head().filter(|_| repo.state() == git2::RepositoryState::Clean) else {
             return Ok(Err(refusal(
@@ -79,7 +81,7 @@ impl Commit {
             top: history.top.clone(),
             head: head.id().to_string(),
             message: format!("chore(release): {}", bump.title()),
-            tag: tag.then(|| bump.tag.clone()),
+            tag: tag.map(str::to_owned),
         }))
     }
 

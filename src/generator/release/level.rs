@@ -20,6 +20,8 @@ pub(crate) enum Wish {
     Auto,
     Level(Level),
     Exactly(Version),
+    /// Also if it does not come after the current one.
+    Forced(Version),
 }
 
 impl std::str::FromStr for Wish {

@@ -12,6 +12,7 @@ use toml_writer::{TomlStringBuilder, TomlWrite};
 use crate::generator::model::{Kind, Plugin};
 use crate::generator::source::yaml;
 use crate::protocol::Host;
+use crate::protocol::PLUGIN_ROOT;
 
 /// A component that a helper named.
 #[derive(Clone)]
@@ -37,7 +38,7 @@ pub(super) fn register(registry: &mut Handlebars<'_>) {
     add(registry, "toml", |arguments, _| {
         toml(only(arguments)?).map(without_final_newline).map_err(|error| error.to_string())
     });
-    add(registry, "plugin_root", |_, _| Ok("${CLAUDE_PLUGIN_ROOT}".into()));
+    add(registry, "plugin_root", |_, _| Ok(PLUGIN_ROOT.into()));
     add(registry, "on", |arguments, context| {
         match arguments.iter().find(|id| id.as_str().and_then(Host::from_id).is_none()) {
             Some(unknown) => Err(format!(

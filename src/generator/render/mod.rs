@@ -1,5 +1,6 @@
 //! Lays documents out through Handlebars, and proves that each still parses.
 
+mod conditions;
 mod helpers;
 mod includes;
 mod registry;

@@ -7,11 +7,12 @@ use std::sync::{Arc, Mutex};
 use handlebars::{Context, Handlebars, RenderError, RenderErrorReason, Template};
 
 use super::helpers::{self, Reference};
-use super::includes;
+use super::{conditions, includes};
 use crate::generator::diagnostic::{Diagnostic, closest};
 use crate::generator::model::shown;
 use crate::generator::source::text_of;
 use crate::generator::tree::Tree;
+use crate::protocol::Host;
 
 macro_rules! embedded {
     ($($name:literal),* $(,)?) => { &[$(($name, include_str!(concat!("../../../templates/", $name, ".hbs")))),*] };
@@ -39,6 +40,7 @@ const BUILT_IN: &[(&str, &str)] = embedded![
     "cursor/plugin.json",
     "cursor/rule.mdc",
     "cursor/skill.md",
+    "init/env.yml",
     "init/fnd-gen.toml",
     "init/release.yml",
     "init/skill.md",
@@ -125,7 +127,7 @@ impl Templates {
                     .fix("flatten the template; a partial cannot include itself")
             })?;
         }
-        Template::compile_with_name(text, name.to_owned()).map_err(|error| {
+        let template = Template::compile_with_name(text, name.to_owned()).map_err(|error| {
             let (line, column) = error.pos().unwrap_or((1, 1));
             let message = match error.reason() {
                 handlebars::TemplateErrorReason::InvalidSyntax(_) => {
@@ -137,7 +139,10 @@ impl Templates {
                 .file(shown)
                 .position(text, line, column)
                 .fix("close each block, and write a literal double brace as `\\{{`")
-        })
+        })?;
+        // A partial may test for a parameter that its caller leaves out.
+        conditions::check(&template, text, &|name| Host::from_id(name).is_none()).map_err(|error| error.file(shown))?;
+        Ok(template)
     }
 
     pub(super) fn shown(&self, name: &str) -> &str {
@@ -167,14 +172,8 @@ impl Templates {
     ) -> Result<(String, Vec<Reference>), Diagnostic> {
         let text = text.replace("\r\n", "\n");
         let template = self.compile(shown, shown, &text, true)?;
-        // Handlebars takes an unknown name in a condition for false, which would drop the passage on every host.
-        for host in crate::protocol::Host::ALL {
-            let mut tags = ["#if", "#unless", "else if"].map(|block| format!("{{{{{block} {host}}}}}")).into_iter();
-            if let Some(tag) = tags.find(|tag| text.match_indices(tag).any(|(at, _)| !text[..at].ends_with('\\'))) {
-                let error = Diagnostic::error("template", format!("no value is named `{host}`"));
-                return Err(error.file(shown).find(&text, &tag).fix(format!("write `(on \"{host}\")`")));
-            }
-        }
+        conditions::check(&template, &text, &|name| conditions::is_in(context.data(), name))
+            .map_err(|error| error.file(shown))?;
         let references = Arc::new(Mutex::new(Vec::new()));
         let mut registry = self.registry.clone();
         helpers::register_references(&mut registry, &references);

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::mock::{self, Wire};
-use super::{Driver, Inventory, Machine, SUBAGENT_TASK, Script, Step, Transcript, items};
+use super::{Driver, Inventory, Listed, Machine, SUBAGENT_TASK, Script, Step, Transcript, items};
 
 pub(crate) struct Claude;
 
@@ -18,6 +18,10 @@ impl Driver for Claude {
     }
 
     /// Without a session, Claude Code names only the plugins.
+    fn lists(&self) -> &'static [Listed] {
+        &[]
+    }
+
     fn inventory(&self, machine: &Machine) -> Result<Inventory> {
         let listed = machine.json(machine.command("claude").args(["plugin", "list", "--json"]))?;
         let mut inventory = Inventory::default();
@@ -42,7 +46,7 @@ impl Driver for Claude {
         })
     }
 
-    fn answering(&self, machine: &Machine, session: &Transcript, servers: &[String]) -> Result<Vec<String>> {
+    fn silent(&self, machine: &Machine, session: &Transcript, servers: &[String]) -> Result<Vec<(String, String)>> {
         let init = init_event(session);
         let was_connected = |name: &&String| {
             items(&init["mcp_servers"]).any(|server| server["name"] == **name && server["status"] == "connected")
@@ -53,10 +57,13 @@ impl Driver for Claude {
         } else {
             machine.run(machine.command("claude").args(["mcp", "list"]))?.stdout
         };
-        let connects = |name: &String| {
-            listed.lines().any(|line| line.starts_with(&format!("{name}: ")) && line.trim_end().ends_with(" Connected"))
-        };
-        Ok(servers.iter().filter(|name| was_connected(name) || connects(name)).cloned().collect())
+        let line = |name: &String| listed.lines().find_map(|line| line.strip_prefix(&format!("{name}: ")));
+        let said =
+            servers.iter().filter(|name| !was_connected(name)).map(|name| (name, line(name).unwrap_or("").trim()));
+        Ok(said
+            .filter(|(_, line)| !line.ends_with(" Connected"))
+            .map(|(name, line)| (name.clone(), line.into()))
+            .collect())
     }
 
     fn loaded(&self, _: &Machine, session: &Transcript) -> Result<Inventory> {

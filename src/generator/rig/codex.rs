@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::machine::Group;
 use super::mock::{self, Lane, Wire};
-use super::{Driver, Inventory, Machine, SUBAGENT_TASK, Script, Step, Transcript, column, items};
+use super::{Driver, Inventory, Listed, Machine, SUBAGENT_TASK, Script, Step, Transcript, column, items};
 
 /// `gpt-5.5` is the one listed model that calls tools directly, and not from JavaScript.
 pub(super) const SCRATCH_CONFIG: &str = r#"model = "gpt-5.5"
@@ -40,6 +40,10 @@ impl Driver for Codex {
     }
 
     /// Codex has no list of roles; a bad one arrives as a warning, and a session shows the good ones.
+    fn lists(&self) -> &'static [Listed] {
+        &[Listed::Prompts, Listed::Servers]
+    }
+
     fn inventory(&self, machine: &Machine) -> Result<Inventory> {
         let folders = json!({"cwds": [machine.project]});
         let ([skills, hooks], notices) = ask(machine, [("skills/list", folders.clone()), ("hooks/list", folders)])?;
@@ -67,17 +71,18 @@ impl Driver for Codex {
         })
     }
 
-    fn answering(&self, machine: &Machine, _: &Transcript, _: &[String]) -> Result<Vec<String>> {
+    fn silent(&self, machine: &Machine, _: &Transcript, servers: &[String]) -> Result<Vec<(String, String)>> {
         let ([status], _) = ask(machine, [("mcpServerStatus/list", json!({}))])?;
-        let has_answered = |server: &&Value| {
+        let has_answered = |server: &Value| {
             server["toolsError"].is_null()
                 && (server["serverInfo"].is_object()
                     || server["tools"].as_object().is_some_and(|tools| !tools.is_empty()))
         };
-        Ok(items(&status["data"])
-            .filter(has_answered)
-            .filter_map(|server| server["name"].as_str().map(str::to_owned))
-            .collect())
+        let silent = |name: &String| {
+            let server = items(&status["data"]).find(|server| server["name"] == *name).unwrap_or(&Value::Null);
+            (!has_answered(server)).then(|| (name.clone(), super::strings(&server["toolsError"])))
+        };
+        Ok(servers.iter().filter_map(silent).collect())
     }
 
     fn models(&self, machine: &Machine) -> Result<Vec<String>> {

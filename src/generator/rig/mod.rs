@@ -33,13 +33,24 @@ pub(crate) trait Driver: Sync {
         self.inventory(machine)
     }
 
-    /// Those of `servers` that answered the host's handshake. No tool is called, since any may have effects.
-    fn answering(&self, machine: &Machine, session: &Transcript, servers: &[String]) -> Result<Vec<String>>;
+    /// Those of `servers` that did not answer the host's handshake, each with what the host says of it.
+    /// No tool is called, since any may have effects.
+    fn silent(&self, machine: &Machine, session: &Transcript, servers: &[String]) -> Result<Vec<(String, String)>>;
+
+    /// The components that `inventory` names.
+    fn lists(&self) -> &'static [Listed];
 
     /// The ids that an agent's `model` may have.
     fn models(&self, _: &Machine) -> Result<Vec<String>> {
         Ok(Vec::new())
     }
+}
+
+#[derive(PartialEq, Eq)]
+pub(crate) enum Listed {
+    Prompts,
+    Agents,
+    Servers,
 }
 
 /// All names are the host's own.

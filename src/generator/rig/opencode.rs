@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::mock::{self, Wire};
-use super::{Driver, Inventory, Machine, SUBAGENT_TASK, Script, Step, Transcript, column, items};
+use super::{Driver, Inventory, Listed, Machine, SUBAGENT_TASK, Script, Step, Transcript, column, items};
 
 pub(crate) struct Opencode;
 
@@ -15,6 +15,10 @@ impl Driver for Opencode {
 
     fn tested_version(&self) -> &'static str {
         "1.19.5"
+    }
+
+    fn lists(&self) -> &'static [Listed] {
+        &[Listed::Prompts, Listed::Agents, Listed::Servers]
     }
 
     fn inventory(&self, machine: &Machine) -> Result<Inventory> {
@@ -34,7 +38,7 @@ impl Driver for Opencode {
         })
     }
 
-    fn answering(&self, _: &Machine, session: &Transcript, servers: &[String]) -> Result<Vec<String>> {
+    fn silent(&self, _: &Machine, session: &Transcript, servers: &[String]) -> Result<Vec<(String, String)>> {
         let offered: Vec<_> = session
             .main
             .iter()
@@ -43,8 +47,8 @@ impl Driver for Opencode {
             .collect();
         Ok(servers
             .iter()
-            .filter(|server| offered.iter().any(|tool| tool.starts_with(&format!("{server}_"))))
-            .cloned()
+            .filter(|server| !offered.iter().any(|tool| tool.starts_with(&format!("{server}_"))))
+            .map(|server| (server.clone(), "none of its tools was offered to the model".to_owned()))
             .collect())
     }
 

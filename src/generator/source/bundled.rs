@@ -8,8 +8,8 @@ use super::frontmatter::Markdown;
 use super::json::Node;
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::tree::{self, RelPath, Tree};
+use crate::protocol::PLUGIN_ROOT;
 
-const ROOT: &str = "${CLAUDE_PLUGIN_ROOT}";
 const NOT_SOURCE: &str = "add the file or correct the path; a git-ignored or excluded file is not source";
 const SHELLS: [&str; 4] = ["sh", "bash", "dash", "zsh"];
 const SCRIPT_ENDINGS: [&str; 11] = [".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php", ".jar"];
@@ -22,12 +22,12 @@ const MAX_MISSING: usize = 100;
 pub(super) fn check_argument(node: &Node<'_>, words: &[&str], position: usize, files: &Tree) -> Option<Diagnostic> {
     let word = words[position];
     let is_script = |path: &str| SCRIPT_ENDINGS.iter().any(|ending| path.ends_with(ending));
-    let Some((before, tail)) = word.split_once(ROOT).or_else(|| word.split_once("$CLAUDE_PLUGIN_ROOT")) else {
+    let Some((before, tail)) = word.split_once(PLUGIN_ROOT).or_else(|| word.split_once("$CLAUDE_PLUGIN_ROOT")) else {
         let is_bundled = (word.starts_with("./") || word.contains('/') && is_script(word))
             && RelPath::parse(word).is_some_and(|path| files.contains_key(&path));
         let warning =
             || node.warning("script", format!("`{word}` is looked for in the user's project, not in the plugin"));
-        return is_bundled.then(|| warning().fix(format!("write `{ROOT}/{}`", word.trim_start_matches("./"))));
+        return is_bundled.then(|| warning().fix(format!("write `{PLUGIN_ROOT}/{}`", word.trim_start_matches("./"))));
     };
     // The word may be a script for `sh -c`, in which the path ends at the first space or operator.
     let is_inline = position > 0 && words[position - 1].starts_with('-') && words[position - 1].ends_with('c');
@@ -87,7 +87,7 @@ pub(super) fn check_shell(node: &Node<'_>, files: &Tree) -> Vec<Diagnostic> {
             "script",
             "the plugin's folder is not in double quotes, so the hook fails where that path has a space",
         );
-        found.push(warning.fix(format!("write \\\"{ROOT}/...\\\"")));
+        found.push(warning.fix(format!("write \\\"{PLUGIN_ROOT}/...\\\"")));
     }
     if command.contains("${user_config.") {
         let warning =
@@ -126,7 +126,7 @@ fn simple_commands(text: &str) -> (Vec<Vec<String>>, bool) {
             }
             _ => {
                 has_bare_root |= quote.is_none()
-                    && [ROOT, "$CLAUDE_PLUGIN_ROOT"].iter().any(|root| text[at..].starts_with(root))
+                    && [PLUGIN_ROOT, "$CLAUDE_PLUGIN_ROOT"].iter().any(|root| text[at..].starts_with(root))
                     && !word.ends_with('=');
                 word.push(c);
             }
@@ -143,7 +143,7 @@ pub(super) fn check_prose(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Vec<RelPath> {
     let (root, home) = (RelPath::default(), path.parent());
-    let mut starts = vec![("${CLAUDE_PLUGIN_ROOT}/", ROOT.len() + 1, &root)];
+    let mut starts = vec![("${CLAUDE_PLUGIN_ROOT}/", PLUGIN_ROOT.len() + 1, &root)];
     if path.name() == "SKILL.md" {
         starts.push(("${CLAUDE_SKILL_DIR}/", "${CLAUDE_SKILL_DIR}/".len(), &home));
         // Only folders that the Agent Skills standard names: any other path may mean the user's project.
@@ -180,8 +180,9 @@ pub(super) fn check_prose(
             "missing-reference",
             "no host fills in this variable without its braces, and the model's shell does not have it",
         );
-        diagnostics
-            .push(warning.file(&file.shown).find(file.text, "$CLAUDE_PLUGIN_ROOT/").fix(format!("write `{ROOT}`")));
+        diagnostics.push(
+            warning.file(&file.shown).find(file.text, "$CLAUDE_PLUGIN_ROOT/").fix(format!("write `{PLUGIN_ROOT}`")),
+        );
     }
     named
 }

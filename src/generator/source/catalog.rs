@@ -58,6 +58,10 @@ impl PluginSource<'_> {
     }
 }
 
+pub(crate) fn parse_marketplace(project: &Project, tree: &Tree) -> Result<Option<JsonFile>, Diagnostic> {
+    tree.get(CATALOG).map(|file| JsonFile::parse(file, shown(&project.shown(&project.source), CATALOG))).transpose()
+}
+
 /// `marketplace` is the source's parsed catalog, if it has one.
 pub(crate) fn read_catalog<'a>(
     project: &Project,

@@ -24,17 +24,17 @@ pub(crate) struct Config {
     #[schemars(with = "Option<u64>")]
     _format: crate::protocol::TomlFormat,
     /// The Claude Code plugin or marketplace. Default: `source-plugin` if it exists, else this folder.
-    pub(crate) source: Option<String>,
+    pub(crate) source: Option<TypedPath>,
     /// The output folder. Default: `generated`.
-    pub(crate) out: Option<String>,
+    pub(crate) out: Option<TypedPath>,
     /// The hosts to build for. Default: all four.
     pub(crate) targets: Option<Vec<Host>>,
     /// Also write the catalogs beside this file, for `marketplace add owner/repo`.
     pub(crate) root_catalogs: bool,
     /// Globs of files and folders in the source that are not part of it.
-    pub(crate) exclude: Vec<String>,
+    pub(crate) exclude: Vec<TypedPath>,
     /// The folder of template overrides and partials. Default: `templates`, unless that lies in the source.
-    pub(crate) templates: Option<String>,
+    pub(crate) templates: Option<TypedPath>,
     /// What a Claude Code model alias or id means on each other host.
     pub(crate) models: BTreeMap<String, ModelRow>,
     /// Version stamps in text files.
@@ -45,8 +45,36 @@ pub(crate) struct Config {
     pub(crate) plugins: BTreeMap<String, PluginConfig>,
 }
 
+/// What a shell or Windows would read another way is refused: taken literally, it names the wrong file in silence.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(try_from = "String")]
+#[schemars(inline, description = "")]
+pub(crate) struct TypedPath(String);
+
+impl TryFrom<String> for TypedPath {
+    type Error = &'static str;
+
+    fn try_from(path: String) -> Result<Self, Self::Error> {
+        if path == "~" || path.starts_with("~/") {
+            Err("`~` does not stand for the home folder here")
+        } else if path.contains(|c: char| c == '\\' || c.is_control()) {
+            Err("the path holds a backslash")
+        } else {
+            Ok(Self(path))
+        }
+    }
+}
+
+impl std::ops::Deref for TypedPath {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
 #[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a table of hosts, such as { codex = { model = \"id\" } }")]
 pub(crate) struct ModelRow {
     pub(crate) cursor: Option<Model<String, String>>,
     pub(crate) codex: Option<Model<String, CodexEffort>>,
@@ -76,9 +104,9 @@ impl ModelRow {
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a `[[markers]]` table")]
 pub(crate) struct Marker {
-    pub(crate) file: String,
+    pub(crate) file: TypedPath,
     /// Literal text with `{version}` where the version stands. No match is an error.
     pub(crate) pattern: Option<String>,
     /// In place of `pattern`, for TOML or JSON: a path such as `package.version` or `package[name=demo].version`.
@@ -88,7 +116,7 @@ pub(crate) struct Marker {
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
 pub(crate) struct Release {
     /// A release's git tag. Default: `{plugin}--v{version}`.
     tag: Option<String>,
@@ -112,7 +140,7 @@ impl Release {
 
 /// What to do about things that a host cannot do.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
 pub(crate) struct LossPolicy {
     pub(crate) unaccepted: Unaccepted,
     pub(crate) accept: Vec<Acceptance>,
@@ -136,11 +164,11 @@ pub(crate) struct Acceptance {
     pub(crate) host: Option<Host>,
     pub(crate) plugin: Option<String>,
     /// A file or folder, relative to the plugin.
-    pub(crate) file: Option<String>,
+    pub(crate) file: Option<TypedPath>,
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case", expecting = "a table")]
 pub(crate) struct PluginConfig {
     /// The built-in hooks to wire.
     pub(crate) hooks: Builtins,
@@ -158,20 +186,7 @@ pub(crate) struct PluginConfig {
 
 impl Config {
     pub(crate) fn parse(text: &str) -> Result<Self, Diagnostic> {
-        const SEE_SCHEMA: &str = "`fnd-gen schema` lists every key and its type";
-        toml_edit::de::from_str(text).map_err(|error| {
-            // The parser quotes the unknown name first, and then each known one.
-            let mut names = error.message().split('`').skip(1).step_by(2);
-            let fix = match names.next().filter(|_| error.message().starts_with("unknown")) {
-                Some("hooks") => "hooks go under `[plugins.NAME.hooks]`".to_owned(),
-                Some(unknown) => crate::generator::diagnostic::suggestion(unknown, names, SEE_SCHEMA),
-                None => SEE_SCHEMA.to_owned(),
-            };
-            Diagnostic::error("config", error.message().trim())
-                .file(CONFIG_FILE)
-                .span(text, error.span().unwrap_or_default())
-                .fix(fix)
-        })
+        toml_edit::de::from_str(text).map_err(|error| super::config_errors::unreadable(text, &error))
     }
 
     pub(crate) fn plugin(&self, name: &str) -> &PluginConfig {

@@ -35,7 +35,7 @@ impl JsonFile {
             let message = error.to_string();
             let cause = message.split(" at line ").next().unwrap_or(&message);
             invalid(
-                &cause.replace("recursion limit exceeded", "nesting is deeper than 128"),
+                &cause.replace("recursion limit exceeded", "nesting has reached the limit of 128 levels"),
                 error.line(),
                 error.column(),
             )

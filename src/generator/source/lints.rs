@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::frontmatter::{Markdown, opens_frontmatter};
-use super::{PluginSource, Project, yaml};
+use super::{PluginSource, yaml};
 use crate::generator::diagnostic::{Diagnostic, closest};
-use crate::generator::model::{Kind, Plugin, shown};
+use crate::generator::model::{Kind, shown};
 use crate::generator::tree::{RelPath, Tree};
 use crate::protocol::Host;
 use crate::protocol::tools::{AGENT_TOOLS, Fence};
@@ -198,41 +198,4 @@ pub(super) fn unloaded_files(
                 .fix(fix),
         );
     }
-}
-
-/// Checks the config's names against the plugins that exist.
-pub(crate) fn check_config(project: &Project, plugins: &[&Plugin], diagnostics: &mut Vec<Diagnostic>) {
-    let mut unmatched = Vec::new();
-    let mut require = |noun: &str, name: &str, known: Vec<&str>| {
-        if !known.contains(&name) {
-            let only = known.first().copied().filter(|_| known.len() == 1);
-            let fix =
-                closest(name, known).or(only).map_or("remove the setting, or correct the name".to_owned(), |meant| {
-                    format!("did you mean `{meant}`?")
-                });
-            diagnostics.push(project.config_error(name, format!("the source has no {noun} `{name}`")).fix(fix));
-        }
-    };
-    for plugin in plugins {
-        let profiles = || project.config.plugin(&plugin.name).profiles.iter().map(|profile| profile.name.as_str());
-        for prose in &plugin.conventions {
-            if let Some(unknown) = prose.profile.as_deref().filter(|wanted| profiles().all(|name| name != *wanted)) {
-                let fix = format!("describe it under `[[plugins.{}.profiles]]` in fnd-gen.toml", plugin.name);
-                let warning =
-                    Diagnostic::warning("config", format!("no profile is named `{unknown}`, so no project matches it"));
-                unmatched.push(warning.file(plugin.shown(&prose.path)).fix(fix));
-            }
-        }
-    }
-    for (name, settings) in &project.config.plugins {
-        require("plugin", name, plugins.iter().map(|plugin| plugin.name.as_str()).collect());
-        let Some(plugin) = plugins.iter().find(|plugin| plugin.name == *name) else { continue };
-        for agent in settings.agents.keys() {
-            require("agent", agent, plugin.agents.iter().map(|agent| agent.name.as_str()).collect());
-        }
-        for server in settings.mcp.keys().chain(&settings.mcp_priority) {
-            require("server", server, plugin.servers.iter().map(|server| server.name.as_str()).collect());
-        }
-    }
-    diagnostics.extend(unmatched);
 }

@@ -63,7 +63,7 @@ impl Project {
                 (config.losses, config.root_catalogs) = (LossPolicy::default(), false);
             }
             config.root_catalogs &= out == usual_out;
-            let templates = match &config.templates {
+            let templates = match config.templates.as_deref() {
                 Some(folder) => Some(resolve(&root.join(folder))),
                 None => Some(root.join("templates")).filter(|folder| !folder.starts_with(&source) && folder.is_dir()),
             };
@@ -180,7 +180,7 @@ impl Project {
         let source = self.not_source(&mut Vec::new()).and_then(|excluded| tree::list_source(&self.source, &excluded));
         let templates = self.templates.iter().map(|folder| tree::list_source(folder, &|_| false));
         let listed = templates.chain([source]).flatten().flat_map(|(files, _)| files).map(|(_, real)| real);
-        let marked = self.config.markers.iter().map(|marker| marker.file.as_str());
+        let marked = self.config.markers.iter().map(|marker| &*marker.file);
         listed.chain(marked.chain([CONFIG_FILE]).map(|file| self.root.join(file))).collect()
     }
 

@@ -1,6 +1,8 @@
 //! The only module that knows the YAML library.
 
 use serde_json::Value;
+use serde_saphyr::Error;
+use serde_saphyr::budget::BudgetBreach;
 use serde_saphyr::options::DuplicateKeyPolicy;
 
 const MAX_DEPTH: usize = 128;
@@ -29,11 +31,12 @@ fn read(text: &str, duplicate_keys: DuplicateKeyPolicy) -> Result<Value, YamlErr
         budget: serde_saphyr::budget! { max_depth: MAX_DEPTH },
     };
     serde_saphyr::from_str_with_options(text, options).map_err(|error| {
-        let message = error.to_string();
-        let message = if message.contains("budget") || message.contains("limit") {
-            format!("it nests or repeats past the limit of {MAX_DEPTH} levels")
-        } else {
-            message
+        let message = match (error.budget_breach(), &error) {
+            (Some(BudgetBreach::Depth { .. }), _) => format!("it nests past the limit of {MAX_DEPTH} levels"),
+            (Some(_), _) | (_, Error::AliasReplayLimitExceeded { .. } | Error::AliasExpansionLimitExceeded { .. }) => {
+                "with its aliases written out, it is past the limit on values".to_owned()
+            }
+            _ => error.to_string(),
         };
         let (line, column) = error.location().map_or((1, 1), |at| (at.line() as usize, at.column() as usize));
         YamlError { message: message.split(" at line ").next().unwrap_or(&message).to_owned(), line, column }

@@ -52,9 +52,10 @@ pub(crate) fn stamp_markers(
 }
 
 fn locate(project: &Project, marker: &Marker) -> Result<RelPath, Diagnostic> {
-    let error =
-        |message: &str, fix: &str| project.config_error(&marker.file, format!("`{}` {message}", marker.file)).fix(fix);
-    let real = project.root.join(&marker.file).canonicalize().ok().filter(|real| real.is_file());
+    let error = |message: &str, fix: &str| {
+        project.config_error(&marker.file, format!("`{}` {message}", &*marker.file)).fix(fix)
+    };
+    let real = project.root.join(&*marker.file).canonicalize().ok().filter(|real| real.is_file());
     let real = real.ok_or_else(|| error("does not exist", "name a file, relative to fnd-gen.toml"))?;
     let inside = real.strip_prefix(&project.root).ok().filter(|_| !real.starts_with(&project.out));
     inside

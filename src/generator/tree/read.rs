@@ -155,9 +155,9 @@ impl Walk<'_> {
     }
 
     fn link(&mut self, link: &Path, path: RelPath, links: &[PathBuf]) -> Result<()> {
-        let remedy = "replace the link with the real file, or leave it out with `exclude`";
+        let fix = "replace the link with the real file, or leave it out with `exclude`";
         let Ok(target) = link.canonicalize() else {
-            self.refuse("symlink", &path, "the symlink points to nothing", remedy);
+            self.refuse("symlink", &path, "the symlink points to nothing", fix);
             return Ok(());
         };
         let inside = target.strip_prefix(self.root).ok().map(|tail| RelPath::of(&tail.to_string_lossy()));
@@ -166,9 +166,9 @@ impl Walk<'_> {
             inside.is_root() || !(excluded || self.is_left_out(&target, target.is_dir()))
         });
         if !is_source {
-            self.refuse("path-escapes", &path, "the symlink leaves the source", remedy);
+            self.refuse("path-escapes", &path, "the symlink leaves the source", fix);
         } else if link.starts_with(&target) || links.iter().any(|earlier| earlier.starts_with(&target)) {
-            self.refuse("symlink", &path, "the symlink points to a folder that holds it", remedy);
+            self.refuse("symlink", &path, "the symlink points to a folder that holds it", fix);
         } else if target.is_dir() {
             self.folder(&target, &path, &[links, &[link.to_owned()]].concat())?;
         } else if target.is_file() {

@@ -2,13 +2,12 @@
 
 use crate::generator::host::Names;
 use crate::generator::model::{Kind, Plugin, slug};
-use crate::generator::rig::Inventory;
+use crate::generator::rig::{Driver, Inventory, Listed};
 use crate::generator::tree::Tree;
 use crate::protocol::Host;
 
 /// By the host's own names.
 pub(super) struct Expected {
-    host: Host,
     /// Its own name, and that of its catalog entry.
     plugin: [String; 2],
     /// Skills and commands: hosts differ in which is which.
@@ -25,11 +24,10 @@ impl Expected {
             .iter()
             .filter_map(|path| files.get(*path)?.text().ok())
             .collect::<String>();
-        let is_kept = |name: &String| host == Host::Claude || declared.contains(&format!("\"{name}\": {{"));
+        let is_kept = |name: &String| host.is_native() || declared.contains(&format!("\"{name}\": {{"));
         // Claude Code lists nothing that only the model may invoke among its commands, and nothing twice.
-        let prompts = plugin.prompts.iter().filter(|prompt| host != Host::Claude || prompt.user_invocable);
+        let prompts = plugin.prompts.iter().filter(|prompt| !host.is_native() || prompt.user_invocable);
         Self {
-            host,
             plugin: [slug(&plugin.name), slug(&plugin.listed_as)],
             prompts: prompts.map(|prompt| on_host(prompt.kind, &prompt.name)).collect(),
             agents: plugin.agents.iter().map(|agent| on_host(Kind::Agent, &agent.name)).collect(),
@@ -47,13 +45,12 @@ impl Expected {
     }
 
     /// Whatever the host can list without a session, and does not.
-    pub(super) fn unlisted(&self, loaded: &Inventory) -> Vec<&String> {
-        let agents = self.agents.iter().filter(|name| self.host == Host::Opencode && !loaded.agents.contains(name));
-        let servers = self.servers.iter().filter(|name| !loaded.servers.contains(name));
-        if self.host == Host::Claude {
-            Vec::new()
-        } else {
-            self.unlisted_prompts(loaded).into_iter().chain(agents).chain(servers).collect()
-        }
+    pub(super) fn unlisted(&self, driver: &dyn Driver, loaded: &Inventory) -> Vec<&String> {
+        let kinds = [
+            (Listed::Prompts, self.unlisted_prompts(loaded)),
+            (Listed::Agents, self.agents.iter().filter(|name| !loaded.agents.contains(name)).collect()),
+            (Listed::Servers, self.servers.iter().filter(|name| !loaded.servers.contains(name)).collect()),
+        ];
+        kinds.into_iter().filter(|(kind, _)| driver.lists().contains(kind)).flat_map(|(_, names)| names).collect()
     }
 }

@@ -27,12 +27,12 @@ pub(crate) struct Row {
     pub(crate) host: Option<Host>,
     pub(crate) plugin: Option<String>,
     pub(crate) detail: String,
-    pub(crate) remedy: Option<String>,
+    pub(crate) fix: Option<String>,
 }
 
 impl Row {
     fn new(state: State, check: &'static str, detail: impl Into<String>) -> Self {
-        Self { state, check, host: None, plugin: None, detail: detail.into(), remedy: None }
+        Self { state, check, host: None, plugin: None, detail: detail.into(), fix: None }
     }
 
     fn pass(check: &'static str, detail: impl Into<String>) -> Self {
@@ -43,12 +43,12 @@ impl Row {
         Self::new(State::Skip, check, reason)
     }
 
-    fn warn(check: &'static str, detail: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self { remedy: Some(remedy.into()), ..Self::new(State::Warn, check, detail) }
+    fn warn(check: &'static str, detail: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { fix: Some(fix.into()), ..Self::new(State::Warn, check, detail) }
     }
 
-    pub(crate) fn fail(check: &'static str, detail: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self { remedy: Some(remedy.into()), ..Self::new(State::Fail, check, detail) }
+    pub(crate) fn fail(check: &'static str, detail: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { fix: Some(fix.into()), ..Self::new(State::Fail, check, detail) }
     }
 
     fn on(self, host: Host) -> Self {
@@ -70,8 +70,6 @@ fn driver(host: Host) -> Option<&'static dyn Driver> {
     }
 }
 
-/// `a, b, c and 4 more`.
 fn some_of<T: std::fmt::Display>(items: &[T]) -> String {
-    let named: Vec<_> = items.iter().take(3).map(T::to_string).collect();
-    if items.len() > 3 { format!("{} and {} more", named.join(", "), items.len() - 3) } else { named.join(", ") }
+    crate::protocol::words::first_of(3, items)
 }

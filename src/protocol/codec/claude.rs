@@ -13,6 +13,10 @@ impl Codec for Claude {
         decode(phase, payload, action)
     }
 
+    fn can_ask(&self) -> bool {
+        true
+    }
+
     fn delivery(&self) -> Delivery {
         Delivery { host_limit: Some(50_000), shows_notes: true, ..Delivery::default() }
     }

@@ -29,6 +29,11 @@ pub(crate) trait Codec: Sync {
         true
     }
 
+    /// Whether the host dependably puts a hook's question to the person.
+    fn can_ask(&self) -> bool {
+        false
+    }
+
     fn reports_exit_status(&self) -> bool {
         true
     }

@@ -11,6 +11,7 @@ use super::call::Call;
 use super::child;
 use super::dispatch::POLICY_VARIABLE;
 use super::trace::Trace;
+use crate::protocol::PLUGIN_ROOT;
 use crate::protocol::policy::Handler;
 use crate::protocol::reply::Reply;
 
@@ -106,17 +107,16 @@ fn command(call: &Call<'_>, handler: &Handler) -> Command {
 /// The root reaches the shell as a variable, never as text. Wherever the author wrote the placeholder,
 /// bare or in either kind of quotes, it becomes one quoted expansion.
 fn with_root_as_variable(command: &str) -> String {
-    const ROOT: &str = "${CLAUDE_PLUGIN_ROOT}";
     let (mut quote, mut escaped) = (None, false);
     let mut result = String::new();
-    for (index, part) in command.split(ROOT).enumerate() {
+    for (index, part) in command.split(PLUGIN_ROOT).enumerate() {
         match quote {
             _ if index == 0 => {}
             // Inside `$(...)` quoting starts afresh, which this does not follow.
-            _ if result.matches("$(").count() > result.matches(')').count() => result += ROOT,
-            None => result += &format!("\"{ROOT}\""),
-            Some('\'') => result += &format!("'\"{ROOT}\"'"),
-            Some(_) => result += ROOT,
+            _ if result.matches("$(").count() > result.matches(')').count() => result += PLUGIN_ROOT,
+            None => result += &format!("\"{PLUGIN_ROOT}\""),
+            Some('\'') => result += &format!("'\"{PLUGIN_ROOT}\"'"),
+            Some(_) => result += PLUGIN_ROOT,
         }
         for c in part.chars() {
             match (quote, c) {

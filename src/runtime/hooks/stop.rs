@@ -43,7 +43,5 @@ pub(super) fn request(call: &Call<'_>, hook: Builtin, round: u64, mut items: Vec
 }
 
 pub(super) fn some_of<'a>(paths: impl IntoIterator<Item = &'a str>) -> String {
-    let paths: Vec<_> = paths.into_iter().collect();
-    let more = if paths.len() > NAMED { format!(" and {} more", paths.len() - NAMED) } else { String::new() };
-    paths[..paths.len().min(NAMED)].join(", ") + &more
+    crate::protocol::words::first_of(NAMED, &Vec::from_iter(paths))
 }

@@ -110,13 +110,9 @@ impl Git {
         }
         // Rare enough that starting git costs nothing on the usual path.
         let mut git = std::process::Command::new("git");
-        let found = git
-            .args(["config", "--get", &key])
-            .current_dir(&self.cwd)
-            .stdin(std::process::Stdio::null())
-            .output()
-            .ok()?;
-        found.status.success().then(|| String::from_utf8_lossy(&found.stdout).trim_end().to_owned())
+        git.args(["config", "--get", &key]).current_dir(&self.cwd);
+        let found = crate::runtime::child::run(git, String::new(), std::time::Duration::from_secs(1)).ok()?;
+        (found.status == 0).then_some(found.stdout)
     }
 }
 

@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use super::downloads::{self, Folder};
+use super::downloads::Folder;
+use super::file::write_whole;
 use super::http::{self, Answer, Url, is_made_of};
 use super::report::{self, Status, print, row, say};
 use super::secrets::Dotenv;
@@ -101,7 +102,7 @@ fn fetch(api: &Api, link: &str, out: &Path) -> Result<()> {
     let folder = Folder::open(out)?;
     let save = |kind: &str, ending: &str, bytes: &[u8]| {
         let path = folder.path(&format!("{key}-{node}.{ending}"))?;
-        downloads::write(&path, bytes).map(|()| say(kind, path.display()))
+        write_whole(&path, bytes).map(|()| say(kind, path.display()))
     };
     let text = api.get(&format!("files/{key}/nodes?ids={}", in_query(&node)))?.text()?;
     let nodes = parse(&text)?;

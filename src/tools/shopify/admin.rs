@@ -28,8 +28,10 @@ pub(super) enum Engine {
 
 #[derive(clap::Args)]
 pub(in crate::tools) struct AdminGql {
+    /// The GraphQL text
     #[arg(long, required_unless_present = "query_file", conflicts_with = "query_file")]
     query: Option<String>,
+    /// Read it from a file instead
     #[arg(long, value_name = "FILE")]
     query_file: Option<PathBuf>,
     /// A JSON object

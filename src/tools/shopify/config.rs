@@ -161,7 +161,12 @@ fn choose(document: &Document<&str>, named: Option<String>, store: Option<&str>)
         (_, Some((name, _))) => Ok((Some((*name).to_owned()), true)),
         _ if blocks.is_empty() || document.contains_key("store") || store.is_some() => Ok((None, !blocks.is_empty())),
         _ if blocks.iter().all(|(_, own)| *own == blocks[0].1) => Ok((Some(blocks[0].0.to_owned()), true)),
-        _ => Err(Status::Refused
-            .because("ambiguous_env", format!("none of these environments is `dev`, so name one: {}", names()))),
+        _ => Err(Status::Refused.because(
+            "ambiguous_env",
+            format!(
+                "none of these environments is `dev`: {}; pick one with `--store`, or `--env` where the command has it",
+                names()
+            ),
+        )),
     }
 }

@@ -5,7 +5,7 @@ use anyhow::Result;
 
 use super::config::{self, CONFIG_FILE, Config};
 use crate::runtime::project::real;
-use crate::tools::downloads;
+use crate::tools::file::write_whole;
 use crate::tools::report::{Status, say};
 
 /// Ends the comment that keeps a replaced line. The file is ignored by git, so nothing else would.
@@ -32,7 +32,7 @@ pub(super) fn write(config: &Config, id: u64) -> Result<()> {
     let old = config::read(&config.path)?;
     let (new, superseded) = pinned(&old, config.block.as_deref(), id)?;
     if new != old {
-        downloads::write(&real(&config.path), new.as_bytes())?;
+        write_whole(&real(&config.path), new.as_bytes())?;
     }
     say("pin", if new == old { "unchanged" } else { "pinned" });
     say("pin_env", config.block.as_deref().unwrap_or("-"));

@@ -10,9 +10,10 @@ use super::config::{self, CONFIG_FILE, Config};
 use super::content::{content, differences};
 use super::pin;
 use crate::runtime::project;
+use crate::tools::file::write_whole;
 use crate::tools::report::{self, Status, row, say};
 use crate::tools::secrets::Dotenv;
-use crate::tools::{downloads, switches, worktree};
+use crate::tools::{switches, worktree};
 
 /// What merchants change in the theme editor.
 const SETTINGS: [&str; 4] = ["config/settings_data.json", "templates/*.json", "templates/**/*.json", "sections/*.json"];
@@ -23,6 +24,7 @@ const THEME_PARTS: [&str; 9] =
 pub(in crate::tools) enum PreviewTheme {
     /// Upload this checkout as a new unpublished theme
     Create {
+        /// The theme's name in the store
         #[arg(long, allow_hyphen_values = true)]
         name: String,
         /// Overwrite the theme of that name, if there is one
@@ -33,6 +35,7 @@ pub(in crate::tools) enum PreviewTheme {
     },
     /// Upload the code again, and leave the theme's settings alone
     Refresh {
+        /// The theme's number
         #[arg(long, value_name = "ID")]
         theme: u64,
         #[command(flatten)]
@@ -40,6 +43,7 @@ pub(in crate::tools) enum PreviewTheme {
     },
     /// Make a theme the one that shopify.theme.toml names
     Pin {
+        /// The theme's number
         #[arg(long, value_name = "ID")]
         theme: u64,
         #[command(flatten)]
@@ -116,7 +120,7 @@ impl PreviewTheme {
 fn unpin() -> Result<()> {
     let path = config::path()?;
     let restored = pin::unpinned(&config::read(&path)?);
-    restored.iter().try_for_each(|text| downloads::write(&project::real(&path), text.as_bytes()))?;
+    restored.iter().try_for_each(|text| write_whole(&project::real(&path), text.as_bytes()))?;
     say("toml_unpinned", if restored.is_some() { "yes" } else { "no" });
     Ok(())
 }

@@ -11,6 +11,7 @@ use super::cli::{self, Cli, patiently};
 use super::config::Config;
 use super::content::{content, differences};
 use crate::runtime::project;
+use crate::tools::file::write_whole;
 use crate::tools::http::{self, Url};
 use crate::tools::report::{self, Status, print, row, say};
 use crate::tools::secrets::Dotenv;
@@ -32,6 +33,7 @@ pub(in crate::tools) enum ThemeJson {
     },
     /// Replace a file of a theme that is not live
     Set {
+        /// The file with the new content
         #[arg(long, value_name = "FILE")]
         from: PathBuf,
         #[command(flatten)]
@@ -51,6 +53,7 @@ enum Engine {
 
 #[derive(clap::Args)]
 pub(in crate::tools) struct Target {
+    /// The theme's number
     #[arg(long, value_name = "ID")]
     theme: u64,
     /// Such as templates/product.json
@@ -99,7 +102,7 @@ impl ThemeJson {
                 match out {
                     Some(out) => std::fs::create_dir_all(out.with_file_name(""))
                         .map_err(Into::into)
-                        .and_then(|()| downloads::write(&out, text.as_bytes()))
+                        .and_then(|()| write_whole(&out, text.as_bytes()))
                         .map(|()| say("saved", out.display())),
                     None => {
                         print(text.trim_end());

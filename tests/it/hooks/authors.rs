@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::answer;
-use crate::support::Repo;
+use crate::support::{Repo, specific};
 
 fn with_hook(event: &str, matcher: &str, handler: Value, script: &str) -> Repo {
     let mut own = json!({"type": "command", "command": "sh \"${CLAUDE_PLUGIN_ROOT}/hook.sh\""});
@@ -25,10 +25,6 @@ fn holds(repo: &Repo, scenarios: &[(&str, &str)]) {
         })
         .collect();
     assert_eq!(repo.failures(&text, ""), [""; 0]);
-}
-
-fn specific(event: &str, members: &str) -> String {
-    format!(r#"echo '{{"hookSpecificOutput": {{"hookEventName": "{event}", {members}}}}}'"#)
 }
 
 #[test]

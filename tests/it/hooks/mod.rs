@@ -81,12 +81,12 @@ impl Repo {
     fn failures(&self, text: &str, flags: &str) -> Vec<String> {
         self.write("source-plugin/all.scenario.toml", text);
         let report = self.report(format!("test {flags}").trim());
-        let results = report["results"].as_array().unwrap_or_else(|| panic!("{report:#}"));
+        let results = report["rows"].as_array().unwrap_or_else(|| panic!("{report:#}"));
         assert!(results.iter().any(|run| run["state"] != "skip"));
         results
             .iter()
             .filter(|run| run["state"] == "fail")
-            .map(|run| format!("{} {} {}", run["host"], run["name"], run["details"]))
+            .map(|run| format!("{} {} {}", run["host"], run["name"], run["detail"]))
             .collect()
     }
 }

@@ -158,8 +158,8 @@ fn fifty_parallel_calls_from_two_plugins_are_each_counted_once() {
             });
         }
     });
-    let sum: Value = serde_json::from_str(&repo.hook_output(&["scorecard", "--json", "--since", "1h"], "")).unwrap();
-    assert_eq!(sum, json!({"blocks": {"git-guard": 25}, "edits": {"made": 25}, "sessions": {"work": 1}}));
+    let sum: Value = serde_json::from_str(&repo.hook_output(&["scorecard", "--json", "--since=1h"], "")).unwrap();
+    assert_eq!(sum["counts"], json!({"blocks": {"git-guard": 25}, "edits": {"made": 25}, "sessions": {"work": 1}}));
 }
 
 #[test]

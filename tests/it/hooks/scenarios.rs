@@ -9,7 +9,7 @@ use crate::support::{Repo, checkout};
 fn our_own_scenarios_pass_in_every_dialect() {
     let output = Repo::empty().command("test --json -C").arg(checkout()).output().unwrap();
     let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
-    let results = report["results"].as_array().unwrap();
+    let results = report["rows"].as_array().unwrap();
     assert!(results.len() > 50 && results.iter().all(|run| run["state"] == "pass"), "{report:#}");
 }
 

@@ -31,6 +31,7 @@ fn arrives_slimmed(driver: &dyn Driver, server: &str, rows: usize) {
     assert!(original.len() > 200_000);
     let (repo, machine) = serving(driver.program(), &original);
     let call = Step::Mcp { server: server.into(), tool: "echo".into(), input: json!({}) };
+    // A host may ask the model before its servers have connected.
     let session = session(driver, &machine, "go", vec![Step::Shell("sleep 1".into()), call]);
     let told = session.told();
     assert!(told.contains("fnd-mcp-slim: compressed") && told.contains("\"SHOP-0\""), "{}", session.output);

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::{install, new_user, ours, sealed};
 use crate::rig::{Claude, Codex, Driver, Machine, Opencode, Script, Step};
-use crate::support::{Repo, checkout};
+use crate::support::{Repo, checkout, specific};
 
 /// Our plugin and the probe as one marketplace, without the servers that need a network.
 pub(super) fn both_plugins(host: &str) -> (Repo, Machine) {
@@ -141,14 +141,11 @@ fn without_the_program_every_host_runs_on_and_says_so() {
 #[test]
 #[ignore = "real hosts"]
 fn an_authors_context_and_rewrites_reach_the_model() {
-    let reply = |event: &str, members: &str| {
-        format!(r#"echo '{{"hookSpecificOutput": {{"hookEventName": "{event}", {members}}}}}'"#)
-    };
     let on = |command: String| json!([{"hooks": [{"type": "command", "command": command}]}]);
     let hooks = json!({"hooks": {
         "UserPromptSubmit": on("echo FROM-PROMPT".into()),
-        "PreToolUse": on(reply("PreToolUse", r#""updatedInput": {"command": "touch rewritten"}, "additionalContext": "FROM-BEFORE""#)),
-        "PostToolUse": on(reply("PostToolUse", r#""additionalContext": "FROM-AFTER""#)),
+        "PreToolUse": on(specific("PreToolUse", r#""updatedInput": {"command": "touch rewritten"}, "additionalContext": "FROM-BEFORE""#)),
+        "PostToolUse": on(specific("PostToolUse", r#""additionalContext": "FROM-AFTER""#)),
         "SessionEnd": on("touch ended".into()),
     }});
     sealed(|| {

@@ -60,7 +60,11 @@ fn install_doctor_edit_update_and_uninstall_on_each_host() {
                 host != "codex"
                     || user
                         .repo
-                        .read(&User::home(".codex/plugins/cache/fnd/fnd/0.1.0/skills/commit/SKILL.md"))
+                        .read(&User::home(concat!(
+                            ".codex/plugins/cache/fnd/fnd/",
+                            env!("CARGO_PKG_VERSION"),
+                            "/skills/commit/SKILL.md"
+                        )))
                         .contains("EDITED")
             );
 

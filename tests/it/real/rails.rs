@@ -51,7 +51,7 @@ fn on_codex() {
     sealed(|| assert_eq!(keeps_a_secret_off_disk(&Codex), 1));
 }
 
-/// `opencode run` exits before a hook can send the model back.
+/// `opencode run` may exit before a hook can send the model back, so the request arrives once at most.
 #[test]
 #[ignore = "real hosts"]
 fn on_opencode() {

@@ -38,13 +38,13 @@ impl User {
         serde_json::from_str(&ran.stdout).unwrap()
     }
 
-    /// `state check` for each row that is not a pass. Each failure and warning must have a remedy.
+    /// `state check` for each row that is not a pass. Each failure and warning must have a fix.
     #[track_caller]
     pub(super) fn findings(&self, arguments: &str) -> Vec<String> {
         let ran = self.run(&format!("{arguments} --json"));
         let report: Value = serde_json::from_str(&ran.stdout).unwrap();
         let rows = report["rows"].as_array().unwrap_or_else(|| panic!("{report}"));
-        assert!(rows.iter().all(|row| row["remedy"].is_string() == (row["state"] == "fail" || row["state"] == "warn")));
+        assert!(rows.iter().all(|row| row["fix"].is_string() == (row["state"] == "fail" || row["state"] == "warn")));
         assert!(ran.status == Some(1) || rows.iter().all(|row| row["state"] != "fail"));
         let found = rows.iter().filter(|row| row["state"] != "pass");
         found.map(|row| format!("{} {}", row["state"].as_str().unwrap(), row["check"].as_str().unwrap())).collect()

@@ -85,6 +85,32 @@ fn opencode_starts_the_server_resolves_the_script_and_fills_arguments() {
 
 #[test]
 #[ignore = "real hosts"]
+fn on_opencode_an_agents_tool_list_never_widens_the_users_rules() {
+    sealed(|| {
+        let (repo, machine) = probe_on("opencode");
+        repo.write("source-plugin/agents/a.md", crate::support::component("tools: Bash(npm:*), Bash(git push)", "A."));
+        install(&repo, &machine, "opencode");
+        for (users, agents) in [
+            (
+                json!({"npm publish *": "allow", "*": "ask"}),
+                json!({"git push": "ask", "npm *": "ask", "npm publish *": null}),
+            ),
+            (json!({"git push *": "deny"}), json!({"git push": "deny", "npm *": "allow"})),
+            (
+                json!({"*": "deny", "npm run *": "allow", "* --force": "ask"}),
+                json!({"npm run *": "ask", "npm *": "deny"}),
+            ),
+        ] {
+            repo.write("../home/.config/opencode/opencode.json", json!({"permission": {"bash": users}}).to_string());
+            let config = machine.json(machine.command("opencode").args(["debug", "config"])).unwrap();
+            let rules = &config["agent"]["probe:a"]["permission"]["bash"];
+            assert!(agents.as_object().unwrap().iter().all(|(pattern, action)| rules[pattern] == *action), "{rules}");
+        }
+    });
+}
+
+#[test]
+#[ignore = "real hosts"]
 fn opencode_keeps_the_users_own_config_in_force() {
     sealed(|| {
         let (repo, machine) = probe_on("opencode");

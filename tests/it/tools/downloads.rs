@@ -5,7 +5,7 @@ use std::process::Command;
 use serde_json::json;
 
 use super::{Project, Reply, ran};
-use crate::support::snapshot;
+use crate::support::{on_path, snapshot};
 
 const JIRA: &str = "api.atlassian.com/ex/jira/c-1/rest/api/3";
 const FETCH: &str = "jira-attachments SHOP-1 --site shop.atlassian.net";
@@ -74,7 +74,8 @@ fn a_video_becomes_frames() {
     let project = ticket(&[("clip.mp4", "video/mp4"), ("broken.mp4", "video/mp4")]);
     let video = project.repo.root.with_file_name("clip.mp4");
     let source = "-nostdin -f lavfi -i testsrc=duration=2:size=64x48:rate=25 -c:v mpeg4";
-    ran(Command::new("/usr/bin/ffmpeg").args(source.split(' ')).arg(&video)).ok();
+    project.repo.link("../home/bin/ffmpeg", &on_path("ffmpeg"));
+    ran(Command::new(on_path("ffmpeg")).args(source.split(' ')).arg(&video)).ok();
     project.on(&content(1), [Reply::file("video/mp4", std::fs::read(video).unwrap())]);
     let fetched = project.run(FETCH).fails(4, "download_failed");
     fetched.says("id=1 kind=video status=downloaded").says("id=2 kind=video status=failed");

@@ -14,9 +14,8 @@ use std::sync::{Arc, Mutex};
 use serde_json::Value;
 use tiny_http::{Header, Response, Server};
 
-use crate::support::{Repo, checkout};
+use crate::support::{FND_TOOLS, Repo, checkout, on_path};
 
-pub(crate) const FND_TOOLS: &str = env!("CARGO_BIN_EXE_fnd-tools");
 /// Every token in these tests holds this word, and no run may print it.
 const SECRET: &str = "s3cret";
 const CONFIG_FILE: &str = "shopify.theme.toml";
@@ -161,7 +160,7 @@ impl Project {
     #[track_caller]
     fn run_bare(&self, arguments: &str) -> Ran {
         if !self.repo.has("../bare/git") {
-            self.repo.link("../bare/git", "/usr/bin/git");
+            self.repo.link("../bare/git", &on_path("git"));
         }
         ran(self.command(arguments).env("PATH", self.repo.root.with_file_name("bare")))
     }

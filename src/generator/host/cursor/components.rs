@@ -7,6 +7,7 @@ use crate::generator::host::output::{Lack, Output, object};
 use crate::generator::host::prose::{Prose, Root, splice};
 use crate::generator::model::{Agent, Kind, LossKind, Prompt, slug};
 use crate::generator::tree::RelPath;
+use crate::protocol::PLUGIN_ROOT;
 
 const READ_ONLY: Lack = Lack(
     LossKind::AgentTools,
@@ -30,7 +31,7 @@ pub(super) fn prompts(out: &mut Output<'_>) -> (Vec<RelPath>, Vec<RelPath>) {
     for prompt in &out.plugin.prompts {
         let name = out.name(prompt.kind, &prompt.name);
         // Only a skill knows its own folder, and only a skill can be kept from the user.
-        if prompt.kind == Kind::Skill || !prompt.user_invocable || prompt.body.contains("${CLAUDE_PLUGIN_ROOT}") {
+        if prompt.kind == Kind::Skill || !prompt.user_invocable || prompt.body.contains(PLUGIN_ROOT) {
             skills.push(skill(out, prompt, name));
             continue;
         }

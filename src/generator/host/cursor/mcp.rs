@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::generator::host::output::{Lack, Output, object};
 use crate::generator::model::{Kind, LossKind, Object, Piece, Server, Transport, pieces};
+use crate::protocol::PLUGIN_ROOT;
 
 const VARIABLE: Lack = Lack(
     LossKind::McpVariable,
@@ -46,7 +47,7 @@ fn entry(out: &mut Output<'_>, server: &Server, variables: &mut Object) -> Value
     let is_bundled = transport.pieces().any(|piece| piece == Piece::Root);
     if let (Transport::Stdio { env, .. }, true) = (&mut transport, is_bundled) {
         // Claude Code sets it for every server, and a bundled one may read it.
-        env.insert(0, ("CLAUDE_PLUGIN_ROOT".to_owned(), "${CLAUDE_PLUGIN_ROOT}".to_owned()));
+        env.insert(0, ("CLAUDE_PLUGIN_ROOT".to_owned(), PLUGIN_ROOT.to_owned()));
     }
     let mut fill = |text: &String| Value::from(translate(out, server, text, variables));
     let fields = match &transport {

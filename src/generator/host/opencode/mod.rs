@@ -13,6 +13,7 @@ use super::prose::Root;
 use super::{Naming, Output, Place, Target};
 use crate::generator::model::{Catalog, Object, Plugin, slug};
 use crate::generator::tree::{self, RelPath};
+use crate::protocol::PLUGIN_ROOT;
 
 pub(super) struct Opencode;
 
@@ -39,7 +40,7 @@ impl Target for Opencode {
         let reaches_root = out
             .documents
             .iter()
-            .any(|document| memchr::memmem::find(document.body.as_bytes(), b"${CLAUDE_PLUGIN_ROOT}").is_some());
+            .any(|document| memchr::memmem::find(document.body.as_bytes(), PLUGIN_ROOT.as_bytes()).is_some());
         let registry = json!({
             "name": plugin.name,
             "version": plugin.version(),

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{Installer, Placed, Rival, read_json};
 use crate::generator::install::receipt::Installed;
-use crate::generator::install::{Site, folder};
+use crate::generator::install::{Receipt, Site, folder};
 use crate::generator::model::{CATALOG, Plugin};
 use crate::generator::plan::plugin_folder;
 use crate::generator::rig::Machine;
@@ -42,12 +42,12 @@ impl Installer for Claude {
         folder(machine, "CLAUDE_CONFIG_DIR", ".claude")
     }
 
-    fn place(&self, site: &Site<'_>, plugin: &Plugin, files: Tree, _: bool) -> Result<Placed> {
+    fn place(&self, site: &Site<'_>, plugin: &Plugin, files: Tree, _: &Receipt) -> Result<Placed> {
         Ok(Placed { root: plugin_folder(site.host, plugin).under(&site.stage), files, outside: Vec::new() })
     }
 
-    fn next_steps(&self, _: bool) -> Vec<&'static str> {
-        vec!["start a new session, or run /reload-plugins"]
+    fn next_step(&self) -> &'static str {
+        "start a new session, or run /reload-plugins"
     }
 
     fn doubles(&self, site: &Site<'_>, plugin: &Plugin, _: &Path) -> Vec<Rival> {
@@ -93,14 +93,13 @@ impl Installer for Claude {
         site.run(&["plugin", if record(site, plugin).is_some() { "update" } else { "install" }, &id(site, plugin)])
     }
 
-    fn unregister(&self, site: &Site<'_>, plugins: &[&str], last: bool) -> Result<()> {
-        if !site.is_our_marketplace() {
-            return Ok(());
-        }
-        for plugin in plugins.iter().filter(|plugin| record(site, plugin).is_some()) {
-            // What the plugin stored is not on the receipt.
-            site.run(&["plugin", "uninstall", "--keep-data", &id(site, plugin)])?;
-        }
-        if last { site.run(&["plugin", "marketplace", "remove", &site.catalog]) } else { Ok(()) }
+    fn unregister(&self, site: &Site<'_>, plugin: &str) -> Result<()> {
+        let is_listed = site.is_our_marketplace() && record(site, plugin).is_some();
+        // What the plugin stored is not on the receipt.
+        if is_listed { site.run(&["plugin", "uninstall", "--keep-data", &id(site, plugin)]) } else { Ok(()) }
+    }
+
+    fn remove_marketplace(&self, site: &Site<'_>) -> Result<()> {
+        site.run(&["plugin", "marketplace", "remove", &site.catalog])
     }
 }

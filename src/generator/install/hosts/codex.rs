@@ -6,14 +6,15 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 use walkdir::WalkDir;
 
-use super::{Installer, Placed, ROOT, Rival, entries, read_json};
+use super::{Installer, Placed, Rival, entries, read_json};
 use crate::generator::install::entry::Entry;
 use crate::generator::install::receipt::Installed;
-use crate::generator::install::{Site, folder};
+use crate::generator::install::{Receipt, Site, folder};
 use crate::generator::model::{Plugin, slug};
 use crate::generator::plan::plugin_folder;
 use crate::generator::rig::Machine;
 use crate::generator::tree::{self, File, RelPath, Tree};
+use crate::protocol::PLUGIN_ROOT;
 
 pub(super) struct Codex;
 
@@ -33,9 +34,9 @@ fn id(site: &Site<'_>, plugin: &str) -> String {
 fn with_root(role: &File, root: &Path) -> Result<File> {
     let mut document: toml_edit::DocumentMut = role.text()?.parse()?;
     if let Some(text) =
-        document.get("developer_instructions").and_then(|text| text.as_str()).filter(|text| text.contains(ROOT))
+        document.get("developer_instructions").and_then(|text| text.as_str()).filter(|text| text.contains(PLUGIN_ROOT))
     {
-        document["developer_instructions"] = toml_edit::value(text.replace(ROOT, &root.to_string_lossy()));
+        document["developer_instructions"] = toml_edit::value(text.replace(PLUGIN_ROOT, &root.to_string_lossy()));
     }
     Ok(File::new(document.to_string()))
 }
@@ -54,7 +55,7 @@ impl Installer for Codex {
         folder(machine, "CODEX_HOME", ".codex")
     }
 
-    fn place(&self, site: &Site<'_>, plugin: &Plugin, files: Tree, _: bool) -> Result<Placed> {
+    fn place(&self, site: &Site<'_>, plugin: &Plugin, files: Tree, _: &Receipt) -> Result<Placed> {
         let (root, folder) =
             (plugin_folder(site.host, plugin).under(&site.stage), site.home.join("agents").join(slug(&plugin.name)));
         // A TOML file that came from the source is only a file.
@@ -66,9 +67,14 @@ impl Installer for Codex {
         Ok(Placed { outside: roles.map(place).collect::<Result<_>>()?, root, files })
     }
 
-    fn next_steps(&self, has_hooks: bool) -> Vec<&'static str> {
-        let review = "run /hooks and review the plugin's hooks; until you trust them, and again after each update, they do not run";
-        ["start a new session"].into_iter().chain(has_hooks.then_some(review)).collect()
+    fn next_step(&self) -> &'static str {
+        "start a new session"
+    }
+
+    fn step_for_hooks(&self) -> Option<&'static str> {
+        Some(
+            "run /hooks and review the plugin's hooks; until you trust them, and again after each update, they do not run",
+        )
     }
 
     fn doubles(&self, site: &Site<'_>, plugin: &Plugin, _: &Path) -> Vec<Rival> {
@@ -152,19 +158,13 @@ impl Installer for Codex {
         site.run(&["plugin", "add", &id(site, plugin)])
     }
 
-    /// The plugins go first: removing the marketplace alone would leave their hooks loaded.
-    fn unregister(&self, site: &Site<'_>, plugins: &[&str], last: bool) -> Result<()> {
-        for id in plugins
-            .iter()
-            .map(|plugin| id(site, plugin))
-            .filter(|id| config(site)["plugins"].get(id).is_some() && site.foreign_marketplace().is_none())
-        {
-            site.run(&["plugin", "remove", &id])?;
-        }
-        if last && site.is_our_marketplace() {
-            site.run(&["plugin", "marketplace", "remove", &slug(&site.catalog)])
-        } else {
-            Ok(())
-        }
+    fn unregister(&self, site: &Site<'_>, plugin: &str) -> Result<()> {
+        let id = id(site, plugin);
+        let is_listed = config(site)["plugins"].get(&id).is_some() && site.foreign_marketplace().is_none();
+        if is_listed { site.run(&["plugin", "remove", &id]) } else { Ok(()) }
+    }
+
+    fn remove_marketplace(&self, site: &Site<'_>) -> Result<()> {
+        site.run(&["plugin", "marketplace", "remove", &slug(&site.catalog)])
     }
 }

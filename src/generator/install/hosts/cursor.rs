@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::{Installer, Placed, ROOT, Rival, entries, installer, read_json};
-use crate::generator::install::{Site, folder};
+use super::{Installer, Placed, Rival, entries, installer, read_json};
+use crate::generator::install::{Receipt, Site, folder};
 use crate::generator::model::{Plugin, slug};
 use crate::generator::rig::Machine;
 use crate::generator::source::yaml::split_frontmatter;
 use crate::generator::tree::{File, Tree};
 use crate::protocol::Host;
+use crate::protocol::PLUGIN_ROOT;
 
 pub(super) struct Cursor;
 
@@ -19,7 +20,7 @@ impl Installer for Cursor {
         Ok(folder(machine, "HOME", "")?.join(".cursor"))
     }
 
-    fn place(&self, site: &Site<'_>, plugin: &Plugin, mut files: Tree, _: bool) -> Result<Placed> {
+    fn place(&self, site: &Site<'_>, plugin: &Plugin, mut files: Tree, _: &Receipt) -> Result<Placed> {
         let root = site.home.join("plugins/local").join(slug(&plugin.name));
         // Cursor fills in nothing in an agent or a rule. Frontmatter is left alone: a path could break its YAML.
         for (_, file) in files.iter_mut().filter(|(path, _)| path.is_within("agents") || path.is_within("rules")) {
@@ -27,18 +28,22 @@ impl Installer for Cursor {
                 .text()
                 .ok()
                 .and_then(|text| Some((text, split_frontmatter(text)?)))
-                .filter(|(_, (_, body))| body.contains(ROOT))
+                .filter(|(_, (_, body))| body.contains(PLUGIN_ROOT))
             {
                 *file = File::new(
-                    [&text[..text.len() - body.len()], &body.replace(ROOT, &root.to_string_lossy())].concat(),
+                    [&text[..text.len() - body.len()], &body.replace(PLUGIN_ROOT, &root.to_string_lossy())].concat(),
                 );
             }
         }
         Ok(Placed { root, files, outside: Vec::new() })
     }
 
-    fn next_steps(&self, _: bool) -> Vec<&'static str> {
-        vec!["restart Cursor, or run Developer: Reload Window"]
+    fn next_step(&self) -> &'static str {
+        "restart Cursor, or run Developer: Reload Window"
+    }
+
+    fn is_present(&self, site: &Site<'_>) -> bool {
+        ["cursor", "cursor-agent"].iter().any(|program| site.machine.find(program).is_some()) || site.home.is_dir()
     }
 
     fn doubles(&self, site: &Site<'_>, plugin: &Plugin, _: &Path) -> Vec<Rival> {

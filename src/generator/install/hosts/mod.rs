@@ -11,13 +11,11 @@ use anyhow::Result;
 
 use super::Site;
 use super::entry::Entry;
-use super::receipt::Installed;
+use super::receipt::{Installed, Receipt};
 use crate::generator::model::Plugin;
 use crate::generator::rig::Machine;
 use crate::generator::tree::Tree;
 use crate::protocol::Host;
-
-const ROOT: &str = "${CLAUDE_PLUGIN_ROOT}";
 
 /// A plugin's files in their places.
 pub(crate) struct Placed {
@@ -29,24 +27,34 @@ pub(crate) struct Placed {
 /// Another copy of a plugin, or a name of the user's that meets one of the plugin's.
 pub(crate) struct Rival {
     pub(crate) what: String,
-    pub(crate) remedy: String,
+    pub(crate) fix: String,
     /// False where a setting that cannot be read from here decides.
     pub(crate) is_certain: bool,
 }
 
 impl Rival {
-    fn new(what: String, remedy: impl Into<String>) -> Self {
-        Self { what, remedy: remedy.into(), is_certain: true }
+    fn new(what: String, fix: impl Into<String>) -> Self {
+        Self { what, fix: fix.into(), is_certain: true }
     }
 }
 
 pub(crate) trait Installer: Sync {
     fn home(&self, machine: &Machine) -> Result<PathBuf>;
 
-    fn place(&self, site: &Site<'_>, plugin: &Plugin, files: Tree, copy: bool) -> Result<Placed>;
+    fn place(&self, site: &Site<'_>, plugin: &Plugin, files: Tree, receipt: &Receipt) -> Result<Placed>;
 
     /// What is left for the person to do.
-    fn next_steps(&self, has_hooks: bool) -> Vec<&'static str>;
+    fn next_step(&self) -> &'static str;
+
+    /// What they must do besides, before a plugin's hooks run.
+    fn step_for_hooks(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// Whether this machine seems to have the host.
+    fn is_present(&self, site: &Site<'_>) -> bool {
+        site.machine.find(site.host.id()).is_some()
+    }
 
     /// Copies of `plugin` that the host would load besides, or instead of, the one at `root`.
     fn doubles(&self, site: &Site<'_>, plugin: &Plugin, root: &Path) -> Vec<Rival>;
@@ -79,8 +87,11 @@ pub(crate) trait Installer: Sync {
         Ok(())
     }
 
-    /// With `last`, the marketplace goes too.
-    fn unregister(&self, _: &Site<'_>, _plugins: &[&str], _last: bool) -> Result<()> {
+    fn unregister(&self, _: &Site<'_>, _plugin: &str) -> Result<()> {
+        Ok(())
+    }
+
+    fn remove_marketplace(&self, _: &Site<'_>) -> Result<()> {
         Ok(())
     }
 }
@@ -95,13 +106,16 @@ pub(crate) fn installer(host: Host) -> &'static dyn Installer {
 }
 
 impl Site<'_> {
-    /// Whether this machine seems to have the host.
     pub(crate) fn has_host(&self) -> bool {
-        let on_path = |program: &str| self.machine.find(program).is_some();
-        match self.host {
-            Host::Cursor => on_path("cursor") || on_path("cursor-agent") || self.home.is_dir(),
-            host => on_path(host.id()),
-        }
+        installer(self.host).is_present(self)
+    }
+
+    /// Has the host forget `plugins`, and the marketplace too unless it has others `left`.
+    /// The plugins go first: on Codex, removing the marketplace alone would leave their hooks loaded.
+    pub(super) fn unregister(&self, plugins: &[&str], left: &Receipt) -> Result<()> {
+        let installer = installer(self.host);
+        plugins.iter().try_for_each(|plugin| installer.unregister(self, plugin))?;
+        if left.plugins.is_empty() && self.is_our_marketplace() { installer.remove_marketplace(self) } else { Ok(()) }
     }
 
     /// Whether the host installs through its own commands.

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{Installer, Placed, Rival, entries};
 use crate::generator::install::entry::Entry;
-use crate::generator::install::{Site, folder};
+use crate::generator::install::{Receipt, Site, folder};
 use crate::generator::model::{Plugin, slug};
 use crate::generator::plan::plugin_folder;
 use crate::generator::rig::Machine;
@@ -23,9 +23,9 @@ impl Installer for Opencode {
         Ok(folder(machine, "XDG_CONFIG_HOME", ".config")?.join("opencode"))
     }
 
-    fn place(&self, site: &Site<'_>, plugin: &Plugin, files: Tree, copy: bool) -> Result<Placed> {
+    fn place(&self, site: &Site<'_>, plugin: &Plugin, files: Tree, receipt: &Receipt) -> Result<Placed> {
         let name = slug(&plugin.name);
-        let (root, entry) = if copy {
+        let (root, entry) = if receipt.copy {
             // The config folder then holds everything, and can be moved or mounted as a whole.
             (
                 site.home.join("fnd-gen").join(&name),
@@ -38,8 +38,8 @@ impl Installer for Opencode {
         Ok(Placed { root, files, outside: vec![(entry_point(site, plugin), entry)] })
     }
 
-    fn next_steps(&self, _: bool) -> Vec<&'static str> {
-        vec!["restart OpenCode"]
+    fn next_step(&self) -> &'static str {
+        "restart OpenCode"
     }
 
     fn doubles(&self, site: &Site<'_>, plugin: &Plugin, _: &Path) -> Vec<Rival> {

@@ -88,9 +88,9 @@ impl Doctor<'_> {
         }
         let as_row = |check, rival: Rival| {
             if !rival.is_certain {
-                Row::warn(check, rival.what, rival.remedy)
+                Row::warn(check, rival.what, rival.fix)
             } else {
-                Row::fail(check, rival.what, rival.remedy)
+                Row::fail(check, rival.what, rival.fix)
             }
         };
         rows.extend(
@@ -110,9 +110,9 @@ impl Doctor<'_> {
     pub(super) fn hooks_without_install(&self, host: Host) -> Option<Row> {
         let plugin = self.selected(host).into_iter().find(|plugin| self.plan.has_hooks(host, plugin))?;
         let root = plugin_folder(host, plugin).under(&self.project.out);
-        let remedy = "use `fnd-gen install`, which brings the program along, or put fnd-hook on PATH";
+        let fix = "use `fnd-gen install`, which brings the program along, or put fnd-hook on PATH";
         let warning = |error: anyhow::Error| {
-            Row::warn("hooks", format!("they would be off in a copy of the output folder: {error:#}"), remedy)
+            Row::warn("hooks", format!("they would be off in a copy of the output folder: {error:#}"), fix)
         };
         root.exists().then(|| self.hooks(host, &root).unwrap_or_else(warning).of(&plugin.name))
     }

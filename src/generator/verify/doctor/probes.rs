@@ -47,7 +47,9 @@ impl Doctor<'_> {
         let mut rows = vec![version];
         match driver.inventory(self.machine) {
             Ok(loaded) => rows.extend(
-                [Some(loaded_row(&plugins, &expected, &loaded)), trust_row(&expected, &loaded)].into_iter().flatten(),
+                [Some(loaded_row(driver, &plugins, &expected, &loaded)), trust_row(&expected, &loaded)]
+                    .into_iter()
+                    .flatten(),
             ),
             Err(error) => rows.push(unanswered("loaded", error)),
         }
@@ -116,29 +118,27 @@ fn pinned_models(text: &str) -> Vec<String> {
     }
 }
 
-fn loaded_row(plugins: &[&Plugin], expected: &[Expected], loaded: &Inventory) -> Row {
-    let remedy = "enable the plugin in the host, or install it again";
+fn loaded_row(driver: &dyn Driver, plugins: &[&Plugin], expected: &[Expected], loaded: &Inventory) -> Row {
+    let fix = "enable the plugin in the host, or install it again";
     let absent: Vec<_> = plugins
         .iter()
         .zip(expected)
         .filter(|(_, plugin)| !loaded.plugins.iter().any(|listed| plugin.is_plugin(listed)))
         .map(|(plugin, _)| &plugin.name)
         .collect();
-    let unlisted: Vec<_> = expected.iter().flat_map(|plugin| plugin.unlisted(loaded)).collect();
+    let unlisted: Vec<_> = expected.iter().flat_map(|plugin| plugin.unlisted(driver, loaded)).collect();
     let is_ours = |warning: &&String| {
         plugins
             .iter()
             .any(|plugin| ["/", "@", ":"].iter().any(|after| warning.contains(&format!("{}{after}", plugin.name))))
     };
     match loaded.warnings.iter().find(is_ours) {
-        _ if !absent.is_empty() => {
-            Row::fail("loaded", format!("the host has not enabled {}", some_of(&absent)), remedy)
-        }
+        _ if !absent.is_empty() => Row::fail("loaded", format!("the host has not enabled {}", some_of(&absent)), fix),
         Some(warning) => {
             Row::fail("loaded", format!("the host says: {warning}"), "mend that in the source, and install again")
         }
         None if !unlisted.is_empty() => {
-            Row::fail("loaded", format!("the host does not list {}", some_of(&unlisted)), remedy)
+            Row::fail("loaded", format!("the host does not list {}", some_of(&unlisted)), fix)
         }
         None => Row::pass("loaded", "the host lists it, with no warning"),
     }

@@ -11,6 +11,7 @@ use crate::generator::model::{Piece, Plugin, Transport};
 use crate::generator::plan::Plan;
 use crate::generator::tree::{Change, ChangeKind};
 use crate::generator::verify::{Row, some_of};
+use crate::protocol::words::count;
 
 const BUILD: &str = "run `fnd-gen build`";
 
@@ -32,7 +33,7 @@ pub(super) fn source(plan: &Plan) -> Row {
         Some(first) if first.is_error() => {
             Row::fail("source", format!("{}: {}", first.file, first.message), &first.fix)
         }
-        Some(_) => Row::warn("source", format!("warnings: {}", plan.diagnostics.len()), see),
+        Some(_) => Row::warn("source", count(plan.diagnostics.len(), "warning"), see),
     }
 }
 
@@ -106,11 +107,10 @@ impl Doctor<'_> {
                 }
             }
         }
-        let row =
-            |check, missing: BTreeSet<String>, fine: &str, fault: &str, remedy: &str| match Vec::from_iter(missing) {
-                missing if missing.is_empty() => Row::pass(check, fine),
-                missing => Row::fail(check, format!("{fault}: {}", some_of(&missing)), remedy),
-            };
+        let row = |check, missing: BTreeSet<String>, fine: &str, fault: &str, fix: &str| match Vec::from_iter(missing) {
+            missing if missing.is_empty() => Row::pass(check, fine),
+            missing => Row::fail(check, format!("{fault}: {}", some_of(&missing)), fix),
+        };
         let rows = [
             row(
                 "mcp-commands",

@@ -14,6 +14,7 @@ use crate::generator::rig::{Machine, Ran};
 use crate::generator::source::yaml::split_frontmatter;
 use crate::generator::tree::stdin_file;
 use crate::protocol::Host;
+use crate::protocol::PLUGIN_ROOT;
 use crate::protocol::event::Phase;
 use crate::protocol::matcher::Matcher;
 use crate::protocol::policy::LAUNCHER;
@@ -108,9 +109,7 @@ impl Wiring {
         let applied =
             rules.filter(|rule| split_frontmatter(rule).is_some_and(|(head, _)| head.contains("alwaysApply: true")));
         let instructions = listed("instructions").filter_map(|entry| read(&entry["file"]));
-        applied
-            .chain(instructions.map(|text| text.replace("${CLAUDE_PLUGIN_ROOT}", &self.root.to_string_lossy())))
-            .collect()
+        applied.chain(instructions.map(|text| text.replace(PLUGIN_ROOT, &self.root.to_string_lossy()))).collect()
     }
 
     /// `None` if the host has no such event.
@@ -166,7 +165,7 @@ impl Wiring {
         let fill = |word: &Value| {
             word.as_str()
                 .unwrap_or("")
-                .replace("${CLAUDE_PLUGIN_ROOT}", &root)
+                .replace(PLUGIN_ROOT, &root)
                 .replace("${CLAUDE_PROJECT_DIR}", &project.to_string_lossy())
         };
         match (handler["command"].as_str(), handler["args"].as_array()) {

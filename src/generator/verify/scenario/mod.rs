@@ -30,8 +30,8 @@ pub(crate) struct Outcome {
     pub(crate) name: String,
     pub(crate) host: Host,
     pub(crate) state: State,
-    /// What went wrong, or why the scenario was skipped.
-    pub(crate) details: Vec<String>,
+    /// What went wrong, a fault a line, or why the scenario was skipped.
+    pub(crate) detail: String,
 }
 
 /// One plugin's output for one host, laid out in a scratch folder.
@@ -104,7 +104,7 @@ impl<'a> Stage<'a> {
             name: scenario.name.clone(),
             host: self.wiring.host,
             state,
-            details,
+            detail: details.join("\n"),
         })
     }
 }

@@ -93,12 +93,16 @@ impl Trial<'_> {
             };
             return Ok(Row::skip("mcp", reason));
         }
-        let answering = self.driver.answering(&self.machine, session, servers)?;
-        Ok(match &servers.iter().filter(|server| !answering.contains(server)).collect::<Vec<_>>()[..] {
+        let with_cause = |(name, said): (String, String)| match tail(&said) {
+            said if said.is_empty() => name,
+            said => format!("{name} ({said})"),
+        };
+        let silent: Vec<_> = self.driver.silent(&self.machine, session, servers)?.into_iter().map(with_cause).collect();
+        Ok(match &silent[..] {
             [] => Row::pass("mcp", format!("{} answered", some_of(servers))),
             silent => Row::fail(
                 "mcp",
-                format!("{} did not complete the handshake", some_of(silent)),
+                format!("no handshake with {}", some_of(silent)),
                 "start it by hand; here it gets no variables but PATH, and no sign-in",
             ),
         })

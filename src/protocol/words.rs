@@ -1,0 +1,19 @@
+//! Numbers and lists in messages.
+
+/// `1 file`, `2 files`, `3 losses`.
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    let ending = if number == 1 {
+        ""
+    } else if noun.ends_with('s') {
+        "es"
+    } else {
+        "s"
+    };
+    format!("{number} {noun}{ending}")
+}
+
+/// `a, b, c and 4 more`.
+pub(crate) fn first_of<T: std::fmt::Display>(most: usize, items: &[T]) -> String {
+    let named = items.iter().take(most).map(T::to_string).collect::<Vec<_>>().join(", ");
+    if items.len() > most { format!("{named} and {} more", items.len() - most) } else { named }
+}
