@@ -88,7 +88,7 @@ impl Diagnostic {
         let start: usize = text.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
         let rest = text[start..].lines().next().unwrap_or("");
         let at = start + rest.char_indices().nth(column.saturating_sub(1)).map_or(rest.len(), |(at, _)| at);
-        self.span(text, at..at + 1)
+        self.span(text, at..at + text[at..].chars().next().map_or(1, char::len_utf8))
     }
 
     /// Points at the first occurrence of `needle`, if there is one.
@@ -96,6 +96,26 @@ impl Diagnostic {
         match text.find(needle) {
             Some(at) => self.span(text, at..at + needle.len()),
             None => self,
+        }
+    }
+
+    /// For text that does not parse: points instead at a character that only looks like the one that was meant,
+    /// if it indents a line, follows a key or stands where the parser stopped.
+    pub(crate) fn or_lookalike(self, text: &str) -> Self {
+        let marked = self.place.as_ref().map_or("", |place| &place.snippet[place.mark.0..place.mark.1]);
+        let (space, quote) = (['\u{a0}', '\u{202f}', '\u{200b}', '\u{3000}'], ['“', '”', '„', '‘', '’']);
+        let is_misplaced = |(at, _): &(usize, &str)| {
+            let before = text[..*at].trim_end_matches([' ', '\t']);
+            let after = text[*at..].trim_start_matches(space).trim_start_matches(' ');
+            before.ends_with(['\n', ':', '=']) || after.starts_with('=')
+        };
+        if marked.starts_with(quote) {
+            Self { message: "this is a curly quote".into(), ..self }.fix("type straight quotes")
+        } else if let Some((at, found)) = text.match_indices(space).find(is_misplaced) {
+            let error = Self { message: "this is a no-break or invisible space".into(), ..self };
+            error.span(text, at..at + found.len()).fix("type an ordinary space there")
+        } else {
+            self
         }
     }
 

@@ -167,9 +167,12 @@ impl Switches {
         })
     }
 
-    /// Why a file that exists has no effect.
+    /// Why a file that exists, or a line of it, has no effect.
     pub(crate) fn problems(&self) -> Vec<String> {
-        [self.project(), self.user()].iter().filter_map(|file| file.problem.clone()).collect()
+        [self.project(), self.user()]
+            .iter()
+            .filter_map(|file| file.problem.clone().or_else(|| file.mistyped()))
+            .collect()
     }
 }
 
@@ -191,6 +194,18 @@ impl EnvFile {
         let read_from = found.unwrap_or(&path).to_owned();
         let problem = read.as_ref().err().map(|error| format!("fnd-hook ignores {}: {error}", read_from.display()));
         Self { path, read_from, text: read.unwrap_or_default(), problem }
+    }
+
+    fn mistyped(&self) -> Option<String> {
+        let is_meant = |line: &str| {
+            let mut words = line
+                .split(|c: char| c.is_whitespace() || c == '\u{feff}')
+                .filter(|word| !["", "export", "set"].contains(word));
+            words.next().is_some_and(|name| name.to_uppercase().replace('-', "_").starts_with("FND_"))
+        };
+        let is_read = |line| entry(line).is_some_and(|(name, _)| crate::protocol::policy::is_switch_name(name));
+        let at = self.text.lines().position(|line| is_meant(line) && !is_read(line))?;
+        Some(format!("fnd-hook ignores line {} of {}: write it as `FND_NAME=value`", at + 1, self.read_from.display()))
     }
 
     pub(crate) fn entries(&self) -> impl Iterator<Item = (&str, &str)> {

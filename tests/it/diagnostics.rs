@@ -162,7 +162,7 @@ fn a_mistake_in_the_config_is_told_in_the_words_of_toml() {
         ("[markers]\nfile = 'a'", "found a table", "write `[[markers]]`"),
         ("plugins.demo.hooks.rules.default = false", "a word in quotes", "\"off\""),
         ("root-catalogs = 'true'", "a boolean", "without quotes"),
-        ("out = “built”", "must be quoted", "straight"),
+        ("out = “built”", "curly quote", "straight"),
         ("out = '~/built'", "home folder", "from this file's folder"),
         (r"exclude = ['docs\*.md']", "backslash", "`/`"),
         (r#"source = "plugins\new""#, "backslash", "`/`"),

@@ -200,13 +200,8 @@ fn input_past_a_limit_is_refused() {
     ]);
     std::fs::File::create(repo.path("source-plugin/huge")).unwrap().set_len((256 << 20) + 1).unwrap();
     let found: Vec<_> = repo.diagnostics().iter().map(|found| found.split(':').next().unwrap().to_owned()).collect();
-    let expected = [
-        "frontmatter agents/bomb.md",
-        "json .mcp.json",
-        "limit agents/big.md",
-        "limit huge",
-        "limit references/deep.md.hbs",
-    ];
+    let expected =
+        ["json .mcp.json", "limit agents/big.md", "limit agents/bomb.md", "limit huge", "limit references/deep.md.hbs"];
     assert_eq!(found, expected.map(|found| format!("error {found}")));
 }
 

@@ -140,7 +140,7 @@ fn a_reader_that_has_gone_away_is_no_failure() {
 
 #[test]
 fn folders_nest_up_to_the_limit() {
-    let nested = |depth: usize| Repo::plugin(&[(&format!("{}f", "d/".repeat(depth - 1)), "")]);
+    let nested = |depth: usize| Repo::plugin(&[(&format!("{}f", "d/".repeat(depth)), "")]);
     nested(128).run("build --dry-run").success();
     let found = nested(129).diagnostics();
     assert!(found.iter().any(|found| found.starts_with("error limit d/d/")), "{found:?}");
@@ -205,4 +205,36 @@ fn names_stay_text_and_inside_the_output() {
         assert!(repo.registry("demo").is_object());
         repo.run("check").success();
     }
+}
+
+#[test]
+fn what_only_looks_right_is_named() {
+    let skill = "skills/a/SKILL.md";
+    for (path, text, cause) in [
+        (skill, component("disable-model-invocation: “true”", "A"), "neither true nor false"),
+        (skill, component("metadata:\n\u{a0}\u{a0}a: b\n\u{a0}\u{a0}c", "A"), "no-break"),
+        (skill, component("model:\u{a0}opus", "A"), "no-break"),
+        ("agents/a.md", component("", "A").replacen("---", "—", 1), "first line"),
+        ("hooks/a.md", "----\ninject: session\n---\nA".into(), "first line"),
+        ("hooks/a.md", "<!-- note -->\n---\ninject: session\n---\nA".into(), "first line"),
+        (".mcp.json", "{\n\u{a0}\"mcpServers\": {}}".into(), "no-break"),
+        (".mcp.json", "{“mcpServers”: {}}".into(), "curly quote"),
+        ("../fnd-gen.toml", "out\u{a0}= 'built'".into(), "no-break"),
+    ] {
+        let found = Repo::plugin(&[(path, &text)]).report("build --dry-run")["diagnostics"].to_string();
+        assert!(found.contains(cause), "{text:?}: {found}");
+    }
+    for line in ["FND_CTX_MONITOR: 0", "fnd_ctx_monitor=0", "export FND-CTX-MONITOR=0"] {
+        let repo = Repo::empty();
+        repo.write(".claude/fnd.env", format!("# FND_LEAN is for later\n{line}\n"));
+        assert!(repo.hook_output(&["env", "list"], "").contains("ignores line 2"), "{line}");
+    }
+}
+
+#[test]
+fn yaml_in_brackets_nests_no_deeper_than_in_blocks() {
+    let nested = |depth| component(&format!("metadata: {}{}", "[".repeat(depth), "]".repeat(depth)), "A");
+    let found = |depth| Repo::plugin(&[("skills/a/SKILL.md", &nested(depth))]).diagnostics();
+    assert_eq!(found(127), [""; 0]);
+    assert_eq!([found(128), found(100_000)].concat(), ["error limit skills/a/SKILL.md:3"; 2]);
 }

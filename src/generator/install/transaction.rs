@@ -15,7 +15,8 @@ use super::job::{Act, Step};
 use super::receipt::Receipt;
 use crate::generator::tree::{File, Lock, clear_half_written, put_file};
 
-pub(crate) fn apply(jobs: &mut [Job<'_>], _: &Lock) -> Result<()> {
+pub(crate) fn apply(jobs: &mut [Job<'_>], lock: &Lock) -> Result<()> {
+    lock.share_with_children()?;
     for at in 0..jobs.len() {
         let Err(error) = forward(&mut jobs[at]) else { continue };
         let failures: Vec<_> =

@@ -247,6 +247,13 @@ impl Subject<'_> {
         let name = self.project.shown(&path);
         let file = File::new(std::fs::read(&path).with_context(|| format!("cannot read {name}"))?);
         let text = [if file.has_bom() { "\u{feff}" } else { "" }, text_of(&file, &name)?].concat();
+        if text.contains('\r') && !text.contains('\n') {
+            bail!(
+                Diagnostic::error("encoding", "the lines end in CR alone")
+                    .file(name)
+                    .fix("save the file with LF or CRLF line ends")
+            );
+        }
         let log = Changelog::parse(&text);
         let mut warn = |message: String, fix: &str| {
             bump.warnings.push(Diagnostic::warning("release", message).file(&name).fix(fix))

@@ -104,6 +104,7 @@ impl Driver for Codex {
                 Lane::Main
             }
         };
+        trust_hooks(machine)?;
         mock::serve(&Wire { route: "/v1/responses", lane, reply }, &script, |address| {
             let mut codex = machine.command("codex");
             codex.args([
@@ -113,10 +114,24 @@ impl Driver for Codex {
                 "--enable",
                 "multi_agent_v2",
             ]);
-            // The flag lasts one run and records no trust.
-            machine.run(codex.args(["--dangerously-bypass-hook-trust", "-s", "workspace-write", &script.prompt]))
+            machine.run(codex.args(["-s", "workspace-write", &script.prompt]))
         })
     }
+}
+
+/// Stands in for the user's review, so it is for scratch homes alone. The flag that bypasses trust would also
+/// skip the hashing on each call, and so hide a hook that changes its plugin's files.
+pub(crate) fn trust_hooks(machine: &Machine) -> Result<()> {
+    let ([listed], _) = ask(machine, [("hooks/list", json!({"cwds": [machine.project]}))])?;
+    let state: serde_json::Map<_, _> = items(&listed["data"][0]["hooks"])
+        .filter(|hook| hook["trustStatus"] != "trusted")
+        .filter_map(|hook| Some((hook["key"].as_str()?.to_owned(), json!({"trusted_hash": hook["currentHash"]}))))
+        .collect();
+    if !state.is_empty() {
+        let edit = json!({"keyPath": "hooks.state", "mergeStrategy": "upsert", "value": state});
+        ask(machine, [("config/batchWrite", json!({"edits": [edit]}))])?;
+    }
+    Ok(())
 }
 
 /// The app server's answers to `questions`, and the notices that came with them.

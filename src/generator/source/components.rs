@@ -2,7 +2,7 @@
 
 use serde::de::DeserializeOwned;
 
-use super::frontmatter::Markdown;
+use super::frontmatter::{MAX_NAMED_KEYS, Markdown};
 use super::lints;
 use crate::generator::diagnostic::{Diagnostic, suggestion};
 use crate::generator::model::{Agent, Convention, Kind, Prompt};
@@ -95,7 +95,12 @@ pub(super) fn convention(path: &RelPath, file: Markdown<'_>, diagnostics: &mut V
         lints::frontmatter(&file, diagnostics);
         return None;
     }
-    for key in file.fields.keys().filter(|key| !PROSE_KEYS.contains(&key.as_str()) && *key != "description") {
+    for key in file
+        .fields
+        .keys()
+        .filter(|key| !PROSE_KEYS.contains(&key.as_str()) && *key != "description")
+        .take(MAX_NAMED_KEYS)
+    {
         let fix = suggestion(key, PROSE_KEYS, &format!("the keys are {}", PROSE_KEYS.join(", ")));
         diagnostics
             .push(file.at(key, Diagnostic::error("frontmatter", format!("session prose has no key `{key}`")).fix(fix)));

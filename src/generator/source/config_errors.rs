@@ -7,7 +7,8 @@ use crate::generator::model::Plugin;
 
 const SEE_SCHEMA: &str = "`fnd-gen schema` lists every key and its type";
 /// The parser's words, and ours.
-const WORDS: [(&str, &str); 8] = [
+const WORDS: [(&str, &str); 9] = [
+    ("max recursion depth met", "it nests past the limit of 80 levels"),
     ("unknown field", "unknown key"),
     ("unknown variant", "unknown value"),
     ("missing field", "missing key"),
@@ -42,7 +43,7 @@ pub(super) fn unreadable(text: &str, error: &toml_edit::de::Error) -> Diagnostic
         None if message.contains("`~`") => "write the path from this file's folder".to_owned(),
         None => SEE_SCHEMA.to_owned(),
     };
-    Diagnostic::error("config", message).file(CONFIG_FILE).span(text, span).fix(fix)
+    Diagnostic::error("config", message).file(CONFIG_FILE).span(text, span).fix(fix).or_lookalike(text)
 }
 
 /// Checks the config's names against the plugins that exist.

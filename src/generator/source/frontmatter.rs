@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::yaml::YamlError;
 use super::{lints, text_of, yaml};
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::model::{Object, as_text};
@@ -9,6 +10,8 @@ use crate::generator::tree::File;
 use crate::protocol::tools::ToolRule;
 
 const MAX_FRONTMATTER_BYTES: usize = 1 << 20;
+/// Placing a key reads the whole file.
+pub(super) const MAX_NAMED_KEYS: usize = 100;
 
 pub(super) struct Markdown<'a> {
     pub(super) shown: String,
@@ -41,20 +44,24 @@ impl<'a> Markdown<'a> {
             return Err(error("limit", "the frontmatter is larger than 1 MB", 1, 1).fix("move long text into the body"));
         }
         let head = unix_lines(head);
-        let fields = match yaml::read_leniently(&head).or_else(|_| yaml::read_leniently(&quote_values(&head))) {
+        let second_try =
+            |first: YamlError| if first.is_limit { Err(first) } else { yaml::read_leniently(&quote_values(&head)) };
+        let fields = match yaml::read_leniently(&head).or_else(second_try) {
             Ok(Value::Object(fields)) => fields,
             Ok(Value::Null) => Object::new(),
             Ok(_) => {
                 return Err(error("frontmatter", "the frontmatter is not a map", 2, 1).fix("write `key: value` lines"));
             }
-            Err(_) if head.contains(":\u{a0}") => {
-                let error = Diagnostic::error("frontmatter", "a no-break space follows the colon").file(&shown);
-                return Err(error.find(text, ":\u{a0}").fix("type an ordinary space there"));
+            Err(cause) if cause.is_limit => {
+                let message = format!("the frontmatter is refused: {}", cause.message);
+                return Err(error("limit", &message, cause.line + 1, cause.column).fix("flatten it"));
             }
             Err(cause) => {
                 let message = format!("the frontmatter is not YAML: {}", cause.message);
                 let fix = "quote the value, or indent the lines that continue it";
-                return Err(error("frontmatter", &message, cause.line + 1, cause.column).fix(fix));
+                return Err(error("frontmatter", &message, cause.line + 1, cause.column)
+                    .fix(fix)
+                    .or_lookalike(&text[..text.len() - body.len()]));
             }
         };
         Ok(Self { shown, text, fields, body: unix_lines(body) })
@@ -99,7 +106,8 @@ impl<'a> Markdown<'a> {
     }
 
     pub(super) fn misspelt_keys(&self, known: &[&str], diagnostics: &mut Vec<Diagnostic>) {
-        diagnostics.extend(self.fields.keys().filter_map(|key| Some(self.at(key, lints::misspelt_key(key, known)?))));
+        let found = self.fields.keys().filter_map(|key| Some(self.at(key, lints::misspelt_key(key, known)?)));
+        diagnostics.extend(found.take(MAX_NAMED_KEYS));
     }
 }
 
@@ -108,10 +116,20 @@ fn unix_lines(text: &str) -> String {
 }
 
 /// Tells unclosed frontmatter from a body that opens with a horizontal rule.
-pub(super) fn opens_frontmatter(text: &str) -> bool {
+fn opens_frontmatter(text: &str) -> bool {
     let mut lines = text.lines();
     lines.next().is_some_and(|line| line.trim_end() == "---")
         && lines.next().and_then(key_and_value).is_some_and(|(key, _)| key.starts_with(char::is_lowercase))
+}
+
+/// Why the text has no frontmatter although its author meant it to, and the text from where that was meant to start.
+pub(super) fn missed_opening(text: &str) -> Option<(&'static str, String)> {
+    let after_comment = text.trim_start().strip_prefix("<!--").and_then(|text| text.split_once("-->"));
+    let (fence, rest) = after_comment.map_or(text, |(_, rest)| rest).trim_start().split_once('\n')?;
+    let is_fence = fence.trim().chars().all(|c| "-\u{2010}\u{2013}\u{2014}\u{2212}\u{200b}\u{feff}".contains(c));
+    let fix =
+        if fence.trim() == "---" { "remove what stands above the first `---`" } else { "type exactly `---` there" };
+    Some((fix, format!("---\n{rest}"))).filter(|(_, mended)| is_fence && opens_frontmatter(mended))
 }
 
 fn key_and_value(line: &str) -> Option<(&str, &str)> {

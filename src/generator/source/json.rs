@@ -39,6 +39,7 @@ impl JsonFile {
                 error.line(),
                 error.column(),
             )
+            .or_lookalike(text)
         })?;
         if !value.is_object() {
             return Err(invalid("the file does not hold a JSON object", 1, 1));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::frontmatter::{Markdown, opens_frontmatter};
+use super::frontmatter::{Markdown, missed_opening};
 use super::{PluginSource, yaml};
 use crate::generator::diagnostic::{Diagnostic, closest};
 use crate::generator::model::{Kind, shown};
@@ -44,11 +44,8 @@ fn unrendered(file: &Markdown<'_>, diagnostics: &mut Vec<Diagnostic>) {
 pub(super) fn frontmatter(file: &Markdown<'_>, diagnostics: &mut Vec<Diagnostic>) {
     unrendered(file, diagnostics);
     let Some((head, _)) = yaml::split_frontmatter(file.text) else {
-        let after_comment = file.text.trim_start().strip_prefix("<!--").and_then(|text| text.split_once("-->"));
-        if opens_frontmatter(after_comment.map_or(file.text, |(_, rest)| rest).trim_start()) {
-            let message = "frontmatter counts only on the first line, so every key here is ignored";
-            diagnostics.push(warn(file, "", "frontmatter", message, "remove what stands above the first `---`"));
-        }
+        let message = "frontmatter counts only if the first line is `---`, so every key here is ignored";
+        diagnostics.extend(missed_opening(file.text).map(|(fix, _)| warn(file, "", "frontmatter", message, fix)));
         return;
     };
     if head.contains("---") {
@@ -92,6 +89,11 @@ pub(super) fn prompt(file: &Markdown<'_>, kind: Kind, description: &str, diagnos
     if description.chars().count() > MAX_DESCRIPTION {
         let message = "Codex CLI cuts a description near 1,024 characters, Claude Code near 1,536";
         diagnostics.push(warn(file, "description", "description", message, "shorten it, and put the triggers first"));
+    }
+    for key in ["disable-model-invocation", "user-invocable"].into_iter().filter(|key| file.flag(key).is_none()) {
+        let message = |typed| format!("`{typed}` is neither true nor false, so `{key}` has no effect");
+        let fix = "write `true` or `false`, without quotes";
+        diagnostics.extend(file.string(key).map(|typed| warn(file, key, "ignored-key", &message(typed), fix)));
     }
     if file.fields.contains_key("tools") {
         diagnostics.push(warn(

@@ -208,7 +208,8 @@ impl<'a> Loader<'a> {
 /// Any other Markdown among the hooks is only a file, whatever its frontmatter holds.
 fn asks_to_be_injected(file: &File) -> bool {
     let text = String::from_utf8_lossy(&file.bytes).replace(['\0', '\u{feff}', '\u{fffd}'], "");
-    let text = text.trim_start();
+    let mended = super::frontmatter::missed_opening(&text).map(|(_, mended)| mended);
+    let text = mended.as_deref().unwrap_or(text.trim_start());
     let mut keys = text
         .split(['\r', '\n'])
         .skip(1)

@@ -6,10 +6,13 @@ use serde_saphyr::budget::BudgetBreach;
 use serde_saphyr::options::DuplicateKeyPolicy;
 
 const MAX_DEPTH: usize = 128;
+/// More than a megabyte holds without aliases.
+const MAX_VALUES: usize = 1 << 20;
 
 #[derive(Debug)]
 pub(crate) struct YamlError {
     pub(crate) message: String,
+    pub(crate) is_limit: bool,
     pub(crate) line: usize,
     pub(crate) column: usize,
 }
@@ -28,18 +31,21 @@ fn read(text: &str, duplicate_keys: DuplicateKeyPolicy) -> Result<Value, YamlErr
         strict_booleans: true,
         duplicate_keys: duplicate_keys,
         with_snippet: false,
-        budget: serde_saphyr::budget! { max_depth: MAX_DEPTH },
+        budget: serde_saphyr::budget! { max_depth: MAX_DEPTH, max_nodes: MAX_VALUES, max_events: 2 * MAX_VALUES },
     };
     serde_saphyr::from_str_with_options(text, options).map_err(|error| {
-        let message = match (error.budget_breach(), &error) {
-            (Some(BudgetBreach::Depth { .. }), _) => format!("it nests past the limit of {MAX_DEPTH} levels"),
+        let (said, nesting) = (error.to_string(), || format!("it nests past the limit of {MAX_DEPTH} levels"));
+        let limit = match (error.budget_breach(), &error) {
+            (Some(BudgetBreach::Depth { .. }), _) => Some(nesting()),
             (Some(_), _) | (_, Error::AliasReplayLimitExceeded { .. } | Error::AliasExpansionLimitExceeded { .. }) => {
-                "with its aliases written out, it is past the limit on values".to_owned()
+                Some("with its aliases written out, it is past the limit of a million values".to_owned())
             }
-            _ => error.to_string(),
+            // The scanner reads ahead in brackets, and meets a limit of its own first.
+            _ => said.starts_with("recursion limit").then(nesting),
         };
+        let (is_limit, message) = (limit.is_some(), limit.unwrap_or(said));
         let (line, column) = error.location().map_or((1, 1), |at| (at.line() as usize, at.column() as usize));
-        YamlError { message: message.split(" at line ").next().unwrap_or(&message).to_owned(), line, column }
+        YamlError { message: message.split(" at line ").next().unwrap_or(&message).to_owned(), is_limit, line, column }
     })
 }
 

@@ -19,7 +19,7 @@ pub(super) const HALF_WRITTEN: &str = ".fnd-gen-new";
 /// Keeps other runs out of a folder. The folder itself is locked, so no lock file can go stale.
 #[derive(Default)]
 pub(crate) struct Lock {
-    _held: Option<fs::File>,
+    held: Option<fs::File>,
 }
 
 impl Lock {
@@ -28,12 +28,24 @@ impl Lock {
         let held = fs::create_dir_all(folder)
             .and_then(|()| fs::File::open(folder))
             .and_then(|held| held.lock().map(|()| held));
-        Ok(Self { _held: Some(held.with_context(|| format!("cannot write to {}", folder.display()))?) })
+        Ok(Self { held: Some(held.with_context(|| format!("cannot write to {}", folder.display()))?) })
     }
 
     /// Waits until no other run writes the folder, if it exists.
     pub(crate) fn to_read(folder: &Path) -> Self {
-        Self { _held: fs::File::open(folder).ok().filter(|held| held.lock_shared().is_ok()) }
+        Self { held: fs::File::open(folder).ok().filter(|held| held.lock_shared().is_ok()) }
+    }
+
+    /// Programs that start from now on hold the lock too. If this run is killed, the next one waits for them.
+    pub(crate) fn share_with_children(&self) -> Result<()> {
+        Ok(self.held.iter().try_for_each(|held| rustix::io::fcntl_setfd(held, rustix::io::FdFlags::empty()))?)
+    }
+}
+
+impl Drop for Lock {
+    /// Closing would not free it while a child's own child lives on.
+    fn drop(&mut self) {
+        self.held.iter().for_each(|held| drop(held.unlock()));
     }
 }
 

@@ -169,21 +169,7 @@ fn codexs_trust_is_reported_and_lost_by_an_update() {
     sealed(|| {
         let user = installed("codex");
         assert_eq!(user.findings("doctor --target codex"), ["warn trust"]);
-        // This stands in for the user's review, in a scratch home.
-        let ([listed], _) =
-            codex::ask(&user.machine, [("hooks/list", json!({"cwds": [user.machine.project]}))]).unwrap();
-        let hooks = listed["data"][0]["hooks"].as_array().unwrap().iter();
-        let state: serde_json::Map<_, _> = hooks
-            .map(|hook| (hook["key"].as_str().unwrap().to_owned(), json!({"trusted_hash": hook["currentHash"]})))
-            .collect();
-        codex::ask(
-            &user.machine,
-            [(
-                "config/batchWrite",
-                json!({"edits": [{"keyPath": "hooks.state", "mergeStrategy": "upsert", "value": state}]}),
-            )],
-        )
-        .unwrap();
+        codex::trust_hooks(&user.machine).unwrap();
         assert_eq!(user.findings("install --target codex"), [""; 0]);
         user.repo.write("source-plugin/new.txt", "");
         assert_eq!(user.findings("install --target codex"), ["warn trust"]);

@@ -313,3 +313,17 @@ fn a_marketplace_an_entry_and_a_file_can_change_shape() {
         assert!(placed(&user).is_empty() && !user.repo.has(&User::home(".cursor")));
     });
 }
+
+#[test]
+#[ignore = "real hosts"]
+fn uninstall_waits_for_a_host_command_that_outlived_a_killed_install() {
+    sealed(|| {
+        let mut user = User::of(Repo::probe());
+        let outlive = r#"kill -KILL $PPID; sleep 2; codex "$@"; : > "$HOME/added"; exit"#;
+        user.fake("codex", &format!(r#"if [ "$1 $2" = "plugin add" ]; then {outlive}; fi"#));
+        assert_eq!(user.run("install --target codex").status, None);
+        user.json("uninstall", 0);
+        assert!(user.repo.has(&User::home("added")));
+        assert!(!user.repo.read(&User::home(".codex/config.toml")).contains("probe"));
+    });
+}

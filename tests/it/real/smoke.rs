@@ -1,5 +1,7 @@
 //! `smoke`.
 
+use serde_json::json;
+
 use super::user::User;
 use super::{ours, sealed};
 use crate::support::{Repo, snapshot};
@@ -87,5 +89,18 @@ fn our_scenarios_hold_on_the_real_hosts() {
             .iter()
             .filter(|row| row["check"] == "scenario" && row["state"] == "pass");
         assert!(replayed.count() >= 30, "{report:#}");
+    });
+}
+
+#[test]
+#[ignore = "real hosts"]
+fn a_hook_that_writes_in_its_plugin_is_found_to_lose_codexs_trust() {
+    sealed(|| {
+        for (folder, status) in [("DATA", 0), ("ROOT", 1)] {
+            let hook = json!({"type": "command", "command": format!("date >> \"${{CLAUDE_PLUGIN_{folder}}}/log\"")});
+            let hooks = json!({"hooks": {"PreToolUse": [{"hooks": [hook]}]}}).to_string();
+            let report = User::of(Repo::plugin(&[("hooks/hooks.json", &hooks)])).json("smoke --target codex", status);
+            assert_eq!(report.to_string().contains("no longer trusts"), status == 1, "{report}");
+        }
     });
 }

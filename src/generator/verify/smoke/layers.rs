@@ -29,6 +29,11 @@ impl Trial<'_> {
         ensure!(!session.main.is_empty(), "the host never asked the model: {}", tail(&session.output));
         let loaded = self.driver.loaded(&self.machine, &session)?;
         let guard = match self.failed_hook(&session) {
+            _ if loaded.hooks.iter().any(|(_, is_trusted)| !is_trusted) => Row::fail(
+                "guard",
+                "the session changed the plugin's own files, so the host no longer trusts or runs its hooks",
+                "have hooks and servers write to `${CLAUDE_PLUGIN_DATA}`, not to the plugin's folder",
+            ),
             Some(event) => Row::fail(
                 "guard",
                 format!("one of the plugin's own hooks failed on {event}"),
