@@ -9,7 +9,7 @@ pub fn frontmatter(text: &str) {
     crate::generator::fuzz_frontmatter(text);
 }
 
-/// Analyses a command. Nothing is run.
+/// Has the guards judge a command. Nothing is run.
 pub fn shell(text: &str) {
     crate::runtime::fuzz::shell(text);
 }

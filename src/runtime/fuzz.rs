@@ -1,12 +1,29 @@
 //! The runtime's part of the fuzz targets.
 
+use std::path::Path;
+
+use super::call::Call;
 use super::slim::{self, Goal};
+use super::switches::Switches;
+use crate::protocol::Host;
+use crate::protocol::codec::codec;
+use crate::protocol::event::Phase;
+use crate::protocol::policy::{Builtin, Policy};
+
+/// Those that keep no state.
+const GUARDS: [Builtin; 4] =
+    [Builtin::GitGuard, Builtin::AttributionGuard, Builtin::DestructiveGuard, Builtin::SecretGuard];
 
 pub(crate) fn shell(text: &str) {
-    for command in super::shell::analyse(text, "/project".as_ref()).iter().flat_map(|script| &script.commands) {
-        super::shell::git::Git::of(command);
-        super::sql::harm(&command.arguments().join(" "));
+    let payload = serde_json::json!({"cwd": "/project", "tool_name": "Bash", "tool_input": {"command": text}});
+    let event = codec(Host::Claude).decode(Phase::BeforeTool, &payload).expect("a shell call");
+    let (policy, project) = (Policy::default(), Path::new("/project"));
+    let switches = Switches::new(project);
+    let call = Call::new(Host::Claude, &event, &policy, project, project, &switches);
+    for guard in GUARDS {
+        super::hooks::run(guard, &call).expect("a verdict");
     }
+    super::sql::harm(text);
 }
 
 pub(crate) fn slim(text: &str) {

@@ -39,6 +39,7 @@ fn adopting_can_turn_hooks_on_in_every_plugin() {
     repo.run("init --hook git-guard,secret-guard,git-guard").success();
     let hooks = serde_json::json!({"hooks": {"git-guard": {}, "secret-guard": {}}});
     assert_eq!(repo.toml("fnd-gen.toml")["plugins"], serde_json::json!({"a": hooks, "b.c": hooks}));
+    repo.run("init --hook git-guard").success();
     repo.run("init --hook rules").code(2);
     assert!(repo.built().has("generated/codex/b.c/libexec/fnd-hook"));
 }

@@ -50,8 +50,12 @@ impl Init {
             self.name.is_none() || !is_named(&project),
             "the plugin here has a name already; leave the name out to adopt it"
         );
+        let is_wired = |hook: &Builtin| {
+            let mut plugins = project.config.plugins.values();
+            plugins.any(|plugin| project.targets().iter().any(|host| plugin.hooks.on(*host).contains_key(hook)))
+        };
         ensure!(
-            self.hook.is_empty() || !project.root.join(CONFIG_FILE).exists(),
+            self.hook.iter().all(is_wired) || !project.root.join(CONFIG_FILE).exists(),
             "{CONFIG_FILE} exists, and `init` changes no file; add the hooks under `[plugins.NAME.hooks]` there"
         );
         let templates = Templates::new(&Tree::new(), "", Purpose::Write, &mut Vec::new());

@@ -8,6 +8,7 @@ use serde_saphyr::options::DuplicateKeyPolicy;
 const MAX_DEPTH: usize = 128;
 /// More than a megabyte holds without aliases.
 const MAX_VALUES: usize = 1 << 20;
+const MAX_REPEATED: usize = 100_000;
 
 #[derive(Debug)]
 pub(crate) struct YamlError {
@@ -31,6 +32,7 @@ fn read(text: &str, duplicate_keys: DuplicateKeyPolicy) -> Result<Value, YamlErr
         strict_booleans: true,
         duplicate_keys: duplicate_keys,
         with_snippet: false,
+        alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: MAX_REPEATED },
         budget: serde_saphyr::budget! { max_depth: MAX_DEPTH, max_nodes: MAX_VALUES, max_events: 2 * MAX_VALUES },
     };
     serde_saphyr::from_str_with_options(text, options).map_err(|error| {
@@ -38,7 +40,7 @@ fn read(text: &str, duplicate_keys: DuplicateKeyPolicy) -> Result<Value, YamlErr
         let limit = match (error.budget_breach(), &error) {
             (Some(BudgetBreach::Depth { .. }), _) => Some(nesting()),
             (Some(_), _) | (_, Error::AliasReplayLimitExceeded { .. } | Error::AliasExpansionLimitExceeded { .. }) => {
-                Some("with its aliases written out, it is past the limit of a million values".to_owned())
+                Some(format!("its aliases repeat more than the limit of {MAX_REPEATED} values"))
             }
             // The scanner reads ahead in brackets, and meets a limit of its own first.
             _ => said.starts_with("recursion limit").then(nesting),
