@@ -37,7 +37,7 @@ fn read(text: &str, duplicate_keys: DuplicateKeyPolicy) -> Result<Value, YamlErr
     };
     serde_saphyr::from_str_with_options(text, options).map_err(|error| {
         let (said, nesting) = (error.to_string(), || format!("it nests past the limit of {MAX_DEPTH} levels"));
-        let limit = match (error.budget_breach(), &error) {
+        let limit = match (error.budget_breach(), error.original_error()) {
             (Some(BudgetBreach::Depth { .. }), _) => Some(nesting()),
             (Some(_), _) | (_, Error::AliasReplayLimitExceeded { .. } | Error::AliasExpansionLimitExceeded { .. }) => {
                 Some(format!("its aliases repeat more than the limit of {MAX_REPEATED} values"))
