@@ -53,18 +53,24 @@ fn a_build_killed_at_any_change_is_finished_by_the_next() {
 
 #[test]
 #[ignore = "real hosts"]
-fn uninstall_leaves_nothing_of_a_killed_install() {
+fn uninstall_leaves_nothing_of_a_killed_install_update_or_uninstall() {
     sealed(|| {
         let saboteur = Saboteur::new();
-        let hit = (1..).step_by(3).take_while(|at| {
-            let repo = project();
-            let killed = kills(&saboteur, &repo, INSTALL, *at);
-            assert!(without_hosts(&repo, "uninstall").status().unwrap().success(), "killed at {at}");
-            let left: Vec<_> = snapshot(&repo.path("../home")).into_keys().collect();
-            assert_eq!(left, [".cursor/mcp.json"], "killed at {at}");
-            killed
-        });
-        assert!(hit.count() > 10);
+        for (earlier, run) in [("build", INSTALL), (INSTALL, INSTALL), (INSTALL, "uninstall")] {
+            let hit = (1..).step_by(3).take_while(|at| {
+                let repo = project();
+                assert!(without_hosts(&repo, earlier).status().unwrap().success());
+                repo.remove("source-plugin/skills/a");
+                repo.write("source-plugin/skills/b/SKILL.md", component("", "B"));
+                let repo = repo.built();
+                let killed = kills(&saboteur, &repo, run, *at);
+                assert!(without_hosts(&repo, "uninstall").status().unwrap().success(), "{run} killed at {at}");
+                let left: Vec<_> = snapshot(&repo.path("../home")).into_keys().collect();
+                assert_eq!(left, [".cursor/mcp.json"], "{run} killed at {at}");
+                killed
+            });
+            assert!(hit.count() > 5, "{run}");
+        }
     });
 }
 

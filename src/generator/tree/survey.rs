@@ -111,7 +111,8 @@ pub(super) fn compare(mut file: std::fs::File, wanted: &File) -> io::Result<Foun
     let differs = BUFFER.with_borrow_mut(|buffer| -> io::Result<bool> {
         for expected in wanted.bytes.chunks(buffer.len()) {
             file.read_exact(&mut buffer[..expected.len()])?;
-            if buffer[..expected.len()] != *expected {
+            // This compiles to vector code. `!=` calls the C library, and musl compares byte by byte.
+            if buffer.iter().zip(expected).fold(0, |differences, (a, b)| differences | (a ^ b)) != 0 {
                 return Ok(true);
             }
         }
