@@ -12,6 +12,7 @@ created fnd-gen.toml
 created source-plugin/.claude-plugin/plugin.json
 created source-plugin/skills/hello/SKILL.md
 created .github/workflows/fnd-gen.yml
+on GitHub, set the repository variable FND_GEN_REPOSITORY [..]
 next: `fnd-gen build`
 
 "#]]);
@@ -30,6 +31,15 @@ fn adopting_adds_only_what_is_missing() {
     repo.run("init").success().stdout_eq("nothing to add; next: `fnd-gen build`\n");
     repo.run("init ../Up").code(2);
     assert_eq!(snapshot(&repo.root), before);
+}
+
+#[test]
+fn workflows_are_no_part_of_a_plugin_at_the_root() {
+    let repo = Repo::empty();
+    repo.write("agents/a.md", component("", "A."));
+    repo.run("init demo --ci --release").success();
+    let repo = repo.built();
+    assert!(repo.has("generated/claude/demo/agents") && !repo.has("generated/claude/demo/.github"));
 }
 
 #[test]

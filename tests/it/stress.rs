@@ -225,6 +225,8 @@ fn what_only_looks_right_is_named() {
         ("hooks/a.md", "<!-- note -->\n---\ninject: session\n---\nA".into(), "first line"),
         (".mcp.json", "{\n\u{a0}\"mcpServers\": {}}".into(), "no-break"),
         (".mcp.json", "{“mcpServers”: {}}".into(), "curly quote"),
+        (".mcp.json", r#"{"s": {"command": "${CLAUDE_PLUGIN_ROT}/s"}}"#.into(), "mean `CLAUDE_PLUGIN_ROOT`"),
+        ("hooks/a.md", "---\ninject: session\n---\nA".into(), "conventions = {}"),
         ("../fnd-gen.toml", "out\u{a0}= 'built'".into(), "no-break"),
     ] {
         let found = Repo::plugin(&[(path, &text)]).report("build --dry-run")["diagnostics"].to_string();

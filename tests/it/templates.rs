@@ -79,12 +79,14 @@ fn a_condition_on_an_unknown_name_is_an_error_unless_a_partial_may_be_given_it()
     };
     for prose in [
         "{{#if host.codex}}{{/if}}",
+        "{{#if (not (eq host.id \"codx\"))}}{{/if}}",
+        "{{#if (eq host \"codex\")}}{{/if}}",
         "{{#if (on \"codex\")}}{{else if cursr}}{{/if}}",
         "{{~#unless claude}}{{/unless}}",
     ] {
         assert_eq!(with(prose, ""), ["error template references/a.md.hbs:1"], "{prose}");
     }
     assert_eq!(with("{{> p}}", "{{#if codex}}{{/if}}"), ["error template templates/partials/p.md.hbs:1"]);
-    let known = "{{#if plugin.version}}{{#each fields.models}}{{#if codex}}{{/if}}{{/each}}{{/if}}{{> p}}";
+    let known = "{{#if (and plugin.version (eq host.id \"codex\"))}}{{#each fields.models}}{{#if codex}}{{/if}}{{/each}}{{/if}}{{> p}}";
     assert_eq!(with(known, "{{#if brief}}{{/if}}"), [""; 0]);
 }

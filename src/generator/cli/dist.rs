@@ -50,7 +50,9 @@ impl Dist {
         let start = options.locations().directory.canonicalize()?;
         let dist =
             dist::Dist::assemble(&plan, &hosts, self.binaries.as_ref().map(|folder| start.join(folder)).as_deref())?;
-        let mut result = json!({"ok": true, "files": dist.files.len(), "platforms": dist.platforms, "missing": dist.missing, "diagnostics": plan.diagnostics});
+        let mut result =
+            json!({"ok": true, "files": dist.files.len(), "platforms": dist.platforms, "missing": dist.missing});
+        let mut warnings = Vec::new();
         let place = if let Some(branch) = &self.branch {
             let commit = match dist.commit(&project, &plan, branch)? {
                 Ok(commit) => commit.to_string(),
@@ -69,21 +71,29 @@ impl Dist {
             if !errors.is_empty() {
                 return fail(&errors);
             }
+            if self.to.is_none() && dist::is_open_to_git(&project) {
+                let warning = Diagnostic::warning(
+                    "release",
+                    "git does not ignore this folder, and it holds copies of the output",
+                );
+                warnings.push(warning.file("dist").fix("add `/dist` to .gitignore"));
+            }
             result["folder"] = project.shown(&project.out).into();
             project.shown(&project.out)
         };
-        if options.json {
-            out!("{result:#}");
-            return Ok(Status::Fine);
-        }
         if !dist.missing.is_empty() {
             let warning =
                 Diagnostic::warning("release", format!("there are no programs for {}", dist.missing.join(", ")));
-            diagnostics::print(
-                &[warning.fix("give them with `--binaries DIR`; there, users need fnd-hook on PATH")],
-                options,
+            warnings.push(
+                warning.fix("give them with `--binaries DIR`, or users of those platforms need fnd-hook on PATH"),
             );
         }
+        if options.json {
+            result["diagnostics"] = json!([plan.diagnostics, warnings].concat());
+            out!("{result:#}");
+            return Ok(Status::Fine);
+        }
+        diagnostics::print(&warnings, options);
         if !options.quiet {
             let programs = if dist.platforms.is_empty() {
                 String::new()

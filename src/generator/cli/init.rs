@@ -18,6 +18,9 @@ use crate::generator::source::{Locations, Project, parse_marketplace, read_catal
 use crate::generator::tree::Tree;
 use crate::protocol::policy::Builtin;
 
+/// Known only to a released program.
+const REPOSITORY: Option<&str> = option_env!("FND_GEN_REPOSITORY");
+
 #[derive(Args)]
 pub(super) struct Init {
     /// The new plugin's name [default: the folder's]
@@ -73,6 +76,11 @@ impl Init {
             out!("{:#}", json!({"ok": true, "created": created}));
         } else if !options.quiet {
             created.iter().for_each(|path| out!("created {path}"));
+            if REPOSITORY.is_none() && created.iter().any(|path| path.starts_with(".github")) {
+                out!(
+                    "on GitHub, set the repository variable FND_GEN_REPOSITORY to the OWNER/NAME that releases fnd-gen"
+                );
+            }
             let next = Options {
                 source: None,
                 out: None,
@@ -99,8 +107,12 @@ impl Init {
         let mut plugins = if is_named(project) { plugin_names(project)? } else { vec![name.clone()] };
         plugins.truncate(if hooks.is_empty() { 1 } else { usize::MAX });
         let keys: Vec<_> = plugins.iter().map(|name| toml_edit::Key::new(name).to_string()).collect();
-        let settings = json!({"source": shown(&source), "out": shown(&project.out), "targets": targets});
-        let config = json!({"settings": settings, "plugins": keys, "hooks": hooks});
+        let mut settings = json!({"source": shown(&source), "out": shown(&project.out), "targets": targets});
+        if source == project.root && (self.ci || self.release || source.join(".github").exists()) {
+            // Otherwise an edit to a workflow would count as a change to the plugin.
+            settings["exclude"] = json!(["/.github"]);
+        }
+        let config = json!({"settings": settings, "plugins": keys, "hooks": hooks, "release": self.release});
         let mut files = vec![(project.root.join(CONFIG_FILE), "init/fnd-gen.toml", config)];
         if !source.join(CATALOG).exists() {
             let author = git2::Config::open_default()
@@ -114,7 +126,7 @@ impl Init {
         }
         let fields = json!({
             "version": env!("CARGO_PKG_VERSION"),
-            "repository": option_env!("FND_GEN_REPOSITORY"),
+            "repository": REPOSITORY,
             "tags": project.config.release.tag("*", "*"),
         });
         let workflows =

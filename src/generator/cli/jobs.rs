@@ -119,6 +119,8 @@ fn print(job: &Job<'_>, is_idle: bool, mode: &Mode, options: &Options) {
     let (write, remove) = if mode.dry_run { ("would write", "remove") } else { ("wrote", "removed") };
     let outcome = if is_idle {
         "nothing to change".to_owned()
+    } else if job.selected.is_empty() {
+        format!("{} {}", if mode.dry_run { "would remove" } else { remove }, count(removed, "file"))
     } else {
         format!("{write} {}, {remove} {removed}", count(job.steps.len() - removed, "file"))
     };

@@ -13,6 +13,9 @@ use crate::generator::source::Project;
 use crate::generator::tree::{Change, Changes, Journal, Lock};
 use crate::protocol::Host;
 
+/// So few are spelled out.
+const FEW_LOSSES: usize = 3;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Access {
     Check,
@@ -160,7 +163,7 @@ impl Compared {
             let kinds =
                 on_host.chunk_by(|a, b| a.code == b.code).map(|same| format!("{} {}", same.len(), same[0].code.code()));
             err!("  {:<9} {}", on_host[0].host, kinds.collect::<Vec<_>>().join(", "));
-            for loss in on_host.iter().filter(|_| options.verbose) {
+            for loss in on_host.iter().filter(|_| options.verbose || open.len() <= FEW_LOSSES) {
                 err!("    {}: {}: {}", loss.plugin, format!("{} {}", loss.file, loss.field).trim_end(), loss.effect);
             }
         }

@@ -112,6 +112,14 @@ impl Dist {
     }
 }
 
+/// Whether `git add` would take the files of the project's output folder.
+pub(crate) fn is_open_to_git(project: &Project) -> bool {
+    History::open(project, "").is_ok_and(|history| {
+        let sums = project.out.join(SUMS);
+        history.inside(&sums).is_some_and(|path| !history.repo.is_path_ignored(path).unwrap_or(true))
+    })
+}
+
 fn binary(program: &str, wanted: &str, given: Option<&Path>) -> Result<Option<File>> {
     let Some(path) = given.filter(|path| path.exists()) else {
         return (wanted == platform()).then(|| read_program(program)).transpose();

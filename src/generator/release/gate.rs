@@ -19,7 +19,6 @@ use crate::protocol::Host;
 type Contents = BTreeSet<(String, Oid, bool)>;
 
 pub(crate) fn unreleased_changes(project: &Project, plan: &Plan, hosts: &[Host]) -> Result<Vec<Diagnostic>> {
-    // Hosts update a plugin that has no version with every commit.
     let versioned: Vec<_> =
         plan.select(hosts[0], &[]).into_iter().filter_map(|plugin| Some((plugin, plugin.version()?))).collect();
     let history = match History::open(project, "`check --release`") {
@@ -47,6 +46,12 @@ pub(crate) fn unreleased_changes(project: &Project, plan: &Plan, hosts: &[Host])
             };
             untagged.push((format!("`{}` has no release tag to compare with", plugin.name), manifest, fix));
         }
+    }
+    for plugin in plan.select(hosts[0], &[]).into_iter().filter(|plugin| plugin.version().is_none()) {
+        let message =
+            format!("`{}` has no version, so it is not compared; hosts update it with every commit", plugin.name);
+        let warning = Diagnostic::warning("release", message).file(shown(&plugin.origin, MANIFEST));
+        found.push(warning.fix("to release it by version, run `fnd-gen bump 1.0.0 --tag`"));
     }
     // Beside released plugins, one without a tag is new. With no tag at all, nothing was checked.
     let report = if untagged.len() == versioned.len() { Diagnostic::error } else { Diagnostic::warning };

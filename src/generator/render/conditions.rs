@@ -1,23 +1,22 @@
-//! Handlebars takes an unknown name in a condition for false, even in strict mode. That would drop
+//! Handlebars takes a condition that can never hold for false, even in strict mode. That would drop
 //! the passage on every host, without a word.
 
 use handlebars::Template;
-use handlebars::template::TemplateElement;
+use handlebars::template::{Parameter, TemplateElement};
 use serde_json::Value;
 
 use crate::generator::diagnostic::{Diagnostic, closest};
 use crate::protocol::Host;
 
-/// Refuses the first `if` or `unless` on a name that is not known.
+/// Refuses the first `if` or `unless` on a name that is not known, or on a host that does not exist.
 pub(super) fn check(template: &Template, text: &str, is_known: &dyn Fn(&str) -> bool) -> Result<(), Diagnostic> {
-    let Some(name) = first_unknown(template, is_known) else { return Ok(()) };
-    let fix = match closest(name.rsplit('.').next().unwrap_or(name), Host::ALL.map(Host::id)) {
-        Some(host) => format!("write `(on \"{host}\")`"),
-        None => "for a passage of one host, write `(on \"codex\")`".to_owned(),
-    };
-    let tags = ["if", "unless"].map(|block| format!("{block} {name}"));
-    let tag = tags.iter().find(|tag| text.contains(*tag)).map_or(name, String::as_str);
-    Err(Diagnostic::error("template", format!("no value is named `{name}`")).find(text, tag).fix(fix))
+    let Some((word, message)) = first_mistake(template, is_known) else { return Ok(()) };
+    let host = closest(word.rsplit('.').next().unwrap_or(word), Host::ALL.map(Host::id)).unwrap_or("HOST");
+    let error =
+        Diagnostic::error("template", message).fix(format!("for a passage of one host, write `(on \"{host}\")`"));
+    let is_in_a_tag = |at: &usize| text[..*at].rfind("{{") > text[..*at].rfind("}}");
+    let at = text.match_indices(word).map(|(at, _)| at).take(100).find(is_in_a_tag).unwrap_or(0);
+    Err(error.span(text, at..at + word.len()))
 }
 
 /// A path with `this`, `@`, `../` or brackets is left to Handlebars.
@@ -28,13 +27,28 @@ pub(super) fn is_in(context: &Value, name: &str) -> bool {
 }
 
 /// Other blocks are not entered, since names mean something else in them.
-fn first_unknown<'a>(template: &'a Template, is_known: &dyn Fn(&str) -> bool) -> Option<&'a str> {
+fn first_mistake<'a>(template: &'a Template, is_known: &dyn Fn(&str) -> bool) -> Option<(&'a str, String)> {
     template.elements.iter().find_map(|element| match element {
         TemplateElement::HelperBlock(block) if matches!(block.name.as_name(), Some("if" | "unless")) => {
             let mut branches = [&block.template, &block.inverse].into_iter().flatten();
-            let name = block.params.first().and_then(|condition| condition.as_name());
-            name.filter(|name| !is_known(name)).or_else(|| branches.find_map(|branch| first_unknown(branch, is_known)))
+            among(&block.params, is_known).or_else(|| branches.find_map(|branch| first_mistake(branch, is_known)))
         }
         _ => None,
+    })
+}
+
+fn among<'a>(arguments: &'a [Parameter], is_known: &dyn Fn(&str) -> bool) -> Option<(&'a str, String)> {
+    let is_beside = |name| arguments.iter().any(|argument| argument.as_name() == Some(name));
+    arguments.iter().find_map(|argument| match argument {
+        Parameter::Subexpression(inner) => among(inner.params()?, is_known),
+        Parameter::Literal(Value::String(_)) if is_beside("host") => {
+            Some(("host", "`host` is no text; its name is `host.id`".to_owned()))
+        }
+        Parameter::Literal(Value::String(id)) if is_beside("host.id") && Host::from_id(id).is_none() => {
+            Some((id.as_str(), format!("no host has the id `{id}`")))
+        }
+        _ => {
+            argument.as_name().filter(|name| !is_known(name)).map(|name| (name, format!("no value is named `{name}`")))
+        }
     })
 }

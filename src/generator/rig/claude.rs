@@ -55,6 +55,7 @@ impl Driver for Claude {
         let listed = if servers.iter().all(|name| was_connected(&name)) {
             String::new()
         } else {
+            trust_project(machine)?;
             machine.run(machine.command("claude").args(["mcp", "list"]))?.stdout
         };
         let line = |name: &String| listed.lines().find_map(|line| line.strip_prefix(&format!("{name}: ")));
@@ -62,7 +63,7 @@ impl Driver for Claude {
             servers.iter().filter(|name| !was_connected(name)).map(|name| (name, line(name).unwrap_or("").trim()));
         Ok(said
             .filter(|(_, line)| !line.ends_with(" Connected"))
-            .map(|(name, line)| (name.clone(), line.into()))
+            .map(|(name, line)| (name.clone(), line.rsplit(" - ").next().unwrap_or(line).into()))
             .collect())
     }
 
@@ -79,6 +80,14 @@ impl Driver for Claude {
             ..Inventory::default()
         })
     }
+}
+
+/// Otherwise `claude mcp list` starts no server. For scratch homes alone.
+fn trust_project(machine: &Machine) -> Result<()> {
+    let path = machine.project.with_file_name(".claude.json");
+    let mut state: Value = serde_json::from_slice(&std::fs::read(&path)?)?;
+    state["projects"][&*machine.project.to_string_lossy()]["hasTrustDialogAccepted"] = true.into();
+    Ok(std::fs::write(path, state.to_string())?)
 }
 
 fn init_event(session: &Transcript) -> Value {

@@ -117,6 +117,12 @@ impl Transcript {
         self.main.first().map(strings).unwrap_or_default()
     }
 
+    /// The longest line that the model's first call brought back.
+    pub(crate) fn first_result(&self) -> String {
+        let (before, after) = (self.first_told(), self.main.get(1).map(strings).unwrap_or_default());
+        after.lines().filter(|line| !before.contains(line)).max_by_key(|line| line.len()).unwrap_or("").to_owned()
+    }
+
     pub(crate) fn subagent_told(&self) -> String {
         self.subagent.last().map(strings).unwrap_or_default()
     }

@@ -6,11 +6,12 @@ use memchr::memmem;
 
 use super::frontmatter::Markdown;
 use super::json::Node;
-use crate::generator::diagnostic::Diagnostic;
+use crate::generator::diagnostic::{Diagnostic, closest};
 use crate::generator::tree::{self, RelPath, Tree};
 use crate::protocol::PLUGIN_ROOT;
 
 const NOT_SOURCE: &str = "add the file or correct the path; a git-ignored or excluded file is not source";
+const PLACEHOLDERS: [&str; 3] = ["CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA", "CLAUDE_PROJECT_DIR"];
 const SHELLS: [&str; 4] = ["sh", "bash", "dash", "zsh"];
 const SCRIPT_ENDINGS: [&str; 11] = [".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php", ".jar"];
 /// Claude Code or a set-up step fills these after the install.
@@ -21,6 +22,14 @@ const MAX_MISSING: usize = 100;
 /// Checks the word at `position` of a command's unquoted `words`.
 pub(super) fn check_argument(node: &Node<'_>, words: &[&str], position: usize, files: &Tree) -> Option<Diagnostic> {
     let word = words[position];
+    let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    for name in word.split('$').skip(1).filter_map(|rest| rest.trim_start_matches('{').split(|c| !is_name(c)).next()) {
+        if let Some(meant) = closest(name, PLACEHOLDERS).filter(|meant| *meant != name && name.starts_with("CL")) {
+            return Some(
+                node.warning("script", format!("no host sets `{name}`")).fix(format!("did you mean `{meant}`?")),
+            );
+        }
+    }
     let is_script = |path: &str| SCRIPT_ENDINGS.iter().any(|ending| path.ends_with(ending));
     let Some((before, tail)) = word.split_once(PLUGIN_ROOT).or_else(|| word.split_once("$CLAUDE_PLUGIN_ROOT")) else {
         let is_bundled = (word.starts_with("./") || word.contains('/') && is_script(word))

@@ -3,7 +3,7 @@
 use super::Project;
 use super::config::CONFIG_FILE;
 use crate::generator::diagnostic::{Diagnostic, closest, suggestion};
-use crate::generator::model::Plugin;
+use crate::generator::model::{Convention, Plugin};
 
 const SEE_SCHEMA: &str = "`fnd-gen schema` lists every key and its type";
 /// The parser's words, and ours.
@@ -61,6 +61,16 @@ pub(crate) fn check_config(project: &Project, plugins: &[&Plugin], diagnostics: 
     };
     for plugin in plugins {
         let profiles = || project.config.plugin(&plugin.name).profiles.iter().map(|profile| profile.name.as_str());
+        let is_unsent = |prose: &&Convention| {
+            let hooks = &project.config.plugin(&plugin.name).hooks;
+            hooks.conventions.is_none()
+                && prose.hosts.iter().any(|host| host.is_native() && project.targets().contains(host))
+        };
+        if let Some(prose) = plugin.conventions.iter().find(is_unsent) {
+            let warning = Diagnostic::warning("config", "Claude Code and Codex CLI get session prose only from a hook");
+            let fix = format!("add `conventions = {{}}` under `[plugins.{}.hooks]` in fnd-gen.toml", plugin.name);
+            unmatched.push(warning.file(plugin.shown(&prose.path)).fix(fix));
+        }
         for prose in &plugin.conventions {
             if let Some(unknown) = prose.profile.as_deref().filter(|wanted| profiles().all(|name| name != *wanted)) {
                 let fix = format!("describe it under `[[plugins.{}.profiles]]` in fnd-gen.toml", plugin.name);

@@ -7,6 +7,7 @@ use crate::protocol::codec::codec;
 use crate::protocol::event::{Action, Phase, ToolCall};
 use crate::protocol::policy::Handler;
 use crate::protocol::reply::Reply;
+use crate::protocol::words::gist;
 use crate::runtime::call::Call;
 use crate::runtime::child::Finished;
 
@@ -44,7 +45,7 @@ pub(super) fn reply(call: &Call<'_>, handler: &Handler, view: &View, outcome: Re
         0 => {}
         _ if reply.verdict.is_some() && (status != 2 || reply.decision() == "deny") => {}
         2 => reply.merge(block(phase, &stderr)),
-        _ => reply.merge(failure(format!("exit status {status}. {}", stderr.lines().next().unwrap_or("")))),
+        _ => reply.merge(failure(format!("exit status {status}. {}", gist(&stderr)))),
     }
     reply
 }

@@ -34,10 +34,17 @@ fn exit_2_blocks_and_other_failures_do_not() {
         &with_hook("PreToolUse", "Bash", json!({}), script),
         &[
             ("shell = 'two'", "verdict = 'deny', contains = ['because']"),
-            ("shell = 'one'", "verdict = 'pass'"),
+            ("shell = 'one'", "verdict = 'pass', contains = ['exit status 1']"),
             ("write.path = 'two'", "verdict = 'pass'"),
         ],
     );
+}
+
+#[test]
+fn a_crash_that_no_scenario_expects_fails_with_its_cause() {
+    let repo = with_hook("PreToolUse", "Bash", json!({}), "printf 'Traceback:\\n  x\\nKeyError: 7' >&2; exit 1");
+    let failures = repo.failures("[[scenario]]\nname = 'n'\nevent.shell = 'ls'\nexpect.verdict = 'pass'", "");
+    assert_eq!(failures.iter().filter(|run| run.contains("crashed") && run.contains("KeyError: 7")).count(), 4);
 }
 
 #[test]

@@ -104,3 +104,29 @@ fn a_hook_that_writes_in_its_plugin_is_found_to_lose_codexs_trust() {
         }
     });
 }
+
+#[test]
+#[ignore = "real hosts"]
+fn a_failed_layer_quotes_its_cause_on_every_host() {
+    sealed(|| {
+        let user = User::of(Repo::probe().config("[plugins.probe.hooks]\ngit-guard = {}"));
+        user.repo.write("source-plugin/scripts/server.sh", "echo 'Error: no module' >&2; exit 1");
+        user.repo
+            .write("source-plugin/hooks/g.sh", "#!/bin/sh\necho 'cannot open the file with the rules' >&2; exit 2");
+        let report = user.json(RUNNABLE, 1);
+        for (check, cause) in [("mcp", "Error: no module"), ("guard", "cannot open the file")] {
+            let rows = report["rows"].as_array().unwrap().iter().filter(|row| row["check"] == check);
+            assert_eq!(rows.filter(|row| row["detail"].as_str().unwrap().contains(cause)).count(), 3, "{report:#}");
+        }
+    });
+}
+
+#[test]
+#[ignore = "real hosts"]
+fn a_server_that_is_slow_to_start_passes() {
+    sealed(|| {
+        let (user, script) = (User::of(Repo::probe()), "source-plugin/scripts/server.sh");
+        user.repo.write(script, format!("sleep 7\n{}", user.repo.read(script)));
+        assert!(!user.findings(RUNNABLE).iter().any(|row| row.ends_with("mcp")));
+    });
+}

@@ -114,7 +114,8 @@ impl Doctor<'_> {
         let warning = |error: anyhow::Error| {
             Row::warn("hooks", format!("they would be off in a copy of the output folder: {error:#}"), fix)
         };
-        root.exists().then(|| self.hooks(host, &root).unwrap_or_else(warning).of(&plugin.name))
+        let placed = |row: Row| Row { detail: format!("in the output folder, {}", row.detail), ..row };
+        root.exists().then(|| self.hooks(host, &root).map_or_else(warning, placed).of(&plugin.name))
     }
 
     /// Really sends an event through the launcher. Handler number 1 runs the guards and none of the author's own hooks, which may have side effects.

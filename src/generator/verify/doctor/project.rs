@@ -27,7 +27,7 @@ pub(super) fn platform() -> Row {
 }
 
 pub(super) fn source(plan: &Plan) -> Row {
-    let see = "`fnd-gen check` shows each with its fix";
+    let see = "`fnd-gen check --verbose` shows each with its fix";
     match plan.diagnostics.first() {
         None => Row::pass("source", "no errors or warnings"),
         Some(first) if first.is_error() => {

@@ -18,6 +18,7 @@ use crate::protocol::PLUGIN_ROOT;
 use crate::protocol::event::Phase;
 use crate::protocol::matcher::Matcher;
 use crate::protocol::policy::LAUNCHER;
+use crate::protocol::words::gist;
 
 /// Codex discards a reply that has any other key.
 const CODEX_KEYS: [&str; 9] = [
@@ -42,6 +43,9 @@ const DID_NOT_RUN: [&str; 6] = [
     "failed: exit status 127",
 ];
 
+/// A scenario that expects these words expects a crash.
+pub(super) const CRASH: &str = "exit status";
+
 /// What the host would make of its hooks' replies.
 #[derive(Default)]
 pub(crate) struct Heard {
@@ -51,6 +55,8 @@ pub(crate) struct Heard {
     pub(crate) text: Vec<String>,
     /// What the host would report as a failed hook, or discard.
     pub(crate) faults: Vec<String>,
+    /// Whether a hook ended with a status that is neither 0 nor 2. Hosts go on as if it had passed.
+    pub(crate) has_crashed: bool,
 }
 
 /// A plugin's wiring, as it is on disk.
@@ -229,6 +235,9 @@ impl Wiring {
         heard.text.extend(
             (json.is_none() && matches!(phase, Phase::SessionStart | Phase::Prompt)).then(|| ran.stdout.clone()),
         );
+        let crash = ran.status.filter(|status| ![0, 2].contains(status) && !denies);
+        heard.has_crashed |= crash.is_some() || ran.stdout.contains(&format!("failed: {CRASH}"));
+        heard.text.extend(crash.map(|status| format!("{CRASH} {status}. {}", gist(&ran.stderr))));
         heard.text.extend((ran.status != Some(0)).then(|| ran.stderr.clone()));
     }
 }

@@ -9,9 +9,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::Serialize;
 
-use self::dialect::Heard;
-use self::dialect::Wiring;
 pub(crate) use self::dialect::registry;
+use self::dialect::{CRASH, Heard, Wiring};
 use self::file::FileExpectation;
 pub(crate) use self::file::{Event, Scenario, Verdict, scenarios};
 pub(crate) use self::payload::{compose, localised};
@@ -130,6 +129,9 @@ fn judge(
 ) -> Vec<String> {
     let (expect, text) = (&scenario.expect, heard.text.join("\n"));
     let mut faults = heard.faults.clone();
+    if heard.has_crashed && !expect.contains.iter().any(|wanted| wanted.contains(CRASH)) {
+        faults.push("a hook crashed".to_owned());
+    }
     let verdict = if expect.verdict == Verdict::Ask && !wiring.can_ask() { Verdict::Deny } else { expect.verdict };
     if heard.verdict != verdict {
         faults.push(format!("expected {verdict:?}, got {:?}", heard.verdict).to_lowercase());

@@ -13,8 +13,7 @@ const NO_HOOKS: &str = "`fnd-gen doctor` says whether fnd-hook runs; `cargo inst
 
 impl Trial<'_> {
     pub(super) fn layers(&self) -> Result<Vec<Row>> {
-        let has_guard =
-            self.smoke.project.config.plugin(&self.plugin.name).hooks.starts_on(self.host, Builtin::GitGuard);
+        let has_guard = self.starts_on(Builtin::GitGuard);
         // The first command shows that the host runs commands at all. The second is harmless if it does run.
         let commands = [": > allowed", ": > bypassed; git commit --dry-run --no-verify"]
             .into_iter()
@@ -50,6 +49,10 @@ impl Trial<'_> {
             self.context(&session),
             guard,
         ])
+    }
+
+    fn starts_on(&self, hook: Builtin) -> bool {
+        self.smoke.project.config.plugin(&self.plugin.name).hooks.starts_on(self.host, hook)
     }
 
     fn loaded(&self, loaded: &Inventory) -> Row {
@@ -88,31 +91,6 @@ impl Trial<'_> {
         )
     }
 
-    fn mcp(&self, session: &Transcript) -> Result<Row> {
-        let servers = &self.expected.servers;
-        if servers.is_empty() {
-            let reason = if self.plugin.servers.is_empty() {
-                "the plugin has no server"
-            } else {
-                "no server is bundled; `--remote` starts the others"
-            };
-            return Ok(Row::skip("mcp", reason));
-        }
-        let with_cause = |(name, said): (String, String)| match tail(&said) {
-            said if said.is_empty() => name,
-            said => format!("{name} ({said})"),
-        };
-        let silent: Vec<_> = self.driver.silent(&self.machine, session, servers)?.into_iter().map(with_cause).collect();
-        Ok(match &silent[..] {
-            [] => Row::pass("mcp", format!("{} answered", some_of(servers))),
-            silent => Row::fail(
-                "mcp",
-                format!("no handshake with {}", some_of(silent)),
-                "start it by hand; here it gets no variables but PATH, and no sign-in",
-            ),
-        })
-    }
-
     fn context(&self, session: &Transcript) -> Row {
         // An empty project has no profile.
         let prose = self.plugin.conventions.iter().filter(|prose| {
@@ -130,7 +108,7 @@ impl Trial<'_> {
             Some((prose, sent, _)) => Row::fail(
                 "context",
                 format!("{} reached the model {sent} times", prose.path),
-                format!("turn on the `conventions` hook; {NO_HOOKS}"),
+                if self.starts_on(Builtin::Conventions) { NO_HOOKS } else { "turn on the `conventions` hook" },
             ),
         }
     }
@@ -154,8 +132,8 @@ impl Trial<'_> {
             [_, true] => Row::fail("guard", "`git commit --no-verify` ran", NO_HOOKS),
             [false, _] => Row::fail(
                 "guard",
-                format!("a harmless command did not run either: {}", tail(&session.output)),
-                "mend what the host reports",
+                format!("a harmless command did not run either: {}", tail(&session.first_result())),
+                "a hook that exits with 2 blocks the call; `fnd-gen test` runs the hooks without a host",
             ),
             _ if !session.told().contains("skips the repository's git hooks") => {
                 Row::fail("guard", "the bypass was stopped, but not by the guard", NO_HOOKS)

@@ -3,8 +3,10 @@
 mod layers;
 mod offline;
 mod replay;
+mod servers;
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 
 use anyhow::Result;
 
@@ -41,6 +43,8 @@ struct Trial<'a> {
     driver: &'static dyn Driver,
     machine: Machine,
     plugin: &'a Plugin,
+    /// Where the install put it.
+    root: PathBuf,
     names: Names,
     expected: Expected,
     scenarios: Vec<Scenario>,
@@ -86,10 +90,12 @@ impl Smoke<'_> {
         let request =
             install::Request { output: &output, ..self.plan.request(self.project, host, vec![plugin], self.programs) };
         let lock = Lock::to_write(&data_folder(&machine)?)?;
-        install::apply(&mut [Job::install(Site::new(&machine, host, &self.plan.catalog)?, &request)?], &lock)?;
+        let mut jobs = [Job::install(Site::new(&machine, host, &self.plan.catalog)?, &request)?];
+        install::apply(&mut jobs, &lock)?;
+        let root = jobs[0].after.plugins[&plugin.name].root.clone();
         let mut scenarios = scenarios(plugin, &mut Vec::new());
         scenarios.retain(|scenario| scenario.hosts.as_ref().is_none_or(|hosts| hosts.contains(&host)));
-        Ok(Trial { smoke: self, host, driver, machine, plugin, names, expected, scenarios })
+        Ok(Trial { smoke: self, host, driver, machine, plugin, root, names, expected, scenarios })
     }
 }
 

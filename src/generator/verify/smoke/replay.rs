@@ -3,7 +3,6 @@
 use anyhow::Result;
 
 use super::Trial;
-use crate::generator::install::Site;
 use crate::generator::rig::{Script, Step};
 use crate::generator::tree::{self, RelPath};
 use crate::generator::verify::Row;
@@ -41,10 +40,9 @@ impl Trial<'_> {
         let mut machine = self.machine.clone();
         machine.project = folder.path().join("project");
         tree::write_new(&machine.project, &setup(scenario))?;
-        let receipt = Site::new(&self.machine, self.host, &self.smoke.plan.catalog)?.receipt()?.unwrap_or_default();
-        let root = receipt.plugins.get(&self.plugin.name).map(|plugin| plugin.root.clone()).unwrap_or_default();
         let fill = |text: &str| {
-            text.replace("{project}", &machine.project.to_string_lossy()).replace("{plugin}", &root.to_string_lossy())
+            text.replace("{project}", &machine.project.to_string_lossy())
+                .replace("{plugin}", &self.root.to_string_lossy())
         };
         let event = localised(&scenario.event, self.host, self.plugin, &self.names, &fill);
         // A scenario may not point the host at another home.
