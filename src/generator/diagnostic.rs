@@ -100,14 +100,17 @@ impl Diagnostic {
     }
 
     /// For text that does not parse: points instead at a character that only looks like the one that was meant,
-    /// if it indents a line, follows a key or stands where the parser stopped.
+    /// if it indents a line, or stands beside a key, near where the parser stopped.
     pub(crate) fn or_lookalike(self, text: &str) -> Self {
-        let marked = self.place.as_ref().map_or("", |place| &place.snippet[place.mark.0..place.mark.1]);
+        let Some(place) = &self.place else { return self };
+        let marked = &place.snippet[place.mark.0..place.mark.1];
+        let end_of = |lines: usize| text.split_inclusive('\n').take(lines).map(str::len).sum::<usize>();
+        let nearby = end_of(place.line.saturating_sub(3))..end_of(place.line + 1);
         let (space, quote) = (['\u{a0}', '\u{202f}', '\u{200b}', '\u{3000}'], ['“', '”', '„', '‘', '’']);
-        let is_misplaced = |(at, _): &(usize, &str)| {
+        let is_misplaced = |(at, found): &(usize, &str)| {
             let before = text[..*at].trim_end_matches([' ', '\t']);
-            let after = text[*at..].trim_start_matches(space).trim_start_matches(' ');
-            before.ends_with(['\n', ':', '=']) || after.starts_with('=')
+            let after = text[at + found.len()..].trim_start_matches(' ');
+            nearby.contains(at) && (before.ends_with(['\n', ':', '=']) || after.starts_with('='))
         };
         if marked.starts_with(quote) {
             Self { message: "this is a curly quote".into(), ..self }.fix("type straight quotes")

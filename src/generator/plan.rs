@@ -1,5 +1,7 @@
 //! The whole build as a value: from a project to the files that should exist.
 
+use std::path::Path;
+
 use anyhow::Result;
 use rayon::prelude::*;
 
@@ -76,6 +78,16 @@ impl Plan {
             .map(|loaded| loaded.on(host))
             .filter(|plugin| names.is_empty() || names.contains(&plugin.name))
             .collect()
+    }
+
+    /// Drops the warnings about the files of other plugins than the named ones.
+    pub(crate) fn warn_only_of(&mut self, names: &[String]) {
+        let folders = |names: &[String]| {
+            Vec::from_iter(self.select(Host::Claude, names).iter().map(|plugin| plugin.origin.clone()))
+        };
+        let (named, all) = (folders(names), folders(&[]));
+        let is_in = |folders: &[String], file: &str| folders.iter().any(|folder| Path::new(file).starts_with(folder));
+        self.diagnostics.retain(|found| found.is_error() || is_in(&named, &found.file) || !is_in(&all, &found.file));
     }
 
     /// Whether `host` calls `fnd-hook` for the plugin. One that only ships `fnd-tools` has a policy too.

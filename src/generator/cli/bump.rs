@@ -62,6 +62,7 @@ impl Bump {
         let Some((project, mut plan, hosts)) = report::plan_of(project, options, Purpose::Write)? else {
             return Ok(Status::Finding);
         };
+        plan.warn_only_of(self.plugin.as_slice());
         plan.diagnostics.extend(bump.warnings.iter().cloned().chain(bump.stragglers(&project)?));
         let Some(mut compared) = report::against_disk(project, plan, hosts, options, access)? else {
             return Ok(Status::Finding);

@@ -39,7 +39,7 @@ impl Install {
         let access = if self.mode.dry_run { Access::Read } else { Access::Write };
         // The turn lasts until the doctor has looked, or a bump could make the install stale at once.
         let _turn = report::take_turn(&project, access, options)?;
-        let Some((project, plan, targets)) = report::plan_of(project, options, Purpose::Write)? else {
+        let Some((project, mut plan, targets)) = report::plan_of(project, options, Purpose::Write)? else {
             return Ok(Status::Finding);
         };
         let (machine, plugins) = (Machine::own(&project.root), self.plugins.among(&plan)?);
@@ -54,6 +54,7 @@ impl Install {
         let mut missing = Ok(());
         let programs = plan.read_programs(&hosts, plugins, |error| missing = Err(error));
         missing?;
+        plan.warn_only_of(plugins);
         let built = project.targets();
         let Some(Compared { project, plan, changes, lock, .. }) =
             report::against_disk(project, plan, built, options, access)?

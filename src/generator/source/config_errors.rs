@@ -37,7 +37,7 @@ pub(super) fn unreadable(text: &str, error: &toml_edit::de::Error) -> Diagnostic
         None if typed == "false" && message.ends_with("in quotes") => "write `\"off\"`".to_owned(),
         None if typed == "true" && message.ends_with("in quotes") => "write `\"on\"`".to_owned(),
         None if message.contains("must be quoted") => "put it in straight double quotes".to_owned(),
-        None if message.contains("backslash") || text[..span.start].ends_with('\\') => {
+        None if message.contains("backslash") || text.as_bytes()[..span.start].ends_with(b"\\") => {
             "separate folders with `/`; other text with a backslash goes in single quotes".to_owned()
         }
         None if message.contains("`~`") => "write the path from this file's folder".to_owned(),

@@ -182,3 +182,15 @@ fn a_marker_leaves_other_packages_alone() {
     repo.run("bump minor").success();
     assert_eq!(repo.read("README.md"), "demo@1.1.0 other-demo@3.4.5 @types/demo@0.1.0 @own/demo@1.1.0");
 }
+
+#[test]
+fn the_bump_of_one_plugin_repeats_no_warning_about_another() {
+    let manifest = r#"{"name": "a", "version": "1.0.0"}"#;
+    let repo = Repo::marketplace(&[
+        ("a/.claude-plugin/plugin.json", manifest),
+        ("a/agents/a.md", "A"),
+        ("b/agents/b.md", "B"),
+    ]);
+    let found = repo.report("bump patch --plugin a")["diagnostics"].to_string();
+    assert!(found.contains("agents/a.md") && !found.contains("agents/b.md"), "{found}");
+}
