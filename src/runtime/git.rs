@@ -32,6 +32,10 @@ impl<'a> Git<'a> {
     }
 
     pub(super) fn run(&self, arguments: &[&str]) -> Result<String> {
+        self.run_on(arguments, String::new())
+    }
+
+    fn run_on(&self, arguments: &[&str], input: String) -> Result<String> {
         let mut git = Command::new("git");
         // The project's own hooks and monitor are commands, which its files must not get to run.
         git.args([
@@ -50,7 +54,7 @@ impl<'a> Git<'a> {
             .env_remove("GIT_WORK_TREE")
             .env_remove("GIT_INDEX_FILE")
             .envs(self.index.map(|index| ("GIT_INDEX_FILE", index)));
-        let ran = child::run(git, String::new(), self.deadline.saturating_duration_since(Instant::now()));
+        let ran = child::run(git, input, self.deadline.saturating_duration_since(Instant::now()));
         let ran = ran.map_err(|cause| anyhow!("`git {}` failed: {cause}", arguments[0]))?;
         ensure!(ran.status == 0, "`git {}` failed: {}", arguments[0], ran.stderr);
         Ok(ran.stdout)
@@ -104,9 +108,12 @@ impl<'a> Git<'a> {
         };
         let mut changed = self.dirty()?;
         if let Some(head) = self.head().filter(|head| Some(head) != baseline.head.as_ref()) {
-            let base =
-                baseline.head.clone().map_or_else(|| self.run(&["hash-object", "-t", "tree", "/dev/null"]), Ok)?;
-            let committed = self.run(&["diff-tree", "-r", "-z", "--name-status", &base, &head])?;
+            let range = baseline.head.as_ref().map_or(head.clone(), |base| format!("{base}..{head}"));
+            // Older commits came with a pull or a switch of branch.
+            let since = format!("--max-age={}", baseline.time.duration_since(SystemTime::UNIX_EPOCH)?.as_secs());
+            let commits = self.run(&["rev-list", "--reverse", "--no-merges", &since, &range])?;
+            let listing = ["diff-tree", "--stdin", "--root", "--no-commit-id", "-r", "-z", "--name-status"];
+            let committed = self.run_on(&listing, commits)?;
             let fields: Vec<_> = committed.split('\0').collect();
             changed.splice(0..0, fields.chunks_exact(2).map(|pair| Changed::new(pair[0], pair[1])));
         }

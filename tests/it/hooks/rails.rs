@@ -184,12 +184,20 @@ fn each_loop_breaker_holds_on_its_own() {
     repo.hook(&["memory", "init"], "").success();
     let repo = repo.in_git();
     let is_sent_back = |changes: Value| repo.on_claude("Stop", changes, &[])["decision"] == "block";
+    repo.git("switch -q -c other");
+    repo.write("theirs.js", "");
+    repo.git("add -A");
+    let earlier =
+        repo.program("git").args(["commit", "-qm", "Old"]).env("GIT_COMMITTER_DATE", "2020-01-01 00:00").status();
+    assert!(earlier.unwrap().success());
+    repo.git("switch -q main");
     repo.write("dirty.js", "");
     answer(
         &mut repo.handler("claude", "SessionStart", 1),
         repo.payload("claude/SessionStart.startup", json!({"session_id": SESSION})),
     );
-    repo.commit("Only what was dirty");
+    repo.git("switch -q other");
+    repo.commit("Only what was dirty, on a branch with older work");
     assert!(!is_sent_back(json!({"session_id": SESSION})));
     repo.write("new.js", "");
     repo.commit("Committed work counts");
