@@ -85,7 +85,9 @@ impl Plan {
         let folders = |names: &[String]| {
             Vec::from_iter(self.select(Host::Claude, names).iter().map(|plugin| plugin.origin.clone()))
         };
-        let (named, all) = (folders(names), folders(&[]));
+        let (named, mut all) = (folders(names), folders(&[]));
+        // A plugin at the project's root holds the config and the catalog too.
+        all.retain(|folder| !folder.is_empty());
         let is_in = |folders: &[String], file: &str| folders.iter().any(|folder| Path::new(file).starts_with(folder));
         self.diagnostics.retain(|found| found.is_error() || is_in(&named, &found.file) || !is_in(&all, &found.file));
     }

@@ -153,6 +153,13 @@ fn folders_nest_up_to_the_limit() {
 }
 
 #[test]
+fn a_chain_of_links_counts_as_nesting() {
+    let repo = Repo::plugin(&[("d130/f", "")]);
+    (0..130).for_each(|at| repo.link(&format!("source-plugin/d{at}/l"), &format!("../d{}", at + 1)));
+    assert!(repo.diagnostics().iter().any(|found| found.starts_with("error limit d0/l/l/")));
+}
+
+#[test]
 fn white_space_in_a_tag_does_not_lift_the_limits_on_templates() {
     let templates = [
         "{{\n#if true}}".repeat(129) + &"{{/if}}".repeat(129),

@@ -87,6 +87,6 @@ fn a_condition_on_an_unknown_name_is_an_error_unless_a_partial_may_be_given_it()
         assert_eq!(with(prose, ""), ["error template references/a.md.hbs:1"], "{prose}");
     }
     assert_eq!(with("{{> p}}", "{{#if codex}}{{/if}}"), ["error template templates/partials/p.md.hbs:1"]);
-    let known = "{{#if (and plugin.version (eq host.id \"codex\"))}}{{#each fields.models}}{{#if codex}}{{/if}}{{/each}}{{/if}}{{> p}}";
+    let known = "{{#if (and plugin.version (eq host.id \"codex\") (lookup host \"id\"))}}{{#each fields.models}}{{#if codex}}{{/if}}{{/each}}{{/if}}{{> p}}";
     assert_eq!(with(known, "{{#if brief}}{{/if}}"), [""; 0]);
 }

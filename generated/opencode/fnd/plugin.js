@@ -706,12 +706,14 @@ const decide = (rules, subject) => Object.entries(rules).findLast(([pattern]) =>
 // The user's rules, cut down to what `scope` covers. Where a rule only overlaps the scope, the stricter action wins.
 function within(scope, users) {
   let rules = {}
-  const start = (pattern) => pattern.split("*")[0]
+  const start = (pattern) => pattern.split(/[*?]/)[0]
+  // A `?` would take the scope's `*` for one character.
+  const covers = (pattern) => !(pattern.includes("?") && scope.includes("*")) && [scope, scope.replace(/ \*$/, "")].every((text) => glob(pattern).test(text))
   for (const [pattern, action] of Object.entries(users)) {
     const mayOverlap = start(scope).startsWith(start(pattern)) || start(pattern).startsWith(start(scope))
-    if (glob(pattern).test(scope)) rules = { [scope]: action }
+    if (covers(pattern)) rules = { [scope]: action }
     else if (glob(scope).test(pattern)) append(rules, { [pattern]: action })
-    else if (!pattern.includes("*") || !scope.includes("*") || !mayOverlap) continue
+    else if (!/[*?]/.test(pattern) || !scope.includes("*") || !mayOverlap) continue
     else if (action === "ask") rules = mapValues(rules, (own) => (own === "allow" ? "ask" : own))
     else if (action === "deny") append(rules, { [pattern]: action })
   }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::Args;
 use serde_json::{Value, json};
 
-use super::print::{count, out};
+use super::print::{count, err, out};
 use super::{Options, diagnostics, report};
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::install::{self, Act, Job, data_folder};
@@ -27,6 +27,11 @@ impl Mode {
     /// Held from before the receipts are read until they are written.
     pub(super) fn lock(&self, machine: &Machine) -> Result<Lock> {
         let folder = data_folder(machine)?;
+        if Lock::is_taken(&folder) {
+            err!(
+                "waiting for another install, or for a `claude plugin` or `codex plugin` command that a stopped one left running"
+            );
+        }
         if self.dry_run {
             return Ok(Lock::to_read(&folder));
         }

@@ -38,17 +38,27 @@ fn first_mistake<'a>(template: &'a Template, is_known: &dyn Fn(&str) -> bool) ->
 }
 
 fn among<'a>(arguments: &'a [Parameter], is_known: &dyn Fn(&str) -> bool) -> Option<(&'a str, String)> {
-    let is_beside = |name| arguments.iter().any(|argument| argument.as_name() == Some(name));
     arguments.iter().find_map(|argument| match argument {
-        Parameter::Subexpression(inner) => among(inner.params()?, is_known),
-        Parameter::Literal(Value::String(_)) if is_beside("host") => {
-            Some(("host", "`host` is no text; its name is `host.id`".to_owned()))
-        }
-        Parameter::Literal(Value::String(id)) if is_beside("host.id") && Host::from_id(id).is_none() => {
-            Some((id.as_str(), format!("no host has the id `{id}`")))
+        Parameter::Subexpression(inner) => {
+            let arguments = inner.params()?;
+            among(arguments, is_known)
+                .or_else(|| never_equal(arguments).filter(|_| ["eq", "ne"].contains(&inner.name())))
         }
         _ => {
             argument.as_name().filter(|name| !is_known(name)).map(|name| (name, format!("no value is named `{name}`")))
         }
     })
+}
+
+fn never_equal(compared: &[Parameter]) -> Option<(&str, String)> {
+    let ([Parameter::Literal(Value::String(text)), value] | [value, Parameter::Literal(Value::String(text))]) =
+        compared
+    else {
+        return None;
+    };
+    match value.as_name()? {
+        "host" => Some(("host", "`host` is no text; its name is `host.id`".to_owned())),
+        "host.id" if Host::from_id(text).is_none() => Some((text, format!("no host has the id `{text}`"))),
+        _ => None,
+    }
 }

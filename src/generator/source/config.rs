@@ -55,9 +55,11 @@ impl TryFrom<String> for TypedPath {
     type Error = &'static str;
 
     fn try_from(path: String) -> Result<Self, Self::Error> {
+        // In a glob, one may escape a bracket.
+        let has_backslash = path.split('\\').skip(1).any(|rest| !rest.starts_with(['[', ']', '{', '}']));
         if path == "~" || path.starts_with("~/") {
             Err("`~` does not stand for the home folder here")
-        } else if path.contains(|c: char| c == '\\' || c.is_control()) {
+        } else if has_backslash || path.contains(char::is_control) {
             Err("the path holds a backslash")
         } else {
             Ok(Self(path))

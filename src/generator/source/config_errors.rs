@@ -37,13 +37,15 @@ pub(super) fn unreadable(text: &str, error: &toml_edit::de::Error) -> Diagnostic
         None if typed == "false" && message.ends_with("in quotes") => "write `\"off\"`".to_owned(),
         None if typed == "true" && message.ends_with("in quotes") => "write `\"on\"`".to_owned(),
         None if message.contains("must be quoted") => "put it in straight double quotes".to_owned(),
-        None if message.contains("backslash") || text.as_bytes()[..span.start].ends_with(b"\\") => {
+        None if message.contains("backslash") => "separate folders with `/`".to_owned(),
+        None if text.as_bytes()[..span.start].ends_with(b"\\") => {
             "separate folders with `/`; other text with a backslash goes in single quotes".to_owned()
         }
         None if message.contains("`~`") => "write the path from this file's folder".to_owned(),
         None => SEE_SCHEMA.to_owned(),
     };
-    Diagnostic::error("config", message).file(CONFIG_FILE).span(text, span).fix(fix).or_lookalike(text)
+    let error = Diagnostic::error("config", message).file(CONFIG_FILE).span(text, span).fix(fix);
+    if toml_edit::Document::parse(text).is_ok() { error } else { error.or_lookalike(text) }
 }
 
 /// Checks the config's names against the plugins that exist.

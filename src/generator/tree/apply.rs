@@ -36,6 +36,10 @@ impl Lock {
         Self { held: fs::File::open(folder).ok().filter(|held| held.lock_shared().is_ok()) }
     }
 
+    pub(crate) fn is_taken(folder: &Path) -> bool {
+        fs::File::open(folder).is_ok_and(|folder| matches!(folder.try_lock_shared(), Err(fs::TryLockError::WouldBlock)))
+    }
+
     /// Programs that start from now on hold the lock too. If this run is killed, the next one waits for them.
     pub(crate) fn share_with_children(&self) -> Result<()> {
         Ok(self.held.iter().try_for_each(|held| rustix::io::fcntl_setfd(held, rustix::io::FdFlags::empty()))?)

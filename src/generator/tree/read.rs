@@ -131,7 +131,7 @@ impl Walk<'_> {
             if wanted && tail.to_str().is_none() {
                 wanted = self.refuse("file-name", &path, "the name is not UTF-8", "rename it");
             }
-            if wanted && kind.is_dir() && entry.depth() + links.len() > MAX_DEPTH {
+            if wanted && entry.depth() + links.len() > MAX_DEPTH && entry.path().is_dir() {
                 wanted = self.refuse("limit", &path, "folders nest more than 128 deep", "flatten them");
             }
             if kind.is_dir() && !wanted {

@@ -95,6 +95,7 @@ fn on_opencode_an_agents_tool_list_never_widens_the_users_rules() {
                 json!({"npm publish *": "allow", "*": "ask"}),
                 json!({"git push": "ask", "npm *": "ask", "npm publish *": null}),
             ),
+            (json!({"*": "ask", "npm ?": "allow", "npm * *": "allow"}), json!({"npm *": "ask"})),
             (json!({"git push *": "deny"}), json!({"git push": "deny", "npm *": "allow"})),
             (
                 json!({"*": "deny", "npm run *": "allow", "* --force": "ask"}),

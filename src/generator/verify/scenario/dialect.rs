@@ -236,7 +236,8 @@ impl Wiring {
             (json.is_none() && matches!(phase, Phase::SessionStart | Phase::Prompt)).then(|| ran.stdout.clone()),
         );
         let crash = ran.status.filter(|status| ![0, 2].contains(status) && !denies);
-        heard.has_crashed |= crash.is_some() || ran.stdout.contains(&format!("failed: {CRASH}"));
+        let relayed = [format!("A {} hook of ", phase.claude_name()), format!("failed: {CRASH}")];
+        heard.has_crashed |= crash.is_some() || relayed.iter().all(|words| ran.stdout.contains(words));
         heard.text.extend(crash.map(|status| format!("{CRASH} {status}. {}", gist(&ran.stderr))));
         heard.text.extend((ran.status != Some(0)).then(|| ran.stderr.clone()));
     }
