@@ -56,11 +56,13 @@ impl Install {
         missing?;
         plan.warn_only_of(plugins);
         let built = project.targets();
-        let Some(Compared { project, plan, changes, lock, .. }) =
-            report::against_disk(project, plan, built, options, access)?
-        else {
+        let Some(compared) = report::against_disk(project, plan, built, options, access)? else {
             return Ok(Status::Finding);
         };
+        if !compared.changes.files.is_empty() && !options.json {
+            compared.print_losses(options);
+        }
+        let Compared { project, plan, changes, lock, .. } = compared;
         if !changes.files.is_empty() && !options.quiet {
             let stamped = changes
                 .files

@@ -95,14 +95,15 @@ impl Templates {
         if !self.needs_parsing(template) {
             return Ok(File::new(bytes));
         }
-        let text = String::from_utf8_lossy(&bytes);
+        // Handlebars writes only text.
+        let text = std::str::from_utf8(&bytes).unwrap_or_default();
         let parsed = match template.rsplit('.').next() {
             Some("json") => {
-                serde_json::from_str::<serde::de::IgnoredAny>(&text).map(drop).map_err(|error| error.to_string())
+                serde_json::from_str::<serde::de::IgnoredAny>(text).map(drop).map_err(|error| error.to_string())
             }
-            Some("toml") => toml_edit::Document::parse(&*text).map(drop).map_err(|error| error.message().to_owned()),
-            Some("yaml" | "yml") => strict_yaml(&text),
-            Some("md" | "mdc") if has_frontmatter => yaml::split_frontmatter(&text)
+            Some("toml") => toml_edit::Document::parse(text).map(drop).map_err(|error| error.message().to_owned()),
+            Some("yaml" | "yml") => strict_yaml(text),
+            Some("md" | "mdc") if has_frontmatter => yaml::split_frontmatter(text)
                 .ok_or("frontmatter must start on line 1".to_owned())
                 .and_then(|(head, _)| strict_yaml(head)),
             _ => Ok(()),
