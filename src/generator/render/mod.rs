@@ -81,7 +81,8 @@ impl Templates {
         let context =
             Context { source: source.as_str(), fields, body, ..Context::of(host, &plugin.name, plugin.version()) };
         let executable = template == "libexec/fnd-hook";
-        Ok((path, File { executable, ..self.structured(template, context)? }))
+        let file = File { executable, ..self.structured(template, context)? };
+        Ok((path, plugin.files.get(&source).into_iter().fold(file, File::made_from)))
     }
 
     /// Renders a file that belongs to no plugin.

@@ -118,7 +118,7 @@ fn write(change: &Change) -> io::Result<()> {
 
 fn create(path: &Path, file: &File) -> io::Result<()> {
     let mode = if file.executable { 0o777 } else { 0o666 };
-    OpenOptions::new().write(true).create_new(true).mode(mode).open(path)?.write_all(&file.bytes)
+    OpenOptions::new().write(true).create_new(true).mode(mode).open(path)?.write_all(&file.bytes.borrowed_or_joined())
 }
 
 /// Replaces a file's content in one step, and keeps its mode.

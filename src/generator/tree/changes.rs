@@ -131,7 +131,7 @@ impl Changes {
     pub(crate) fn add_edits(&mut self, edits: &Overlay) {
         let differs = |(path, file): &(&PathBuf, &File)| {
             self.files.iter().all(|change| change.path != **path)
-                && std::fs::read(path).ok().as_ref() != Some(&file.bytes)
+                && std::fs::read(path).ok().as_deref() != Some(&file.bytes)
         };
         let stamp = |(path, file): (&PathBuf, &File)| Change {
             kind: ChangeKind::Stamp,

@@ -1,6 +1,7 @@
 //! Files as values, and the only code that reads or writes whole folders.
 
 mod apply;
+mod bytes;
 mod changes;
 mod ignore;
 mod journal;
@@ -11,7 +12,6 @@ mod survey;
 
 use std::collections::BTreeMap;
 use std::ops::Bound;
-use std::sync::Arc;
 
 pub(crate) use apply::{Lock, clear_half_written, put_file, stdin_file, write_new};
 pub(crate) use changes::{Change, ChangeKind, Changes, Destination};
@@ -23,13 +23,18 @@ pub(crate) use read::{MAX_FILE_BYTES, list_source, read_source};
 /// A file's content and its executable bit, the only part of a mode that git carries.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct File {
-    pub(crate) bytes: Arc<Vec<u8>>,
+    pub(crate) bytes: bytes::Bytes,
     pub(crate) executable: bool,
 }
 
 impl File {
     pub(crate) fn new(bytes: impl Into<Vec<u8>>) -> Self {
-        Self { bytes: Arc::new(bytes.into()), executable: false }
+        Self { bytes: bytes.into().into(), executable: false }
+    }
+
+    /// The same file, in less memory if it ends as `source` does.
+    pub(crate) fn made_from(self, source: &Self) -> Self {
+        Self { bytes: self.bytes.sharing_end_with(&source.bytes), ..self }
     }
 
     /// The content as text, without a byte order mark.

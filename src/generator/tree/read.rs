@@ -5,7 +5,6 @@ use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use rayon::prelude::*;
@@ -77,7 +76,7 @@ pub(super) fn read_file(path: &Path) -> std::io::Result<Option<File>> {
     }
     let mut bytes = Vec::with_capacity(metadata.len() as usize);
     file.take(metadata.len()).read_to_end(&mut bytes)?;
-    Ok(Some(File { bytes: Arc::new(bytes), executable: metadata.permissions().mode() & 0o100 != 0 }))
+    Ok(Some(File { bytes: bytes.into(), executable: metadata.permissions().mode() & 0o100 != 0 }))
 }
 
 /// The rest of a path that starts with `folder`. `strip_prefix` parses both, which shows in a walk's time.

@@ -11,6 +11,7 @@ use anyhow::{Context, Result};
 use rayon::prelude::*;
 use rustix::fs::{AtFlags, Dir, FileType, Mode, OFlags, openat, statat};
 
+use super::bytes::are_equal;
 use super::{ChangeKind, File, OWNED_LIST, RelPath, Tree};
 
 /// Neither the list, its half-written successor nor a repository in the output folder is output.
@@ -103,16 +104,15 @@ impl Survey<'_> {
 }
 
 pub(super) fn compare(mut file: std::fs::File, wanted: &File) -> io::Result<Found> {
-    let metadata = file.metadata()?;
-    if metadata.len() != wanted.bytes.len() as u64 {
+    let (metadata, bytes) = (file.metadata()?, wanted.bytes.borrowed_or_joined());
+    if metadata.len() != bytes.len() as u64 {
         return Ok(Found::Differs(ChangeKind::Changed));
     }
     thread_local!(static BUFFER: RefCell<Vec<u8>> = RefCell::new(vec![0; 64 << 10]));
     let differs = BUFFER.with_borrow_mut(|buffer| -> io::Result<bool> {
-        for expected in wanted.bytes.chunks(buffer.len()) {
+        for expected in bytes.chunks(buffer.len()) {
             file.read_exact(&mut buffer[..expected.len()])?;
-            // This compiles to vector code. `!=` calls the C library, and musl compares byte by byte.
-            if buffer.iter().zip(expected).fold(0, |differences, (a, b)| differences | (a ^ b)) != 0 {
+            if !are_equal(&buffer[..expected.len()], expected) {
                 return Ok(true);
             }
         }

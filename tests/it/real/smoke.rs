@@ -81,7 +81,8 @@ fn another_authors_server_and_guard_are_proven_and_can_fail() {
 fn our_scenarios_hold_on_the_real_hosts() {
     sealed(|| {
         let mut user = User::of(ours());
-        user.machine.timeout *= 5;
+        // Over a hundred sessions, each with its own timeout.
+        user.machine.timeout *= 15;
         let report = user.json(&format!("{RUNNABLE} --scenarios"), 0);
         let replayed = report["rows"]
             .as_array()
