@@ -6,6 +6,7 @@ use self::Danger::{Lesser, Live};
 use crate::protocol::reply::Reply;
 use crate::runtime::call::{Call, Change};
 use crate::runtime::project::{self, glob};
+use crate::runtime::shell::{Command, edited_in_place};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Danger {
@@ -44,8 +45,34 @@ const TESTS_AND_DOCS: [&str; 4] = [
 
 pub(super) fn run(call: &Call<'_>) -> Reply {
     let mut reply = Reply::default();
-    call.changes().iter().filter_map(|change| judge(call, change)).for_each(|own| reply.merge(own));
+    let commands = call.script().and_then(Result::ok).into_iter().flat_map(|script| &script.commands);
+    let filtered: Vec<_> = commands.flat_map(written_by_filter).collect();
+    call.changes().iter().chain(&filtered).filter_map(|change| judge(call, change)).for_each(|own| reply.merge(own));
     reply
+}
+
+/// What `sed`, `jq` or `yq` writes is unknown as a whole, but holds the text that it is told to put in.
+fn written_by_filter(command: &Command) -> Vec<Change> {
+    let (arguments, mut files) = (command.arguments(), edited_in_place(command));
+    let mut texts: Vec<&str> = match command.program() {
+        "jq" | "yq" => arguments.iter().chain([&command.stdin]).map(String::as_str).collect(),
+        "sed" | "gsed" | "perl" => {
+            arguments.iter().flat_map(|word| word.split([';', '\n'])).filter_map(replacement).collect()
+        }
+        _ => return Vec::new(),
+    };
+    texts.retain(|text| !secrets(text).is_empty());
+    files.extend(command.writes.iter().map(|write| write.path.as_str()));
+    let change =
+        |path| Change { path: project::normalise(&command.cwd, path), old: String::new(), new: texts.join("\n") };
+    files.into_iter().take(if texts.is_empty() { 0 } else { 32 }).map(change).collect()
+}
+
+/// The `NEW` of `s/OLD/NEW/`.
+fn replacement(script: &str) -> Option<&str> {
+    let rest = script.trim_start().strip_prefix('s')?;
+    let delimiter = rest.chars().next().filter(char::is_ascii_punctuation)?;
+    rest.split(delimiter).nth(2)
 }
 
 fn judge(call: &Call<'_>, change: &Change) -> Option<Reply> {

@@ -4,6 +4,7 @@
 //! earlier in the same command are followed; whatever cannot be known is the character `UNKNOWN`.
 
 pub(super) mod git;
+pub(super) mod inline;
 pub(super) mod options;
 mod programs;
 mod reading;

@@ -1,6 +1,6 @@
 //! Programs that run other programs.
 
-use super::{Command, Outcome, Shell, TooComplex, UNKNOWN, options, unknown};
+use super::{Command, Outcome, Shell, TooComplex, UNKNOWN, inline, options, unknown};
 use crate::runtime::project::normalise;
 
 const SHELLS: [&str; 7] = ["sh", "bash", "dash", "zsh", "ksh", "ash", "fish"];
@@ -268,10 +268,8 @@ impl Shell {
             "spawnSync",
             "execFileSync",
         ];
-        for (at, _) in
-            code.match_indices('(').filter(|(at, _)| starts.iter().any(|start| code[..*at].ends_with(start))).take(64)
-        {
-            let call = code[at + 1..].split(')').next().unwrap_or("").trim_start_matches(['[', ' ', 'f']);
+        for arguments in inline::calls(command, code, &starts).into_iter().take(64) {
+            let call = arguments.split(')').next().unwrap_or("").trim_start_matches(['[', ' ', 'f']);
             let Some(quote) = call.chars().next().filter(|quote| "'\"`".contains(*quote)) else { continue };
             match call.split(quote).skip(1).step_by(2).map(str::to_owned).collect::<Vec<_>>() {
                 words if words.first().is_some_and(|first| first.contains(' ')) => {

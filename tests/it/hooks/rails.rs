@@ -341,3 +341,31 @@ fn a_migration_is_judged_up_to_its_way_back() {
         );
     }
 }
+
+#[test]
+fn a_key_that_a_filter_puts_in_is_refused_and_one_that_it_takes_out_is_not() {
+    let (repo, key) = (with("secret-guard = {}"), ["sk_live", "4eC39HqLyjWDarjtT1zdp7dc"].join("_"));
+    for (command, denied) in [
+        ("jq '.token = \"KEY\"' a.json > b.json", true),
+        ("echo '{\"token\": \"KEY\"}' | jq . > b.json", true),
+        ("sed 's/SLOT/KEY/' a.tpl > a.ts", true),
+        ("sed -i -e 's|a|b|; s|SLOT|KEY|g' a.ts", true),
+        ("sed 's/KEY/SLOT/' a.ts > a.tpl", false),
+        ("sed -i 's/SLOT/KEY/' .env", false),
+        ("jq '.token == \"KEY\"' a.json", false),
+    ] {
+        let (mut handler, payload) = repo.shell_call("claude", &command.replace("KEY", &key));
+        assert_eq!(answer(&mut handler, payload).denies(), denied, "{command}");
+    }
+}
+
+#[test]
+fn a_folder_beside_its_tools_project_file_is_build_output() {
+    let repo = with("destructive-guard = {}");
+    repo.write("src/Api/Api.csproj", "");
+    repo.write("src/Web/package.json", "");
+    for (folder, passes) in [("Api/bin/Debug", true), ("Web/dist", true), ("Web/bin", false), ("Api/dist", false)] {
+        let (mut handler, payload) = repo.shell_call("claude", &format!("rm -rf src/{folder}"));
+        assert_eq!(answer(&mut handler, payload).json.is_null(), passes, "{folder}");
+    }
+}

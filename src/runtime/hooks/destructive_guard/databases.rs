@@ -2,8 +2,10 @@
 
 use serde_json::Value;
 
+use super::files::Places;
 use super::{Risk, ask, deny};
-use crate::runtime::shell::{Command, Script, options};
+use crate::runtime::project::normalise;
+use crate::runtime::shell::{Command, Script, inline, options};
 use crate::runtime::sql::{self, Harm};
 
 const SQL_CLIENTS: &str = "psql pgcli mysql mariadb mycli sqlite3 sqlite duckdb sqlcmd sqlplus clickhouse clickhouse-client cqlsh cockroach \
@@ -17,7 +19,7 @@ fn statements(text: &str) -> Option<Risk> {
     }
 }
 
-pub(super) fn judge(script: &Script, command: &Command) -> Option<Risk> {
+pub(super) fn judge(script: &Script, command: &Command, places: &Places<'_>) -> Option<Risk> {
     let (program, arguments) = (command.program(), command.arguments());
     let texts = || arguments.iter().chain([&command.stdin]);
     match program {
@@ -40,16 +42,14 @@ pub(super) fn judge(script: &Script, command: &Command) -> Option<Risk> {
             empties.then(|| Risk::Deny("drops or empties a collection".to_owned()))
         }
         "python" | "python3" | "node" | "ruby" | "bun" => {
-            let calls = texts()
-                .flat_map(|code| {
-                    [".execute(", ".executescript(", ".query(", ".exec("].map(|call| code.split(call).skip(1).take(32))
-                })
-                .flatten();
+            let names = [".execute", ".executescript", ".query", ".exec"];
+            let calls = texts().flat_map(|code| inline::calls(command, code, &names)).take(128);
             calls.filter_map(|arguments| statements(first_string(arguments.trim_start())?)).max()
         }
         "sqlite3" | "duckdb"
-            if arguments.first().is_some_and(|file| file == ":memory:")
-                && !texts().any(|text| text.to_lowercase().contains("attach") || text.contains(".open")) =>
+            if arguments.first().is_some_and(|file| {
+                file == ":memory:" || !file.starts_with('-') && places.is_scratch(&normalise(&command.cwd, file))
+            }) && !texts().any(|text| text.to_lowercase().contains("attach") || text.contains(".open")) =>
         {
             None
         }

@@ -1,37 +1,18 @@
 //! Removing files, and writing to disks.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
+use super::expendable::{self, LITTER, REGENERABLE};
 use super::{Risk, ask, deny};
 use crate::protocol::matcher::is_in;
 use crate::runtime::call::Call;
 use crate::runtime::project::{self, normalise};
-use crate::runtime::shell::{Command, UNKNOWN, found_paths, options};
+use crate::runtime::shell::{Command, UNKNOWN, found_paths, inline, options};
 
-/// Folders that a build or an install makes again.
-const REGENERABLE: &str = "node_modules bower_components __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .nox .venv venv htmlcov \
-    *.egg-info .eggs .next .nuxt .output .svelte-kit .astro .angular .expo .turbo .vite .parcel-cache .docusaurus .cache .sass-cache \
-    .nyc_output .gradle .dart_tool .terraform .serverless .vercel .wrangler .shopify .yarn .pnpm-store Pods DerivedData _build _site \
-    .build cmake-build-* storybook-static playwright-report test-results fnd-tmp .playwright-mcp zig-cache .zig-cache .tmp";
-/// The same, but inside a source folder they may well be source.
-const USUALLY_OUTPUT: &str = "dist dist-* build out target coverage tmp temp cache obj deps vendor logs log";
-const SOURCE_FOLDERS: &str = "src app lib";
-const LITTER: &str = "*.log *.log.* *.pyc *.pyo *.tmp *.bak *.orig *.rej *.swp *~ *.o *.obj *.class *.map *.tgz *.whl *.tsbuildinfo *.pid \
-    *.lcov *.profraw *.out .DS_Store Thumbs.db .eslintcache .coverage*";
 /// Single files that git usually cannot bring back.
 const UNTRACKED: &str = ".env .env.local .env.production *.db *.sqlite *.sqlite3 *.tfstate *.pem";
 const SYSTEM: &str = "/ /bin /boot /dev /etc /home /lib /lib32 /lib64 /media /mnt /opt /private /proc /root /sbin /srv /sys /usr /var \
     /usr/bin /usr/lib /usr/lib64 /usr/local /usr/sbin /usr/share /var/lib /var/log /Applications /Library /System /Users /Volumes";
-const TEMPORARY: [&str; 6] = ["/tmp", "/var/tmp", "/private/tmp", "/var/folders", "/private/var/folders", "/dev/shm"];
-const CACHES: [&str; 7] = [
-    ".cache",
-    ".npm",
-    ".cargo/registry",
-    ".gradle/caches",
-    ".m2/repository",
-    "Library/Caches",
-    "Library/Developer/Xcode/DerivedData",
-];
 const DISKS: &str = "/dev/sd* /dev/hd* /dev/vd* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/disk* /dev/rdisk* /dev/md* /dev/dm-* /dev/mapper/*";
 
 pub(super) struct Places<'a> {
@@ -66,7 +47,11 @@ impl<'a> Places<'a> {
                 if arguments.iter().any(|word| word == "-delete")
                     || arguments.windows(2).any(|pair| pair[0].starts_with("-exec") && pair[1] == "rm") =>
             {
-                removal(&found_paths(arguments).iter().map(String::as_str).collect::<Vec<_>>(), true)
+                let mut paths = found_paths(arguments);
+                if finds_only_empty_folders(arguments) {
+                    paths.retain(|path| !normalise(&command.cwd, path).starts_with(project::top(self.call.project)));
+                }
+                removal(&paths.iter().map(String::as_str).collect::<Vec<_>>(), true)
             }
             "rsync" => {
                 let parsed = options::parse(arguments, "ef", &["exclude", "include", "filter", "rsh"]);
@@ -87,12 +72,21 @@ impl<'a> Places<'a> {
             "dd" => disk(&arguments.iter().filter_map(|word| word.strip_prefix("of=")).collect::<Vec<_>>()),
             "cp" => disk(parsed("").operands.last().map_or(&[], std::slice::from_ref)),
             "python" | "python3" | "node" | "ruby" | "perl" | "bun" | "deno" => {
-                let removed =
-                    arguments.iter().chain([&command.stdin]).flat_map(|code| removed_by_code(code)).collect::<Vec<_>>();
+                let removed = arguments
+                    .iter()
+                    .chain([&command.stdin])
+                    .flat_map(|code| removed_by_code(command, code))
+                    .collect::<Vec<_>>();
                 removal(&removed.iter().map(String::as_str).collect::<Vec<_>>(), true)
             }
             _ => partitioning(command),
         }
+    }
+
+    /// Whether `path` is in a temporary folder, and apart from the project.
+    pub(super) fn is_scratch(&self, path: &Path) -> bool {
+        let project = project::top(self.call.project);
+        expendable::is_temporary(path) && !path.starts_with(project) && !project.starts_with(path)
     }
 
     fn removal(&self, cwd: &Path, written: &str, is_recursive: bool) -> Option<Risk> {
@@ -104,7 +98,7 @@ impl<'a> Places<'a> {
         {
             path.pop();
         }
-        let (text, shown) = (path.to_string_lossy(), written.replace(UNKNOWN, "$…"));
+        let (text, shown) = (path.to_string_lossy(), written.replace(UNKNOWN, "$…").replace("/?*", "/…"));
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let (home, project) = (std::env::home_dir().unwrap_or_else(|| "/root".into()), project::top(self.call.project));
         let is_a_home =
@@ -127,24 +121,18 @@ impl<'a> Places<'a> {
         let is_harmless = match path.strip_prefix(project) {
             // A variable at the start may hold any folder, and only the path's end says what it is.
             _ if written.starts_with(UNKNOWN) => is_in(REGENERABLE, &name),
-            Ok(inside) if inside.starts_with(".git") => name.ends_with(".lock"),
+            Ok(inside) if inside.starts_with(".git") => is_in("*.lock *.sample", &name),
             Ok(inside) => {
                 let is_one_file = !is_unknown
                     && !text.contains(['*', '?', '['])
                     && !written.ends_with('*')
                     && !path.is_dir()
                     && (!is_recursive || path.extension().is_some() || path.is_file());
-                is_regenerable(inside) || is_in(LITTER, &name) || is_one_file && !is_in(UNTRACKED, &name)
+                expendable::is_output(project, inside)
+                    || is_in(LITTER, &name)
+                    || is_one_file && !is_in(UNTRACKED, &name)
             }
-            Err(_) => {
-                let temporary = TEMPORARY
-                    .iter()
-                    .map(PathBuf::from)
-                    .chain([std::env::temp_dir()])
-                    .any(|folder| path.starts_with(&folder) && path != folder);
-                temporary && (!path.starts_with(&home) || path.starts_with(home.join("tmp")))
-                    || CACHES.iter().any(|cache| path.starts_with(home.join(cache)))
-            }
+            Err(_) => expendable::is_temporary(&path) || expendable::is_cache_elsewhere(&path),
         };
         match (is_harmless, is_unknown, path.starts_with(project)) {
             (true, ..) => None,
@@ -171,12 +159,12 @@ impl<'a> Places<'a> {
     }
 }
 
-fn is_regenerable(inside: &Path) -> bool {
-    let names: Vec<_> = inside.iter().map(|name| name.to_string_lossy()).collect();
-    let mut outside_source = names
-        .iter()
-        .take_while(|name| !is_in(SOURCE_FOLDERS, name) || *name == "app" && names.len() == 2 && names[1] == "build");
-    names.iter().any(|name| is_in(REGENERABLE, name)) || outside_source.any(|name| is_in(USUALLY_OUTPUT, name))
+fn finds_only_empty_folders(arguments: &[String]) -> bool {
+    // `find` deletes before it looks at the tests that follow.
+    let tests: Vec<_> = arguments.iter().map(String::as_str).take_while(|word| *word != "-delete").collect();
+    tests.windows(2).any(|pair| pair == ["-type", "d"])
+        && tests.windows(2).any(|pair| pair[1] == "-empty" && !["!", "-not", "("].contains(&pair[0]))
+        && !arguments.iter().any(|word| is_in("-o -or , -exec*", word))
 }
 
 fn disk(paths: &[&str]) -> Option<Risk> {
@@ -210,18 +198,10 @@ fn partitioning(command: &Command) -> Option<Risk> {
 }
 
 /// The folders that inline code removes, as a shell would name them.
-fn removed_by_code(code: &str) -> Vec<String> {
-    let calls = ["rmtree(", "rmSync(", "rmdirSync(", "rm_rf(", "rm_r(", "remove_tree(", "removeSync("];
-    let is_code = |at: &usize| {
-        ['"', '\''].iter().all(|quote| code[..*at].rsplit('\n').next().unwrap_or("").matches(*quote).count() % 2 == 0)
-    };
-    let starts = calls
-        .iter()
-        .flat_map(|call| code.match_indices(call).map(|(at, call)| at + call.len()))
-        .take(32)
-        .filter(is_code);
-    let target = |start: usize| {
-        let argument = code[start..].split([',', '\n', ';']).next().unwrap_or("");
+fn removed_by_code(command: &Command, code: &str) -> Vec<String> {
+    let names = ["rmtree", "rmSync", "rmdirSync", "rm_rf", "rm_r", "remove_tree", "removeSync"];
+    let target = |arguments: &str| {
+        let argument = arguments.split([',', '\n', ';']).next().unwrap_or("");
         let (home, literal) =
             (std::env::home_dir().unwrap_or_default().display().to_string(), argument.split(['"', '\'']).nth(1));
         match literal {
@@ -235,5 +215,5 @@ fn removed_by_code(code: &str) -> Vec<String> {
             _ => UNKNOWN.to_string(),
         }
     };
-    starts.map(target).collect()
+    inline::calls(command, code, &names).into_iter().take(32).map(target).collect()
 }

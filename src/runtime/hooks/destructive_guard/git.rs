@@ -1,7 +1,10 @@
 //! Git commands that discard work or rewrite a remote's history.
 
+use std::path::PathBuf;
+
+use super::files::Places;
 use super::{Risk, ask, deny};
-use crate::protocol::matcher::wildcard;
+use crate::protocol::matcher::{is_in, wildcard};
 use crate::runtime::call::Call;
 use crate::runtime::project;
 use crate::runtime::shell::Command;
@@ -14,11 +17,13 @@ pub(super) struct Judge<'a> {
     call: &'a Call<'a>,
     /// The branch that an earlier part of the same command switched to.
     switched: Option<String>,
+    /// Repositories that an earlier part made in a temporary folder. They hold nobody's work.
+    throwaway: Vec<PathBuf>,
 }
 
 impl<'a> Judge<'a> {
     pub(super) fn new(call: &'a Call<'a>) -> Self {
-        Self { call, switched: None }
+        Self { call, switched: None, throwaway: Vec::new() }
     }
 
     fn is_protected(&self, branch: &str) -> bool {
@@ -35,17 +40,26 @@ impl<'a> Judge<'a> {
             "clean" => "e",
             "push" => "o",
             "stash" => "m",
+            "init" | "clone" => "b",
             _ => "",
         };
         let parsed = options::parse(
             &git.arguments,
             short,
-            &["source", "exclude", "push-option", "repo", "expire", "expire-unreachable"],
+            &["source", "exclude", "push-option", "repo", "expire", "expire-unreachable", "depth", "branch"],
         );
         let (has, first) = (|names: &[&str]| parsed.has(names), parsed.operands.first().copied().unwrap_or(""));
         let is_now = |names: &[&str]| parsed.values(names).any(|time| ["now", "all", "0"].contains(&time));
         match git.verb.as_str() {
             _ if has(&["dry-run"]) => None,
+            "init" | "clone" => {
+                let named = parsed.operands.last().filter(|_| git.verb == "init" || parsed.operands.len() > 1);
+                let folder = named.map(|folder| project::normalise(&git.cwd, folder));
+                let folder = folder.or((git.verb == "init").then_some(git.cwd));
+                self.throwaway.extend(folder.filter(|folder| Places::of(self.call).is_scratch(folder)));
+                None
+            }
+            verb if verb != "push" && self.is_throwaway(&git, command) => None,
             "push" | "clean" | "reflog" | "rm" | "prune" if has(&["n"]) => None,
             "push" => self.push(&git, &parsed),
             "reset" if has(&["hard", "merge"]) => ask(DISCARDS),
@@ -80,6 +94,12 @@ impl<'a> Judge<'a> {
             "filter-branch" | "filter-repo" if !has(&["analyze"]) => ask("rewrites the repository's history"),
             _ => None,
         }
+    }
+
+    fn is_throwaway(&self, git: &Git, command: &Command) -> bool {
+        let points_elsewhere = command.words.iter().any(|word| is_in("--git-dir* --work-tree*", word))
+            || command.env.iter().any(|(name, _)| is_in("GIT_DIR GIT_WORK_TREE", name));
+        !points_elsewhere && self.throwaway.iter().any(|folder| git.cwd.starts_with(folder))
     }
 
     fn checkout(&mut self, git: &Git, parsed: &Parsed<'_>) -> Option<Risk> {

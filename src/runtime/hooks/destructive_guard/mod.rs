@@ -1,6 +1,7 @@
 //! `destructive-guard`: refuses a loss that is whole and cannot be undone, and asks about one that is bounded or unclear.
 
 mod databases;
+mod expendable;
 mod files;
 mod git;
 mod services;
@@ -49,7 +50,7 @@ fn judge(call: &Call<'_>, script: &Script) -> Option<Risk> {
             [
                 places.judge(command),
                 pushes.judge(command),
-                databases::judge(script, command),
+                databases::judge(script, command, &places),
                 services::judge(command),
                 remote_script(command),
             ]
