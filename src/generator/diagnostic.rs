@@ -155,3 +155,12 @@ pub(crate) fn closest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) 
         .min_by_key(|(distance, _)| *distance)
         .map(|(_, candidate)| candidate)
 }
+
+/// `names` holds each plugin's own name, and that of its catalog entry.
+pub(crate) fn unknown_plugin(name: &str, names: &[(&str, &str)]) -> String {
+    if let Some((own, _)) = names.iter().find(|(_, listed)| *listed == name) {
+        return format!("`{name}` is a catalog entry's name; use its manifest's, `{own}`");
+    }
+    let meant = closest(name, names.iter().map(|(own, _)| *own)).map(|meant| format!("; did you mean `{meant}`?"));
+    format!("the source has no plugin `{name}`{}", meant.unwrap_or_default())
+}

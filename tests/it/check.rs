@@ -185,3 +185,28 @@ fn watch_builds_after_each_change_and_outlives_a_mistake() {
     drop(running);
     watchdog.join().unwrap().2.unwrap();
 }
+
+#[test]
+fn root_catalogs_do_not_become_source_when_the_output_is_deleted() {
+    for config in ["root-catalogs = true", "release.dist = { url = 'https://example.com/r.git', branch = 'dist' }"] {
+        let repo = Repo::empty().config(config);
+        repo.write(".claude-plugin/plugin.json", r#"{"name": "demo"}"#);
+        repo.write("skills/a/SKILL.md", component("", "A"));
+        let repo = repo.built();
+        let before = snapshot(&repo.root);
+        repo.remove("generated");
+        assert!(snapshot(&repo.built().root) == before, "{config}");
+    }
+}
+
+#[test]
+fn a_generated_file_that_git_ignores_is_named_unless_all_are() {
+    let repo = Repo::plugin(&[("dist/index.js", "")]).config("targets = ['claude']").in_git();
+    repo.write(".gitignore", "dist/\n");
+    std::fs::create_dir(repo.path("generated")).unwrap();
+    assert_eq!(repo.diagnostics(), ["warning output-folder generated/claude/demo/dist/index.js"]);
+    for rules in ["dist/\n!/generated/**\n", "dist/\ngenerated/\n", "generated/*\n"] {
+        repo.write(".gitignore", rules);
+        assert_eq!(repo.diagnostics(), [""; 0], "{rules}");
+    }
+}

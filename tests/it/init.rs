@@ -72,3 +72,15 @@ fn completions_know_the_flags() {
     let script = Repo::empty().command("completions bash").output().unwrap().stdout;
     assert!(String::from_utf8(script).unwrap().contains("--dry-run"));
 }
+
+#[test]
+fn in_a_subfolder_the_workflows_go_to_the_repositorys_top() {
+    let repo = Repo::empty().in_git();
+    repo.run("-C pkgs/my init --ci --release").success();
+    for name in ["fnd-gen", "release"] {
+        let workflow = repo.read(&format!(".github/workflows/{name}-pkgs-my.yml"));
+        assert!(workflow.contains("    defaults:\n      run:\n        working-directory: \"pkgs/my\"\n"), "{workflow}");
+    }
+    assert!(!repo.has("pkgs/my/.github"));
+    repo.run("-C ${{github.token}} init --ci").code(2);
+}

@@ -115,6 +115,7 @@ fn entries_that_share_the_root_take_only_their_own_skills() {
     repo.write("skills/b/SKILL.md", component("", "B."));
     let repo = repo.built();
     assert_eq!(keys(&repo.registry("b")["skills"]), ["b:b"]);
+    assert!(repo.has("generated/claude/a/skills/a/SKILL.md") && !repo.has("generated/claude/a/skills/b/SKILL.md"));
     assert!(!repo.has("generated/claude/a/.claude-plugin/plugin.json"), "Claude Code would refuse the plugin");
     let listed = repo.json("generated/.claude-plugin/marketplace.json");
     assert_eq!((&listed["plugins"][1], &listed["plugins"][2]["source"]), (&remote, &json!("./claude/b")));

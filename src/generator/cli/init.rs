@@ -76,7 +76,7 @@ impl Init {
             out!("{:#}", json!({"ok": true, "created": created}));
         } else if !options.quiet {
             created.iter().for_each(|path| out!("created {path}"));
-            if REPOSITORY.is_none() && created.iter().any(|path| path.starts_with(".github")) {
+            if REPOSITORY.is_none() && created.iter().any(|path| path.contains(".github/workflows/")) {
                 out!(
                     "on GitHub, set the repository variable FND_GEN_REPOSITORY to the OWNER/NAME that releases fnd-gen"
                 );
@@ -124,15 +124,23 @@ impl Init {
         if is_new {
             files.push((source.join("skills/hello/SKILL.md"), "init/skill.md", Value::Null));
         }
+        // GitHub runs only the workflows at a repository's top.
+        let top = project.root.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&project.root);
+        let folder = project.root.strip_prefix(top)?.to_string_lossy();
+        ensure!(
+            !(self.ci || self.release) || !folder.contains("${{"),
+            "GitHub would evaluate the `${{{{` in `{folder}`"
+        );
+        let suffix = if folder.is_empty() { String::new() } else { format!("-{}", slug(&folder)) };
         let fields = json!({
+            "folder": folder,
             "version": env!("CARGO_PKG_VERSION"),
             "repository": REPOSITORY,
             "tags": project.config.release.tag("*", "*"),
         });
-        let workflows =
-            [(self.ci, "fnd-gen.yml", "init/workflow.yml"), (self.release, "release.yml", "init/release.yml")];
+        let workflows = [(self.ci, "fnd-gen", "init/workflow.yml"), (self.release, "release", "init/release.yml")];
         for (_, name, template) in workflows.into_iter().filter(|(is_wanted, ..)| *is_wanted) {
-            files.push((project.root.join(".github/workflows").join(name), template, fields.clone()));
+            files.push((top.join(format!(".github/workflows/{name}{suffix}.yml")), template, fields.clone()));
         }
         Ok(files)
     }

@@ -25,7 +25,7 @@ use anyhow::{Result, bail};
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use self::print::{err, out};
-use super::diagnostic::closest;
+use super::diagnostic::unknown_plugin;
 use super::plan::Plan;
 use super::source::config::Config;
 use super::source::{Locations, Project};
@@ -120,11 +120,8 @@ impl Plugins {
     fn among(&self, plan: &Plan) -> Result<&[String]> {
         let known = plan.select(Host::Claude, &[]);
         if let Some(unknown) = self.plugin.iter().find(|name| known.iter().all(|plugin| plugin.name != **name)) {
-            let meant = closest(unknown, known.iter().map(|plugin| plugin.name.as_str()));
-            bail!(
-                "the source has no plugin `{unknown}`{}",
-                meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default()
-            );
+            let names: Vec<_> = known.iter().map(|plugin| (plugin.name.as_str(), plugin.listed_as.as_str())).collect();
+            bail!(unknown_plugin(unknown, &names));
         }
         Ok(&self.plugin)
     }

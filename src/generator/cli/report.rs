@@ -10,11 +10,13 @@ use crate::generator::model::Loss;
 use crate::generator::plan::Plan;
 use crate::generator::render::Purpose;
 use crate::generator::source::Project;
-use crate::generator::tree::{Change, Changes, Journal, Lock};
+use crate::generator::tree::{Change, ChangeKind, Changes, Journal, Lock, ignored_output};
 use crate::protocol::Host;
 
 /// So few are spelled out.
 const FEW_LOSSES: usize = 3;
+/// Asking git about a file takes longer than building it. Prose is seldom ignored, and comes last.
+const MAX_IGNORE_LOOKUPS: usize = 200;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Access {
@@ -119,6 +121,7 @@ pub(super) fn against_disk(
         plan.diagnostics
             .push(warning.file(project.shown(path)).fix("move it into the source, or out of the output folder"));
     }
+    plan.diagnostics.extend(ignored_by_git(&project, &changes));
     plan.diagnostics.sort();
     if plan.has_errors() {
         fail(&plan.diagnostics, options);
@@ -129,6 +132,23 @@ pub(super) fn against_disk(
         diagnostics::print(&plan.diagnostics, options);
     }
     Ok(Some(Compared { project, plan, hosts, changes, lock }))
+}
+
+/// A source file that was added with `--force` is ignored again in the output, and every clone lacks it.
+fn ignored_by_git(project: &Project, changes: &Changes) -> Vec<Diagnostic> {
+    let missing = changes.files.iter().filter(|change| change.kind == ChangeKind::Missing);
+    let mut paths: Vec<_> =
+        missing.filter_map(|change| change.path.strip_prefix(&project.out).ok()?.to_str()).collect();
+    if paths.is_empty() {
+        return Vec::new();
+    }
+    paths.sort_by_key(|path| path.ends_with(".md"));
+    let warning = |path| {
+        Diagnostic::warning("output-folder", "git ignores this generated file, so a clone would lack it")
+            .file(project.shown(&project.out.join(path)))
+            .fix(format!("add `!/{}/**` at the end of .gitignore", project.shown(&project.out)))
+    };
+    ignored_output(&project.out, paths.into_iter().take(MAX_IGNORE_LOOKUPS)).into_iter().map(warning).collect()
 }
 
 pub(super) fn fail(found: &[Diagnostic], options: &Options) {

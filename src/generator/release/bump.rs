@@ -6,11 +6,11 @@ use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
 use semver::Version;
 
-use super::changelog::{self, Changelog};
+use super::changelog::{self, CHANGELOG, Changelog};
 use super::history::{Entry, History, Release};
 use super::level::{self, Level, Wish};
 use super::{Checked, refusal, today};
-use crate::generator::diagnostic::{Diagnostic, closest};
+use crate::generator::diagnostic::{Diagnostic, unknown_plugin};
 use crate::generator::model::{CATALOG, MANIFEST, shown};
 use crate::generator::plan::Plan;
 use crate::generator::render::Purpose;
@@ -18,8 +18,6 @@ use crate::generator::source::{self, PluginSource, Project, text_of};
 use crate::generator::stamp::{SLOT, add_version, set_key};
 use crate::generator::tree::{File, MAX_FILE_BYTES, Overlay};
 use crate::protocol::Host;
-
-const CHANGELOG: &str = "CHANGELOG.md";
 
 pub(crate) struct Bump {
     pub(crate) plugin: String,
@@ -102,14 +100,13 @@ impl Bump {
 }
 
 fn choose<'a, 'b>(plugins: &'a [PluginSource<'b>], name: Option<&str>) -> Result<&'a PluginSource<'b>> {
-    let names = || plugins.iter().map(|plugin| plugin.name.as_str());
+    let names: Vec<_> = plugins.iter().map(|plugin| (plugin.name.as_str(), plugin.listed_as())).collect();
     match (name, plugins) {
         (None, [only]) => Ok(only),
         (None, _) => bail!("the source has {} plugins; name one with `--plugin`", plugins.len()),
-        (Some(name), _) => plugins.iter().find(|plugin| plugin.name == name).with_context(|| {
-            let meant = closest(name, names()).map(|meant| format!("; did you mean `{meant}`?"));
-            format!("the source has no plugin `{name}`{}", meant.unwrap_or_default())
-        }),
+        (Some(name), _) => {
+            plugins.iter().find(|plugin| plugin.name == name).with_context(|| unknown_plugin(name, &names))
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::history::Entry;
 
+pub(super) const CHANGELOG: &str = "CHANGELOG.md";
 const FILLER: [&str; 9] = ["", "none", "n/a", "tbd", "todo", "nothing", "nothing yet", "no changes", "no changes yet"];
 
 pub(super) struct Changelog<'a> {

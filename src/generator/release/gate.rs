@@ -6,10 +6,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use git2::{ObjectType, Oid, TreeWalkMode, TreeWalkResult};
 
+use super::changelog::CHANGELOG;
 use super::history::{History, Release};
 use super::refusal;
 use crate::generator::diagnostic::Diagnostic;
-use crate::generator::model::{MANIFEST, Plugin, shown};
+use crate::generator::model::{CATALOG, MANIFEST, Plugin, shown};
 use crate::generator::plan::{Plan, plugin_folder};
 use crate::generator::source::Project;
 use crate::generator::tree::{self, RelPath};
@@ -36,7 +37,9 @@ pub(crate) fn unreleased_changes(project: &Project, plan: &Plan, hosts: &[Host])
             let message = format!(
                 "`{file}` differs from the release {tag}, and the version is still {version}: installed copies would never get the change"
             );
-            found.push(refusal(message, format!("run `fnd-gen bump auto{flag}`")).file(manifest));
+            let is_ignored = !tree::ignored_output(&project.out, [file.as_str()]).is_empty();
+            let first = if is_ignored { "git ignores that file: commit it with `git add --force`, then " } else { "" };
+            found.push(refusal(message, format!("{first}run `fnd-gen bump auto{flag}`")).file(manifest));
         } else if let Some(shallow) = gate.history.shallow(&format!("the tag {tag}")) {
             return Ok(vec![shallow]);
         } else if releases.is_empty() {
@@ -70,11 +73,16 @@ struct Gate<'a> {
 
 impl Gate<'_> {
     fn first_difference(&mut self, plugin: &Plugin, release: &Release, hosts: &[Host]) -> Result<Option<String>> {
+        // Plugins that share a folder have copies of these, so each one's release would call for the other's.
+        let is_shared =
+            self.plan.select(hosts[0], &[]).iter().filter(|other| other.origin == plugin.origin).count() > 1;
+        let is_anothers = |path: &str| path == CATALOG || is_shared && path == CHANGELOG;
         for folder in hosts.iter().map(|host| plugin_folder(*host, plugin)) {
             let (then, now) = (self.released(release, &folder)?, contents(self.plan, &folder)?);
             // A host that was added since has no installed copy.
-            let is_new =
-                |(path, ..): &&(String, Oid, bool)| !self.was_released_with_lf(&folder.join(path), path, &then);
+            let is_new = |(path, ..): &&(String, Oid, bool)| {
+                !is_anothers(path) && !self.was_released_with_lf(&folder.join(path), path, &then)
+            };
             if let Some((path, ..)) = then.symmetric_difference(&now).find(is_new).filter(|_| !then.is_empty()) {
                 return Ok(Some(format!("{folder}/{path}")));
             }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::PluginSource;
 use super::json::Node;
 use crate::generator::diagnostic::Diagnostic;
+use crate::generator::model::Plugin;
 use crate::generator::tree::{self, RelPath, Tree};
 
 const SKILL_FILE: &str = "SKILL.md";
@@ -28,10 +29,7 @@ impl<'a> Layout<'a> {
     pub(super) fn of(source: &'a PluginSource<'_>, files: &Tree, diagnostics: &mut Vec<Diagnostic>) -> Self {
         let mut layout = Self::default();
         let declared = source.declared("skills");
-        // Entries that share the marketplace's root each take only the skills they name.
-        let names_its_skills =
-            source.folder.is_root() && source.entry.as_ref().is_some_and(|entry| entry.get("skills").is_some());
-        let default = (!names_its_skills).then(|| RelPath::of("skills"));
+        let default = (!names_its_skills(source)).then(|| RelPath::of("skills"));
         for folder in declared.iter().filter_map(|node| declared_path(node, files, diagnostics)).chain(default) {
             layout.skills.extend(skills_in(files, &folder));
         }
@@ -39,9 +37,13 @@ impl<'a> Layout<'a> {
             layout.skills.insert(RelPath::of(SKILL_FILE));
         }
 
+        // The manifest's paths replace a default folder; a catalog entry's add to it.
+        let default_for = |key: &str| {
+            source.manifest.as_ref().is_none_or(|file| file.root().get(key).is_none()).then(|| RelPath::of(key))
+        };
         let (maps, paths): (Vec<_>, Vec<_>) =
             source.declared("commands").into_iter().partition(|node| node.value.is_object());
-        let default = (maps.is_empty() && paths.is_empty()).then(|| RelPath::of("commands"));
+        let default = default_for("commands");
         let mut places: Vec<_> =
             paths.iter().filter_map(|node| declared_path(node, files, diagnostics)).chain(default).collect();
         for (name, node) in maps.iter().flat_map(Node::members) {
@@ -63,7 +65,7 @@ impl<'a> Layout<'a> {
         layout.commands.retain(|command| !command.path.folders().any(|folder| homes.contains(folder)));
 
         let declared = source.declared("agents");
-        let mut places = Vec::from_iter(declared.is_empty().then(|| RelPath::of("agents")));
+        let mut places = Vec::from_iter(default_for("agents"));
         for node in &declared {
             let path = declared_path(node, files, diagnostics);
             if path.as_ref().is_some_and(|path| !files.contains_key(path)) {
@@ -84,6 +86,19 @@ impl<'a> Layout<'a> {
         let named = self.named_commands.iter().filter_map(|(.., path)| path.as_ref());
         self.commands.iter().chain(&self.agents).map(|located| &located.path).chain(&self.skills).chain(named).collect()
     }
+}
+
+/// Entries that share the marketplace's root each take only the skills they name.
+fn names_its_skills(source: &PluginSource<'_>) -> bool {
+    source.folder.is_root() && source.entry.as_ref().is_some_and(|entry| entry.get("skills").is_some())
+}
+
+/// The other entries' skills. In the output the plugin has a folder of its own, where Claude Code would load them too.
+pub(super) fn skills_of_others(source: &PluginSource<'_>, plugin: &Plugin, files: &Tree) -> Vec<RelPath> {
+    let mut skills = if names_its_skills(source) { skills_in(files, &RelPath::of("skills")) } else { Vec::new() };
+    let own: BTreeSet<_> = plugin.prompts.iter().map(|prompt| &prompt.path).chain(&plugin.named_files).collect();
+    skills.retain(|path| !own.contains(path));
+    skills
 }
 
 /// Other `.hbs` files are a plugin's own assets.

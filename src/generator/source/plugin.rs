@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::frontmatter::Markdown;
 use super::json::{JsonFile, Node};
-use super::layout::{Layout, declared_path};
+use super::layout::{Layout, declared_path, skills_of_others};
 use super::{PluginSource, bundled, components, hooks, lints, mcp};
 use crate::generator::diagnostic::{Diagnostic, closest};
 use crate::generator::model::{Kind, MANIFEST, Plugin, shown};
@@ -61,6 +61,7 @@ pub(crate) fn load_plugin(source: &PluginSource<'_>, rendered: &Tree, diagnostic
         plugin.named_files.insert(RelPath::of(MANIFEST));
     }
     plugin.hooks.module_files = super::module::own_files(&plugin, &files);
+    skills_of_others(source, &plugin, &files).iter().for_each(|path| drop(files.remove(path)));
     plugin.files = files;
     plugin
 }

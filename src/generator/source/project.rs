@@ -198,7 +198,23 @@ impl Project {
         }
         let never: Vec<_> =
             never.iter().filter_map(|path| RelPath::parse(path.strip_prefix(&self.source).ok()?.to_str()?)).collect();
-        Ok(move |path: &RelPath| never.contains(path) || globs.is_match(path.as_str()))
+        let is_root_catalog = self.root_catalog_test();
+        Ok(move |path: &RelPath| never.contains(path) || globs.is_match(path.as_str()) || is_root_catalog(path))
+    }
+
+    /// Knows a generated root catalog by where it points, for when the list of owned files is gone.
+    fn root_catalog_test(&self) -> impl Fn(&RelPath) -> bool + use<> {
+        let root = (self.source == self.root && !self.usual_out.join(OWNED_LIST).exists()).then(|| self.root.clone());
+        let mut openings = vec![format!("\"./{}/", self.shown(&self.usual_out))];
+        openings.extend(self.config.release.dist.as_ref().map(|_| "\"path\": \"".to_owned()));
+        move |path| {
+            let root = root.as_ref().filter(|_| path.name() == "marketplace.json" && path.as_str().starts_with('.'));
+            root.and_then(|root| std::fs::read_to_string(path.under(root)).ok()).is_some_and(|text| {
+                openings
+                    .iter()
+                    .any(|opening| Host::ALL.iter().any(|host| text.contains(&format!("{opening}{}/", host.id()))))
+            })
+        }
     }
 
     pub(crate) fn read_templates(&self, diagnostics: &mut Vec<Diagnostic>) -> Result<Tree> {

@@ -4,6 +4,12 @@ use std::path::{Path, PathBuf};
 
 use git2::{Index, Odb, Repository};
 
+/// Those of `paths` that a commit of the output folder would leave out. None, if it is not meant to be committed.
+pub(crate) fn ignored_output<'a>(out: &Path, paths: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+    let git = GitIgnore::in_repository(out).filter(|git| !git.ignores(super::OWNED_LIST, false));
+    git.map(|git| paths.into_iter().filter(|path| git.ignores(path, false)).collect()).unwrap_or_default()
+}
+
 /// Git's view of one folder.
 pub(super) struct GitIgnore {
     repo: Repository,

@@ -15,6 +15,7 @@ use std::ops::Bound;
 
 pub(crate) use apply::{Lock, clear_half_written, put_file, stdin_file, write_new};
 pub(crate) use changes::{Change, ChangeKind, Changes, Destination};
+pub(crate) use ignore::ignored_output;
 pub(crate) use journal::{Bounds, JOURNAL, Journal, Writes};
 pub(crate) use owned::{OWNED_LIST, Owned};
 pub(crate) use path::RelPath;

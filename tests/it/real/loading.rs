@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use serde_json::json;
+
 use super::{install, new_user, ours, sealed};
 use crate::corpus::{self, MARKETPLACES};
-use crate::rig::{Codex, Driver, Machine, Opencode, Script};
-use crate::support::{Repo, snapshot};
+use crate::rig::{Claude, Codex, Driver, Machine, Opencode, Script};
+use crate::support::{Repo, component, snapshot};
 
 /// The source's components as `plugin:name`, found without the generator's help.
 #[derive(Default)]
@@ -151,5 +153,62 @@ fn opencode_loads_ours() {
 fn opencode_loads_the_corpus() {
     sealed(|| {
         MARKETPLACES.into_iter().map(corpus::built).for_each(opencode_lists_every_agent_skill_command_and_server)
+    });
+}
+
+/// Entries and manifests that name some components, beside others in the default folders.
+fn with_declared_paths() -> Repo {
+    let repo = Repo::empty();
+    let named = json!({"skills": ["./skills/s1"], "commands": ["./commands/c1.md"], "agents": ["./agents/a1.md"]});
+    let other = json!({"skills": ["./x/s3"], "commands": ["./x/c3.md"], "agents": ["./x/a3.md"]});
+    let mut entries = Vec::new();
+    for (name, folder, mut entry, manifest) in [
+        ("root", ".", named.clone(), None),
+        ("entry", "./entry", named.clone(), None),
+        ("manifest", "./manifest", json!({}), Some(named.clone())),
+        ("both", "./both", other, Some(named.clone())),
+    ] {
+        let skills = ["skills/s1/SKILL", "skills/s2/SKILL", "x/s3/SKILL"];
+        for path in skills.iter().chain(&["commands/c1", "commands/c2", "x/c3", "agents/a1", "agents/a2", "x/a3"]) {
+            let own = path.split('/').nth(1).unwrap();
+            repo.write(&format!("source-plugin/{folder}/{path}.md"), component(&format!("name: {own}"), "Text."));
+        }
+        if let Some(mut manifest) = manifest {
+            manifest["name"] = name.into();
+            repo.write(&format!("source-plugin/{folder}/.claude-plugin/plugin.json"), manifest.to_string());
+        }
+        (entry["name"], entry["source"]) = (name.into(), format!("{folder}/").into());
+        entries.push(entry);
+    }
+    let catalog = json!({"name": "shop", "owner": {"name": "A"}, "plugins": entries});
+    repo.write("source-plugin/.claude-plugin/marketplace.json", catalog.to_string());
+    repo.built()
+}
+
+#[test]
+#[ignore = "real hosts"]
+fn declared_paths_give_the_components_that_claude_loads_from_the_source() {
+    const PLUGINS: [&str; 4] = ["root", "entry", "manifest", "both"];
+    let names_in = |text: &str| {
+        let own = ["s1", "s2", "s3", "c1", "c2", "c3", "a1", "a2", "a3"];
+        let all = PLUGINS.iter().flat_map(|plugin| own.map(|own| format!("{plugin}:{own}")));
+        all.filter(|name| text.contains(name)).collect::<Vec<_>>()
+    };
+    let loaded_from = |folder: &str| {
+        let repo = with_declared_paths();
+        let machine = new_user(&repo);
+        machine
+            .output(machine.command("claude").args(["plugin", "marketplace", "add"]).arg(repo.path(folder)))
+            .unwrap();
+        for plugin in PLUGINS {
+            machine.output(machine.command("claude").args(["plugin", "install", &format!("{plugin}@shop")])).unwrap();
+        }
+        names_in(&Claude.session(&machine, &Script { prompt: "go".into(), ..Script::default() }).unwrap().told())
+    };
+    sealed(|| {
+        let (source, repo) = (loaded_from("source-plugin"), with_declared_paths());
+        assert_eq!(source.len(), 22, "{source:?}");
+        assert_eq!(loaded_from("generated"), source);
+        assert_eq!(names_in(&PLUGINS.map(|plugin| repo.registry(plugin).to_string()).concat()), source);
     });
 }

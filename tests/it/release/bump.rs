@@ -194,3 +194,13 @@ fn the_bump_of_one_plugin_repeats_no_warning_about_another() {
     let found = repo.report("bump patch --plugin a")["diagnostics"].to_string();
     assert!(found.contains("agents/a.md") && !found.contains("agents/b.md"), "{found}");
 }
+
+#[test]
+fn an_entrys_name_leads_to_its_plugin() {
+    let manifest = |name: &str| format!(r#"{{"name": "{name}", "version": "1.0.0"}}"#);
+    let repo = Repo::marketplace(&[
+        ("p/.claude-plugin/plugin.json", &manifest("p")),
+        ("q/.claude-plugin/plugin.json", &manifest("other")),
+    ]);
+    repo.run("bump patch --plugin q").code(2).stderr_eq("[..]use its manifest's, `other`\n");
+}

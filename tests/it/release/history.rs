@@ -131,3 +131,20 @@ fn a_commit_counts_for_one_release_whether_or_not_that_is_tagged() {
     repo.git("tag v1.1.1");
     assert!(repo.refusal("bump auto").contains("the tag v1.1.1 is not in the form"));
 }
+
+#[test]
+fn plugins_that_share_a_folder_are_released_apart() {
+    let repo = Repo::empty();
+    let entry =
+        |name: &str| json!({"name": name, "source": "./", "version": "1.0.0", "skills": [format!("./skills/{name}")]});
+    let catalog = json!({"name": "m", "owner": {"name": "A"}, "plugins": [entry("a"), entry("b")]});
+    repo.write(".claude-plugin/marketplace.json", catalog.to_string());
+    repo.write("CHANGELOG.md", "# Changelog\n\n## [Unreleased]\n");
+    ["a", "b"].iter().for_each(|name| repo.write(&format!("skills/{name}/SKILL.md"), component("", "A")));
+    let repo = repo.built().in_git();
+    repo.run("bump patch --tag --plugin a").success();
+    repo.run("bump minor --tag --plugin b").success();
+    repo.run("check --release").success();
+    repo.write("skills/b/SKILL.md", component("", "Edited"));
+    assert!(repo.built().refusal("check --release").contains("b--v1.1.0"));
+}
