@@ -215,3 +215,52 @@ fn a_visiting_source_does_not_get_the_projects_plugin_settings() {
     repo.run("-C source-plugin/skills build").success();
     assert!(repo.has("generated/cursor/probe/mcp.pruned.json"));
 }
+
+/// A marketplace of the one plugin `p`, whose entry has these keys.
+fn listed_with(mut entry: serde_json::Value, files: &[(&str, &str)]) -> Repo {
+    let repo = Repo::empty();
+    (entry["name"], entry["source"]) = ("p".into(), "./p".into());
+    let catalog = json!({"name": "m", "owner": {"name": "A"}, "plugins": [entry]});
+    repo.write("source-plugin/.claude-plugin/marketplace.json", catalog.to_string());
+    files.iter().for_each(|(path, text)| repo.write(&format!("source-plugin/p/{path}"), text));
+    repo
+}
+
+#[test]
+fn an_entrys_hooks_replace_the_plugins_of_that_event_and_never_a_guard() {
+    let on = |word: &str| json!([{"hooks": [{"type": "command", "command": format!("echo {word}")}]}]);
+    let file = json!({"hooks": {"PreToolUse": on("replaced"), "Stop": on("kept")}}).to_string();
+    let repo = listed_with(json!({"hooks": {"PreToolUse": on("listed")}}), &[("hooks/hooks.json", &file)]).built();
+    let policy = repo.read("generated/opencode/p/libexec/fnd-policy.json");
+    assert_eq!(["listed", "kept", "replaced"].map(|word| policy.contains(word)), [true, true, false]);
+    assert_eq!(repo.diagnostics(), ["warning hooks .claude-plugin/marketplace.json:1"]);
+    let guarded = repo.config("[plugins.p.hooks]\ngit-guard = {}").diagnostics();
+    assert!(guarded.contains(&"error hooks p/hooks/hooks.json".to_owned()), "{guarded:?}");
+}
+
+#[test]
+fn a_declaration_that_claude_does_not_load_is_warned_of() {
+    let (server, skill) = (json!({"s": {"command": "true"}}), component("", "A."));
+    for (entry, mut manifest) in [
+        (json!({"mcpServers": server}), json!({})),
+        (json!({"hooks": "./h.json"}), json!({})),
+        (json!({"strict": false, "skills": ["./x"]}), json!({})),
+        (json!({}), json!({"mcpServers": {"mcpServers": server}})),
+        (json!({}), json!({"hooks": {"hooks": {}}})),
+        (json!({}), json!({"skills": ["./x/SKILL.md"]})),
+    ] {
+        manifest["name"] = "p".into();
+        let manifest = manifest.to_string();
+        let files =
+            [(".claude-plugin/plugin.json", &*manifest), ("h.json", r#"{"hooks": {}}"#), ("x/SKILL.md", &skill)];
+        let found = listed_with(entry.clone(), &files).diagnostics();
+        assert!(found.len() == 1 && found[0].starts_with("warning manifest"), "{entry} {manifest} {found:?}");
+    }
+}
+
+#[test]
+fn an_entry_with_servers_stays_the_plugins_only_manifest() {
+    let repo = listed_with(json!({"mcpServers": {"s": {"command": "true"}}}), &[("README.md", "")]).built();
+    assert!(repo.has("generated/claude/p/README.md") && !repo.has("generated/claude/p/.claude-plugin"));
+    assert_eq!(keys(&repo.registry("p")["mcp"]), ["p-s"]);
+}

@@ -40,7 +40,16 @@ pub(super) fn read(loader: &mut Loader<'_>, root: &Node<'_>, file: &RelPath) {
         None if has_modules => return,
         _ => return loader.diagnostics.push(root.error("hooks", "the file has no `hooks` object").fix(SHAPE)),
     };
+    let is_entrys = loader.source.entry.as_ref().is_some_and(|entry| std::ptr::eq(&entry.value["hooks"], root.value));
     for (event, groups) in events.members() {
+        if is_entrys {
+            let hooks = &mut loader.plugin.hooks;
+            if hooks.handlers.extract_if(.., |handler| handler.event == event).count() > 0 {
+                let warning = groups.warning("hooks", format!("these replace the plugin's own `{event}` hooks"));
+                loader.diagnostics.push(warning.fix("to run both, move them to hooks/hooks.json"));
+            }
+            hooks.entry_events.insert(event.to_owned());
+        }
         if !EVENTS.contains(&event) {
             let fix = suggestion(event, EVENTS, "remove it");
             loader

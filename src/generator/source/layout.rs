@@ -13,6 +13,8 @@ const SKILL_FILE: &str = "SKILL.md";
 #[derive(Default)]
 pub(super) struct Layout<'a> {
     pub(super) skills: BTreeSet<RelPath>,
+    /// Skills that a path leads straight to. Their frontmatter names them, and not their folder.
+    pub(super) self_named: BTreeSet<RelPath>,
     pub(super) commands: Vec<Located>,
     /// Commands that the manifest defines by name, each with its file if it has one.
     pub(super) named_commands: Vec<(&'a str, Node<'a>, Option<RelPath>)>,
@@ -32,8 +34,10 @@ impl<'a> Layout<'a> {
         let default = (!names_its_skills(source)).then(|| RelPath::of("skills"));
         for folder in declared.iter().filter_map(|node| declared_path(node, files, diagnostics)).chain(default) {
             layout.skills.extend(skills_in(files, &folder));
+            layout.self_named.extend((folder.parent().as_str() != "skills").then(|| folder.join(SKILL_FILE)));
         }
-        if layout.skills.is_empty() && files.contains_key(SKILL_FILE) {
+        let has_skills = source.fields.contains_key("skills") || tree::is_folder(files, &RelPath::of("skills"));
+        if !has_skills && files.contains_key(SKILL_FILE) {
             layout.skills.insert(RelPath::of(SKILL_FILE));
         }
 
@@ -164,8 +168,9 @@ fn markdown_in(files: &Tree, places: &[RelPath]) -> Vec<Located> {
     for place in places {
         let own = files.get_key_value(place).map(|(path, _)| (path, path.name()));
         for (path, tail) in own.into_iter().chain(tree::below(files, place).map(|(path, tail, _)| (path, tail))) {
+            let is_markdown = tail.rsplit_once('.').is_some_and(|(_, ending)| ending.eq_ignore_ascii_case("md"));
             // `._name.md` is macOS's note on `name.md`, left by an archive.
-            if tail.ends_with(".md") && !path.name().starts_with("._") && seen.insert(path) {
+            if is_markdown && !path.name().starts_with("._") && seen.insert(path) {
                 found.push(Located {
                     path: path.clone(),
                     prefix: tail[..tail.len() - path.name().len()].replace('/', ":"),

@@ -43,6 +43,7 @@ pub(super) fn check_plugin(manifest: Option<&Node<'_>>, entry: Option<&Node<'_>>
         check_name(named, diagnostics);
         check_version(manifest.and_then(|node| node.get("version")).or_else(|| entry?.get("version")), diagnostics);
     }
+    check_declarations(manifest, entry, diagnostics);
     let Some(manifest) = manifest else { return };
     manifest.misspelt_keys(&PLUGIN_KEYS, diagnostics);
     if let Some(name) = manifest.get("name").filter(|name| {
@@ -70,6 +71,41 @@ pub(super) fn check_plugin(manifest: Option<&Node<'_>>, entry: Option<&Node<'_>>
     {
         let warning = listed.warning("stamp", format!("the entry's version differs from the manifest's, {version}"));
         diagnostics.push(warning.fix("correct or remove the entry's `version`; `check` fails until then"));
+    }
+}
+
+/// Forms that Claude Code does not load. The other hosts get what was meant.
+fn check_declarations(manifest: Option<&Node<'_>>, entry: Option<&Node<'_>>, diagnostics: &mut Vec<Diagnostic>) {
+    let mut warn = |node: Option<Node<'_>>, message: &str, fix: &str| {
+        diagnostics.extend(node.map(|node| node.warning("manifest", format!("Claude Code {message}")).fix(fix)));
+    };
+    let listed = |key: &str| entry.and_then(|entry| entry.get(key));
+    let to_manifest = "move it to the plugin's plugin.json";
+    let has_components = ["skills", "commands", "agents", "hooks"].iter().any(|key| listed(key).is_some());
+    warn(
+        listed("strict").filter(|strict| *strict.value == false && has_components && manifest.is_some()),
+        "refuses a plugin with a manifest whose `strict: false` entry names components",
+        "remove `strict`",
+    );
+    warn(
+        listed("mcpServers").filter(|_| manifest.is_some()),
+        "ignores an entry's servers when the plugin has a manifest",
+        to_manifest,
+    );
+    warn(
+        listed("hooks").filter(|hooks| !hooks.value.is_object()),
+        "reads only inline hooks from an entry",
+        to_manifest,
+    );
+    for node in manifest.into_iter().chain(entry) {
+        for key in ["hooks", "mcpServers"] {
+            let inner = node.get(key).and_then(|map| map.get(key));
+            warn(inner, "does not load an inline map with a file's wrapper", &format!("remove the inner `{key}`"));
+        }
+        for path in node.get("skills").iter().flat_map(Node::one_or_many) {
+            let is_file = path.value.as_str().is_some_and(|path| path.ends_with("/SKILL.md"));
+            warn(is_file.then_some(path), "does not load a skill by its file's path", "name its folder");
+        }
     }
 }
 

@@ -67,7 +67,7 @@ pub(crate) fn load_plugin(source: &PluginSource<'_>, rendered: &Tree, diagnostic
 }
 
 pub(super) struct Loader<'a> {
-    source: &'a PluginSource<'a>,
+    pub(super) source: &'a PluginSource<'a>,
     pub(super) files: &'a Tree,
     rendered: &'a Tree,
     pub(super) plugin: Plugin,
@@ -80,11 +80,9 @@ impl<'a> Loader<'a> {
         for path in &layout.skills {
             let Some(file) = self.markdown(path) else { continue };
             let folder = path.parent();
-            let name = if folder.is_root() {
-                file.string("name").unwrap_or_else(|| self.plugin.name.clone())
-            } else {
-                folder.name().to_owned()
-            };
+            let name = file.string("name").filter(|_| folder.is_root() || layout.self_named.contains(path));
+            let name =
+                name.unwrap_or_else(|| if folder.is_root() { &self.plugin.name } else { folder.name() }.to_owned());
             self.plugin.prompts.push(components::prompt(Kind::Skill, name, path, file, self.diagnostics));
         }
         for command in &layout.commands {

@@ -160,7 +160,7 @@ fn opencode_loads_the_corpus() {
 fn with_declared_paths() -> Repo {
     let repo = Repo::empty();
     let named = json!({"skills": ["./skills/s1"], "commands": ["./commands/c1.md"], "agents": ["./agents/a1.md"]});
-    let other = json!({"skills": ["./x/s3"], "commands": ["./x/c3.md"], "agents": ["./x/a3.md"]});
+    let other = json!({"skills": ["./x/s3-folder"], "commands": ["./x/c3.md"], "agents": ["./x/a3.md"]});
     let mut entries = Vec::new();
     for (name, folder, mut entry, manifest) in [
         ("root", ".", named.clone(), None),
@@ -168,9 +168,9 @@ fn with_declared_paths() -> Repo {
         ("manifest", "./manifest", json!({}), Some(named.clone())),
         ("both", "./both", other, Some(named.clone())),
     ] {
-        let skills = ["skills/s1/SKILL", "skills/s2/SKILL", "x/s3/SKILL"];
+        let skills = ["skills/s1/SKILL", "skills/s2/SKILL", "x/s3-folder/SKILL"];
         for path in skills.iter().chain(&["commands/c1", "commands/c2", "x/c3", "agents/a1", "agents/a2", "x/a3"]) {
-            let own = path.split('/').nth(1).unwrap();
+            let own = &path.split('/').nth(1).unwrap()[..2];
             repo.write(&format!("source-plugin/{folder}/{path}.md"), component(&format!("name: {own}"), "Text."));
         }
         if let Some(mut manifest) = manifest {
@@ -192,7 +192,7 @@ fn declared_paths_give_the_components_that_claude_loads_from_the_source() {
     let names_in = |text: &str| {
         let own = ["s1", "s2", "s3", "c1", "c2", "c3", "a1", "a2", "a3"];
         let all = PLUGINS.iter().flat_map(|plugin| own.map(|own| format!("{plugin}:{own}")));
-        all.filter(|name| text.contains(name)).collect::<Vec<_>>()
+        all.filter(|name| text.contains(name) && !text.contains(&format!("{name}-folder"))).collect::<Vec<_>>()
     };
     let loaded_from = |folder: &str| {
         let repo = with_declared_paths();

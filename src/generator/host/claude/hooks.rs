@@ -2,10 +2,12 @@
 
 use serde_json::{Value, json};
 
+use crate::generator::diagnostic::Diagnostic;
 use crate::generator::host::output::{Output, object};
 use crate::generator::host::session::Channels;
 use crate::generator::host::wiring::{Dialect, Wire, browser_tools};
 use crate::generator::model::Object;
+use crate::generator::tree::RelPath;
 use crate::protocol::event::Phase;
 use crate::protocol::policy::{Builtin, Tools};
 
@@ -45,6 +47,12 @@ pub(super) fn write(out: &mut Output<'_>) {
     let wires = out.wire(&DIALECT);
     if wires.is_empty() {
         return;
+    }
+    if let Some(wire) = wires.iter().find(|wire| out.plugin.hooks.entry_events.contains(wire.event)) {
+        let message =
+            format!("on Claude Code the catalog entry's `{}` hooks would replace the built-in ones", wire.event);
+        let error = Diagnostic::error("hooks", message).file(out.plugin.shown(&RelPath::of(FILE)));
+        out.diagnostics.push(error.fix("move the entry's hooks into this file"));
     }
     let own = out.files.remove(FILE).and_then(|file| serde_json::from_str::<Object>(file.text().ok()?).ok());
     let mut fields = own.unwrap_or_default();

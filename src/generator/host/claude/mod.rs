@@ -12,6 +12,13 @@ use crate::generator::model::{CATALOG, Catalog, MANIFEST, Object, Plugin};
 const METADATA_KEYS: [&str; 9] =
     ["name", "displayName", "version", "description", "author", "homepage", "repository", "license", "keywords"];
 
+/// An entry with one of these stays the plugin's only manifest: beside another, Claude Code ignores its servers.
+#[rustfmt::skip]
+const MANIFEST_KEYS: [&str; 10] = [
+    "mcpServers", "lspServers", "userConfig", "channels", "settings", "dependencies", "outputStyles", "workflows",
+    "experimental", "binaries",
+];
+
 pub(super) struct Claude;
 
 impl Target for Claude {
@@ -54,7 +61,9 @@ impl Target for Claude {
         out.files.retain(|path, _| !OTHER_MANIFEST_FOLDERS.iter().any(|folder| path.is_within(folder)));
         out.rewrite_references();
         // Claude Code 2.1.358 refuses a plugin that has both a manifest and a `strict: false` entry with components.
-        if !out.files.contains_key(MANIFEST) && out.plugin.fields.get("strict").is_none_or(|strict| *strict != false) {
+        let entry_is_manifest = out.plugin.fields.get("strict").is_some_and(|strict| *strict == false)
+            || MANIFEST_KEYS.iter().any(|key| out.plugin.fields.contains_key(*key));
+        if !out.files.contains_key(MANIFEST) && !entry_is_manifest {
             let metadata =
                 METADATA_KEYS.iter().filter_map(|key| Some(((*key).to_owned(), out.plugin.fields.get(*key)?.clone())));
             out.write_data(MANIFEST, "claude/plugin.json", metadata.collect::<Object>());
