@@ -230,12 +230,19 @@ fn listed_with(mut entry: serde_json::Value, files: &[(&str, &str)]) -> Repo {
 fn an_entrys_hooks_replace_the_plugins_of_that_event_and_never_a_guard() {
     let on = |word: &str| json!([{"hooks": [{"type": "command", "command": format!("echo {word}")}]}]);
     let file = json!({"hooks": {"PreToolUse": on("replaced"), "Stop": on("kept")}}).to_string();
-    let repo = listed_with(json!({"hooks": {"PreToolUse": on("listed")}}), &[("hooks/hooks.json", &file)]).built();
-    let policy = repo.read("generated/opencode/p/libexec/fnd-policy.json");
-    assert_eq!(["listed", "kept", "replaced"].map(|word| policy.contains(word)), [true, true, false]);
-    assert_eq!(repo.diagnostics(), ["warning hooks .claude-plugin/marketplace.json:1"]);
-    let guarded = repo.config("[plugins.p.hooks]\ngit-guard = {}").diagnostics();
-    assert!(guarded.contains(&"error hooks p/hooks/hooks.json".to_owned()), "{guarded:?}");
+    let (hooks, manifest) = (("hooks/hooks.json", &*file), (".claude-plugin/plugin.json", r#"{"name": "p"}"#));
+    for (files, keeps_other_events) in [(&[hooks, manifest][..], true), (&[hooks], false)] {
+        let repo = listed_with(json!({"hooks": {"PreToolUse": on("listed")}}), files).built();
+        let policy = repo.read("generated/opencode/p/libexec/fnd-policy.json");
+        assert_eq!(["listed", "kept", "replaced"].map(|word| policy.contains(word)), [true, keeps_other_events, false]);
+        assert_eq!(repo.has("generated/claude/p/.claude-plugin"), keeps_other_events);
+        assert_eq!(repo.diagnostics()[0], "warning hooks .claude-plugin/marketplace.json:1");
+    }
+    for (event, strict, is_refused) in [("PreToolUse", true, true), ("Stop", false, true), ("Stop", true, false)] {
+        let repo = listed_with(json!({"hooks": {event: on("listed")}, "strict": strict}), &[("README.md", "")]);
+        let found = repo.config("[plugins.p.hooks]\ngit-guard = {}").diagnostics();
+        assert_eq!(found == ["error hooks p/hooks/hooks.json"], is_refused, "{event} {strict} {found:?}");
+    }
 }
 
 #[test]

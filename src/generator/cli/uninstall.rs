@@ -54,9 +54,11 @@ impl Uninstall {
         if named.is_empty() || found.iter().any(|(_, receipt)| is_ours(receipt)) {
             found.retain(|(_, receipt)| is_ours(receipt));
         }
-        let goes = |plugin: &str| named.is_empty() || named.iter().any(|name| name == plugin);
-        let all: Vec<_> =
-            found.into_iter().map(|(site, receipt)| Job::uninstall(site, receipt, goes)).collect::<Result<_>>()?;
+        let job = |(site, receipt): (_, Receipt)| {
+            let going = receipt.own_names(named);
+            Job::uninstall(site, receipt, |plugin| named.is_empty() || going.iter().any(|name| name == plugin))
+        };
+        let all: Vec<_> = found.into_iter().map(job).collect::<Result<_>>()?;
         if all.is_empty() && !options.json && !options.quiet {
             out!(
                 "{}",

@@ -55,7 +55,17 @@ impl Receipt {
     }
 
     pub(crate) fn names_any(&self, plugins: &[String]) -> bool {
+        let plugins = self.own_names(plugins);
         self.files.values().any(|owned| plugins.contains(&owned.plugin))
+    }
+
+    /// Claude Code lists a plugin under its entry's name, so a user may give that one.
+    pub(crate) fn own_names(&self, given: &[String]) -> Vec<String> {
+        let own = |name: &String| {
+            let listed = self.plugins.iter().find(|(_, plugin)| plugin.entry == *name);
+            listed.filter(|_| !self.plugins.contains_key(name)).map_or(name, |(own, _)| own).clone()
+        };
+        given.iter().map(own).collect()
     }
 
     pub(super) fn read(path: &Path) -> Result<Option<Self>> {

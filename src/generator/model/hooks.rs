@@ -8,7 +8,7 @@ use crate::generator::tree::RelPath;
 #[derive(Debug, Default)]
 pub(crate) struct HookSet {
     pub(crate) handlers: Vec<Handler>,
-    /// The events of the catalog entry's hooks, which replace all others of the same event.
+    /// The events of the catalog entry's hooks, which replace others.
     pub(crate) entry_events: BTreeSet<String>,
     /// Files that declare function-hook modules.
     pub(crate) modules: Vec<RelPath>,

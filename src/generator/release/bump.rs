@@ -207,7 +207,7 @@ impl Subject<'_> {
         Ok(Ok((last, entries)))
     }
 
-    /// The version moves wherever it is stated. A plugin that states none gets it in its manifest.
+    /// The version moves wherever it is stated. A plugin that states none gets it in its manifest, or else its entry.
     fn manifests(&self, new: &str, catalog: Option<&File>) -> Result<Overlay> {
         let (path, listing) = (self.folder().join(MANIFEST), self.project.source.join(CATALOG));
         let manifest = self.plugin.files.get(MANIFEST);
@@ -218,7 +218,13 @@ impl Subject<'_> {
         let mut edits: Overlay =
             [stated(manifest, &path, "version"), stated(catalog, &listing, &entry)].into_iter().flatten().collect();
         if edits.is_empty() {
-            let first = manifest.and_then(|file| add_version(file, new)).ok_or_else(|| {
+            let first = match manifest {
+                Some(file) => add_version(file, None, new).zip(Some(&path)),
+                None => {
+                    catalog.and_then(|file| add_version(file, Some(self.plugin.listed_as()), new)).zip(Some(&listing))
+                }
+            };
+            let (first, path) = first.ok_or_else(|| {
                 refusal("the plugin has no manifest to hold a version", "run `fnd-gen init`")
                     .file(self.project.shown(&path))
             })?;

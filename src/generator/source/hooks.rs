@@ -40,16 +40,10 @@ pub(super) fn read(loader: &mut Loader<'_>, root: &Node<'_>, file: &RelPath) {
         None if has_modules => return,
         _ => return loader.diagnostics.push(root.error("hooks", "the file has no `hooks` object").fix(SHAPE)),
     };
-    let is_entrys = loader.source.entry.as_ref().is_some_and(|entry| std::ptr::eq(&entry.value["hooks"], root.value));
+    if loader.source.entry.as_ref().is_some_and(|entry| std::ptr::eq(&entry.value["hooks"], root.value)) {
+        give_way_to_entry(loader, &events);
+    }
     for (event, groups) in events.members() {
-        if is_entrys {
-            let hooks = &mut loader.plugin.hooks;
-            if hooks.handlers.extract_if(.., |handler| handler.event == event).count() > 0 {
-                let warning = groups.warning("hooks", format!("these replace the plugin's own `{event}` hooks"));
-                loader.diagnostics.push(warning.fix("to run both, move them to hooks/hooks.json"));
-            }
-            hooks.entry_events.insert(event.to_owned());
-        }
         if !EVENTS.contains(&event) {
             let fix = suggestion(event, EVENTS, "remove it");
             loader
@@ -76,6 +70,18 @@ pub(super) fn read(loader: &mut Loader<'_>, root: &Node<'_>, file: &RelPath) {
                 });
             }
         }
+    }
+}
+
+/// A catalog entry's hooks replace the plugin's for the same events; with no manifest, for all.
+fn give_way_to_entry(loader: &mut Loader<'_>, events: &Node<'_>) {
+    let hooks = &mut loader.plugin.hooks;
+    hooks.entry_events.extend(events.members().into_iter().map(|(event, _)| event.to_owned()));
+    let replaces_all = loader.source.manifest.is_none() && !hooks.entry_events.is_empty();
+    let replaced = hooks.handlers.extract_if(.., |own| replaces_all || hooks.entry_events.contains(&own.event));
+    for own in replaced {
+        let warning = events.warning("hooks", format!("these replace the plugin's own `{}` hooks", own.event));
+        loader.diagnostics.push(warning.fix("to run both, move them to hooks/hooks.json"));
     }
 }
 

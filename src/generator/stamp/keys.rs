@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use jsonc_parser::ast;
 use jsonc_parser::common::Ranged;
+use jsonc_parser::cst::{CstObject, CstRootNode};
 use regex_lite::Regex;
 use toml_edit::{Item, TableLike};
 
@@ -54,11 +55,16 @@ pub(crate) fn set_key(file: &File, shown: &str, key: &str, version: &str) -> Res
     Ok(spliced(file, text, &spans.into_iter().map(unquoted).collect::<Vec<_>>(), version))
 }
 
-/// Gives a manifest its first version, after its name.
-pub(crate) fn add_version(file: &File, version: &str) -> Option<File> {
+/// Gives a manifest, or a catalog's `entry`, its first version, after its name.
+pub(crate) fn add_version(file: &File, entry: Option<&str>, version: &str) -> Option<File> {
     let text = file.text().ok()?;
-    let root = jsonc_parser::cst::CstRootNode::parse(text, &Default::default()).ok()?;
-    let manifest = root.object_value()?;
+    let root = CstRootNode::parse(text, &Default::default()).ok()?;
+    let mut manifest = root.object_value()?;
+    if let Some(entry) = entry {
+        let name = |object: &CstObject| object.get("name")?.value()?.as_string_lit()?.decoded_value().ok();
+        let mut entries = manifest.array_value("plugins")?.elements().into_iter().filter_map(|node| node.as_object());
+        manifest = entries.find(|object| name(object).as_deref() == Some(entry))?;
+    }
     match manifest.get("version") {
         Some(null) => null.set_value(version.into()),
         None => drop(manifest.insert(manifest.get("name")?.property_index() + 1, "version", version.into())),

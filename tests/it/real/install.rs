@@ -308,6 +308,8 @@ fn a_marketplace_an_entry_and_a_file_can_change_shape() {
                 .to_string()
                 .contains("from the marketplace `store`")
         );
+        user.json("uninstall --target claude --plugin listed", 0);
+        assert_eq!(user.repo.json(&User::home(".claude/settings.json"))["enabledPlugins"], json!({"b@store": true}));
         user.set("PATH", "/nonexistent");
         assert_eq!(user.json("uninstall", 0)["diagnostics"][0]["code"], "no-host");
         assert!(placed(&user).is_empty() && !user.repo.has(&User::home(".cursor")));

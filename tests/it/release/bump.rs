@@ -204,3 +204,13 @@ fn an_entrys_name_leads_to_its_plugin() {
     ]);
     repo.run("bump patch --plugin q").code(2).stderr_eq("[..]use its manifest's, `other`\n");
 }
+
+#[test]
+fn a_plugin_without_a_manifest_gets_its_first_version_in_its_entry() {
+    let repo = Repo::marketplace(&[("p/README.md", ""), ("q/README.md", "")]).built();
+    repo.run("bump 0.1.0 --plugin q").success();
+    repo.run("bump patch --plugin q").success();
+    let listed = &repo.json("source-plugin/.claude-plugin/marketplace.json")["plugins"];
+    assert!(listed[0]["version"].is_null() && listed[1]["version"] == "0.1.1", "{listed}");
+    repo.run("check").success();
+}

@@ -62,7 +62,9 @@ impl Target for Claude {
         out.rewrite_references();
         // Claude Code 2.1.358 refuses a plugin that has both a manifest and a `strict: false` entry with components.
         let entry_is_manifest = out.plugin.fields.get("strict").is_some_and(|strict| *strict == false)
-            || MANIFEST_KEYS.iter().any(|key| out.plugin.fields.contains_key(*key));
+            || MANIFEST_KEYS.iter().any(|key| out.plugin.fields.contains_key(*key))
+            // A manifest would bring back the hooks that the entry replaces.
+            || !out.plugin.hooks.entry_events.is_empty() && out.files.contains_key(hooks::FILE);
         if !out.files.contains_key(MANIFEST) && !entry_is_manifest {
             let metadata =
                 METADATA_KEYS.iter().filter_map(|key| Some(((*key).to_owned(), out.plugin.fields.get(*key)?.clone())));
