@@ -82,7 +82,10 @@ impl Templates {
             Context { source: source.as_str(), fields, body, ..Context::of(host, &plugin.name, plugin.version()) };
         let executable = template == "libexec/fnd-hook";
         let file = File { executable, ..self.structured(template, context)? };
-        Ok((path, plugin.files.get(&source).into_iter().fold(file, File::made_from)))
+        Ok(match plugin.files.get(&source) {
+            Some(source) => (path, file.made_from(source)),
+            None => (path, file),
+        })
     }
 
     /// Renders a file that belongs to no plugin.

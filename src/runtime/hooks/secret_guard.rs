@@ -53,7 +53,7 @@ pub(super) fn run(call: &Call<'_>) -> Reply {
 
 /// What `sed`, `jq` or `yq` writes is unknown as a whole, but holds the text that it is told to put in.
 fn written_by_filter(command: &Command) -> Vec<Change> {
-    let (arguments, mut files) = (command.arguments(), edited_in_place(command));
+    let arguments = command.arguments();
     let mut texts: Vec<&str> = match command.program() {
         "jq" | "yq" => arguments.iter().chain([&command.stdin]).map(String::as_str).collect(),
         "sed" | "gsed" | "perl" => {
@@ -62,10 +62,13 @@ fn written_by_filter(command: &Command) -> Vec<Change> {
         _ => return Vec::new(),
     };
     texts.retain(|text| !secrets(text).is_empty());
-    files.extend(command.writes.iter().map(|write| write.path.as_str()));
+    if texts.is_empty() {
+        return Vec::new();
+    }
+    let files = edited_in_place(command).into_iter().chain(command.writes.iter().map(|write| write.path.as_str()));
     let change =
         |path| Change { path: project::normalise(&command.cwd, path), old: String::new(), new: texts.join("\n") };
-    files.into_iter().take(if texts.is_empty() { 0 } else { 32 }).map(change).collect()
+    files.take(32).map(change).collect()
 }
 
 /// The `NEW` of `s/OLD/NEW/`.

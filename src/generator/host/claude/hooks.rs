@@ -6,7 +6,7 @@ use crate::generator::diagnostic::Diagnostic;
 use crate::generator::host::output::{Output, object};
 use crate::generator::host::session::Channels;
 use crate::generator::host::wiring::{Dialect, Wire, browser_tools};
-use crate::generator::model::{MANIFEST, Object};
+use crate::generator::model::Object;
 use crate::generator::tree::RelPath;
 use crate::protocol::event::Phase;
 use crate::protocol::policy::{Builtin, Tools};
@@ -49,9 +49,8 @@ pub(super) fn write(out: &mut Output<'_>) {
         return;
     }
     let listed = &out.plugin.hooks.entry_events;
-    let has_manifest =
-        out.files.contains_key(MANIFEST) || out.documents.iter().any(|made| made.path.as_str() == MANIFEST);
-    if wires.iter().any(|wire| listed.contains(wire.event)) || !has_manifest && !listed.is_empty() {
+    let replaces_all = !listed.is_empty() && super::stays_without_manifest(out.plugin);
+    if replaces_all || wires.iter().any(|wire| listed.contains(wire.event)) {
         let message = "on Claude Code the catalog entry's hooks would replace the built-in ones";
         let error = Diagnostic::error("hooks", message).file(out.plugin.shown(&RelPath::of(FILE)));
         out.diagnostics.push(error.fix("move the entry's hooks into this file"));

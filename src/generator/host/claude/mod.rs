@@ -60,16 +60,21 @@ impl Target for Claude {
     fn plugin(&self, out: &mut Output<'_>) {
         out.files.retain(|path, _| !OTHER_MANIFEST_FOLDERS.iter().any(|folder| path.is_within(folder)));
         out.rewrite_references();
-        // Claude Code 2.1.358 refuses a plugin that has both a manifest and a `strict: false` entry with components.
-        let entry_is_manifest = out.plugin.fields.get("strict").is_some_and(|strict| *strict == false)
-            || MANIFEST_KEYS.iter().any(|key| out.plugin.fields.contains_key(*key))
-            // A manifest would bring back the hooks that the entry replaces.
-            || !out.plugin.hooks.entry_events.is_empty() && out.files.contains_key(hooks::FILE);
-        if !out.files.contains_key(MANIFEST) && !entry_is_manifest {
+        if !out.files.contains_key(MANIFEST) && !stays_without_manifest(out.plugin) {
             let metadata =
                 METADATA_KEYS.iter().filter_map(|key| Some(((*key).to_owned(), out.plugin.fields.get(*key)?.clone())));
             out.write_data(MANIFEST, "claude/plugin.json", metadata.collect::<Object>());
         }
         hooks::write(out);
     }
+}
+
+/// Whether the catalog entry is all that Claude Code gets, because it would read it differently beside a manifest.
+fn stays_without_manifest(plugin: &Plugin) -> bool {
+    // Claude Code 2.1.358 refuses a plugin that has both a manifest and a `strict: false` entry with components.
+    let is_lax = plugin.fields.get("strict").is_some_and(|strict| *strict == false);
+    // A manifest would bring back the hooks that the entry replaces.
+    let replaces_hooks = !plugin.hooks.entry_events.is_empty() && plugin.files.contains_key(hooks::FILE);
+    !plugin.files.contains_key(MANIFEST)
+        && (is_lax || replaces_hooks || MANIFEST_KEYS.iter().any(|key| plugin.fields.contains_key(*key)))
 }

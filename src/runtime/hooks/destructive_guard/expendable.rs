@@ -54,16 +54,14 @@ fn stands_beside_its_project_file(folder: &Path) -> bool {
     })
 }
 
-pub(super) fn is_temporary(path: &Path) -> bool {
-    let home = std::env::home_dir().unwrap_or_else(|| "/root".into());
+pub(super) fn is_temporary(path: &Path, home: &Path) -> bool {
     let mut folders = TEMPORARY.iter().map(PathBuf::from).chain([std::env::temp_dir()]);
     folders.any(|folder| path.starts_with(&folder) && path != folder)
-        && (!path.starts_with(&home) || path.starts_with(home.join("tmp")))
+        && (!path.starts_with(home) || path.starts_with(home.join("tmp")))
 }
 
 /// A tool's cache in the home folder, or output in a container.
-pub(super) fn is_cache_elsewhere(path: &Path) -> bool {
-    let home = std::env::home_dir().unwrap_or_else(|| "/root".into());
+pub(super) fn is_cache_elsewhere(path: &Path, home: &Path) -> bool {
     CACHES.iter().any(|cache| path.starts_with(home.join(cache)))
         || IN_CONTAINERS
             .iter()

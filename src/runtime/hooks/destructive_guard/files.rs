@@ -1,6 +1,6 @@
 //! Removing files, and writing to disks.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::expendable::{self, LITTER, REGENERABLE};
 use super::{Risk, ask, deny};
@@ -86,7 +86,7 @@ impl<'a> Places<'a> {
     /// Whether `path` is in a temporary folder, and apart from the project.
     pub(super) fn is_scratch(&self, path: &Path) -> bool {
         let project = project::top(self.call.project);
-        expendable::is_temporary(path) && !path.starts_with(project) && !project.starts_with(path)
+        expendable::is_temporary(path, &home()) && !path.starts_with(project) && !project.starts_with(path)
     }
 
     fn removal(&self, cwd: &Path, written: &str, is_recursive: bool) -> Option<Risk> {
@@ -100,7 +100,7 @@ impl<'a> Places<'a> {
         }
         let (text, shown) = (path.to_string_lossy(), written.replace(UNKNOWN, "$…").replace("/?*", "/…"));
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let (home, project) = (std::env::home_dir().unwrap_or_else(|| "/root".into()), project::top(self.call.project));
+        let (home, project) = (home(), project::top(self.call.project));
         let is_a_home =
             path.parent().is_some_and(|parent| parent == Path::new("/home") || parent == Path::new("/Users"));
         let whole = [
@@ -132,7 +132,7 @@ impl<'a> Places<'a> {
                     || is_in(LITTER, &name)
                     || is_one_file && !is_in(UNTRACKED, &name)
             }
-            Err(_) => expendable::is_temporary(&path) || expendable::is_cache_elsewhere(&path),
+            Err(_) => expendable::is_temporary(&path, &home) || expendable::is_cache_elsewhere(&path, &home),
         };
         match (is_harmless, is_unknown, path.starts_with(project)) {
             (true, ..) => None,
@@ -157,6 +157,10 @@ impl<'a> Places<'a> {
         };
         paths.iter().filter_map(judge).max()
     }
+}
+
+fn home() -> PathBuf {
+    std::env::home_dir().unwrap_or_else(|| "/root".into())
 }
 
 fn finds_only_empty_folders(arguments: &[String]) -> bool {
