@@ -2,12 +2,16 @@
 //!
 //! The public surface is the programs' command lines. This library exports only their entry points.
 
+mod analysis;
+mod base;
 #[cfg(fuzzing)]
 pub mod fuzz;
 #[cfg(feature = "generator")]
 mod generator;
+mod project;
 mod protocol;
 mod runtime;
+mod state;
 #[cfg(feature = "tools")]
 mod tools;
 

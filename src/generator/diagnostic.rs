@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use crate::protocol::floor_boundary;
+use crate::base::text::floor_boundary;
 
 /// Longer lines are cut to this many characters around the mistake.
 const SNIPPET_WIDTH: usize = 120;

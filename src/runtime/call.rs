@@ -5,15 +5,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::project::{self, normalise};
-use super::session::{self, Session};
-use super::settings::{Profile, Settings};
-use super::shell::{self, Script, TooComplex};
-use super::switches::Switches;
+use crate::analysis::shell::{self, Script, TooComplex};
+use crate::base::paths::{self, normalise};
+use crate::project::checkout;
+use crate::project::settings::{Profile, Settings};
 use crate::protocol::Host;
 use crate::protocol::event::{Action, Event, FileEdit};
 use crate::protocol::policy::{Builtin, Policy};
 use crate::protocol::reply::Reply;
+use crate::state::session::{self, Session};
+use crate::state::switches::Switches;
 
 pub(super) struct Call<'a> {
     pub(super) host: Host,
@@ -119,7 +120,7 @@ impl<'a> Call<'a> {
 
     /// A path from the top of the checkout. `None` if it really is elsewhere.
     pub(super) fn in_project(&self, path: &Path) -> Option<String> {
-        project::inside(project::top(self.project), path)?.to_str().map(str::to_owned)
+        paths::inside(checkout::top(self.project), path)?.to_str().map(str::to_owned)
     }
 
     pub(super) fn settings(&self) -> &Settings {

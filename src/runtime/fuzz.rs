@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use super::call::Call;
-use super::slim::{self, Goal};
-use super::switches::Switches;
+use crate::analysis::slim::{self, Goal};
 use crate::protocol::Host;
 use crate::protocol::codec::codec;
 use crate::protocol::event::Phase;
 use crate::protocol::policy::{Builtin, Policy};
+use crate::state::switches::Switches;
 
 /// Those that keep no state.
 const GUARDS: [Builtin; 4] =
@@ -23,7 +23,7 @@ pub(crate) fn shell(text: &str) {
     for guard in GUARDS {
         super::hooks::run(guard, &call).expect("a verdict");
     }
-    super::sql::harm(text);
+    crate::analysis::sql::harm(text);
 }
 
 pub(crate) fn slim(text: &str) {

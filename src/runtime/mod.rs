@@ -1,40 +1,21 @@
 //! `fnd-hook`: one short process for each event. It builds without the generator's dependencies.
 
-mod adf;
 mod authors;
 mod call;
-mod checkpoint;
-pub(crate) mod child;
-mod cli;
+mod commands;
 mod dispatch;
-mod env;
 #[cfg(fuzzing)]
 pub(crate) mod fuzz;
-mod git;
 mod hooks;
-mod lessons;
-mod module;
-pub(crate) mod project;
-pub(crate) mod savings;
-mod scorecard;
-mod session;
-pub(crate) mod settings;
-mod shell;
-mod slim;
-mod spill;
-mod sql;
-pub(crate) mod state;
-pub(crate) mod switches;
-pub(crate) mod trace;
-mod workspace;
+mod input;
+mod module_link;
 
 use std::process::ExitCode;
 
-use self::cli::{Finding, fail, open_input};
+use self::commands::fail;
+use crate::base::process;
 use crate::protocol::Host;
 use crate::protocol::event::Phase;
-
-const MAX_INPUT_BYTES: u64 = 256 << 20;
 
 /// Arguments are matched by hand: a parser's start-up would cost every tool call.
 pub(crate) fn main() -> ExitCode {
@@ -48,14 +29,15 @@ pub(crate) fn main() -> ExitCode {
                 None => fail(&format!("this version knows no event `{phase}` of `{host}`; upgrade it"), 1),
             }
         }
-        ["supervise", seconds, ref command @ ..] => child::supervise(seconds, command),
-        ref words => cli::main(words),
+        ["supervise", seconds, ref command @ ..] => process::supervise(seconds, command),
+        ref words => commands::main(words),
     }
 }
 
 /// The profile of the project here, among those of the plugin whose launcher was called.
 #[cfg(feature = "tools")]
 pub(crate) fn profile() -> anyhow::Result<Option<String>> {
-    let ((policy, _), here) = (dispatch::read_policy()?, std::env::current_dir()?);
-    Ok(project::profile(&policy.profiles, &here, &switches::Switches::new(&here)))
+    let ((policy, _), here) = (input::read_policy()?, std::env::current_dir()?);
+    let chosen = crate::state::switches::Switches::new(&here).profile();
+    Ok(crate::project::profile::detect(&policy.profiles, &here, chosen))
 }

@@ -6,14 +6,16 @@ use anyhow::{Context, Result};
 
 use super::git;
 use super::report::Status;
-use crate::runtime::project::{self, TASKS};
+use crate::base::paths;
+use crate::project::checkout;
+use crate::project::workspace::TASKS;
 
 pub(super) struct Folder(PathBuf);
 
 impl Folder {
     /// Comes before any request.
     pub(super) fn open(folder: &Path) -> Result<Self> {
-        let folder = Self(project::real(&project::normalise(&std::env::current_dir()?, &folder.to_string_lossy())));
+        let folder = Self(paths::real(&paths::normalise(&std::env::current_dir()?, &folder.to_string_lossy())));
         folder.path("download")?;
         std::fs::create_dir_all(&folder.0).with_context(|| format!("cannot create {}", folder.0.display()))?;
         Ok(folder)
@@ -33,7 +35,7 @@ impl Folder {
 
 pub(super) fn keep_from_git(path: &Path) -> Result<()> {
     let Some((top, inside)) =
-        project::holder(path, ".git").and_then(|top| Some((top, path.strip_prefix(top).ok()?.to_str()?)))
+        checkout::holder(path, ".git").and_then(|top| Some((top, path.strip_prefix(top).ok()?.to_str()?)))
     else {
         return Ok(());
     };

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use crate::runtime::child::{self, Finished};
+use crate::base::process::{self, Finished};
 
 /// The input is a stranger's. As a playlist, it could name other files and addresses.
 const FORMATS: &str = "mov,mp4,matroska,webm,avi,mpeg,ogg,gif,png_pipe,jpeg_pipe,webp_pipe,image2";
@@ -25,7 +25,7 @@ fn run(seconds: f64, input: &Path, rest: &[&str]) -> Result<Finished> {
         .arg("-i")
         .arg(input)
         .args(rest);
-    child::run(ffmpeg, String::new(), Duration::from_secs(120)).map_err(|cause| anyhow!("ffmpeg failed: {cause}"))
+    process::run(ffmpeg, String::new(), Duration::from_secs(120)).map_err(|cause| anyhow!("ffmpeg failed: {cause}"))
 }
 
 fn picture(seconds: f64, input: &Path, output: &Path) -> Result<Finished> {

@@ -12,7 +12,8 @@ use super::file::write_whole;
 use super::http::{self, Url, is_made_of};
 use super::report::{self, Status, row, say};
 use super::secrets::{self, Dotenv};
-use crate::runtime::project::{self, TASKS};
+use crate::project::checkout;
+use crate::project::workspace::TASKS;
 
 const MAX_IMAGE_BYTES: u64 = 50 << 20;
 const MAX_VIDEO_BYTES: u64 = 1000 << 20;
@@ -73,7 +74,7 @@ impl Attachments {
             let hint = "put JIRA_EMAIL and a scoped, read-only JIRA_API_TOKEN in the project's git-ignored .env";
             return Err(Status::Setup.because("no_jira_credentials", hint));
         };
-        let usual = project::top(&std::env::current_dir()?).join(TASKS).join(&key).join("tmp/attachments");
+        let usual = checkout::top(&std::env::current_dir()?).join(TASKS).join(&key).join("tmp/attachments");
         let folder = Folder::open(self.out.as_ref().unwrap_or(&usual))?;
         let pair = base64::engine::general_purpose::STANDARD.encode(format!("{email}:{token}"));
         secrets::remember(&pair);

@@ -20,8 +20,8 @@ use anyhow::Result;
 use clap::Parser;
 
 use self::report::say;
-use crate::runtime::settings::Settings;
-use crate::runtime::switches::Switches;
+use crate::project::settings::Settings;
+use crate::state::switches::Switches;
 
 /// The runners that the skills of the fnd plugin call. They print `key=value` lines.
 #[derive(Parser)]

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::file::write_whole;
 use super::report::{Status, print, row, say};
-use crate::runtime::state;
+use crate::base::folders;
 
 const FORMAT: u32 = 1;
 
@@ -86,7 +86,7 @@ struct Store {
 
 impl QaStores {
     pub(super) fn run(&self) -> Result<()> {
-        let folder = state::xdg_folder("XDG_CONFIG_HOME", ".config").context("there is no home folder")?.join("fnd");
+        let folder = folders::xdg_folder("XDG_CONFIG_HOME", ".config").context("there is no home folder")?.join("fnd");
         let path = folder.join("qa-stores.json");
         match self {
             Self::Path => print(path.display()),
@@ -174,7 +174,7 @@ impl Registry {
     fn change(path: &Path, change: impl FnOnce(&mut Self) -> Result<(&'static str, String)>) -> Result<()> {
         use std::os::unix::fs::PermissionsExt;
         let folder = path.with_file_name("");
-        let lock = state::create_private(&folder)
+        let lock = folders::create_private(&folder)
             .and_then(|()| Ok(std::fs::File::open(&folder)?))
             .and_then(|lock| Ok(lock.lock().map(|()| lock)?));
         let _lock = lock.map_err(|error| Status::Setup.because("registry_unlockable", format!("{error:#}")))?;
@@ -183,7 +183,7 @@ impl Registry {
         // A new file is private already, and an old one passes its mode on.
         std::fs::set_permissions(path, std::fs::Permissions::from_mode(0o600)).ok();
         write_whole(
-            &crate::runtime::project::real(path),
+            &crate::base::paths::real(path),
             format!("{}\n", serde_json::to_string_pretty(&registry)?).as_bytes(),
         )?;
         say(done, domain);

@@ -6,8 +6,8 @@ use std::sync::Mutex;
 use anyhow::Result;
 
 use super::report::Status;
-use crate::runtime::project;
-use crate::runtime::switches::assignment;
+use crate::base::dotenv::assignment;
+use crate::project::checkout;
 
 static KNOWN: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
@@ -31,7 +31,7 @@ impl Dotenv {
     pub(super) fn get(&self, name: &str) -> Result<Option<String>> {
         let here = std::env::current_dir()?;
         let set = std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty());
-        let usual = || project::holder(&here, ".env").map(|folder| folder.join(".env")).filter(|file| file.is_file());
+        let usual = || checkout::holder(&here, ".env").map(|folder| folder.join(".env")).filter(|file| file.is_file());
         let Some(file) = self.file.clone().or_else(usual).filter(|_| set.is_none()) else { return Ok(set) };
         let text = std::fs::read_to_string(&file).map_err(|error| {
             Status::Setup.because("env_unreadable", format!("cannot read {} as UTF-8 text: {error}", file.display()))

@@ -10,8 +10,8 @@ use super::file::write_whole;
 use super::git::{self, git};
 use super::report::{Status, say};
 use super::{setting, shopify};
-use crate::protocol::shell_quote;
-use crate::runtime::project::TASKS;
+use crate::base::text::shell_quote;
+use crate::project::workspace::TASKS;
 
 /// The main checkout's dev server has the one below.
 const FIRST_PORT: u16 = 9293;

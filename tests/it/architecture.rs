@@ -1,56 +1,174 @@
 //! The invariants of docs/ARCHITECTURE.md that can be read off the code.
 
+use std::collections::{BTreeMap, BTreeSet};
+
+use regex_lite::Regex;
+
 use crate::support::{checkout, snapshot};
 
-/// Highest first. A module may import only from those after it.
-const GENERATOR_LAYERS: [&str; 13] = [
-    "cli",
-    "verify",
-    "release",
-    "install",
-    "rig",
-    "plan",
-    "stamp",
-    "render",
-    "host",
-    "source",
-    "model",
-    "tree",
-    "diagnostic",
+/// Highest first. A module may import only from the rows below its own.
+const LAYERS: [&[&str]; 9] = [
+    &["fuzz"],
+    &["hosts"],
+    &["generator", "tools"],
+    &["runtime"],
+    &["state"],
+    &["project"],
+    &["analysis"],
+    &["protocol"],
+    &["base"],
 ];
 
-fn sources() -> Vec<(String, String)> {
-    snapshot(&checkout().join("src"))
-        .into_iter()
-        .map(|(path, (bytes, _))| (path, String::from_utf8(bytes).unwrap()))
-        .collect()
+/// The same within the generator.
+const GENERATOR_LAYERS: [&[&str]; 15] = [
+    &["registry"],
+    &["cli"],
+    &["verify"],
+    &["release"],
+    &["install"],
+    &["rig"],
+    &["plan"],
+    &["stamp"],
+    &["render"],
+    &["host"],
+    &["source"],
+    &["model"],
+    &["tree"],
+    &["diagnostic"],
+    &["per_host"],
+];
+
+/// A module's path from the crate's root, such as `["state", "session"]`.
+type Module = Vec<String>;
+
+/// Each Rust file below `src/`, without its tests.
+fn sources() -> BTreeMap<String, String> {
+    let mut sources = BTreeMap::new();
+    for (path, (bytes, _)) in snapshot(&checkout().join("src")) {
+        let is_test = path.ends_with("tests.rs") || path.contains("/tests/");
+        if path.ends_with(".rs") && !is_test {
+            let text = String::from_utf8(bytes).unwrap();
+            let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
+            sources.insert(path, code.to_owned());
+        }
+    }
+    sources
 }
 
 fn files_with(needles: &[&str], within: &str) -> Vec<String> {
-    let has = |text: &str| needles.iter().any(|needle| text.contains(needle));
-    sources().into_iter().filter(|(path, text)| path.starts_with(within) && has(text)).map(|(path, _)| path).collect()
+    let mut files = sources();
+    files.retain(|path, text| path.starts_with(within) && needles.iter().any(|needle| text.contains(needle)));
+    files.into_keys().collect()
+}
+
+fn module_of(file: &str) -> Module {
+    let path = file.trim_end_matches(".rs").trim_end_matches("/mod");
+    path.split('/').map(str::to_owned).collect()
+}
+
+/// The paths that a file's code names, from the crate's root. `use a::{b, c}` gives `a::b` and `a::c`.
+fn paths_named(module: &Module, text: &str) -> Vec<Module> {
+    let code: Vec<_> = text.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
+    let code = Regex::new(r"pub\([^)]*\)").unwrap().replace_all(&code.join("\n"), "pub").into_owned();
+    let path_pattern = Regex::new(r"\b((?:crate|super)(?:::\w+)*)(?:::\{([^}]*)\})?").unwrap();
+    let mut paths = Vec::new();
+    for found in path_pattern.captures_iter(&code) {
+        let members = found.get(2).map_or("self", |group| group.as_str());
+        assert!(!members.contains('{'), "{module:?} nests its imports, which this test cannot follow");
+        for member in members.split(',').filter_map(|member| member.split_whitespace().next()) {
+            let mut path = module.clone();
+            for name in found[1].split("::").chain(member.split("::")) {
+                match name {
+                    "crate" => path.clear(),
+                    "super" => drop(path.pop()),
+                    "self" => {}
+                    _ => path.push(name.to_owned()),
+                }
+            }
+            paths.push(path);
+        }
+    }
+    paths
+}
+
+/// Which of a folder's modules import which others. An import of a file deep inside a module counts for that module.
+type Imports = BTreeMap<String, BTreeSet<String>>;
+
+/// The imports within each folder. The crate's root is the folder with the empty path.
+fn imports_by_folder(sources: &BTreeMap<String, String>) -> BTreeMap<Module, Imports> {
+    let modules: BTreeSet<Module> = sources.keys().map(|file| module_of(file)).collect();
+    let mut folders: BTreeMap<Module, Imports> = BTreeMap::new();
+    for (file, text) in sources.iter().filter(|(file, _)| *file != "lib.rs" && !file.starts_with("bin/")) {
+        let importer = module_of(file);
+        for path in paths_named(&importer, text) {
+            let shared = importer.iter().zip(&path).take_while(|(a, b)| a == b).count();
+            let names_a_sibling = shared < importer.len() && shared < path.len() && modules.contains(&path[..=shared]);
+            if names_a_sibling {
+                let imports = folders.entry(importer[..shared].to_vec()).or_default();
+                imports.entry(importer[shared].clone()).or_default().insert(path[shared].clone());
+            }
+        }
+    }
+    folders
+}
+
+/// The modules that lie on a cycle, or on a path between two.
+fn in_cycles(mut imports: Imports) -> Vec<String> {
+    loop {
+        let before = imports.clone();
+        imports.retain(|module, imported| {
+            let is_imported = before.values().any(|others| others.contains(module));
+            is_imported && imported.iter().any(|other| before.contains_key(other))
+        });
+        if imports.len() == before.len() {
+            return imports.into_keys().collect();
+        }
+    }
+}
+
+fn assert_downward(imports: &Imports, layers: &[&[&str]]) {
+    let level = |module: &str| {
+        let row = layers.iter().position(|row| row.contains(&module));
+        row.unwrap_or_else(|| panic!("`{module}` is in no layer"))
+    };
+    for (importer, imported) in imports {
+        for module in imported {
+            assert!(level(importer) < level(module), "{importer} imports {module}");
+        }
+    }
 }
 
 #[test]
 fn imports_run_downward() {
-    for (level, layer) in GENERATOR_LAYERS.iter().enumerate() {
-        for higher in &GENERATOR_LAYERS[..level] {
-            let upward = files_with(
-                &[&format!("generator::{higher}"), &format!("super::super::{higher}")],
-                &format!("generator/{layer}"),
-            );
-            let from_top = [".rs", "/mod.rs"]
-                .map(|top| files_with(&[&format!("super::{higher}")], &format!("generator/{layer}{top}")));
-            assert_eq!([upward, from_top.concat()].concat(), [""; 0], "{layer} imports {higher}");
-        }
-    }
-    // A group would hide its members from the searches above.
-    assert_eq!(files_with(&["crate::{", "generator::{", "super::super::{", "crate::tools"], "generator/"), [""; 0]);
-    assert_eq!(files_with(&["crate::{"], ""), [""; 0]);
-    assert_eq!(files_with(&["crate::generator", "crate::runtime", "crate::tools"], "protocol/"), [""; 0]);
-    assert_eq!(files_with(&["crate::generator", "crate::tools"], "runtime/"), [""; 0]);
-    assert_eq!(files_with(&["crate::generator"], "tools/"), [""; 0]);
+    let folders = imports_by_folder(&sources());
+    assert_downward(&folders[&Module::new()], &LAYERS);
+    assert_downward(&folders[&module_of("generator")], &GENERATOR_LAYERS);
     assert_eq!(files_with(&["ureq::"], ""), ["tools/http.rs"]);
+}
+
+#[test]
+fn no_folder_has_an_import_cycle() {
+    let mut cycles = BTreeMap::new();
+    for (folder, imports) in imports_by_folder(&sources()) {
+        cycles.insert(folder.join("/"), in_cycles(imports));
+    }
+    let still_tangled = ["generator/rig", "generator/source", "tools"];
+    cycles.retain(|folder, modules| !modules.is_empty() && !still_tangled.contains(&folder.as_str()));
+    assert_eq!(cycles, BTreeMap::new());
+}
+
+#[test]
+fn a_cycle_is_found_however_it_is_spelled() {
+    let sources = [
+        ("state/mod.rs", ""),
+        ("state/log.rs", "use super::{\n    session,\n    spill,\n};"),
+        ("state/session/mod.rs", ""),
+        ("state/session/file.rs", "fn save() { crate::state::log::append() }"),
+        ("state/spill.rs", "// use super::log;"),
+    ];
+    let sources = sources.map(|(file, text)| (file.to_owned(), text.to_owned())).into();
+    let imports = imports_by_folder(&sources).remove(&module_of("state")).unwrap();
+    assert_eq!(in_cycles(imports), ["log", "session"]);
 }
 
 #[test]

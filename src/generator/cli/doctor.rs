@@ -29,7 +29,7 @@ pub(super) struct Doctor {
     #[arg(long, group = "log")]
     report: bool,
     /// Only this much of a log, such as 30m, 2h or 7d, or from a day such as 2026-01-31
-    #[arg(long, value_name = "AGE", requires = "log", value_parser = crate::runtime::state::since)]
+    #[arg(long, value_name = "AGE", requires = "log", value_parser = crate::base::time::since)]
     since: Option<u64>,
 }
 

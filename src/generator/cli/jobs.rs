@@ -6,12 +6,12 @@ use serde_json::{Value, json};
 
 use super::print::{count, err, out};
 use super::{Options, diagnostics, report};
+use crate::base::words::first_of;
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::install::{self, Act, Job, data_folder};
 use crate::generator::rig::Machine;
 use crate::generator::tree::Lock;
 use crate::protocol::Host;
-use crate::protocol::words::first_of;
 
 #[derive(Args)]
 pub(super) struct Mode {

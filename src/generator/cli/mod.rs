@@ -160,7 +160,7 @@ impl Options {
         let folders = [("-C", &self.directory), ("--source", &self.source), ("--out", &self.out)];
         let mut line = format!("fnd-gen {verb}");
         for (flag, folder) in folders.into_iter().filter_map(|(flag, folder)| Some((flag, folder.as_ref()?))) {
-            line.push_str(&format!(" {flag} {}", crate::protocol::shell_quote(&folder.to_string_lossy())));
+            line.push_str(&format!(" {flag} {}", crate::base::text::shell_quote(&folder.to_string_lossy())));
         }
         if !self.target.is_empty() {
             line.push_str(&format!(

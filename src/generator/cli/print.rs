@@ -2,8 +2,8 @@
 
 use clap::builder::styling::{AnsiColor, Style};
 
+pub(super) use crate::base::words::count;
 use crate::generator::verify::State;
-pub(super) use crate::protocol::words::count;
 
 /// A line of the result.
 macro_rules! out {

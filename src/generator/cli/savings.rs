@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::print::{count, out, table};
 use crate::generator::verify::doctor::report::{Report, Sum};
-use crate::runtime::savings::grouped;
+use crate::state::savings::grouped;
 
 const ROWS: usize = 10;
 

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::names::claude_server;
 use super::output::{Lack, Output};
+use crate::base::text::shell_quote;
 use crate::generator::model::{self, Kind, LossKind, MANIFEST, Transport};
 use crate::generator::tree::{self, RelPath};
 use crate::protocol::codec::codec;
@@ -15,7 +16,6 @@ use crate::protocol::policy::{
     self, AgentPolicy, Builtin, Handler, OptionPolicy, Policy, ServerPolicy, Skill, SkillIndex, Tools,
 };
 use crate::protocol::reply::Reply;
-use crate::protocol::shell_quote;
 use crate::protocol::tools::EDIT_TOOLS;
 
 /// Ample for the built-in hooks, which take milliseconds. It is also the margin over an author's own timeout.
@@ -259,7 +259,7 @@ impl Output<'_> {
         let skill = |prompt: &model::Prompt| Skill {
             name: self.names.on_host(self.host, prompt.kind, self.plugin, &prompt.name),
             description: self.rename(&prompt.description).into_owned(),
-            version: crate::protocol::sha256(prompt.body.as_bytes())[..8].into(),
+            version: crate::base::hash::sha256(prompt.body.as_bytes())[..8].into(),
         };
         let own = self.plugin.prompts.iter().filter(|prompt| prompt.model_invocable && options.command.is_none());
         Some(SkillIndex {

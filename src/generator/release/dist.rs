@@ -8,12 +8,13 @@ use git2::{IndexEntry, IndexTime, Oid, Repository, Signature, Time};
 
 use super::history::History;
 use super::{Checked, refusal, source_date};
+use crate::base::hash::sha256;
 use crate::generator::host::target;
 use crate::generator::install::{PLATFORMS, platform, read_program};
 use crate::generator::plan::{Plan, plugin_folder};
 use crate::generator::source::Project;
 use crate::generator::tree::{File, RelPath, Tree};
-use crate::protocol::{Host, sha256};
+use crate::protocol::Host;
 
 const SUMS: &str = "SHA256SUMS";
 

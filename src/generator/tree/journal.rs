@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::apply::{clear_half_written, prune, swap_in};
 use super::{File, Lock, put_file};
-use crate::protocol::sha256;
+use crate::base::hash::sha256;
 
 pub(crate) const JOURNAL: &str = ".fnd-gen-bump";
 const FORMAT: u32 = 1;

@@ -71,5 +71,5 @@ fn driver(host: Host) -> Option<&'static dyn Driver> {
 }
 
 fn some_of<T: std::fmt::Display>(items: &[T]) -> String {
-    crate::protocol::words::first_of(3, items)
+    crate::base::words::first_of(3, items)
 }

@@ -2,13 +2,14 @@
 
 use serde_json::{Value, json};
 
+use crate::base::paths::normalise;
+use crate::base::wildcard::wildcard;
 use crate::protocol::codec::output_text;
 use crate::protocol::event::{Action, Phase, ToolCall};
-use crate::protocol::matcher::{Matcher, wildcard};
+use crate::protocol::matcher::Matcher;
 use crate::protocol::policy::{Handler, same_server};
 use crate::protocol::tools::ToolRule;
 use crate::runtime::call::Call;
-use crate::runtime::project::normalise;
 
 /// Names that a matcher may use for the same work.
 const OTHER_NAMES: [(&str, &str); 2] = [("Agent", "Task"), ("Edit", "MultiEdit")];

@@ -8,12 +8,12 @@ use std::time::{Duration, Instant};
 
 use self::input::View;
 use super::call::Call;
-use super::child;
-use super::dispatch::POLICY_VARIABLE;
-use super::trace::Trace;
+use super::input::POLICY_VARIABLE;
+use crate::base::process;
 use crate::protocol::PLUGIN_ROOT;
 use crate::protocol::policy::Handler;
 use crate::protocol::reply::Reply;
+use crate::state::trace::Trace;
 
 /// Handlers run side by side, as in Claude Code. A patch of many files runs a handler for this many at a time.
 const MAX_PARALLEL: usize = 64;
@@ -52,9 +52,9 @@ pub(super) fn run(call: &Call<'_>, trace: &mut Trace) -> Reply {
                     (Duration::try_from_secs_f64(handler.seconds).unwrap_or(Duration::MAX), handler.background);
                 scope.spawn(move || {
                     if background {
-                        child::detach(command, &payload, limit)
+                        process::detach(command, &payload, limit)
                     } else {
-                        child::run(command, payload, limit)
+                        process::run(command, payload, limit)
                     }
                 })
             };

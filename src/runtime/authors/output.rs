@@ -3,13 +3,13 @@
 use serde_json::Value;
 
 use super::input::View;
+use crate::base::process::Finished;
+use crate::base::words::gist;
 use crate::protocol::codec::codec;
 use crate::protocol::event::{Action, Phase, ToolCall};
 use crate::protocol::policy::Handler;
 use crate::protocol::reply::Reply;
-use crate::protocol::words::gist;
 use crate::runtime::call::Call;
-use crate::runtime::child::Finished;
 
 /// Claude Code's names for a file tool's arguments, with the other names that hosts have for them.
 const ARGUMENT_NAMES: [(&str, &[&str]); 5] = [

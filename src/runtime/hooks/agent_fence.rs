@@ -1,12 +1,12 @@
 //! `agent-fence`: enforces an agent's tool lists on a host that ignores them.
 
+use crate::analysis::shell::{Command, Script, only_reads};
+use crate::base::wildcard::wildcard;
 use crate::protocol::event::Action;
-use crate::protocol::matcher::wildcard;
 use crate::protocol::policy::same_server;
 use crate::protocol::reply::Reply;
 use crate::protocol::tools::{AGENT_TOOLS, Fence, READ_TOOLS, ToolRule};
 use crate::runtime::call::Call;
-use crate::runtime::shell::{Command, Script, only_reads};
 
 pub(super) fn run(call: &Call<'_>) -> Reply {
     let (Some(agent), Some(action)) = (call.policy.agents.get(&call.event.agent), call.action()) else {

@@ -1,8 +1,8 @@
 //! `attribution-guard`: keeps AI co-author trailers and generated-with footers out of commit messages.
 
+use crate::analysis::shell::git::Git;
+use crate::analysis::shell::{Command, Script, UNKNOWN, options};
 use crate::protocol::reply::Reply;
-use crate::runtime::shell::git::Git;
-use crate::runtime::shell::{Command, Script, UNKNOWN, options};
 
 const TRAILERS: [&str; 7] = [
     "co-authored-by",

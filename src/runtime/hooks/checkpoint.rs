@@ -2,13 +2,13 @@
 
 use anyhow::Result;
 
+use crate::analysis::shell::only_reads;
+use crate::base::time;
+use crate::project::git::Git;
 use crate::protocol::event::Action;
 use crate::protocol::reply::Reply;
 use crate::runtime::call::Call;
-use crate::runtime::checkpoint::Checkpoints;
-use crate::runtime::git::Git;
-use crate::runtime::shell::only_reads;
-use crate::runtime::state;
+use crate::state::checkpoint::Checkpoints;
 
 const INTERVAL_SECONDS: u64 = 30 * 60;
 
@@ -19,9 +19,8 @@ pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
         }
         (action, _) => matches!(action, Some(Action::Edit(_) | Action::Shell { .. })),
     };
-    let is_due = || {
-        call.session(|session| session.checkpoint.is_none_or(|last| state::now().abs_diff(last) >= INTERVAL_SECONDS))
-    };
+    let is_due =
+        || call.session(|session| session.checkpoint.is_none_or(|last| time::now().abs_diff(last) >= INTERVAL_SECONDS));
     if !may_change || call.is_refused() || !is_due()? {
         return Ok(Reply::default());
     }
@@ -32,6 +31,6 @@ pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
     }
     let saved = checkpoints.save("before an agent's change");
     // Also after a failure, which would otherwise hold up every call.
-    call.session(|session| session.checkpoint = Some(state::now()))?;
+    call.session(|session| session.checkpoint = Some(time::now()))?;
     saved.map(|_| Reply::default())
 }

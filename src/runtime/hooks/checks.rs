@@ -1,10 +1,10 @@
 //! Whether a shell call that has just run was a check of the code, and how it ended.
 
+use crate::analysis::shell::Command;
+use crate::base::wildcard::is_in;
 use crate::protocol::codec::{codec, output_text};
 use crate::protocol::event::{Action, Phase, ToolCall};
-use crate::protocol::matcher::is_in;
 use crate::runtime::call::Call;
-use crate::runtime::shell::Command;
 
 const CHECKERS: &str = "jest vitest mocha ava pytest py.test unittest tox nox tsc vue-tsc svelte-check eslint stylelint oxlint mypy pyright flake8 \
     pylint rspec rubocop phpunit pest phpstan golangci-lint shellcheck ctest theme-check test test.* test:* check lint lint:* build typecheck";

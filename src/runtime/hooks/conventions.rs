@@ -1,10 +1,10 @@
 //! `conventions`: sends the plugin's session prose, with its root and the project's profile.
 
+use crate::project::profile;
 use crate::protocol::event::Phase;
 use crate::protocol::policy::{Audience, Prose};
 use crate::protocol::reply::Reply;
 use crate::runtime::call::Call;
-use crate::runtime::project;
 
 /// The hosts' own subagents that write no code.
 const READERS: [&str; 6] = ["Explore", "Plan", "claude-code-guide", "explorer", "explore", "plan"];
@@ -20,7 +20,7 @@ pub(super) fn run(call: &Call<'_>) -> Reply {
         false if writes_code(call) => &[Audience::Subagents, Audience::CodeSubagents],
         false => &[Audience::Subagents],
     };
-    let profile = project::profile(&call.policy.profiles, call.project, call.switches);
+    let profile = profile::detect(&call.policy.profiles, call.project, call.switches.profile());
     let applies = |prose: &&Prose| {
         prose.audience.iter().any(|reader| audience.contains(reader))
             && (!at_start || prose.part == call.part)

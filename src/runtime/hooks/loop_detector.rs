@@ -1,32 +1,18 @@
 //! `loop-detector`: tells an agent that is going round in circles to stop.
 
-use std::collections::BTreeMap;
-
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
 
 use super::checks::{self, Ran};
+use crate::base::hash::digest;
 use crate::protocol::event::Phase;
 use crate::protocol::policy::Builtin;
 use crate::protocol::reply::Reply;
 use crate::runtime::call::Call;
-use crate::runtime::session::digest;
+use crate::state::records::Loops;
 
 const SAME_FAILURES: u32 = 3;
 const EDITS_OF_ONE_FILE: u32 = 7;
 const STOP: &str = "Stop changing things. Tell the user what is happening, and find the root cause first. If the changes have made it worse, offer to undo them.";
-
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-pub(in crate::runtime) struct Loops {
-    /// Digests of the last failure's output and of its command, and how often in a row it came.
-    failure: String,
-    command: String,
-    repeats: u32,
-    is_check_failing: bool,
-    /// Since a check last passed, by the digest of the file's path.
-    edits: BTreeMap<String, u32>,
-}
 
 pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
     let (ran, changes) = (

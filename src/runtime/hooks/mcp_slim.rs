@@ -6,14 +6,14 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use serde_json::{Value, json};
 
+use crate::analysis::slim::{self, Format, Goal, SMALL_BYTES};
 use crate::protocol::codec::{Delivery, codec, output_blocks};
 use crate::protocol::event::Action;
 use crate::protocol::policy::Builtin;
 use crate::protocol::reply::Reply;
 use crate::runtime::call::Call;
-use crate::runtime::savings::{self, Saving, figure};
-use crate::runtime::slim::{self, Format, Goal, SMALL_BYTES};
-use crate::runtime::spill::{Spills, handle};
+use crate::state::savings::{self, Saving, figure};
+use crate::state::spill::{Spills, handle};
 
 const SIGNATURE: &str = "fnd-mcp-slim:";
 /// For a host that presents any replacement as a failure.

@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 
+use crate::analysis::sql;
+use crate::base::wildcard::glob;
 use crate::protocol::policy::Builtin;
 use crate::protocol::reply::Reply;
 use crate::runtime::call::{Call, Change};
-use crate::runtime::project::glob;
-use crate::runtime::sql;
 
 pub(super) const MIGRATIONS: [&str; 3] =
     ["**/{migrations,migration,migrate,Migrations,drizzle}/**", "**/alembic/versions/**", "V*__*.sql"];

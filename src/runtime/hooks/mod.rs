@@ -28,13 +28,10 @@ pub(super) mod stop;
 
 use anyhow::Result;
 
-pub(super) use loop_detector::Loops;
 pub(super) use mcp_slim::overflow_file;
-pub(super) use quality_gate::Gate;
-pub(super) use skill_index::Told;
 
 use super::call::Call;
-use super::shell::Script;
+use crate::analysis::shell::Script;
 use crate::protocol::policy::Builtin;
 use crate::protocol::reply::Reply;
 

@@ -5,12 +5,12 @@ use std::ops::Range;
 use anyhow::Result;
 use serde::de::IgnoredAny;
 
+use crate::analysis::slim::{self, Goal};
 use crate::protocol::codec::codec;
 use crate::protocol::reply::Reply;
 use crate::runtime::call::Call;
-use crate::runtime::savings::figure;
-use crate::runtime::slim::{self, Goal};
-use crate::runtime::spill::{Spills, handle};
+use crate::state::savings::figure;
+use crate::state::spill::{Spills, handle};
 
 const MIN_PROMPT_BYTES: usize = 10 << 10;
 const MIN_BLOB_BYTES: usize = 8 << 10;

@@ -3,11 +3,11 @@
 use anyhow::Result;
 
 use super::migration_guard::MIGRATIONS;
+use crate::base::wildcard::glob;
+use crate::project::settings;
 use crate::protocol::policy::Builtin;
 use crate::protocol::reply::Reply;
 use crate::runtime::call::Call;
-use crate::runtime::project::glob;
-use crate::runtime::settings;
 
 const MANIFESTS: &str = "{package.json,requirements*.txt,pyproject.toml,Pipfile,Cargo.toml,go.mod,Gemfile,composer.json,pom.xml,build.gradle*,mix.exs}";
 const SCHEMAS: &str = "{schema.prisma,schema.rb,schema.sql}";

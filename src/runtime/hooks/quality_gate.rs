@@ -3,15 +3,16 @@
 use std::time::SystemTime;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
 
 use super::{checks, stop};
+use crate::base::wildcard::glob;
+use crate::project::checkout;
 use crate::protocol::codec::codec;
 use crate::protocol::event::Phase;
 use crate::protocol::policy::Builtin;
 use crate::protocol::reply::Reply;
 use crate::runtime::call::Call;
-use crate::runtime::project::{self, glob};
+use crate::state::records::Gate;
 
 /// A project with none of these has nothing to run.
 #[rustfmt::skip]
@@ -21,17 +22,6 @@ const CHECKABLE: [&str; 16] = [
 ];
 const NOT_CODE: [&str; 3] =
     ["*.{md,mdx,txt,rst,png,jpg,jpeg,gif,webp,svg,pdf,log}", "**/{.handoff,.claude,docs}/**", "{LICENSE*,.gitignore}"];
-
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub(in crate::runtime) struct Gate {
-    passes: u64,
-    passed_at: Option<SystemTime>,
-    /// Set by a failure, to whether only the output showed it.
-    failure: Option<bool>,
-    /// File times are coarser than the clock, so an edit right after a check is noted here.
-    is_edited: bool,
-}
 
 fn is_code(path: &str) -> bool {
     !NOT_CODE.iter().any(|pattern| glob(pattern, path))
@@ -61,14 +51,14 @@ pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
 }
 
 fn has_checks(call: &Call<'_>) -> bool {
-    !call.settings().checks.is_empty() || CHECKABLE.iter().any(|file| project::holder(call.project, file).is_some())
+    !call.settings().checks.is_empty() || CHECKABLE.iter().any(|file| checkout::holder(call.project, file).is_some())
 }
 
 fn at_stop(call: &Call<'_>) -> Result<Reply> {
     let (work, gate) = (stop::new_work(call)?, call.session(|session| session.gate.clone())?);
     let is_unchecked = |path: &&str| {
         // A deleted file has only its folder's time.
-        let time = project::top(call.project)
+        let time = checkout::top(call.project)
             .join(path)
             .ancestors()
             .find_map(|path| path.symlink_metadata().ok()?.modified().ok());

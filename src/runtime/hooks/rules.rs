@@ -3,12 +3,12 @@
 use anyhow::{Context, Result};
 use regex_lite::RegexBuilder;
 
+use crate::base::wildcard::glob;
+use crate::project::settings::{FILE, Rule};
 use crate::protocol::event::Phase;
 use crate::protocol::policy::Builtin;
 use crate::protocol::reply::Reply;
 use crate::runtime::call::Call;
-use crate::runtime::project::glob;
-use crate::runtime::settings::{FILE, Rule};
 
 const MAX_NOTE_CHARACTERS: usize = 2000;
 /// Matching time grows with a pattern's size, and a hook that times out takes the guards' verdicts with it.

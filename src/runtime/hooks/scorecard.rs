@@ -3,11 +3,12 @@
 use anyhow::Result;
 
 use super::checks;
+use crate::base::time;
+use crate::project::checkout;
 use crate::protocol::event::{Action, Phase};
 use crate::protocol::policy::Builtin;
 use crate::protocol::reply::Reply;
 use crate::runtime::call::Call;
-use crate::runtime::{project, state};
 
 pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
     let mut counts = Vec::new();
@@ -36,7 +37,7 @@ pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
         call.session_if_leading(Builtin::Scorecard, |session| {
             let card = session.card.get_or_insert_default();
             if card.started == 0 {
-                (card.started, card.project) = (state::now(), project::name(call.project));
+                (card.started, card.project) = (time::now(), checkout::name(call.project));
             }
             counts.into_iter().for_each(|(group, name, count)| card.add(group, name, count));
         })?;

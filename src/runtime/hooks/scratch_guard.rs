@@ -3,11 +3,13 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::base::paths::{self, real};
+use crate::project::workspace::TASKS;
+use crate::project::{checkout, tickets};
 use crate::protocol::event::Action;
 use crate::protocol::policy::BROWSER_TOOLS;
 use crate::protocol::reply::Reply;
 use crate::runtime::call::Call;
-use crate::runtime::project::{self, TASKS, real};
 
 const PATH_KEYS: [&str; 4] = ["filePath", "filename", "requestFilePath", "responseFilePath"];
 
@@ -29,7 +31,7 @@ pub(super) fn run(call: &Call<'_>) -> Reply {
         PATH_KEYS.iter().filter_map(|key| input[key].as_str().filter(|path| !path.is_empty())).collect();
     paths.extend((paths.is_empty() && is_playwright_shot).then_some("screenshot.png"));
     for written in paths {
-        let path = real(&project::normalise(&base, written));
+        let path = real(&paths::normalise(&base, written));
         let only_reads = tool == "browser_run_code_unsafe";
         let fault = match path.strip_prefix(&project) {
             Ok(inside) if only_reads || inside.starts_with(".claude") => continue,
@@ -50,8 +52,8 @@ pub(super) fn run(call: &Call<'_>) -> Reply {
 
 /// The branch's task folder if it has one, else a general one. It is created, or the retry would fail.
 fn scratch_folder(project: &Path) -> PathBuf {
-    let branch = project::branch(project).unwrap_or_default();
-    let task = project::ticket_keys(&branch)
+    let branch = checkout::branch(project).unwrap_or_default();
+    let task = tickets::ticket_keys(&branch)
         .map(|(_, key)| key.to_uppercase())
         .find(|key| project.join(TASKS).join(key).is_dir());
     let folder = match task {

@@ -3,10 +3,12 @@
 use std::path::Path;
 
 use self::Danger::{Lesser, Live};
+use crate::analysis::shell::{Command, edited_in_place};
+use crate::base::paths;
+use crate::base::wildcard::glob;
+use crate::project::checkout;
 use crate::protocol::reply::Reply;
 use crate::runtime::call::{Call, Change};
-use crate::runtime::project::{self, glob};
-use crate::runtime::shell::{Command, edited_in_place};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Danger {
@@ -67,7 +69,7 @@ fn written_by_filter(command: &Command) -> Vec<Change> {
     }
     let files = edited_in_place(command).into_iter().chain(command.writes.iter().map(|write| write.path.as_str()));
     let change =
-        |path| Change { path: project::normalise(&command.cwd, path), old: String::new(), new: texts.join("\n") };
+        |path| Change { path: paths::normalise(&command.cwd, path), old: String::new(), new: texts.join("\n") };
     files.take(32).map(change).collect()
 }
 
@@ -82,10 +84,10 @@ fn judge(call: &Call<'_>, change: &Change) -> Option<Reply> {
     let mut found = secrets(&change.new);
     found.first()?;
     // A key that is there already is not this edit's doing, and the edit may be the one that moves it out.
-    let on_disk = project::read(project::top(call.project), &change.path).unwrap_or_default();
+    let on_disk = checkout::read(checkout::top(call.project), &change.path).unwrap_or_default();
     found.retain(|(.., key)| !on_disk.contains(key) && !change.old.contains(key));
     let (danger, kind, _) = found.into_iter().max()?;
-    let real = project::real(&change.path);
+    let real = paths::real(&change.path);
     let (name, inside) = (real.file_name()?.to_str()?, call.in_project(&real));
     if FOR_SECRETS.iter().chain(&EXAMPLES).any(|pattern| glob(pattern, name)) {
         return None;

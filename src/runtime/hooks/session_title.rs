@@ -4,17 +4,19 @@ use std::path::Path;
 
 use anyhow::Result;
 
+use crate::project::checkout;
+use crate::project::tickets::ticket_keys;
+use crate::project::workspace::TASKS;
 use crate::protocol::event::Phase;
 use crate::protocol::reply::Reply;
 use crate::runtime::call::Call;
-use crate::runtime::project::{self, TASKS, ticket_keys};
 
 /// Names that have the shape of a ticket's key.
 const NOT_TICKETS: [&str; 9] = ["UTF", "SHA", "ISO", "AES", "RFC", "CVE", "RSA", "GPT", "WCAG"];
 const MAX_SUMMARY: usize = 80;
 
 pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
-    let (event, tasks) = (call.event, project::top(call.project).join(TASKS));
+    let (event, tasks) = (call.event, checkout::top(call.project).join(TASKS));
     if call.imported {
         return Ok(Reply::default());
     }
@@ -34,7 +36,7 @@ pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
         workspaces.iter().any(|name| ticket_keys(name).any(|(at, known)| at == 0 && prefix(known) == prefix(key)))
     };
     let key = if event.phase == Phase::SessionStart {
-        let branch = project::branch(call.project).unwrap_or_default();
+        let branch = checkout::branch(call.project).unwrap_or_default();
         let is_plain_key = |key: &str| key == key.to_uppercase() && !NOT_TICKETS.contains(&prefix(key).as_str());
         ticket_keys(&branch).find(|(_, key)| is_plain_key(key) || has_workspace(key)).map(|(_, key)| key.to_uppercase())
     } else if event.is_notification() {

@@ -5,40 +5,20 @@ use std::time::Duration;
 
 use anyhow::Result;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
+use crate::base::hash::digest;
+use crate::base::{process, time};
 use crate::protocol::event::Phase;
 use crate::protocol::policy::{Skill, SkillIndex};
 use crate::protocol::reply::Reply;
 use crate::runtime::call::Call;
-use crate::runtime::session::digest;
-use crate::runtime::{child, state};
+use crate::state::records::{Item, Told};
 
 const COMMAND_TIME: Duration = Duration::from_secs(4);
 const MAX_DESCRIPTION_CHARACTERS: usize = 400;
 /// For the lines around the list.
 const RESERVED_BYTES: usize = 1200;
 const MAX_CHANGES_BYTES: usize = 6000;
-
-/// What one plugin has told a session.
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-pub(in crate::runtime) struct Told {
-    /// A digest of each skill, by its name.
-    skills: Option<BTreeMap<String, String>>,
-    item: Option<Item>,
-    watched_at: u64,
-    /// Why tool calls are refused until the user speaks.
-    halt: Option<String>,
-}
-
-#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-struct Item {
-    id: String,
-    state: String,
-    version: serde_json::Value,
-}
 
 pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
     let Some(index) = &call.policy.skill_index else { return Ok(Reply::default()) };
@@ -133,8 +113,8 @@ fn changes(
 fn watch(call: &Call<'_>, index: &SkillIndex) -> Result<Reply> {
     let Some(watch) = &index.watch else { return Ok(Reply::default()) };
     let (halt, is_due) = told(call, |told| {
-        let is_due = told.halt.is_none() && state::now().abs_diff(told.watched_at) >= watch.seconds;
-        told.watched_at = if is_due { state::now() } else { told.watched_at };
+        let is_due = told.halt.is_none() && time::now().abs_diff(told.watched_at) >= watch.seconds;
+        told.watched_at = if is_due { time::now() } else { told.watched_at };
         (told.halt.clone(), is_due)
     })?;
     let item: Option<Item> = match is_due.then(|| ask(call, &watch.command)) {
@@ -165,7 +145,7 @@ fn ask<T: DeserializeOwned + Default>(call: &Call<'_>, words: &[String]) -> Resu
         .env("CLAUDE_PLUGIN_ROOT", call.root)
         .env("CLAUDE_PROJECT_DIR", call.project)
         .env("CLAUDE_CODE_SESSION_ID", &call.event.session);
-    match child::run(command, String::new(), COMMAND_TIME)? {
+    match process::run(command, String::new(), COMMAND_TIME)? {
         ran if ran.status != 0 => {
             Err(format!("exit status {}. {}", ran.status, ran.stderr.lines().next().unwrap_or("")))
         }

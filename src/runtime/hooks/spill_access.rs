@@ -6,8 +6,8 @@ use crate::protocol::event::Action;
 use crate::protocol::policy::Builtin;
 use crate::protocol::reply::Reply;
 use crate::runtime::call::Call;
-use crate::runtime::savings::{self, Saving};
-use crate::runtime::spill::is_spill;
+use crate::state::savings::{self, Saving};
+use crate::state::spill::is_spill;
 
 /// They name a file without reading it.
 const NOT_READERS: [&str; 8] = ["rm", "mv", "ls", "echo", "printf", "stat", "touch", "test"];

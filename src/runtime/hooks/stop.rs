@@ -3,10 +3,10 @@
 
 use anyhow::Result;
 
+use crate::project::git::{Changed, Git};
 use crate::protocol::policy::Builtin;
 use crate::protocol::reply::Reply;
 use crate::runtime::call::Call;
-use crate::runtime::git::{Changed, Git};
 
 /// Heads the one request that all of the hooks' items make.
 pub(in crate::runtime) const OPENING: &str = "Before you finish:";
@@ -43,5 +43,5 @@ pub(super) fn request(call: &Call<'_>, hook: Builtin, round: u64, mut items: Vec
 }
 
 pub(super) fn some_of<'a>(paths: impl IntoIterator<Item = &'a str>) -> String {
-    crate::protocol::words::first_of(NAMED, &Vec::from_iter(paths))
+    crate::base::words::first_of(NAMED, &Vec::from_iter(paths))
 }

@@ -134,7 +134,7 @@ fn parse(text: &str) -> Result<Value> {
 }
 
 fn saving(nodes: &str, tree: &str) -> String {
-    crate::runtime::savings::statistics(nodes.len(), tree.len())
+    crate::state::savings::statistics(nodes.len(), tree.len())
 }
 
 /// The file's key, or its branch's, and the node as the API spells it.

@@ -9,7 +9,7 @@ use anyhow::Result;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::runtime::child;
+use crate::base::process;
 use crate::tools::report::{Status, row};
 use crate::tools::switches;
 
@@ -61,7 +61,7 @@ impl Cli<'_> {
         command
             .env_remove("SHOPIFY_CLI_THEME_TOKEN")
             .envs(self.token.iter().map(|token| ("SHOPIFY_CLI_THEME_TOKEN", token)));
-        let ran = child::run(command, String::new(), TIME_LIMIT).map_err(|cause| {
+        let ran = process::run(command, String::new(), TIME_LIMIT).map_err(|cause| {
             match cause.contains("could not be started") {
                 true => Status::Setup
                     .because("no_shopify_cli", "install the Shopify CLI, with `npm install -g @shopify/cli`"),

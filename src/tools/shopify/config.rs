@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use toml_edit::{Document, Item, TableLike};
 
-use crate::runtime::project;
+use crate::project::checkout;
 use crate::tools::report::Status;
 use crate::tools::secrets::{self, Dotenv};
 
@@ -33,7 +33,7 @@ pub(super) fn path() -> Result<PathBuf> {
     let here = std::env::current_dir()?;
     Ok(match std::env::var_os("TOML_PATH").filter(|path| !path.is_empty()) {
         Some(named) => here.join(named),
-        None => project::holder(&here, CONFIG_FILE).unwrap_or(&here).join(CONFIG_FILE),
+        None => checkout::holder(&here, CONFIG_FILE).unwrap_or(&here).join(CONFIG_FILE),
     })
 }
 
@@ -115,7 +115,7 @@ impl Config {
             Status::Setup.because("no_store", format!("give `--store`, or set `store` in {CONFIG_FILE}"))
         })?;
         let here = std::env::current_dir()?;
-        let folder = project::holder(&here, CONFIG_FILE).unwrap_or(&here).join(get("path").unwrap_or_default());
+        let folder = checkout::holder(&here, CONFIG_FILE).unwrap_or(&here).join(get("path").unwrap_or_default());
         let theme = get("theme").and_then(|id| id.parse().ok()).filter(|_| !is_foreign);
         Ok(Self {
             block,

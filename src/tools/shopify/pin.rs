@@ -4,7 +4,7 @@
 use anyhow::Result;
 
 use super::config::{self, CONFIG_FILE, Config};
-use crate::runtime::project::real;
+use crate::base::paths::real;
 use crate::tools::file::write_whole;
 use crate::tools::report::{Status, say};
 

@@ -9,7 +9,8 @@ use super::cli::{self, Cli, Theme, patiently};
 use super::config::{self, CONFIG_FILE, Config};
 use super::content::{content, differences};
 use super::pin;
-use crate::runtime::project;
+use crate::base::paths;
+use crate::project::checkout;
 use crate::tools::file::write_whole;
 use crate::tools::report::{self, Status, row, say};
 use crate::tools::secrets::Dotenv;
@@ -120,7 +121,7 @@ impl PreviewTheme {
 fn unpin() -> Result<()> {
     let path = config::path()?;
     let restored = pin::unpinned(&config::read(&path)?);
-    restored.iter().try_for_each(|text| write_whole(&project::real(&path), text.as_bytes()))?;
+    restored.iter().try_for_each(|text| write_whole(&paths::real(&path), text.as_bytes()))?;
     say("toml_unpinned", if restored.is_some() { "yes" } else { "no" });
     Ok(())
 }
@@ -135,7 +136,7 @@ struct Job<'a> {
 impl Job<'_> {
     /// Whether `id` may be written over. The CLI itself refuses the live theme, so a missing list cannot open that.
     fn vet(&self, id: u64, push: &Push) -> Result<()> {
-        let is_recorded = worktree::recorded(project::top(&std::env::current_dir()?), "session-theme")
+        let is_recorded = worktree::recorded(checkout::top(&std::env::current_dir()?), "session-theme")
             .iter()
             .any(|(_, own)| *own == id);
         match &self.themes {

@@ -10,7 +10,7 @@ use super::admin::{self, Admin};
 use super::cli::{self, Cli, patiently};
 use super::config::Config;
 use super::content::{content, differences};
-use crate::runtime::project;
+use crate::base::paths;
 use crate::tools::file::write_whole;
 use crate::tools::http::{self, Url};
 use crate::tools::report::{self, Status, print, row, say};
@@ -92,7 +92,7 @@ impl ThemeJson {
                     .as_ref()
                     .map(|out| {
                         std::env::current_dir()
-                            .map(|here| project::real(&project::normalise(&here, &out.to_string_lossy())))
+                            .map(|here| paths::real(&paths::normalise(&here, &out.to_string_lossy())))
                     })
                     .transpose()?;
                 out.iter().try_for_each(|out| downloads::keep_from_git(out))?;

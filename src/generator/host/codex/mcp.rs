@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
+use crate::base::text::shell_quote as quote;
 use crate::generator::host::output::{Lack, Output, object};
 use crate::generator::model::{Kind, LossKind, Object, Piece, Plugin, Server, Transport, pieces};
-use crate::protocol::shell_quote as quote;
 
 const FILE: &str = "mcp-codex.json";
 

@@ -2,12 +2,12 @@
 
 use serde_json::{Value, json};
 
+use crate::base::wildcard::wildcard;
 use crate::generator::host::lacks;
 use crate::generator::host::output::{Lack, Output, object};
 use crate::generator::host::prose::{Root, inline_shell, takes_positions};
 use crate::generator::model::{Kind, LossKind, Object, Prompt};
 use crate::generator::tree::RelPath;
-use crate::protocol::matcher::wildcard;
 use crate::protocol::tools::ToolRule;
 
 const SHELL_UNCHECKED: Lack = Lack(

@@ -6,12 +6,12 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::Doctor;
+use crate::base::words::count;
 use crate::generator::install::{self, Site};
 use crate::generator::model::{Piece, Plugin, Transport};
 use crate::generator::plan::Plan;
 use crate::generator::tree::{Change, ChangeKind};
 use crate::generator::verify::{Row, some_of};
-use crate::protocol::words::count;
 
 const BUILD: &str = "run `fnd-gen build`";
 

@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::protocol::Host;
-use crate::runtime::savings::{LOG, Saving};
+use crate::state::savings::{LOG, Saving};
 
 /// A result this large, that reached the model as it was, is worth a look.
 const LARGE_BYTES: usize = 32 << 10;

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::protocol::Host;
 use crate::protocol::event::Phase;
-use crate::runtime::trace;
+use crate::state::trace;
 
 /// One hook on one event.
 #[derive(Serialize)]

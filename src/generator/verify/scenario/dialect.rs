@@ -9,16 +9,15 @@ use serde_json::Value;
 
 use super::file::{Event, Verdict};
 use super::payload::{Payload, compose};
+use crate::base::words::gist;
 use crate::generator::model::as_text;
 use crate::generator::rig::{Machine, Ran};
 use crate::generator::source::yaml::split_frontmatter;
 use crate::generator::tree::stdin_file;
-use crate::protocol::Host;
-use crate::protocol::PLUGIN_ROOT;
 use crate::protocol::event::Phase;
 use crate::protocol::matcher::Matcher;
 use crate::protocol::policy::LAUNCHER;
-use crate::protocol::words::gist;
+use crate::protocol::{Host, PLUGIN_ROOT};
 
 /// Codex discards a reply that has any other key.
 const CODEX_KEYS: [&str; 9] = [
@@ -253,7 +252,7 @@ fn meets_condition(rule: &str, payload: &Value) -> bool {
             .map(str::trim)
             .chain(subject.match_indices('/').map(|(at, _)| &subject[at + 1..]))
     };
-    let matches = |pattern: &String| parts().any(|part| crate::protocol::matcher::wildcard(pattern, part));
+    let matches = |pattern: &String| parts().any(|part| crate::base::wildcard::wildcard(pattern, part));
     crate::protocol::tools::ToolRule::parse_list(rule)
         .iter()
         .any(|rule| (payload["tool_name"] == rule.tool || rule.tool == "Edit") && rule.patterns().iter().any(matches))

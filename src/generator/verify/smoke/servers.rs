@@ -6,10 +6,10 @@ use anyhow::Result;
 
 use super::Trial;
 use super::layers::tail;
+use crate::base::words::gist;
 use crate::generator::model::{Kind, Piece, Transport, pieces};
 use crate::generator::rig::{Machine, Transcript};
 use crate::generator::verify::{Row, some_of};
-use crate::protocol::words::gist;
 
 impl Trial<'_> {
     pub(super) fn mcp(&self, session: &Transcript) -> Result<Row> {

@@ -4,9 +4,9 @@ use serde_json::Value;
 
 use super::files::Places;
 use super::{Risk, ask, deny};
-use crate::runtime::project::normalise;
-use crate::runtime::shell::{Command, Script, inline, options};
-use crate::runtime::sql::{self, Harm};
+use crate::analysis::shell::{Command, Script, inline, options};
+use crate::analysis::sql::{self, Harm};
+use crate::base::paths::normalise;
 
 const SQL_CLIENTS: &str = "psql pgcli mysql mariadb mycli sqlite3 sqlite duckdb sqlcmd sqlplus clickhouse clickhouse-client cqlsh cockroach \
     snowsql bq turso wrangler prisma supabase pscale usql";

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::protocol::matcher::is_in;
+use crate::base::wildcard::is_in;
 
 /// Folders that a build or an install makes again.
 pub(super) const REGENERABLE: &str = "node_modules bower_components __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .nox .venv venv htmlcov \

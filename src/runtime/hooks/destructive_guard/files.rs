@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use super::expendable::{self, LITTER, REGENERABLE};
 use super::{Risk, ask, deny};
-use crate::protocol::matcher::is_in;
+use crate::analysis::shell::{Command, UNKNOWN, found_paths, inline, options};
+use crate::base::paths::normalise;
+use crate::base::wildcard::is_in;
+use crate::project::checkout;
 use crate::runtime::call::Call;
-use crate::runtime::project::{self, normalise};
-use crate::runtime::shell::{Command, UNKNOWN, found_paths, inline, options};
 
 /// Single files that git usually cannot bring back.
 const UNTRACKED: &str = ".env .env.local .env.production *.db *.sqlite *.sqlite3 *.tfstate *.pem";
@@ -49,7 +50,7 @@ impl<'a> Places<'a> {
             {
                 let mut paths = found_paths(arguments);
                 if finds_only_empty_folders(arguments) {
-                    paths.retain(|path| !normalise(&command.cwd, path).starts_with(project::top(self.call.project)));
+                    paths.retain(|path| !normalise(&command.cwd, path).starts_with(checkout::top(self.call.project)));
                 }
                 removal(&paths.iter().map(String::as_str).collect::<Vec<_>>(), true)
             }
@@ -85,7 +86,7 @@ impl<'a> Places<'a> {
 
     /// Whether `path` is in a temporary folder, and apart from the project.
     pub(super) fn is_scratch(&self, path: &Path) -> bool {
-        let project = project::top(self.call.project);
+        let project = checkout::top(self.call.project);
         expendable::is_temporary(path, &home()) && !path.starts_with(project) && !project.starts_with(path)
     }
 
@@ -100,7 +101,7 @@ impl<'a> Places<'a> {
         }
         let (text, shown) = (path.to_string_lossy(), written.replace(UNKNOWN, "$…").replace("/?*", "/…"));
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let (home, project) = (home(), project::top(self.call.project));
+        let (home, project) = (home(), checkout::top(self.call.project));
         let is_a_home =
             path.parent().is_some_and(|parent| parent == Path::new("/home") || parent == Path::new("/Users"));
         let whole = [
@@ -148,7 +149,7 @@ impl<'a> Places<'a> {
         let is_drastic = command.program() != "chmod"
             || ["777", "666", "000", "a+rwx", "a+w", "o+w", "ugo+rwx"].iter().any(|mode| setting.ends_with(mode));
         let judge = |path: &&str| {
-            let is_inside = normalise(&command.cwd, path).starts_with(project::top(self.call.project));
+            let is_inside = normalise(&command.cwd, path).starts_with(checkout::top(self.call.project));
             match self.removal(&command.cwd, path, true)? {
                 Risk::Deny(_) if !is_inside => deny("changes the permissions of a whole home or system folder"),
                 _ if is_drastic || !is_inside => ask(format!("changes the permissions of everything in `{path}`")),

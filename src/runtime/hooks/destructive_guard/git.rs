@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use super::files::Places;
 use super::{Risk, ask, deny};
-use crate::protocol::matcher::{is_in, wildcard};
+use crate::analysis::shell::Command;
+use crate::analysis::shell::git::Git;
+use crate::analysis::shell::options::{self, Parsed};
+use crate::base::paths;
+use crate::base::wildcard::{is_in, wildcard};
+use crate::project::checkout;
 use crate::runtime::call::Call;
-use crate::runtime::project;
-use crate::runtime::shell::Command;
-use crate::runtime::shell::git::Git;
-use crate::runtime::shell::options::{self, Parsed};
 
 const DISCARDS: &str = "discards uncommitted changes";
 
@@ -54,7 +55,7 @@ impl<'a> Judge<'a> {
             _ if has(&["dry-run"]) => None,
             "init" | "clone" => {
                 let named = parsed.operands.last().filter(|_| git.verb == "init" || parsed.operands.len() > 1);
-                let folder = named.map(|folder| project::normalise(&git.cwd, folder));
+                let folder = named.map(|folder| paths::normalise(&git.cwd, folder));
                 let folder = folder.or((git.verb == "init").then_some(git.cwd));
                 self.throwaway.extend(folder.filter(|folder| Places::of(self.call).is_scratch(folder)));
                 None
@@ -120,7 +121,7 @@ impl<'a> Judge<'a> {
             && (git.arguments.iter().rev().skip(1).any(|word| word == "--")
                 || parsed.operands.len() > 1
                 || git.arguments.last().is_some_and(|last| last != "--")
-                    && parsed.operands.iter().any(|word| is_path(word) && !project::is_ref(&git.cwd, word)));
+                    && parsed.operands.iter().any(|word| is_path(word) && !checkout::is_ref(&git.cwd, word)));
         // Taking one side of a conflict loses nothing that the other commit does not have.
         if names_paths && !parsed.has(&["ours", "theirs"]) || parsed.has(&["f", "force", "discard-changes"]) {
             return ask(DISCARDS);
@@ -146,7 +147,7 @@ impl<'a> Judge<'a> {
             };
             let branch = match target.trim_start_matches('+') {
                 "HEAD" | "@" => {
-                    self.switched.clone().or_else(|| project::branch(&git.cwd)).unwrap_or_else(|| "HEAD".to_owned())
+                    self.switched.clone().or_else(|| checkout::branch(&git.cwd)).unwrap_or_else(|| "HEAD".to_owned())
                 }
                 named => named.to_owned(),
             };

@@ -6,10 +6,10 @@ mod files;
 mod git;
 mod services;
 
+use crate::analysis::shell::{Command, FETCHED, Script, options};
 use crate::protocol::event::{Action, ToolCall};
 use crate::protocol::reply::Reply;
 use crate::runtime::call::Call;
-use crate::runtime::shell::{Command, FETCHED, Script, options};
 
 /// What a command would do, as a phrase that follows "This".
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -66,7 +66,7 @@ fn remote_script(command: &Command) -> Option<Risk> {
         ["python", "node", "perl", "ruby", "php", "pwsh"].contains(&command.program().trim_end_matches(['2', '3']));
     let parsed = is_interpreter.then(|| options::leading(command.arguments(), "cemprE", &["eval", "print"]));
     let runs_input = parsed.is_some_and(|(parsed, rest)| match parsed.options.iter().find_map(|option| option.value) {
-        Some(code) => code.starts_with(crate::runtime::shell::UNKNOWN) && code.contains(FETCHED),
+        Some(code) => code.starts_with(crate::analysis::shell::UNKNOWN) && code.contains(FETCHED),
         None => command.stdin.contains(FETCHED) && rest.first().is_none_or(|script| script == "-"),
     });
     (runs_input || command.program().contains(FETCHED))

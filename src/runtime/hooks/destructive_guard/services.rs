@@ -2,8 +2,8 @@
 
 use self::Level::{Always, Asks, Unattended};
 use super::{Risk, ask, deny};
-use crate::protocol::matcher::wildcard;
-use crate::runtime::shell::Command;
+use crate::analysis::shell::Command;
+use crate::base::wildcard::wildcard;
 
 #[derive(Clone, Copy)]
 enum Level {

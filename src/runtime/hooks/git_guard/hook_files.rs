@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use crate::protocol::matcher::wildcard;
-use crate::runtime::project::normalise;
-use crate::runtime::shell::git::Git;
-use crate::runtime::shell::{Command, Script, UNKNOWN, edited_in_place, options};
+use crate::analysis::shell::git::Git;
+use crate::analysis::shell::{Command, Script, UNKNOWN, edited_in_place, options};
+use crate::base::paths::normalise;
+use crate::base::wildcard::wildcard;
 
 /// The hooks that can refuse, and the files through which husky runs them.
 #[rustfmt::skip]
@@ -114,7 +114,7 @@ fn touched(command: &Command) -> (Vec<String>, Vec<String>) {
             (Vec::new(), arguments.to_vec())
         }
         "find" if arguments.iter().any(|word| word == "-delete") => {
-            (crate::runtime::shell::found_paths(arguments), Vec::new())
+            (crate::analysis::shell::found_paths(arguments), Vec::new())
         }
         _ => Default::default(),
     }

@@ -2,10 +2,11 @@
 
 mod hook_files;
 
+use crate::analysis::shell::git::Git;
+use crate::analysis::shell::{self, Command, Script, options};
+use crate::base::dotenv::as_flag;
 use crate::protocol::reply::Reply;
-use crate::runtime::shell::git::Git;
-use crate::runtime::shell::{self, Command, Script, options};
-use crate::runtime::switches::{Scope, as_flag, entry, scope};
+use crate::state::switches::{Scope, entry, scope};
 
 const INSTEAD: &str = "Run the command with the hooks on, and fix what they report. If a hook itself is broken, say so and let the user decide.";
 /// The verbs that run a hook which can refuse.

@@ -1,6 +1,5 @@
 //! `memory`: a project's `.handoff` folder. What always matters is sent, and the rest is read when it is needed.
 
-pub(in crate::runtime) mod init;
 mod nudge;
 
 use std::path::Path;
@@ -8,13 +7,18 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::stop;
+use crate::base::paths;
+use crate::project::checkout;
 use crate::protocol::event::Phase;
 use crate::protocol::policy::Builtin;
 use crate::protocol::reply::Reply;
 use crate::runtime::call::Call;
-use crate::runtime::{project, session};
+use crate::state::session;
 
-const FOLDER: &str = ".handoff";
+/// Raised when the templates change in a way that existing folders should hear of.
+pub(in crate::runtime) const VERSION: &str = "1.0.0";
+
+pub(in crate::runtime) const FOLDER: &str = ".handoff";
 const CONTEXT_FILE: &str = "CONTEXT.md";
 const POINTER: &str = "This project keeps its memory in .handoff/. Read BOOT.md, MAP.md, context/, tasks/ and CHANGELOG.md there when you need them.";
 /// Codex cuts a tool hook's context at 10,000 bytes, and other hooks may have something to say too.
@@ -23,7 +27,7 @@ const MAX_CONTEXT_BYTES: usize = 7000;
 const RESERVED_BYTES: usize = 900;
 
 pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
-    let Some(root) = project::holder(call.project, FOLDER) else { return Ok(Reply::default()) };
+    let Some(root) = checkout::holder(call.project, FOLDER) else { return Ok(Reply::default()) };
     match call.event.phase {
         Phase::SessionStart => at_start(call, root),
         Phase::Stop => nudge::at_stop(call, root),
@@ -38,10 +42,10 @@ fn section(root: &Path, file: &Path, limit: usize) -> Option<String> {
     let text = file
         .symlink_metadata()
         .is_ok()
-        .then(|| project::read(root, file))?
+        .then(|| checkout::read(root, file))?
         .unwrap_or_else(|cause| format!("[Not read: {cause}.]"));
     let text = text.replace("\r\n", "\n");
-    let end = crate::protocol::floor_boundary(&text, limit);
+    let end = crate::base::text::floor_boundary(&text, limit);
     let rest = if end < text.len() { format!("\n[Cut here: read the rest in {name}.]") } else { String::new() };
     (!text.trim().is_empty()).then(|| format!("## {name}\n\n{}{rest}", text[..end].trim_end()))
 }
@@ -71,8 +75,8 @@ fn drift(root: &Path) -> Option<String> {
     let numbers = |version: &str| {
         version.trim().trim_start_matches('v').split('.').map_while(|part| part.parse().ok()).collect::<Vec<u32>>()
     };
-    let state = match project::read(root, &root.join(FOLDER).join("VERSION")) {
-        Ok(stamp) => (numbers(&stamp) < numbers(init::VERSION)).then_some("are from older templates")?,
+    let state = match checkout::read(root, &root.join(FOLDER).join("VERSION")) {
+        Ok(stamp) => (numbers(&stamp) < numbers(VERSION)).then_some("are from older templates")?,
         // A folder that never had a stamp may well be meant that way, so that is said once.
         Err(_) => session::update(&root.to_string_lossy(), |project| project.once("unstamped"))
             .ok()?
@@ -80,14 +84,14 @@ fn drift(root: &Path) -> Option<String> {
     };
     Some(format!(
         "The files in .handoff/ {state}. Offer to run `fnd-hook memory init`, which only adds what is missing, and then to put {} in .handoff/VERSION.",
-        init::VERSION
+        VERSION
     ))
 }
 
 /// This only ever adds context: it decides nothing about the edit.
 fn before_edit(call: &Call<'_>, root: &Path) -> Result<Reply> {
     let (mut files, mut notes) = (Vec::new(), Vec::new());
-    for path in call.changes().iter().filter_map(|change| project::inside(root, &change.path)) {
+    for path in call.changes().iter().filter_map(|change| paths::inside(root, &change.path)) {
         if nudge::is_stray_task(&path) {
             notes.push(format!(
                 "{} belongs in inbox/, now/ or done/ below .handoff/tasks/, and not in that folder itself.",

@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::{FOLDER, nearest_context};
+use crate::base::paths;
+use crate::base::wildcard::glob;
+use crate::project::checkout;
 use crate::protocol::policy::Builtin;
 use crate::protocol::reply::Reply;
 use crate::runtime::call::Call;
 use crate::runtime::hooks::stop::{self, some_of};
-use crate::runtime::project::{self, glob};
 
 const MAX_STATUS_LINES: usize = 40;
 const SENTINELS: &str = "auth\nmigration\nbilling\npayment\nsecret\npermission";
@@ -24,7 +26,7 @@ pub(super) fn is_stray_task(path: &Path) -> bool {
 }
 
 pub(super) fn at_stop(call: &Call<'_>, root: &Path) -> Result<Reply> {
-    let (changed, top) = (stop::new_work(call)?, project::top(call.project));
+    let (changed, top) = (stop::new_work(call)?, checkout::top(call.project));
     let changed: Vec<_> = changed
         .iter()
         .filter_map(|file| {
@@ -51,7 +53,7 @@ pub(super) fn at_stop(call: &Call<'_>, root: &Path) -> Result<Reply> {
     let contexts: BTreeSet<_> = work.iter().filter_map(|path| nearest_context(root, Path::new(path))).collect();
     let stale: Vec<_> = own.chain(contexts).filter(is_stale).collect();
     let names = |files: &[PathBuf]| some_of(files.iter().filter_map(|file| file.to_str()));
-    let read = |name: &str| project::read(root, &root.join(FOLDER).join(name)).ok();
+    let read = |name: &str| checkout::read(root, &root.join(FOLDER).join(name)).ok();
 
     let sentinels = read("SENTINELS").unwrap_or_else(|| SENTINELS.to_owned()).to_lowercase();
     let patterns: Vec<_> =
@@ -61,7 +63,7 @@ pub(super) fn at_stop(call: &Call<'_>, root: &Path) -> Result<Reply> {
     };
     let sensitive: Vec<_> = work.iter().copied().filter(is_sensitive).collect();
     let tasks = Path::new(FOLDER).join("tasks");
-    let listed = project::inside(root, &root.join(&tasks))
+    let listed = paths::inside(root, &root.join(&tasks))
         .and_then(|_| root.join(&tasks).read_dir().ok())
         .into_iter()
         .flatten()

@@ -1,0 +1,6 @@
+//! Functions of text: what a shell command or SQL would do, and shorter forms of large payloads.
+
+pub(crate) mod adf;
+pub(crate) mod shell;
+pub(crate) mod slim;
+pub(crate) mod sql;

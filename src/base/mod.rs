@@ -1,0 +1,11 @@
+//! Paths, files, processes and text: what any program needs, and all that depends on the operating system.
+
+pub(crate) mod dotenv;
+pub(crate) mod folders;
+pub(crate) mod hash;
+pub(crate) mod paths;
+pub(crate) mod process;
+pub(crate) mod text;
+pub(crate) mod time;
+pub(crate) mod wildcard;
+pub(crate) mod words;
