@@ -1,8 +1,12 @@
 //! What one guarded shell call costs inside Codex, which hashes the whole plugin for each hook call.
 //! Run it through `scripts/bench-codex`, which cuts the network.
 
-#[path = "../src/generator/rig/mod.rs"]
+#[path = "../src/generator"]
 #[expect(dead_code, unused_imports, reason = "the benchmark uses a part of it")]
+mod generator {
+    pub(crate) mod rig;
+}
+#[path = "../tests/it/rig.rs"]
 mod rig;
 
 use std::path::Path;
@@ -39,7 +43,7 @@ fn main() -> Result<()> {
 }
 
 fn installed(home: &Path, config: &str, ballast: usize) -> Result<Machine> {
-    let machine = Machine::scratch(home, std::env::var_os("PATH").context("no PATH")?)?;
+    let machine = rig::scratch_user(home, std::env::var_os("PATH").context("no PATH")?)?;
     let plugin = home.join("plugin");
     std::fs::create_dir_all(plugin.join(".claude-plugin"))?;
     std::fs::write(plugin.join(".claude-plugin/plugin.json"), r#"{"name": "p"}"#)?;

@@ -8,6 +8,7 @@ mod base;
 pub mod fuzz;
 #[cfg(feature = "generator")]
 mod generator;
+mod hosts;
 mod project;
 mod protocol;
 mod runtime;
@@ -19,13 +20,13 @@ mod tools;
 #[cfg(feature = "generator")]
 #[must_use]
 pub fn fnd_gen() -> std::process::ExitCode {
-    generator::cli::main()
+    generator::main(hosts::GENERATOR)
 }
 
 /// Runs `fnd-hook` with the process's arguments.
 #[must_use]
 pub fn fnd_hook() -> std::process::ExitCode {
-    runtime::main()
+    runtime::main(hosts::RUNTIME)
 }
 
 /// Runs `fnd-tools` with the process's arguments.

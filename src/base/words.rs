@@ -24,3 +24,8 @@ pub(crate) fn gist(output: &str) -> &str {
     let line = lines.clone().find(|line| line.contains("rror: ")).or_else(|| lines.next()).unwrap_or("");
     &line[..super::text::floor_boundary(line, 400)]
 }
+
+/// `1,234,567`.
+pub(crate) fn grouped(number: usize) -> String {
+    if number < 1000 { number.to_string() } else { format!("{},{:03}", grouped(number / 1000), number % 1000) }
+}

@@ -1,18 +1,32 @@
-//! The generator: reads a source tree and renders it for each host.
+//! `fnd-gen`: reads a source tree and renders it for each host.
+//!
+//! The modules form layers, listed in docs/ARCHITECTURE.md. Each layer that needs something of a host defines a trait
+//! for it, and `registry` hands it every host's implementation.
 
-pub(crate) mod cli;
-mod diagnostic;
-mod host;
-mod install;
-mod model;
-mod plan;
+mod cli;
+pub(crate) mod diagnostic;
+pub(crate) mod install;
+pub(crate) mod model;
+mod per_host;
+pub(crate) mod plan;
+mod registry;
 mod release;
 mod render;
-mod rig;
-mod source;
+pub(crate) mod rig;
+pub(crate) mod source;
 mod stamp;
-mod tree;
-mod verify;
+pub(crate) mod translate;
+pub(crate) mod tree;
+pub(crate) mod verify;
 
+pub(crate) use registry::HostSupport;
+pub(crate) use render::{BuiltInTemplate, embed_templates};
 #[cfg(fuzzing)]
 pub(crate) use source::fuzz_frontmatter;
+pub(crate) use source::host_settings::SettingsFormat;
+
+/// Runs the command line for the given hosts.
+pub(crate) fn main(hosts: &[HostSupport]) -> std::process::ExitCode {
+    registry::register(hosts);
+    cli::main()
+}

@@ -5,14 +5,14 @@ use std::path::Path;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::diagnostic::Diagnostic;
-use super::host::{self, Names, Output};
-use super::model::{Catalog, Loss, Plugin, shown};
-use super::render::{self, Purpose, Templates};
-use super::source::config::{DistBranch, LossPolicy, Unaccepted};
-use super::source::{self, PluginSource, Project};
-use super::stamp::stamp_markers;
-use super::tree::{Changes, Destination, File, RelPath, Tree};
+use crate::generator::diagnostic::Diagnostic;
+use crate::generator::model::{Catalog, Loss, Plugin, shown};
+use crate::generator::render::{self, Purpose, Templates};
+use crate::generator::source::config::{DistBranch, LossPolicy, Unaccepted};
+use crate::generator::source::{self, PluginSource, Project};
+use crate::generator::stamp::stamp_markers;
+use crate::generator::translate::{self, Names, Output};
+use crate::generator::tree::{Changes, Destination, File, RelPath, Tree};
 use crate::protocol::Host;
 use crate::protocol::policy::{POLICY_FILE, PROGRAMS, Policy, launcher};
 
@@ -83,7 +83,7 @@ impl Plan {
     /// Drops the warnings about the files of other plugins than the named ones.
     pub(crate) fn warn_only_of(&mut self, names: &[String]) {
         let folders = |names: &[String]| {
-            Vec::from_iter(self.select(Host::Claude, names).iter().map(|plugin| plugin.origin.clone()))
+            Vec::from_iter(self.select(Host::native(), names).iter().map(|plugin| plugin.origin.clone()))
         };
         let (named, mut all) = (folders(names), folders(&[]));
         // A plugin at the project's root holds the config and the catalog too.
@@ -111,14 +111,14 @@ impl Plan {
 
     /// How the disk differs from this plan, for the files of `hosts` and those of no host.
     pub(crate) fn changes(&self, project: &Project, hosts: &[Host]) -> Result<Changes> {
-        let catalog = |host: &Host| host::target(*host).catalog_path();
+        let catalog = |host: &Host| host.facts().plugins.catalog.as_deref();
         let others = project.targets().into_iter().filter(|host| !hosts.contains(host));
         Changes::plan(&Destination {
             project: &project.root,
             out: &project.out,
             output: &self.output,
             project_files: &self.project_files,
-            project_paths: &Host::ALL.iter().filter_map(catalog).collect::<Vec<_>>(),
+            project_paths: &Host::all().filter_map(|host| catalog(&host)).collect::<Vec<_>>(),
             edits: &self.edits,
             untouched: &others.flat_map(|host| [host.id()].into_iter().chain(catalog(&host))).collect::<Vec<_>>(),
         })
@@ -272,7 +272,7 @@ fn render_host(
     templates: &Templates,
 ) -> Vec<Rendered> {
     let plugins: Vec<_> = loaded.iter().map(|loaded| loaded.on(host)).collect();
-    let mut shared = Rendered { losses: host::catalog_losses(host, catalog), ..Rendered::default() };
+    let mut shared = Rendered { losses: translate::catalog_losses(host, catalog), ..Rendered::default() };
     let names = Names::assign(host, &plugins, &mut shared.diagnostics);
     let listed = render_catalog(host, catalog, loaded, &RelPath::default(), None, templates);
     shared.files.extend(listed.and_then(|listed| listed.map_err(|error| shared.diagnostics.push(error)).ok()));
@@ -312,15 +312,16 @@ fn render_catalog(
     dist: Option<&DistBranch>,
     templates: &Templates,
 ) -> Option<Result<(RelPath, File), Diagnostic>> {
-    let (target, plugins) = (host::target(host), loaded.iter().map(|loaded| loaded.on(host)).collect::<Vec<_>>());
+    let (target, plugins) =
+        (translate::translator(host), loaded.iter().map(|loaded| loaded.on(host)).collect::<Vec<_>>());
     let place = |plugin: &Plugin| {
         let path = plugin_folder(host, plugin);
         let on_branch = dist
             .map(|dist| serde_json::json!({"source": "git-subdir", "url": dist.url, "path": path, "ref": dist.branch}));
-        host::Place { folder: out.join(path.as_str()), on_branch }
+        translate::Place { folder: out.join(path.as_str()), on_branch }
     };
     let (template, fields) = target.catalog(catalog, &plugins, &place)?;
-    let path = RelPath::of(target.catalog_path()?);
+    let path = RelPath::of(host.facts().plugins.catalog.as_deref()?);
     Some(templates.standalone(template, fields).map(|file| (path, file)))
 }
 

@@ -4,13 +4,15 @@
 mod builtin;
 pub(crate) mod codec;
 pub(crate) mod event;
+pub(crate) mod facts;
+pub(crate) mod fault;
 mod host;
 pub(crate) mod matcher;
 pub(crate) mod policy;
 pub(crate) mod reply;
 pub(crate) mod tools;
 
-pub(crate) use host::Host;
+pub(crate) use host::{Host, HostDefinition, register_hosts};
 
 /// Claude Code's placeholder for the folder of an installed plugin.
 pub(crate) const PLUGIN_ROOT: &str = "${CLAUDE_PLUGIN_ROOT}";

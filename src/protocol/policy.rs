@@ -8,7 +8,7 @@ pub(crate) use super::builtin::Builtin;
 #[cfg(feature = "generator")]
 pub(crate) use super::builtin::Tools;
 use super::event::Phase;
-use super::tools::Fence;
+use super::tools::ToolPolicy;
 
 /// Raised whenever an older `fnd-hook` would misread a newer policy.
 pub(crate) const FORMAT: u64 = 1;
@@ -124,7 +124,8 @@ pub(crate) struct Profile {
 pub(crate) struct AgentPolicy {
     /// Claude Code's name for it.
     pub(crate) name: String,
-    pub(crate) fence: Fence,
+    #[serde(rename = "fence")]
+    pub(crate) tool_policy: ToolPolicy,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

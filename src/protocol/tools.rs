@@ -73,7 +73,7 @@ impl std::fmt::Display for ToolRule {
 
 /// An agent's `tools` and `disallowedTools`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Fence {
+pub(crate) struct ToolPolicy {
     /// `None` allows every tool; an empty list allows none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) allow: Option<Vec<ToolRule>>,
@@ -81,7 +81,7 @@ pub(crate) struct Fence {
     pub(crate) deny: Vec<ToolRule>,
 }
 
-impl Fence {
+impl ToolPolicy {
     pub(crate) fn is_open(&self) -> bool {
         self.allow.is_none() && self.deny.is_empty()
     }

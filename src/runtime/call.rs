@@ -18,7 +18,7 @@ use crate::state::switches::Switches;
 
 pub(super) struct Call<'a> {
     pub(super) host: Host,
-    /// Whether this is the Claude Code copy of the plugin, run by Cursor.
+    /// Whether this is the Claude Code copy of the plugin, run by another host that has imported it.
     pub(super) imported: bool,
     /// Which of the session-start handlers this is.
     pub(super) part: usize,
@@ -136,9 +136,10 @@ impl<'a> Call<'a> {
 
     /// Whether an earlier hook has seen to it that the call will not be made.
     pub(super) fn is_refused(&self) -> bool {
-        self.decisions.borrow().iter().any(|(_, decision)| {
-            *decision == "deny" || *decision == "ask" && !crate::protocol::codec::codec(self.host).can_ask()
-        })
+        self.decisions
+            .borrow()
+            .iter()
+            .any(|(_, decision)| *decision == "deny" || *decision == "ask" && !self.host.facts().hooks.can_ask)
     }
 
     /// What to remember a note by. A subagent has a context of its own, and `round` starts afresh.

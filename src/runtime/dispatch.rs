@@ -14,14 +14,14 @@ use super::call::Call;
 use super::input::{read_payload, read_policy};
 use super::{authors, hooks};
 use crate::protocol::Host;
-use crate::protocol::codec::{BLOCK_STATUS, codec, sender};
+use crate::protocol::codec::BLOCK_STATUS;
 use crate::protocol::event::Phase;
 use crate::protocol::policy::Builtin;
 use crate::protocol::reply::{Reply, Verdict};
 use crate::state::switches::Switches;
 use crate::state::trace::Trace;
 
-/// Cursor's staff suggest 50 ms or more before a hook exits.
+/// On a host that loses the output of a hook that exits at once, 50 ms or more are said to be enough.
 const FAST_EXIT_PAUSE: Duration = Duration::from_millis(60);
 
 pub(super) fn run(wired: Host, phase: Phase, part: usize) -> ExitCode {
@@ -41,6 +41,14 @@ pub(super) fn run(wired: Host, phase: Phase, part: usize) -> ExitCode {
     status
 }
 
+/// The host that sent a payload. It differs from the `wired` one when it has imported the plugin from Claude Code.
+fn sender(wired: Host, payload: &Value) -> Host {
+    if !wired.is_native() {
+        return wired;
+    }
+    Host::translated().find(|host| host.codec().sent_through_import(payload)).unwrap_or(wired)
+}
+
 /// The reply of `hook`, or the note that says why there is none.
 fn contain(name: &str, hook: impl FnOnce() -> Result<Reply>) -> Result<Reply, String> {
     let outcome =
@@ -51,7 +59,7 @@ fn contain(name: &str, hook: impl FnOnce() -> Result<Reply>) -> Result<Reply, St
 fn answer(payload: &Value, wired: Host, host: Host, phase: Phase, part: usize, trace: &mut Trace) -> Result<Reply> {
     let (policy, root) = read_policy()?;
     trace.plugin.clone_from(&policy.plugin);
-    let mut event = codec(host).decode(phase, payload).map_err(|cause| anyhow!(cause))?;
+    let mut event = host.codec().decode(phase, payload).map_err(|cause| anyhow!(cause))?;
     if event.interrupted {
         return Ok(Reply::default());
     }
@@ -107,12 +115,11 @@ fn built_in(call: &Call<'_>, trace: &mut Trace) -> Reply {
 }
 
 fn send(host: Host, wired: Host, phase: Phase, part: usize, reply: &Reply) -> ExitCode {
-    let codec = codec(host);
-    if let Some(encoded) = codec.encode(phase, reply) {
+    if let Some(encoded) = host.codec().encode(phase, reply) {
         std::io::stdout().write_all(format!("{encoded}\n").as_bytes()).ok();
     }
     // Only `doctor` numbers a tool event, and it reads to the end.
-    if !codec.loses_fast_output() || phase.has_tool() && part > 0 || *reply == Reply::default() {
+    if *reply == Reply::default() || phase.has_tool() && part > 0 || !host.facts().hooks.loses_fast_output {
         return ExitCode::SUCCESS;
     }
     // The status blocks even if the output is lost, and stderr reaches the host's log for every event.

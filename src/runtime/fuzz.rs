@@ -5,7 +5,6 @@ use std::path::Path;
 use super::call::Call;
 use crate::analysis::slim::{self, Goal};
 use crate::protocol::Host;
-use crate::protocol::codec::codec;
 use crate::protocol::event::Phase;
 use crate::protocol::policy::{Builtin, Policy};
 use crate::state::switches::Switches;
@@ -16,10 +15,10 @@ const GUARDS: [Builtin; 4] =
 
 pub(crate) fn shell(text: &str) {
     let payload = serde_json::json!({"cwd": "/project", "tool_name": "Bash", "tool_input": {"command": text}});
-    let event = codec(Host::Claude).decode(Phase::BeforeTool, &payload).expect("a shell call");
+    let event = Host::native().codec().decode(Phase::BeforeTool, &payload).expect("a shell call");
     let (policy, project) = (Policy::default(), Path::new("/project"));
     let switches = Switches::new(project);
-    let call = Call::new(Host::Claude, &event, &policy, project, project, &switches);
+    let call = Call::new(Host::native(), &event, &policy, project, project, &switches);
     for guard in GUARDS {
         super::hooks::run(guard, &call).expect("a verdict");
     }

@@ -14,11 +14,12 @@ use std::process::ExitCode;
 
 use self::commands::fail;
 use crate::base::process;
-use crate::protocol::Host;
 use crate::protocol::event::Phase;
+use crate::protocol::{Host, HostDefinition, register_hosts};
 
 /// Arguments are matched by hand: a parser's start-up would cost every tool call.
-pub(crate) fn main() -> ExitCode {
+pub(crate) fn main(hosts: &[HostDefinition]) -> ExitCode {
+    register_hosts(hosts);
     let arguments: Vec<String> = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["run", host, phase, ref part @ ..] => {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::log::Log;
 use super::switches::Switches;
 use crate::base::time;
+use crate::base::words::grouped;
 use crate::protocol::Host;
 
 pub(crate) const LOG: Log = Log("slim");
@@ -59,8 +60,4 @@ pub(crate) fn figure(before: usize, after: usize) -> String {
 pub(crate) fn statistics(before: usize, after: usize) -> String {
     let percent = 100.0 * before.saturating_sub(after) as f64 / before.max(1) as f64;
     format!("slim: {before} → {after} bytes ({percent:.1}% reduction)")
-}
-
-pub(crate) fn grouped(number: usize) -> String {
-    if number < 1000 { number.to_string() } else { format!("{},{:03}", grouped(number / 1000), number % 1000) }
 }

@@ -30,7 +30,7 @@ const GENERATOR_LAYERS: [&[&str]; 15] = [
     &["plan"],
     &["stamp"],
     &["render"],
-    &["host"],
+    &["translate"],
     &["source"],
     &["model"],
     &["tree"],
@@ -179,7 +179,7 @@ fn only_the_command_line_prints() {
 
 #[test]
 fn translating_and_rendering_are_pure() {
-    for layer in ["generator/host", "generator/render", "generator/model"] {
+    for layer in ["generator/translate", "generator/render", "generator/model"] {
         assert_eq!(files_with(&["std::fs", "std::env", "std::time", "std::process", "CARGO_PKG"], layer), [""; 0]);
     }
 }

@@ -15,9 +15,13 @@ mod manual;
 mod real;
 mod release;
 /// The drivers that `smoke` and `doctor` use. The library exports only its programs, so the source is shared instead.
-#[path = "../../src/generator/rig/mod.rs"]
-#[expect(dead_code, reason = "the tests use a part of it")]
 mod rig;
+/// The hosts' drivers import the rig by this path.
+#[path = "../../src/generator"]
+#[expect(dead_code, reason = "the tests use a part of the rig")]
+mod generator {
+    pub(crate) mod rig;
+}
 mod round_trips;
 mod slim;
 mod source;

@@ -185,7 +185,7 @@ fn explained(text: &str) -> BTreeMap<String, String> {
 fn each_diagnostic_code_has_a_row_and_each_row_a_code() {
     let call = Regex::new(r#"\b(error\(|refuse\(|warning\(|warn\(\s*file,[^,]+,)\s*"([a-z-]+)","#).unwrap();
     let mut levels: BTreeMap<String, BTreeSet<&str>> = BTreeMap::new();
-    for (bytes, _) in snapshot(&checkout().join("src/generator")).into_values() {
+    for (bytes, _) in snapshot(&checkout().join("src")).into_values() {
         let text = String::from_utf8(bytes).unwrap();
         for found in call.captures_iter(&text) {
             levels.entry(found[2].to_owned()).or_default().insert(if found[1].starts_with("warn") { "W" } else { "E" });
@@ -225,7 +225,7 @@ impl Reader {
     fn beside(repo: &Repo, hosts: Option<&str>) -> Self {
         let programs = Path::new(FND_GEN).parent().unwrap().to_str().unwrap();
         let path: Vec<&str> = [Some(programs), hosts, Some("/usr/bin:/bin")].into_iter().flatten().collect();
-        let mut machine = Machine::scratch(&repo.root.with_file_name("home"), path.join(":").into()).unwrap();
+        let mut machine = crate::rig::scratch_user(&repo.root.with_file_name("home"), path.join(":").into()).unwrap();
         machine.project = repo.path("my-plugin");
         std::fs::create_dir(&machine.project).unwrap();
         Self { machine, has_hosts: hosts.is_some() }

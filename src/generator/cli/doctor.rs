@@ -6,9 +6,9 @@ use serde_json::json;
 
 use super::print::out;
 use super::{Options, Plugins, Status, rows};
+use crate::generator::install::own_machine;
 use crate::generator::plan::Plan;
 use crate::generator::render::Purpose;
-use crate::generator::rig::Machine;
 use crate::generator::source::Project;
 use crate::generator::verify::Row;
 use crate::generator::verify::doctor::{self, report, trace};
@@ -43,7 +43,7 @@ impl Doctor {
             Ok(project) => {
                 let _turn = super::report::take_turn(&project, super::report::Access::Read, options)?;
                 let (plan, hosts, machine) =
-                    (Plan::of(&project, Purpose::Compare)?, options.hosts(&project)?, Machine::own(&project.root));
+                    (Plan::of(&project, Purpose::Compare)?, options.hosts(&project)?, own_machine(&project.root));
                 let plugins = if plan.has_errors() { &[] } else { self.plugins.among(&plan)? };
                 let named = !options.target.is_empty();
                 doctor::Doctor {
@@ -68,7 +68,7 @@ impl Doctor {
     }
 
     fn logs(&self, options: &Options) -> Result<Status> {
-        let hosts = if options.target.is_empty() { Host::ALL.to_vec() } else { options.target.clone() };
+        let hosts = if options.target.is_empty() { Host::all().collect() } else { options.target.clone() };
         let since = self.since.unwrap_or(0);
         let tallies = self.trace.then(|| trace::tally(since, &hosts, &self.plugins.plugin)).transpose()?;
         let savings = self.report.then(|| report::report(since, &hosts)).transpose()?;

@@ -10,8 +10,9 @@ use super::print::{err, out};
 use super::report::{self, Access, Compared};
 use super::{Options, Plugins, Status, rows};
 use crate::generator::diagnostic::Diagnostic;
-use crate::generator::install::hosts::installer;
-use crate::generator::install::{Job, Receipt, Request, Site};
+use crate::generator::install::installer::installer;
+use crate::generator::install::own_machine;
+use crate::generator::install::{InstallLocation, Job, Receipt, Request};
 use crate::generator::render::Purpose;
 use crate::generator::rig::Machine;
 use crate::generator::tree::ChangeKind;
@@ -42,11 +43,11 @@ impl Install {
         let Some((project, mut plan, targets)) = report::plan_of(project, options, Purpose::Write)? else {
             return Ok(Status::Finding);
         };
-        let (machine, plugins) = (Machine::own(&project.root), self.plugins.among(&plan)?);
+        let (machine, plugins) = (own_machine(&project.root), self.plugins.among(&plan)?);
         let hosts = if options.target.is_empty() { self.choose(&machine, &targets, &plan.catalog)? } else { targets };
         for host in hosts.iter().filter(|host| installer(**host).staged_catalog().is_some()) {
             ensure!(
-                machine.find(host.id()).is_some(),
+                machine.find(&host.facts().program).is_some(),
                 "`{host}` is not on PATH, and {} installs plugins through its own command",
                 host.title()
             );
@@ -84,15 +85,15 @@ impl Install {
         let lock = self.mode.lock(&machine)?;
         let (mut all, mut refusals) = (Vec::new(), Vec::new());
         for host in &hosts {
-            let (renamed, others): (Vec<_>, Vec<_>) = Site::installed(&machine, *host)?
+            let (renamed, others): (Vec<_>, Vec<_>) = InstallLocation::installed(&machine, *host)?
                 .into_iter()
-                .filter(|(site, _)| site.catalog != plan.catalog)
+                .filter(|(location, _)| location.catalog != plan.catalog)
                 .partition(|(_, receipt)| receipt.source == project.source);
             let (mut wanted, mut vacated) = (plugins.to_vec(), Vec::new());
             // The same source under an earlier name goes, and its plugins come along.
-            for (site, receipt) in renamed {
+            for (location, receipt) in renamed {
                 wanted.extend(receipt.plugins.keys().filter(|_| !plugins.is_empty()).cloned());
-                let job = Job::uninstall(site, receipt, |_| true)?;
+                let job = Job::uninstall(location, receipt, |_| true)?;
                 vacated.extend(job.steps.iter().filter(|step| !step.is_users).map(|step| step.path.clone()));
                 all.push(job);
             }
@@ -101,7 +102,7 @@ impl Install {
                 vacated: &vacated,
                 ..plan.request(&project, *host, plan.select(*host, &wanted), &programs)
             };
-            let job = Job::install(Site::new(&machine, *host, &plan.catalog)?, &request)?;
+            let job = Job::install(InstallLocation::new(&machine, *host, &plan.catalog)?, &request)?;
             refusals.extend(self.refusal(&job, &others));
             all.push(job);
         }
@@ -122,8 +123,8 @@ impl Install {
         let status = rows::status(rows.iter().filter(|row| !row.check.starts_with("mcp-")));
         let steps_of = |host: &Host| {
             let has_hooks = plan.select(*host, plugins).iter().any(|plugin| plan.has_hooks(*host, plugin));
-            let (title, installer) = (host.title(), installer(*host));
-            let steps = [Some(installer.next_step()), installer.step_for_hooks().filter(|_| has_hooks)];
+            let (title, install) = (host.title(), &host.facts().install);
+            let steps = [Some(&install.next_step), install.step_for_hooks.as_ref().filter(|_| has_hooks)];
             steps.into_iter().flatten().map(move |step| format!("{title}: {step}"))
         };
         let next: Vec<_> =
@@ -152,7 +153,7 @@ impl Install {
     fn choose(&self, machine: &Machine, targets: &[Host], catalog: &str) -> Result<Vec<Host>> {
         let mut found = Vec::new();
         for host in targets {
-            found.extend(Site::new(machine, *host, catalog)?.has_host().then_some(*host));
+            found.extend(InstallLocation::new(machine, *host, catalog)?.has_host().then_some(*host));
         }
         ensure!(!found.is_empty(), "no host was found on this machine; name one with `--target`");
         if self.yes || self.mode.dry_run {
@@ -170,16 +171,22 @@ impl Install {
     }
 
     /// Why the name is not this source's to use.
-    fn refusal(&self, job: &Job<'_>, others: &[(Site<'_>, Receipt)]) -> Option<Diagnostic> {
-        let (site, earlier) = (&job.site, &job.before.source);
+    fn refusal(&self, job: &Job<'_>, others: &[(InstallLocation<'_>, Receipt)]) -> Option<Diagnostic> {
+        let (location, earlier) = (&job.location, &job.before.source);
         let error = |message: String, fix: String| {
-            Diagnostic::error("not-ours", message).file(site.home.to_string_lossy()).fix(fix)
+            Diagnostic::error("not-ours", message).file(location.home.to_string_lossy()).fix(fix)
         };
-        if let Some(source) = site.foreign_marketplace() {
-            let fix =
-                format!("remove its plugins, then run `{} plugin marketplace remove {}`", site.host, site.catalog);
+        if let Some(source) = location.foreign_marketplace() {
+            let fix = format!(
+                "remove its plugins, then run `{} plugin marketplace remove {}`",
+                location.host, location.catalog
+            );
             return Some(error(
-                format!("{} has a marketplace named `{}` already, from {source}", site.host.title(), site.catalog),
+                format!(
+                    "{} has a marketplace named `{}` already, from {source}",
+                    location.host.title(),
+                    location.catalog
+                ),
                 fix,
             ));
         }
@@ -191,7 +198,7 @@ impl Install {
             !job.before.plugins.is_empty() && *earlier != job.after.source && earlier.exists() && !self.mode.force;
         is_anothers.then(|| {
             error(
-                format!("`{}` was installed from {}", site.catalog, earlier.display()),
+                format!("`{}` was installed from {}", location.catalog, earlier.display()),
                 "`--force` replaces it with this source".into(),
             )
         })

@@ -8,6 +8,7 @@ use super::print::{count, err, out};
 use super::{Options, diagnostics, report};
 use crate::base::words::first_of;
 use crate::generator::diagnostic::Diagnostic;
+use crate::generator::install::installer::installer;
 use crate::generator::install::{self, Act, Job, data_folder};
 use crate::generator::rig::Machine;
 use crate::generator::tree::Lock;
@@ -28,8 +29,11 @@ impl Mode {
     pub(super) fn lock(&self, machine: &Machine) -> Result<Lock> {
         let folder = data_folder(machine)?;
         if Lock::is_taken(&folder) {
+            let with_commands = Host::all().filter(|host| installer(*host).staged_catalog().is_some());
+            let commands: Vec<_> = with_commands.map(|host| format!("`{} plugin`", host.facts().program)).collect();
             err!(
-                "waiting for another install, or for a `claude plugin` or `codex plugin` command that a stopped one left running"
+                "waiting for another install, or for a {} command that a stopped one left running",
+                commands.join(" or ")
             );
         }
         if self.dry_run {
@@ -37,8 +41,7 @@ impl Mode {
         }
         let lock = Lock::to_write(&folder)?;
         // A run may have been killed before its first receipt was whole.
-        Host::ALL
-            .iter()
+        Host::all()
             .for_each(|host| crate::generator::tree::clear_half_written(&folder.join(host.id()).join("receipt")));
         Ok(lock)
     }
@@ -59,16 +62,17 @@ pub(super) fn carry_out(
 ) -> Result<Option<Done>> {
     // A refusal says more than a list of the files that it is about.
     let (mut is_whole, is_refused) = (true, !found.is_empty());
-    for job in jobs.iter().filter(|job| !job.removed().is_empty() && job.site.keeps_a_record() && !job.site.has_host())
+    for job in
+        jobs.iter().filter(|job| !job.removed().is_empty() && job.location.keeps_a_record() && !job.location.has_host())
     {
         let warning = Diagnostic::warning(
             "no-host",
-            format!("`{}` is not on PATH, so its own config goes on listing the plugin", job.site.host),
+            format!("`{}` is not on PATH, so its own config goes on listing the plugin", job.location.host),
         );
         found.push(
             warning
-                .file(job.site.home.to_string_lossy())
-                .fix(format!("if you use it again, remove the marketplace `{}` there", job.site.catalog)),
+                .file(job.location.home.to_string_lossy())
+                .fix(format!("if you use it again, remove the marketplace `{}` there", job.location.catalog)),
         );
     }
     for job in jobs.iter_mut().filter(|_| !mode.force) {
@@ -108,10 +112,10 @@ pub(super) fn carry_out(
     let changes = jobs.iter().flat_map(|job| {
         job.steps
             .iter()
-            .map(|step| json!({"host": job.site.host, "kind": step.act, "file": step.path.to_string_lossy()}))
+            .map(|step| json!({"host": job.location.host, "kind": step.act, "file": step.path.to_string_lossy()}))
     });
     Ok(Some(Done {
-        changed: jobs.iter().zip(is_idle).filter(|(_, is_idle)| !is_idle).map(|(job, _)| job.site.host).collect(),
+        changed: jobs.iter().zip(is_idle).filter(|(_, is_idle)| !is_idle).map(|(job, _)| job.location.host).collect(),
         json: json!({"ok": is_whole, "diagnostics": found, "changes": changes.collect::<Vec<_>>()}),
     }))
 }
@@ -131,6 +135,6 @@ fn print(job: &Job<'_>, is_idle: bool, mode: &Mode, options: &Options) {
     };
     let plugins =
         if job.selected.is_empty() { job.removed() } else { job.selected.iter().map(String::as_str).collect() };
-    let named = if plugins.is_empty() { job.site.catalog.clone() } else { first_of(3, &plugins) };
-    out!("{}: {named}; {outcome}", job.site.host);
+    let named = if plugins.is_empty() { job.location.catalog.clone() } else { first_of(3, &plugins) };
+    out!("{}: {named}; {outcome}", job.location.host);
 }

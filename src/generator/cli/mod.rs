@@ -118,7 +118,7 @@ struct Plugins {
 impl Plugins {
     /// The names, once each is known to be in the source.
     fn among(&self, plan: &Plan) -> Result<&[String]> {
-        let known = plan.select(Host::Claude, &[]);
+        let known = plan.select(Host::native(), &[]);
         if let Some(unknown) = self.plugin.iter().find(|name| known.iter().all(|plugin| plugin.name != **name)) {
             let names: Vec<_> = known.iter().map(|plugin| (plugin.name.as_str(), plugin.listed_as.as_str())).collect();
             bail!(unknown_plugin(unknown, &names));

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::print::{count, out, table};
+use crate::base::words::grouped;
 use crate::generator::verify::doctor::report::{Report, Sum};
-use crate::state::savings::grouped;
 
 const ROWS: usize = 10;
 

@@ -8,9 +8,9 @@ use serde_json::json;
 use super::print::{count, out, paint_state};
 use super::{Options, Status, report};
 use crate::generator::diagnostic::Diagnostic;
-use crate::generator::host::Names;
 use crate::generator::install::find_program;
 use crate::generator::render::Purpose;
+use crate::generator::translate::Names;
 use crate::generator::verify::State;
 use crate::generator::verify::scenario::{Outcome, Stage, scenarios};
 

@@ -6,10 +6,10 @@ use clap::Args;
 use super::jobs::{self, Mode};
 use super::print::out;
 use super::{Options, Plugins, Status};
-use crate::generator::install::{Job, Receipt, Site};
+use crate::generator::install::own_machine;
+use crate::generator::install::{InstallLocation, Job, Receipt};
 use crate::generator::plan::Plan;
 use crate::generator::render::Purpose;
-use crate::generator::rig::Machine;
 use crate::generator::source::Project;
 use crate::protocol::Host;
 
@@ -31,7 +31,7 @@ impl Uninstall {
             }
             opened => opened.ok(),
         };
-        let machine = Machine::own(&options.locations().directory.canonicalize()?);
+        let machine = own_machine(&options.locations().directory.canonicalize()?);
         let catalog = project
             .as_ref()
             .and_then(|project| Plan::of(project, Purpose::Compare).ok())
@@ -39,11 +39,11 @@ impl Uninstall {
             .unwrap_or_default();
         let lock = self.mode.lock(&machine)?;
         let mut found = Vec::new();
-        for host in Host::ALL.into_iter().filter(|host| options.target.is_empty() || options.target.contains(host)) {
+        for host in Host::all().filter(|host| options.target.is_empty() || options.target.contains(host)) {
             // This project's own receipt must be readable.
-            Site::new(&machine, host, &catalog)?.receipt()?;
+            InstallLocation::new(&machine, host, &catalog)?.receipt()?;
             found.extend(
-                Site::installed(&machine, host)?
+                InstallLocation::installed(&machine, host)?
                     .into_iter()
                     .filter(|(_, receipt)| named.is_empty() || receipt.names_any(named)),
             );
@@ -54,9 +54,9 @@ impl Uninstall {
         if named.is_empty() || found.iter().any(|(_, receipt)| is_ours(receipt)) {
             found.retain(|(_, receipt)| is_ours(receipt));
         }
-        let job = |(site, receipt): (_, Receipt)| {
+        let job = |(location, receipt): (_, Receipt)| {
             let going = receipt.own_names(named);
-            Job::uninstall(site, receipt, |plugin| named.is_empty() || going.iter().any(|name| name == plugin))
+            Job::uninstall(location, receipt, |plugin| named.is_empty() || going.iter().any(|name| name == plugin))
         };
         let all: Vec<_> = found.into_iter().map(job).collect::<Result<_>>()?;
         if all.is_empty() && !options.json && !options.quiet {

@@ -10,14 +10,14 @@ use anyhow::{Context, Result};
 use crate::generator::tree::File;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Entry {
+pub(crate) enum Entry {
     File(File),
     Link(PathBuf),
 }
 
 impl Entry {
     /// `None` if nothing is there. A folder is an error.
-    pub(super) fn read(path: &Path) -> Result<Option<Self>> {
+    pub(crate) fn read(path: &Path) -> Result<Option<Self>> {
         let entry = match path.symlink_metadata() {
             Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),
             Ok(found) if found.is_symlink() => path.read_link().map(Self::Link),
@@ -31,7 +31,7 @@ impl Entry {
         entry.map(Some).with_context(|| format!("cannot read {}", path.display()))
     }
 
-    pub(super) fn hash(&self) -> Result<String> {
+    pub(crate) fn hash(&self) -> Result<String> {
         let bytes = match self {
             Self::File(file) => &file.bytes[..],
             Self::Link(target) => target.as_os_str().as_bytes(),

@@ -10,9 +10,9 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::entry::Entry;
-use super::hosts::installer;
+use super::installer::installer;
 use super::receipt::{FORMAT, Installed, Owned, Receipt};
-use super::{Programs, Site, platform};
+use super::{InstallLocation, Programs, platform};
 use crate::generator::model::Plugin;
 use crate::generator::plan::{Plan, plugin_folder};
 use crate::generator::source::Project;
@@ -65,7 +65,7 @@ impl Plan {
 }
 
 pub(crate) struct Job<'a> {
-    pub(crate) site: Site<'a>,
+    pub(crate) location: InstallLocation<'a>,
     pub(crate) before: Receipt,
     pub(crate) after: Receipt,
     pub(crate) steps: Vec<Step>,
@@ -78,11 +78,11 @@ pub(crate) struct Job<'a> {
 type Wanted = BTreeMap<PathBuf, (String, Entry)>;
 
 impl<'a> Job<'a> {
-    pub(crate) fn install(site: Site<'a>, request: &Request<'_>) -> Result<Self> {
-        let before = site.receipt()?.unwrap_or_default();
+    pub(crate) fn install(location: InstallLocation<'a>, request: &Request<'_>) -> Result<Self> {
+        let before = location.receipt()?.unwrap_or_default();
         let mut after = Receipt {
             format: FORMAT,
-            catalog: site.catalog.clone(),
+            catalog: location.catalog.clone(),
             source: request.source.to_owned(),
             platform: platform(),
             copy: before.copy || request.copy,
@@ -90,17 +90,17 @@ impl<'a> Job<'a> {
         };
         after.plugins.retain(|name, _| request.known.contains(&name.as_str()));
         let mut wanted = Wanted::new();
-        let built = installer(site.host).staged_catalog().and_then(|path| request.output.get(path));
+        let built = installer(location.host).staged_catalog().and_then(|path| request.output.get(path));
         let catalog: Value = built.and_then(|file| serde_json::from_slice(&file.bytes).ok()).unwrap_or_default();
         for plugin in &request.plugins {
-            let mut files = tree::subtree(request.output, &plugin_folder(site.host, plugin));
+            let mut files = tree::subtree(request.output, &plugin_folder(location.host, plugin));
             for (program, binary) in request.programs {
                 let launcher = launcher(program);
                 if files.contains_key(POLICY_FILE) && files.contains_key(launcher.as_str()) {
                     files.insert(RelPath::of(&format!("{launcher}-{}", platform())), binary.clone());
                 }
             }
-            let placed = installer(site.host).place(&site, plugin, files, &after)?;
+            let placed = installer(location.host).place(&location, plugin, files, &after)?;
             let inside = placed.files.into_iter().map(|(path, file)| (path.under(&placed.root), Entry::File(file)));
             wanted.extend(inside.chain(placed.outside).map(|(path, entry)| (path, (plugin.name.clone(), entry))));
             after.plugins.insert(
@@ -112,31 +112,35 @@ impl<'a> Job<'a> {
                 },
             );
         }
-        if let Some(path) = installer(site.host).staged_catalog().filter(|_| !after.plugins.is_empty()) {
-            wanted.insert(site.stage.join(path), (String::new(), only_installed(catalog, &site, &after)));
+        if let Some(path) = installer(location.host).staged_catalog().filter(|_| !after.plugins.is_empty()) {
+            wanted.insert(location.stage.join(path), (String::new(), only_installed(catalog, &location, &after)));
         }
         let selected: Vec<_> = request.plugins.iter().map(|plugin| plugin.name.clone()).collect();
-        Self::between(site, before, after, selected, wanted, request.vacated)
+        Self::between(location, before, after, selected, wanted, request.vacated)
     }
 
     /// Removes the plugins for which `goes` holds.
-    pub(crate) fn uninstall(site: Site<'a>, before: Receipt, goes: impl Fn(&str) -> bool) -> Result<Self> {
+    pub(crate) fn uninstall(
+        location: InstallLocation<'a>,
+        before: Receipt,
+        goes: impl Fn(&str) -> bool,
+    ) -> Result<Self> {
         let mut after = before.clone();
         after.plugins.retain(|name, _| !goes(name));
         let mut wanted = Wanted::new();
-        if let Some(path) = installer(site.host)
+        if let Some(path) = installer(location.host)
             .staged_catalog()
-            .map(|path| site.stage.join(path))
+            .map(|path| location.stage.join(path))
             .filter(|_| !after.plugins.is_empty())
         {
             let staged = std::fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
-            wanted.insert(path, (String::new(), only_installed(serde_json::from_slice(&staged)?, &site, &after)));
+            wanted.insert(path, (String::new(), only_installed(serde_json::from_slice(&staged)?, &location, &after)));
         }
-        Self::between(site, before, after, Vec::new(), wanted, &[])
+        Self::between(location, before, after, Vec::new(), wanted, &[])
     }
 
     fn between(
-        site: Site<'a>,
+        location: InstallLocation<'a>,
         before: Receipt,
         mut after: Receipt,
         selected: Vec<String>,
@@ -192,7 +196,7 @@ impl<'a> Job<'a> {
             let is_users = found.as_ref().map(Entry::hash).transpose()?.is_some_and(|hash| !is_ours(hash));
             steps.push(Step { act, path, is_users, before: found, after: entry });
         }
-        Ok(Self { site, before, after, steps, selected, placed })
+        Ok(Self { location, before, after, steps, selected, placed })
     }
 
     /// Puts the files on the new receipt. The doctor needs no hashes, so they are made only now.
@@ -222,8 +226,9 @@ impl<'a> Job<'a> {
 
     /// The selected plugins that the host does not have, or has in another state than the disk's.
     pub(crate) fn unregistered(&self) -> Vec<&str> {
-        let is_registered =
-            |name: &&String| installer(self.site.host).is_registered(&self.site, name, &self.after.plugins[*name]);
+        let is_registered = |name: &&String| {
+            installer(self.location.host).is_registered(&self.location, name, &self.after.plugins[*name])
+        };
         self.selected.par_iter().filter(|name| !is_registered(name)).map(String::as_str).collect()
     }
 }
@@ -236,10 +241,10 @@ fn is_program(path: &Path) -> bool {
 }
 
 /// A catalog with only the entries whose plugins are staged.
-fn only_installed(mut catalog: Value, site: &Site<'_>, receipt: &Receipt) -> Entry {
+fn only_installed(mut catalog: Value, location: &InstallLocation<'_>, receipt: &Receipt) -> Entry {
     let is_staged = |entry: &Value| {
         let path = entry["source"].as_str().or(entry["source"]["path"].as_str());
-        path.is_some_and(|path| receipt.plugins.values().any(|plugin| plugin.root == site.stage.join(path)))
+        path.is_some_and(|path| receipt.plugins.values().any(|plugin| plugin.root == location.stage.join(path)))
     };
     catalog["plugins"].as_array_mut().into_iter().for_each(|entries| entries.retain(is_staged));
     Entry::File(File::new(format!("{catalog:#}\n")))

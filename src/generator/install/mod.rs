@@ -3,10 +3,10 @@
 //! No host's config file is edited here: a host that has plugin commands is asked to do that itself.
 
 mod binary;
-mod entry;
-pub(crate) mod hosts;
+pub(crate) mod entry;
+pub(crate) mod installer;
 mod job;
-mod receipt;
+pub(crate) mod receipt;
 mod transaction;
 
 use std::path::{Path, PathBuf};
@@ -24,7 +24,7 @@ use crate::protocol::Host;
 
 /// One marketplace's place in one host of one user.
 #[derive(Clone)]
-pub(crate) struct Site<'a> {
+pub(crate) struct InstallLocation<'a> {
     pub(crate) machine: &'a Machine,
     pub(crate) host: Host,
     pub(crate) catalog: String,
@@ -34,9 +34,9 @@ pub(crate) struct Site<'a> {
     pub(crate) stage: PathBuf,
 }
 
-impl<'a> Site<'a> {
+impl<'a> InstallLocation<'a> {
     pub(crate) fn new(machine: &'a Machine, host: Host, catalog: &str) -> Result<Self> {
-        let home = hosts::installer(host).home(machine)?;
+        let home = host_home(machine, host)?;
         // A user may have several homes for one host, and each gets its own copy.
         let name = with_hash(&super::model::slug(catalog), &format!("{catalog} {}", home.display()));
         Ok(Self {
@@ -48,21 +48,21 @@ impl<'a> Site<'a> {
         })
     }
 
-    /// The sites in `host` that have a receipt.
+    /// The locations in `host` that have a receipt.
     pub(crate) fn installed(machine: &'a Machine, host: Host) -> Result<Vec<(Self, Receipt)>> {
         let entries =
             data_folder(machine)?.join(host.id()).read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
         let mut paths: Vec<_> =
             entries.filter(|path| path.extension().is_some_and(|ending| ending == "json")).collect();
         paths.sort();
-        let mut sites = Vec::new();
+        let mut locations = Vec::new();
         for path in paths {
             // A damaged receipt is reported by the run that needs it, and stops no other.
             let Ok(Some(receipt)) = Receipt::read(&path) else { continue };
-            let site = Self::new(machine, host, &receipt.catalog)?;
-            sites.extend((site.receipt_path() == path).then_some((site, receipt)));
+            let location = Self::new(machine, host, &receipt.catalog)?;
+            locations.extend((location.receipt_path() == path).then_some((location, receipt)));
         }
-        Ok(sites)
+        Ok(locations)
     }
 
     fn receipt_path(&self) -> PathBuf {
@@ -78,8 +78,34 @@ pub(crate) fn data_folder(machine: &Machine) -> Result<PathBuf> {
     Ok(folder(machine, "XDG_DATA_HOME", ".local/share")?.join("fnd-gen"))
 }
 
+/// The folder in which `host` keeps the user's settings.
+pub(crate) fn host_home(machine: &Machine, host: Host) -> Result<PathBuf> {
+    let home = &host.facts().home;
+    let base = match &home.variable {
+        Some(variable) => folder(machine, variable, &home.default)?,
+        None => folder(machine, "HOME", "")?.join(&home.default),
+    };
+    Ok(base.join(&home.subfolder).components().collect())
+}
+
+/// The user's own machine, with the hosts' online traffic switched off.
+pub(crate) fn own_machine(project: &Path) -> Machine {
+    let mut machine = Machine::own(project);
+    keep_hosts_offline(&mut machine);
+    machine
+}
+
+/// Sets each host's own switches for its online traffic.
+pub(crate) fn keep_hosts_offline(machine: &mut Machine) {
+    for host in Host::all() {
+        for (name, value) in &host.facts().offline {
+            machine.set_variable(name, value);
+        }
+    }
+}
+
 /// The folder that `variable` names, else `default` below the home folder.
-fn folder(machine: &Machine, variable: &str, default: &str) -> Result<PathBuf> {
+pub(crate) fn folder(machine: &Machine, variable: &str, default: &str) -> Result<PathBuf> {
     let named = machine.variable(variable).map(|path| machine.project.join(path));
     let path = named.or_else(|| Some(Path::new(machine.variable("HOME")?).join(default))).context("HOME is not set")?;
     Ok(path.components().collect())

@@ -7,43 +7,43 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-pub(super) const FORMAT: u64 = 1;
+pub(crate) const FORMAT: u64 = 1;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Receipt {
-    pub(super) format: u64,
+    pub(crate) format: u64,
     pub(crate) catalog: String,
     /// The source that was installed from.
     pub(crate) source: PathBuf,
     pub(crate) platform: String,
     /// Whether `--copy` was asked for. Updates keep it.
-    pub(super) copy: bool,
+    pub(crate) copy: bool,
     pub(crate) plugins: BTreeMap<String, Installed>,
-    pub(super) files: BTreeMap<PathBuf, Owned>,
+    pub(crate) files: BTreeMap<PathBuf, Owned>,
     /// The folders that the install made. They go once they are empty.
-    pub(super) folders: BTreeSet<PathBuf>,
+    pub(crate) folders: BTreeSet<PathBuf>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Installed {
     pub(crate) version: Option<String>,
     /// Its name in the source's catalog.
-    pub(super) entry: String,
+    pub(crate) entry: String,
     /// The folder that holds the plugin's files.
     pub(crate) root: PathBuf,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Owned {
+pub(crate) struct Owned {
     /// Empty for the catalog.
-    pub(super) plugin: String,
+    pub(crate) plugin: String,
     /// The git object id of the content, or of a link's target. While an update is under way, of both the old and the new.
-    pub(super) hashes: Vec<String>,
+    pub(crate) hashes: Vec<String>,
 }
 
 impl Receipt {
     /// The plugins that `other` does not have, or lists under another name.
-    pub(super) fn plugins_not_in(&self, other: &Self) -> Vec<&str> {
+    pub(crate) fn plugins_not_in(&self, other: &Self) -> Vec<&str> {
         let is_gone = |(name, plugin): &(&String, &Installed)| {
             other.plugins.get(*name).is_none_or(|same| same.entry != plugin.entry)
         };
@@ -68,7 +68,7 @@ impl Receipt {
         given.iter().map(own).collect()
     }
 
-    pub(super) fn read(path: &Path) -> Result<Option<Self>> {
+    pub(crate) fn read(path: &Path) -> Result<Option<Self>> {
         let unreadable = || format!("cannot read the receipt {}", path.display());
         let damaged = || format!("{} (remove it, and install with `--force`)", unreadable());
         let value: serde_json::Value = match std::fs::read(path) {

@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 
 use super::Job;
 use super::entry::Entry;
-use super::hosts::installer;
+use super::installer::installer;
 use super::job::{Act, Step};
 use super::receipt::Receipt;
 use crate::generator::tree::{File, Lock, clear_half_written, put_file};
@@ -33,7 +33,7 @@ pub(crate) fn apply(jobs: &mut [Job<'_>], lock: &Lock) -> Result<()> {
 
 fn forward(job: &mut Job<'_>) -> Result<()> {
     job.record()?;
-    let (installer, receipt) = (installer(job.site.host), job.site.receipt_path());
+    let (installer, receipt) = (installer(job.location.host), job.location.receipt_path());
     job.before.files.keys().for_each(|path| clear_half_written(path));
     let links = links_to_remove(&job.steps);
     let is_unlinked = |folder: &Path| links.iter().any(|link| folder.starts_with(link));
@@ -47,13 +47,13 @@ fn forward(job: &mut Job<'_>) -> Result<()> {
         save(&receipt, &claiming_both(&job.before, &job.after))?;
     }
     let removed = job.removed();
-    if !removed.is_empty() && job.site.has_host() {
-        job.site.unregister(&removed, &job.after)?;
+    if !removed.is_empty() && job.location.has_host() {
+        job.location.unregister(&removed, &job.after)?;
     }
     exchange(job.steps.iter().map(|step| (&step.path, step.after.as_ref())), &job.after.folders)?;
     job.after.folders.retain(|folder| folder.exists());
     for name in job.unregistered() {
-        installer.register(&job.site, name)?;
+        installer.register(&job.location, name)?;
     }
     if job.after != job.before || !job.steps.is_empty() {
         save(&receipt, &job.after)?;
@@ -63,9 +63,9 @@ fn forward(job: &mut Job<'_>) -> Result<()> {
 
 /// Undoes a job, however far it got.
 fn backward(job: &Job<'_>) -> Result<()> {
-    let installer = installer(job.site.host);
+    let installer = installer(job.location.host);
     let added = job.after.plugins_not_in(&job.before);
-    let forgotten = if added.is_empty() { Ok(()) } else { job.site.unregister(&added, &job.before) };
+    let forgotten = if added.is_empty() { Ok(()) } else { job.location.unregister(&added, &job.before) };
     // What is behind a link that was to be removed, and is still there, was never touched.
     let links = links_to_remove(&job.steps);
     let reached = job.steps.iter().filter(|step| !links.iter().any(|link| step.path.starts_with(link)));
@@ -74,9 +74,10 @@ fn backward(job: &Job<'_>) -> Result<()> {
     exchange(touched.map(|step| (&step.path, step.before.as_ref())), &job.after.folders)?;
     // If the host still lists a plugin, the receipt must too, or `uninstall` could not take it out.
     forgotten?;
-    save(&job.site.receipt_path(), &job.before)?;
-    let mut lost = job.before.plugins.iter().filter(|(name, plugin)| !installer.is_registered(&job.site, name, plugin));
-    lost.try_for_each(|(name, _)| installer.register(&job.site, name))
+    save(&job.location.receipt_path(), &job.before)?;
+    let mut lost =
+        job.before.plugins.iter().filter(|(name, plugin)| !installer.is_registered(&job.location, name, plugin));
+    lost.try_for_each(|(name, _)| installer.register(&job.location, name))
 }
 
 fn links_to_remove(steps: &[Step]) -> Vec<&PathBuf> {

@@ -6,7 +6,7 @@ use super::Object;
 use crate::generator::tree::RelPath;
 use crate::protocol::Host;
 use crate::protocol::policy::Audience;
-use crate::protocol::tools::{Fence, ToolRule};
+use crate::protocol::tools::{ToolPolicy, ToolRule};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -54,7 +54,7 @@ pub(crate) struct Agent {
     pub(crate) name: String,
     pub(crate) path: RelPath,
     pub(crate) description: String,
-    pub(crate) fence: Fence,
+    pub(crate) tool_policy: ToolPolicy,
     /// `None` inherits the session's.
     pub(crate) model: Option<String>,
     pub(crate) effort: Option<String>,
@@ -68,8 +68,8 @@ pub(crate) struct Agent {
 
 impl Agent {
     /// The frontmatter key that a loss of the tool lists is filed under.
-    pub(crate) fn fence_key(&self) -> &'static str {
-        if self.fence.allow.is_some() { "tools" } else { "disallowedTools" }
+    pub(crate) fn tool_policy_key(&self) -> &'static str {
+        if self.tool_policy.allow.is_some() { "tools" } else { "disallowedTools" }
     }
 }
 

@@ -170,7 +170,7 @@ impl Subject<'_> {
         }
         let released = last.as_ref().map(|release| history.plan_at(release)).transpose()?.unwrap_or_default();
         let [released, now] =
-            [&released, &now].map(|plan| plan.select(Host::Claude, std::slice::from_ref(&self.plugin.name)).pop());
+            [&released, &now].map(|plan| plan.select(Host::native(), std::slice::from_ref(&self.plugin.name)).pop());
         let since = last.map_or("its first commit".to_owned(), |release| release.tag);
         Ok(now.and_then(|now| level::infer(&entries, released, now, old)).ok_or_else(|| {
             refusal(
@@ -202,7 +202,7 @@ impl Subject<'_> {
         {
             return Ok(Err(shallow));
         }
-        let outputs = Host::ALL.iter().map(|host| self.project.out.join(host.id()).join(&self.plugin.name));
+        let outputs = Host::all().map(|host| self.project.out.join(host.id()).join(&self.plugin.name));
         let entries = history.entries(last.as_ref(), &outputs.chain([self.folder()]).collect::<Vec<_>>())?;
         Ok(Ok((last, entries)))
     }

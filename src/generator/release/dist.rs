@@ -9,7 +9,6 @@ use git2::{IndexEntry, IndexTime, Oid, Repository, Signature, Time};
 use super::history::History;
 use super::{Checked, refusal, source_date};
 use crate::base::hash::sha256;
-use crate::generator::host::target;
 use crate::generator::install::{PLATFORMS, platform, read_program};
 use crate::generator::plan::{Plan, plugin_folder};
 use crate::generator::source::Project;
@@ -31,10 +30,12 @@ impl Dist {
         if let Some(folder) = binaries {
             folder.read_dir().with_context(|| format!("cannot read {}", folder.display()))?;
         }
-        let others: Vec<_> = Host::ALL.into_iter().filter(|host| !hosts.contains(host)).collect();
+        let others: Vec<_> = Host::all().filter(|host| !hosts.contains(host)).collect();
         let mut files = plan.output.clone();
         files.retain(|path, _| {
-            !others.iter().any(|host| path.is_within(host.id()) || target(*host).catalog_path() == Some(path.as_str()))
+            !others
+                .iter()
+                .any(|host| path.is_within(host.id()) || host.facts().plugins.catalog.as_deref() == Some(path.as_str()))
         });
         let mut users: BTreeMap<&str, Vec<RelPath>> = BTreeMap::new();
         for (host, plugin) in
@@ -101,7 +102,7 @@ impl Dist {
         let seconds = source_date()?.map(i64::from).or_else(|| Some(history.head()?.time().seconds()));
         let author = Signature::new("fnd-gen", "fnd-gen@localhost", &Time::new(seconds.unwrap_or(0), 0))?;
         let versions: String = plan
-            .select(Host::Claude, &[])
+            .select(Host::native(), &[])
             .iter()
             .filter_map(|plugin| Some(format!("{} {}\n", plugin.name, plugin.version()?)))
             .collect();

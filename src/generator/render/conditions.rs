@@ -11,7 +11,7 @@ use crate::protocol::Host;
 /// Refuses the first `if` or `unless` on a name that is not known, or on a host that does not exist.
 pub(super) fn check(template: &Template, text: &str, is_known: &dyn Fn(&str) -> bool) -> Result<(), Diagnostic> {
     let Some((word, message)) = first_mistake(template, is_known) else { return Ok(()) };
-    let host = closest(word.rsplit('.').next().unwrap_or(word), Host::ALL.map(Host::id)).unwrap_or("HOST");
+    let host = closest(word.rsplit('.').next().unwrap_or(word), Host::all().map(Host::id)).unwrap_or("HOST");
     let error =
         Diagnostic::error("template", message).fix(format!("for a passage of one host, write `(on \"{host}\")`"));
     let is_in_a_tag = |at: &usize| text[..*at].rfind("{{") > text[..*at].rfind("}}");

@@ -41,9 +41,7 @@ pub(super) fn register(registry: &mut Handlebars<'_>) {
     add(registry, "plugin_root", |_, _| Ok(PLUGIN_ROOT.into()));
     add(registry, "on", |arguments, context| {
         match arguments.iter().find(|id| id.as_str().and_then(Host::from_id).is_none()) {
-            Some(unknown) => Err(format!(
-                "{unknown} is not a host: the hosts are \"claude\", \"cursor\", \"codex\" and \"opencode\""
-            )),
+            Some(unknown) => Err(format!("{unknown} is not a host: the hosts are {}", quoted_host_ids())),
             None => Ok(arguments.contains(&&context["host"]["id"]).into()),
         }
     });
@@ -118,4 +116,11 @@ impl<F: Fn(&[&Value], &Value) -> Result<Value, String>> HelperDef for Function<F
         let arguments: Vec<_> = helper.params().iter().map(|argument| argument.value()).collect();
         Ok(ScopedJson::Derived((self.0)(&arguments, context.data()).map_err(RenderErrorReason::Other)?))
     }
+}
+
+/// `"a", "b" and "c"`.
+fn quoted_host_ids() -> String {
+    let mut ids: Vec<_> = Host::all().map(|host| format!("\"{host}\"")).collect();
+    let last = ids.pop().unwrap_or_default();
+    format!("{} and {last}", ids.join(", "))
 }

@@ -9,15 +9,15 @@ mod reports;
 use serde::Serialize;
 use serde_json::Value;
 
-pub(crate) use registry::{Purpose, Templates};
+pub(crate) use registry::{BuiltInTemplate, HOST_TEMPLATES, Purpose, Templates, embed_templates};
 pub(crate) use reports::{models, portability};
 
-use super::diagnostic::{Diagnostic, suggestion};
-use super::host::Document;
-use super::model::{Object, Plugin, shown};
-use super::source::config::Config;
-use super::source::{PluginSource, text_of, yaml};
-use super::tree::{File, RelPath, Tree};
+use crate::generator::diagnostic::{Diagnostic, suggestion};
+use crate::generator::model::{Object, Plugin, shown};
+use crate::generator::source::config::Config;
+use crate::generator::source::{PluginSource, text_of, yaml};
+use crate::generator::translate::Document;
+use crate::generator::tree::{File, RelPath, Tree};
 use crate::protocol::Host;
 
 /// What every template sees.

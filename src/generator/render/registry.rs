@@ -10,36 +10,36 @@ use super::helpers::{self, Reference};
 use super::{conditions, includes};
 use crate::generator::diagnostic::{Diagnostic, closest};
 use crate::generator::model::shown;
+use crate::generator::per_host::PerHost;
 use crate::generator::source::text_of;
 use crate::generator::tree::Tree;
 use crate::protocol::Host;
 
-macro_rules! embedded {
-    ($($name:literal),* $(,)?) => { &[$(($name, include_str!(concat!("../../../templates/", $name, ".hbs")))),*] };
+/// A template that is part of the program.
+pub(crate) struct BuiltInTemplate {
+    /// Its path in `templates/`, without `.hbs`. An author overrides it by this name.
+    pub(crate) name: &'static str,
+    pub(crate) text: &'static str,
 }
 
-const BUILT_IN: &[(&str, &str)] = embedded![
+/// Embeds the named files of `templates/`.
+macro_rules! embed_templates {
+    ($($name:literal),* $(,)?) => {
+        &[$($crate::generator::BuiltInTemplate {
+            name: $name,
+            text: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/templates/", $name, ".hbs")),
+        }),*]
+    };
+}
+pub(crate) use embed_templates;
+
+pub(crate) static HOST_TEMPLATES: PerHost<&[BuiltInTemplate]> = PerHost::new();
+
+/// The templates that belong to no host.
+const SHARED_TEMPLATES: &[BuiltInTemplate] = embed_templates![
     "MODELS.md",
     "PORTABILITY.md",
     "model-map.md",
-    "claude/hooks.json",
-    "claude/marketplace.json",
-    "claude/plugin.json",
-    "codex/agent.toml",
-    "codex/hooks.json",
-    "codex/marketplace.json",
-    "codex/mcp.json",
-    "codex/openai.yaml",
-    "codex/plugin.json",
-    "codex/skill.md",
-    "cursor/agent.md",
-    "cursor/command.md",
-    "cursor/hooks.json",
-    "cursor/marketplace.json",
-    "cursor/mcp.json",
-    "cursor/plugin.json",
-    "cursor/rule.mdc",
-    "cursor/skill.md",
     "init/env.yml",
     "init/fnd-gen.toml",
     "init/release.yml",
@@ -47,11 +47,11 @@ const BUILT_IN: &[(&str, &str)] = embedded![
     "init/workflow.yml",
     "libexec/fnd-hook",
     "libexec/fnd-policy.json",
-    "opencode/hooks.js",
-    "opencode/plugin.js",
-    "opencode/prompt.md",
-    "opencode/skill.md",
 ];
+
+fn built_in_templates() -> impl Iterator<Item = &'static BuiltInTemplate> {
+    SHARED_TEMPLATES.iter().chain(Host::all().flat_map(|host| HOST_TEMPLATES.get(host)))
+}
 
 /// What the rendered files are for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -75,8 +75,8 @@ impl Templates {
     /// `overrides` is the project's templates folder, which diagnostics call `origin`.
     pub(crate) fn new(overrides: &Tree, origin: &str, purpose: Purpose, diagnostics: &mut Vec<Diagnostic>) -> Self {
         let key = |name: &str| if name == "model-map.md" { "model-map".to_owned() } else { name.to_owned() };
-        let built_in =
-            BUILT_IN.iter().map(|(name, text)| (key(name), (format!("{name}.hbs (built in)"), (*text).to_owned())));
+        let built_in = built_in_templates()
+            .map(|BuiltInTemplate { name, text }| (key(name), (format!("{name}.hbs (built in)"), (*text).to_owned())));
         let mut sources: BTreeMap<_, _> = built_in.collect();
         let mut own = Vec::new();
         for (path, file) in overrides {
@@ -86,7 +86,7 @@ impl Templates {
                 Some(partial) => partial.trim_end_matches(".md").to_owned(),
                 None if sources.contains_key(&key(name)) => key(name),
                 None => {
-                    let meant = closest(name, BUILT_IN.iter().map(|(name, _)| *name));
+                    let meant = closest(name, built_in_templates().map(|template| template.name));
                     let fix = meant.map_or("shared blocks go in `partials/`".to_owned(), |meant| {
                         format!("did you mean `{meant}.hbs`?")
                     });

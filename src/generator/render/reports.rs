@@ -41,7 +41,11 @@ pub(crate) fn models(config: &Config) -> Object {
             Some((model, None)) => cell(model),
             None => "the session's model".to_owned(),
         };
-        json!({"alias": cell(alias), "cursor": on(Host::Cursor), "codex": on(Host::Codex), "opencode": on(Host::Opencode)})
+        let mut cells = json!({"alias": cell(alias)});
+        for host in Host::translated() {
+            cells[host.id()] = on(host).into();
+        }
+        cells
     });
     Object::from_iter([("models".to_owned(), rows.collect::<Value>())])
 }

@@ -12,16 +12,8 @@ use anyhow::{Context, Result, bail, ensure};
 use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::Value;
 
-/// Each host's own switches for its online traffic.
-const OFFLINE: [(&str, &str); 7] = [
-    ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
-    ("DISABLE_AUTOUPDATER", "1"),
-    ("OPENCODE_DISABLE_MODELS_FETCH", "1"),
-    ("OPENCODE_DISABLE_AUTOUPDATE", "1"),
-    ("OPENCODE_DISABLE_LSP_DOWNLOAD", "1"),
-    ("npm_config_offline", "true"),
-    ("GIT_TERMINAL_PROMPT", "0"),
-];
+/// Keeps the programs that hosts start from going online. Each host's own switches are in its `host.toml`.
+const OFFLINE: [(&str, &str); 2] = [("npm_config_offline", "true"), ("GIT_TERMINAL_PROMPT", "0")];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Machine {
@@ -42,15 +34,12 @@ impl Machine {
     /// Makes `home` a new user's, with a git repository to work in. Only `path` comes from outside.
     pub(crate) fn scratch(home: &Path, path: OsString) -> Result<Self> {
         let (project, temporary) = (home.join("project"), home.join("tmp"));
-        for folder in [&project, &temporary, &home.join(".codex")] {
+        for folder in [&project, &temporary] {
             std::fs::create_dir_all(folder)?;
         }
         std::fs::write(home.join(".gitconfig"), "[user]\nname = Test\nemail = test@example.com\n")?;
-        std::fs::write(home.join(".codex/config.toml"), super::codex::SCRATCH_CONFIG)?;
         let mut env = vec![("HOME".into(), home.into()), ("PATH".into(), path), ("PWD".into(), project.clone().into())];
-        env.extend(
-            ["TMPDIR", "XDG_RUNTIME_DIR", "CLAUDE_CODE_TMPDIR"].map(|name| (name.into(), temporary.clone().into())),
-        );
+        env.extend(["TMPDIR", "XDG_RUNTIME_DIR"].map(|name| (name.into(), temporary.clone().into())));
         env.extend(
             [("LANG", "C.UTF-8"), ("TERM", "dumb")]
                 .iter()
@@ -62,7 +51,7 @@ impl Machine {
         Ok(machine)
     }
 
-    /// The user's own environment, with the hosts' online traffic switched off.
+    /// The user's own environment.
     pub(crate) fn own(project: &Path) -> Self {
         let env = std::env::vars_os().chain(OFFLINE.iter().map(|(name, value)| (name.into(), value.into()))).collect();
         Self { env, project: project.to_owned(), timeout: Duration::from_secs(60) }
@@ -79,6 +68,10 @@ impl Machine {
         self.env.iter().rev().find(|(key, value)| key == name && !value.is_empty()).map(|(_, value)| value)
     }
 
+    pub(crate) fn set_variable(&mut self, name: &str, value: impl Into<OsString>) {
+        self.env.push((name.into(), value.into()));
+    }
+
     pub(crate) fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
         command
@@ -90,7 +83,7 @@ impl Machine {
         command
     }
 
-    /// Output goes to files: OpenCode cuts what it writes to a pipe, and a server that outlives its host would hold one open.
+    /// Output goes to files: some hosts cut what they write to a pipe, and a server that outlives its host would hold one open.
     pub(crate) fn run(&self, command: &mut Command) -> Result<Ran> {
         let (mut stdout, mut stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
         let name = describe(command);
@@ -134,7 +127,7 @@ fn describe(command: &Command) -> String {
 }
 
 /// A child that is ended with everything it started.
-pub(super) struct Group(pub(super) Child);
+pub(crate) struct Group(pub(crate) Child);
 
 impl Drop for Group {
     fn drop(&mut self) {

@@ -9,22 +9,22 @@ use tiny_http::{Header, Request, Response, Server};
 use super::machine::Ran;
 use super::{SUBAGENT_TASK, Script, Step, Transcript};
 
-pub(super) enum Lane {
+pub(crate) enum Lane {
     Main,
     Subagent,
     /// A title or a summary: it uses up no step.
     Aside,
 }
 
-pub(super) struct Wire {
-    pub(super) route: &'static str,
-    pub(super) lane: fn(&Request, &Value) -> Lane,
+pub(crate) struct ModelApi {
+    pub(crate) route: &'static str,
+    pub(crate) lane: fn(&Request, &Value) -> Lane,
     /// The event stream for a step, or for "done". The number is unique in the session.
-    pub(super) reply: fn(Option<&Step>, usize) -> String,
+    pub(crate) reply: fn(Option<&Step>, usize) -> String,
 }
 
 /// Serves the script while `host` runs with the model's address.
-pub(super) fn serve(wire: &Wire, script: &Script, host: impl FnOnce(&str) -> Result<Ran>) -> Result<Transcript> {
+pub(crate) fn serve(wire: &ModelApi, script: &Script, host: impl FnOnce(&str) -> Result<Ran>) -> Result<Transcript> {
     let server = Server::http("127.0.0.1:0").map_err(|error| anyhow!("cannot listen on loopback: {error}"))?;
     let address = format!("http://{}", server.server_addr());
     std::thread::scope(|scope| {
@@ -36,7 +36,7 @@ pub(super) fn serve(wire: &Wire, script: &Script, host: impl FnOnce(&str) -> Res
     })
 }
 
-fn answer(server: &Server, wire: &Wire, script: &Script) -> Transcript {
+fn answer(server: &Server, wire: &ModelApi, script: &Script) -> Transcript {
     let (mut main, mut subagent): (VecDeque<_>, VecDeque<_>) =
         (script.main.iter().collect(), script.subagent.iter().collect());
     let mut transcript = Transcript::default();
@@ -67,7 +67,7 @@ fn answer(server: &Server, wire: &Wire, script: &Script) -> Transcript {
 }
 
 /// The lane of a request that holds `tools` and `messages`.
-pub(super) fn chat_lane(_: &Request, body: &Value) -> Lane {
+pub(crate) fn chat_lane(_: &Request, body: &Value) -> Lane {
     let first = super::items(&body["messages"]).find(|message| message["role"] == "user");
     if super::items(&body["tools"]).next().is_none() && !super::strings(body).contains(SUBAGENT_TASK) {
         Lane::Aside
@@ -78,6 +78,6 @@ pub(super) fn chat_lane(_: &Request, body: &Value) -> Lane {
     }
 }
 
-pub(super) fn named_events(events: &[Value]) -> String {
+pub(crate) fn named_events(events: &[Value]) -> String {
     events.iter().map(|event| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap_or(""))).collect()
 }

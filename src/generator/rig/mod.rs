@@ -1,27 +1,28 @@
 //! Drives the real hosts: asks them what they loaded, and runs them against a scripted model.
 
-mod claude;
-pub(crate) mod codex;
-mod machine;
-mod mock;
-mod opencode;
+pub(crate) mod machine;
+pub(crate) mod mock;
 
 use anyhow::Result;
 use serde_json::Value;
 
-pub(crate) use claude::Claude;
-pub(crate) use codex::Codex;
 pub(crate) use machine::{Machine, Ran};
-pub(crate) use opencode::Opencode;
 
 /// Stands in a subagent's task, so that its requests can be told from the main agent's.
-const SUBAGENT_TASK: &str = "FND-SUBAGENT-TASK";
+pub(crate) const SUBAGENT_TASK: &str = "FND-SUBAGENT-TASK";
 
 pub(crate) trait Driver: Sync {
     fn program(&self) -> &'static str;
 
-    /// The version that the real-host suite runs.
-    fn tested_version(&self) -> &'static str;
+    /// Readies a scratch home for the host, before it first runs there.
+    fn prepare_home(&self, _machine: &mut Machine, _home: &std::path::Path) -> Result<()> {
+        Ok(())
+    }
+
+    /// The event on which a hook failed, on a host that runs an author's hooks itself and reports that.
+    fn failed_hook(&self, _session: &Transcript) -> Option<String> {
+        None
+    }
 
     /// What the host says that it has loaded. No model is asked, and no server is started.
     fn inventory(&self, machine: &Machine) -> Result<Inventory>;
@@ -128,7 +129,7 @@ impl Transcript {
     }
 }
 
-fn strings(value: &Value) -> String {
+pub(crate) fn strings(value: &Value) -> String {
     match value {
         Value::String(text) => format!("{text}\n"),
         Value::Array(items) => items.iter().map(strings).collect(),
@@ -137,11 +138,11 @@ fn strings(value: &Value) -> String {
     }
 }
 
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
+pub(crate) fn items(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().into_iter().flatten()
 }
 
 /// The `key` of each object in a list.
-fn column(list: &Value, key: &str) -> Vec<String> {
+pub(crate) fn column(list: &Value, key: &str) -> Vec<String> {
     items(list).filter_map(|item| item[key].as_str().map(str::to_owned)).collect()
 }

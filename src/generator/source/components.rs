@@ -9,7 +9,7 @@ use crate::generator::model::{Agent, Convention, Kind, Prompt};
 use crate::generator::tree::RelPath;
 use crate::protocol::Host;
 use crate::protocol::policy::is_switch_name;
-use crate::protocol::tools::Fence;
+use crate::protocol::tools::ToolPolicy;
 
 #[rustfmt::skip]
 const PROMPT_KEYS: [&str; 20] = [
@@ -57,12 +57,12 @@ pub(super) fn prompt(
 pub(super) fn agent(prefix: &str, path: &RelPath, file: Markdown<'_>, diagnostics: &mut Vec<Diagnostic>) -> Agent {
     file.misspelt_keys(&AGENT_KEYS, diagnostics);
     let name = [prefix, &file.string("name").unwrap_or_else(|| stem(path).to_owned())].concat();
-    let fence = Fence {
+    let tool_policy = ToolPolicy {
         allow: file.rules("tools").filter(|rules| rules.iter().all(|rule| rule.tool != "*")),
         deny: file.rules("disallowedTools").unwrap_or_default(),
     };
     lints::frontmatter(&file, diagnostics);
-    lints::agent(&file, &fence, diagnostics);
+    lints::agent(&file, &tool_policy, diagnostics);
     let (effort, unknown) = match file.string("effort") {
         Some(effort) if !EFFORTS.contains(&effort.as_str()) => (None, Some(effort)),
         effort => (effort, None),
@@ -78,7 +78,7 @@ pub(super) fn agent(prefix: &str, path: &RelPath, file: Markdown<'_>, diagnostic
         description: file.string("description").unwrap_or_else(|| first_line(&file.body).unwrap_or(&name).to_owned()),
         name,
         path: path.clone(),
-        fence,
+        tool_policy,
         model: file.string("model").filter(|model| model != "inherit"),
         effort,
         color: file.string("color"),
@@ -124,7 +124,7 @@ pub(super) fn convention(path: &RelPath, file: Markdown<'_>, diagnostics: &mut V
         hosts: if file.fields.contains_key("hosts") {
             choices(&file, "hosts", diagnostics)
         } else {
-            Host::ALL.to_vec()
+            Host::all().collect()
         },
         body: file.body,
     })

@@ -6,7 +6,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::builtins::Builtins;
-use super::overrides::{AgentOverrides, CodexEffort, OpencodeModel, ServerOverrides};
+use super::config_errors::unreadable;
+use super::host_settings;
+use super::overrides::{AgentOverrides, ModelRow, ServerOverrides};
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::model::LossKind;
 use crate::protocol::Host;
@@ -72,36 +74,6 @@ impl std::ops::Deref for TypedPath {
 
     fn deref(&self) -> &str {
         &self.0
-    }
-}
-
-#[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, expecting = "a table of hosts, such as { codex = { model = \"id\" } }")]
-pub(crate) struct ModelRow {
-    pub(crate) cursor: Option<Model<String, String>>,
-    pub(crate) codex: Option<Model<String, CodexEffort>>,
-    pub(crate) opencode: Option<Model<OpencodeModel, String>>,
-}
-
-#[derive(Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, expecting = "a table such as { model = \"id\" }")]
-#[schemars(inline)]
-pub(crate) struct Model<Id, Effort> {
-    /// The host's own model id.
-    pub(crate) model: Id,
-    /// For agents that state no `effort` of their own.
-    pub(crate) effort: Option<Effort>,
-}
-
-impl ModelRow {
-    /// The model id and default effort on `host`.
-    pub(crate) fn on(&self, host: Host) -> Option<(&str, Option<&str>)> {
-        match host {
-            Host::Claude => None,
-            Host::Cursor => self.cursor.as_ref().map(|row| (row.model.as_str(), row.effort.as_deref())),
-            Host::Codex => self.codex.as_ref().map(|row| (row.model.as_str(), row.effort.map(CodexEffort::id))),
-            Host::Opencode => self.opencode.as_ref().map(|row| (row.model.as_str(), row.effort.as_deref())),
-        }
     }
 }
 
@@ -188,7 +160,9 @@ pub(crate) struct PluginConfig {
 
 impl Config {
     pub(crate) fn parse(text: &str) -> Result<Self, Diagnostic> {
-        toml_edit::de::from_str(text).map_err(|error| super::config_errors::unreadable(text, &error))
+        let config = toml_edit::de::from_str(text).map_err(|error| unreadable(text, &error))?;
+        host_settings::check(text).map_err(|error| unreadable(text, &error))?;
+        Ok(config)
     }
 
     pub(crate) fn plugin(&self, name: &str) -> &PluginConfig {

@@ -4,6 +4,7 @@ use super::Project;
 use super::config::CONFIG_FILE;
 use crate::generator::diagnostic::{Diagnostic, closest, suggestion};
 use crate::generator::model::{Convention, Plugin};
+use crate::protocol::Host;
 
 const SEE_SCHEMA: &str = "`fnd-gen schema` lists every key and its type";
 /// The parser's words, and ours.
@@ -69,7 +70,7 @@ pub(crate) fn check_config(project: &Project, plugins: &[&Plugin], diagnostics: 
                 && prose.hosts.iter().any(|host| host.is_native() && project.targets().contains(host))
         };
         if let Some(prose) = plugin.conventions.iter().find(is_unsent) {
-            let warning = Diagnostic::warning("config", "Claude Code and Codex CLI get session prose only from a hook");
+            let warning = Diagnostic::warning("config", only_from_a_hook());
             let fix = format!("add `conventions = {{}}` under `[plugins.{}.hooks]` in fnd-gen.toml", plugin.name);
             unmatched.push(warning.file(plugin.shown(&prose.path)).fix(fix));
         }
@@ -93,4 +94,11 @@ pub(crate) fn check_config(project: &Project, plugins: &[&Plugin], diagnostics: 
         }
     }
     diagnostics.extend(unmatched);
+}
+
+/// Names the hosts on which no file can carry session prose.
+fn only_from_a_hook() -> String {
+    let hosts = Host::all().filter(|host| host.facts().prose.files_reach.is_empty());
+    let titles: Vec<_> = hosts.map(Host::title).collect();
+    format!("{} get session prose only from a hook", titles.join(" and "))
 }

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use super::frontmatter::{Markdown, missed_opening};
 use super::{PluginSource, yaml};
+use crate::base::words::grouped;
 use crate::generator::diagnostic::{Diagnostic, closest};
 use crate::generator::model::{Kind, shown};
 use crate::generator::tree::{RelPath, Tree};
 use crate::protocol::Host;
-use crate::protocol::tools::{AGENT_TOOLS, Fence};
+use crate::protocol::tools::{AGENT_TOOLS, ToolPolicy};
 
-const MAX_DESCRIPTION: usize = 1024;
 pub(super) const COMMON_TOOLS: [&str; 10] =
     ["Bash", "Read", "Write", "Edit", "Grep", "Glob", "WebFetch", "WebSearch", "Skill", "Agent"];
 
@@ -70,7 +70,7 @@ pub(super) fn frontmatter(file: &Markdown<'_>, diagnostics: &mut Vec<Diagnostic>
             "put it in double quotes",
         ));
     }
-    for host in Host::ALL.iter().filter(|host| file.fields.get(host.id()).is_some_and(|value| value.is_object())) {
+    for host in Host::all().filter(|host| file.fields.get(host.id()).is_some_and(|value| value.is_object())) {
         let fix = format!("per-host settings go in fnd-gen.toml, under `[plugins.NAME.agents.AGENT.{host}]`");
         diagnostics.push(warn(file, host.id(), "ignored-key", &format!("hosts ignore the key `{host}`"), &fix));
     }
@@ -86,9 +86,8 @@ pub(super) fn prompt(file: &Markdown<'_>, kind: Kind, description: &str, diagnos
             "add a `description`",
         ));
     }
-    if description.chars().count() > MAX_DESCRIPTION {
-        let message = "Codex CLI cuts a description near 1,024 characters, Claude Code near 1,536";
-        diagnostics.push(warn(file, "description", "description", message, "shorten it, and put the triggers first"));
+    if let Some(message) = cut_description(description) {
+        diagnostics.push(warn(file, "description", "description", &message, "shorten it, and put the triggers first"));
     }
     for key in ["disable-model-invocation", "user-invocable"].into_iter().filter(|key| file.flag(key).is_none()) {
         let message = |typed| format!("`{typed}` is neither true nor false, so `{key}` has no effect");
@@ -106,7 +105,7 @@ pub(super) fn prompt(file: &Markdown<'_>, kind: Kind, description: &str, diagnos
     }
 }
 
-pub(super) fn agent(file: &Markdown<'_>, fence: &Fence, diagnostics: &mut Vec<Diagnostic>) {
+pub(super) fn agent(file: &Markdown<'_>, fence: &ToolPolicy, diagnostics: &mut Vec<Diagnostic>) {
     if file.string("description").is_none() {
         let fix = "add a `description`; every Markdown file among the agents is an agent";
         diagnostics.push(warn(
@@ -200,4 +199,20 @@ pub(super) fn unloaded_files(
                 .fix(fix),
         );
     }
+}
+
+/// Says where the hosts cut a description, if this one is too long for the strictest of them.
+fn cut_description(description: &str) -> Option<String> {
+    let mut limits: Vec<_> =
+        Host::all().filter_map(|host| Some((host.facts().plugins.description_limit?, host.title()))).collect();
+    limits.sort_unstable();
+    let ((lowest, strictest), others) = limits.split_first()?;
+    if description.chars().count() <= *lowest {
+        return None;
+    }
+    let mut message = format!("{strictest} cuts a description near {} characters", grouped(*lowest));
+    for (limit, title) in others {
+        message += &format!(", {title} near {}", grouped(*limit));
+    }
+    Some(message)
 }

@@ -8,6 +8,7 @@ pub(crate) mod config;
 mod config_errors;
 mod frontmatter;
 mod hooks;
+pub(crate) mod host_settings;
 mod json;
 mod layout;
 mod lints;

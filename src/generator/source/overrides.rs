@@ -1,152 +1,54 @@
-//! Per-host settings in `fnd-gen.toml`. Each type admits only what its host acts on, because a
-//! host answers anything else by dropping the agent or refusing to start.
+//! The tables in `fnd-gen.toml` that have a key for each host: `[models]`, and a plugin's `agents` and `mcp`.
+//!
+//! The keys follow from the registry. The types of a model and of an agent differ by host, so they are held here as
+//! plain values, which `host_settings` has checked against the host's own types.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::marker::PhantomData;
+use std::sync::LazyLock;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::de::{self, DeserializeOwned, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use serde_json::{Map, Value};
 
+use super::host_settings::{SETTINGS_FORMATS, SettingsFormat};
 use crate::protocol::Host;
 
-#[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct AgentOverrides {
-    pub(crate) cursor: Option<CursorAgent>,
-    pub(crate) codex: Option<CodexAgent>,
-    pub(crate) opencode: Option<OpencodeAgent>,
-}
+/// What one Claude Code model alias means on each other host.
+#[derive(Debug, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct ModelRow(ByHost<Value>);
 
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct CursorAgent {
-    description: Option<String>,
-    model: Option<String>,
-    readonly: Option<bool>,
-    is_background: Option<bool>,
-}
-
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct CodexAgent {
-    description: Option<String>,
-    model: Option<String>,
-    model_reasoning_effort: Option<CodexEffort>,
-    model_reasoning_summary: Option<CodexSummary>,
-    model_verbosity: Option<CodexVerbosity>,
-    features: Option<BTreeMap<String, bool>>,
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum CodexEffort {
-    None,
-    Minimal,
-    Low,
-    Medium,
-    High,
-    Xhigh,
-    Max,
-}
-
-impl CodexEffort {
-    pub(crate) fn id(self) -> &'static str {
-        ["none", "minimal", "low", "medium", "high", "xhigh", "max"][self as usize]
+impl ModelRow {
+    /// The model id and default effort on `host`.
+    pub(crate) fn on(&self, host: Host) -> Option<(&str, Option<&str>)> {
+        let choice = self.0.entries.get(&host)?;
+        Some((choice["model"].as_str()?, choice["effort"].as_str()))
     }
 }
 
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-enum CodexSummary {
-    Auto,
-    Concise,
-    Detailed,
-    None,
-}
+/// An agent's settings on each host.
+#[derive(Debug, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct AgentOverrides(ByHost<Value>);
 
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-enum CodexVerbosity {
-    Low,
-    Medium,
-    High,
-}
-
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct OpencodeAgent {
-    description: Option<String>,
-    model: Option<OpencodeModel>,
-    variant: Option<String>,
-    mode: Option<OpencodeMode>,
-    color: Option<HexColor>,
-    temperature: Option<f64>,
-    top_p: Option<f64>,
-    steps: Option<std::num::NonZeroU32>,
-    hidden: Option<bool>,
-}
-
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-enum OpencodeMode {
-    Subagent,
-    Primary,
-    All,
-}
-
-/// `provider/model`.
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(try_from = "String")]
-pub(crate) struct OpencodeModel(String);
-
-impl OpencodeModel {
-    pub(crate) fn as_str(&self) -> &str {
-        &self.0
+impl AgentOverrides {
+    /// `Agent` is the type that the host names in its `HostSettings`.
+    pub(crate) fn on<Agent: DeserializeOwned>(&self, host: Host) -> Option<Agent> {
+        Agent::deserialize(self.0.entries.get(&host)?).ok()
     }
 }
 
-impl TryFrom<String> for OpencodeModel {
-    type Error = String;
-
-    fn try_from(id: String) -> Result<Self, String> {
-        match id.split_once('/') {
-            Some((provider, model)) if !provider.is_empty() && !model.is_empty() => Ok(Self(id)),
-            _ => Err(format!("invalid model `{id}`, expected `provider/model`")),
-        }
-    }
-}
-
-/// `#rrggbb`.
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(try_from = "String")]
-pub(crate) struct HexColor(String);
-
-impl TryFrom<String> for HexColor {
-    type Error = String;
-
-    fn try_from(color: String) -> Result<Self, String> {
-        match color.strip_prefix('#') {
-            Some(hex) if hex.len() == 6 && hex.bytes().all(|byte| byte.is_ascii_hexdigit()) => Ok(Self(color)),
-            _ => Err(format!("invalid color `{color}`, expected `#rrggbb`")),
-        }
-    }
-}
-
-#[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct ServerOverrides {
-    cursor: Option<ServerOverride>,
-    codex: Option<ServerOverride>,
-    opencode: Option<ServerOverride>,
-}
+/// An MCP server's settings on each host.
+#[derive(Debug, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct ServerOverrides(ByHost<ServerOverride>);
 
 impl ServerOverrides {
     pub(crate) fn on(&self, host: Host) -> Option<&ServerOverride> {
-        match host {
-            Host::Claude => None,
-            Host::Cursor => self.cursor.as_ref(),
-            Host::Codex => self.codex.as_ref(),
-            Host::Opencode => self.opencode.as_ref(),
-        }
+        self.0.entries.get(&host)
     }
 }
 
@@ -163,4 +65,89 @@ pub(crate) struct ServerOverride {
     pub(crate) command: Option<String>,
     pub(crate) args: Option<Vec<String>>,
     pub(crate) env: Option<BTreeMap<String, String>>,
+}
+
+/// A table whose keys are the ids of hosts. The native host is not among them: its settings are the source's.
+#[derive(Debug)]
+struct ByHost<T> {
+    entries: BTreeMap<Host, T>,
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for ByHost<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(ByHostVisitor(PhantomData))
+    }
+}
+
+struct ByHostVisitor<T>(PhantomData<T>);
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for ByHostVisitor<T> {
+    type Value = ByHost<T>;
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("a table of hosts, such as { HOST = { ... } }")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut table: A) -> Result<Self::Value, A::Error> {
+        let mut entries = BTreeMap::new();
+        while let Some(HostKey(host)) = table.next_key()? {
+            entries.insert(host, table.next_value()?);
+        }
+        Ok(ByHost { entries })
+    }
+}
+
+/// A key of such a table. It is refused while it is being read, so that the error points at it.
+struct HostKey(Host);
+
+impl<'de> Deserialize<'de> for HostKey {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        static KEYS: LazyLock<Vec<&str>> = LazyLock::new(|| Host::translated().map(Host::id).collect());
+        let key = String::deserialize(deserializer)?;
+        match Host::translated().find(|host| host.id() == key) {
+            Some(host) => Ok(Self(host)),
+            None => Err(de::Error::unknown_field(&key, &KEYS)),
+        }
+    }
+}
+
+impl JsonSchema for ModelRow {
+    fn schema_name() -> Cow<'static, str> {
+        "ModelRow".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        schema_by_host(|format| (format.model_schema)(generator))
+    }
+}
+
+impl JsonSchema for AgentOverrides {
+    fn schema_name() -> Cow<'static, str> {
+        "AgentOverrides".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        schema_by_host(|format| (format.agent_schema)(generator))
+    }
+}
+
+impl JsonSchema for ServerOverrides {
+    fn schema_name() -> Cow<'static, str> {
+        "ServerOverrides".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        schema_by_host(|_| generator.subschema_for::<Option<ServerOverride>>())
+    }
+}
+
+/// The schema of a table with a key for each host that has settings.
+fn schema_by_host(mut schema_of: impl FnMut(SettingsFormat) -> Schema) -> Schema {
+    let mut properties = Map::new();
+    for host in Host::translated() {
+        if let Some(format) = SETTINGS_FORMATS.get(host) {
+            properties.insert(host.id().to_owned(), schema_of(format).to_value());
+        }
+    }
+    schemars::json_schema!({"type": "object", "additionalProperties": false, "properties": properties})
 }

@@ -82,8 +82,10 @@ impl Project {
     }
 
     pub(crate) fn targets(&self) -> Vec<Host> {
-        let wanted = |host: &Host| self.config.targets.as_ref().is_none_or(|targets| targets.contains(host));
-        Host::ALL.into_iter().filter(wanted).collect()
+        match &self.config.targets {
+            Some(targets) => Host::all().filter(|host| targets.contains(host)).collect(),
+            None => Host::all().filter(|host| host.facts().is_default_target).collect(),
+        }
     }
 
     pub(crate) fn bounds(&self) -> Bounds<'_> {
@@ -212,7 +214,7 @@ impl Project {
             root.and_then(|root| std::fs::read_to_string(path.under(root)).ok()).is_some_and(|text| {
                 openings
                     .iter()
-                    .any(|opening| Host::ALL.iter().any(|host| text.contains(&format!("{opening}{}/", host.id()))))
+                    .any(|opening| Host::all().any(|host| text.contains(&format!("{opening}{}/", host.id()))))
             })
         }
     }

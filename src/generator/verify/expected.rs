@@ -1,8 +1,9 @@
 //! What a host should list once it has loaded a plugin.
 
-use crate::generator::host::Names;
+use super::probe::Probe;
 use crate::generator::model::{Kind, Plugin, slug};
 use crate::generator::rig::{Driver, Inventory, Listed};
+use crate::generator::translate::Names;
 use crate::generator::tree::Tree;
 use crate::protocol::Host;
 
@@ -18,13 +19,9 @@ pub(super) struct Expected {
 
 impl Expected {
     /// `files` is the plugin's output for the host. A server that a loss left out is not expected.
-    pub(super) fn of(host: Host, plugin: &Plugin, names: &Names, files: &Tree) -> Self {
+    pub(super) fn of(host: Host, probe: &dyn Probe, plugin: &Plugin, names: &Names, files: &Tree) -> Self {
         let on_host = |kind, name: &String| names.on_host(host, kind, plugin, name);
-        let declared = ["mcp-codex.json", "mcp.json", "plugin.js"]
-            .iter()
-            .filter_map(|path| files.get(*path)?.text().ok())
-            .collect::<String>();
-        let is_kept = |name: &String| host.is_native() || declared.contains(&format!("\"{name}\": {{"));
+        let is_kept = |name: &String| probe.declares_server(files, name);
         // Claude Code lists nothing that only the model may invoke among its commands, and nothing twice.
         let prompts = plugin.prompts.iter().filter(|prompt| !host.is_native() || prompt.user_invocable);
         Self {
@@ -37,7 +34,7 @@ impl Expected {
 
     /// Whether a name from the host's list of plugins is this plugin's.
     pub(super) fn is_plugin(&self, listed: &str) -> bool {
-        self.plugin.contains(&slug(listed.split('@').next().unwrap_or(listed).trim_end_matches(".js")))
+        self.plugin.contains(&slug(listed.split('@').next().unwrap_or(listed)))
     }
 
     pub(super) fn unlisted_prompts(&self, loaded: &Inventory) -> Vec<&String> {

@@ -2,12 +2,12 @@
 
 pub(crate) mod doctor;
 mod expected;
+pub(crate) mod probe;
 pub(crate) mod scenario;
 pub(crate) mod smoke;
 
 use serde::Serialize;
 
-use super::rig::{Claude, Codex, Driver, Opencode};
 use crate::protocol::Host;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -57,16 +57,6 @@ impl Row {
 
     fn of(self, plugin: &str) -> Self {
         Self { plugin: Some(plugin.to_owned()), ..self }
-    }
-}
-
-/// `None` for Cursor, which cannot run without an account.
-fn driver(host: Host) -> Option<&'static dyn Driver> {
-    match host {
-        Host::Claude => Some(&Claude),
-        Host::Cursor => None,
-        Host::Codex => Some(&Codex),
-        Host::Opencode => Some(&Opencode),
     }
 }
 

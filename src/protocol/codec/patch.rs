@@ -1,9 +1,9 @@
-//! The patch format of Codex's and OpenCode's `apply_patch` tools.
+//! The patch format of the `apply_patch` tool, which several hosts have.
 
 use crate::protocol::event::FileEdit;
 
 /// One edit for each file that the patch names. A move is an edit of both paths.
-pub(super) fn edits(patch: &str) -> Vec<FileEdit> {
+pub(crate) fn edits(patch: &str) -> Vec<FileEdit> {
     let mut edits: Vec<FileEdit> = Vec::new();
     for line in patch.lines() {
         // The tools accept a header with white space around it.

@@ -84,14 +84,6 @@ fn tool_views(call: &Call<'_>, tool: &ToolCall, matcher: &str) -> Vec<View> {
     }
 }
 
-fn agent_name<'a>(call: &'a Call<'_>, on_host: &'a str) -> &'a str {
-    match on_host {
-        "general" | "default" | "worker" | "generalPurpose" => "general-purpose",
-        "explore" | "explorer" => "Explore",
-        _ => call.policy.agents.get(on_host).map_or(on_host, |agent| &agent.name),
-    }
-}
-
 /// A handler's `if`. Where the answer is not known, the hook runs.
 fn meets(call: &Call<'_>, view: &View, condition: &str) -> bool {
     ToolRule::parse_list(condition).iter().any(|rule| {
@@ -164,4 +156,12 @@ pub(super) fn payload(call: &Call<'_>, view: &View) -> Value {
         _ => {}
     }
     payload
+}
+
+/// Claude Code's name for a subagent, whether it is the host's own or one of the plugin's.
+fn agent_name<'a>(call: &'a Call<'_>, on_host: &'a str) -> &'a str {
+    if let Some(name) = call.host.facts().agents.claude_names.get(on_host) {
+        return name;
+    }
+    call.policy.agents.get(on_host).map_or(on_host, |agent| &agent.name)
 }

@@ -5,20 +5,14 @@ use serde_json::Value;
 use super::input::View;
 use crate::base::process::Finished;
 use crate::base::words::gist;
-use crate::protocol::codec::codec;
+use crate::protocol::Host;
 use crate::protocol::event::{Action, Phase, ToolCall};
 use crate::protocol::policy::Handler;
 use crate::protocol::reply::Reply;
 use crate::runtime::call::Call;
 
-/// Claude Code's names for a file tool's arguments, with the other names that hosts have for them.
-const ARGUMENT_NAMES: [(&str, &[&str]); 5] = [
-    ("command", &[]),
-    ("file_path", &["filePath", "path", "target_file"]),
-    ("content", &["contents"]),
-    ("old_string", &["oldString"]),
-    ("new_string", &["newString"]),
-];
+/// The arguments of Claude Code's own tools that a hook can change.
+const ARGUMENT_NAMES: [&str; 6] = ["command", "file_path", "content", "old_string", "new_string", "prompt"];
 
 pub(super) fn reply(call: &Call<'_>, handler: &Handler, view: &View, outcome: Result<Finished, String>) -> Reply {
     let phase = call.event.phase;
@@ -82,7 +76,7 @@ fn structured(call: &Call<'_>, view: &View, json: &Value) -> Reply {
         .get("updatedInput")
         .filter(|updated| updated.is_object() && **updated != view.input && phase == Phase::BeforeTool)
     {
-        reply.input = host_input(tool, updated);
+        reply.input = host_input(call.host, tool, updated);
         // Running the call unchanged would skip whatever the hook wanted to prevent.
         if reply.input.is_none() {
             reply.merge(Reply::deny(format!(
@@ -93,7 +87,7 @@ fn structured(call: &Call<'_>, view: &View, json: &Value) -> Reply {
     let replaced = specific.get("updatedMCPToolOutput").or(specific.get("updatedToolOutput"));
     reply.output = replaced.filter(|output| !output.is_null() && phase == Phase::AfterTool).cloned();
     if !matches!(tool.action, Action::Mcp { .. })
-        && !codec(call.host).replaces_any_result()
+        && !call.host.facts().hooks.replaces_any_result
         && reply.output.take().is_some()
     {
         reply.notes.push(format!(
@@ -106,15 +100,16 @@ fn structured(call: &Call<'_>, view: &View, json: &Value) -> Reply {
 }
 
 /// New arguments in the host's own shape, or `None` where there is none, as for a patch.
-fn host_input(tool: &ToolCall, updated: &Value) -> Option<Value> {
+fn host_input(host: Host, tool: &ToolCall, updated: &Value) -> Option<Value> {
     if matches!(tool.action, Action::Mcp { .. } | Action::Other { .. }) {
         return Some(updated.clone());
     }
     let mut input = tool.input.as_object()?.clone();
-    let prompt = [("prompt", ["message"].as_slice())];
-    for (key, others) in ARGUMENT_NAMES.iter().chain(&prompt).filter(|(key, _)| updated.get(key).is_some()) {
-        let own = [key].into_iter().chain(*others).find(|name| input.contains_key(**name))?;
-        input.insert((*own).to_owned(), updated[key].clone());
+    for name in ARGUMENT_NAMES {
+        let Some(value) = updated.get(name) else { continue };
+        let other_names = host.facts().tools.arguments.get(name).into_iter().flatten().map(String::as_str);
+        let own_name = [name].into_iter().chain(other_names).find(|name| input.contains_key(*name))?;
+        input.insert(own_name.to_owned(), value.clone());
     }
     Some(input.into())
 }

@@ -59,7 +59,7 @@ pub(super) fn run() -> Result<String> {
         tool,
         ..Event::default()
     };
-    let call = Call::new(Host::Claude, &event, &policy, &root, &request.cwd, &switches);
+    let call = Call::new(Host::native(), &event, &policy, &root, &request.cwd, &switches);
     call.session(|session| {
         session.module = Link {
             seen: time::now(),

@@ -5,14 +5,14 @@ use crate::base::wildcard::wildcard;
 use crate::protocol::event::Action;
 use crate::protocol::policy::same_server;
 use crate::protocol::reply::Reply;
-use crate::protocol::tools::{AGENT_TOOLS, Fence, READ_TOOLS, ToolRule};
+use crate::protocol::tools::{AGENT_TOOLS, READ_TOOLS, ToolPolicy, ToolRule};
 use crate::runtime::call::Call;
 
 pub(super) fn run(call: &Call<'_>) -> Reply {
     let (Some(agent), Some(action)) = (call.policy.agents.get(&call.event.agent), call.action()) else {
         return Reply::default();
     };
-    let fence = &agent.fence;
+    let fence = &agent.tool_policy;
     let refuse = |what: &str| {
         Reply::deny(format!(
             "The agent `{}` may not {what}. Finish with the tools that you have, and tell the caller what is left to do.",
@@ -59,13 +59,13 @@ pub(super) fn run(call: &Call<'_>) -> Reply {
     if allowed { Reply::default() } else { refuse(&what) }
 }
 
-fn has_whole(fence: &Fence, tool: &str) -> bool {
+fn has_whole(fence: &ToolPolicy, tool: &str) -> bool {
     fence.has(tool)
         && fence.allow.as_ref().is_none_or(|rules| rules.iter().any(|rule| rule.tool == tool && rule.scope.is_none()))
 }
 
 /// Codex has no tools for reading, so an agent that may read gets the shell commands that only read.
-fn forbidden_command(fence: &Fence, script: &Script) -> Option<String> {
+fn forbidden_command(fence: &ToolPolicy, script: &Script) -> Option<String> {
     let scopes = fence.allow.iter().flatten().filter(|rule| rule.tool == "Bash" && fence.has("Bash"));
     let patterns: Vec<_> = scopes.flat_map(ToolRule::patterns).collect();
     let may_read = fence.has_any(&READ_TOOLS[..3]);

@@ -2,6 +2,7 @@
 
 use crate::analysis::shell::git::Git;
 use crate::analysis::shell::{Command, Script, UNKNOWN, options};
+use crate::protocol::Host;
 use crate::protocol::reply::Reply;
 
 const TRAILERS: [&str; 7] = [
@@ -13,10 +14,10 @@ const TRAILERS: [&str; 7] = [
     "made-with",
     "signed-off-by",
 ];
-/// Names that only an agent has.
+/// Names that only an agent has. Each host adds its own in its `host.toml`.
 #[rustfmt::skip]
-const AGENTS: [&str; 21] = [
-    "copilot", "cursor", "cursoragent", "codex", "chatgpt", "gpt", "openai", "anthropic", "opencode", "aider", "windsurf",
+const AGENTS: [&str; 17] = [
+    "copilot", "chatgpt", "gpt", "openai", "anthropic", "aider", "windsurf",
     "openhands", "codeium", "qwen", "deepseek", "grok", "droid", "warp", "crush", "codewhisperer", "tabnine",
 ];
 /// Names that people have too.
@@ -30,17 +31,8 @@ const PRODUCT_WORDS: [&str; 27] = [
     "autofix", "powered", "by",
 ];
 const VENDOR_DOMAINS: [&str; 4] = ["users.noreply.github.com", "google.com", "jetbrains.com", "anthropic.com"];
-const AGENT_ADDRESSES: [&str; 9] = [
-    "noreply@anthropic.com",
-    "claude@anthropic.com",
-    "noreply@openai.com",
-    "codex@openai.com",
-    "cursoragent@cursor.com",
-    "noreply@opencode.ai",
-    "@aider.chat",
-    "+copilot@users.noreply.github.com",
-    "amp@ampcode.com",
-];
+const AGENT_ADDRESSES: [&str; 4] =
+    ["noreply@openai.com", "@aider.chat", "+copilot@users.noreply.github.com", "amp@ampcode.com"];
 
 pub(super) fn judge(script: &Script) -> Option<Reply> {
     let texts: Vec<_> = script.commands.iter().flat_map(|command| messages(script, command)).collect();
@@ -109,9 +101,16 @@ fn is_agent(person: &str) -> bool {
     let address = address.split('>').next().unwrap_or("").trim();
     let name = name.split('(').next().unwrap_or(name);
     let words: Vec<_> = name.split(|c: char| !c.is_alphabetic()).filter(|word| word.len() > 1).collect();
+    let mut agents = AGENTS.to_vec();
+    let mut agent_addresses = AGENT_ADDRESSES.to_vec();
+    for host in Host::all() {
+        let attribution = &host.facts().attribution;
+        agents.extend(attribution.names.iter().map(String::as_str));
+        agent_addresses.extend(attribution.addresses.iter().map(String::as_str));
+    }
     let has = |list: &[&str]| words.iter().any(|word| list.contains(word));
     let is_only_a_product =
-        words.iter().all(|word| [&AGENTS[..], &SHARED_NAMES, &PRODUCT_WORDS].iter().any(|list| list.contains(word)));
+        words.iter().all(|word| [&agents[..], &SHARED_NAMES, &PRODUCT_WORDS].iter().any(|list| list.contains(word)));
     let is_nobodys = address.is_empty()
         || address.starts_with("noreply@")
         || address.starts_with("no-reply@")
@@ -120,8 +119,8 @@ fn is_agent(person: &str) -> bool {
     let is_known = |known: &&str| {
         if known.starts_with(['@', '+']) { address.ends_with(known) } else { address == *known || name.contains(known) }
     };
-    AGENT_ADDRESSES.iter().any(is_known)
+    agent_addresses.iter().any(is_known)
         || is_only_a_product
-            && (has(&AGENTS)
+            && (has(&agents)
                 || has(&SHARED_NAMES) && (is_nobodys || words.len() > 1 && (has(&PRODUCT_WORDS) || has(&["ai"]))))
 }

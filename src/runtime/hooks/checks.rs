@@ -2,7 +2,7 @@
 
 use crate::analysis::shell::Command;
 use crate::base::wildcard::is_in;
-use crate::protocol::codec::{codec, output_text};
+use crate::protocol::codec::output_text;
 use crate::protocol::event::{Action, Phase, ToolCall};
 use crate::runtime::call::Call;
 
@@ -42,7 +42,7 @@ pub(super) fn ran(call: &Call<'_>) -> Option<Ran> {
     let is_check = script.commands.iter().any(|command| is_check(command, &call.settings().checks));
     // After `npm test | tail`, the status is that of `tail`.
     let is_inferred = call.event.phase != Phase::ToolFailure
-        && (!codec(call.host).reports_exit_status() || is_check && command.trim().contains(['|', ';', '\n']));
+        && (!call.host.facts().hooks.reports_exit_status || is_check && command.trim().contains(['|', ';', '\n']));
     let output = output_text(output);
     Some(Ran {
         is_check,

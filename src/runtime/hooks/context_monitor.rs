@@ -5,6 +5,8 @@ use std::io::{Read, Seek, SeekFrom};
 use anyhow::Result;
 use serde_json::Value;
 
+use crate::protocol::Host;
+use crate::protocol::codec::ContextUsage;
 use crate::protocol::event::Phase;
 use crate::protocol::policy::Builtin;
 use crate::protocol::reply::Reply;
@@ -24,7 +26,9 @@ pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
             .map_or(Ok(()), |window| call.session(|session| session.window = Some(window)))
             .map(|()| Reply::default());
     }
-    let Some((used, stated)) = last_usage(&call.event.transcript) else { return Ok(Reply::default()) };
+    let Some(ContextUsage { used, window: stated }) = last_usage(call.host, &call.event.transcript) else {
+        return Ok(Reply::default());
+    };
     let (chosen, threshold) = (call.switches.number("FND_CTX_WINDOW"), call.switches.number("FND_CTX_WARN"));
     if !call.leads(Builtin::ContextMonitor) {
         return Ok(Reply::default());
@@ -50,7 +54,7 @@ pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
 }
 
 /// The tokens in use at the main agent's last answer, and the window if the transcript states it.
-fn last_usage(transcript: &str) -> Option<(u64, Option<u64>)> {
+fn last_usage(host: Host, transcript: &str) -> Option<ContextUsage> {
     let length = std::fs::metadata(transcript).ok().filter(|file| file.is_file())?.len();
     let (mut file, mut tail) = (std::fs::File::open(transcript).ok()?, Vec::new());
     file.seek(SeekFrom::Start(length.saturating_sub(TAIL_BYTES)))
@@ -58,16 +62,7 @@ fn last_usage(transcript: &str) -> Option<(u64, Option<u64>)> {
         .ok()?;
     let tail = String::from_utf8_lossy(&tail);
     let telling = tail.lines().rev().filter(|line| line.contains("usage\"") || line.contains("compact"));
-    telling.filter_map(|line| serde_json::from_str::<Value>(line).ok()).find_map(|record| {
-        let (claude, codex) = (&record["message"]["usage"], &record["payload"]["info"]);
-        if record["subtype"] == "compact_boundary" || record["type"] == "compacted" {
-            return Some((0, None));
-        }
-        let counts = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens"];
-        let used = counts.iter().filter_map(|count| claude[count].as_u64()).fold(0, u64::saturating_add);
-        match codex["last_token_usage"]["total_tokens"].as_u64() {
-            Some(used) => Some((used, Some(codex["model_context_window"].as_u64()?))),
-            None => (used > 0 && record["isSidechain"] != true).then_some((used, None)),
-        }
-    })
+    telling
+        .filter_map(|line| serde_json::from_str::<Value>(line).ok())
+        .find_map(|record| host.codec().context_usage(&record))
 }

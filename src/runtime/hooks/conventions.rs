@@ -1,17 +1,18 @@
 //! `conventions`: sends the plugin's session prose, with its root and the project's profile.
 
 use crate::project::profile;
+use crate::protocol::Host;
 use crate::protocol::event::Phase;
 use crate::protocol::policy::{Audience, Prose};
 use crate::protocol::reply::Reply;
 use crate::runtime::call::Call;
 
-/// The hosts' own subagents that write no code.
-const READERS: [&str; 6] = ["Explore", "Plan", "claude-code-guide", "explorer", "explore", "plan"];
-
 pub(super) fn run(call: &Call<'_>) -> Reply {
     // A resumed conversation has the prose in its history already.
-    if call.event.cause == "resume" || call.imported && has_cursor_copy(&call.policy.plugin) {
+    let is_resumed = call.event.cause == "resume";
+    // The host's own copy of the plugin sends the prose, so a copy that it imported must not.
+    let is_second_copy = call.imported && call.host.codec().has_own_copy(&call.policy.plugin);
+    if is_resumed || is_second_copy {
         return Reply::default();
     }
     let at_start = call.event.phase == Phase::SessionStart;
@@ -38,14 +39,6 @@ pub(super) fn run(call: &Call<'_>) -> Reply {
 fn writes_code(call: &Call<'_>) -> bool {
     let own = call.policy.agents.get(&call.event.agent);
     let name = own.map_or(&call.event.agent, |agent| &agent.name);
-    !READERS.contains(&name.as_str())
-        && !call.policy.readers.contains(name)
-        && own.is_none_or(|agent| agent.fence.edits())
-}
-
-/// Cursor's own copy of the plugin sends the prose, so the copy imported from Claude Code must not.
-fn has_cursor_copy(plugin: &str) -> bool {
-    let plugins = std::env::home_dir().unwrap_or_default().join(".cursor/plugins");
-    let marketplaces = plugins.join("cache").read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-    marketplaces.chain([plugins.join("local")]).any(|folder| folder.join(plugin).is_dir())
+    let is_built_in_reader = [call.host, Host::native()].iter().any(|host| host.facts().agents.readers.contains(name));
+    !is_built_in_reader && !call.policy.readers.contains(name) && own.is_none_or(|agent| agent.tool_policy.edits())
 }

@@ -7,8 +7,9 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use crate::analysis::slim::{self, Format, Goal, SMALL_BYTES};
-use crate::protocol::codec::{Delivery, codec, output_blocks};
+use crate::protocol::codec::output_blocks;
 use crate::protocol::event::Action;
+use crate::protocol::facts::Delivery;
 use crate::protocol::policy::Builtin;
 use crate::protocol::reply::Reply;
 use crate::runtime::call::Call;
@@ -38,7 +39,7 @@ pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
     if is_small && savings::level(call.switches) < 2 || !call.leads(Builtin::McpSlim) {
         return Ok(Reply::default());
     }
-    let delivery = codec(call.host).delivery();
+    let delivery = call.host.facts().delivery;
     let mut job =
         Job { call, delivery, saving: Saving { host: Some(call.host), ..Saving::new("passed", tool, call.project) } };
     job.saving.spills.extend(overflow.and_then(Path::file_name).map(|name| name.to_string_lossy().into_owned()));

@@ -6,7 +6,6 @@ use anyhow::Result;
 use serde::de::IgnoredAny;
 
 use crate::analysis::slim::{self, Goal};
-use crate::protocol::codec::codec;
 use crate::protocol::reply::Reply;
 use crate::runtime::call::Call;
 use crate::state::savings::figure;
@@ -26,7 +25,7 @@ pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
         return Ok(Reply::default());
     }
     let spills = Spills::in_project(call.project).map_or_else(|| Spills::private(call.switches), Ok)?;
-    let can_rewrite = call.event.can_rewrite || codec(call.host).delivery().rewrites_prompts;
+    let can_rewrite = call.event.can_rewrite || call.host.facts().delivery.rewrites_prompts;
     let (mut rewritten, mut done) = (String::new(), 0);
     for blob in blobs {
         let (text, file) = (&prompt[blob.clone()], spills.save(&prompt[blob.clone()])?);

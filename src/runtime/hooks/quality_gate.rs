@@ -7,7 +7,6 @@ use anyhow::Result;
 use super::{checks, stop};
 use crate::base::wildcard::glob;
 use crate::project::checkout;
-use crate::protocol::codec::codec;
 use crate::protocol::event::Phase;
 use crate::protocol::policy::Builtin;
 use crate::protocol::reply::Reply;
@@ -68,7 +67,7 @@ fn at_stop(call: &Call<'_>) -> Result<Reply> {
     let state = match gate.failure {
         Some(true) => "the last check's output shows a failure (its exit status is not known)",
         Some(false) => "the last check failed",
-        None if codec(call.host).reports_exit_status() => "no check has passed since",
+        None if call.host.facts().hooks.reports_exit_status => "no check has passed since",
         None => "no check has run since (this host does not report exit status)",
     };
     let which = call

@@ -200,7 +200,7 @@ fn the_pinned_hosts_are_the_tested_versions() {
                 machine
                     .output(machine.command(driver.program()).arg("--version"))
                     .unwrap()
-                    .contains(driver.tested_version())
+                    .contains(crate::rig::facts_of(driver).unwrap()["tested_version"].as_str().unwrap())
             );
         }
     });

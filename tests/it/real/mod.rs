@@ -45,7 +45,7 @@ pub(crate) fn sealed(test: impl FnOnce()) {
 fn new_user(repo: &Repo) -> Machine {
     assert!(std::env::var_os(SEALED).is_some(), "hosts run only inside `sealed`");
     let hosts = std::env::var("FND_TEST_HOSTS").expect("FND_TEST_HOSTS is not set; run scripts/real-hosts");
-    Machine::scratch(&repo.root.with_file_name("home"), format!("{hosts}:/usr/bin:/bin").into()).unwrap()
+    crate::rig::scratch_user(&repo.root.with_file_name("home"), format!("{hosts}:/usr/bin:/bin").into()).unwrap()
 }
 
 /// A copy of this project's own plugin, as it is committed.

@@ -6,22 +6,29 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
 use super::Doctor;
-use crate::generator::install::hosts::{Rival, installer};
-use crate::generator::install::{Act, Job, Programs, Receipt, Site, platform};
+use crate::generator::install::installer::{Conflict, installer};
+use crate::generator::install::{Act, InstallLocation, Job, Programs, Receipt, platform};
 use crate::generator::plan::plugin_folder;
 use crate::generator::tree::stdin_file;
-use crate::generator::verify::scenario::{Event, compose};
+use crate::generator::verify::scenario::Event;
+use crate::generator::verify::scenario::stand_in::stand_in;
 use crate::generator::verify::{Row, some_of};
 use crate::protocol::Host;
+use crate::protocol::event::Phase;
 use crate::protocol::policy::{Builtin, FORMAT, LAUNCHER, POLICY_FILE, PROGRAMS};
 
 impl Doctor<'_> {
-    pub(super) fn installed(&self, site: &Site<'_>, receipt: &Receipt, programs: &Programs) -> Result<Vec<Row>> {
-        let reinstall = format!("run `fnd-gen install --target {}`", site.host);
+    pub(super) fn installed(
+        &self,
+        location: &InstallLocation<'_>,
+        receipt: &Receipt,
+        programs: &Programs,
+    ) -> Result<Vec<Row>> {
+        let reinstall = format!("run `fnd-gen install --target {}`", location.host);
         let (present, absent): (Vec<_>, Vec<_>) =
-            self.selected(site.host).into_iter().partition(|plugin| receipt.plugins.contains_key(&plugin.name));
+            self.selected(location.host).into_iter().partition(|plugin| receipt.plugins.contains_key(&plugin.name));
         let mut job =
-            Job::install(site.clone(), &self.plan.request(self.project, site.host, present.clone(), programs))?;
+            Job::install(location.clone(), &self.plan.request(self.project, location.host, present.clone(), programs))?;
         // Without a program of its own to compare, the doctor cannot call the installed one stale.
         let unknown = PROGRAMS.into_iter().filter(|program| !programs.contains_key(program));
         unknown.for_each(|program| {
@@ -66,11 +73,11 @@ impl Doctor<'_> {
                 &reinstall,
             ));
         }
-        let (mut doubles, mut clashes) = (Vec::new(), Vec::new());
+        let (mut other_copies, mut name_clashes) = (Vec::new(), Vec::new());
         for plugin in present {
             let root = &receipt.plugins[&plugin.name].root;
-            let switched_off = || installer(site.host).hooks_switched_off(site);
-            let has_hooks = self.plan.has_hooks(site.host, plugin);
+            let switched_off = || installer(location.host).hooks_switched_off(location);
+            let has_hooks = self.plan.has_hooks(location.host, plugin);
             if let Some(setting) = (has_hooks || !plugin.hooks.handlers.is_empty()).then(switched_off).flatten() {
                 rows.push(
                     Row::fail("hooks", "the host has all hooks turned off", format!("remove {setting}"))
@@ -78,30 +85,30 @@ impl Doctor<'_> {
                 );
             } else if has_hooks {
                 rows.push(
-                    self.hooks(site.host, root)
+                    self.hooks(location.host, root)
                         .unwrap_or_else(|error| Row::fail("hooks", format!("{error:#}"), &reinstall))
                         .of(&plugin.name),
                 );
             }
-            doubles.extend(installer(site.host).doubles(site, plugin, root));
-            clashes.extend(installer(site.host).clashes(site, root));
+            other_copies.extend(installer(location.host).other_copies(location, plugin, root));
+            name_clashes.extend(installer(location.host).name_clashes(location, root));
         }
-        let as_row = |check, rival: Rival| {
-            if !rival.is_certain {
-                Row::warn(check, rival.what, rival.fix)
+        let as_row = |check, conflict: Conflict| {
+            if !conflict.is_certain {
+                Row::warn(check, conflict.what, conflict.fix)
             } else {
-                Row::fail(check, rival.what, rival.fix)
+                Row::fail(check, conflict.what, conflict.fix)
             }
         };
         rows.extend(
-            (doubles.is_empty() && clashes.is_empty())
+            (other_copies.is_empty() && name_clashes.is_empty())
                 .then(|| Row::pass("duplicates", "no second copy, and no name clash")),
         );
         rows.extend(
-            doubles
+            other_copies
                 .into_iter()
-                .map(|rival| as_row("duplicates", rival))
-                .chain(clashes.into_iter().map(|rival| as_row("names", rival))),
+                .map(|conflict| as_row("duplicates", conflict))
+                .chain(name_clashes.into_iter().map(|conflict| as_row("names", conflict))),
         );
         Ok(rows)
     }
@@ -124,7 +131,7 @@ impl Doctor<'_> {
             serde_json::from_slice(&std::fs::read(root.join(POLICY_FILE)).context("the policy is missing")?)
                 .context("the policy is not JSON")?;
         let event = Event::shell("git commit --no-verify");
-        let payload = compose(host, &event, &self.machine.project).context("no payload")?;
+        let payload = stand_in(host).compose(&event, &self.machine.project).context("no payload")?;
         let stdin = stdin_file(payload.body.to_string().as_bytes())?;
         let mut launcher = self.machine.command("/bin/sh");
         launcher
@@ -133,7 +140,8 @@ impl Doctor<'_> {
             .env("FND_HOST_TRACE", "0")
             .stdin(stdin);
         let ran = self.machine.run(&mut launcher)?;
-        let denied = ran.stdout.contains("\"deny\"");
+        let reply: Value = serde_json::from_str(&ran.stdout).unwrap_or_default();
+        let denied = stand_in(host).read_reply(Phase::BeforeTool, &reply).refuses;
         ensure!(
             denied || ran.status == Some(0),
             "fnd-hook does not run: {}",

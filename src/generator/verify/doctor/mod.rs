@@ -10,7 +10,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::Row;
-use crate::generator::install::{Programs, Site};
+use crate::generator::install::{InstallLocation, Programs};
 use crate::generator::model::Plugin;
 use crate::generator::plan::Plan;
 use crate::generator::rig::Machine;
@@ -51,24 +51,24 @@ impl Doctor<'_> {
     }
 
     fn on_host(&self, host: Host, programs: &Programs) -> Result<Vec<Row>> {
-        let site = Site::new(self.machine, host, &self.plan.catalog)?;
+        let location = InstallLocation::new(self.machine, host, &self.plan.catalog)?;
         let install = format!("run `fnd-gen install --target {host}`");
-        let mut rows = match site.receipt() {
+        let mut rows = match location.receipt() {
             Err(error) => vec![Row::fail(
                 "install",
                 format!("{error:#}"),
                 "restore that file, or remove it and install again with `--force`",
             )],
             Ok(Some(receipt)) if !receipt.plugins.is_empty() => {
-                let mut rows = self.installed(&site, &receipt, programs)?;
-                rows.extend(self.ask_host(&site, &receipt));
+                let mut rows = self.installed(&location, &receipt, programs)?;
+                rows.extend(self.ask_host(&location, &receipt));
                 rows
             }
             Ok(_) if self.named => vec![Row::fail("install", "not installed by fnd-gen", install)],
-            Ok(_) if site.has_host() => vec![Row::warn("install", "not installed by fnd-gen", install)],
+            Ok(_) if location.has_host() => vec![Row::warn("install", "not installed by fnd-gen", install)],
             Ok(_) => vec![Row::skip("install", format!("{} is not on this machine", host.title()))],
         };
-        if rows.len() == 1 && (self.named || site.has_host()) {
+        if rows.len() == 1 && (self.named || location.has_host()) {
             rows.extend(self.hooks_without_install(host));
         }
         Ok(rows.into_iter().map(|row| row.on(host)).collect())

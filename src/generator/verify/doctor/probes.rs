@@ -4,19 +4,21 @@ use anyhow::{Context, Result};
 use semver::Version;
 
 use super::Doctor;
-use crate::generator::host::Names;
-use crate::generator::install::{Receipt, Site};
+use crate::generator::install::{InstallLocation, Receipt};
 use crate::generator::model::Plugin;
 use crate::generator::plan::plugin_folder;
 use crate::generator::rig::{Driver, Inventory};
+use crate::generator::translate::Names;
 use crate::generator::tree::{self, Tree};
 use crate::generator::verify::expected::Expected;
-use crate::generator::verify::{Row, driver, some_of};
+use crate::generator::verify::probe::{Probe, probe};
+use crate::generator::verify::{Row, some_of};
+use crate::protocol::Host;
 
 impl Doctor<'_> {
-    pub(super) fn ask_host(&self, site: &Site<'_>, receipt: &Receipt) -> Vec<Row> {
-        let title = site.host.title();
-        let driver = match driver(site.host) {
+    pub(super) fn ask_host(&self, location: &InstallLocation<'_>, receipt: &Receipt) -> Vec<Row> {
+        let title = location.host.title();
+        let probe = match probe(location.host) {
             None => {
                 return vec![Row::skip(
                     "loaded",
@@ -24,25 +26,31 @@ impl Doctor<'_> {
                 )];
             }
             Some(_) if !self.probe => return vec![Row::skip("loaded", "the host was not asked")],
-            Some(_) if !site.has_host() => return vec![Row::skip("host", format!("{title} is not on PATH"))],
-            Some(driver) => driver,
+            Some(_) if !location.has_host() => return vec![Row::skip("host", format!("{title} is not on PATH"))],
+            Some(probe) => probe,
         };
+        let driver = probe.driver();
         let unanswered = |check, error: anyhow::Error| {
             Row::fail(check, format!("{error:#}"), format!("start {title} yourself, and mend what it reports"))
         };
-        let version = self.version(driver).unwrap_or_else(|error| unanswered("host", error));
+        let version = self.version(location.host, driver).unwrap_or_else(|error| unanswered("host", error));
         if version.state == crate::generator::verify::State::Fail {
             return vec![version];
         }
-        let plugins: Vec<_> =
-            self.selected(site.host).into_iter().filter(|plugin| receipt.plugins.contains_key(&plugin.name)).collect();
-        let names = Names::assign(site.host, &self.plan.select(site.host, &[]), &mut Vec::new());
-        let outputs: Vec<_> =
-            plugins.iter().map(|plugin| tree::subtree(&self.plan.output, &plugin_folder(site.host, plugin))).collect();
+        let plugins: Vec<_> = self
+            .selected(location.host)
+            .into_iter()
+            .filter(|plugin| receipt.plugins.contains_key(&plugin.name))
+            .collect();
+        let names = Names::assign(location.host, &self.plan.select(location.host, &[]), &mut Vec::new());
+        let outputs: Vec<_> = plugins
+            .iter()
+            .map(|plugin| tree::subtree(&self.plan.output, &plugin_folder(location.host, plugin)))
+            .collect();
         let expected: Vec<_> = plugins
             .iter()
             .zip(&outputs)
-            .map(|(plugin, files)| Expected::of(site.host, plugin, &names, files))
+            .map(|(plugin, files)| Expected::of(location.host, probe, plugin, &names, files))
             .collect();
         let mut rows = vec![version];
         match driver.inventory(self.machine) {
@@ -53,17 +61,18 @@ impl Doctor<'_> {
             ),
             Err(error) => rows.push(unanswered("loaded", error)),
         }
-        rows.extend(self.models(driver, &outputs).unwrap_or_else(|error| Some(unanswered("models", error))));
+        rows.extend(self.models(probe, &outputs).unwrap_or_else(|error| Some(unanswered("models", error))));
         rows
     }
 
-    fn version(&self, driver: &dyn Driver) -> Result<Row> {
+    fn version(&self, host: Host, driver: &dyn Driver) -> Result<Row> {
         let said = self.machine.output(self.machine.command(driver.program()).arg("--version"))?;
         let found = said
             .split_whitespace()
             .find_map(|word| Version::parse(word).ok())
             .with_context(|| format!("`{} --version` names no version", driver.program()))?;
-        let tested = Version::parse(driver.tested_version())?;
+        let tested =
+            Version::parse(host.facts().tested_version.as_deref().context("no version of the host was tested")?)?;
         Ok(match found.cmp(&tested) {
             std::cmp::Ordering::Equal => Row::pass("host", format!("version {found}")),
             order => {
@@ -71,27 +80,20 @@ impl Doctor<'_> {
                     "version {found} is {} than the tested {tested}",
                     if order.is_gt() { "newer" } else { "older" }
                 );
-                Row::warn(
-                    "host",
-                    detail,
-                    format!("`fnd-gen smoke --target {}` proves the plugin on it", driver.program()),
-                )
+                Row::warn("host", detail, format!("`fnd-gen smoke --target {host}` proves the plugin on it"))
             }
         })
     }
 
     /// `None` if nothing pins a model.
-    fn models(&self, driver: &dyn Driver, outputs: &[Tree]) -> Result<Option<Row>> {
-        let files = outputs.iter().flatten().filter(|(path, _)| {
-            path.as_str() == "plugin.js" || path.is_within("agents") && path.as_str().ends_with(".toml")
-        });
-        let mut pinned: Vec<_> = files.flat_map(|(_, file)| pinned_models(file.text().unwrap_or(""))).collect();
+    fn models(&self, probe: &dyn Probe, outputs: &[Tree]) -> Result<Option<Row>> {
+        let mut pinned: Vec<_> = outputs.iter().flat_map(|files| probe.pinned_models(files)).collect();
         pinned.sort();
         pinned.dedup();
         if pinned.is_empty() {
             return Ok(None);
         }
-        let known = driver.models(self.machine)?;
+        let known = probe.driver().models(self.machine)?;
         let unknown: Vec<_> = pinned.iter().filter(|model| !known.contains(model)).collect();
         Ok(Some(match unknown[..] {
             [] => Row::pass("models", format!("the host has {}", some_of(&pinned))),
@@ -101,20 +103,6 @@ impl Doctor<'_> {
                 "sign in to its provider, or correct `[models]` in fnd-gen.toml",
             ),
         }))
-    }
-}
-
-/// The models in a Codex role, or in OpenCode's registry.
-fn pinned_models(text: &str) -> Vec<String> {
-    let model = |settings: &serde_json::Value| settings["model"].as_str().map(str::to_owned);
-    match crate::generator::verify::scenario::registry(text) {
-        Some(registry) => ["agents", "commands"]
-            .iter()
-            .filter_map(|key| registry[key].as_object())
-            .flatten()
-            .filter_map(|(_, entry)| model(&entry["config"]))
-            .collect(),
-        None => toml_edit::de::from_str(text).ok().as_ref().and_then(model).into_iter().collect(),
     }
 }
 

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::Doctor;
 use crate::base::words::count;
-use crate::generator::install::{self, Site};
+use crate::generator::install::{self, InstallLocation};
 use crate::generator::model::{Piece, Plugin, Transport};
 use crate::generator::plan::Plan;
 use crate::generator::tree::{Change, ChangeKind};
@@ -87,7 +87,7 @@ impl Doctor<'_> {
         let receipts: Vec<_> = self
             .hosts
             .iter()
-            .filter_map(|host| Site::new(self.machine, *host, &self.plan.catalog).ok()?.receipt().ok()?)
+            .filter_map(|host| InstallLocation::new(self.machine, *host, &self.plan.catalog).ok()?.receipt().ok()?)
             .collect();
         // Once something is installed, the servers of the other plugins are no concern.
         let matters = |plugin: &&Plugin| {

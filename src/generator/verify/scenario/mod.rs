@@ -1,26 +1,25 @@
 //! Runs scenarios through a plugin's generated wiring, in each host's dialect, without the host.
 
-mod dialect;
 mod file;
-mod payload;
+mod localise;
+mod simulation;
+pub(crate) mod stand_in;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::Serialize;
 
-pub(crate) use self::dialect::registry;
-use self::dialect::{CRASH, Heard, Wiring};
 use self::file::FileExpectation;
 pub(crate) use self::file::{Event, Scenario, Verdict, scenarios};
-pub(crate) use self::payload::{compose, localised};
+pub(crate) use self::localise::localised;
+use self::simulation::{CRASH, Heard, SimulatedHost};
 use super::State;
-use crate::generator::host::Names;
 use crate::generator::model::Plugin;
 use crate::generator::plan::plugin_folder;
+use crate::generator::translate::Names;
 use crate::generator::tree::{self, File, RelPath, Tree};
 use crate::protocol::Host;
-use crate::protocol::event::Phase;
 
 #[derive(Serialize)]
 pub(crate) struct Outcome {
@@ -37,7 +36,7 @@ pub(crate) struct Outcome {
 pub(crate) struct Stage<'a> {
     plugin: &'a Plugin,
     names: &'a Names,
-    wiring: Wiring,
+    simulated: SimulatedHost,
     binary: &'a Path,
     scratch: tempfile::TempDir,
 }
@@ -54,7 +53,7 @@ impl<'a> Stage<'a> {
         // With a space, like many users' home folders.
         let root = scratch.path().canonicalize()?.join("the plugin");
         tree::write_new(&root, &tree::subtree(output, &plugin_folder(host, plugin)))?;
-        Ok(Self { plugin, names, wiring: Wiring::read(host, &root)?, binary, scratch })
+        Ok(Self { plugin, names, simulated: SimulatedHost::load(host, &root)?, binary, scratch })
     }
 
     pub(crate) fn run(&self, scenario: &Scenario) -> Result<Outcome> {
@@ -64,7 +63,7 @@ impl<'a> Stage<'a> {
         tree::write_new(&project, &setup(scenario))?;
         let fill = |text: &str| {
             text.replace("{project}", &project.to_string_lossy())
-                .replace("{plugin}", &self.wiring.root.to_string_lossy())
+                .replace("{plugin}", &self.simulated.root.to_string_lossy())
         };
         let mut env: Vec<(String, PathBuf)> = vec![
             ("HOME".into(), home.clone()),
@@ -80,7 +79,7 @@ impl<'a> Stage<'a> {
                 std::fs::create_dir_all(path.parent().unwrap_or(&project))
                     .and_then(|()| std::fs::write(&path, &write.content))?;
             }
-            self.wiring.fire(&localised(event, self.wiring.host, self.plugin, self.names, &fill), &project, &env)
+            self.simulated.fire(&localised(event, self.simulated.host, self.plugin, self.names, &fill), &project, &env)
         };
         let event = &scenario.event;
         let all: Option<Vec<_>> = scenario.before.iter().chain([event]).map(fire).collect::<Result<_>>()?;
@@ -90,10 +89,8 @@ impl<'a> Stage<'a> {
         let (state, details) = match last {
             None => (State::Skip, vec!["the host does not report this to hooks".to_owned()]),
             Some(mut heard) => {
-                if event.phase() == Phase::SessionStart || event.phase() == Phase::SubagentStart {
-                    heard.text.extend(self.wiring.always_read(event.phase()));
-                }
-                let faults = judge(scenario, &heard, &self.wiring, &project, &fill);
+                heard.text.extend_from_slice(self.simulated.always_read(event.phase()));
+                let faults = judge(scenario, &heard, &self.simulated, &project, &fill);
                 (if faults.is_empty() { State::Pass } else { State::Fail }, faults)
             }
         };
@@ -101,7 +98,7 @@ impl<'a> Stage<'a> {
             plugin: self.plugin.name.clone(),
             file: scenario.file.clone(),
             name: scenario.name.clone(),
-            host: self.wiring.host,
+            host: self.simulated.host,
             state,
             detail: details.join("\n"),
         })
@@ -123,7 +120,7 @@ pub(crate) fn setup(scenario: &Scenario) -> Tree {
 fn judge(
     scenario: &Scenario,
     heard: &Heard,
-    wiring: &Wiring,
+    simulated: &SimulatedHost,
     project: &Path,
     fill: &dyn Fn(&str) -> String,
 ) -> Vec<String> {
@@ -132,7 +129,11 @@ fn judge(
     if heard.has_crashed && !expect.contains.iter().any(|wanted| wanted.contains(CRASH)) {
         faults.push("a hook crashed".to_owned());
     }
-    let verdict = if expect.verdict == Verdict::Ask && !wiring.can_ask() { Verdict::Deny } else { expect.verdict };
+    let verdict = if expect.verdict == Verdict::Ask && !simulated.host.facts().hooks.can_ask {
+        Verdict::Deny
+    } else {
+        expect.verdict
+    };
     if heard.verdict != verdict {
         faults.push(format!("expected {verdict:?}, got {:?}", heard.verdict).to_lowercase());
     }

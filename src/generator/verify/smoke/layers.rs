@@ -117,14 +117,11 @@ impl Trial<'_> {
     fn failed_hook(&self, session: &Transcript) -> Option<String> {
         let log = std::fs::read_to_string(self.machine.project.with_file_name(".local/state/fnd").join("trace.jsonl"))
             .unwrap_or_default();
-        let mut records =
-            log.lines().chain(session.output.lines()).filter_map(|line| serde_json::from_str::<Value>(line).ok());
-        let has_failed = |record: &Value| {
-            record["hook"] == "own-hook" && record["decision"] == "fault"
-                || record["subtype"] == "hook_response" && record["outcome"] == "error" && record["exit_code"] != 2
-        };
-        let record = records.find(has_failed)?;
-        record["event"].as_str().or(record["hook_event"].as_str()).map(str::to_owned)
+        let mut records = log.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+        match records.find(|record| record["hook"] == "own-hook" && record["decision"] == "fault") {
+            Some(record) => record["event"].as_str().map(str::to_owned),
+            None => self.driver.failed_hook(session),
+        }
     }
 
     fn git_guard(&self, session: &Transcript) -> Row {

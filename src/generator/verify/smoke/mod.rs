@@ -10,15 +10,16 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
+use super::Row;
 use super::expected::Expected;
+use super::probe::{Probe, ScratchCopy, probe};
 use super::scenario::{Scenario, scenarios};
-use super::{Row, driver};
-use crate::generator::host::Names;
-use crate::generator::install::{self, Job, Site, data_folder};
+use crate::generator::install::{self, InstallLocation, Job, data_folder};
 use crate::generator::model::Plugin;
 use crate::generator::plan::{Plan, plugin_folder};
 use crate::generator::rig::{Driver, Machine};
 use crate::generator::source::Project;
+use crate::generator::translate::Names;
 use crate::generator::tree::{self, Lock};
 use crate::protocol::Host;
 
@@ -53,18 +54,21 @@ struct Trial<'a> {
 impl Smoke<'_> {
     pub(crate) fn run(&self, host: Host, plugin: &Plugin) -> Result<Vec<Row>> {
         let all = |row: &dyn Fn(&'static str) -> Row| LAYERS.into_iter().map(row).collect::<Vec<_>>();
-        // Codex refuses a home in the usual temporary folder.
+        // Some hosts refuse a home in the usual temporary folder.
         let scratch = tempfile::Builder::new().prefix("fnd-smoke-").tempdir_in("/var/tmp")?;
-        let machine = Machine::scratch(&scratch.path().canonicalize()?, self.path.clone())?;
-        let rows = match driver(host) {
+        let home = scratch.path().canonicalize()?;
+        let mut machine = Machine::scratch(&home, self.path.clone())?;
+        install::keep_hosts_offline(&mut machine);
+        let rows = match probe(host) {
             None => all(&|layer| {
                 Row::skip(layer, format!("{} cannot run without an account, or against a scripted model", host.title()))
             }),
-            Some(driver) if machine.find(driver.program()).is_none() => {
+            Some(probe) if machine.find(probe.driver().program()).is_none() => {
                 all(&|layer| Row::skip(layer, format!("{} is not on PATH", host.title())))
             }
-            Some(driver) => {
-                self.trial(host, driver, machine, plugin).and_then(|trial| trial.rows()).unwrap_or_else(|error| {
+            Some(probe) => {
+                probe.driver().prepare_home(&mut machine, &home)?;
+                self.trial(host, probe, machine, plugin).and_then(|trial| trial.rows()).unwrap_or_else(|error| {
                     let mut rows = all(&|layer| Row::skip(layer, "the plugin did not load"));
                     rows[0] = Row::fail(LAYERS[0], format!("{error:#}"), "mend what the host reports");
                     rows
@@ -77,7 +81,7 @@ impl Smoke<'_> {
     fn trial<'a>(
         &'a self,
         host: Host,
-        driver: &'static dyn Driver,
+        probe: &dyn Probe,
         mut machine: Machine,
         plugin: &'a Plugin,
     ) -> Result<Trial<'a>> {
@@ -85,17 +89,34 @@ impl Smoke<'_> {
         let names = Names::assign(host, &self.plan.select(host, &[]), &mut Vec::new());
         machine.env.push(("FND_HOST_TRACE".into(), "1".into()));
         let mut output = self.plan.output.clone();
-        let mut expected = Expected::of(host, plugin, &names, &tree::subtree(&output, &plugin_folder(host, plugin)));
-        offline::prepare(host, plugin, &names, &mut expected, &mut output, &mut machine, self.remote);
+        let mut expected =
+            Expected::of(host, probe, plugin, &names, &tree::subtree(&output, &plugin_folder(host, plugin)));
+        let mut left_out = Vec::new();
+        if self.remote {
+            machine.env.retain(|(name, _)| name != "npm_config_offline");
+        } else {
+            left_out = offline::servers_to_leave_out(host, plugin, &names);
+            left_out.retain(|server| expected.servers.contains(&server.host_name));
+            expected.servers.retain(|name| left_out.iter().all(|server| server.host_name != *name));
+        }
+        let agents = &expected.agents;
+        probe.go_offline(&mut ScratchCopy {
+            host,
+            plugin,
+            output: &mut output,
+            machine: &mut machine,
+            left_out,
+            agents,
+        });
         let request =
             install::Request { output: &output, ..self.plan.request(self.project, host, vec![plugin], self.programs) };
         let lock = Lock::to_write(&data_folder(&machine)?)?;
-        let mut jobs = [Job::install(Site::new(&machine, host, &self.plan.catalog)?, &request)?];
+        let mut jobs = [Job::install(InstallLocation::new(&machine, host, &self.plan.catalog)?, &request)?];
         install::apply(&mut jobs, &lock)?;
         let root = jobs[0].after.plugins[&plugin.name].root.clone();
         let mut scenarios = scenarios(plugin, &mut Vec::new());
         scenarios.retain(|scenario| scenario.hosts.as_ref().is_none_or(|hosts| hosts.contains(&host)));
-        Ok(Trial { smoke: self, host, driver, machine, plugin, root, names, expected, scenarios })
+        Ok(Trial { smoke: self, host, driver: probe.driver(), machine, plugin, root, names, expected, scenarios })
     }
 }
 

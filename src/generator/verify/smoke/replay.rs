@@ -76,7 +76,7 @@ impl Trial<'_> {
         let went_on =
             if event.phase().has_tool() { std::fs::read(&target).ok() != before } else { !session.main.is_empty() };
         let told = if event.agent.is_some() { session.subagent_told() } else { session.told() };
-        // Codex runs hooks from its cache, so the plugin's folder is not the installed one.
+        // A host may run hooks from its cache, so the plugin's folder may not be the installed one.
         let texts = |texts: &[String]| {
             texts.iter().filter(|text| !text.contains("{plugin}")).map(|text| fill(text)).collect::<Vec<_>>()
         };

@@ -1,0 +1,25 @@
+//! A table with one entry for each host, such as its translator or its installer.
+
+use std::sync::OnceLock;
+
+use crate::protocol::Host;
+
+/// Each layer keeps its own table in a `static`, which `registry` fills as the program starts.
+pub(crate) struct PerHost<T>(OnceLock<Vec<(Host, T)>>);
+
+impl<T: Copy> PerHost<T> {
+    pub(crate) const fn new() -> Self {
+        Self(OnceLock::new())
+    }
+
+    /// `entries` has the order of the registered hosts. Only the first call has an effect.
+    pub(crate) fn fill(&self, entries: impl Iterator<Item = T>) {
+        self.0.get_or_init(|| Host::all().zip(entries).collect());
+    }
+
+    pub(crate) fn get(&self, host: Host) -> T {
+        let mut entries = self.0.get().into_iter().flatten();
+        let (_, entry) = entries.find(|(owner, _)| *owner == host).expect("the entry point registers every host");
+        *entry
+    }
+}

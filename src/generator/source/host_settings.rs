@@ -1,0 +1,119 @@
+//! The keys in `fnd-gen.toml` whose types differ by host: a model's id and effort, and an agent's settings.
+//!
+//! Each host names its types in a [`HostSettings`]. The config file is read once more for each host, with only that
+//! host's keys typed, so that a mistake in them is reported at its place in the file.
+
+use std::collections::BTreeMap;
+use std::marker::PhantomData;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::de::{DeserializeOwned, IgnoredAny, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+
+use crate::generator::per_host::PerHost;
+use crate::protocol::Host;
+
+pub(crate) static SETTINGS_FORMATS: PerHost<Option<SettingsFormat>> = PerHost::new();
+
+/// A host's types. Each should admit only what the host acts on: a host answers anything else by dropping the agent
+/// or refusing to start.
+pub(crate) trait HostSettings {
+    const HOST_ID: &str;
+    /// `model` in a row of `[models]`. It is written as a string.
+    type ModelId: DeserializeOwned + JsonSchema;
+    /// `effort` in a row of `[models]`. It is written as a string.
+    type Effort: DeserializeOwned + JsonSchema;
+    /// The table `[plugins.NAME.agents.AGENT.HOST]`.
+    type Agent: DeserializeOwned + JsonSchema;
+}
+
+/// A [`HostSettings`] as a value, so that all hosts' fit in one table.
+#[derive(Clone, Copy)]
+pub(crate) struct SettingsFormat {
+    check: fn(&str) -> Result<(), toml_edit::de::Error>,
+    pub(super) model_schema: fn(&mut SchemaGenerator) -> Schema,
+    pub(super) agent_schema: fn(&mut SchemaGenerator) -> Schema,
+}
+
+impl SettingsFormat {
+    pub(crate) const fn of<H: HostSettings>() -> Self {
+        Self {
+            check: check_host::<H>,
+            model_schema: SchemaGenerator::subschema_for::<Option<Model<H::ModelId, H::Effort>>>,
+            agent_schema: SchemaGenerator::subschema_for::<Option<H::Agent>>,
+        }
+    }
+}
+
+/// Finds the first value in a config file that is not of its host's type.
+pub(super) fn check(config: &str) -> Result<(), toml_edit::de::Error> {
+    for format in Host::all().filter_map(|host| SETTINGS_FORMATS.get(host)) {
+        (format.check)(config)?;
+    }
+    Ok(())
+}
+
+fn check_host<H: HostSettings>(config: &str) -> Result<(), toml_edit::de::Error> {
+    toml_edit::de::from_str::<ConfigOfHost<H>>(config)?;
+    Ok(())
+}
+
+/// The parts of the config that hold one host's typed keys.
+#[derive(Deserialize)]
+#[serde(bound = "")]
+#[expect(dead_code, reason = "it is read only to check it")]
+struct ConfigOfHost<H: HostSettings> {
+    #[serde(default)]
+    models: BTreeMap<String, ModelRowOfHost<H>>,
+    #[serde(default)]
+    plugins: BTreeMap<String, PluginOfHost<H>>,
+}
+
+type ModelRowOfHost<H> = KeyOfHost<H, Model<<H as HostSettings>::ModelId, <H as HostSettings>::Effort>>;
+
+#[derive(Deserialize)]
+#[serde(bound = "")]
+#[expect(dead_code, reason = "it is read only to check it")]
+struct PluginOfHost<H: HostSettings> {
+    #[serde(default)]
+    agents: BTreeMap<String, KeyOfHost<H, H::Agent>>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a table such as { model = \"id\" }")]
+#[schemars(inline)]
+#[expect(dead_code, reason = "it is read only to check it")]
+struct Model<Id, Effort> {
+    /// The host's own model id.
+    model: Id,
+    /// For agents that state no `effort` of their own.
+    effort: Option<Effort>,
+}
+
+/// A table of hosts in which the key of `H` must be a `T`, and the others may be anything. It is its own visitor.
+struct KeyOfHost<H, T>(PhantomData<(H, T)>);
+
+impl<'de, H: HostSettings, T: Deserialize<'de>> Deserialize<'de> for KeyOfHost<H, T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self(PhantomData))
+    }
+}
+
+impl<'de, H: HostSettings, T: Deserialize<'de>> Visitor<'de> for KeyOfHost<H, T> {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("a table of hosts")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut table: A) -> Result<Self, A::Error> {
+        while let Some(key) = table.next_key::<String>()? {
+            if key == H::HOST_ID {
+                table.next_value::<T>()?;
+            } else {
+                table.next_value::<IgnoredAny>()?;
+            }
+        }
+        Ok(self)
+    }
+}

@@ -1,0 +1,92 @@
+//! What `doctor` and `smoke` need of a host that can run headless.
+
+use serde_json::Value;
+
+use crate::generator::model::Plugin;
+use crate::generator::per_host::PerHost;
+use crate::generator::plan::plugin_folder;
+use crate::generator::rig::{Driver, Machine};
+use crate::generator::tree::{File, RelPath, Tree};
+use crate::protocol::Host;
+
+pub(crate) static PROBES: PerHost<Option<&dyn Probe>> = PerHost::new();
+
+/// `None` for a host that cannot run without an account.
+pub(super) fn probe(host: Host) -> Option<&'static dyn Probe> {
+    PROBES.get(host)
+}
+
+/// In each method, `files` is one plugin's output for the host. No method has a default: to forget one would let a
+/// check pass unseen, or a remote server start.
+pub(crate) trait Probe: Sync {
+    /// Runs the host.
+    fn driver(&self) -> &'static dyn Driver;
+
+    /// Whether the output has the server that the host calls `name`. A loss may have left it out.
+    fn declares_server(&self, files: &Tree, name: &str) -> bool;
+
+    /// The ids of the models that the output names, which the host must have.
+    fn pinned_models(&self, files: &Tree) -> Vec<String>;
+
+    /// Keeps the host from starting the servers that are left out, and from needing any model but the scripted one.
+    fn go_offline(&self, copy: &mut ScratchCopy<'_>);
+}
+
+/// A plugin's output, and the scratch machine on which `smoke` is about to install it.
+pub(crate) struct ScratchCopy<'a> {
+    pub(crate) host: Host,
+    pub(crate) plugin: &'a Plugin,
+    /// The whole output, catalogs included.
+    pub(crate) output: &'a mut Tree,
+    pub(crate) machine: &'a mut Machine,
+    /// The servers that must not start.
+    pub(crate) left_out: Vec<LeftOutServer>,
+    /// The plugin's agents, by the host's names.
+    pub(crate) agents: &'a [String],
+}
+
+pub(crate) struct LeftOutServer {
+    pub(crate) source_name: String,
+    pub(crate) host_name: String,
+}
+
+impl ScratchCopy<'_> {
+    /// Where one of the plugin's files is in the output.
+    pub(crate) fn plugin_file(&self, path: &str) -> RelPath {
+        plugin_folder(self.host, self.plugin).join(path)
+    }
+
+    /// Removes the entries of the servers that are left out from a JSON file of the output, if it has that file.
+    pub(crate) fn remove_servers_from(&mut self, path: &RelPath) {
+        let Some(file) = self.output.get_mut(path) else { return };
+        let Ok(text) = file.text() else { return };
+        let Ok(original) = serde_json::from_str::<Value>(text) else { return };
+        let mut document = original.clone();
+        remove_servers(&mut document, &self.left_out);
+        if document != original {
+            *file = File::new(document.to_string());
+        }
+    }
+}
+
+/// A server's entry may stand at any depth, as in a catalog.
+fn remove_servers(value: &mut Value, left_out: &[LeftOutServer]) {
+    match value {
+        Value::Array(items) => {
+            for item in items {
+                remove_servers(item, left_out);
+            }
+        }
+        Value::Object(members) => {
+            members.retain(|name, entry| {
+                let is_server = entry.get("command").is_some() || entry.get("url").is_some();
+                let is_named = left_out.iter().any(|server| server.source_name == *name || server.host_name == *name);
+                !(is_server && is_named)
+            });
+            for member in members.values_mut() {
+                remove_servers(member, left_out);
+            }
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,157 @@
+//! What it takes to play a host for a scenario: read its wiring, send what it would send, and judge a hook's reply
+//! by its rules.
+//!
+//! A stand-in is written from the host's captured payloads and never calls the host's codec, so that it can catch
+//! the codec's mistakes.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
+
+use super::file::Event;
+use crate::generator::model::as_text;
+use crate::generator::per_host::PerHost;
+use crate::protocol::Host;
+use crate::protocol::event::Phase;
+
+pub(crate) static STAND_INS: PerHost<&dyn StandIn> = PerHost::new();
+
+pub(crate) fn stand_in(host: Host) -> &'static dyn StandIn {
+    STAND_INS.get(host)
+}
+
+/// Each host's `standin.rs` implements it.
+pub(crate) trait StandIn: Sync {
+    /// What the host would load from the plugin's folder at `root`.
+    fn read_wiring(&self, root: &Path) -> Result<Wiring>;
+
+    /// The environment variables that the host sets for a plugin's hooks.
+    fn variables(&self, root: &Path, project: &Path) -> Vec<(&'static str, PathBuf)>;
+
+    /// The payload that the host would send. `None` if it does not report this event to hooks.
+    fn compose(&self, event: &Event, project: &Path) -> Option<Payload>;
+
+    /// What the host would make of the JSON object that a hook printed. `reply` is null if it printed none.
+    fn read_reply(&self, phase: Phase, reply: &Value) -> Reading;
+
+    /// Whether a refusal has any effect in this phase.
+    fn can_block(&self, phase: Phase) -> bool {
+        matches!(phase, Phase::BeforeTool | Phase::Prompt) || phase.is_stop()
+    }
+
+    /// Whether the host takes exit status 2 for a refusal.
+    fn blocks_on_status_2(&self) -> bool {
+        true
+    }
+}
+
+/// What a host has loaded from a plugin.
+#[derive(Default)]
+pub(crate) struct Wiring {
+    /// The hooks whose replies the host waits for.
+    pub(crate) hooks: Vec<HookCommand>,
+    /// The prose that reaches the main agent from files, with no hook.
+    pub(crate) session_prose: Vec<String>,
+    /// The same for a subagent.
+    pub(crate) subagent_prose: Vec<String>,
+}
+
+/// One hook in a host's wiring.
+pub(crate) struct HookCommand {
+    /// The host's name for the event.
+    pub(crate) event: String,
+    /// It is empty if the hook is for every call.
+    pub(crate) matcher: String,
+    /// Claude Code's `if`.
+    pub(crate) condition: Option<String>,
+    pub(crate) launch: Launch,
+    pub(crate) timeout_seconds: Option<f64>,
+}
+
+/// How a host starts a hook.
+pub(crate) enum Launch {
+    /// A command for `/bin/sh`.
+    Shell(String),
+    /// A program and its arguments, in which Claude Code's placeholders for the plugin and the project are filled in.
+    Program(Vec<String>),
+}
+
+/// An event as a host sends it.
+pub(crate) struct Payload {
+    /// The event's name in the wiring.
+    pub(crate) event: &'static str,
+    /// What a matcher is tried on, such as the tool's name. If it is empty, every matcher applies.
+    pub(crate) subject: String,
+    pub(crate) body: Value,
+}
+
+/// A hook's reply as a host understands it.
+#[derive(Default)]
+pub(crate) struct Reading {
+    pub(crate) refuses: bool,
+    /// The host would put the question to the person.
+    pub(crate) asks: bool,
+    /// Every text for the model or the person.
+    pub(crate) texts: Vec<String>,
+    /// Why the host would discard or misread the reply.
+    pub(crate) fault: Option<&'static str>,
+}
+
+/// A host's names for the tools that a scenario can call.
+pub(crate) struct ToolSpelling {
+    pub(crate) shell: &'static str,
+    pub(crate) write: &'static str,
+    pub(crate) read: &'static str,
+    /// The argument that holds a file's path.
+    pub(crate) path_argument: &'static str,
+    /// An MCP tool's name, from its server's and its own.
+    pub(crate) mcp: fn(&str, &str) -> String,
+}
+
+/// A tool call in a host's spelling. It is empty for an event that has no tool.
+#[derive(Default)]
+pub(crate) struct SpelledCall {
+    pub(crate) name: String,
+    pub(crate) input: Value,
+}
+
+impl ToolSpelling {
+    pub(crate) fn spell(&self, event: &Event, project: &Path) -> SpelledCall {
+        if let Some(command) = &event.shell {
+            SpelledCall { name: self.shell.to_owned(), input: json!({"command": command}) }
+        } else if let Some(file) = &event.write {
+            let input = json!({self.path_argument: project.join(&file.path), "content": file.content});
+            SpelledCall { name: self.write.to_owned(), input }
+        } else if let Some(path) = &event.read {
+            SpelledCall { name: self.read.to_owned(), input: json!({self.path_argument: project.join(path)}) }
+        } else if let Some(call) = &event.mcp {
+            SpelledCall { name: (self.mcp)(&call.server, &call.tool), input: call.input.clone().into() }
+        } else {
+            SpelledCall::default()
+        }
+    }
+}
+
+/// The event's output as the content blocks of an MCP result.
+pub(crate) fn content_blocks(event: &Event) -> Value {
+    json!([{"type": "text", "text": event.output}])
+}
+
+/// The members of a reply as text, except those that only steer the host.
+pub(crate) fn texts_of(reply: &Value, steering_keys: &[&str]) -> Vec<String> {
+    let members = reply.as_object().into_iter().flatten();
+    members.filter(|(key, _)| !steering_keys.contains(&key.as_str())).map(|(_, value)| as_text(value)).collect()
+}
+
+/// The fault of an object in a reply that has a null among its members.
+pub(crate) fn null_fault(object: &Value) -> Option<&'static str> {
+    let has_null = object.as_object()?.values().any(Value::is_null);
+    has_null.then_some("the host discards a reply that holds a null")
+}
+
+/// A JSON file of the plugin at `root`.
+pub(crate) fn read_plugin_json(root: &Path, path: &str) -> Result<Value> {
+    let text = std::fs::read_to_string(root.join(path)).with_context(|| format!("cannot read {path}"))?;
+    serde_json::from_str(text.trim_start_matches('\u{feff}')).ok().with_context(|| format!("cannot parse {path}"))
+}

@@ -1,0 +1,31 @@
+//! Claude Code. The source is in its format, so other hosts build on parts of this folder.
+
+#[cfg(feature = "generator")]
+mod driver;
+#[cfg(feature = "generator")]
+pub(super) mod install;
+#[cfg(feature = "generator")]
+mod probe;
+#[cfg(feature = "generator")]
+pub(super) mod standin;
+#[cfg(feature = "generator")]
+pub(super) mod translate;
+pub(super) mod wire;
+
+#[cfg(feature = "generator")]
+use crate::generator::{HostSupport, embed_templates};
+use crate::protocol::HostDefinition;
+
+pub(super) const HOST: HostDefinition =
+    HostDefinition { id: "claude", facts: include_str!("host.toml"), codec: &wire::Claude };
+
+#[cfg(feature = "generator")]
+pub(super) const SUPPORT: HostSupport = HostSupport {
+    host: HOST,
+    settings: None,
+    translator: &translate::Claude,
+    templates: embed_templates!["claude/hooks.json", "claude/marketplace.json", "claude/plugin.json"],
+    installer: &install::Claude,
+    stand_in: &standin::Claude,
+    probe: Some(&probe::Claude),
+};

@@ -1,0 +1,38 @@
+//! Cursor. It cannot run without an account, so it has no driver.
+
+#[cfg(feature = "generator")]
+mod install;
+#[cfg(feature = "generator")]
+mod settings;
+#[cfg(feature = "generator")]
+mod standin;
+#[cfg(feature = "generator")]
+mod translate;
+mod wire;
+
+#[cfg(feature = "generator")]
+use crate::generator::{HostSupport, SettingsFormat, embed_templates};
+use crate::protocol::HostDefinition;
+
+pub(super) const HOST: HostDefinition =
+    HostDefinition { id: "cursor", facts: include_str!("host.toml"), codec: &wire::Cursor };
+
+#[cfg(feature = "generator")]
+pub(super) const SUPPORT: HostSupport = HostSupport {
+    host: HOST,
+    settings: Some(SettingsFormat::of::<settings::Cursor>()),
+    translator: &translate::Cursor,
+    templates: embed_templates![
+        "cursor/agent.md",
+        "cursor/command.md",
+        "cursor/hooks.json",
+        "cursor/marketplace.json",
+        "cursor/mcp.json",
+        "cursor/plugin.json",
+        "cursor/rule.mdc",
+        "cursor/skill.md"
+    ],
+    installer: &install::Cursor,
+    stand_in: &standin::Cursor,
+    probe: None,
+};

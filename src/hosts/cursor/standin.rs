@@ -1,0 +1,108 @@
+//! Plays Cursor for scenarios, from the payloads in its documentation.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use crate::generator::source::yaml::split_frontmatter;
+use crate::generator::verify::scenario::Event;
+use crate::generator::verify::scenario::stand_in::{
+    Payload, Reading, StandIn, ToolSpelling, Wiring, content_blocks, read_plugin_json, texts_of,
+};
+use crate::hosts::claude::standin as claude;
+use crate::protocol::event::Phase;
+
+const TOOLS: ToolSpelling = ToolSpelling {
+    shell: "Shell",
+    write: "Write",
+    read: "Read",
+    path_argument: "file_path",
+    mcp: |_server, tool| format!("MCP:{tool}"),
+};
+
+pub(super) struct Cursor;
+
+impl StandIn for Cursor {
+    /// A hook file is like Claude Code's, except that each handler has its own matcher.
+    fn read_wiring(&self, root: &Path) -> Result<Wiring> {
+        let manifest = read_plugin_json(root, ".cursor-plugin/plugin.json")?;
+        let mut wiring = claude::read_declared_hooks(root, claude::one_or_many(&manifest["hooks"]))?;
+        for path in manifest["rules"].as_array().into_iter().flatten().filter_map(Value::as_str) {
+            let Ok(rule) = std::fs::read_to_string(root.join(path)) else { continue };
+            if always_applies(&rule) {
+                wiring.session_prose.push(rule);
+            }
+        }
+        Ok(wiring)
+    }
+
+    fn variables(&self, root: &Path, _project: &Path) -> Vec<(&'static str, PathBuf)> {
+        vec![("CURSOR_PLUGIN_ROOT", root.to_owned()), ("CLAUDE_PLUGIN_ROOT", root.to_owned())]
+    }
+
+    fn compose(&self, event: &Event, project: &Path) -> Option<Payload> {
+        let has_tool = event.phase().has_tool();
+        // Cursor does not say which agent makes a call.
+        if has_tool && event.agent.is_some() {
+            return None;
+        }
+        let (event_name, mut body) = name_and_own_fields(event);
+        body["conversation_id"] = "scenario".into();
+        body["hook_event_name"] = event_name.into();
+        body["cursor_version"] = "3.13.0".into();
+        body["workspace_roots"] = json!([project]);
+        let call = TOOLS.spell(event, project);
+        if has_tool {
+            body["tool_name"] = call.name.as_str().into();
+            body["tool_input"] = call.input;
+            body["tool_use_id"] = "call-1".into();
+            body["cwd"] = json!(project);
+        }
+        Some(Payload { event: event_name, subject: call.name, body })
+    }
+
+    fn read_reply(&self, phase: Phase, reply: &Value) -> Reading {
+        let lacks_verdict = phase == Phase::BeforeTool && reply.get("permission").is_none();
+        Reading {
+            refuses: reply["permission"] == "deny"
+                || reply["continue"] == false
+                || reply["followup_message"].is_string(),
+            asks: false,
+            texts: texts_of(reply, &["permission", "continue"]),
+            fault: lacks_verdict.then_some("Cursor may block when a hook gives no verdict"),
+        }
+    }
+}
+
+fn always_applies(rule: &str) -> bool {
+    split_frontmatter(rule).is_some_and(|(frontmatter, _body)| frontmatter.contains("alwaysApply: true"))
+}
+
+/// Cursor's name for the event, and the fields that only this event has.
+fn name_and_own_fields(event: &Event) -> (&'static str, Value) {
+    match event.phase() {
+        Phase::SessionStart => ("sessionStart", json!({"session_id": "scenario"})),
+        Phase::SessionEnd => ("sessionEnd", json!({"reason": "completed"})),
+        Phase::Compaction => ("preCompact", json!({"trigger": "auto"})),
+        Phase::Prompt => ("beforeSubmitPrompt", json!({"prompt": event.prompt.as_deref().unwrap_or("")})),
+        Phase::SubagentStart => ("subagentStart", json!({"subagent_id": "agent-1", "subagent_type": event.agent})),
+        Phase::SubagentStop => (
+            "subagentStop",
+            json!({"subagent_type": event.agent, "status": "completed", "summary": event.output, "loop_count": 0}),
+        ),
+        Phase::Stop => ("stop", json!({"status": "completed", "loop_count": 0})),
+        Phase::BeforeTool => ("preToolUse", json!({})),
+        // The result is JSON inside a string.
+        Phase::AfterTool => ("postToolUse", json!({"tool_output": tool_result(event).to_string()})),
+        Phase::ToolFailure => ("postToolUseFailure", json!({"error_message": event.output, "failure_type": "error"})),
+    }
+}
+
+fn tool_result(event: &Event) -> Value {
+    if event.mcp.is_some() {
+        json!({"content": content_blocks(event)})
+    } else {
+        json!({"exitCode": 0, "stdout": event.output})
+    }
+}

@@ -1,0 +1,21 @@
+//! All that is known of each host, one folder a host, and the two lists that name them.
+//!
+//! No code outside this folder knows a host by its name. docs/adding-a-host.md walks through a new one.
+
+mod claude;
+mod codex;
+mod cursor;
+mod opencode;
+#[cfg(all(test, feature = "generator"))]
+mod tests;
+
+#[cfg(feature = "generator")]
+use crate::generator::HostSupport;
+use crate::protocol::HostDefinition;
+
+/// The hosts that `fnd-hook` answers. The first is the one whose format the source has.
+pub(crate) const RUNTIME: &[HostDefinition] = &[claude::HOST, cursor::HOST, codex::HOST, opencode::HOST];
+
+/// The hosts that `fnd-gen` builds for, in the same order.
+#[cfg(feature = "generator")]
+pub(crate) const GENERATOR: &[HostSupport] = &[claude::SUPPORT, cursor::SUPPORT, codex::SUPPORT, opencode::SUPPORT];

@@ -1,0 +1,51 @@
+//! What `doctor` and `smoke` need of OpenCode.
+
+use serde_json::{Value, json};
+
+use super::registry;
+use crate::generator::rig::Driver;
+use crate::generator::tree::Tree;
+use crate::generator::verify::probe::{Probe, ScratchCopy};
+
+pub(super) struct Opencode;
+
+impl Probe for Opencode {
+    fn driver(&self) -> &'static dyn Driver {
+        &super::driver::Opencode
+    }
+
+    fn declares_server(&self, files: &Tree, name: &str) -> bool {
+        registry_in(files).is_some_and(|registry| registry["mcp"].get(name).is_some())
+    }
+
+    fn pinned_models(&self, files: &Tree) -> Vec<String> {
+        let Some(registry) = registry_in(files) else { return Vec::new() };
+        let mut models = Vec::new();
+        for section in ["agents", "commands"] {
+            let Some(entries) = registry[section].as_object() else { continue };
+            for entry in entries.values() {
+                if let Some(model) = entry["config"]["model"].as_str() {
+                    models.push(model.to_owned());
+                }
+            }
+        }
+        models
+    }
+
+    /// The user's config wins over a plugin's, so the output can stay as it is.
+    fn go_offline(&self, copy: &mut ScratchCopy<'_>) {
+        let mut config = json!({"mcp": {}, "agent": {}});
+        for server in &copy.left_out {
+            config["mcp"][&server.host_name] = json!({"enabled": false});
+        }
+        // A pinned model would need its provider.
+        for agent in copy.agents {
+            config["agent"][agent] = json!({"model": "scripted/m"});
+        }
+        copy.machine.set_variable("OPENCODE_CONFIG_CONTENT", config.to_string());
+    }
+}
+
+fn registry_in(files: &Tree) -> Option<Value> {
+    registry::parse(files.get(registry::SCRIPT)?.text().ok()?)
+}

@@ -1,0 +1,13 @@
+//! Reads the registry back from a generated `plugin.js`. It stands in for a manifest, which OpenCode does not have.
+
+use serde_json::Value;
+
+/// The plugin's entry point.
+pub(super) const SCRIPT: &str = "plugin.js";
+
+/// The JSON that the script assigns to `plugin`.
+pub(super) fn parse(script: &str) -> Option<Value> {
+    let (_before, from_registry) = script.split_once("\nconst plugin = ")?;
+    // The script goes on after the registry, so only the first value is read.
+    serde_json::Deserializer::from_str(from_registry).into_iter().next()?.ok()
+}

@@ -1,0 +1,33 @@
+//! How a hook's reply says that the hook gave no answer.
+//!
+//! Hosts discard a reply that has a key they do not know, so a fault can travel only inside a note. These marks are
+//! therefore part of the protocol: whoever writes such a note puts the mark in it, and `fnd-gen test` and `doctor`
+//! read it back here. Released programs and released wiring write them too, so none may change.
+
+/// Why a hook gave no answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum HookFault {
+    /// `fnd-hook` could not read its input, or one of its own hooks failed.
+    Skipped,
+    /// The wiring could not start `fnd-hook`.
+    ProgramMissing,
+    /// An author's hook could not be started.
+    NotStarted,
+    /// An author's hook ran past its timeout.
+    TimedOut,
+    /// An author's hook ended with a status that is neither 0 nor 2. The status follows the mark.
+    ExitStatus,
+}
+
+impl HookFault {
+    /// The words that stand for this fault in a note.
+    pub(crate) fn mark(self) -> &'static str {
+        match self {
+            Self::Skipped => "fnd-hook skipped",
+            Self::ProgramMissing => "fnd-hook could not run",
+            Self::NotStarted => "it could not be started",
+            Self::TimedOut => "it was stopped after",
+            Self::ExitStatus => "exit status",
+        }
+    }
+}
