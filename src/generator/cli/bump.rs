@@ -1,23 +1,30 @@
-//! `fnd-gen bump`.
+//! `fnd-gen bump`: works out the next version, builds the project as if its source had it,
+//! and writes the source and the output in one transaction. It may then commit and tag them.
 
-use anyhow::{Context, Result};
+use std::mem;
+
+use anyhow::{Context, Result, ensure};
 use clap::Args;
-use serde_json::json;
+use serde::Serialize;
+use serde_json::Value;
 
+use super::build::print_written;
 use super::check::{print_change, print_diff};
 use super::print::{count, out};
 use super::report::{self, Access, Compared};
 use super::{Options, Status};
 use crate::generator::diagnostic::Diagnostic;
-use crate::generator::release::{self, Commit, Wish};
+use crate::generator::release::{self, ReleaseCommit, ReleaseError, VersionRequest, unmarked_versions};
 use crate::generator::render::Purpose;
-use crate::generator::tree::{ChangeKind, Lock};
+use crate::generator::source::Project;
+use crate::generator::tree::{ChangeKind, Journal, Lock, Writes};
 
 #[derive(Args)]
 pub(super) struct Bump {
     /// major, minor, patch, auto, or a version such as 1.2.0 or 2.0.0-rc.1
-    #[arg(value_name = "LEVEL|VERSION")]
-    wish: Wish,
+    // The id is part of the generated shell completions.
+    #[arg(id = "wish", value_name = "LEVEL|VERSION")]
+    version: VersionRequest,
     /// The plugin, when the source has several
     #[arg(long, value_name = "NAME")]
     plugin: Option<String>,
@@ -37,94 +44,202 @@ pub(super) struct Bump {
 
 impl Bump {
     pub(super) fn run(&self, options: &Options) -> Result<Status> {
-        anyhow::ensure!(options.target.is_empty(), "a bump moves the version on every host; leave out `--target`");
-        let fail = |error: Diagnostic| {
-            report::fail(&[error], options);
-            Ok(Status::Finding)
-        };
-        let access = if self.dry_run { Access::Read } else { Access::Write };
-        let Some(mut project) = report::open(options)? else { return Ok(Status::Finding) };
-        let (turn, stopped) = report::take_turn(&project, access, options)?;
-        if let Some(finished) = stopped.filter(|journal| journal.done) {
-            let error =
-                Diagnostic::error("release", format!("the bump to {} had already taken effect", finished.title));
-            return fail(error.fix("run the command again if you want a further one"));
-        }
-        let wish = match self.wish.clone() {
-            Wish::Exactly(version) if self.force => Wish::Forced(version),
-            wish => wish,
-        };
-        let bump = match release::Bump::of(&project, self.plugin.as_deref(), &wish)? {
-            Ok(bump) => bump,
-            Err(error) => return fail(error),
-        };
-        (project.overlay, project.outgoing_version) = (bump.edits.clone(), bump.old.clone());
-        let Some((project, mut plan, hosts)) = report::plan_of(project, options, Purpose::Write)? else {
-            return Ok(Status::Finding);
-        };
-        plan.warn_only_of(self.plugin.as_slice());
-        plan.diagnostics.extend(bump.warnings.iter().cloned().chain(bump.stragglers(&project)?));
-        let Some(mut compared) = report::against_disk(project, plan, hosts, options, access)? else {
-            return Ok(Status::Finding);
-        };
-        compared.changes.add_edits(&bump.edits);
-        let writes = compared.changes.writes();
-        let commit = (self.commit || self.tag).then(|| {
-            Commit::prepare(&compared.project, &bump, &compared.changes, &writes, self.tag.then_some(&bump.tag))
-        });
-        let commit = match commit.transpose()?.transpose() {
-            Ok(commit) => commit,
-            Err(error) => return fail(error),
-        };
-        if !self.dry_run {
-            let bounds = compared.project.bounds();
-            let undo = bounds.transact(&bump.title(), &writes, &turn)?;
-            // The repository's own hooks may well run `fnd-gen check`.
-            drop((turn, std::mem::take(&mut compared.lock)));
-            if let Err(error) = commit.map_or(Ok(()), |commit| commit.make()) {
-                let turn = Lock::to_write(&compared.project.root)?;
-                bounds
-                    .transact("its earlier version", &undo, &turn)
-                    .with_context(|| format!("{error:#}; the bump could not be undone"))?;
-                return Err(error.context("no file was changed"));
+        ensure!(options.target.is_empty(), "a bump moves the version on every host; leave out `--target`");
+        match self.bump(options) {
+            Ok(status) => Ok(status),
+            Err(ReleaseError::Failure(error)) => Err(error),
+            Err(ReleaseError::Finding(finding)) => {
+                report::fail(&[finding], options);
+                Ok(Status::Finding)
             }
         }
-        self.print(&bump, &compared, options);
+    }
+
+    fn bump(&self, options: &Options) -> Result<Status, ReleaseError> {
+        let Some(project) = report::open(options)? else { return Ok(Status::Finding) };
+        let (project_lock, stopped_bump) = report::take_turn(&project, self.access(), options)?;
+        refuse_repeat_of(stopped_bump)?;
+
+        let bump = release::Bump::plan(&project, self.plugin.as_deref(), &self.request())?;
+        let Some(mut compared) = self.build_with(project, &bump, options)? else { return Ok(Status::Finding) };
+        let writes = compared.changes.writes();
+        let commit = self.prepare_commit(&bump, &compared, &writes)?;
+        if !self.dry_run {
+            write_and_commit(&bump, &writes, commit, &mut compared, project_lock)?;
+        }
+
+        if options.json {
+            self.print_json(&bump, &compared)?;
+        } else if !options.quiet {
+            self.print_changes(&compared, options);
+            self.print_summary(&bump, &compared);
+        }
         compared.leave();
         Ok(Status::Fine)
     }
 
-    fn print(&self, bump: &release::Bump, compared: &Compared, options: &Options) {
+    fn access(&self) -> Access {
+        if self.dry_run { Access::Read } else { Access::Write }
+    }
+
+    fn commits(&self) -> bool {
+        self.commit || self.tag
+    }
+
+    /// Returns the version that was asked for, with `--force` taken into account.
+    fn request(&self) -> VersionRequest {
+        match &self.version {
+            VersionRequest::Exactly(version) if self.force => VersionRequest::Forced(version.clone()),
+            request => request.clone(),
+        }
+    }
+
+    /// Builds the project as if the bump's edits were on disk, and compares both with the disk.
+    /// Returns `None` once errors have been reported.
+    fn build_with(&self, mut project: Project, bump: &release::Bump, options: &Options) -> Result<Option<Compared>> {
+        project.overlay = bump.edits.clone();
+        project.outgoing_version = bump.old_version.clone();
+        let Some((project, mut plan, hosts)) = report::plan_of(project, options, Purpose::Write)? else {
+            return Ok(None);
+        };
+        plan.warn_only_of(self.plugin.as_slice());
+        plan.diagnostics.extend(bump.warning.clone());
+        plan.diagnostics.extend(unmarked_versions(&project, bump)?);
+        let Some(mut compared) = report::against_disk(project, plan, hosts, options, self.access())? else {
+            return Ok(None);
+        };
+        compared.changes.add_edits(&bump.edits);
+        Ok(Some(compared))
+    }
+
+    /// Prepares the commit, if one was asked for. A dry run does so too, to show what would stop it.
+    fn prepare_commit(
+        &self,
+        bump: &release::Bump,
+        compared: &Compared,
+        writes: &Writes,
+    ) -> Result<Option<ReleaseCommit>, ReleaseError> {
+        if !self.commits() {
+            return Ok(None);
+        }
+        let tag = if self.tag { Some(bump.tag.as_str()) } else { None };
+        let commit = ReleaseCommit::prepare(&compared.project, bump, &compared.changes, writes, tag)?;
+        Ok(Some(commit))
+    }
+
+    fn print_json(&self, bump: &release::Bump, compared: &Compared) -> Result<()> {
         let changes: Vec<_> = compared.changes.files.iter().collect();
-        if options.json {
-            let mut report = compared.json(true, &changes);
-            report["release"] = json!({
-                "plugin": bump.plugin, "from": bump.old, "to": bump.new, "tag": bump.tag, "reasons": bump.reasons,
-                "committed": (self.commit || self.tag) && !self.dry_run, "tagged": self.tag && !self.dry_run,
-            });
-            return out!("{report:#}");
-        }
-        if options.quiet {
-            return;
-        }
-        for change in &changes {
+        let release = ReleaseReport {
+            plugin: &bump.plugin,
+            from: bump.old_version.as_deref(),
+            to: &bump.new_version,
+            tag: &bump.tag,
+            reasons: &bump.reasons,
+            committed: self.commits() && !self.dry_run,
+            tagged: self.tag && !self.dry_run,
+        };
+        let report = BumpReport { build: compared.json(true, &changes), release };
+        out!("{}", serde_json::to_string_pretty(&report)?);
+        Ok(())
+    }
+
+    /// Prints every diff in a dry run. A real run names the user's own files, and the output only with `--verbose`.
+    fn print_changes(&self, compared: &Compared, options: &Options) {
+        for change in &compared.changes.files {
             if self.dry_run {
                 print_change(compared, change);
                 print_diff(compared, change);
             } else if options.verbose || change.kind == ChangeKind::Stamp {
-                super::build::print_written(compared, change);
+                print_written(compared, change);
             }
         }
-        bump.reasons.iter().for_each(|reason| out!("because {reason}"));
-        let git = match (self.tag, self.commit, self.dry_run) {
-            (true, _, true) => format!(", commit, and tag {}", bump.tag),
-            (true, ..) => format!(", committed, and tagged {}", bump.tag),
-            (_, true, true) => " and commit".to_owned(),
-            (_, true, _) => " and committed".to_owned(),
-            _ => String::new(),
-        };
-        let verb = if self.dry_run { "would change" } else { "changed" };
-        let old = bump.old.as_deref().unwrap_or("no version");
-        out!("{}: {old} -> {}; {verb} {}{git}", bump.plugin, bump.new, count(changes.len(), "file"));
     }
+
+    fn print_summary(&self, bump: &release::Bump, compared: &Compared) {
+        for reason in &bump.reasons {
+            out!("because {reason}");
+        }
+        let old_version = bump.old_version.as_deref().unwrap_or("no version");
+        let files = count(compared.changes.files.len(), "file");
+        let outcome =
+            if self.dry_run { self.dry_run_outcome(&files, &bump.tag) } else { self.outcome(&files, &bump.tag) };
+        out!("{}: {old_version} -> {}; {outcome}", bump.plugin, bump.new_version);
+    }
+
+    fn dry_run_outcome(&self, files: &str, tag: &str) -> String {
+        if self.tag {
+            format!("would change {files}, commit, and tag {tag}")
+        } else if self.commit {
+            format!("would change {files} and commit")
+        } else {
+            format!("would change {files}")
+        }
+    }
+
+    fn outcome(&self, files: &str, tag: &str) -> String {
+        if self.tag {
+            format!("changed {files}, committed, and tagged {tag}")
+        } else if self.commit {
+            format!("changed {files} and committed")
+        } else {
+            format!("changed {files}")
+        }
+    }
+}
+
+/// Refuses to go on if a killed bump had taken effect: whoever repeats the command does not mean to bump twice.
+fn refuse_repeat_of(stopped_bump: Option<Journal>) -> Result<(), Diagnostic> {
+    match stopped_bump {
+        Some(journal) if journal.done => {
+            let error = Diagnostic::error("release", format!("the bump to {} had already taken effect", journal.title));
+            Err(error.fix("run the command again if you want a further one"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Writes all of the files or none, and takes them back if the commit fails.
+fn write_and_commit(
+    bump: &release::Bump,
+    writes: &Writes,
+    commit: Option<ReleaseCommit>,
+    compared: &mut Compared,
+    project_lock: Lock,
+) -> Result<()> {
+    let bounds = compared.project.bounds();
+    let reverse_writes = bounds.transact(&bump.title(), writes, &project_lock)?;
+
+    // Both locks go before the commit, since the repository's own hooks may well run `fnd-gen check`.
+    let output_lock = mem::take(&mut compared.lock);
+    drop(project_lock);
+    drop(output_lock);
+
+    let Some(commit) = commit else { return Ok(()) };
+    if let Err(error) = commit.make() {
+        let project_lock = Lock::to_write(&compared.project.root)?;
+        bounds
+            .transact("its earlier version", &reverse_writes, &project_lock)
+            .with_context(|| format!("{error:#}; the bump could not be undone"))?;
+        return Err(error.context("no file was changed"));
+    }
+    Ok(())
+}
+
+/// What `bump --json` prints: the keys of a build's report, and then `release`.
+#[derive(Serialize)]
+struct BumpReport<'a> {
+    #[serde(flatten)]
+    build: Value,
+    release: ReleaseReport<'a>,
+}
+
+#[derive(Serialize)]
+struct ReleaseReport<'a> {
+    plugin: &'a str,
+    from: Option<&'a str>,
+    to: &'a str,
+    tag: &'a str,
+    reasons: &'a [String],
+    committed: bool,
+    tagged: bool,
 }

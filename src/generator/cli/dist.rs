@@ -1,18 +1,24 @@
-//! `fnd-gen dist`.
+//! `fnd-gen dist`: checks that the output is up to date, adds the native programs,
+//! and writes the result to a folder or a git branch.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use serde_json::json;
+use serde::Serialize;
 
 use super::print::{count, out};
 use super::report::{self, Access, Compared};
 use super::{Options, Status, diagnostics};
 use crate::generator::diagnostic::Diagnostic;
-use crate::generator::release::dist;
+use crate::generator::plan::Plan;
+use crate::generator::release::{DIST_FOLDER, Distribution, ReleaseError, git_would_add_dist, publish_to_branch};
 use crate::generator::source::Project;
 use crate::generator::tree::{Changes, Destination, Lock, Tree};
+
+/// How many digits of a commit's id the summary shows.
+const SHORT_ID_LENGTH: usize = 12;
+const NAME_ANOTHER_FOLDER: &str = "name another folder with `--to`";
 
 #[derive(Args)]
 pub(super) struct Dist {
@@ -32,106 +38,175 @@ impl Dist {
         let Some(Compared { mut project, plan, hosts, changes, .. }) = report::compare(options, Access::Check)? else {
             return Ok(Status::Finding);
         };
-        let fail = |errors: &[Diagnostic]| {
-            report::fail(errors, options);
-            Ok(Status::Finding)
-        };
-        if let Some(stale) = changes.files.first() {
-            let error = Diagnostic::error(
-                "release",
-                format!("the output is stale: {} to build", count(changes.files.len(), "file")),
-            );
-            return fail(&[error.file(project.shown(&stale.path)).fix(format!(
-                "run `{}`{}",
-                options.command_line("build"),
-                if options.out.is_some() { "; to choose where `dist` writes, use `--to`" } else { "" }
-            ))]);
+        if let Some(error) = stale_output_error(&project, &changes, options) {
+            report::fail(&[error], options);
+            return Ok(Status::Finding);
         }
-        let start = options.locations().directory.canonicalize()?;
-        let dist =
-            dist::Dist::assemble(&plan, &hosts, self.binaries.as_ref().map(|folder| start.join(folder)).as_deref())?;
-        let mut result =
-            json!({"ok": true, "files": dist.files.len(), "platforms": dist.platforms, "missing": dist.missing});
+        let working_folder = options.locations().directory.canonicalize()?;
+        let binaries = self.binaries.as_ref().map(|folder| working_folder.join(folder));
+        let distribution = Distribution::assemble(&plan, &hosts, binaries.as_deref())?;
+
+        let outcome = match &self.branch {
+            Some(branch) => write_branch(&project, &plan, &distribution, branch)?,
+            None => {
+                let folder = self.folder(&project, &working_folder);
+                write_folder(&mut project, &folder, &distribution.files)?
+            }
+        };
+        match outcome {
+            Outcome::Refused(errors) => {
+                report::fail(&errors, options);
+                Ok(Status::Finding)
+            }
+            Outcome::Written(location) => {
+                let warnings = self.warnings(&project, &distribution);
+                print_result(&distribution, &location, &plan, &warnings, options)?;
+                Ok(Status::Fine)
+            }
+        }
+    }
+
+    /// Returns the folder that `--to` names, or else the default one.
+    fn folder(&self, project: &Project, working_folder: &Path) -> PathBuf {
+        match &self.to {
+            Some(folder) => working_folder.join(folder),
+            None => project.root.join(DIST_FOLDER),
+        }
+    }
+
+    fn warnings(&self, project: &Project, distribution: &Distribution) -> Vec<Diagnostic> {
         let mut warnings = Vec::new();
-        let place = if let Some(branch) = &self.branch {
-            let commit = match dist.commit(&project, &plan, branch)? {
-                Ok(commit) => commit.to_string(),
-                Err(error) => return fail(&[error]),
-            };
-            (result["branch"], result["commit"]) = (branch.as_str().into(), commit.as_str().into());
-            format!("branch {branch} at {}", &commit[..12])
-        } else {
-            let folder = self.to.as_ref().map_or(project.root.join("dist"), |folder| start.join(folder));
-            let built = project.redirect(&folder);
-            ensure!(
-                !project.out.starts_with(&built) && !built.starts_with(&project.out),
-                "`--to` must be apart from the output folder"
-            );
-            let errors = write_folder(&project, &dist.files)?;
-            if !errors.is_empty() {
-                return fail(&errors);
-            }
-            if self.to.is_none() && dist::is_open_to_git(&project) {
-                let warning = Diagnostic::warning(
-                    "release",
-                    "git does not ignore this folder, and it holds copies of the output",
-                );
-                warnings.push(warning.file("dist").fix("add `/dist` to .gitignore"));
-            }
-            result["folder"] = project.shown(&project.out).into();
-            project.shown(&project.out)
-        };
-        if !dist.missing.is_empty() {
-            let warning =
-                Diagnostic::warning("release", format!("there are no programs for {}", dist.missing.join(", ")));
-            warnings.push(
-                warning.fix("give them with `--binaries DIR`, or users of those platforms need fnd-hook on PATH"),
-            );
+        let wrote_default_folder = self.branch.is_none() && self.to.is_none();
+        if wrote_default_folder && git_would_add_dist(project, &project.out) {
+            let message = "git does not ignore this folder, and it holds copies of the output";
+            warnings.push(Diagnostic::warning("release", message).file(DIST_FOLDER).fix("add `/dist` to .gitignore"));
         }
-        if options.json {
-            result["diagnostics"] = json!([plan.diagnostics, warnings].concat());
-            out!("{result:#}");
-            return Ok(Status::Fine);
+        if !distribution.missing_platforms.is_empty() {
+            let message = format!("there are no programs for {}", distribution.missing_platforms.join(", "));
+            let fix = "give them with `--binaries DIR`, or users of those platforms need fnd-hook on PATH";
+            warnings.push(Diagnostic::warning("release", message).fix(fix));
         }
-        diagnostics::print(&warnings, options);
-        if !options.quiet {
-            let programs = if dist.platforms.is_empty() {
-                String::new()
-            } else {
-                format!(", with programs for {}", dist.platforms.join(", "))
-            };
-            out!("{place}: {}{programs}", count(dist.files.len(), "file"));
-        }
-        Ok(Status::Fine)
+        warnings
     }
 }
 
-/// Under the same rules as the output folder. Returns what stopped it.
-fn write_folder(project: &Project, files: &Tree) -> Result<Vec<Diagnostic>> {
-    let fix = "name another folder with `--to`";
-    if let Some(refusal) = project.refusal() {
-        return Ok(vec![refusal.fix(fix)]);
+/// What came of writing the distribution.
+enum Outcome {
+    Written(Location),
+    /// Nothing was written, because of these errors.
+    Refused(Vec<Diagnostic>),
+}
+
+/// Where the distribution was written. The fields are keys of `dist --json`.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Location {
+    Branch { branch: String, commit: String },
+    Folder { folder: String },
+}
+
+/// What `dist --json` prints.
+#[derive(Serialize)]
+struct DistReport<'a> {
+    ok: bool,
+    files: usize,
+    platforms: &'a [&'a str],
+    missing: &'a [&'a str],
+    #[serde(flatten)]
+    location: &'a Location,
+    diagnostics: Vec<&'a Diagnostic>,
+}
+
+/// Returns an error if a build would change any file.
+fn stale_output_error(project: &Project, changes: &Changes, options: &Options) -> Option<Diagnostic> {
+    let first_stale = changes.files.first()?;
+    let message = format!("the output is stale: {} to build", count(changes.files.len(), "file"));
+    let hint = if options.out.is_some() { "; to choose where `dist` writes, use `--to`" } else { "" };
+    let fix = format!("run `{}`{hint}", options.command_line("build"));
+    Some(Diagnostic::error("release", message).file(project.shown(&first_stale.path)).fix(fix))
+}
+
+fn write_branch(project: &Project, plan: &Plan, distribution: &Distribution, branch: &str) -> Result<Outcome> {
+    match publish_to_branch(distribution, project, plan, branch) {
+        Ok(commit) => Ok(Outcome::Written(Location::Branch { branch: branch.to_owned(), commit: commit.to_string() })),
+        Err(ReleaseError::Finding(finding)) => Ok(Outcome::Refused(vec![finding])),
+        Err(ReleaseError::Failure(error)) => Err(error),
     }
-    let (lock, none) = (Lock::to_write(&project.out)?, Tree::new());
+}
+
+/// Makes `folder` the project's output folder, and writes `files` there under the same rules as a build.
+fn write_folder(project: &mut Project, folder: &Path, files: &Tree) -> Result<Outcome> {
+    let build_folder = project.redirect(folder);
+    let overlaps_build = project.out.starts_with(&build_folder) || build_folder.starts_with(&project.out);
+    ensure!(!overlaps_build, "`--to` must be apart from the output folder");
+    if let Some(refusal) = project.refusal() {
+        return Ok(Outcome::Refused(vec![refusal.fix(NAME_ANOTHER_FOLDER)]));
+    }
+
+    let lock = Lock::to_write(&project.out)?;
     let changes = Changes::plan(&Destination {
         project: &project.root,
         out: &project.out,
         output: files,
-        project_files: &none,
+        project_files: &Tree::new(),
         project_paths: &[],
-        edits: &none,
+        edits: &Tree::new(),
         untouched: &[],
     })?;
-    // Whatever else is in the folder would be published with it.
-    let strangers = changes.conflicts.iter().map(|conflict| &conflict.path).chain(&changes.foreign);
-    let error = |path: &PathBuf| {
-        Diagnostic::error("not-ours", "`dist` did not write this file")
-            .file(project.shown(path))
-            .fix(format!("move it away, or {fix}"))
-    };
-    let errors: Vec<_> = strangers.map(error).collect();
-    if errors.is_empty() {
-        changes.apply(&lock)?;
+    let errors = foreign_file_errors(project, &changes);
+    if !errors.is_empty() {
+        return Ok(Outcome::Refused(errors));
     }
-    Ok(errors)
+    changes.apply(&lock)?;
+    Ok(Outcome::Written(Location::Folder { folder: project.shown(&project.out) }))
+}
+
+/// Makes an error of each file in the folder that `dist` did not write, since it would be published with the rest.
+fn foreign_file_errors(project: &Project, changes: &Changes) -> Vec<Diagnostic> {
+    let in_the_way = changes.conflicts.iter().map(|conflict| &conflict.path);
+    let mut errors = Vec::new();
+    for path in in_the_way.chain(&changes.foreign) {
+        let error = Diagnostic::error("not-ours", "`dist` did not write this file");
+        errors.push(error.file(project.shown(path)).fix(format!("move it away, or {NAME_ANOTHER_FOLDER}")));
+    }
+    errors
+}
+
+fn print_result(
+    distribution: &Distribution,
+    location: &Location,
+    plan: &Plan,
+    warnings: &[Diagnostic],
+    options: &Options,
+) -> Result<()> {
+    if options.json {
+        let report = DistReport {
+            ok: true,
+            files: distribution.files.len(),
+            platforms: &distribution.complete_platforms,
+            missing: &distribution.missing_platforms,
+            location,
+            diagnostics: plan.diagnostics.iter().chain(warnings).collect(),
+        };
+        out!("{}", serde_json::to_string_pretty(&report)?);
+        return Ok(());
+    }
+    diagnostics::print(warnings, options);
+    if !options.quiet {
+        print_summary(distribution, location);
+    }
+    Ok(())
+}
+
+fn print_summary(distribution: &Distribution, location: &Location) {
+    let location = match location {
+        Location::Branch { branch, commit } => format!("branch {branch} at {}", &commit[..SHORT_ID_LENGTH]),
+        Location::Folder { folder } => folder.clone(),
+    };
+    let files = count(distribution.files.len(), "file");
+    if distribution.complete_platforms.is_empty() {
+        out!("{location}: {files}");
+    } else {
+        out!("{location}: {files}, with programs for {}", distribution.complete_platforms.join(", "));
+    }
 }

@@ -1,138 +1,266 @@
-//! A changelog in the form of keepachangelog.com. Lines are only added, apart from the `Unreleased` link.
+//! Reads and extends a changelog in the form of keepachangelog.com, and drafts notes for it from commits.
+//! Lines are only added, apart from the `Unreleased` link.
 
-use super::history::Entry;
+use std::collections::HashSet;
+use std::ops::Range;
+
+use semver::Version;
+
+use super::message::{CommitKind, CommitMessage};
 
 pub(super) const CHANGELOG: &str = "CHANGELOG.md";
+/// What people write where there are no notes yet, in lower case and without punctuation around it.
 const FILLER: [&str; 9] = ["", "none", "n/a", "tbd", "todo", "nothing", "nothing yet", "no changes", "no changes yet"];
 
+/// A changelog's text, and where its sections start.
 pub(super) struct Changelog<'a> {
-    /// With their line ends.
+    /// Each line has its line end.
     lines: Vec<&'a str>,
-    /// The line of each `##` heading and of any other that names a release, and its first word without brackets.
-    headings: Vec<(usize, String)>,
+    headings: Vec<Heading>,
+}
+
+/// A heading that starts a section: any `##` heading, and one of any other level that names a release.
+struct Heading {
+    /// The index of its line.
+    line: usize,
+    /// Its first word, in lower case and without brackets.
+    word: String,
 }
 
 impl<'a> Changelog<'a> {
     pub(super) fn parse(text: &'a str) -> Self {
-        let (lines, mut in_fence, mut in_comment): (Vec<_>, _, _) =
-            (text.split_inclusive('\n').collect(), false, false);
-        let headings = lines.iter().enumerate().filter_map(|(at, line)| {
-            let line = line.trim_start_matches(['\u{feff}', ' ']);
-            in_fence ^= line.starts_with("```") || line.starts_with("~~~");
-            in_comment = (in_comment || !in_fence && line.starts_with("<!--")) && !line.contains("-->");
-            let title = Some(line.trim_start_matches('#')).filter(|_| !in_fence && !in_comment)?;
-            let word = title
-                .split(|c: char| c.is_whitespace() || "[]():*".contains(c))
-                .find(|word| !word.is_empty())?
-                .to_lowercase();
-            let is_release = word == "unreleased" || semver::Version::parse(word.trim_start_matches('v')).is_ok();
-            let is_heading = match line.len() - title.len() {
-                0 => is_release && is_underline(lines.get(at + 1)),
-                level => level == 2 || is_release,
-            };
-            is_heading.then_some((at, word))
-        });
-        Self { headings: headings.collect(), lines }
+        let lines: Vec<_> = text.split_inclusive('\n').collect();
+        Self { headings: find_headings(&lines), lines }
     }
 
-    pub(super) fn has(&self, version: &str) -> bool {
-        self.headings.iter().any(|(_, word)| word.trim_start_matches('v') == version.to_lowercase())
+    /// Whether the changelog has a heading for this version.
+    pub(super) fn has_release(&self, version: &str) -> bool {
+        let version = version.to_lowercase();
+        self.headings.iter().any(|heading| heading.word.trim_start_matches('v') == version)
     }
 
-    /// The lines below the `Unreleased` heading.
-    fn unreleased(&self) -> Option<std::ops::Range<usize>> {
-        let index = self.headings.iter().position(|(_, word)| word == "unreleased")?;
-        let end = self.headings.get(index + 1).map_or_else(|| self.links_start(), |(at, _)| *at);
-        let (at, is_marked) = (self.headings[index].0, |at: usize| self.lines[at].contains('#'));
-        Some(at + if is_marked(at) { 1 } else { 2 }..end)
-    }
-
-    /// Where the link definitions that end the file begin.
-    fn links_start(&self) -> usize {
-        let is_link = |line: &str| line.starts_with('[') && line.contains("]: ");
-        let text_end =
-            self.lines.iter().rposition(|line| !is_link(line) && !line.trim().is_empty()).map_or(0, |at| at + 1);
-        (text_end..self.lines.len()).find(|at| is_link(self.lines[*at])).unwrap_or(self.lines.len())
-    }
-
-    /// Bare `###` headings, comments and filler are a form that nobody has filled in.
+    /// Whether someone has written notes under `Unreleased`. Bare `###` headings, comments and filler are not notes.
     pub(super) fn has_notes(&self) -> bool {
-        let section = self.unreleased().map(|lines| self.lines[lines].concat()).unwrap_or_default();
-        let uncommented: String =
-            section.split("<!--").map(|part| part.split_once("-->").map_or(part, |(_, rest)| rest)).collect();
-        uncommented.lines().map(str::trim).any(|line| {
-            let words = line.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
-            !line.starts_with("###") && !FILLER.contains(&words.as_str())
-        })
+        let Some(section) = self.unreleased_section() else { return false };
+        without_comments(&self.lines[section].concat()).lines().any(is_note)
     }
 
-    /// The text with the release's heading over the unreleased notes, or else over `draft`.
-    pub(super) fn release(&self, version: &str, date: &str, tag: &str, draft: &str) -> String {
-        let end = if self.lines.first().is_some_and(|line| line.ends_with("\r\n")) { "\r\n" } else { "\n" };
-        let heading = format!("## [{version}] - {date}\n{draft}");
-        let (at, added) = match self.unreleased() {
-            Some(notes) if self.has_notes() => (notes.start, heading),
-            Some(form) => (form.end, heading),
-            None => (
-                self.headings.first().map_or_else(|| self.links_start(), |(at, _)| *at),
-                format!("## [Unreleased]\n\n{heading}"),
-            ),
+    /// Returns the text with the release's heading over the unreleased notes, or else over `draft`.
+    pub(super) fn with_release(&self, version: &str, date: &str, tag: &str, draft: &str) -> String {
+        let mut addition = format!("## [{version}] - {date}\n{draft}");
+        let position = match self.unreleased_section() {
+            Some(notes) if self.has_notes() => notes.start,
+            // An empty form stays under `Unreleased`, for the next release.
+            Some(empty_form) => empty_form.end,
+            None => {
+                addition.insert_str(0, "## [Unreleased]\n\n");
+                self.start_of_heading_or_links(0)
+            }
         };
-        let is_text =
-            |at: Option<usize>| at.and_then(|at| self.lines.get(at)).is_some_and(|line| !line.trim().is_empty());
-        let mut text = self.lines[..at].concat();
-        let unfinished = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
-        let gap = |is_needed| if is_needed { "\n" } else { "" };
-        text +=
-            &[unfinished, gap(is_text(at.checked_sub(1))), &added, gap(is_text(Some(at)))].concat().replace('\n', end);
-        for line in &self.lines[at..] {
-            let link = line.split_once("]: ").filter(|(label, _)| label.eq_ignore_ascii_case("[unreleased")).and_then(
-                |(label, target)| {
-                    let (site, range) = target.split_once("/compare/")?;
-                    let (last, rest) = range.split_once("...")?;
-                    let own_end = &rest[rest.trim_end().len()..];
-                    Some(format!(
-                        "{label}]: {site}/compare/{tag}...{}{end}[{version}]: {site}/compare/{last}...{tag}{own_end}",
-                        rest.trim_end()
-                    ))
-                },
-            );
-            text += link.as_deref().unwrap_or(line);
+        let (before, after) = self.lines.split_at(position);
+        let line_end = self.line_end();
+
+        let mut text = before.concat();
+        text += &set_apart(&addition, before, after).replace('\n', line_end);
+        for line in after {
+            let links = links_after_release(line, version, tag, line_end);
+            text += links.as_deref().unwrap_or(line);
         }
         text
     }
+
+    /// Finds the lines below the `Unreleased` heading.
+    fn unreleased_section(&self) -> Option<Range<usize>> {
+        let index = self.headings.iter().position(|heading| heading.word == "unreleased")?;
+        let heading_line = self.headings[index].line;
+        let is_underlined = !self.lines[heading_line].contains('#');
+        let start = if is_underlined { heading_line + 2 } else { heading_line + 1 };
+        Some(start..self.start_of_heading_or_links(index + 1))
+    }
+
+    /// Returns the line of the heading at `index` or, past the last heading, that of the closing links.
+    fn start_of_heading_or_links(&self, index: usize) -> usize {
+        match self.headings.get(index) {
+            Some(heading) => heading.line,
+            None => self.start_of_links(),
+        }
+    }
+
+    /// Finds the first of the link definitions that end the file. Without any, it returns the number of lines.
+    fn start_of_links(&self) -> usize {
+        let mut start = self.lines.len();
+        for (index, line) in self.lines.iter().enumerate().rev() {
+            if is_link_definition(line) {
+                start = index;
+            } else if !is_blank(line) {
+                break;
+            }
+        }
+        start
+    }
+
+    /// Returns the line end that the file uses, as its first line shows.
+    fn line_end(&self) -> &'static str {
+        if self.lines.first().is_some_and(|line| line.ends_with("\r\n")) { "\r\n" } else { "\n" }
+    }
 }
 
-fn is_underline(line: Option<&&str>) -> bool {
-    line.is_some_and(|line| line.trim().len() > 1 && line.trim().chars().all(|c| "=-".contains(c)))
+/// Finds the headings that start sections, outside code blocks and HTML comments.
+fn find_headings(lines: &[&str]) -> Vec<Heading> {
+    let mut headings = Vec::new();
+    let mut in_code_block = false;
+    let mut in_comment = false;
+    for (index, line) in lines.iter().enumerate() {
+        let line = line.trim_start_matches(['\u{feff}', ' ']);
+        if line.starts_with("```") || line.starts_with("~~~") {
+            in_code_block = !in_code_block;
+        }
+        if line.contains("-->") {
+            in_comment = false;
+        } else if line.starts_with("<!--") && !in_code_block {
+            in_comment = true;
+        }
+        if in_code_block || in_comment {
+            continue;
+        }
+        let next_line = lines.get(index + 1).unwrap_or(&"");
+        if let Some(word) = heading_word(line, next_line) {
+            headings.push(Heading { line: index, word });
+        }
+    }
+    headings
 }
 
-/// Release notes from commits. Housekeeping is left out, unless it is breaking.
-pub(super) fn draft(entries: &[Entry]) -> String {
-    let group = |entry: &Entry| match entry.kind.as_str() {
-        "feat" => "Added",
-        "fix" => "Fixed",
-        "security" => "Security",
-        "style" | "test" | "build" | "ci" | "chore" if !entry.is_breaking => "",
-        _ => "Changed",
+/// Returns the first word of a line, if the line is a heading that starts a section.
+fn heading_word(line: &str, next_line: &str) -> Option<String> {
+    let title = line.trim_start_matches('#');
+    let level = line.len() - title.len();
+    let mut words = title.split(|c: char| c.is_whitespace() || "[]():*".contains(c));
+    let word = words.find(|word| !word.is_empty())?.to_lowercase();
+    let names_release = word == "unreleased" || Version::parse(word.trim_start_matches('v')).is_ok();
+    let starts_section = match level {
+        0 => names_release && is_underline(next_line),
+        2 => true,
+        _ => names_release,
     };
+    starts_section.then_some(word)
+}
+
+/// Whether the line is a row of `=` or `-`, which makes the line above it a heading.
+fn is_underline(line: &str) -> bool {
+    let line = line.trim();
+    line.len() > 1 && line.chars().all(|c| c == '=' || c == '-')
+}
+
+fn is_blank(line: &str) -> bool {
+    line.trim().is_empty()
+}
+
+fn is_link_definition(line: &str) -> bool {
+    line.starts_with('[') && line.contains("]: ")
+}
+
+fn is_note(line: &str) -> bool {
+    let line = line.trim();
+    let words = line.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
+    !line.starts_with("###") && !FILLER.contains(&words.as_str())
+}
+
+fn without_comments(text: &str) -> String {
+    let mut kept = String::new();
+    for part in text.split("<!--") {
+        match part.split_once("-->") {
+            Some((_comment, rest)) => kept += rest,
+            None => kept += part,
+        }
+    }
+    kept
+}
+
+/// Pads `addition` so that it starts on a line of its own, with a blank line between it and any text around it.
+fn set_apart(addition: &str, before: &[&str], after: &[&str]) -> String {
     let mut text = String::new();
-    for title in ["Added", "Changed", "Fixed", "Security"] {
+    if let Some(previous) = before.last() {
+        if !previous.ends_with('\n') {
+            text.push('\n');
+        }
+        if !is_blank(previous) {
+            text.push('\n');
+        }
+    }
+    text += addition;
+    if after.first().is_some_and(|next| !is_blank(next)) {
+        text.push('\n');
+    }
+    text
+}
+
+/// If the line is `[Unreleased]: URL/compare/OLD...HEAD`, returns the two lines that replace it:
+/// the same link from the new `tag` on, and one for the release, from `OLD` to `tag`.
+fn links_after_release(line: &str, version: &str, tag: &str, line_end: &str) -> Option<String> {
+    let (label, target) = line.strip_prefix('[')?.split_once("]: ")?;
+    if !label.eq_ignore_ascii_case("unreleased") {
+        return None;
+    }
+    let (repository, range) = target.split_once("/compare/")?;
+    let (previous_tag, rest) = range.split_once("...")?;
+    let (head, original_line_end) = rest.split_at(rest.trim_end().len());
+
+    let unreleased_link = format!("[{label}]: {repository}/compare/{tag}...{head}");
+    let release_link = format!("[{version}]: {repository}/compare/{previous_tag}...{tag}");
+    Some(format!("{unreleased_link}{line_end}{release_link}{original_line_end}"))
+}
+
+/// The `###` groups of a release's notes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Group {
+    Added,
+    Changed,
+    Fixed,
+    Security,
+}
+
+impl Group {
+    const IN_ORDER: [Self; 4] = [Self::Added, Self::Changed, Self::Fixed, Self::Security];
+
+    /// Returns the group of a commit's note. Housekeeping gets no note, unless it is breaking.
+    fn of(commit: &CommitMessage) -> Option<Self> {
+        match commit.kind {
+            CommitKind::Feature => Some(Self::Added),
+            CommitKind::Fix => Some(Self::Fixed),
+            CommitKind::Security => Some(Self::Security),
+            CommitKind::Housekeeping if !commit.is_breaking => None,
+            CommitKind::Housekeeping | CommitKind::Other => Some(Self::Changed),
+        }
+    }
+
+    fn title(self) -> &'static str {
+        match self {
+            Self::Added => "Added",
+            Self::Changed => "Changed",
+            Self::Fixed => "Fixed",
+            Self::Security => "Security",
+        }
+    }
+}
+
+/// Writes release notes from commits.
+pub(super) fn draft_notes(commits: &[CommitMessage]) -> String {
+    let mut text = String::new();
+    for group in Group::IN_ORDER {
+        let notes = commits.iter().filter(|commit| Group::of(commit) == Some(group)).map(note_of);
         // A cherry-pick repeats its commit.
-        let mut seen = std::collections::HashSet::new();
-        let line = |entry: &Entry| {
-            let scope = entry.scope.as_ref().map(|scope| format!("{scope}: ")).unwrap_or_default();
-            format!("- {}{scope}{}\n", if entry.is_breaking { "**Breaking:** " } else { "" }, entry.subject)
-        };
-        let lines: String = entries
-            .iter()
-            .filter(|entry| group(entry) == title)
-            .map(line)
-            .filter(|line| seen.insert(line.clone()))
-            .collect();
-        if !lines.is_empty() {
-            text += &format!("\n### {title}\n\n{lines}");
+        let mut seen = HashSet::new();
+        let distinct: String = notes.filter(|note| seen.insert(note.clone())).collect();
+        if !distinct.is_empty() {
+            text += &format!("\n### {}\n\n{distinct}", group.title());
         }
     }
     text
+}
+
+fn note_of(commit: &CommitMessage) -> String {
+    let breaking = if commit.is_breaking { "**Breaking:** " } else { "" };
+    let scope = commit.scope.as_ref().map(|scope| format!("{scope}: ")).unwrap_or_default();
+    format!("- {breaking}{scope}{}\n", commit.subject)
 }

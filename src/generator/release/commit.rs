@@ -1,26 +1,39 @@
 //! The commit and tag of a bump. They go through the user's own `git`, which keeps signing and hooks.
 
+use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
+use git2::{Reference, RepositoryState};
 
-use super::history::History;
-use super::{Bump, Checked, refusal};
+use super::bump::Bump;
+use super::dist::DIST_FOLDER;
+use super::error::{ReleaseError, refusal};
+use super::history::{History, tag_reference};
+use crate::generator::diagnostic::Diagnostic;
 use crate::generator::source::Project;
-use crate::generator::tree::{Changes, Writes, stdin_file};
+use crate::generator::tree::{Changes, OWNED_LIST, Writes, stdin_file};
 
-pub(crate) struct Commit {
-    top: PathBuf,
-    head: String,
-    /// From the top of the work tree.
+/// In `git status --porcelain`, two letters of status and a space stand before each path.
+const STATUS_WIDTH: usize = 3;
+const UNTRACKED: &[u8] = b"??";
+/// The stage of an entry of git's index that is not part of a merge conflict.
+const NORMAL_STAGE: i32 = 0;
+
+/// A commit, and perhaps a tag, that is ready to be made once the bump's files are written.
+pub(crate) struct ReleaseCommit {
+    work_tree: PathBuf,
+    /// The commit to go back to after a failure.
+    previous_head: String,
+    /// The files to stage, relative to the work tree.
     paths: Vec<PathBuf>,
     message: String,
     tag: Option<String>,
 }
 
-impl Commit {
+impl ReleaseCommit {
     /// Checks all that can be known before any file is written.
     pub(crate) fn prepare(
         project: &Project,
@@ -28,94 +41,126 @@ impl Commit {
         changes: &Changes,
         writes: &Writes,
         tag: Option<&str>,
-    ) -> Checked<Self> {
-        let history = match History::open(project, "a release commit") {
-            Ok(history) => history,
-            Err(error) => return Ok(Err(error)),
-        };
-        let repo = &history.repo;
+    ) -> Result<Self, ReleaseError> {
+        let history = History::require(project, "a release commit")?;
         if let Some(tag) = tag {
-            let reference = format!("refs/tags/{tag}");
-            if !git2::Reference::is_valid_name(&reference) || tag.starts_with('-') {
-                let error = project.config_error("tag", format!("git refuses `{tag}` as a tag's name"));
-                return Ok(Err(error.fix("correct `tag` under `[release]`")));
-            } else if repo.find_reference(&reference).is_ok() {
-                return Ok(Err(refusal(format!("the tag {tag} exists already"), "choose another version")));
-            }
+            check_tag(project, &history, tag)?;
         }
-        let Some(head) = history.head().filter(|_| repo.state() == git2::RepositoryState::Clean) else {
-            return Ok(Err(refusal(
-                "the repository has no commit yet, or a merge or rebase is under way",
-                "commit first",
-            )));
-        };
-        let status = git(&history.top, &["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"], &[])?;
-        let dist = project.root.join("dist");
-        let has_dist = dist != project.out && dist.join(crate::generator::tree::OWNED_LIST).exists();
-        let dirty = status
-            .split(|byte| *byte == 0)
-            .filter_map(|line| {
-                Some((line.starts_with(b"??"), history.top.join(std::ffi::OsStr::from_bytes(line.get(3..)?))))
-            })
-            .filter(|(is_untracked, path)| !(*is_untracked && has_dist && path.starts_with(&dist)))
-            .map(|(_, path)| path);
+        let previous_head = head_to_build_on(&history)?;
+
         // Notes for this release, and output that it renders again, belong in its commit.
-        let (related, unrelated): (Vec<_>, Vec<_>) =
-            dirty.partition(|path| bump.changelog.as_ref() == Some(path) || changes.owns(path));
-        if let Some(first) = unrelated.first() {
-            let more = if unrelated.len() > 1 { format!(", and {} more", unrelated.len() - 1) } else { String::new() };
-            let error = refusal(
-                format!("this has changes that are not part of the release{more}"),
-                "commit or stash them first",
-            );
-            return Ok(Err(error.file(project.shown(first))));
-        }
-        let index = repo.index()?;
-        let is_for_git = |path: &&Path| {
-            let goes = writes.iter().any(|(written, file)| file.is_none() && *written == history.top.join(path));
-            index.get_path(path, 0).is_some() || !goes && !repo.is_path_ignored(path).unwrap_or(false)
-        };
-        let paths = writes.iter().map(|(path, _)| path).chain(&related).filter_map(|path| history.inside(path));
-        Ok(Ok(Self {
-            paths: paths.filter(is_for_git).map(Path::to_owned).collect(),
-            top: history.top.clone(),
-            head: head.id().to_string(),
+        let (related, unrelated): (Vec<_>, Vec<_>) = uncommitted_files(project, &history)?
+            .into_iter()
+            .partition(|path| bump.changelog.as_ref() == Some(path) || changes.owns(path));
+        refuse_unrelated_changes(project, &unrelated)?;
+
+        Ok(Self {
+            paths: paths_to_stage(&history, writes, &related)?,
+            work_tree: history.work_tree,
+            previous_head,
             message: format!("chore(release): {}", bump.title()),
             tag: tag.map(str::to_owned),
-        }))
+        })
     }
 
-    /// After a failure the branch and the index are as they were.
+    /// Makes the commit and the tag. After a failure the branch and the index are as they were.
     pub(crate) fn make(&self) -> Result<()> {
-        let run = |arguments: &[&str]| git(&self.top, arguments, &[]);
-        let index = String::from_utf8(run(&["write-tree"])?)?;
-        let list: Vec<u8> =
-            self.paths.iter().flat_map(|path| path.as_os_str().as_bytes().iter().chain(&[0])).copied().collect();
-        let made = git(&self.top, &["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], &list)
-            .and_then(|_| run(&["commit", "--quiet", "--allow-empty", "--message", &self.message]))
-            .and_then(|_| {
-                self.tag
-                    .as_ref()
-                    .map_or(Ok(Vec::new()), |tag| run(&["tag", "--annotate", "--message", &self.message, tag]))
-            });
-        if made.is_err() {
-            run(&["reset", "--quiet", "--soft", &self.head])?;
-            run(&["read-tree", index.trim()])?;
+        let saved_index = String::from_utf8(git(&self.work_tree, &["write-tree"])?)?;
+        let outcome = self.stage_commit_and_tag();
+        if outcome.is_err() {
+            git(&self.work_tree, &["reset", "--quiet", "--soft", &self.previous_head])?;
+            git(&self.work_tree, &["read-tree", saved_index.trim()])?;
         }
-        made.map(drop)
+        outcome
+    }
+
+    fn stage_commit_and_tag(&self) -> Result<()> {
+        let mut path_list = Vec::new();
+        for path in &self.paths {
+            path_list.extend(path.as_os_str().as_bytes());
+            path_list.push(b'\0');
+        }
+        let stage = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
+        git_with_input(&self.work_tree, &stage, stdin_file(&path_list)?.into())?;
+        git(&self.work_tree, &["commit", "--quiet", "--allow-empty", "--message", &self.message])?;
+        if let Some(tag) = &self.tag {
+            git(&self.work_tree, &["tag", "--annotate", "--message", &self.message, tag])?;
+        }
+        Ok(())
     }
 }
 
-fn git(top: &Path, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>> {
-    let mut git = Command::new("git");
-    // Otherwise the terminal stays with git, for a signing key's passphrase.
-    if input.is_empty() && arguments[0] != "update-index" {
-        git.stdin(std::process::Stdio::inherit());
-    } else {
-        git.stdin(stdin_file(input)?);
+/// Refuses a tag that git would not take, or that exists.
+fn check_tag(project: &Project, history: &History<'_>, tag: &str) -> Result<(), Diagnostic> {
+    if !Reference::is_valid_name(&tag_reference(tag)) || tag.starts_with('-') {
+        let error = project.config_error("tag", format!("git refuses `{tag}` as a tag's name"));
+        return Err(error.fix("correct `tag` under `[release]`"));
     }
-    let ran = git.args(arguments).current_dir(top).output().context("cannot run git")?;
-    let said = String::from_utf8_lossy(&ran.stdout) + String::from_utf8_lossy(&ran.stderr);
-    ensure!(ran.status.success(), "`git {}` failed: {}", arguments[0], said.trim());
-    Ok(ran.stdout)
+    if history.has_tag(tag) {
+        return Err(refusal(format!("the tag {tag} exists already"), "choose another version"));
+    }
+    Ok(())
+}
+
+/// Returns the id of the commit that is checked out, if a new commit can simply follow it.
+fn head_to_build_on(history: &History<'_>) -> Result<String, Diagnostic> {
+    match history.head() {
+        Some(head) if history.repo.state() == RepositoryState::Clean => Ok(head.id().to_string()),
+        _ => Err(refusal("the repository has no commit yet, or a merge or rebase is under way", "commit first")),
+    }
+}
+
+/// Lists the files that `git status` reports, apart from the untracked ones that `fnd-gen dist` left.
+fn uncommitted_files(project: &Project, history: &History<'_>) -> Result<Vec<PathBuf>> {
+    let status = git(&history.work_tree, &["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"])?;
+    let dist = project.root.join(DIST_FOLDER);
+    let dist_is_ours = dist != project.out && dist.join(OWNED_LIST).exists();
+    let mut paths = Vec::new();
+    for record in status.split(|byte| *byte == b'\0') {
+        let Some(path) = record.get(STATUS_WIDTH..) else { continue };
+        let path = history.work_tree.join(OsStr::from_bytes(path));
+        let is_left_by_dist = record.starts_with(UNTRACKED) && dist_is_ours && path.starts_with(&dist);
+        if !is_left_by_dist {
+            paths.push(path);
+        }
+    }
+    Ok(paths)
+}
+
+fn refuse_unrelated_changes(project: &Project, unrelated: &[PathBuf]) -> Result<(), Diagnostic> {
+    let [first, others @ ..] = unrelated else { return Ok(()) };
+    let more = if others.is_empty() { String::new() } else { format!(", and {} more", others.len()) };
+    let message = format!("this has changes that are not part of the release{more}");
+    Err(refusal(message, "commit or stash them first").file(project.shown(first)))
+}
+
+/// Chooses among the written and the `related` files: those that git tracks, and new ones that it does not ignore.
+fn paths_to_stage(history: &History<'_>, writes: &Writes, related: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let index = history.repo.index()?;
+    let mut paths = Vec::new();
+    for full_path in writes.iter().map(|(path, _)| path).chain(related) {
+        let Some(path) = history.git_path(full_path) else { continue };
+        let is_tracked = index.get_path(path, NORMAL_STAGE).is_some();
+        if !is_tracked {
+            let is_removed = writes.iter().any(|(written, file)| file.is_none() && written == full_path);
+            if is_removed || history.repo.is_path_ignored(path).unwrap_or(false) {
+                continue;
+            }
+        }
+        paths.push(path.to_owned());
+    }
+    Ok(paths)
+}
+
+/// Runs git, and returns what it prints. It keeps the terminal, to ask for a signing key's passphrase.
+fn git(work_tree: &Path, arguments: &[&str]) -> Result<Vec<u8>> {
+    git_with_input(work_tree, arguments, Stdio::inherit())
+}
+
+fn git_with_input(work_tree: &Path, arguments: &[&str], input: Stdio) -> Result<Vec<u8>> {
+    let output =
+        Command::new("git").args(arguments).current_dir(work_tree).stdin(input).output().context("cannot run git")?;
+    let printed = String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success(), "`git {}` failed: {}", arguments[0], printed.trim());
+    Ok(output.stdout)
 }

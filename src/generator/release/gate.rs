@@ -1,4 +1,5 @@
-//! `check --release`: a host that keys its cache on the version never delivers a change that keeps it.
+//! `check --release`: finds plugins that have changed since their release and still have its version.
+//! A host that keys its cache on the version never delivers such a change.
 
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
@@ -7,124 +8,175 @@ use anyhow::Result;
 use git2::{ObjectType, Oid, TreeWalkMode, TreeWalkResult};
 
 use super::changelog::CHANGELOG;
+use super::error::refusal;
 use super::history::{History, Release};
-use super::refusal;
-use crate::generator::diagnostic::Diagnostic;
+use crate::generator::diagnostic::{Diagnostic, Severity};
 use crate::generator::model::{CATALOG, MANIFEST, Plugin, shown};
 use crate::generator::plan::{Plan, plugin_folder};
 use crate::generator::source::Project;
-use crate::generator::tree::{self, RelPath};
+use crate::generator::tree::{self, File, RelPath};
 use crate::protocol::Host;
 
-/// Each file's path in its plugin, its hash and whether it is executable.
-type Contents = BTreeSet<(String, Oid, bool)>;
+/// The bit of a mode in git that makes a file executable.
+const EXECUTABLE_BIT: i32 = 0o100;
 
+/// Compares each plugin's output for `hosts` with the release of its version, and reports what stands in the way.
 pub(crate) fn unreleased_changes(project: &Project, plan: &Plan, hosts: &[Host]) -> Result<Vec<Diagnostic>> {
-    let versioned: Vec<_> =
-        plan.select(hosts[0], &[]).into_iter().filter_map(|plugin| Some((plugin, plugin.version()?))).collect();
-    let history = match History::open(project, "`check --release`") {
+    let history = match History::require(project, "`check --release`") {
         Ok(history) => history,
         Err(error) => return Ok(vec![error]),
     };
-    let (mut gate, mut found, mut untagged) =
-        (Gate { history, project, plan, rebuilt: BTreeMap::new() }, Vec::new(), Vec::new());
-    for (plugin, version) in &versioned {
-        let (tag, releases) = (project.config.release.tag(&plugin.name, version), gate.history.releases(&plugin.name)?);
-        let manifest = shown(&plugin.origin, MANIFEST);
+    let mut gate = Gate { history, project, plan, hosts, rebuilt: BTreeMap::new() };
+    let mut diagnostics = Vec::new();
+    let mut never_tagged = Vec::new();
+    let mut some_plugin_has_tags = false;
+    for plugin in plan.select(hosts[0], &[]) {
+        let Some(version) = plugin.version() else {
+            diagnostics.push(unversioned_warning(plugin));
+            continue;
+        };
+        let tag = project.config.release.tag(&plugin.name, version);
+        let releases = gate.history.releases(&plugin.name)?;
         if let Some(release) = releases.iter().find(|release| release.tag == tag) {
-            let Some(file) = gate.first_difference(plugin, release, hosts)? else { continue };
-            let flag = if plan.plugins.len() > 1 { format!(" --plugin {}", plugin.name) } else { String::new() };
-            let message = format!(
-                "`{file}` differs from the release {tag}, and the version is still {version}: installed copies would never get the change"
-            );
-            let is_ignored = !tree::ignored_output(&project.out, [file.as_str()]).is_empty();
-            let first = if is_ignored { "git ignores that file: commit it with `git add --force`, then " } else { "" };
-            found.push(refusal(message, format!("{first}run `fnd-gen bump auto{flag}`")).file(manifest));
-        } else if let Some(shallow) = gate.history.shallow(&format!("the tag {tag}")) {
+            diagnostics.extend(gate.compare(plugin, version, release)?);
+        } else if let Err(shallow) = gate.history.refuse_if_shallow(&format!("the tag {tag}")) {
             return Ok(vec![shallow]);
-        } else if releases.is_empty() {
-            let fix = match gate.history.other_tag(version) {
-                Some(other) => format!("if {other} is its release, give that form as `tag` under `[release]`"),
-                None => format!("run `git fetch --tags`, or tag its first release with `git tag {tag}`"),
-            };
-            untagged.push((format!("`{}` has no release tag to compare with", plugin.name), manifest, fix));
+        }
+        if releases.is_empty() {
+            never_tagged.push(never_tagged_error(&gate.history, plugin, version, &tag));
+        } else {
+            some_plugin_has_tags = true;
         }
     }
-    for plugin in plan.select(hosts[0], &[]).into_iter().filter(|plugin| plugin.version().is_none()) {
-        let message =
-            format!("`{}` has no version, so it is not compared; hosts update it with every commit", plugin.name);
-        let warning = Diagnostic::warning("release", message).file(shown(&plugin.origin, MANIFEST));
-        found.push(warning.fix("to release it by version, run `fnd-gen bump 1.0.0 --tag`"));
-    }
     // Beside released plugins, one without a tag is new. With no tag at all, nothing was checked.
-    let report = if untagged.len() == versioned.len() { Diagnostic::error } else { Diagnostic::warning };
-    found.extend(
-        untagged.into_iter().map(|(message, file, fix): (String, _, _)| report("release", message).file(file).fix(fix)),
-    );
-    Ok(found)
+    let severity = if some_plugin_has_tags { Severity::Warning } else { Severity::Error };
+    diagnostics.extend(never_tagged.into_iter().map(|error| Diagnostic { severity, ..error }));
+    Ok(diagnostics)
 }
 
+fn unversioned_warning(plugin: &Plugin) -> Diagnostic {
+    let message = format!("`{}` has no version, so it is not compared; hosts update it with every commit", plugin.name);
+    Diagnostic::warning("release", message)
+        .file(shown(&plugin.origin, MANIFEST))
+        .fix("to release it by version, run `fnd-gen bump 1.0.0 --tag`")
+}
+
+fn never_tagged_error(history: &History<'_>, plugin: &Plugin, version: &str, tag: &str) -> Diagnostic {
+    let fix = match history.tag_in_common_form(version) {
+        Some(other) => format!("if {other} is its release, give that form as `tag` under `[release]`"),
+        None => format!("run `git fetch --tags`, or tag its first release with `git tag {tag}`"),
+    };
+    refusal(format!("`{}` has no release tag to compare with", plugin.name), fix).file(shown(&plugin.origin, MANIFEST))
+}
+
+/// Compares the present build with releases.
 struct Gate<'a> {
     history: History<'a>,
     project: &'a Project,
     plan: &'a Plan,
+    hosts: &'a [Host],
+    /// The releases that had to be built again, by commit. Several plugins may share one.
     rebuilt: BTreeMap<Oid, Plan>,
 }
 
+/// A file of a plugin, as git would record it.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Fingerprint {
+    /// Its path from the plugin's folder.
+    path: String,
+    hash: Oid,
+    executable: bool,
+}
+
 impl Gate<'_> {
-    fn first_difference(&mut self, plugin: &Plugin, release: &Release, hosts: &[Host]) -> Result<Option<String>> {
-        // Plugins that share a folder have copies of these, so each one's release would call for the other's.
-        let is_shared =
-            self.plan.select(hosts[0], &[]).iter().filter(|other| other.origin == plugin.origin).count() > 1;
-        let is_anothers = |path: &str| path == CATALOG || is_shared && path == CHANGELOG;
-        for folder in hosts.iter().map(|host| plugin_folder(*host, plugin)) {
-            let (then, now) = (self.released(release, &folder)?, contents(self.plan, &folder)?);
-            // A host that was added since has no installed copy.
-            let is_new = |(path, ..): &&(String, Oid, bool)| {
-                !is_anothers(path) && !self.was_released_with_lf(&folder.join(path), path, &then)
-            };
-            if let Some((path, ..)) = then.symmetric_difference(&now).find(is_new).filter(|_| !then.is_empty()) {
-                return Ok(Some(format!("{folder}/{path}")));
+    /// Returns an error if the plugin differs from the release of its version.
+    fn compare(&mut self, plugin: &Plugin, version: &str, release: &Release) -> Result<Option<Diagnostic>> {
+        let Some(file) = self.first_difference(plugin, release)? else { return Ok(None) };
+        let message = format!(
+            "`{file}` differs from the release {}, and the version is still {version}: \
+             installed copies would never get the change",
+            release.tag
+        );
+        let is_ignored = !tree::ignored_output(&self.project.out, [file.as_str()]).is_empty();
+        let first_step = if is_ignored { "git ignores that file: commit it with `git add --force`, then " } else { "" };
+        let flag = if self.plan.plugins.len() > 1 { format!(" --plugin {}", plugin.name) } else { String::new() };
+        let fix = format!("{first_step}run `fnd-gen bump auto{flag}`");
+        Ok(Some(refusal(message, fix).file(shown(&plugin.origin, MANIFEST))))
+    }
+
+    /// Finds the first of the plugin's files that was added, changed or removed, and returns its path in the output.
+    fn first_difference(&mut self, plugin: &Plugin, release: &Release) -> Result<Option<String>> {
+        let shares_folder = self.shares_source_folder(plugin);
+        for &host in self.hosts {
+            let folder = plugin_folder(host, plugin);
+            let released = self.released_files(release, &folder)?;
+            let current = planned_files(self.plan, &folder)?;
+            // A host that was added since the release has no installed copy.
+            if released.is_empty() {
+                continue;
+            }
+            for Fingerprint { path, .. } in released.symmetric_difference(&current) {
+                // Plugins that share a folder have copies of these, so each one's release would call for the other's.
+                let is_shared = path == CATALOG || (shares_folder && path == CHANGELOG);
+                if !is_shared && !self.was_released_with_lf(&folder, path, &released) {
+                    return Ok(Some(format!("{folder}/{path}")));
+                }
             }
         }
         Ok(None)
     }
 
-    /// Git may change a file's line ends as it commits it.
-    fn was_released_with_lf(&self, output: &RelPath, path: &str, then: &Contents) -> bool {
-        self.plan.output.get(output).is_some_and(|file| {
-            let text = String::from_utf8_lossy(&file.bytes).replace("\r\n", "\n");
-            Oid::hash_object(ObjectType::Blob, text.as_bytes())
-                .is_ok_and(|id| then.contains(&(path.to_owned(), id, file.executable)))
-        })
+    fn shares_source_folder(&self, plugin: &Plugin) -> bool {
+        let plugins = self.plan.select(self.hosts[0], &[]);
+        plugins.iter().filter(|other| other.origin == plugin.origin).count() > 1
     }
 
-    /// The committed output is what users got. Where it is not committed, the release is built again.
-    fn released(&mut self, release: &Release, folder: &RelPath) -> Result<Contents> {
+    /// Whether the release has this file with LF in place of CRLF. Git may change line ends as it commits a file.
+    fn was_released_with_lf(&self, folder: &RelPath, path: &str, released: &BTreeSet<Fingerprint>) -> bool {
+        let Some(file) = self.plan.output.get(&folder.join(path)) else { return false };
+        let text = String::from_utf8_lossy(&file.bytes).replace("\r\n", "\n");
+        let with_lf = File { executable: file.executable, ..File::new(text) };
+        fingerprint(path, &with_lf).is_ok_and(|converted| released.contains(&converted))
+    }
+
+    /// Lists what users got in a folder of the output: the committed files, or else those of a build of the release.
+    fn released_files(&mut self, release: &Release, folder: &RelPath) -> Result<BTreeSet<Fingerprint>> {
         let commit = self.history.repo.find_commit(release.commit)?;
-        if self.history.folder_at(&commit, &self.project.out).is_none() {
-            let plan = match self.rebuilt.entry(release.commit) {
-                Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(new) => new.insert(self.history.plan_at(release)?),
+        let is_output_committed = self.history.folder_at(&commit, &self.project.out).is_some();
+        if is_output_committed {
+            return match self.history.folder_at(&commit, &folder.under(&self.project.out)) {
+                Some(committed) => committed_files(&committed),
+                None => Ok(BTreeSet::new()),
             };
-            return contents(plan, folder);
         }
-        let mut files = Contents::new();
-        if let Some(committed) = self.history.folder_at(&commit, &folder.under(&self.project.out)) {
-            committed.walk(TreeWalkMode::PreOrder, |parent, entry| {
-                let path = format!("{parent}{}", String::from_utf8_lossy(entry.name_bytes()));
-                files.extend(
-                    (entry.kind() == Some(ObjectType::Blob)).then(|| (path, entry.id(), entry.filemode() & 0o100 != 0)),
-                );
-                TreeWalkResult::Ok
-            })?;
-        }
-        Ok(files)
+        let plan = match self.rebuilt.entry(release.commit) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(self.history.plan_at(release)?),
+        };
+        planned_files(plan, folder)
     }
 }
 
-fn contents(plan: &Plan, folder: &RelPath) -> Result<Contents> {
-    tree::below(&plan.output, folder)
-        .map(|(_, path, file)| Ok((path.to_owned(), Oid::hash_object(ObjectType::Blob, &file.bytes)?, file.executable)))
-        .collect()
+fn committed_files(folder: &git2::Tree<'_>) -> Result<BTreeSet<Fingerprint>> {
+    let mut files = BTreeSet::new();
+    folder.walk(TreeWalkMode::PreOrder, |parent, entry| {
+        if entry.kind() == Some(ObjectType::Blob) {
+            files.insert(Fingerprint {
+                path: format!("{parent}{}", String::from_utf8_lossy(entry.name_bytes())),
+                hash: entry.id(),
+                executable: entry.filemode() & EXECUTABLE_BIT != 0,
+            });
+        }
+        TreeWalkResult::Ok
+    })?;
+    Ok(files)
+}
+
+fn planned_files(plan: &Plan, folder: &RelPath) -> Result<BTreeSet<Fingerprint>> {
+    tree::below(&plan.output, folder).map(|(_, path, file)| fingerprint(path, file)).collect()
+}
+
+fn fingerprint(path: &str, file: &File) -> Result<Fingerprint> {
+    let hash = Oid::hash_object(ObjectType::Blob, &file.bytes)?;
+    Ok(Fingerprint { path: path.to_owned(), hash, executable: file.executable })
 }

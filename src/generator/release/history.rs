@@ -1,198 +1,230 @@
 //! What git remembers of a plugin: its release tags, its commits, and its files at a tag.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use git2::{Oid, Repository, Sort};
+use anyhow::{Context, Result, anyhow};
+use git2::build::CheckoutBuilder;
+use git2::{Commit, Oid, Repository, Sort, Tree};
 use semver::Version;
+use serde_json::Value;
 
-use super::refusal;
+use super::error::refusal;
+use super::message::CommitMessage;
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::plan::Plan;
 use crate::generator::render::Purpose;
 use crate::generator::source::config::CONFIG_FILE;
 use crate::generator::source::{Locations, Project};
 
+/// No tag can hold this text, so it shows where a name or a version goes in the configured form of tags.
+pub(super) const TAG_PLACEHOLDER: &str = "\0";
+
+/// The git repository that holds a project's source.
 pub(super) struct History<'a> {
     pub(super) repo: Repository,
-    pub(super) top: PathBuf,
+    /// The canonical path of the repository's top folder.
+    pub(super) work_tree: PathBuf,
     project: &'a Project,
 }
 
+/// An earlier release of a plugin.
 pub(super) struct Release {
+    /// The name of its tag, or words such as `version 1.2.0` for a release that has none.
     pub(super) tag: String,
     pub(super) version: Version,
     pub(super) commit: Oid,
 }
 
-/// A commit message, read as Conventional Commits does. Any other message has an empty `kind`.
-pub(super) struct Entry {
-    pub(super) kind: String,
-    pub(super) scope: Option<String>,
-    pub(super) subject: String,
-    pub(super) is_breaking: bool,
-}
-
-impl Entry {
-    fn parse(message: &str) -> Self {
-        let line = message.lines().next().unwrap_or("").trim();
-        let conventional = line.split_once(':').and_then(|(head, subject)| {
-            let (bare, is_breaking) = (head.trim_end_matches('!'), head.ends_with('!'));
-            let (kind, scope) = match bare.split_once('(') {
-                Some((kind, scope)) => (kind, Some(scope.strip_suffix(')')?.to_owned())),
-                None => (bare, None),
-            };
-            let kind = kind.to_lowercase();
-            KINDS.contains(&kind.as_str()).then(|| Self {
-                kind,
-                scope,
-                subject: subject.trim().to_owned(),
-                is_breaking,
-            })
-        });
-        let entry = conventional.unwrap_or(Self {
-            kind: String::new(),
-            scope: None,
-            subject: line.to_owned(),
-            is_breaking: false,
-        });
-        let has_footer =
-            message.lines().any(|line| line.starts_with("BREAKING CHANGE:") || line.starts_with("BREAKING-CHANGE:"));
-        Self { is_breaking: entry.is_breaking || has_footer, ..entry }
-    }
-}
-
-const KINDS: [&str; 12] =
-    ["feat", "fix", "perf", "refactor", "revert", "security", "docs", "style", "test", "build", "ci", "chore"];
-
 impl<'a> History<'a> {
-    /// `needer` names what cannot work without a repository.
-    pub(super) fn open(project: &'a Project, needer: &str) -> Result<Self, Diagnostic> {
-        let found = Repository::discover(&project.root).map_err(|error| error.message().to_owned()).and_then(|repo| {
-            let top =
-                repo.workdir().and_then(|top| top.canonicalize().ok()).filter(|top| project.source.starts_with(top));
-            Ok(Self { top: top.ok_or("the source is not in the project's repository")?, repo, project })
-        });
-        found.map_err(|cause| {
-            refusal(format!("{needer} needs a git repository: {cause}"), "run `git init`, and commit the project")
+    /// Opens the project's repository. `needed_by` tells the user what cannot work without one.
+    pub(super) fn require(project: &'a Project, needed_by: &str) -> Result<Self, Diagnostic> {
+        Self::discover(project).map_err(|cause| {
+            refusal(format!("{needed_by} needs a git repository: {cause}"), "run `git init`, and commit the project")
         })
     }
 
-    pub(super) fn shallow(&self, missing: &str) -> Option<Diagnostic> {
-        self.repo.is_shallow().then(|| {
-            refusal(
+    /// Opens the project's repository, if it has one.
+    pub(super) fn open(project: &'a Project) -> Option<Self> {
+        Self::discover(project).ok()
+    }
+
+    fn discover(project: &'a Project) -> Result<Self, String> {
+        let repo = Repository::discover(&project.root).map_err(|error| error.message().to_owned())?;
+        match repo.workdir().and_then(|folder| folder.canonicalize().ok()) {
+            Some(work_tree) if project.source.starts_with(&work_tree) => Ok(Self { repo, work_tree, project }),
+            _ => Err("the source is not in the project's repository".to_owned()),
+        }
+    }
+
+    /// Refuses a shallow clone. `missing` says what was looked for in it.
+    pub(super) fn refuse_if_shallow(&self, missing: &str) -> Result<(), Diagnostic> {
+        if self.repo.is_shallow() {
+            return Err(refusal(
                 format!("this is a shallow clone, which may lack {missing}"),
                 "run `git fetch --unshallow --tags`; in GitHub Actions, check out with `fetch-depth: 0`",
-            )
-        })
+            ));
+        }
+        Ok(())
     }
 
-    pub(super) fn head(&self) -> Option<git2::Commit<'_>> {
+    /// Returns the commit that is checked out. A new repository has none.
+    pub(super) fn head(&self) -> Option<Commit<'_>> {
         self.repo.head().ok()?.peel_to_commit().ok()
     }
 
-    /// A path as git names it. `None` outside the work tree.
-    pub(super) fn inside<'p>(&self, path: &'p Path) -> Option<&'p Path> {
-        path.strip_prefix(&self.top).ok()
+    /// Returns a path as git names it, or `None` if it is outside the work tree.
+    pub(super) fn git_path<'p>(&self, path: &'p Path) -> Option<&'p Path> {
+        path.strip_prefix(&self.work_tree).ok()
     }
 
-    /// The plugin's release tags, highest version first.
+    pub(super) fn has_tag(&self, tag: &str) -> bool {
+        self.repo.find_reference(&tag_reference(tag)).is_ok()
+    }
+
+    /// Finds a tag of this version in one of the common forms, `v1.2.0` or `1.2.0`.
+    pub(super) fn tag_in_common_form(&self, version: &str) -> Option<String> {
+        [format!("v{version}"), version.to_owned()].into_iter().find(|tag| self.has_tag(tag))
+    }
+
+    /// Lists the plugin's tagged releases, highest version first.
     pub(super) fn releases(&self, plugin: &str) -> Result<Vec<Release>> {
-        let pattern = self.project.config.release.tag(plugin, "\0");
-        let (before, after) = pattern.split_once('\0').unwrap_or((&pattern, ""));
+        let form = self.project.config.release.tag(plugin, TAG_PLACEHOLDER);
+        let (prefix, suffix) = form.split_once(TAG_PLACEHOLDER).unwrap_or((&form, ""));
         let tags = self.repo.tag_names(None)?;
-        let release = |tag: &[u8]| {
-            let tag = std::str::from_utf8(tag).ok()?;
-            let version = tag.strip_prefix(before)?.strip_suffix(after)?.parse().ok()?;
-            let commit = self.repo.find_reference(&format!("refs/tags/{tag}")).ok()?.peel_to_commit().ok()?.id();
-            Some(Release { tag: tag.to_owned(), version, commit })
-        };
-        let mut releases: Vec<_> = tags.iter_bytes().filter_map(release).collect();
+        let mut releases: Vec<_> = tags.iter_bytes().filter_map(|tag| self.release_of(tag, prefix, suffix)).collect();
         releases.sort_by(|a, b| b.version.cmp(&a.version));
         Ok(releases)
     }
 
-    /// The highest release that this branch has. Another branch's does not count.
-    pub(super) fn last_release(&self, plugin: &str) -> Result<Option<Release>> {
-        let Some(head) = self.head().map(|head| head.id()) else { return Ok(None) };
-        let is_ours = |release: &Release| {
-            release.commit == head || self.repo.graph_descendant_of(head, release.commit).unwrap_or(false)
-        };
-        Ok(self.releases(plugin)?.into_iter().find(is_ours))
+    /// Reads a tag as a release, if it is a version between `prefix` and `suffix`.
+    fn release_of(&self, tag: &[u8], prefix: &str, suffix: &str) -> Option<Release> {
+        let tag = std::str::from_utf8(tag).ok()?;
+        let version = tag.strip_prefix(prefix)?.strip_suffix(suffix)?.parse().ok()?;
+        let commit = self.repo.find_reference(&tag_reference(tag)).ok()?.peel_to_commit().ok()?;
+        Some(Release { tag: tag.to_owned(), version, commit: commit.id() })
     }
 
-    /// The commit that gave a manifest its present version, for a release that was never tagged.
+    /// Finds the highest release that this branch has. Another branch's does not count.
+    pub(super) fn last_release(&self, plugin: &str) -> Result<Option<Release>> {
+        let Some(head) = self.head() else { return Ok(None) };
+        Ok(self.releases(plugin)?.into_iter().find(|release| self.reaches(head.id(), release.commit)))
+    }
+
+    /// Whether `earlier` is the commit `from`, or one of its ancestors.
+    fn reaches(&self, from: Oid, earlier: Oid) -> bool {
+        from == earlier || self.repo.graph_descendant_of(from, earlier).unwrap_or(false)
+    }
+
+    /// Finds the commit that changed a manifest to its present version, for a release that was never tagged.
+    /// There is none if the manifest has never stated another version.
     pub(super) fn untagged_release(&self, manifest: &Path, version: &Version) -> Option<Release> {
-        let is_same = |commit: &git2::Commit<'_>| {
-            let blob = self.repo.find_blob(commit.tree().ok()?.get_path(self.inside(manifest)?).ok()?.id()).ok()?;
-            let fields: serde_json::Value = serde_json::from_slice(blob.content()).ok()?;
-            Some(fields["version"].as_str()? == version.to_string())
-        };
-        let mut commit = self.head().filter(|head| is_same(head) == Some(true))?;
-        while is_same(&commit.parent(0).ok()?)? {
-            commit = commit.parent(0).ok()?;
+        let present = version.to_string();
+        let mut commit = self.head()?;
+        if self.version_at(&commit, manifest)? != present {
+            return None;
+        }
+        loop {
+            let parent = commit.parent(0).ok()?;
+            if self.version_at(&parent, manifest)? != present {
+                break;
+            }
+            commit = parent;
         }
         Some(Release { tag: format!("version {version}"), version: version.clone(), commit: commit.id() })
     }
 
-    /// A tag of this version in a form other than the configured one.
-    pub(super) fn other_tag(&self, version: &str) -> Option<String> {
-        [format!("v{version}"), version.to_owned()]
-            .into_iter()
-            .find(|tag| self.repo.find_reference(&format!("refs/tags/{tag}")).is_ok())
+    /// Reads the version that a manifest states in a commit.
+    fn version_at(&self, commit: &Commit<'_>, manifest: &Path) -> Option<String> {
+        let entry = commit.tree().ok()?.get_path(self.git_path(manifest)?).ok()?;
+        let blob = self.repo.find_blob(entry.id()).ok()?;
+        let fields: Value = serde_json::from_slice(blob.content()).ok()?;
+        fields["version"].as_str().map(str::to_owned)
     }
 
-    /// The commits after `since` that touched one of `folders`, oldest first. A merge only repeats its commits.
-    pub(super) fn entries(&self, since: Option<&Release>, folders: &[PathBuf]) -> Result<Vec<Entry>> {
+    /// Lists the commits after `since` that changed one of `folders`, oldest first.
+    pub(super) fn commits_since(&self, since: Option<&Release>, folders: &[PathBuf]) -> Result<Vec<CommitMessage>> {
         let Some(head) = self.head() else { return Ok(Vec::new()) };
         let mut walk = self.repo.revwalk()?;
         walk.set_sorting(Sort::TOPOLOGICAL | Sort::REVERSE)?;
         walk.push(head.id())?;
-        since.map_or(Ok(()), |release| walk.hide(release.commit))?;
-        let contents = |commit: Option<&git2::Commit<'_>>| -> Vec<_> {
-            folders.iter().map(|folder| self.folder_at(commit?, folder).map(|tree| tree.id())).collect()
-        };
-        let mut entries = Vec::new();
+        if let Some(release) = since {
+            walk.hide(release.commit)?;
+        }
+        let mut messages = Vec::new();
         for id in walk {
             let commit = self.repo.find_commit(id?)?;
-            if commit.parent_count() < 2 && contents(Some(&commit)) != contents(commit.parent(0).ok().as_ref()) {
-                entries.push(Entry::parse(&String::from_utf8_lossy(commit.message_bytes())));
+            // A merge only repeats what its commits did.
+            let is_merge = commit.parent_count() > 1;
+            if !is_merge && self.changes_any(&commit, folders) {
+                messages.push(CommitMessage::parse(&String::from_utf8_lossy(commit.message_bytes())));
             }
         }
-        Ok(entries)
+        Ok(messages)
     }
 
-    pub(super) fn folder_at(&self, commit: &git2::Commit<'_>, folder: &Path) -> Option<git2::Tree<'_>> {
-        let id = match self.inside(folder)? {
-            top if top.as_os_str().is_empty() => commit.tree_id(),
-            path => commit.tree().ok()?.get_path(path).ok()?.id(),
-        };
+    /// Whether one of `folders` differs between a commit and its parent.
+    fn changes_any(&self, commit: &Commit<'_>, folders: &[PathBuf]) -> bool {
+        let parent = commit.parent(0).ok();
+        folders.iter().any(|folder| {
+            let before = parent.as_ref().and_then(|parent| self.folder_at(parent, folder));
+            let after = self.folder_at(commit, folder);
+            before.map(|tree| tree.id()) != after.map(|tree| tree.id())
+        })
+    }
+
+    /// Returns a folder as a commit has it.
+    pub(super) fn folder_at(&self, commit: &Commit<'_>, folder: &Path) -> Option<Tree<'_>> {
+        let path = self.git_path(folder)?;
+        let is_top = path.as_os_str().is_empty();
+        let id = if is_top { commit.tree_id() } else { commit.tree().ok()?.get_path(path).ok()?.id() };
         self.repo.find_tree(id).ok()
     }
 
-    /// Builds the project as it was at a release.
+    /// Builds the project as it was at a release, from a checkout in a scratch folder.
     pub(super) fn plan_at(&self, release: &Release) -> Result<Plan> {
-        let (scratch, project) = (tempfile::tempdir()?, self.project);
-        // A plugin without a manifest is named after its folder.
-        let top = scratch.path().join(self.top.file_name().unwrap_or_default());
-        let there = |path: &Path| top.join(self.inside(path).unwrap_or(Path::new("")));
-        let config = project.root.join(CONFIG_FILE);
-        let mut checkout = git2::build::CheckoutBuilder::new();
-        checkout.force().update_index(false).disable_pathspec_match(true).target_dir(&top);
-        let inputs =
-            [&project.source, &config].into_iter().chain(&project.templates).filter_map(|path| self.inside(path));
-        for path in inputs.filter(|_| project.source != self.top) {
-            checkout.path(path);
+        let scratch = tempfile::tempdir()?;
+        // The checkout keeps the work tree's name, since a plugin without a manifest is named after its folder.
+        let checkout = scratch.path().join(self.work_tree.file_name().unwrap_or_default());
+        let locations = Locations {
+            directory: self.path_in_checkout(&checkout, &self.project.root),
+            source: Some(self.path_in_checkout(&checkout, &self.project.source)),
+            out: None,
+        };
+        fs::create_dir_all(&locations.directory)?;
+        self.check_out_inputs(release, &checkout)?;
+        let mut released = Project::open(&locations)?
+            .map_err(|mistake| anyhow!("{CONFIG_FILE} at the tag {}: {}", release.tag, mistake.message))?;
+        // The files that markers name may not be in the checkout.
+        released.config.markers.clear();
+        Plan::of(&released, Purpose::Compare)
+    }
+
+    fn path_in_checkout(&self, checkout: &Path, path: &Path) -> PathBuf {
+        checkout.join(self.git_path(path).unwrap_or(Path::new("")))
+    }
+
+    /// Writes the source, the config and the templates of a release into the folder `checkout`.
+    fn check_out_inputs(&self, release: &Release, checkout: &Path) -> Result<()> {
+        let project = self.project;
+        let mut options = CheckoutBuilder::new();
+        options.force().update_index(false).disable_pathspec_match(true).target_dir(checkout);
+        // A source that is the whole work tree needs everything, which git checks out when no path is named.
+        if project.source != self.work_tree {
+            let config = project.root.join(CONFIG_FILE);
+            let inputs = [&project.source, &config].into_iter().chain(&project.templates);
+            for path in inputs.filter_map(|input| self.git_path(input)) {
+                options.path(path);
+            }
         }
-        std::fs::create_dir_all(there(&project.root))?;
         let commit = self.repo.find_object(release.commit, None)?;
         self.repo
-            .checkout_tree(&commit, Some(&mut checkout))
-            .with_context(|| format!("cannot read the tag {}", release.tag))?;
-        let locations = Locations { directory: there(&project.root), source: Some(there(&project.source)), out: None };
-        let mut old = Project::open(&locations)?
-            .map_err(|mistake| anyhow::anyhow!("{CONFIG_FILE} at the tag {}: {}", release.tag, mistake.message))?;
-        old.config.markers.clear();
-        Plan::of(&old, Purpose::Compare)
+            .checkout_tree(&commit, Some(&mut options))
+            .with_context(|| format!("cannot read the tag {}", release.tag))
     }
+}
+
+/// Returns git's full name for a tag.
+pub(super) fn tag_reference(tag: &str) -> String {
+    format!("refs/tags/{tag}")
 }

@@ -1,12 +1,13 @@
-//! Which version comes next.
+//! The levels of a bump: what each does to a version, and which one a plugin's changes call for.
 
 use std::collections::BTreeSet;
 
 use semver::Version;
 
-use super::history::Entry;
+use super::message::{CommitKind, CommitMessage};
 use crate::generator::model::{Kind, Plugin};
 
+/// Which number of a version goes up. A later level outranks an earlier one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Level {
     Patch,
@@ -14,81 +15,91 @@ pub(crate) enum Level {
     Major,
 }
 
-/// What the user typed.
-#[derive(Clone, Debug)]
-pub(crate) enum Wish {
-    Auto,
-    Level(Level),
-    Exactly(Version),
-    /// Also if it does not come after the current one.
-    Forced(Version),
-}
-
-impl std::str::FromStr for Wish {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        Ok(match text {
-            "auto" => Self::Auto,
-            "major" => Self::Level(Level::Major),
-            "minor" => Self::Level(Level::Minor),
-            "patch" => Self::Level(Level::Patch),
-            _ => Self::Exactly(
-                text.strip_prefix('v')
-                    .unwrap_or(text)
-                    .parse()
-                    .map_err(|_| "write major, minor, patch, auto, or a version such as 1.2.0 or 2.0.0-rc.1")?,
-            ),
-        })
-    }
-}
-
 impl Level {
-    /// A pre-release is already on its way to a version: `minor` takes 1.3.0-rc.1 to 1.3.0. `None` on overflow.
-    pub(super) fn after(self, old: &Version) -> Option<Version> {
-        let step = |is_reached: bool| u64::from(old.pre.is_empty() || !is_reached);
+    /// Returns the next version at this level, or `None` if a number would overflow.
+    pub(super) fn raise(self, old: &Version) -> Option<Version> {
+        let is_at_level = match self {
+            Self::Major => old.minor == 0 && old.patch == 0,
+            Self::Minor => old.patch == 0,
+            Self::Patch => true,
+        };
+        // A pre-release is already on its way to a version: `minor` takes 1.3.0-rc.1 to 1.3.0.
+        if !old.pre.is_empty() && is_at_level {
+            return Some(Version::new(old.major, old.minor, old.patch));
+        }
         Some(match self {
-            Self::Major => Version::new(old.major.checked_add(step(old.minor == 0 && old.patch == 0))?, 0, 0),
-            Self::Minor => Version::new(old.major, old.minor.checked_add(step(old.patch == 0))?, 0),
-            Self::Patch => Version::new(old.major, old.minor, old.patch.checked_add(step(true))?),
+            Self::Major => Version::new(old.major.checked_add(1)?, 0, 0),
+            Self::Minor => Version::new(old.major, old.minor.checked_add(1)?, 0),
+            Self::Patch => Version::new(old.major, old.minor, old.patch.checked_add(1)?),
         })
     }
 }
 
-/// The level that the changes call for, and the reasons. `None` if nothing has changed.
-pub(super) fn infer(
-    entries: &[Entry],
-    released: Option<&Plugin>,
-    now: &Plugin,
-    old: &Version,
-) -> Option<(Level, Vec<String>)> {
-    let mut reasons = Vec::new();
-    if let Some(released) = released {
-        let (before, after) = (components(released), components(now));
-        let say = |level, what: &'static str| {
-            move |(kind, name): &(Kind, &str)| (level, format!("the {} `{name}` {what}", kind.noun()))
-        };
-        reasons.extend(before.difference(&after).map(say(Level::Major, "was removed or renamed")));
-        reasons.extend(after.difference(&before).map(say(Level::Minor, "is new")));
-    }
-    reasons.extend(entries.iter().map(|entry| match entry.kind.as_str() {
-        _ if entry.is_breaking => (Level::Major, format!("a commit is breaking: {}", entry.subject)),
-        "feat" => (Level::Minor, format!("a commit adds a feature: {}", entry.subject)),
-        _ => (Level::Patch, format!("a commit changes the plugin: {}", entry.subject)),
-    }));
-    if reasons.is_empty() && released.is_some_and(|released| released.files != now.files) {
-        reasons.push((Level::Patch, "the plugin has uncommitted changes".to_owned()));
-    }
-    let level = reasons.iter().map(|(level, _)| *level).max()?;
-    let mut reasons: Vec<_> = reasons.into_iter().filter(|(own, _)| *own == level).map(|(_, reason)| reason).collect();
-    if level == Level::Major && old.major == 0 {
-        reasons.push("before 1.0.0, a breaking change raises the minor number".to_owned());
-        return Some((Level::Minor, reasons));
-    }
-    Some((level, reasons))
+/// The level that `bump auto` chose, and why.
+pub(super) struct InferredLevel {
+    pub(super) level: Level,
+    pub(super) reasons: Vec<String>,
 }
 
+/// One change to a plugin, with the level that it calls for.
+struct Reason {
+    level: Level,
+    text: String,
+}
+
+/// Chooses the highest level that any change since the release calls for. Returns `None` if nothing has changed.
+pub(super) fn infer_level(
+    commits: &[CommitMessage],
+    released: Option<&Plugin>,
+    current: &Plugin,
+    old: &Version,
+) -> Option<InferredLevel> {
+    let mut all = released.map(|released| component_changes(released, current)).unwrap_or_default();
+    all.extend(commits.iter().map(reason_of_commit));
+    if all.is_empty() && released.is_some_and(|released| released.files != current.files) {
+        all.push(Reason { level: Level::Patch, text: "the plugin has uncommitted changes".to_owned() });
+    }
+
+    let mut level = all.iter().map(|reason| reason.level).max()?;
+    all.retain(|reason| reason.level == level);
+    let mut reasons: Vec<_> = all.into_iter().map(|reason| reason.text).collect();
+    if level == Level::Major && old.major == 0 {
+        level = Level::Minor;
+        reasons.push("before 1.0.0, a breaking change raises the minor number".to_owned());
+    }
+    Some(InferredLevel { level, reasons })
+}
+
+/// Lists the components that have gone or come since the release.
+fn component_changes(released: &Plugin, current: &Plugin) -> Vec<Reason> {
+    let before = components(released);
+    let after = components(current);
+    let mut reasons = Vec::new();
+    for (kind, name) in before.difference(&after) {
+        let text = format!("the {} `{name}` was removed or renamed", kind.noun());
+        reasons.push(Reason { level: Level::Major, text });
+    }
+    for (kind, name) in after.difference(&before) {
+        let text = format!("the {} `{name}` is new", kind.noun());
+        reasons.push(Reason { level: Level::Minor, text });
+    }
+    reasons
+}
+
+/// Lists what users call by name: the plugin's prompts and agents.
 fn components(plugin: &Plugin) -> BTreeSet<(Kind, &str)> {
+    let prompts = plugin.prompts.iter().map(|prompt| (prompt.kind, prompt.name.as_str()));
     let agents = plugin.agents.iter().map(|agent| (Kind::Agent, agent.name.as_str()));
-    plugin.prompts.iter().map(|prompt| (prompt.kind, prompt.name.as_str())).chain(agents).collect()
+    prompts.chain(agents).collect()
+}
+
+fn reason_of_commit(commit: &CommitMessage) -> Reason {
+    let subject = &commit.subject;
+    if commit.is_breaking {
+        Reason { level: Level::Major, text: format!("a commit is breaking: {subject}") }
+    } else if commit.kind == CommitKind::Feature {
+        Reason { level: Level::Minor, text: format!("a commit adds a feature: {subject}") }
+    } else {
+        Reason { level: Level::Patch, text: format!("a commit changes the plugin: {subject}") }
+    }
 }

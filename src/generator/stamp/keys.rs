@@ -1,124 +1,197 @@
-//! A version under a key of a TOML or JSON file.
+//! Finds and replaces a version under a key of a TOML or JSON file, such as `package[name=demo].version`.
 
 use std::ops::Range;
+use std::slice;
 
 use jsonc_parser::ast;
 use jsonc_parser::common::Ranged;
 use jsonc_parser::cst::{CstObject, CstRootNode};
-use regex_lite::Regex;
-use toml_edit::{Item, TableLike};
+use regex_lite::{Captures, Regex};
+use toml_edit::{Document, Item, TableLike};
 
-use super::spliced;
+use super::splice::splice;
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::source::text_of;
 use crate::generator::tree::File;
 
-enum Step<'a> {
-    Key(&'a str),
-    /// The elements of a list whose key has this value.
-    Having(&'a str, &'a str),
-}
+/// Matches the first step of a key: `."quoted name"`, `.name` or `[field=value]`. The dot may be left out.
+const FIRST_STEP: &str = r#"^(?:\.?"(?<quoted>[^"]*)"|\.?(?<bare>[^.\[\]"]+)|\[(?<field>[^=\]]+)=(?<value>[^\]]*)\])"#;
 
-/// Sets every string that `key` leads to, as in `package[name=demo].version`. None is an error.
+/// The quotes of TOML's multi-line strings. Any other string has one quote at each end.
+const TRIPLE_QUOTES: [&str; 2] = ["\"\"\"", "'''"];
+
+/// Sets every string that `key` leads to. It is an error if there is none. `shown` names the file in errors.
 pub(crate) fn set_key(file: &File, shown: &str, key: &str, version: &str) -> Result<File, Diagnostic> {
-    let error = |message: String, fix: &str| Diagnostic::error("marker", message).file(shown).fix(fix);
     let text = text_of(file, shown)?;
-    let steps = steps(key).ok_or_else(|| {
-        error(format!("`{key}` is not a marker's key"), "write it as `package.version` or `package[name=demo].version`")
+    let Some(steps) = parse_key(key) else {
+        let error = Diagnostic::error("marker", format!("`{key}` is not a marker's key"));
+        return Err(error.file(shown).fix("write it as `package.version` or `package[name=demo].version`"));
+    };
+    let is_json = shown.ends_with(".json") || shown.ends_with(".jsonc") || text.trim_start().starts_with('{');
+    let strings = if is_json { strings_in_json(text, &steps) } else { strings_in_toml(text, &steps) };
+    let strings = strings.map_err(|message| {
+        Diagnostic::error("marker", message).file(shown).fix("correct the file, or mark it with a `pattern`")
     })?;
-    let mut spans = Vec::new();
-    let parsed = if shown.ends_with(".json") || shown.ends_with(".jsonc") || text.trim_start().starts_with('{') {
-        jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default())
-            .map(|parsed| parsed.value.iter().for_each(|root| in_json(root, &steps, &mut spans)))
-            .map_err(|cause| format!("the file is not JSON: {cause}"))
-    } else {
-        toml_edit::Document::parse(text)
-            .map(|parsed| in_toml(parsed.as_table(), &steps, &mut spans))
-            .map_err(|cause| format!("the file is not TOML: {}", cause.message()))
-    };
-    parsed.map_err(|message| error(message, "correct the file, or mark it with a `pattern`"))?;
-    if spans.is_empty() {
-        return Err(error(
-            format!("the file has no string at `{key}`"),
-            "add it, or correct the marker in fnd-gen.toml",
-        ));
+    if strings.is_empty() {
+        let error = Diagnostic::error("marker", format!("the file has no string at `{key}`"));
+        return Err(error.file(shown).fix("add it, or correct the marker in fnd-gen.toml"));
     }
-    let unquoted = |span: Range<usize>| {
-        let quotes =
-            if span.len() >= 6 && ["\"\"\"", "'''"].contains(&text.get(span.start..span.start + 3).unwrap_or("")) {
-                3
-            } else {
-                1
-            };
-        span.start + quotes..span.end - quotes
-    };
-    Ok(spliced(file, text, &spans.into_iter().map(unquoted).collect::<Vec<_>>(), version))
+    let spans: Vec<_> = strings.into_iter().map(|string| without_quotes(text, string)).collect();
+    Ok(splice(file, text, &spans, version))
 }
 
-/// Gives a manifest, or a catalog's `entry`, its first version, after its name.
+/// Gives a manifest, or the catalog's `entry` of that name, its first version, after its name.
+/// Returns `None` if the file has no such place.
 pub(crate) fn add_version(file: &File, entry: Option<&str>, version: &str) -> Option<File> {
     let text = file.text().ok()?;
     let root = CstRootNode::parse(text, &Default::default()).ok()?;
-    let mut manifest = root.object_value()?;
-    if let Some(entry) = entry {
-        let name = |object: &CstObject| object.get("name")?.value()?.as_string_lit()?.decoded_value().ok();
-        let mut entries = manifest.array_value("plugins")?.elements().into_iter().filter_map(|node| node.as_object());
-        manifest = entries.find(|object| name(object).as_deref() == Some(entry))?;
+    let top_level = root.object_value()?;
+    let plugin = match entry {
+        Some(name) => catalog_entry(&top_level, name)?,
+        None => top_level,
+    };
+    // The key may be there already, with `null` as its value.
+    if let Some(property) = plugin.get("version") {
+        property.set_value(version.into());
+    } else {
+        let after_name = plugin.get("name")?.property_index() + 1;
+        plugin.insert(after_name, "version", version.into());
     }
-    match manifest.get("version") {
-        Some(null) => null.set_value(version.into()),
-        None => drop(manifest.insert(manifest.get("name")?.property_index() + 1, "version", version.into())),
-    }
-    Some(spliced(file, text, std::slice::from_ref(&(0..text.len())), &root.to_string()))
+    let whole_text = 0..text.len();
+    Some(splice(file, text, slice::from_ref(&whole_text), &root.to_string()))
 }
 
-fn steps(key: &str) -> Option<Vec<Step<'_>>> {
-    let step = Regex::new(r#"^(?:\.?"([^"]*)"|\.?([^.\[\]"]+)|\[([^=\]]+)=([^\]]*)\])"#).ok()?;
-    let (mut rest, mut steps) = (key, Vec::new());
+fn catalog_entry(catalog: &CstObject, name: &str) -> Option<CstObject> {
+    let elements = catalog.array_value("plugins")?.elements();
+    let mut entries = elements.into_iter().filter_map(|element| element.as_object());
+    entries.find(|entry| name_of(entry).as_deref() == Some(name))
+}
+
+fn name_of(entry: &CstObject) -> Option<String> {
+    let value = entry.get("name")?.value()?;
+    value.as_string_lit()?.decoded_value().ok()
+}
+
+/// One part of a key.
+enum Step<'a> {
+    /// Goes to the member of this name.
+    Member(&'a str),
+    /// Goes to each element of a list whose `field` has this `value`.
+    ElementsWith { field: &'a str, value: &'a str },
+}
+
+/// Splits a key into its steps. Returns `None` if it is malformed.
+fn parse_key(key: &str) -> Option<Vec<Step<'_>>> {
+    let first_step = Regex::new(FIRST_STEP).ok()?;
+    let mut steps = Vec::new();
+    let mut rest = key;
     while !rest.is_empty() {
-        let found = step.captures(rest)?;
-        let part = |group| found.get(group).map(|part| part.as_str());
-        steps.push(match part(1).or(part(2).map(str::trim)) {
-            Some(name) => Step::Key(name),
-            None => Step::Having(part(3)?.trim(), part(4)?.trim().trim_matches(['"', '\''])),
-        });
-        rest = &rest[part(0)?.len()..];
+        let captures = first_step.captures(rest)?;
+        steps.push(step_of(&captures)?);
+        rest = &rest[captures[0].len()..];
     }
     Some(steps)
 }
 
-fn in_json(value: &ast::Value<'_>, steps: &[Step<'_>], spans: &mut Vec<Range<usize>>) {
+fn step_of<'a>(captures: &Captures<'a>) -> Option<Step<'a>> {
+    if let Some(name) = captures.name("quoted") {
+        return Some(Step::Member(name.as_str()));
+    }
+    if let Some(name) = captures.name("bare") {
+        return Some(Step::Member(name.as_str().trim()));
+    }
+    let field = captures.name("field")?.as_str().trim();
+    let value = captures.name("value")?.as_str().trim().trim_matches(['"', '\'']);
+    Some(Step::ElementsWith { field, value })
+}
+
+/// Narrows the span of a string to what stands between its quotes.
+fn without_quotes(text: &str, string: Range<usize>) -> Range<usize> {
+    let literal = text.get(string.clone()).unwrap_or("");
+    let triple = TRIPLE_QUOTES.iter().find(|quotes| literal.starts_with(**quotes) && literal.len() >= 2 * quotes.len());
+    let quote_length = triple.map_or(1, |quotes| quotes.len());
+    string.start + quote_length..string.end - quote_length
+}
+
+/// Returns the spans of the strings that `steps` lead to, with their quotes, or else why the text does not parse.
+fn strings_in_json(text: &str, steps: &[Step<'_>]) -> Result<Vec<Range<usize>>, String> {
+    let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default())
+        .map_err(|cause| format!("the file is not JSON: {cause}"))?;
+    let mut spans = Vec::new();
+    if let Some(root) = &parsed.value {
+        follow_in_json(root, steps, &mut spans);
+    }
+    Ok(spans)
+}
+
+fn follow_in_json(node: &ast::Value<'_>, steps: &[Step<'_>], spans: &mut Vec<Range<usize>>) {
     match steps {
-        [] => spans.extend(value.as_string_lit().map(|text| text.start()..text.end())),
-        [Step::Key(name), rest @ ..] => {
-            let members = value.as_object().into_iter().flat_map(|object| &object.properties);
-            members
-                .filter(|member| member.name.as_str() == *name)
-                .for_each(|member| in_json(&member.value, rest, spans));
+        [] => {
+            if let Some(string) = node.as_string_lit() {
+                spans.push(string.start()..string.end());
+            }
         }
-        [Step::Having(name, wanted), rest @ ..] => {
-            let matches = |element: &&ast::Value<'_>| {
-                element.as_object().and_then(|object| object.get_string(name)).is_some_and(|own| own.value == *wanted)
-            };
-            let elements = value.as_array().into_iter().flat_map(|list| &list.elements);
-            elements.filter(matches).for_each(|element| in_json(element, rest, spans));
+        [Step::Member(name), rest @ ..] => {
+            let Some(object) = node.as_object() else { return };
+            for member in object.properties.iter().filter(|member| member.name.as_str() == *name) {
+                follow_in_json(&member.value, rest, spans);
+            }
+        }
+        [Step::ElementsWith { field, value }, rest @ ..] => {
+            let Some(list) = node.as_array() else { return };
+            for element in &list.elements {
+                let actual = element.as_object().and_then(|object| object.get_string(field));
+                if actual.is_some_and(|actual| actual.value == *value) {
+                    follow_in_json(element, rest, spans);
+                }
+            }
         }
     }
 }
 
-fn in_toml(table: &dyn TableLike, steps: &[Step<'_>], spans: &mut Vec<Range<usize>>) {
-    let [Step::Key(name), rest @ ..] = steps else { return };
+/// Does for TOML what `strings_in_json` does for JSON.
+fn strings_in_toml(text: &str, steps: &[Step<'_>]) -> Result<Vec<Range<usize>>, String> {
+    let document = Document::parse(text).map_err(|cause| format!("the file is not TOML: {}", cause.message()))?;
+    let mut spans = Vec::new();
+    follow_in_toml(document.as_table(), steps, &mut spans);
+    Ok(spans)
+}
+
+fn follow_in_toml(table: &dyn TableLike, steps: &[Step<'_>], spans: &mut Vec<Range<usize>>) {
+    let [Step::Member(name), rest @ ..] = steps else { return };
     let Some(item) = table.get(name) else { return };
     match rest {
-        [] => spans.extend(item.span().filter(|_| item.is_str())),
-        [Step::Key(_), ..] => item.as_table_like().into_iter().for_each(|table| in_toml(table, rest, spans)),
-        [Step::Having(name, wanted), rest @ ..] => {
-            let headed = item.as_array_of_tables().into_iter().flatten().map(|table| table as &dyn TableLike);
-            let inline = item.as_array().into_iter().flatten().filter_map(|value| Some(value.as_inline_table()? as _));
-            headed
-                .chain(inline)
-                .filter(|table| table.get(name).and_then(Item::as_str) == Some(wanted))
-                .for_each(|table| in_toml(table, rest, spans));
+        [] => {
+            if item.is_str() {
+                spans.extend(item.span());
+            }
+        }
+        [Step::Member(_), ..] => {
+            if let Some(inner) = item.as_table_like() {
+                follow_in_toml(inner, rest, spans);
+            }
+        }
+        [Step::ElementsWith { field, value }, rest @ ..] => {
+            for element in tables_in_list(item) {
+                if element.get(field).and_then(Item::as_str) == Some(value) {
+                    follow_in_toml(element, rest, spans);
+                }
+            }
         }
     }
+}
+
+/// Returns the tables of a list, whether it is written as `[[name]]` sections or as `name = [{ ... }]`.
+fn tables_in_list(list: &Item) -> Vec<&dyn TableLike> {
+    let mut tables: Vec<&dyn TableLike> = Vec::new();
+    if let Some(sections) = list.as_array_of_tables() {
+        for table in sections {
+            tables.push(table);
+        }
+    } else if let Some(values) = list.as_array() {
+        for table in values.iter().filter_map(|value| value.as_inline_table()) {
+            tables.push(table);
+        }
+    }
+    tables
 }

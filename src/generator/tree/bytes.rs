@@ -8,45 +8,56 @@ use std::sync::{Arc, OnceLock};
 /// Ends are compared in blocks of this size; less than one is not worth sharing.
 const BLOCK: usize = 256;
 
+/// Bytes that never change and are cheap to clone. They read as a `[u8]`.
 #[derive(Clone, Debug)]
 pub(crate) struct Bytes(Arc<Stored>);
 
 #[derive(Debug)]
 enum Stored {
     Whole(Vec<u8>),
-    /// `head`, then `other` from the offset `from`.
+    /// The content is `head`, followed by `other` from the offset `tail_start` on.
     Shared {
         head: Vec<u8>,
         other: Bytes,
-        from: usize,
+        tail_start: usize,
+        /// Both parts in one piece, made when they are first read as a slice.
         joined: OnceLock<Vec<u8>>,
     },
 }
 
 impl Bytes {
-    /// The same bytes, without a copy of the end that they have in common with `other`.
+    /// Returns the same bytes, without a copy of the end that they have in common with `other`.
     pub(crate) fn sharing_end_with(self, other: &Self) -> Self {
-        let blocks = self.rchunks_exact(BLOCK).zip(other.rchunks_exact(BLOCK));
-        let common = BLOCK * blocks.take_while(|(ours, theirs)| are_equal(ours, theirs)).count();
-        if common == 0 {
+        let blocks_from_end = self.rchunks_exact(BLOCK).zip(other.rchunks_exact(BLOCK));
+        let common_blocks = blocks_from_end.take_while(|(ours, theirs)| are_equal(ours, theirs)).count();
+        if common_blocks == 0 {
             return self;
         }
-        let (head, from) = (self[..self.len() - common].to_vec(), other.len() - common);
-        Self(Arc::new(Stored::Shared { head, other: other.clone(), from, joined: OnceLock::new() }))
+        let tail_length = common_blocks * BLOCK;
+        Self(Arc::new(Stored::Shared {
+            head: self[..self.len() - tail_length].to_vec(),
+            other: other.clone(),
+            tail_start: other.len() - tail_length,
+            joined: OnceLock::new(),
+        }))
     }
 
-    /// For a pass over a whole build: unlike `deref`, it keeps no joined copy.
+    /// Returns the bytes in one piece. Unlike `deref`, it keeps no joined copy, which suits a pass over a whole build.
     pub(super) fn borrowed_or_joined(&self) -> Cow<'_, [u8]> {
         match &*self.0 {
-            Stored::Whole(bytes) => bytes.into(),
-            Stored::Shared { head, other, from, .. } => [head, &other[*from..]].concat().into(),
+            Stored::Whole(bytes) => Cow::Borrowed(bytes),
+            Stored::Shared { head, other, tail_start, .. } => Cow::Owned([head, &other[*tail_start..]].concat()),
         }
     }
 }
 
-/// This compiles to vector code. `==` calls the C library, and musl compares byte by byte.
+/// Does what `a == b` does, and compiles to vector code. `==` calls the C library, and musl compares byte by byte.
 pub(super) fn are_equal(a: &[u8], b: &[u8]) -> bool {
-    a.len() == b.len() && a.iter().zip(b).fold(0, |differences, (a, b)| differences | (a ^ b)) == 0
+    if a.len() != b.len() {
+        return false;
+    }
+    let differing_bits = a.iter().zip(b).fold(0, |bits, (a, b)| bits | (a ^ b));
+    differing_bits == 0
 }
 
 impl Deref for Bytes {
@@ -86,7 +97,11 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::with_cases(200) })]
+        #![proptest_config(Config {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..Config::with_cases(200)
+        })]
 
         #[test]
         fn a_shared_end_reads_the_same_and_is_not_held_twice(ours in part(), theirs in part(), end in part()) {

@@ -1,54 +1,19 @@
 //! The difference between a fresh build and the disk. `check` prints it; `build` applies it.
 
+use std::collections::BTreeSet;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use super::survey::{Found, compare, survey};
-use super::{File, OWNED_LIST, Overlay, Owned, RelPath, Tree, Writes, below};
+use super::file::{File, Overlay, Writes};
+use super::folder::{Tree, exists};
+use super::owned::{OWNED_LIST, Owned};
+use super::path::RelPath;
+use super::survey::{Difference, Mismatch, compare, survey};
 
-/// What a build wants on disk.
-pub(crate) struct Destination<'a> {
-    pub(crate) project: &'a Path,
-    pub(crate) out: &'a Path,
-    pub(crate) output: &'a Tree,
-    /// Files of ours outside the output folder, relative to the project.
-    pub(crate) project_files: &'a Tree,
-    /// Every path that `project_files` could ever hold. The list of owned files is committed data,
-    /// so it is not trusted with any other file of the project.
-    pub(crate) project_paths: &'a [&'a str],
-    /// The user's own files with new content, relative to the project.
-    pub(crate) edits: &'a Tree,
-    /// Files and folders of hosts that this run leaves alone.
-    pub(crate) untouched: &'a [&'a str],
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum ChangeKind {
-    Missing,
-    Changed,
-    Mode,
-    Orphan,
-    /// A version marker in one of the user's files.
-    Stamp,
-}
-
-impl ChangeKind {
-    pub(crate) fn word(self) -> &'static str {
-        ["missing", "changed", "mode", "orphan", "stamp"][self as usize]
-    }
-}
-
-#[derive(Debug)]
-pub(crate) struct Change {
-    pub(crate) kind: ChangeKind,
-    pub(crate) path: PathBuf,
-    /// `None` for an orphan.
-    pub(crate) wanted: Option<File>,
-}
-
+/// All that must be written or removed so that the disk matches a build.
 #[derive(Debug, Default)]
 pub(crate) struct Changes {
     pub(crate) files: Vec<Change>,
@@ -62,111 +27,225 @@ pub(crate) struct Changes {
     pub(super) owned_after: Owned,
 }
 
+/// One file to write or remove.
+#[derive(Debug)]
+pub(crate) struct Change {
+    pub(crate) kind: ChangeKind,
+    pub(crate) path: PathBuf,
+    /// The file that belongs at `path`, or `None` for an orphan.
+    pub(crate) wanted: Option<File>,
+}
+
+/// Why a file must be written or removed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum ChangeKind {
+    Missing,
+    Changed,
+    /// Only its executable bit is wrong.
+    Mode,
+    /// The build does not produce it any more.
+    Orphan,
+    /// It is one of the user's files, and a version in it is out of date.
+    Stamp,
+}
+
+/// What a build wants on disk.
+pub(crate) struct Destination<'a> {
+    pub(crate) project: &'a Path,
+    pub(crate) out: &'a Path,
+    /// The files of the output folder, relative to it.
+    pub(crate) output: &'a Tree,
+    /// Files of ours outside the output folder, relative to the project.
+    pub(crate) project_files: &'a Tree,
+    /// Every path that `project_files` could ever hold. The list of owned files is committed data,
+    /// so it is not trusted with any other file of the project.
+    pub(crate) project_paths: &'a [&'a str],
+    /// The user's own files with new content, relative to the project.
+    pub(crate) edits: &'a Tree,
+    /// Files and folders of hosts that this run leaves alone.
+    pub(crate) untouched: &'a [&'a str],
+}
+
 impl Changes {
+    /// Compares the disk with what a build wants there. Nothing is written.
     pub(crate) fn plan(to: &Destination<'_>) -> Result<Self> {
-        let (owned, found) = rayon::join(|| Owned::read(to.out), || survey(to.out, to.output, to.untouched));
-        let (owned, mut found) = (owned?, found?);
-        found.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        let is_untouched = |path: &&RelPath| to.untouched.iter().any(|folder| path.is_within(folder));
-        let after = |before: &std::collections::BTreeSet<RelPath>, wanted: &Tree| {
-            let kept = before.iter().filter(is_untouched);
-            kept.chain(wanted.keys().filter(|path| !is_untouched(path))).cloned().collect()
-        };
+        let (owned, mismatches) = rayon::join(|| Owned::read(to.out), || survey(to.out, to.output, to.untouched));
+        let owned = owned?;
+        let mismatches = mismatches?;
         let mut changes = Self {
             project: to.project.to_owned(),
             out: to.out.to_owned(),
-            owned_after: Owned {
-                output: after(&owned.output, to.output),
-                project: after(&owned.project, to.project_files),
-            },
+            owned_after: to.owned_after_build(&owned),
+            owned_before: owned,
             ..Self::default()
         };
-        for (path, state) in found {
-            let in_the_way = || {
-                to.output.contains_key(&path)
-                    || below(to.output, &path).next().is_some()
-                    || path.folders().any(|folder| to.output.contains_key(folder))
-            };
-            let ours = owned.output.contains(&path);
-            match state {
-                Found::Extra if !ours && !in_the_way() => changes.foreign.push(path.under(to.out)),
-                state => changes.record(path.under(to.out), state, ours, to.output.get(&path)),
-            }
-        }
-        for path in to.project_paths.iter().map(|path| RelPath::of(path)).filter(|path| !is_untouched(&path)) {
-            let (real, ours) = (path.under(to.project), owned.project.contains(&path));
-            let state = match (to.project_files.get(&path), real.exists()) {
-                (Some(wanted), true) => std::fs::File::open(&real)
-                    .and_then(|file| compare(file, wanted))
-                    .with_context(|| format!("cannot read {path}"))?,
-                (Some(_), false) => Found::Differs(ChangeKind::Missing),
-                (None, true) if ours => Found::Extra,
-                (None, _) => Found::Same,
-            };
-            changes.record(real, state, ours, to.project_files.get(&path));
-        }
+        changes.plan_output_folder(to, mismatches);
+        changes.plan_project_files(to)?;
         for (path, file) in to.edits {
-            changes.record(path.under(to.project), Found::Differs(ChangeKind::Stamp), true, Some(file));
+            changes.files.push(Change::stamp(path.under(to.project), file));
         }
-        changes.owned_before = owned;
         Ok(changes)
     }
 
-    fn record(&mut self, path: PathBuf, found: Found, ours: bool, wanted: Option<&File>) {
-        let (kind, destroys) = match found {
-            Found::Same => return,
-            Found::Extra => (ChangeKind::Orphan, true),
-            Found::Differs(kind) => (kind, kind == ChangeKind::Changed),
-        };
-        let list = if destroys && !ours { &mut self.conflicts } else { &mut self.files };
-        list.push(Change { kind, path, wanted: wanted.cloned() });
+    fn plan_output_folder(&mut self, to: &Destination<'_>, mismatches: Vec<Mismatch>) {
+        for Mismatch { path, difference } in mismatches {
+            let is_ours = self.owned_before.output.contains(&path);
+            let is_foreign = difference == Difference::Extra && !is_ours && !to.needs_place_of(&path);
+            if is_foreign {
+                self.foreign.push(path.under(to.out));
+            } else {
+                self.record(Change::for_difference(difference, path.under(to.out), to.output.get(&path)), is_ours);
+            }
+        }
+    }
+
+    fn plan_project_files(&mut self, to: &Destination<'_>) -> Result<()> {
+        for path in to.project_paths {
+            let path = RelPath::of(path);
+            if path.is_within_any(to.untouched) {
+                continue;
+            }
+            let on_disk = path.under(to.project);
+            let is_present = on_disk.exists();
+            let is_ours = self.owned_before.project.contains(&path);
+            let wanted = to.project_files.get(&path);
+            let difference = match wanted {
+                Some(wanted) if is_present => fs::File::open(&on_disk)
+                    .and_then(|file| compare(file, wanted))
+                    .with_context(|| format!("cannot read {path}"))?,
+                Some(_) => Some(Difference::Missing),
+                None if is_present && is_ours => Some(Difference::Extra),
+                None => None,
+            };
+            if let Some(difference) = difference {
+                self.record(Change::for_difference(difference, on_disk, wanted), is_ours);
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds a change. It is a conflict if it would destroy the content of a file that is not ours.
+    fn record(&mut self, change: Change, is_ours: bool) {
+        let destroys_content = matches!(change.kind, ChangeKind::Changed | ChangeKind::Orphan);
+        if destroys_content && !is_ours {
+            self.conflicts.push(change);
+        } else {
+            self.files.push(change);
+        }
     }
 
     /// Takes over the files that are in the way, but none outside the output folder.
     pub(crate) fn overrule_conflicts(&mut self) {
-        self.files.extend(self.conflicts.extract_if(.., |conflict| conflict.path.starts_with(&self.out)));
+        let in_output_folder = self.conflicts.extract_if(.., |conflict| conflict.path.starts_with(&self.out));
+        self.files.extend(in_output_folder);
     }
 
-    /// Adds new content for the user's files, unless a marker's stamp has already been made on top of it.
+    /// Puts new content for the user's files before the other changes.
     pub(crate) fn add_edits(&mut self, edits: &Overlay) {
-        let differs = |(path, file): &(&PathBuf, &File)| {
-            self.files.iter().all(|change| change.path != **path)
-                && std::fs::read(path).ok().as_deref() != Some(&file.bytes)
-        };
-        let stamp = |(path, file): (&PathBuf, &File)| Change {
-            kind: ChangeKind::Stamp,
-            path: path.clone(),
-            wanted: Some(file.clone()),
-        };
-        let stamps: Vec<_> = edits.iter().filter(differs).map(stamp).collect();
+        let mut stamps = Vec::new();
+        for (path, file) in edits {
+            // A marker's stamp is made on top of the edit, so its change includes the edit.
+            let is_planned = self.files.iter().any(|change| change.path == *path);
+            if !is_planned && !has_content(path, &file.bytes) {
+                stamps.push(Change::stamp(path.clone(), file));
+            }
+        }
         self.files.splice(0..0, stamps);
     }
 
-    /// Everything that `apply` would do, for a transaction. Removals come first, since they may make room.
+    /// Lists everything that `apply` would do, for a transaction.
     pub(crate) fn writes(&self) -> Writes {
         let mut writes: Writes = self.files.iter().map(|change| (change.path.clone(), change.wanted.clone())).collect();
+        // Removals come first, since they may make room.
         writes.sort_by_key(|(_, file)| file.is_some());
-        if self.owned_before != self.owned_after {
-            writes.push((self.out.join(OWNED_LIST), Some(File::new(self.owned_after.to_text()))));
+        if let Some(list) = self.change_of_owned_list() {
+            writes.push((list.path, list.wanted));
         }
         writes
     }
 
-    /// Whether a build writes this file, or did.
+    /// Whether this build writes the file at `path`, or the last one did.
     pub(crate) fn owns(&self, path: &Path) -> bool {
-        let from = |folder: &Path| path.strip_prefix(folder).ok().and_then(Path::to_str);
-        [&self.owned_before, &self.owned_after].iter().any(|owned| {
-            from(&self.out).is_some_and(|path| path == OWNED_LIST || owned.output.contains(path))
-                || from(&self.project).is_some_and(|path| owned.project.contains(path))
-        })
+        let lists = [&self.owned_before, &self.owned_after];
+        let is_output = relative_text(path, &self.out)
+            .is_some_and(|path| path == OWNED_LIST || lists.iter().any(|list| list.output.contains(path)));
+        let is_project_file =
+            relative_text(path, &self.project).is_some_and(|path| lists.iter().any(|list| list.project.contains(path)));
+        is_output || is_project_file
     }
 
-    /// The list of owned files, if it is all that is out of date.
+    /// Returns the change to the list of owned files, if that list is all that is out of date.
     pub(crate) fn stale_list(&self) -> Option<Change> {
-        (self.files.is_empty() && self.owned_before != self.owned_after).then(|| Change {
-            kind: ChangeKind::Changed,
-            path: self.out.join(OWNED_LIST),
-            wanted: Some(File::new(self.owned_after.to_text())),
-        })
+        if self.files.is_empty() { self.change_of_owned_list() } else { None }
     }
+
+    fn change_of_owned_list(&self) -> Option<Change> {
+        if self.owned_before == self.owned_after {
+            return None;
+        }
+        let list = File::new(self.owned_after.to_text());
+        Some(Change { kind: ChangeKind::Changed, path: self.out.join(OWNED_LIST), wanted: Some(list) })
+    }
+}
+
+impl Change {
+    /// Makes the change that removes a difference between the disk and the build.
+    fn for_difference(difference: Difference, path: PathBuf, wanted: Option<&File>) -> Self {
+        let kind = match difference {
+            Difference::Missing => ChangeKind::Missing,
+            Difference::Content => ChangeKind::Changed,
+            Difference::Mode => ChangeKind::Mode,
+            Difference::Extra => ChangeKind::Orphan,
+        };
+        Self { kind, path, wanted: wanted.cloned() }
+    }
+
+    /// Makes the change that gives one of the user's files new content.
+    fn stamp(path: PathBuf, file: &File) -> Self {
+        Self { kind: ChangeKind::Stamp, path, wanted: Some(file.clone()) }
+    }
+}
+
+impl ChangeKind {
+    /// Returns the word that reports print before the file's path.
+    pub(crate) fn word(self) -> &'static str {
+        match self {
+            Self::Missing => "missing",
+            Self::Changed => "changed",
+            Self::Mode => "mode",
+            Self::Orphan => "orphan",
+            Self::Stamp => "stamp",
+        }
+    }
+}
+
+impl Destination<'_> {
+    fn owned_after_build(&self, before: &Owned) -> Owned {
+        Owned {
+            output: self.paths_after_build(&before.output, self.output),
+            project: self.paths_after_build(&before.project, self.project_files),
+        }
+    }
+
+    /// An untouched path stays owned if it was. Any other path is owned if the build wants it.
+    fn paths_after_build(&self, before: &BTreeSet<RelPath>, wanted: &Tree) -> BTreeSet<RelPath> {
+        let kept = before.iter().filter(|path| path.is_within_any(self.untouched));
+        let built = wanted.keys().filter(|path| !path.is_within_any(self.untouched));
+        kept.chain(built).cloned().collect()
+    }
+
+    /// Whether the output has a file or folder at `path`, or a file where one of the folders of `path` is.
+    fn needs_place_of(&self, path: &RelPath) -> bool {
+        exists(self.output, path) || path.folders().any(|folder| self.output.contains_key(folder))
+    }
+}
+
+fn has_content(path: &Path, bytes: &[u8]) -> bool {
+    fs::read(path).is_ok_and(|on_disk| on_disk == bytes)
+}
+
+/// Spells `path` from `folder`, as the list of owned files does. Returns `None` if it lies elsewhere.
+fn relative_text<'a>(path: &'a Path, folder: &Path) -> Option<&'a str> {
+    path.strip_prefix(folder).ok()?.to_str()
 }

@@ -4,57 +4,81 @@ use std::path::{Path, PathBuf};
 
 use git2::{Index, Odb, Repository};
 
-/// Those of `paths` that a commit of the output folder would leave out. None, if it is not meant to be committed.
+use super::owned::OWNED_LIST;
+
+/// The stage of an entry of git's index that is not part of a merge conflict.
+const NORMAL_STAGE: i32 = 0;
+
+/// Returns those of `paths` that a commit of the output folder would leave out.
+/// If the folder is not meant to be committed, none is returned.
 pub(crate) fn ignored_output<'a>(out: &Path, paths: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
-    let git = GitIgnore::in_repository(out).filter(|git| !git.ignores(super::OWNED_LIST, false));
-    git.map(|git| paths.into_iter().filter(|path| git.ignores(path, false)).collect()).unwrap_or_default()
+    let Some(git) = GitIgnore::in_repository(out) else { return Vec::new() };
+    if git.ignores_file(OWNED_LIST) {
+        return Vec::new();
+    }
+    paths.into_iter().filter(|path| git.ignores_file(path)).collect()
 }
 
-/// Git's view of one folder.
+/// Answers whether git ignores a path below one folder. What git tracks is never ignored.
 pub(super) struct GitIgnore {
     repo: Repository,
-    /// `None` outside a repository, where `.gitignore` files still count: they often guard secrets.
+    /// The files that git tracks. There are none outside a repository.
     index: Option<Index>,
     /// The folder's path within the work tree.
     prefix: PathBuf,
-    has_rules: bool,
+    /// Outside a repository, nothing is looked up until a `.gitignore` has been seen.
+    may_have_rules: bool,
 }
 
 impl GitIgnore {
-    /// `root` must be canonical.
+    /// Opens the rules for the folder `root`, whose path must be canonical.
     pub(super) fn open(root: &Path) -> Result<Self, git2::Error> {
-        if let Some(found) = Self::in_repository(root) {
-            return Ok(found);
+        if let Some(git) = Self::in_repository(root) {
+            return Ok(git);
         }
+        // `.gitignore` files count outside a repository too, as they often guard secrets.
+        // An empty repository in memory lets git read them.
         let repo = Repository::from_odb(Odb::new()?)?;
         repo.set_workdir(root, false)?;
-        Ok(Self { repo, index: None, prefix: PathBuf::new(), has_rules: false })
+        Ok(Self { repo, index: None, prefix: PathBuf::new(), may_have_rules: false })
     }
 
+    /// Opens the rules of the repository that holds `root`, if there is one.
     fn in_repository(root: &Path) -> Option<Self> {
         let repo = Repository::discover(root).ok()?;
-        let prefix = root.strip_prefix(repo.workdir()?.canonicalize().ok()?).ok()?.to_owned();
-        let found = Self { index: repo.index().ok(), repo, prefix, has_rules: true };
+        let work_tree = repo.workdir()?.canonicalize().ok()?;
+        let prefix = root.strip_prefix(&work_tree).ok()?.to_owned();
+        let is_subfolder = !prefix.as_os_str().is_empty();
+        let git = Self { index: repo.index().ok(), repo, prefix, may_have_rules: true };
         // A repository that ignores the whole folder says nothing about the files in it.
-        (found.prefix.as_os_str().is_empty() || !found.ignores("", true)).then_some(found)
+        if is_subfolder && git.ignores_folder("") {
+            return None;
+        }
+        Some(git)
     }
 
-    /// Tells of a `.gitignore`. Outside a repository nothing is looked up before the first one.
-    pub(super) fn saw_rules(&mut self) {
-        self.has_rules = true;
+    /// Records that the folder holds a `.gitignore`.
+    pub(super) fn note_gitignore(&mut self) {
+        self.may_have_rules = true;
     }
 
-    pub(super) fn ignores(&self, path: &str, is_folder: bool) -> bool {
-        if !self.has_rules {
+    pub(super) fn ignores_file(&self, path: &str) -> bool {
+        if !self.may_have_rules {
+            return false;
+        }
+        let path = self.prefix.join(path);
+        let is_tracked = self.index.as_ref().is_some_and(|index| index.get_path(&path, NORMAL_STAGE).is_some());
+        !is_tracked && self.repo.is_path_ignored(&path).unwrap_or(false)
+    }
+
+    pub(super) fn ignores_folder(&self, path: &str) -> bool {
+        if !self.may_have_rules {
             return false;
         }
         let mut path = self.prefix.join(path);
-        if is_folder {
-            path.push("");
-        }
-        let tracked = self.index.as_ref().is_some_and(|index| {
-            if is_folder { index.find_prefix(&path).is_ok() } else { index.get_path(&path, 0).is_some() }
-        });
-        !tracked && self.repo.is_path_ignored(&path).unwrap_or(false)
+        // This adds the trailing `/` by which git knows a folder.
+        path.push("");
+        let has_tracked_file = self.index.as_ref().is_some_and(|index| index.find_prefix(&path).is_ok());
+        !has_tracked_file && self.repo.is_path_ignored(&path).unwrap_or(false)
     }
 }

@@ -2,45 +2,60 @@
 //!
 //! It has one path a line, so git merges it well, and conflict markers are only paths that do not exist.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
+use std::fs;
 use std::io::ErrorKind;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use serde_json::Value;
 
-use super::RelPath;
+use super::file::BYTE_ORDER_MARK;
+use super::path::RelPath;
 
+/// The name of the list in the output folder.
 pub(crate) const OWNED_LIST: &str = ".fnd-gen-files";
 const FORMAT: u32 = 1;
+/// The first line, up to the number of the format.
 const HEADER: &str = "# fnd-gen owns the files below, and no others. Format ";
 
+/// The paths of the files that a build has written.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Owned {
-    /// Relative to the output folder.
+    /// These are relative to the output folder.
     pub(crate) output: BTreeSet<RelPath>,
-    /// Relative to the project; written with a leading `/`.
+    /// These are relative to the project, and the list has them with a leading `/`.
     pub(crate) project: BTreeSet<RelPath>,
 }
 
 impl Owned {
+    /// Reads the list of the output folder `out`. Without a list, nothing is owned.
     pub(crate) fn read(out: &Path) -> Result<Self> {
         let path = out.join(OWNED_LIST);
-        let text = match std::fs::read_to_string(&path) {
+        let text = match fs::read_to_string(&path) {
             Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => String::new(),
             read => read.with_context(|| format!("cannot read {}", path.display()))?,
         };
-        let (mut output, mut project) = (Vec::new(), Vec::new());
-        for line in text.trim_start_matches('\u{feff}').lines() {
+        // A set is built faster from a whole list than path by path.
+        let mut output = Vec::new();
+        let mut project = Vec::new();
+        for line in text.trim_start_matches(BYTE_ORDER_MARK).lines() {
             if let Some(format) = line.strip_prefix(HEADER) {
                 ensure!(format.parse() == Ok(FORMAT), "{} has format {format}; upgrade fnd-gen", path.display());
                 continue;
             }
-            let quoted: Option<String> = line.starts_with('"').then(|| serde_json::from_str(line).ok()).flatten();
-            let line = quoted.as_deref().unwrap_or(line);
-            let (list, line) = line.strip_prefix('/').map_or((&mut output, line), |line| (&mut project, line));
-            list.extend(RelPath::parse(line).filter(|path| !path.is_root()));
+            let line = unquote(line);
+            match line.strip_prefix('/') {
+                Some(from_project) => project.extend(parse_file_path(from_project)),
+                None => output.extend(parse_file_path(&line)),
+            }
         }
-        Ok(Self { output: output.into_iter().collect(), project: project.into_iter().collect() })
+        Ok(Self { output: BTreeSet::from_iter(output), project: BTreeSet::from_iter(project) })
+    }
+
+    pub(super) fn union(&self, other: &Self) -> Self {
+        Self { output: &self.output | &other.output, project: &self.project | &other.project }
     }
 
     pub(super) fn to_text(&self) -> String {
@@ -48,14 +63,34 @@ impl Owned {
         for path in &self.project {
             text.extend(["/", path.as_str(), "\n"]);
         }
-        for path in self.output.iter().map(RelPath::as_str) {
-            if path.starts_with(['"', '#']) || path.contains(['\n', '\r']) {
-                text.push_str(&serde_json::Value::from(path).to_string());
-            } else {
-                text.push_str(path);
-            }
+        for path in &self.output {
+            text.push_str(&quote_if_needed(path.as_str()));
             text.push('\n');
         }
         text
     }
+}
+
+/// Returns `None` for an empty line, and for a path that leaves its folder.
+fn parse_file_path(text: &str) -> Option<RelPath> {
+    RelPath::parse(text).filter(|path| !path.is_root())
+}
+
+/// Writes a path as a JSON string if a plain line would be misread.
+fn quote_if_needed(path: &str) -> Cow<'_, str> {
+    if path.starts_with(['"', '#']) || path.contains(['\n', '\r']) {
+        Cow::Owned(Value::from(path).to_string())
+    } else {
+        Cow::Borrowed(path)
+    }
+}
+
+/// Decodes a line that is a JSON string, and returns any other as it is.
+fn unquote(line: &str) -> Cow<'_, str> {
+    if line.starts_with('"')
+        && let Ok(path) = serde_json::from_str::<String>(line)
+    {
+        return Cow::Owned(path);
+    }
+    Cow::Borrowed(line)
 }

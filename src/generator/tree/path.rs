@@ -1,6 +1,7 @@
 //! A path that cannot leave its root.
 
 use std::borrow::Borrow;
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -10,12 +11,12 @@ use serde::Serialize;
 pub(crate) struct RelPath(String);
 
 impl RelPath {
-    /// Reads a path that a person wrote. `None` if it is absolute or climbs out of the root.
+    /// Reads a path that a person wrote. Returns `None` if it is absolute or climbs out of the root.
     pub(crate) fn parse(text: &str) -> Option<Self> {
         Self::default().resolve(text)
     }
 
-    /// Follows `text` from this folder. `None` if it is absolute or climbs out of the root.
+    /// Follows `text` from this folder. Returns `None` if it is absolute or climbs out of the root.
     pub(crate) fn resolve(&self, text: &str) -> Option<Self> {
         if text.starts_with('/') || text.contains('\0') {
             return None;
@@ -24,14 +25,16 @@ impl RelPath {
         for part in text.split('/') {
             match part {
                 "" | "." => {}
-                ".." => drop(parts.pop()?),
+                ".." => {
+                    parts.pop()?;
+                }
                 name => parts.push(name),
             }
         }
         Some(Self(parts.join("/")))
     }
 
-    /// A path from our own code, or made of names that are already known to be plain.
+    /// Takes a path that is already normalised: one from our own code, or made of names that are known to be plain.
     pub(crate) fn of(text: &str) -> Self {
         Self::default().join(text)
     }
@@ -39,10 +42,8 @@ impl RelPath {
     /// Appends a path that is already normalised.
     pub(crate) fn join(&self, tail: &str) -> Self {
         debug_assert!(Self::parse(tail).is_some_and(|path| path.0 == tail), "{tail}");
-        match (self.is_root(), tail.is_empty()) {
-            (false, false) => Self([&self.0, "/", tail].concat()),
-            _ => Self([&self.0, tail].concat()),
-        }
+        let separator = if self.is_root() || tail.is_empty() { "" } else { "/" };
+        Self([&self.0, separator, tail].concat())
     }
 
     pub(crate) fn as_str(&self) -> &str {
@@ -53,34 +54,55 @@ impl RelPath {
         self.0.is_empty()
     }
 
+    /// Returns the folder that holds this path. The root is its own parent.
     pub(crate) fn parent(&self) -> Self {
-        Self(self.0.rsplit_once('/').map_or("", |(parent, _)| parent).to_owned())
+        match self.0.rsplit_once('/') {
+            Some((parent, _)) => Self(parent.to_owned()),
+            None => Self::default(),
+        }
     }
 
-    /// The folders that hold this path, nearest first, without the root.
+    /// Yields the folders that hold this path, nearest first, without the root.
     pub(crate) fn folders(&self) -> impl Iterator<Item = &str> {
-        self.0.rmatch_indices('/').map(|(at, _)| &self.0[..at])
+        self.0.rmatch_indices('/').map(|(slash, _)| &self.0[..slash])
     }
 
+    /// Returns the last part of the path.
     pub(crate) fn name(&self) -> &str {
-        self.0.rsplit_once('/').map_or(&self.0, |(_, name)| name)
+        match self.0.rsplit_once('/') {
+            Some((_, name)) => name,
+            None => &self.0,
+        }
     }
 
     /// Whether this is `folder` or lies below it.
     pub(crate) fn is_within(&self, folder: &str) -> bool {
-        folder.is_empty() || self.0.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        if folder.is_empty() {
+            return true;
+        }
+        self.0.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
     }
 
-    /// The way from this folder up to the root, such as `../..`.
+    /// Whether this is one of `folders` or lies below one.
+    pub(super) fn is_within_any(&self, folders: &[&str]) -> bool {
+        folders.iter().any(|folder| self.is_within(folder))
+    }
+
+    /// Returns the path from this folder up to the root, such as `../..`.
     pub(crate) fn way_up(&self) -> String {
-        if self.is_root() { ".".to_owned() } else { vec![".."; self.0.split('/').count()].join("/") }
+        if self.is_root() {
+            return ".".to_owned();
+        }
+        let depth = self.0.split('/').count();
+        vec![".."; depth].join("/")
     }
 
-    /// The `./path` form that manifests use.
+    /// Returns the `./path` form that manifests use.
     pub(crate) fn dotted(&self) -> String {
         format!("./{self}")
     }
 
+    /// Returns the path on disk, when the root is the folder `root`.
     pub(crate) fn under(&self, root: &Path) -> PathBuf {
         root.join(&self.0)
     }
@@ -92,8 +114,8 @@ impl Borrow<str> for RelPath {
     }
 }
 
-impl std::fmt::Display for RelPath {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl fmt::Display for RelPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)
     }
 }

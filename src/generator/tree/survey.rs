@@ -1,126 +1,246 @@
 //! Compares the output folder with what should be in it. Most of `check`'s time is spent here,
-//! so files are opened relative to their folder, and each folder sees only its own slice of the plan.
+//! so files are opened relative to their folder, and each folder sees only its own slice of the wanted files.
 
 use std::cell::RefCell;
-use std::io::{self, Read};
-use std::os::fd::OwnedFd;
-use std::os::unix::fs::PermissionsExt;
+use std::ffi::CStr;
+use std::fs;
+use std::io::{self, ErrorKind, Read};
+use std::ops::Range;
+use std::os::fd::{BorrowedFd, OwnedFd};
 use std::path::Path;
 
 use anyhow::{Context, Result};
 use rayon::prelude::*;
-use rustix::fs::{AtFlags, Dir, FileType, Mode, OFlags, openat, statat};
+use rustix::fs::{AtFlags, Dir, DirEntry, FileType, Mode, OFlags, openat, statat};
 
 use super::bytes::are_equal;
-use super::{ChangeKind, File, OWNED_LIST, RelPath, Tree};
+use super::file::{File, is_executable};
+use super::folder::Tree;
+use super::owned::OWNED_LIST;
+use super::path::RelPath;
+use super::write::HALF_WRITTEN;
 
-/// Neither the list, its half-written successor nor a repository in the output folder is output.
-const NOT_OUTPUT: [&str; 3] = [OWNED_LIST, super::apply::HALF_WRITTEN, ".git"];
-const READ: OFlags = OFlags::RDONLY.union(OFlags::CLOEXEC).union(OFlags::NOFOLLOW);
+/// Neither the list of owned files, its half-written successor nor a repository in the output folder is output.
+const NOT_OUTPUT: [&str; 3] = [OWNED_LIST, HALF_WRITTEN, ".git"];
+const OPEN_FILE: OFlags = OFlags::RDONLY.union(OFlags::CLOEXEC).union(OFlags::NOFOLLOW);
+const OPEN_FOLDER: OFlags = OPEN_FILE.union(OFlags::DIRECTORY);
+const READ_BUFFER_BYTES: usize = 64 * 1024;
 
-/// What stands at a path, compared with what should.
-pub(super) enum Found {
-    Same,
-    Differs(ChangeKind),
-    /// A file or link that the build does not produce.
-    Extra,
+/// Finds everything in `out` that is not as wanted, outside the `untouched` paths, and sorts it by path.
+/// Symlinks are never followed.
+pub(super) fn survey(out: &Path, wanted: &Tree, untouched: &[&str]) -> Result<Vec<Mismatch>> {
+    let wanted: Vec<_> = wanted.iter().filter(|(path, _)| !path.is_within_any(untouched)).collect();
+    let survey = Survey { out, skipped: [untouched, &NOT_OUTPUT].concat() };
+    let root = Folder { path: RelPath::default(), wanted: &wanted };
+    let mut mismatches = match fs::File::open(out) {
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            wanted.iter().map(|(path, _)| Mismatch::missing(path)).collect()
+        }
+        opened => survey.compare_folder(opened.map(OwnedFd::from), &root)?,
+    };
+    mismatches.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+    Ok(mismatches)
 }
 
-type Wanted<'a> = [(&'a RelPath, &'a File)];
+/// A path in the output folder where the disk is not as wanted.
+pub(super) struct Mismatch {
+    pub(super) path: RelPath,
+    pub(super) difference: Difference,
+}
 
-/// Everything in `out` that is not as wanted, outside the `untouched` paths. Symlinks are never followed.
-pub(super) fn survey(out: &Path, wanted: &Tree, untouched: &[&str]) -> Result<Vec<(RelPath, Found)>> {
-    let wanted: Vec<_> =
-        wanted.iter().filter(|(path, _)| !untouched.iter().any(|folder| path.is_within(folder))).collect();
-    let survey = Survey { out, skipped: [untouched, &NOT_OUTPUT].concat() };
-    match std::fs::File::open(out) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(wanted.iter().map(missing).collect()),
-        opened => survey.folder(opened.map(OwnedFd::from), &RelPath::default(), &wanted),
+impl Mismatch {
+    fn missing(path: &RelPath) -> Self {
+        Self { path: path.clone(), difference: Difference::Missing }
     }
 }
 
-fn missing((path, _): &(&RelPath, &File)) -> (RelPath, Found) {
-    ((*path).clone(), Found::Differs(ChangeKind::Missing))
+/// How what stands at a path differs from what should.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Difference {
+    Missing,
+    /// It has other bytes, or is not a regular file.
+    Content,
+    /// Only its executable bit is wrong.
+    Mode,
+    /// It is a file or link that the build does not produce.
+    Extra,
 }
 
+/// The settings of one comparison, which all of its folders share.
 struct Survey<'a> {
     out: &'a Path,
+    /// The paths that are neither compared nor entered.
     skipped: Vec<&'a str>,
 }
 
 impl Survey<'_> {
-    fn folder(&self, opened: io::Result<OwnedFd>, at: &RelPath, wanted: &Wanted<'_>) -> Result<Vec<(RelPath, Found)>> {
-        let unreadable = |path: &RelPath| format!("cannot read {}", path.under(self.out).display());
-        let mut folder = opened.and_then(|opened| Ok(Dir::new(opened)?)).with_context(|| unreadable(at))?;
-        let entries: Vec<_> = folder.by_ref().collect::<Result<_, _>>().with_context(|| unreadable(at))?;
-        let handle = folder.fd()?;
-        let skip = if at.is_root() { 0 } else { at.as_str().len() + 1 };
-        let first_from = |name: &str| wanted.partition_point(|(path, _)| &path.as_str()[skip..] < name);
-        let (mut found, mut folders, mut present) = (Vec::new(), Vec::new(), vec![false; wanted.len()]);
-        for entry in entries.iter().filter(|entry| entry.file_name() != c"." && entry.file_name() != c"..") {
+    /// Compares a folder's own files, and then its subfolders in parallel.
+    fn compare_folder(&self, opened: io::Result<OwnedFd>, folder: &Folder<'_>) -> Result<Vec<Mismatch>> {
+        let descriptor = opened.with_context(|| self.cannot_read(&folder.path))?;
+        let mut directory = Dir::new(descriptor).with_context(|| self.cannot_read(&folder.path))?;
+        let entries = list_entries(&mut directory).with_context(|| self.cannot_read(&folder.path))?;
+        let handle = directory.fd()?;
+
+        let Findings { mut mismatches, subfolders } = self.compare_entries(handle, &entries, folder)?;
+        let in_subfolders: Vec<Vec<Mismatch>> = subfolders
+            .par_iter()
+            .map(|(name, subfolder)| self.compare_folder(open_in(handle, name, OPEN_FOLDER), subfolder))
+            .collect::<Result<_>>()?;
+        mismatches.extend(in_subfolders.into_iter().flatten());
+        Ok(mismatches)
+    }
+
+    /// Compares the files among a folder's `entries`, and sets its subfolders aside.
+    fn compare_entries<'a>(
+        &self,
+        handle: BorrowedFd<'_>,
+        entries: &'a [DirEntry],
+        folder: &Folder<'a>,
+    ) -> Result<Findings<'a>> {
+        let mut findings = Findings::default();
+        // For each wanted file: whether it is on disk, or is left to the comparison of a subfolder.
+        let mut is_accounted_for = vec![false; folder.wanted.len()];
+        for entry in entries {
             let name = entry.file_name().to_string_lossy();
-            let path = at.join(&name);
+            let path = folder.path.join(&name);
             if self.skipped.contains(&path.as_str()) {
                 continue;
             }
-            let kind = match entry.file_type() {
-                FileType::Unknown => {
-                    FileType::from_raw_mode(statat(handle, entry.file_name(), AtFlags::SYMLINK_NOFOLLOW)?.st_mode)
+            let file_type = file_type_of(handle, entry)?;
+            if file_type == FileType::Directory {
+                let inside = folder.indices_below(&name);
+                is_accounted_for[inside.clone()].fill(true);
+                findings.subfolders.push((entry.file_name(), Folder { path, wanted: &folder.wanted[inside] }));
+            } else if let Some(index) = folder.index_of(&name) {
+                is_accounted_for[index] = true;
+                let (_, wanted) = folder.wanted[index];
+                let difference = compare_entry(handle, entry, file_type, wanted);
+                if let Some(difference) = difference.with_context(|| self.cannot_read(&path))? {
+                    findings.mismatches.push(Mismatch { path, difference });
                 }
-                kind => kind,
-            };
-            if kind == FileType::Directory {
-                // `0` follows `/`, so these bounds hold exactly the paths below the folder.
-                let inside = first_from(&[&name, "/"].concat())..first_from(&[&name, "0"].concat());
-                present[inside.clone()].fill(true);
-                folders.push((entry.file_name(), path, &wanted[inside]));
-                continue;
-            }
-            let index = first_from(&name);
-            let state = match wanted.get(index).filter(|(wanted, _)| **wanted == path) {
-                None => Found::Extra,
-                Some((_, file)) if kind == FileType::RegularFile => {
-                    let opened = openat(handle, entry.file_name(), READ, Mode::empty()).map_err(io::Error::from);
-                    opened.and_then(|opened| compare(opened.into(), file)).with_context(|| unreadable(&path))?
-                }
-                Some(_) => Found::Differs(ChangeKind::Changed),
-            };
-            if !matches!(state, Found::Extra) {
-                present[index] = true;
-            }
-            if !matches!(state, Found::Same) {
-                found.push((path, state));
+            } else {
+                findings.mismatches.push(Mismatch { path, difference: Difference::Extra });
             }
         }
-        found.extend(wanted.iter().zip(present).filter(|(_, present)| !present).map(|(file, _)| missing(file)));
-        let open = |name| openat(handle, name, READ | OFlags::DIRECTORY, Mode::empty()).map_err(io::Error::from);
-        let deeper: Vec<_> = folders
-            .par_iter()
-            .map(|(name, path, wanted)| self.folder(open(*name), path, wanted))
-            .collect::<Result<_>>()?;
-        found.extend(deeper.into_iter().flatten());
-        Ok(found)
+        for ((path, _), is_accounted_for) in folder.wanted.iter().zip(is_accounted_for) {
+            if !is_accounted_for {
+                findings.mismatches.push(Mismatch::missing(path));
+            }
+        }
+        Ok(findings)
+    }
+
+    fn cannot_read(&self, path: &RelPath) -> String {
+        format!("cannot read {}", path.under(self.out).display())
     }
 }
 
-pub(super) fn compare(mut file: std::fs::File, wanted: &File) -> io::Result<Found> {
-    let (metadata, bytes) = (file.metadata()?, wanted.bytes.borrowed_or_joined());
-    if metadata.len() != bytes.len() as u64 {
-        return Ok(Found::Differs(ChangeKind::Changed));
+/// The result of comparing the entries of one folder.
+#[derive(Default)]
+struct Findings<'a> {
+    mismatches: Vec<Mismatch>,
+    /// The folders that are still to be compared, each with its name on disk.
+    subfolders: Vec<(&'a CStr, Folder<'a>)>,
+}
+
+/// A folder of the output.
+struct Folder<'a> {
+    path: RelPath,
+    /// The files that belong below it, at any depth, sorted by path.
+    wanted: &'a [(&'a RelPath, &'a File)],
+}
+
+impl Folder<'_> {
+    /// Finds the wanted file of this name.
+    fn index_of(&self, name: &str) -> Option<usize> {
+        let index = self.first_index_from(name);
+        let (path, _) = self.wanted.get(index)?;
+        (self.relative(path) == name).then_some(index)
     }
-    thread_local!(static BUFFER: RefCell<Vec<u8>> = RefCell::new(vec![0; 64 << 10]));
-    let differs = BUFFER.with_borrow_mut(|buffer| -> io::Result<bool> {
-        for expected in bytes.chunks(buffer.len()) {
-            file.read_exact(&mut buffer[..expected.len()])?;
-            if !are_equal(&buffer[..expected.len()], expected) {
-                return Ok(true);
+
+    /// Finds the wanted files below the subfolder of this name.
+    fn indices_below(&self, name: &str) -> Range<usize> {
+        // `0` is the character after `/`, so these bounds hold exactly the paths that start with `name/`.
+        let start = self.first_index_from(&[name, "/"].concat());
+        let end = self.first_index_from(&[name, "0"].concat());
+        start..end
+    }
+
+    /// Finds the first wanted file whose path from this folder does not sort before `text`.
+    fn first_index_from(&self, text: &str) -> usize {
+        self.wanted.partition_point(|(path, _)| self.relative(path) < text)
+    }
+
+    /// Spells the path of a wanted file from this folder.
+    fn relative<'p>(&self, path: &'p RelPath) -> &'p str {
+        let prefix_length = if self.path.is_root() { 0 } else { self.path.as_str().len() + "/".len() };
+        &path.as_str()[prefix_length..]
+    }
+}
+
+/// Lists an open folder, without `.` and `..`.
+fn list_entries(directory: &mut Dir) -> rustix::io::Result<Vec<DirEntry>> {
+    let mut entries = Vec::new();
+    for entry in directory {
+        let entry = entry?;
+        if entry.file_name() != c"." && entry.file_name() != c".." {
+            entries.push(entry);
+        }
+    }
+    Ok(entries)
+}
+
+/// Returns an entry's type. Some file systems leave it out of a listing, and must be asked.
+fn file_type_of(folder: BorrowedFd<'_>, entry: &DirEntry) -> Result<FileType> {
+    if entry.file_type() != FileType::Unknown {
+        return Ok(entry.file_type());
+    }
+    let status = statat(folder, entry.file_name(), AtFlags::SYMLINK_NOFOLLOW)?;
+    Ok(FileType::from_raw_mode(status.st_mode))
+}
+
+fn open_in(folder: BorrowedFd<'_>, name: &CStr, flags: OFlags) -> io::Result<OwnedFd> {
+    Ok(openat(folder, name, flags, Mode::empty())?)
+}
+
+/// Compares an entry that is not a folder with the file that belongs there.
+fn compare_entry(
+    folder: BorrowedFd<'_>,
+    entry: &DirEntry,
+    file_type: FileType,
+    wanted: &File,
+) -> io::Result<Option<Difference>> {
+    if file_type != FileType::RegularFile {
+        return Ok(Some(Difference::Content));
+    }
+    let opened = open_in(folder, entry.file_name(), OPEN_FILE)?;
+    compare(opened.into(), wanted)
+}
+
+/// Compares an open file with the one that is wanted. Returns `None` if they are the same.
+pub(super) fn compare(mut file: fs::File, wanted: &File) -> io::Result<Option<Difference>> {
+    let metadata = file.metadata()?;
+    let bytes = wanted.bytes.borrowed_or_joined();
+    if metadata.len() != bytes.len() as u64 || !starts_with(&mut file, &bytes)? {
+        return Ok(Some(Difference::Content));
+    }
+    if is_executable(&metadata) != wanted.executable {
+        return Ok(Some(Difference::Mode));
+    }
+    Ok(None)
+}
+
+/// Whether reading `file` gives these bytes first. Each thread reuses one buffer for all of its files.
+fn starts_with(file: &mut fs::File, bytes: &[u8]) -> io::Result<bool> {
+    thread_local!(static BUFFER: RefCell<Vec<u8>> = RefCell::new(vec![0; READ_BUFFER_BYTES]));
+    BUFFER.with_borrow_mut(|buffer| {
+        for expected in bytes.chunks(READ_BUFFER_BYTES) {
+            let actual = &mut buffer[..expected.len()];
+            file.read_exact(actual)?;
+            if !are_equal(actual, expected) {
+                return Ok(false);
             }
         }
-        Ok(false)
-    })?;
-    if differs {
-        return Ok(Found::Differs(ChangeKind::Changed));
-    }
-    let executable = metadata.permissions().mode() & 0o100 != 0;
-    Ok(if executable == wanted.executable { Found::Same } else { Found::Differs(ChangeKind::Mode) })
+        Ok(true)
+    })
 }

@@ -1,0 +1,107 @@
+//! The plugin that a bump is about, and what has happened to it since its last release.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
+use semver::Version;
+
+use super::error::{ReleaseError, refusal};
+use super::history::{History, Release, TAG_PLACEHOLDER};
+use super::message::CommitMessage;
+use crate::generator::diagnostic::{Diagnostic, unknown_plugin};
+use crate::generator::model::MANIFEST;
+use crate::generator::source::config::CONFIG_FILE;
+use crate::generator::source::{PluginSource, Project};
+use crate::generator::stamp::VERSION_SLOT;
+use crate::protocol::Host;
+
+/// The plugin that is about to be released.
+pub(super) struct Candidate<'a> {
+    pub(super) project: &'a Project,
+    pub(super) plugin: &'a PluginSource<'a>,
+    /// Whether the source has no other plugin.
+    pub(super) is_only_plugin: bool,
+}
+
+/// A plugin's last release, if it has one, and its commits since.
+pub(super) struct Unreleased {
+    pub(super) last_release: Option<Release>,
+    pub(super) commits: Vec<CommitMessage>,
+}
+
+impl<'a> Candidate<'a> {
+    /// Chooses the plugin of this `name`. A source with one plugin needs no name.
+    pub(super) fn choose(
+        project: &'a Project,
+        plugins: &'a [PluginSource<'a>],
+        name: Option<&str>,
+    ) -> Result<Self, ReleaseError> {
+        let plugin = find_plugin(plugins, name)?;
+        let is_only_plugin = plugins.len() == 1;
+        let tags_name_the_plugin = project.config.release.tag(TAG_PLACEHOLDER, "").contains(TAG_PLACEHOLDER);
+        if !is_only_plugin && !tags_name_the_plugin {
+            let error = refusal("several plugins would share one series of tags", "write `{plugin}` in `tag`");
+            return Err(error.file(CONFIG_FILE).into());
+        }
+        Ok(Self { project, plugin, is_only_plugin })
+    }
+
+    /// Returns the plugin's folder in the source.
+    pub(super) fn folder(&self) -> PathBuf {
+        self.plugin.folder.under(&self.project.source)
+    }
+
+    /// Returns the version that the plugin states, if it is a semantic one.
+    pub(super) fn current_version(&self) -> Option<Version> {
+        Version::parse(self.plugin.version()?).ok()
+    }
+
+    /// Finds the plugin's last release, and the commits that have changed it since.
+    pub(super) fn unreleased(&self, history: &History<'_>) -> Result<Unreleased, ReleaseError> {
+        let last_release = self.last_release(history)?;
+        if last_release.is_none() {
+            history.refuse_if_shallow("the last release's tag and the commits since")?;
+        }
+        // The config reaches a plugin through its output, so a commit there counts too.
+        let mut folders: Vec<_> =
+            Host::all().map(|host| self.project.out.join(host.id()).join(&self.plugin.name)).collect();
+        folders.push(self.folder());
+        let commits = history.commits_since(last_release.as_ref(), &folders)?;
+        Ok(Unreleased { last_release, commits })
+    }
+
+    /// Finds the last tagged release or, if the plugin's version is ahead of that, the commit that set the version.
+    fn last_release(&self, history: &History<'_>) -> Result<Option<Release>, ReleaseError> {
+        let tagged = history.last_release(&self.plugin.name)?;
+        let Some(current) = self.current_version() else { return Ok(tagged) };
+        if tagged.as_ref().is_some_and(|release| release.version >= current) {
+            return Ok(tagged);
+        }
+        if tagged.is_none() && self.is_only_plugin {
+            refuse_tag_in_other_form(history, &current.to_string())?;
+        }
+        let untagged = history.untagged_release(&self.folder().join(MANIFEST), &current);
+        Ok(untagged.or(tagged))
+    }
+}
+
+fn find_plugin<'a, 'b>(plugins: &'a [PluginSource<'b>], name: Option<&str>) -> Result<&'a PluginSource<'b>> {
+    match (name, plugins) {
+        (None, [only]) => Ok(only),
+        (None, _) => bail!("the source has {} plugins; name one with `--plugin`", plugins.len()),
+        (Some(name), _) => {
+            let known: Vec<_> = plugins.iter().map(|plugin| (plugin.name.as_str(), plugin.listed_as())).collect();
+            plugins.iter().find(|plugin| plugin.name == name).with_context(|| unknown_plugin(name, &known))
+        }
+    }
+}
+
+/// Refuses if the version has a tag after all, in a form that the config does not name.
+fn refuse_tag_in_other_form(history: &History<'_>, version: &str) -> Result<(), Diagnostic> {
+    let Some(tag) = history.tag_in_common_form(version) else { return Ok(()) };
+    let form = tag.replace(version, VERSION_SLOT);
+    Err(refusal(
+        format!("the tag {tag} is not in the form of a release's, so older commits would count again"),
+        format!("write `tag = \"{form}\"` under `[release]` in fnd-gen.toml"),
+    ))
+}

@@ -1,0 +1,88 @@
+//! Finds the files that a bump would leave with the old version, because no marker names them.
+
+use std::fs;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use super::bump::Bump;
+use super::changelog::CHANGELOG;
+use super::history::History;
+use crate::generator::diagnostic::Diagnostic;
+use crate::generator::source::Project;
+use crate::generator::stamp::VERSION_SLOT;
+use crate::generator::tree::MAX_FILE_BYTES;
+
+/// Warns of each tracked file that holds the old version as a marker's pattern would, and has no such marker.
+pub(crate) fn unmarked_versions(project: &Project, bump: &Bump) -> Result<Vec<Diagnostic>> {
+    let Some(old_version) = &bump.old_version else { return Ok(Vec::new()) };
+    let Some(history) = History::open(project) else { return Ok(Vec::new()) };
+    let stamps = old_stamps(project, &bump.plugin, old_version);
+    if stamps.is_empty() || *old_version == bump.new_version {
+        return Ok(Vec::new());
+    }
+    let mut paths = tracked_files(&history)?;
+    // The output is built again, and a changelog is meant to name old versions.
+    paths.retain(|path| !path.starts_with(&project.out) && !path.ends_with(CHANGELOG));
+    Ok(paths.par_iter().filter_map(|path| warning_for(project, path, &stamps)).collect())
+}
+
+/// A marker's pattern with the old version filled in.
+struct OldStamp {
+    text: String,
+    /// The real path of the file that the marker names.
+    marked_file: PathBuf,
+}
+
+fn old_stamps(project: &Project, plugin: &str, old_version: &str) -> Vec<OldStamp> {
+    let mut stamps = Vec::new();
+    for marker in &project.config.markers {
+        if marker.plugin.as_ref().is_some_and(|name| name != plugin) {
+            continue;
+        }
+        let Some(pattern) = &marker.pattern else { continue };
+        let Ok(marked_file) = project.root.join(&*marker.file).canonicalize() else { continue };
+        stamps.push(OldStamp { text: pattern.replace(VERSION_SLOT, old_version), marked_file });
+    }
+    stamps
+}
+
+fn tracked_files(history: &History<'_>) -> Result<Vec<PathBuf>> {
+    let index = history.repo.index()?;
+    Ok(index.iter().map(|entry| history.work_tree.join(&*String::from_utf8_lossy(&entry.path))).collect())
+}
+
+/// Warns of the first old stamp in a file that no marker would replace there.
+fn warning_for(project: &Project, path: &Path, stamps: &[OldStamp]) -> Option<Diagnostic> {
+    let text = read_text_file(path)?;
+    for stamp in stamps {
+        let is_marked_here = stamps.iter().any(|other| other.text == stamp.text && other.marked_file == path);
+        if is_marked_here {
+            continue;
+        }
+        let Some(span) = find_stamp(&text, &stamp.text) else { continue };
+        let warning = Diagnostic::warning("marker", format!("this still says `{}`", stamp.text))
+            .file(project.shown(path))
+            .span(&text, span)
+            .fix("add a `[[markers]]` entry for the file, if it means the current version");
+        return Some(warning);
+    }
+    None
+}
+
+/// Returns `None` for anything but a regular text file within the size limit.
+fn read_text_file(path: &Path) -> Option<String> {
+    let metadata = path.symlink_metadata().ok()?;
+    if !metadata.is_file() || metadata.len() > MAX_FILE_BYTES {
+        return None;
+    }
+    fs::read_to_string(path).ok()
+}
+
+/// Finds the first `stamp` that no digit follows: `1.2.30` is not `1.2.3`.
+fn find_stamp(text: &str, stamp: &str) -> Option<Range<usize>> {
+    let mut spans = text.match_indices(stamp).map(|(start, _)| start..start + stamp.len());
+    spans.find(|span| !text[span.end..].starts_with(|c: char| c.is_ascii_digit()))
+}

@@ -1,0 +1,53 @@
+//! A file as a value, and collections of files that are about to be written.
+
+use std::collections::BTreeMap;
+use std::fs::Metadata;
+use std::os::unix::fs::PermissionsExt;
+use std::path::PathBuf;
+use std::str::Utf8Error;
+
+use super::bytes::Bytes;
+
+pub(super) const BYTE_ORDER_MARK: &str = "\u{feff}";
+const OWNER_MAY_EXECUTE: u32 = 0o100;
+
+/// A file's content and its executable bit, the only part of a mode that git carries.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct File {
+    pub(crate) bytes: Bytes,
+    pub(crate) executable: bool,
+}
+
+impl File {
+    /// Makes a file that is not executable.
+    pub(crate) fn new(bytes: impl Into<Vec<u8>>) -> Self {
+        Self { bytes: Bytes::from(bytes.into()), executable: false }
+    }
+
+    /// Returns the same file, which takes less memory if it ends as `source` does.
+    pub(crate) fn made_from(self, source: &Self) -> Self {
+        Self { bytes: self.bytes.sharing_end_with(&source.bytes), ..self }
+    }
+
+    /// Returns the content as text, without a byte order mark.
+    pub(crate) fn text(&self) -> Result<&str, Utf8Error> {
+        let text = std::str::from_utf8(&self.bytes)?;
+        Ok(text.trim_start_matches(BYTE_ORDER_MARK))
+    }
+
+    /// Whether the content starts with a byte order mark.
+    pub(crate) fn has_bom(&self) -> bool {
+        self.bytes.starts_with(BYTE_ORDER_MARK.as_bytes())
+    }
+}
+
+/// New content that is not on disk yet, by each file's real path.
+pub(crate) type Overlay = BTreeMap<PathBuf, File>;
+
+/// The steps of a transaction, in order: each is a path with its new content, or with `None` to remove the file.
+pub(crate) type Writes = Vec<(PathBuf, Option<File>)>;
+
+/// Whether git would record a file on disk as executable.
+pub(super) fn is_executable(metadata: &Metadata) -> bool {
+    metadata.permissions().mode() & OWNER_MAY_EXECUTE != 0
+}

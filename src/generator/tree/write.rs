@@ -1,0 +1,80 @@
+//! Writes single files. To replace a file in one step, its successor is written beside it and then renamed.
+
+use std::fs::{self, OpenOptions, Permissions};
+use std::io::{self, Seek, Write};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::Path;
+
+use super::file::File;
+
+/// The name of a file until it is complete. It is fixed, so that a stopped run's leftover is used up by the next one.
+pub(super) const HALF_WRITTEN: &str = ".fnd-gen-new";
+
+/// The modes of new files, which the user's umask then narrows.
+const PLAIN_MODE: u32 = 0o666;
+const EXECUTABLE_MODE: u32 = 0o777;
+
+/// Puts a file in place in one step, even over a program that is running.
+pub(crate) fn put_file(path: &Path, file: &File) -> io::Result<()> {
+    put_file_with_mode(path, file, None)
+}
+
+/// Replaces a file's content in one step, and keeps its mode.
+pub(super) fn replace_content(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let old_mode = fs::metadata(path).ok().map(|old| old.permissions());
+    put_file_with_mode(path, &File::new(bytes), old_mode)
+}
+
+/// Puts a file in place in one step. Without a `mode`, it gets that of a new file.
+pub(super) fn put_file_with_mode(path: &Path, file: &File, mode: Option<Permissions>) -> io::Result<()> {
+    clear_half_written(path);
+    let outcome = write_beside_and_rename(path, file, mode);
+    if outcome.is_err() {
+        clear_half_written(path);
+    }
+    outcome
+}
+
+fn write_beside_and_rename(path: &Path, file: &File, mode: Option<Permissions>) -> io::Result<()> {
+    let temporary = path.with_file_name(HALF_WRITTEN);
+    create_new(&temporary, file)?;
+    if let Some(mode) = mode {
+        fs::set_permissions(&temporary, mode)?;
+    }
+    fs::rename(&temporary, path)
+}
+
+/// Removes what a failed or killed write left beside `path`.
+pub(crate) fn clear_half_written(path: &Path) {
+    fs::remove_file(path.with_file_name(HALF_WRITTEN)).ok();
+}
+
+/// Writes a file, and fails if anything is at `path` already.
+pub(super) fn create_new(path: &Path, file: &File) -> io::Result<()> {
+    let mode = if file.executable { EXECUTABLE_MODE } else { PLAIN_MODE };
+    let mut created = OpenOptions::new().write(true).create_new(true).mode(mode).open(path)?;
+    created.write_all(&file.bytes.borrowed_or_joined())
+}
+
+/// Creates the folders that lead to `path`.
+pub(super) fn create_parents(path: &Path) -> io::Result<()> {
+    fs::create_dir_all(path.parent().unwrap_or(path))
+}
+
+/// Removes the empty folders that held `path`, and stops below any of the `roots`.
+pub(super) fn remove_empty_parents(path: &Path, roots: &[&Path]) {
+    for folder in path.ancestors().skip(1) {
+        // Removing a folder fails unless it is empty.
+        if roots.contains(&folder) || fs::remove_dir(folder).is_err() {
+            break;
+        }
+    }
+}
+
+/// Makes a nameless file for a program's standard input. Unlike a pipe, it needs no thread to fill it.
+pub(crate) fn stdin_file(bytes: &[u8]) -> io::Result<fs::File> {
+    let mut file = tempfile::tempfile()?;
+    file.write_all(bytes)?;
+    file.rewind()?;
+    Ok(file)
+}
