@@ -1,15 +1,32 @@
 //! The lines and values of `.env` files.
 
-/// Reads a line as people type it in any `.env` file. Nothing is expanded.
+use super::text::BYTE_ORDER_MARK;
+
+/// Splits a line into a name and a value, as people type them in any `.env` file. Nothing is expanded.
 pub(crate) fn assignment(line: &str) -> Option<(&str, &str)> {
-    let line = line.trim_start_matches('\u{feff}').trim();
-    let (name, value) = line.strip_prefix("export ").unwrap_or(line).split_once('=')?;
+    let line = line.trim_start_matches(BYTE_ORDER_MARK).trim();
+    let line = line.strip_prefix("export ").unwrap_or(line);
+    let (name, value) = line.split_once('=')?;
     let value = value.trim();
-    let quoted = ['"', '\''].iter().find_map(|quote| Some(value.strip_prefix(*quote)?.split_once(*quote)?.0));
-    let bare = value.split(" #").next().unwrap_or(value).trim();
-    Some((name.trim(), quoted.unwrap_or(bare)))
+    let value = between_quotes(value).unwrap_or_else(|| without_comment(value));
+    Some((name.trim(), value))
 }
 
+/// The text inside the quotes that `value` opens with. Whatever follows the closing quote is ignored.
+fn between_quotes(value: &str) -> Option<&str> {
+    let quote = value.chars().next().filter(|first| matches!(first, '"' | '\''))?;
+    let (inside, _rest) = value.strip_prefix(quote)?.split_once(quote)?;
+    Some(inside)
+}
+
+fn without_comment(value: &str) -> &str {
+    match value.split_once(" #") {
+        Some((before, _comment)) => before.trim(),
+        None => value,
+    }
+}
+
+/// Reads a value as on or off, if it is one of the usual words for either.
 pub(crate) fn as_flag(value: &str) -> Option<bool> {
     match value.to_ascii_lowercase().as_str() {
         "1" | "true" | "yes" | "on" => Some(true),

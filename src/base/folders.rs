@@ -1,16 +1,18 @@
-//! The folders of the user, and private ones of ours.
+//! Finds the user's standard folders, and creates and tidies private ones of ours.
 
-use std::fs::DirBuilder;
+use std::fs::{DirBuilder, DirEntry};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-/// An XDG base folder, or its default below the home folder.
+/// The XDG base folder that `variable` names, or else `default` below the home folder. A relative path does not count.
 pub(crate) fn xdg_folder(variable: &str, default: &str) -> Option<PathBuf> {
-    let named = std::env::var_os(variable).map(PathBuf::from).filter(|folder| folder.is_absolute());
-    named.or_else(|| Some(std::env::home_dir()?.join(default)))
+    match std::env::var_os(variable).map(PathBuf::from) {
+        Some(folder) if folder.is_absolute() => Some(folder),
+        _ => std::env::home_dir().map(|home| home.join(default)),
+    }
 }
 
 /// Creates a folder that only this user can read.
@@ -22,19 +24,27 @@ pub(crate) fn create_private(folder: &Path) -> Result<()> {
         .with_context(|| format!("cannot write to {}", folder.display()))
 }
 
-/// Removes our own regular files that are older than `lifetime`. No link is followed, and no folder entered.
+/// The entries of `folder` that can be read. A folder that is missing or unreadable has none.
+pub(crate) fn readable_entries(folder: &Path) -> impl Iterator<Item = DirEntry> + use<> {
+    let listing = folder.read_dir().ok();
+    listing.into_iter().flatten().filter_map(Result::ok)
+}
+
+/// Removes the regular files that are older than `lifetime` and whose name `is_ours`. No link is followed, and no
+/// folder entered.
 pub(crate) fn sweep(folder: &Path, lifetime: Duration, is_ours: fn(&str) -> bool) {
-    for entry in folder
-        .read_dir()
-        .into_iter()
-        .flatten()
-        .flatten()
-        .filter(|entry| entry.file_name().to_str().is_some_and(is_ours))
-    {
-        let age =
-            entry.metadata().ok().filter(|file| file.is_file()).and_then(|file| file.modified().ok()?.elapsed().ok());
-        if age.is_some_and(|age| age > lifetime) {
+    for entry in readable_entries(folder) {
+        let has_our_name = entry.file_name().to_str().is_some_and(is_ours);
+        if has_our_name && age_of_regular_file(&entry).is_some_and(|age| age > lifetime) {
             std::fs::remove_file(entry.path()).ok();
         }
     }
+}
+
+fn age_of_regular_file(entry: &DirEntry) -> Option<Duration> {
+    let metadata = entry.metadata().ok()?;
+    if !metadata.is_file() {
+        return None;
+    }
+    metadata.modified().ok()?.elapsed().ok()
 }

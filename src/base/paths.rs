@@ -1,26 +1,32 @@
-//! Paths, worked out on paper or on the disk.
+//! Works out where a path leads, from its text alone or by following the symlinks on the disk.
 
 use std::path::{Component, Path, PathBuf};
 
-/// `path` from `base`, with `.` and `..` worked out on paper.
+/// Joins `path` to `base`, and removes each `.` and `..` without looking at the disk.
 pub(crate) fn normalise(base: &Path, path: &str) -> PathBuf {
-    base.join(path).components().fold(PathBuf::new(), |mut plain, component| {
-        match component {
-            Component::ParentDir => _ = plain.pop(),
-            other => plain.push(other),
+    let mut normalised = PathBuf::new();
+    for component in base.join(path).components() {
+        if component == Component::ParentDir {
+            normalised.pop();
+        } else {
+            normalised.push(component);
         }
-        plain
-    })
+    }
+    normalised
 }
 
-/// With the symlinks in its existing part resolved.
+/// Resolves the symlinks in the part of `path` that exists, and keeps the rest as it is written.
 pub(crate) fn real(path: &Path) -> PathBuf {
-    let resolved =
-        path.ancestors().find_map(|folder| Some(folder.canonicalize().ok()?.join(path.strip_prefix(folder).ok()?)));
-    resolved.unwrap_or_else(|| path.to_owned()).components().collect()
+    let resolved = path.ancestors().find_map(|ancestor| {
+        let existing = ancestor.canonicalize().ok()?;
+        let rest = path.strip_prefix(ancestor).ok()?;
+        Some(existing.join(rest))
+    });
+    // Joining an empty rest leaves a `/` at the end, which this drops.
+    resolved.as_deref().unwrap_or(path).components().collect()
 }
 
-/// Where `path` really is, from `root`. `None` if it is elsewhere, as through a symlink.
+/// Where `path` really is, relative to `root`. It is `None` if the path leads out of `root`, as through a symlink.
 pub(crate) fn inside(root: &Path, path: &Path) -> Option<PathBuf> {
     real(path).strip_prefix(real(root)).ok().map(Path::to_owned)
 }

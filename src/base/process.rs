@@ -1,17 +1,23 @@
-//! Runs a command under a timeout.
+//! Runs a command under a timeout: [`run`] waits for its output, and [`detach`] leaves it in the background.
+//!
+//! An error is a clause that says why the command gave no answer. Such clauses end up in hooks' notes, so they must
+//! keep the marks of `protocol/fault.rs`.
 
-use std::io::{Read, Write};
+use std::io::{self, Read, Write};
 use std::os::unix::process::CommandExt;
-use std::process::{Command, ExitCode, Stdio};
+use std::process::{Child, Command, ExitCode, ExitStatus, Stdio};
 use std::sync::{Arc, Mutex, mpsc};
+use std::thread;
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process_group};
 
 const MAX_OUTPUT_BYTES: usize = 16 << 20;
-/// How long output is waited for after the exit: something that the hook left running may hold the pipe for ever.
-const LINGER: Duration = Duration::from_millis(250);
+const CHUNK_BYTES: usize = 16 << 10;
+/// How long output is waited for after the exit. Something that the command left running may hold the pipe for ever.
+const WAIT_FOR_OUTPUT: Duration = Duration::from_millis(250);
 
+/// The exit status of a command, and its output without white space at either end.
 #[derive(Default)]
 pub(crate) struct Finished {
     pub(crate) status: i32,
@@ -19,77 +25,119 @@ pub(crate) struct Finished {
     pub(crate) stderr: String,
 }
 
-/// The error says why the hook gave no answer.
+/// Runs `command` with `payload` as its input. After `limit`, it is killed with all that it has started.
 pub(crate) fn run(mut command: Command, payload: String, limit: Duration) -> Result<Finished, String> {
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
-    let mut child = command.spawn().map_err(|error| format!("it could not be started: {error}"))?;
-    let group = Pid::from_child(&child);
+    let mut child = command.spawn().map_err(not_started)?;
     if let Some(mut stdin) = child.stdin.take() {
-        std::thread::spawn(move || stdin.write_all(format!("{payload}\n").as_bytes()));
+        thread::spawn(move || stdin.write_all(format!("{payload}\n").as_bytes()));
     }
-    let (reading, all_read) = mpsc::channel::<()>();
-    let (stdout, stderr) = (collect(child.stdout.take(), reading.clone()), collect(child.stderr.take(), reading));
-    let (exited, exit) = mpsc::channel();
-    std::thread::spawn(move || exited.send(child.wait()));
-    let Ok(status) = exit.recv_timeout(limit) else {
+
+    // Nothing is sent on this channel. It closes when both pipes have been read to their end.
+    let (still_reading, all_read) = mpsc::channel();
+    let stdout = Capture::start(child.stdout.take(), still_reading.clone());
+    let stderr = Capture::start(child.stderr.take(), still_reading);
+    let exit = wait_or_kill(child, limit)?;
+    all_read.recv_timeout(WAIT_FOR_OUTPUT).ok();
+
+    let status = exit.and_then(|exit| exit.code()).ok_or("it was ended by a signal")?;
+    Ok(Finished { status, stdout: stdout.text(), stderr: stderr.text() })
+}
+
+/// Waits for the child's exit, and kills its process group if that takes longer than `limit`. The result is `None` if
+/// the system cannot say how the child ended.
+fn wait_or_kill(mut child: Child, limit: Duration) -> Result<Option<ExitStatus>, String> {
+    let group = Pid::from_child(&child);
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || sender.send(child.wait()));
+    let Ok(exit) = receiver.recv_timeout(limit) else {
         kill_process_group(group, Signal::KILL).ok();
         return Err(format!("it was stopped after {} s", limit.as_secs_f64()));
     };
-    all_read.recv_timeout(LINGER).ok();
-    let text = |buffer: &Mutex<Vec<u8>>| {
-        buffer.lock().map(|bytes| String::from_utf8_lossy(&bytes).trim().to_owned()).unwrap_or_default()
-    };
-    let status = status.ok().and_then(|status| status.code()).ok_or("it was ended by a signal")?;
-    Ok(Finished { status, stdout: text(&stdout), stderr: text(&stderr) })
+    Ok(exit.ok())
 }
 
-/// Reads a pipe on a thread of its own, which drops `reading` at the pipe's end.
-fn collect(pipe: Option<impl Read + Send + 'static>, reading: mpsc::Sender<()>) -> Arc<Mutex<Vec<u8>>> {
-    let buffer = Arc::new(Mutex::new(Vec::new()));
-    let shared = Arc::clone(&buffer);
-    std::thread::spawn(move || {
-        let (Some(mut pipe), mut chunk, _reading) = (pipe, [0; 16 << 10], reading) else { return };
+fn not_started(error: io::Error) -> String {
+    format!("it could not be started: {error}")
+}
+
+/// What has been read from one of a child's pipes so far.
+#[derive(Clone, Default)]
+struct Capture {
+    bytes: Arc<Mutex<Vec<u8>>>,
+}
+
+impl Capture {
+    /// Reads `pipe` on a thread of its own, which drops `still_reading` at the pipe's end.
+    fn start(pipe: Option<impl Read + Send + 'static>, still_reading: mpsc::Sender<()>) -> Self {
+        let capture = Self::default();
+        let shared = capture.clone();
+        thread::spawn(move || {
+            if let Some(pipe) = pipe {
+                shared.fill_from(pipe);
+            }
+            drop(still_reading);
+        });
+        capture
+    }
+
+    /// Reads to the end. Output past the limit is read and thrown away, so that the child never waits on a full pipe.
+    fn fill_from(&self, mut pipe: impl Read) {
+        let mut chunk = [0; CHUNK_BYTES];
         while let Ok(length @ 1..) = pipe.read(&mut chunk) {
-            if let Some(mut bytes) = shared.lock().ok().filter(|bytes| bytes.len() < MAX_OUTPUT_BYTES) {
+            if let Ok(mut bytes) = self.bytes.lock()
+                && bytes.len() < MAX_OUTPUT_BYTES
+            {
                 bytes.extend(&chunk[..length]);
             }
         }
-    });
-    buffer
+    }
+
+    fn text(&self) -> String {
+        let Ok(bytes) = self.bytes.lock() else { return String::new() };
+        String::from_utf8_lossy(&bytes).trim().to_owned()
+    }
 }
 
-/// Starts an `async` hook. A second `fnd-hook` outlives this one to keep the timeout.
+/// Starts `command` in the background, as an `async` hook asks. A second `fnd-hook` outlives this one to keep the
+/// timeout: see [`supervise`].
 pub(crate) fn detach(command: Command, payload: &str, limit: Duration) -> Result<Finished, String> {
-    let start = || {
-        let mut supervisor = Command::new(std::env::current_exe()?);
-        supervisor
-            .arg("supervise")
-            .arg(limit.as_secs_f64().to_string())
-            .arg(command.get_program())
-            .args(command.get_args());
-        for (name, value) in command.get_envs() {
-            match value {
-                Some(value) => supervisor.env(name, value),
-                None => supervisor.env_remove(name),
-            };
-        }
-        supervisor.current_dir(command.get_current_dir().unwrap_or(".".as_ref()));
-        let child =
-            supervisor.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0).spawn()?;
-        child.stdin.map_or(Ok(()), |mut stdin| stdin.write_all(payload.as_bytes()))
-    };
-    start().map(|()| Finished::default()).map_err(|error| format!("it could not be started: {error}"))
+    let mut supervisor = supervisor_of(&command, limit).map_err(not_started)?;
+    supervisor.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0);
+    if let Some(mut stdin) = supervisor.spawn().map_err(not_started)?.stdin {
+        stdin.write_all(payload.as_bytes()).map_err(not_started)?;
+    }
+    Ok(Finished::default())
 }
 
-/// `fnd-hook supervise SECONDS PROGRAM ARGUMENT...`
+/// The call of `fnd-hook supervise` that runs `command`, with that command's environment and folder.
+fn supervisor_of(command: &Command, limit: Duration) -> io::Result<Command> {
+    let mut supervisor = Command::new(std::env::current_exe()?);
+    supervisor.arg("supervise").arg(limit.as_secs_f64().to_string());
+    supervisor.arg(command.get_program()).args(command.get_args());
+    for (name, value) in command.get_envs() {
+        match value {
+            Some(value) => supervisor.env(name, value),
+            None => supervisor.env_remove(name),
+        };
+    }
+    supervisor.current_dir(command.get_current_dir().unwrap_or(".".as_ref()));
+    Ok(supervisor)
+}
+
+/// Carries out `fnd-hook supervise SECONDS PROGRAM ARGUMENT...`, which runs a program on its own input under a timeout.
 pub(crate) fn supervise(seconds: &str, words: &[&str]) -> ExitCode {
-    let limit =
-        seconds.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).unwrap_or(Duration::MAX);
-    let (Some((program, arguments)), Ok(payload)) = (words.split_first(), std::io::read_to_string(std::io::stdin()))
-    else {
-        return ExitCode::FAILURE;
-    };
+    let Ok(payload) = io::read_to_string(io::stdin()) else { return ExitCode::FAILURE };
+    let Some((program, arguments)) = words.split_first() else { return ExitCode::FAILURE };
     let mut command = Command::new(program);
     command.args(arguments);
-    if run(command, payload, limit).is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    let limit = parse_seconds(seconds).unwrap_or(Duration::MAX);
+    match run(command, payload, limit) {
+        Ok(_) => ExitCode::SUCCESS,
+        Err(_) => ExitCode::FAILURE,
+    }
+}
+
+fn parse_seconds(text: &str) -> Option<Duration> {
+    Duration::try_from_secs_f64(text.parse().ok()?).ok()
 }

@@ -1,13 +1,28 @@
 //! Cutting and quoting text.
 
-/// `text` as one word of a POSIX shell command.
+/// Some editors put this character at the start of a file.
+pub(crate) const BYTE_ORDER_MARK: char = '\u{feff}';
+
+/// Writes `text` as one word of a POSIX shell command, in quotes if it needs them.
 pub(crate) fn shell_quote(text: &str) -> String {
-    let is_plain =
-        !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./=:@".contains(&byte));
-    if is_plain { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+    let needs_quotes = text.is_empty() || !text.bytes().all(is_plain_in_shell);
+    if needs_quotes { format!("'{}'", text.replace('\'', r"'\''")) } else { text.to_owned() }
 }
 
-/// The last place at or before `at` where `text` can be cut.
+fn is_plain_in_shell(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || b"-_./=:@".contains(&byte)
+}
+
+/// The last offset at or before `at` where `text` can be cut without splitting a character.
 pub(crate) fn floor_boundary(text: &str, at: usize) -> usize {
-    (0..=at.min(text.len())).rev().find(|at| text.is_char_boundary(*at)).unwrap_or(0)
+    let mut offset = at.min(text.len());
+    while !text.is_char_boundary(offset) {
+        offset -= 1;
+    }
+    offset
+}
+
+/// The line ending that an edit of `text` should use: that of Windows if the text has one.
+pub(crate) fn line_ending(text: &str) -> &'static str {
+    if text.contains("\r\n") { "\r\n" } else { "\n" }
 }

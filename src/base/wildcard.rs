@@ -1,21 +1,38 @@
-//! Patterns with `*` and `?`, for words and for paths.
+//! Patterns with `*` and `?`: [`wildcard`] matches a word, and [`glob`] a path.
 
-/// Each group multiplies the work.
-const MAX_BRACES: usize = 3;
+/// Past this many `{a,b}` groups, braces are plain characters, since each group multiplies the work.
+const MAX_BRACE_GROUPS: usize = 3;
 
 /// Whether all of `text` matches `pattern`, in which `*` stands for any run of characters and `?` for one.
 pub(crate) fn wildcard(pattern: &str, text: &str) -> bool {
-    let (pattern, text) = (pattern.as_bytes(), text.as_bytes());
-    let (mut p, mut t, mut retry) = (0, 0, None);
-    while t < text.len() {
-        match (pattern.get(p), retry) {
-            (Some(b'*'), _) => (p, retry) = (p + 1, Some((p + 1, t + 1))),
-            (Some(byte), _) if *byte == b'?' || *byte == text[t] => (p, t) = (p + 1, t + 1),
-            (_, Some((after_star, next))) => (p, t, retry) = (after_star, next, Some((after_star, next + 1))),
-            (_, None) => return false,
+    let pattern = pattern.as_bytes();
+    let text = text.as_bytes();
+    let mut pattern_at = 0;
+    let mut text_at = 0;
+    let mut retry = None;
+    while text_at < text.len() {
+        let wanted = pattern.get(pattern_at).copied();
+        if wanted == Some(b'*') {
+            pattern_at += 1;
+            retry = Some(Retry { pattern_at, text_at: text_at + 1 });
+        } else if wanted == Some(b'?') || wanted == Some(text[text_at]) {
+            pattern_at += 1;
+            text_at += 1;
+        } else if let Some(retry) = &mut retry {
+            pattern_at = retry.pattern_at;
+            text_at = retry.text_at;
+            retry.text_at += 1;
+        } else {
+            return false;
         }
     }
-    pattern[p..].iter().all(|byte| *byte == b'*')
+    pattern[pattern_at..].iter().all(|byte| *byte == b'*')
+}
+
+/// Where matching goes on after a mismatch: behind the last `*`, which then takes one more byte of the text.
+struct Retry {
+    pattern_at: usize,
+    text_at: usize,
 }
 
 /// Whether `word` matches one of the wildcard patterns in `list`, which white space sets apart.
@@ -23,24 +40,48 @@ pub(crate) fn is_in(list: &str, word: &str) -> bool {
     list.split_whitespace().any(|pattern| wildcard(pattern, word))
 }
 
-/// As in `.gitignore`, with `{a,b}`: a pattern with no `/` before its end matches at any depth, and a folder matches all in it.
+/// Whether `path` matches `pattern`, which is read as in `.gitignore` and may have `{a,b}` groups.
+///
+/// A pattern with no `/` before its end matches at any depth, and one that matches a folder matches all in it.
 pub(crate) fn glob(pattern: &str, path: &str) -> bool {
-    let braces = pattern.split_once('{').and_then(|(before, rest)| Some((before, rest.split_once('}')?)));
-    if let Some((before, (choices, after))) = braces.filter(|_| pattern.matches('{').count() <= MAX_BRACES) {
-        return choices.split(',').any(|choice| glob(&[before, choice.trim(), after].concat(), path));
+    let Some(BraceGroup { before, choices, after }) = BraceGroup::first_in(pattern) else {
+        return glob_without_braces(pattern, path);
+    };
+    choices.split(',').any(|choice| glob(&[before, choice.trim(), after].concat(), path))
+}
+
+/// A pattern, split as `before{choices}after`.
+struct BraceGroup<'a> {
+    before: &'a str,
+    choices: &'a str,
+    after: &'a str,
+}
+
+impl<'a> BraceGroup<'a> {
+    fn first_in(pattern: &'a str) -> Option<Self> {
+        let (before, rest) = pattern.split_once('{')?;
+        let (choices, after) = rest.split_once('}')?;
+        if pattern.matches('{').count() > MAX_BRACE_GROUPS {
+            return None;
+        }
+        Some(Self { before, choices, after })
     }
-    let (pattern, names): (_, Vec<_>) = (pattern.trim_end_matches('/'), path.split('/').collect());
-    // After each part of the pattern: how many of the names it can have used up.
-    let mut reached: Vec<usize> = if pattern.contains('/') { vec![0] } else { (0..names.len()).collect() };
+}
+
+fn glob_without_braces(pattern: &str, path: &str) -> bool {
+    let pattern = pattern.trim_end_matches('/');
+    let names: Vec<_> = path.split('/').collect();
+    let is_anchored = pattern.contains('/');
+    // The positions among the names at which the pattern's next part may match, in rising order.
+    let mut positions: Vec<usize> = if is_anchored { vec![0] } else { (0..names.len()).collect() };
     for part in pattern.trim_start_matches("./").trim_start_matches('/').split('/') {
-        reached = match (part, reached.first()) {
-            ("**", Some(least)) => (*least..names.len()).collect(),
-            _ => reached
-                .into_iter()
-                .filter(|at| names.get(*at).is_some_and(|name| wildcard(part, name)))
-                .map(|at| at + 1)
-                .collect(),
+        let Some(&first) = positions.first() else { return false };
+        positions = if part == "**" {
+            (first..names.len()).collect()
+        } else {
+            let matching = positions.into_iter().filter(|&at| names.get(at).is_some_and(|name| wildcard(part, name)));
+            matching.map(|at| at + 1).collect()
         };
     }
-    !reached.is_empty()
+    !positions.is_empty()
 }

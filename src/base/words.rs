@@ -1,31 +1,41 @@
-//! Numbers, lists and other programs' errors in messages.
+//! Puts numbers, lists and other programs' errors into words for messages.
 
-/// `1 file`, `2 files`, `3 losses`.
+use std::fmt::Display;
+
+use super::text::floor_boundary;
+
+const MAX_ERROR_LINE_BYTES: usize = 400;
+/// Matches both `Error: ` and `error: `.
+const ERROR_LABEL: &str = "rror: ";
+
+/// Writes a number with its noun: `1 file`, `2 files`, `3 losses`.
 pub(crate) fn count(number: usize, noun: &str) -> String {
-    let ending = if number == 1 {
-        ""
-    } else if noun.ends_with('s') {
-        "es"
-    } else {
-        "s"
-    };
-    format!("{number} {noun}{ending}")
+    if number == 1 {
+        return format!("1 {noun}");
+    }
+    let plural_ending = if noun.ends_with('s') { "es" } else { "s" };
+    format!("{number} {noun}{plural_ending}")
 }
 
-/// `a, b, c and 4 more`.
-pub(crate) fn first_of<T: std::fmt::Display>(most: usize, items: &[T]) -> String {
+/// Names at most `most` of the items, and counts the rest: `a, b, c and 4 more`.
+pub(crate) fn first_of<T: Display>(most: usize, items: &[T]) -> String {
     let named = items.iter().take(most).map(T::to_string).collect::<Vec<_>>().join(", ");
     if items.len() > most { format!("{named} and {} more", items.len() - most) } else { named }
 }
 
-/// The line of a program's output that says what went wrong. A stack trace has it in the middle or at the end.
+/// The line of a program's output that says what went wrong: the first that is labelled as an error, since a stack
+/// trace has it in the middle or at the end, or else the first of all.
 pub(crate) fn gist(output: &str) -> &str {
     let mut lines = output.lines().map(str::trim).filter(|line| !line.is_empty());
-    let line = lines.clone().find(|line| line.contains("rror: ")).or_else(|| lines.next()).unwrap_or("");
-    &line[..super::text::floor_boundary(line, 400)]
+    let labelled = lines.clone().find(|line| line.contains(ERROR_LABEL));
+    let line = labelled.or_else(|| lines.next()).unwrap_or("");
+    &line[..floor_boundary(line, MAX_ERROR_LINE_BYTES)]
 }
 
-/// `1,234,567`.
+/// Writes a number with commas between its thousands: `1,234,567`.
 pub(crate) fn grouped(number: usize) -> String {
-    if number < 1000 { number.to_string() } else { format!("{},{:03}", grouped(number / 1000), number % 1000) }
+    if number < 1000 {
+        return number.to_string();
+    }
+    format!("{},{:03}", grouped(number / 1000), number % 1000)
 }

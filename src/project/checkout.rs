@@ -1,8 +1,13 @@
 //! What hooks can tell about the user's project from its files alone.
+//!
+//! Even git's branch and refs are read from files here, since starting `git` would cost more than all the hooks
+//! together.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::base::paths::inside;
+use crate::base::text::BYTE_ORDER_MARK;
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
 
@@ -18,39 +23,67 @@ pub(crate) fn name(folder: &Path) -> String {
 
 /// The nearest of `folder` and those above it that has `name`. The search ends at the top of a checkout.
 pub(crate) fn holder<'a>(folder: &'a Path, name: &str) -> Option<&'a Path> {
-    let has = |folder: &Path, name| folder.join(name).symlink_metadata().is_ok();
-    folder.ancestors().find(|folder| has(folder, name) || has(folder, ".git")).filter(|folder| has(folder, name))
+    for ancestor in folder.ancestors() {
+        if has_entry(ancestor, name) {
+            return Some(ancestor);
+        }
+        if has_entry(ancestor, ".git") {
+            break;
+        }
+    }
+    None
 }
 
-/// A project's text file, without a byte order mark. A link cannot make this read outside `root`, or wait on a pipe.
+/// Whether `folder` has anything of this name, even a broken link.
+fn has_entry(folder: &Path, name: &str) -> bool {
+    folder.join(name).symlink_metadata().is_ok()
+}
+
+/// Reads a project's text file, without a byte order mark. A link cannot make this read outside `root`, or wait on a
+/// pipe.
 pub(crate) fn read(root: &Path, path: &Path) -> Result<String, String> {
-    inside(root, path).ok_or("it leads out of the project")?;
-    let file = path.metadata().map_err(|error| error.to_string())?;
-    if !file.is_file() || file.len() > MAX_FILE_BYTES {
+    if inside(root, path).is_none() {
+        return Err("it leads out of the project".to_owned());
+    }
+    let metadata = path.metadata().map_err(|error| error.to_string())?;
+    if !metadata.is_file() || metadata.len() > MAX_FILE_BYTES {
         return Err("it is no file of up to 1 MB".to_owned());
     }
-    Ok(std::fs::read_to_string(path).map_err(|error| error.to_string())?.trim_start_matches('\u{feff}').to_owned())
+    let text = fs::read_to_string(path).map_err(|error| error.to_string())?;
+    Ok(text.trim_start_matches(BYTE_ORDER_MARK).to_owned())
 }
 
-/// Git's own folder for this work tree. Starting `git` would cost more than all the hooks together.
+/// Git's own folder for the work tree that holds `folder`.
 pub(crate) fn git_folder(folder: &Path) -> Option<PathBuf> {
     let top = holder(folder, ".git")?;
-    let linked = std::fs::read_to_string(top.join(".git")).ok();
-    Some(top.join(linked.as_deref().and_then(|text| text.strip_prefix("gitdir:")).map_or(".git", str::trim)))
+    let dot_git = top.join(".git");
+    // In a linked worktree or a submodule, `.git` is a file that names the folder.
+    if let Ok(text) = fs::read_to_string(&dot_git)
+        && let Some(linked) = text.strip_prefix("gitdir:")
+    {
+        return Some(top.join(linked.trim()));
+    }
+    Some(dot_git)
 }
 
-/// The checked-out branch.
+/// The branch that is checked out, if any is.
 pub(crate) fn branch(folder: &Path) -> Option<String> {
-    let head = std::fs::read_to_string(git_folder(folder)?.join("HEAD")).ok()?;
-    Some(head.trim().strip_prefix("ref: refs/heads/")?.to_owned())
+    let head = fs::read_to_string(git_folder(folder)?.join("HEAD")).ok()?;
+    head.trim().strip_prefix("ref: refs/heads/").map(str::to_owned)
 }
 
 /// Whether a branch, here or on `origin`, or a tag has this name.
 pub(crate) fn is_ref(folder: &Path, name: &str) -> bool {
-    let Some(git) = git_folder(folder) else { return false };
-    let common = git.join(std::fs::read_to_string(git.join("commondir")).unwrap_or_default().trim());
-    let packed = std::fs::read_to_string(common.join("packed-refs")).unwrap_or_default();
-    let exists = |full: &String| common.join(full).is_file() || packed.contains(&format!(" {full}\n"));
-    !name.contains("..")
-        && ["heads", "remotes/origin", "tags"].map(|kind| format!("refs/{kind}/{name}")).iter().any(exists)
+    let Some(git_folder) = git_folder(folder) else { return false };
+    if name.contains("..") {
+        return false;
+    }
+    // A linked worktree shares the refs of the folder that its `commondir` names.
+    let to_common_folder = fs::read_to_string(git_folder.join("commondir")).unwrap_or_default();
+    let common_folder = git_folder.join(to_common_folder.trim());
+    let packed_refs = fs::read_to_string(common_folder.join("packed-refs")).unwrap_or_default();
+    ["heads", "remotes/origin", "tags"].iter().any(|kind| {
+        let full_name = format!("refs/{kind}/{name}");
+        common_folder.join(&full_name).is_file() || packed_refs.contains(&format!(" {full_name}\n"))
+    })
 }

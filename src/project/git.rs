@@ -1,4 +1,7 @@
-//! The user's `git`, for the few hooks that cannot do without it.
+//! Runs the user's `git`, for the few hooks that cannot do without it.
+//!
+//! Its main use is to tell a session's own work from what was there before: [`Git::baseline`] notes the work tree at
+//! the start, and [`Git::changed_since`] compares with that.
 
 use std::collections::BTreeSet;
 use std::os::unix::fs::MetadataExt;
@@ -9,139 +12,188 @@ use std::time::{Duration, Instant, SystemTime};
 use anyhow::{Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::checkout;
 use crate::base::hash::digest;
 use crate::base::process;
 
 /// Past this many changed files, a session's own work is not told apart.
-const MAX_DIRTY: usize = 5000;
+const MAX_DIRTY_FILES: usize = 5000;
 
+/// The settings of every command.
+const CONFIG: [&str; 5] = [
+    // The project's own hooks and monitor are commands, which its files must not get to run.
+    "core.hooksPath=/dev/null",
+    "core.fsmonitor=false",
+    "core.splitIndex=false",
+    "user.name=fnd-hook",
+    "user.email=fnd-hook@localhost",
+];
+
+/// Runs git commands in one checkout, all under one deadline.
 pub(crate) struct Git<'a> {
+    /// The top of the checkout.
     pub(crate) top: &'a Path,
-    /// In place of the repository's own.
-    pub(crate) index: Option<&'a Path>,
+    /// An index file to use in place of the repository's own.
+    index: Option<&'a Path>,
     deadline: Instant,
 }
 
 impl<'a> Git<'a> {
-    /// Half of what the wiring allows a hook: past that, the host would drop the guards' verdicts too.
+    /// How long a hook may spend on git. It is half of what the wiring allows a hook, past which the host would drop
+    /// the guards' verdicts too.
     pub(crate) const HOOK_TIME: Duration = Duration::from_secs(5);
 
-    /// `None` outside a checkout. All of its commands together may take `limit`.
+    /// Finds the checkout that holds `folder`, if there is one. All commands together may take `limit`.
     pub(crate) fn at(folder: &'a Path, limit: Duration) -> Option<Self> {
-        Some(Self { top: super::checkout::holder(folder, ".git")?, index: None, deadline: Instant::now() + limit })
+        let top = checkout::holder(folder, ".git")?;
+        Some(Self { top, index: None, deadline: Instant::now() + limit })
     }
 
+    /// Makes the commands use `index`, and leave the repository's own alone.
+    pub(crate) fn with_index(self, index: &'a Path) -> Self {
+        Self { index: Some(index), ..self }
+    }
+
+    /// Runs one command, and returns its output without white space at either end.
     pub(crate) fn run(&self, arguments: &[&str]) -> Result<String> {
-        self.run_on(arguments, String::new())
+        self.run_with_input(arguments, String::new())
     }
 
-    fn run_on(&self, arguments: &[&str], input: String) -> Result<String> {
+    fn run_with_input(&self, arguments: &[&str], input: String) -> Result<String> {
+        let verb = arguments[0];
+        let time_left = self.deadline.saturating_duration_since(Instant::now());
+        let finished = process::run(self.command(arguments), input, time_left)
+            .map_err(|cause| anyhow!("`git {verb}` failed: {cause}"))?;
+        ensure!(finished.status == 0, "`git {verb}` failed: {}", finished.stderr);
+        Ok(finished.stdout)
+    }
+
+    fn command(&self, arguments: &[&str]) -> Command {
         let mut git = Command::new("git");
-        // The project's own hooks and monitor are commands, which its files must not get to run.
-        git.args([
-            "-c",
-            "core.hooksPath=/dev/null",
-            "-c",
-            "core.fsmonitor=false",
-            "-c",
-            "core.splitIndex=false",
-            "--no-optional-locks",
-        ]);
-        git.args(["-c", "user.name=fnd-hook", "-c", "user.email=fnd-hook@localhost"])
-            .args(arguments)
-            .current_dir(self.top);
-        git.env_remove("GIT_DIR")
-            .env_remove("GIT_WORK_TREE")
-            .env_remove("GIT_INDEX_FILE")
-            .envs(self.index.map(|index| ("GIT_INDEX_FILE", index)));
-        let ran = process::run(git, input, self.deadline.saturating_duration_since(Instant::now()));
-        let ran = ran.map_err(|cause| anyhow!("`git {}` failed: {cause}", arguments[0]))?;
-        ensure!(ran.status == 0, "`git {}` failed: {}", arguments[0], ran.stderr);
-        Ok(ran.stdout)
+        for setting in CONFIG {
+            git.args(["-c", setting]);
+        }
+        git.arg("--no-optional-locks").args(arguments).current_dir(self.top);
+        git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
+        if let Some(index) = self.index {
+            git.env("GIT_INDEX_FILE", index);
+        }
+        git
     }
 
-    fn head(&self) -> Option<String> {
-        self.run(&["rev-parse", "--verify", "--quiet", "HEAD"]).ok()
+    /// Notes how the work tree is now.
+    pub(crate) fn baseline(&self) -> Result<Baseline> {
+        let dirty_files = self.dirty_files()?;
+        let dirty = if dirty_files.len() <= MAX_DIRTY_FILES {
+            Some(dirty_files.iter().map(|file| self.fingerprint(&file.path)).collect())
+        } else {
+            None
+        };
+        Ok(Baseline { checkout: self.checkout_id(), time: SystemTime::now(), head: self.head(), dirty })
     }
 
-    fn dirty(&self) -> Result<Vec<Changed>> {
-        // The first entry, the branch, keeps a later one's leading space from being trimmed.
+    /// The files that have changed since the baseline, committed or not. A file that was dirty then, and is as it
+    /// was, is not among them.
+    pub(crate) fn changed_since(&self, baseline: &Baseline) -> Result<Vec<Changed>> {
+        let Some(dirty_before) = &baseline.dirty else { return Ok(Vec::new()) };
+        if baseline.checkout != self.checkout_id() {
+            return Ok(Vec::new());
+        }
+        let dirty_now = self.dirty_files()?;
+        let mut changed = self.committed_since(baseline)?;
+        changed.extend(dirty_now);
+        changed.sort_by(|a, b| a.path.cmp(&b.path));
+        changed.dedup_by(|a, b| a.path == b.path);
+        changed.retain(|file| !dirty_before.contains(&self.fingerprint(&file.path)));
+        Ok(changed)
+    }
+
+    /// The files of each commit that was made since the baseline, oldest first.
+    fn committed_since(&self, baseline: &Baseline) -> Result<Vec<Changed>> {
+        let Some(head) = self.head() else { return Ok(Vec::new()) };
+        let range = match &baseline.head {
+            Some(old_head) if *old_head == head => return Ok(Vec::new()),
+            Some(old_head) => format!("{old_head}..{head}"),
+            None => head,
+        };
+        // Older commits came with a pull or a switch of branch.
+        let started = baseline.time.duration_since(SystemTime::UNIX_EPOCH)?.as_secs();
+        let commits = self.run(&["rev-list", "--reverse", "--no-merges", &format!("--max-age={started}"), &range])?;
+
+        let list_files = ["diff-tree", "--stdin", "--root", "--no-commit-id", "-r", "-z", "--name-status"];
+        let listing = self.run_with_input(&list_files, commits)?;
+        let mut fields = listing.split('\0');
+        let mut changed = Vec::new();
+        while let Some(status) = fields.next()
+            && let Some(path) = fields.next()
+        {
+            changed.push(Changed::new(status, path));
+        }
+        Ok(changed)
+    }
+
+    /// The files that differ from the last commit, or that git does not track yet.
+    fn dirty_files(&self) -> Result<Vec<Changed>> {
         let status = self.run(&[
             "status",
             "--porcelain",
             "-z",
+            // This puts an entry for the branch first, so that the first file's leading space is not trimmed.
             "--branch",
             "--no-ahead-behind",
             "--no-renames",
             "--untracked-files=all",
             "--ignore-submodules",
         ])?;
-        Ok(status
-            .split('\0')
-            .skip(1)
-            .filter_map(|entry| Some(Changed::new(entry.get(..2)?, entry.get(3..)?)))
-            .collect())
+        let files = status.split('\0').skip(1);
+        Ok(files.filter_map(Changed::from_status_entry).collect())
     }
 
-    fn signature(&self, path: &str) -> String {
-        let file =
-            self.top.join(path).symlink_metadata().ok().map(|file| (file.len(), file.mtime(), file.mtime_nsec()));
-        digest(&format!("{path} {file:?}"))
+    /// The commit that is checked out. A new repository has none.
+    fn head(&self) -> Option<String> {
+        self.run(&["rev-parse", "--verify", "--quiet", "HEAD"]).ok()
     }
 
-    pub(crate) fn baseline(&self) -> Result<Baseline> {
-        let dirty = self.dirty()?;
-        let dirty = (dirty.len() <= MAX_DIRTY).then(|| dirty.iter().map(|file| self.signature(&file.path)).collect());
-        Ok(Baseline {
-            checkout: digest(&self.top.to_string_lossy()),
-            time: SystemTime::now(),
-            head: self.head(),
-            dirty,
-        })
+    fn checkout_id(&self) -> String {
+        digest(&self.top.to_string_lossy())
     }
 
-    /// The files that have changed since the baseline, committed or not. What was dirty then, and is as it was, is not among them.
-    pub(crate) fn changed_since(&self, baseline: &Baseline) -> Result<Vec<Changed>> {
-        let Some(before) = baseline.dirty.as_ref().filter(|_| baseline.checkout == digest(&self.top.to_string_lossy()))
-        else {
-            return Ok(Vec::new());
-        };
-        let mut changed = self.dirty()?;
-        if let Some(head) = self.head().filter(|head| Some(head) != baseline.head.as_ref()) {
-            let range = baseline.head.as_ref().map_or(head.clone(), |base| format!("{base}..{head}"));
-            // Older commits came with a pull or a switch of branch.
-            let since = format!("--max-age={}", baseline.time.duration_since(SystemTime::UNIX_EPOCH)?.as_secs());
-            let commits = self.run(&["rev-list", "--reverse", "--no-merges", &since, &range])?;
-            let listing = ["diff-tree", "--stdin", "--root", "--no-commit-id", "-r", "-z", "--name-status"];
-            let committed = self.run_on(&listing, commits)?;
-            let fields: Vec<_> = committed.split('\0').collect();
-            changed.splice(0..0, fields.chunks_exact(2).map(|pair| Changed::new(pair[0], pair[1])));
-        }
-        changed.sort_by(|a, b| a.path.cmp(&b.path));
-        changed.dedup_by(|a, b| a.path == b.path);
-        changed.retain(|file| !before.contains(&self.signature(&file.path)));
-        Ok(changed)
+    /// A digest of a file's path, size and time. Sessions store it, so the text that is hashed must not change.
+    fn fingerprint(&self, path: &str) -> String {
+        let metadata = self.top.join(path).symlink_metadata().ok();
+        let size_and_time = metadata.map(|file| (file.len(), file.mtime(), file.mtime_nsec()));
+        digest(&format!("{path} {size_and_time:?}"))
     }
 }
 
 /// The work tree as a session found it.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Baseline {
+    /// A digest of the checkout's path.
     checkout: String,
     pub(crate) time: SystemTime,
     head: Option<String>,
+    /// The fingerprint of each dirty file, or `None` if there were too many.
     dirty: Option<BTreeSet<String>>,
 }
 
+/// A file that was added, edited or deleted.
 pub(crate) struct Changed {
-    /// From the top of the checkout.
+    /// The path from the top of the checkout.
     pub(crate) path: String,
-    /// It was added or deleted.
+    /// Whether it was added or deleted.
     pub(crate) is_structural: bool,
 }
 
 impl Changed {
     fn new(status: &str, path: &str) -> Self {
         Self { path: path.to_owned(), is_structural: status.contains(['A', 'D', '?']) }
+    }
+
+    /// Reads an entry of `git status --porcelain`: two letters of status, a space and the path.
+    fn from_status_entry(entry: &str) -> Option<Self> {
+        let (status, rest) = entry.split_at_checked("XY".len())?;
+        let (_space, path) = rest.split_at_checked(" ".len())?;
+        Some(Self::new(status, path))
     }
 }

@@ -5,58 +5,76 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::checkout;
+use crate::protocol::TomlFormat;
 
+/// The file's path from a project's root.
 pub(crate) const FILE: &str = ".claude/fnd.toml";
 
+/// The content of a project's settings file.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub(crate) struct Settings {
     #[serde(rename = "format")]
-    _format: crate::protocol::TomlFormat,
+    _format: TomlFormat,
     pub(crate) profile: Profile,
-    /// Beside `main` and `master`.
+    /// The branches that are protected besides `main` and `master`.
     pub(crate) protected_branches: Vec<String>,
+    /// Patterns for more files that `protect-changes` asks about.
     pub(crate) protected_files: Vec<String>,
+    /// Patterns for more files that are migrations.
     pub(crate) migrations: Vec<String>,
-    /// How a command that checks the code starts.
+    /// The first words of each command that checks the code.
     pub(crate) checks: Vec<String>,
     pub(crate) rules: Vec<Rule>,
-    /// The `fnd` plugin's own. Its skills read it, and so does `fnd-tools`.
+    /// The `fnd` plugin's own table. Its skills read it, and so does `fnd-tools`.
     pub(crate) foundation: serde_json::Value,
+    /// Why the file is ignored, if it is.
     #[serde(skip)]
     pub(crate) problem: Option<String>,
 }
 
+impl Settings {
+    /// Reads the file of `folder`, or of the nearest folder above it in its checkout. A file with a mistake leaves the
+    /// defaults.
+    pub(crate) fn read(folder: &Path) -> Self {
+        let Some(root) = checkout::holder(folder, FILE) else { return Self::default() };
+        match checkout::read(root, &root.join(FILE)).and_then(|text| Self::parse(&text)) {
+            Ok(settings) => settings,
+            Err(cause) => Self { problem: Some(format!("{FILE} is ignored: {cause}")), ..Self::default() },
+        }
+    }
+
+    fn parse(text: &str) -> Result<Self, String> {
+        toml_edit::de::from_str(text).map_err(|error| {
+            let offset = error.span().unwrap_or_default().start;
+            let line = text[..offset].matches('\n').count() + 1;
+            format!("line {line}: {}", error.message().trim())
+        })
+    }
+}
+
+/// How closely the hooks watch the project.
 #[derive(Default, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Profile {
     #[default]
     Standard,
+    /// Also turns on the guards that a plugin wires and leaves off.
     Strict,
 }
 
+/// One of the project's own rules, for the `rules` hook.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Rule {
+    /// What the model is told.
     pub(crate) note: String,
     /// A regular expression for text that an edit must not add.
     pub(crate) forbid: Option<String>,
+    /// Patterns for the files that the rule is about.
     #[serde(default)]
     pub(crate) files: Vec<String>,
+    /// The words in a prompt that bring the rule up.
     #[serde(default)]
     pub(crate) topics: Vec<String>,
-}
-
-impl Settings {
-    /// From `folder`, or the nearest one above it in its checkout. A file with a mistake leaves the defaults.
-    pub(crate) fn read(folder: &Path) -> Self {
-        let Some(root) = checkout::holder(folder, FILE) else { return Self::default() };
-        let parsed = checkout::read(root, &root.join(FILE)).and_then(|text| {
-            toml_edit::de::from_str::<Self>(&text).map_err(|error| {
-                let line = text[..error.span().unwrap_or_default().start].matches('\n').count() + 1;
-                format!("line {line}: {}", error.message().trim())
-            })
-        });
-        parsed.unwrap_or_else(|cause| Self { problem: Some(format!("{FILE} is ignored: {cause}")), ..Self::default() })
-    }
 }

@@ -1,15 +1,29 @@
-//! Ticket keys, such as `ABC-123`.
+//! Finds ticket keys, such as `ABC-123`, in branch names and prompts.
 
-/// Each `ABC-123` in a text, in any case, with its offset.
+use std::ops::RangeInclusive;
+
+const PROJECT_LENGTH: RangeInclusive<usize> = 2..=10;
+const NUMBER_LENGTH: RangeInclusive<usize> = 1..=9;
+
+/// Each ticket key in `text`, in any case, with its offset.
 pub(crate) fn ticket_keys(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let word = |c: char| c.is_ascii_alphanumeric();
-    text.match_indices('-').filter_map(move |(dash, _)| {
-        let (project, number) =
-            (text[..dash].rsplit(|c| !word(c)).next()?, text[dash + 1..].split(|c| !word(c)).next()?);
-        let is_key = (2..=10).contains(&project.len())
-            && project.starts_with(|c: char| c.is_ascii_alphabetic())
-            && (1..=9).contains(&number.len())
-            && number.bytes().all(|byte| byte.is_ascii_digit());
-        is_key.then(|| (dash - project.len(), &text[dash - project.len()..=dash + number.len()]))
-    })
+    text.match_indices('-').filter_map(|(dash, _)| key_around(text, dash))
+}
+
+/// The key whose dash is at the offset `dash`, with its own offset, if the words on both sides make one.
+fn key_around(text: &str, dash: usize) -> Option<(usize, &str)> {
+    let project = text[..dash].rsplit(ends_word).next()?;
+    let number = text[dash + 1..].split(ends_word).next()?;
+    let is_project = PROJECT_LENGTH.contains(&project.len()) && project.starts_with(|c: char| c.is_ascii_alphabetic());
+    let is_number = NUMBER_LENGTH.contains(&number.len()) && number.bytes().all(|byte| byte.is_ascii_digit());
+    if !is_project || !is_number {
+        return None;
+    }
+    let start = dash - project.len();
+    let end = dash + 1 + number.len();
+    Some((start, &text[start..end]))
+}
+
+fn ends_word(c: char) -> bool {
+    !c.is_ascii_alphanumeric()
 }

@@ -1,28 +1,18 @@
 //! The built-in hooks, and the events that each needs.
+//!
+//! The generator wires a hook to the events that its row in the table names. The runtime uses the same row to pick
+//! the hooks for an event.
 
 use serde::{Deserialize, Serialize};
 
-use self::Tools::*;
-use super::event::Phase::{self, *};
-use super::event::{Action, Event};
+use self::Tools::{All, Browser, Edit, Mcp, Read, Search, Shell, Spawn};
+use super::event::Phase::{AfterTool, BeforeTool, Prompt, SessionStart, Stop, SubagentStart, ToolFailure};
+use super::event::{Action, Event, Phase};
 
-/// Which tool calls a hook needs to see.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Tools {
-    /// Every call; also the value for events that have no tool.
-    All,
-    Shell,
-    Edit,
-    Read,
-    Search,
-    Spawn,
-    Mcp,
-    Browser,
-}
-
+/// Defines [`Builtin`] from a table, so that a hook's variant, id and events stand in one row.
 macro_rules! builtins {
-    ($($name:ident $id:literal $needs:tt)*) => {
-        /// In the order in which they run.
+    ($($name:ident = $id:literal needs $needs:tt;)*) => {
+        /// A hook that is part of `fnd-hook`. The variants are in the order in which the hooks run.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
         pub(crate) enum Builtin {
             $(#[serde(rename = $id)] $name,)*
@@ -31,6 +21,7 @@ macro_rules! builtins {
         impl Builtin {
             pub(crate) const ALL: &[Self] = &[$(Self::$name,)*];
 
+            /// The hook's name in config, policies and traces.
             pub(crate) fn id(self) -> &'static str {
                 match self { $(Self::$name => $id,)* }
             }
@@ -44,73 +35,96 @@ macro_rules! builtins {
 }
 
 builtins! {
-    Conventions "conventions" [(SessionStart, All), (SubagentStart, All)]
-    SessionTitle "session-title" [(SessionStart, All), (Prompt, All)]
-    GitGuard "git-guard" [(BeforeTool, Shell)]
-    AttributionGuard "attribution-guard" [(BeforeTool, Shell)]
-    ScratchGuard "scratch-guard" [(BeforeTool, Browser)]
-    AgentFence "agent-fence" [(BeforeTool, All)]
-    DestructiveGuard "destructive-guard" [(BeforeTool, Shell), (BeforeTool, Mcp)]
-    SecretGuard "secret-guard" [(BeforeTool, Edit), (BeforeTool, Shell)]
-    ProtectChanges "protect-changes" [(BeforeTool, Edit), (BeforeTool, Shell)]
-    MigrationGuard "migration-guard" [(BeforeTool, Edit), (BeforeTool, Shell)]
-    Rules "rules" [(BeforeTool, Edit), (BeforeTool, Shell), (Prompt, All)]
-    SkillIndex "skill-index" [(SessionStart, All), (Prompt, All), (BeforeTool, All)]
-    Checkpoint "checkpoint" [(BeforeTool, Edit), (BeforeTool, Shell)]
-    LoopDetector "loop-detector" [(BeforeTool, Edit), (AfterTool, Shell), (ToolFailure, Shell)]
-    QualityGate "quality-gate" [(SessionStart, All), (AfterTool, Edit), (AfterTool, Shell), (ToolFailure, Shell), (Stop, All)]
-    Memory "memory" [(SessionStart, All), (BeforeTool, Edit), (Stop, All)]
-    McpSlim "mcp-slim" [(AfterTool, Mcp)]
-    PromptJson "prompt-json" [(Prompt, All)]
-    ContextMonitor "context-monitor" [(Prompt, All), (Stop, All)]
-    BashBudget "bash-budget" [(AfterTool, Shell), (ToolFailure, Shell)]
-    SpillAccess "spill-access" [(BeforeTool, Shell), (BeforeTool, Read), (BeforeTool, Search)]
-    ReaderCompression "reader-compression" [(AfterTool, Spawn), (Prompt, All)]
-    Scorecard "scorecard" [
-        (SessionStart, All), (BeforeTool, Edit), (BeforeTool, Shell), (BeforeTool, Mcp), (AfterTool, Edit), (AfterTool, Shell),
-        (ToolFailure, Shell), (Stop, All),
-    ]
+    Conventions = "conventions" needs [(SessionStart, All), (SubagentStart, All)];
+    SessionTitle = "session-title" needs [(SessionStart, All), (Prompt, All)];
+    GitGuard = "git-guard" needs [(BeforeTool, Shell)];
+    AttributionGuard = "attribution-guard" needs [(BeforeTool, Shell)];
+    ScratchGuard = "scratch-guard" needs [(BeforeTool, Browser)];
+    AgentFence = "agent-fence" needs [(BeforeTool, All)];
+    DestructiveGuard = "destructive-guard" needs [(BeforeTool, Shell), (BeforeTool, Mcp)];
+    SecretGuard = "secret-guard" needs [(BeforeTool, Edit), (BeforeTool, Shell)];
+    ProtectChanges = "protect-changes" needs [(BeforeTool, Edit), (BeforeTool, Shell)];
+    MigrationGuard = "migration-guard" needs [(BeforeTool, Edit), (BeforeTool, Shell)];
+    Rules = "rules" needs [(BeforeTool, Edit), (BeforeTool, Shell), (Prompt, All)];
+    SkillIndex = "skill-index" needs [(SessionStart, All), (Prompt, All), (BeforeTool, All)];
+    Checkpoint = "checkpoint" needs [(BeforeTool, Edit), (BeforeTool, Shell)];
+    LoopDetector = "loop-detector" needs [(BeforeTool, Edit), (AfterTool, Shell), (ToolFailure, Shell)];
+    QualityGate = "quality-gate" needs [
+        (SessionStart, All), (AfterTool, Edit), (AfterTool, Shell), (ToolFailure, Shell), (Stop, All),
+    ];
+    Memory = "memory" needs [(SessionStart, All), (BeforeTool, Edit), (Stop, All)];
+    McpSlim = "mcp-slim" needs [(AfterTool, Mcp)];
+    PromptJson = "prompt-json" needs [(Prompt, All)];
+    ContextMonitor = "context-monitor" needs [(Prompt, All), (Stop, All)];
+    BashBudget = "bash-budget" needs [(AfterTool, Shell), (ToolFailure, Shell)];
+    SpillAccess = "spill-access" needs [(BeforeTool, Shell), (BeforeTool, Read), (BeforeTool, Search)];
+    ReaderCompression = "reader-compression" needs [(AfterTool, Spawn), (Prompt, All)];
+    Scorecard = "scorecard" needs [
+        (SessionStart, All), (BeforeTool, Edit), (BeforeTool, Shell), (BeforeTool, Mcp),
+        (AfterTool, Edit), (AfterTool, Shell), (ToolFailure, Shell), (Stop, All),
+    ];
 }
 
 impl Builtin {
-    /// One handler serves all of a plugin's hooks, so it also hears calls that this one has no need of.
+    /// Whether the hook acts on `event`. One handler serves all of a plugin's hooks, so it also gets events that this
+    /// hook has no need of.
     pub(crate) fn wants(self, event: &Event) -> bool {
-        let is_of = |tools: &Tools| match (tools, event.tool.as_ref().map(|tool| &tool.action)) {
-            (Search, Some(Action::Other { name })) => name == "Grep",
-            pair => matches!(
-                pair,
-                (All, _)
-                    | (Shell, Some(Action::Shell { .. }))
-                    | (Edit, Some(Action::Edit(_)))
-                    | (Read, Some(Action::Read { .. }))
-                    | (Spawn, Some(Action::Spawn { .. }))
-                    | (Mcp | Browser, Some(Action::Mcp { .. }))
-            ),
-        };
-        self.needs().iter().any(|(phase, tools)| *phase == event.phase && is_of(tools))
+        let action = event.tool.as_ref().map(|tool| &tool.action);
+        self.needs().iter().any(|(phase, tools)| *phase == event.phase && tools.include(action))
     }
 
-    /// Whether the `strict` profile turns it on, where it is wired and off.
+    /// Whether the `strict` profile turns the hook on, where it is wired and off.
     pub(crate) fn is_rail(self) -> bool {
-        use Builtin::*;
         matches!(
             self,
-            DestructiveGuard
-                | SecretGuard
-                | ProtectChanges
-                | MigrationGuard
-                | Rules
-                | Checkpoint
-                | LoopDetector
-                | QualityGate
-                | Scorecard
+            Self::DestructiveGuard
+                | Self::SecretGuard
+                | Self::ProtectChanges
+                | Self::MigrationGuard
+                | Self::Rules
+                | Self::Checkpoint
+                | Self::LoopDetector
+                | Self::QualityGate
+                | Self::Scorecard
         )
     }
 
+    /// The name of the switch that turns the hook on or off, such as `FND_GIT_GUARD`.
     pub(crate) fn switch(self) -> String {
         match self {
             Self::ContextMonitor => "FND_CTX_MONITOR".to_owned(),
             _ => format!("FND_{}", self.id().replace('-', "_").to_uppercase()),
+        }
+    }
+}
+
+/// Which tool calls a hook needs to see.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Tools {
+    /// Every call; also the value for events that have no tool.
+    All,
+    Shell,
+    Edit,
+    Read,
+    Search,
+    /// The calls that start a subagent.
+    Spawn,
+    Mcp,
+    /// The MCP tools of a browser that write files.
+    Browser,
+}
+
+impl Tools {
+    /// Whether a call with this action is among these. An event without a tool has no action.
+    fn include(self, action: Option<&Action>) -> bool {
+        match self {
+            Self::All => true,
+            Self::Shell => matches!(action, Some(Action::Shell { .. })),
+            Self::Edit => matches!(action, Some(Action::Edit(_))),
+            Self::Read => matches!(action, Some(Action::Read { .. })),
+            Self::Search => matches!(action, Some(Action::Other { name }) if name == "Grep"),
+            Self::Spawn => matches!(action, Some(Action::Spawn { .. })),
+            Self::Mcp | Self::Browser => matches!(action, Some(Action::Mcp { .. })),
         }
     }
 }

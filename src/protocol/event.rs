@@ -1,10 +1,57 @@
 //! What a hook is told, whichever host tells it.
+//!
+//! A host's codec turns its payload into an [`Event`]. Each event has a [`Phase`], and those about a tool also have a
+//! [`ToolCall`], whose [`Action`] says what the tool does.
 
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+/// One call of a hook. A text that the host did not send is empty.
+#[derive(Debug, Default)]
+pub(crate) struct Event {
+    pub(crate) phase: Phase,
+    /// The host's id of the session.
+    pub(crate) session: String,
+    /// Where a shell command would run.
+    pub(crate) cwd: PathBuf,
+    /// The project's root, where the payload tells it apart from `cwd`.
+    pub(crate) project: Option<PathBuf>,
+    /// The path of the session's transcript.
+    pub(crate) transcript: String,
+    /// The subagent that this is about or comes from, by the host's name for its kind.
+    pub(crate) agent: String,
+    pub(crate) agent_id: String,
+    /// Why a session starts or ends, or a compaction runs, in Claude Code's words.
+    pub(crate) cause: String,
+    /// The name that the user gave the session.
+    pub(crate) title: String,
+    /// The user's prompt; at a stop, the model's last message.
+    pub(crate) text: String,
+    /// At a stop: whether a hook has already sent the model back to work.
+    pub(crate) continued: bool,
+    /// At a stop: whether the user or an error ended the turn. Claude Code runs no hook then.
+    pub(crate) interrupted: bool,
+    /// The size of the model's context window, in tokens.
+    pub(crate) window: Option<u64>,
+    /// Whether the prompt comes from a hook module, which can replace it.
+    pub(crate) can_rewrite: bool,
+    /// The call, in each phase that has a tool.
+    pub(crate) tool: Option<ToolCall>,
+}
+
+/// The tag that opens a prompt in which Claude Code reports a background agent's end.
+pub(crate) const NOTIFICATION: &str = "<task-notification>";
+
+impl Event {
+    /// Whether the prompt is the host's, and not the person's.
+    pub(crate) fn is_notification(&self) -> bool {
+        self.text.starts_with(NOTIFICATION)
+    }
+}
+
+/// A point in a session at which hooks run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Phase {
@@ -21,7 +68,7 @@ pub(crate) enum Phase {
     SessionEnd,
 }
 
-/// Each phase with its name in wiring and traces, and Claude Code's name for it.
+/// Each phase with its id and Claude Code's name for it, in the order of the enum.
 pub(crate) const PHASES: [(Phase, &str, &str); 10] = [
     (Phase::SessionStart, "session-start", "SessionStart"),
     (Phase::Prompt, "prompt", "UserPromptSubmit"),
@@ -36,71 +83,42 @@ pub(crate) const PHASES: [(Phase, &str, &str); 10] = [
 ];
 
 impl Phase {
-    pub(crate) fn id(self) -> &'static str {
-        PHASES[self as usize].1
+    pub(crate) fn all() -> impl Iterator<Item = Self> {
+        PHASES.into_iter().map(|(phase, ..)| phase)
     }
 
+    /// The phase's name in wiring and traces.
+    pub(crate) fn id(self) -> &'static str {
+        let (_, id, _) = PHASES[self as usize];
+        id
+    }
+
+    /// The name of Claude Code's event for this phase.
     pub(crate) fn claude_name(self) -> &'static str {
-        PHASES[self as usize].2
+        let (_, _, claude_name) = PHASES[self as usize];
+        claude_name
     }
 
     pub(crate) fn from_id(id: &str) -> Option<Self> {
-        PHASES.iter().find(|row| row.1 == id).map(|row| row.0)
+        Self::all().find(|phase| phase.id() == id)
     }
 
     pub(crate) fn from_claude_name(name: &str) -> Option<Self> {
-        PHASES.iter().find(|row| row.2 == name).map(|row| row.0)
+        Self::all().find(|phase| phase.claude_name() == name)
     }
 
+    /// Whether the phase's events are about a tool call.
     pub(crate) fn has_tool(self) -> bool {
         matches!(self, Self::BeforeTool | Self::AfterTool | Self::ToolFailure)
     }
 
+    /// Whether the main agent or a subagent is about to end its turn.
     pub(crate) fn is_stop(self) -> bool {
         matches!(self, Self::Stop | Self::SubagentStop)
     }
 }
 
-/// A text that the host did not send is empty.
-#[derive(Debug, Default)]
-pub(crate) struct Event {
-    pub(crate) phase: Phase,
-    pub(crate) session: String,
-    /// Where a shell command would run.
-    pub(crate) cwd: PathBuf,
-    /// The project's root, where the payload tells it apart from `cwd`.
-    pub(crate) project: Option<PathBuf>,
-    pub(crate) transcript: String,
-    /// The subagent that this is about or comes from, by the host's name for its kind.
-    pub(crate) agent: String,
-    pub(crate) agent_id: String,
-    /// Why a session starts or ends, or a compaction runs, in Claude Code's words.
-    pub(crate) cause: String,
-    /// The name that the user gave the session.
-    pub(crate) title: String,
-    /// The user's prompt; at a stop, the model's last message.
-    pub(crate) text: String,
-    /// At a stop: a hook has already sent the model back to work.
-    pub(crate) continued: bool,
-    /// At a stop: the user or an error ended the turn. Claude Code runs no hook then.
-    pub(crate) interrupted: bool,
-    /// The size of the model's context window, in tokens.
-    pub(crate) window: Option<u64>,
-    /// The prompt comes from a hook module, which can replace it.
-    pub(crate) can_rewrite: bool,
-    pub(crate) tool: Option<ToolCall>,
-}
-
-/// Opens a prompt in which Claude Code reports a background agent's end.
-pub(crate) const NOTIFICATION: &str = "<task-notification>";
-
-impl Event {
-    /// Whether the prompt is the host's, and not the person's.
-    pub(crate) fn is_notification(&self) -> bool {
-        self.text.starts_with(NOTIFICATION)
-    }
-}
-
+/// A call of a tool that the model is about to make, or has made.
 #[derive(Debug)]
 pub(crate) struct ToolCall {
     pub(crate) id: String,
@@ -111,31 +129,24 @@ pub(crate) struct ToolCall {
     pub(crate) output: Value,
 }
 
+/// What a tool call does, in terms that are the same for every host.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum Action {
-    Shell {
-        command: String,
-    },
-    /// A patch may change several files.
+    /// Runs a shell command.
+    Shell { command: String },
+    /// Changes files. A patch may change several.
     Edit(Vec<FileEdit>),
-    Read {
-        path: String,
-    },
-    /// The server is as the host spells it; Cursor does not say it.
-    Mcp {
-        server: Option<String>,
-        tool: String,
-    },
-    Spawn {
-        agent: String,
-        prompt: String,
-    },
-    /// By Claude Code's name for the tool, where it has one.
-    Other {
-        name: String,
-    },
+    /// Reads a file.
+    Read { path: String },
+    /// Calls an MCP tool. The server is as the host spells it; some hosts do not name it.
+    Mcp { server: Option<String>, tool: String },
+    /// Starts a subagent.
+    Spawn { agent: String, prompt: String },
+    /// Calls any other tool. The name is Claude Code's, where it has such a tool.
+    Other { name: String },
 }
 
+/// A change to one file.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(crate) struct FileEdit {
     pub(crate) path: String,

@@ -10,6 +10,7 @@ use super::builtin::Builtin;
 use super::event::Phase;
 use super::policy::Audience;
 
+/// The whole of one `host.toml`.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Facts {
@@ -19,7 +20,8 @@ pub(crate) struct Facts {
     pub(crate) program: String,
     /// The version that the real-host suite runs. A host that cannot be run has none.
     pub(crate) tested_version: Option<String>,
-    /// Whether a project that names no `targets` builds for it. Releases have fixed this set, so a new host leaves it out.
+    /// Whether a project that names no `targets` builds for it. Releases have fixed this set, so a new host leaves
+    /// it out.
     #[serde(default)]
     pub(crate) is_default_target: bool,
     /// The environment variables that switch off the host's own online traffic.

@@ -21,6 +21,7 @@ pub(crate) struct HostDefinition {
     pub(crate) codec: &'static dyn Codec,
 }
 
+/// A host in the registry.
 struct Registered {
     definition: HostDefinition,
     /// Parsed on first use, since most hook calls need no facts at all.

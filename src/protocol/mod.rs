@@ -1,4 +1,7 @@
 //! What the generator and the hook runtime agree on.
+//!
+//! A hook call goes from a host's payload through its `codec` to an `event`, and from a `reply` back. The `policy` is
+//! the generator's instructions to the runtime, and `host` and `facts` say what is known of each host.
 #![cfg_attr(not(feature = "generator"), expect(dead_code, reason = "parts of it serve the generator alone"))]
 
 mod builtin;
@@ -10,26 +13,11 @@ mod host;
 pub(crate) mod matcher;
 pub(crate) mod policy;
 pub(crate) mod reply;
+mod toml_format;
 pub(crate) mod tools;
 
 pub(crate) use host::{Host, HostDefinition, register_hosts};
+pub(crate) use toml_format::TomlFormat;
 
 /// Claude Code's placeholder for the folder of an installed plugin.
 pub(crate) const PLUGIN_ROOT: &str = "${CLAUDE_PLUGIN_ROOT}";
-
-/// The `format` key of a TOML file that people write. Only one that this version reads can be parsed.
-#[derive(Debug, Default, serde::Deserialize)]
-#[serde(try_from = "u64")]
-pub(crate) struct TomlFormat;
-
-impl TryFrom<u64> for TomlFormat {
-    type Error = String;
-
-    fn try_from(format: u64) -> Result<Self, String> {
-        if format == 1 {
-            Ok(Self)
-        } else {
-            Err(format!("the file has format {format}; upgrade to a release that reads it"))
-        }
-    }
-}

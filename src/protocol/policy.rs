@@ -1,4 +1,6 @@
 //! The file that tells `fnd-hook` what one plugin wants on one host.
+//!
+//! The generator writes a [`Policy`] into each plugin, beside the launchers of the programs that are named here.
 
 use std::collections::BTreeMap;
 
@@ -10,18 +12,24 @@ pub(crate) use super::builtin::Tools;
 use super::event::Phase;
 use super::tools::ToolPolicy;
 
-/// Raised whenever an older `fnd-hook` would misread a newer policy.
+/// The version of the policy's format. It is raised whenever an older `fnd-hook` would misread a newer policy.
 pub(crate) const FORMAT: u64 = 1;
 pub(crate) const HOOK_PROGRAM: &str = "fnd-hook";
 pub(crate) const TOOLS_PROGRAM: &str = "fnd-tools";
-/// Each has a launcher of its name in `libexec/`, in the plugins that need it.
+/// The programs that plugins call. Each has a launcher of its name in `libexec/`, in the plugins that need it.
 pub(crate) const PROGRAMS: [&str; 2] = [HOOK_PROGRAM, TOOLS_PROGRAM];
+/// The launcher of `fnd-hook`, from a plugin's root.
 pub(crate) const LAUNCHER: &str = "libexec/fnd-hook";
+/// The policy, from a plugin's root.
 pub(crate) const POLICY_FILE: &str = "libexec/fnd-policy.json";
 /// The browser tools that take a file's path.
 pub(crate) const BROWSER_TOOLS: [&str; 5] =
     ["take_screenshot", "browser_take_screenshot", "take_snapshot", "get_network_request", "browser_run_code_unsafe"];
 
+const DEFAULT_CONTEXT_CAP: usize = 30_000;
+const MIN_CONTEXT_CAP: usize = 2000;
+
+/// All that `fnd-hook` knows of a plugin.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Policy {
@@ -31,13 +39,15 @@ pub(crate) struct Policy {
     pub(crate) data: String,
     /// Each built-in hook that is wired, and whether it is on until its switch says otherwise.
     pub(crate) hooks: BTreeMap<Builtin, bool>,
-    /// On a host that caps each handler's context: that cap, and the session-start handler of each hook that needs its own.
+    /// The most context that the host takes from one handler, if it has such a cap.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) cap: Option<usize>,
+    /// Under a cap, a session's start has several handlers. This is the number of the one that runs a hook, for each
+    /// hook that needs its own.
     pub(crate) parts: BTreeMap<Builtin, usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) skill_index: Option<SkillIndex>,
-    /// The plugin has a Claude Code hook module, which may ask what the hooks did.
+    /// Whether the plugin has a Claude Code hook module, which may ask what the hooks did.
     pub(crate) has_module: bool,
     pub(crate) prose: Vec<Prose>,
     pub(crate) profiles: Vec<Profile>,
@@ -53,20 +63,39 @@ pub(crate) struct Policy {
     pub(crate) handlers: Vec<Handler>,
 }
 
+impl Policy {
+    /// The most bytes that one hook sends at a session's start, also where the host would take more.
+    pub(crate) fn context_cap(&self) -> usize {
+        self.cap.unwrap_or(DEFAULT_CONTEXT_CAP).max(MIN_CONTEXT_CAP)
+    }
+
+    /// The plugin's own server that a host spells like this.
+    pub(crate) fn server(&self, spelled: &str) -> Option<&ServerPolicy> {
+        self.servers.iter().find(|(name, _)| same_server(name, spelled)).map(|(_, server)| server)
+    }
+}
+
+/// Who is sent a piece of prose.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Audience {
+    /// The main agent.
     Session,
+    /// Every subagent.
     Subagents,
+    /// The subagents that write code.
     CodeSubagents,
 }
 
+/// A piece of the plugin's text that a hook sends to the model when a session or a subagent starts.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Prose {
     pub(crate) name: String,
     pub(crate) audience: Vec<Audience>,
+    /// The `FND_*` switch that turns it off.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) switch: Option<String>,
+    /// The only kind of project in which it is sent.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) profile: Option<String>,
     /// Which of the session-start handlers sends it: hosts cap the context of each.
@@ -74,16 +103,20 @@ pub(crate) struct Prose {
     pub(crate) text: String,
 }
 
+/// The settings of the `skill-index` hook.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct SkillIndex {
     pub(crate) skills: Vec<Skill>,
+    /// A program that lists skills, and its arguments.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) command: Option<Vec<String>>,
+    /// The most skills that the index shows.
     pub(crate) max: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) watch: Option<Watch>,
 }
 
+/// One entry of the skill index.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Skill {
     pub(crate) name: String,
@@ -120,6 +153,7 @@ pub(crate) struct Profile {
     pub(crate) files: Vec<String>,
 }
 
+/// One of the plugin's agents, with the tools that it may use.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct AgentPolicy {
     /// Claude Code's name for it.
@@ -128,17 +162,20 @@ pub(crate) struct AgentPolicy {
     pub(crate) tool_policy: ToolPolicy,
 }
 
+/// One of the plugin's MCP servers.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct ServerPolicy {
-    /// As in Claude Code's `mcp__NAME__tool`.
+    /// Claude Code's name for it, as in `mcp__NAME__tool`.
     pub(crate) name: String,
     /// The folder that the server was told to write its files to.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) output: Option<String>,
 }
 
+/// One of the plugin's `userConfig` options.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct OptionPolicy {
+    /// The environment variable that holds the option's value.
     pub(crate) variable: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) default: Option<String>,
@@ -150,28 +187,20 @@ pub(crate) struct Handler {
     pub(crate) phase: Phase,
     pub(crate) matcher: String,
     pub(crate) command: String,
-    /// With arguments, no shell reads the command.
+    /// The command's arguments. If there is such a list, no shell reads the command.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) args: Option<Vec<String>>,
     /// Claude Code's `if`: a rule such as `Bash(git *)`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) condition: Option<String>,
+    /// The timeout.
     pub(crate) seconds: f64,
+    /// Whether the hook asks for `bash` as its shell.
     pub(crate) in_bash: bool,
+    /// Whether the hook is `async`, so that nothing waits for its answer.
     pub(crate) background: bool,
+    /// Whether a failure of the hook counts as a refusal.
     pub(crate) blocks_on_failure: bool,
-}
-
-impl Policy {
-    /// The most bytes that one hook sends at a session's start, also where the host would take more.
-    pub(crate) fn context_cap(&self) -> usize {
-        self.cap.unwrap_or(30_000).max(2000)
-    }
-
-    /// The plugin's own server of this name. Hosts differ in what becomes of `-` and `.` in a tool's name.
-    pub(crate) fn server(&self, spelled: &str) -> Option<&ServerPolicy> {
-        self.servers.iter().find(|(name, _)| same_server(name, spelled)).map(|(_, server)| server)
-    }
 }
 
 /// Where a plugin has the launcher of one of the `PROGRAMS`.
@@ -184,12 +213,17 @@ pub(crate) fn program_variable(program: &str) -> String {
     format!("{}_BIN", program.to_uppercase().replace('-', "_"))
 }
 
+/// Whether `name` has the form of a switch: `FND_`, then capitals, digits and underscores.
 pub(crate) fn is_switch_name(name: &str) -> bool {
     name.starts_with("FND_")
         && name.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_')
 }
 
+/// Whether two names spell the same MCP server. Hosts differ in what becomes of `-` and `.` in a tool's name.
 pub(crate) fn same_server(a: &str, b: &str) -> bool {
-    let plain = |byte: u8| if byte.is_ascii_alphanumeric() { byte } else { b'_' };
-    a.bytes().map(plain).eq(b.bytes().map(plain))
+    a.bytes().map(punctuation_as_underscore).eq(b.bytes().map(punctuation_as_underscore))
+}
+
+fn punctuation_as_underscore(byte: u8) -> u8 {
+    if byte.is_ascii_alphanumeric() { byte } else { b'_' }
 }

@@ -2,6 +2,10 @@
 
 use serde_json::Value;
 
+const CANNOT_ASK: &str =
+    "This needs the user's approval, which a hook cannot ask for here. The user can run it themselves.";
+
+/// The answer of one hook, or of several merged. The default reply lets the host go on as it would.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Reply {
     pub(crate) verdict: Option<Verdict>,
@@ -9,6 +13,7 @@ pub(crate) struct Reply {
     pub(crate) context: Vec<String>,
     /// Text for the person.
     pub(crate) notes: Vec<String>,
+    /// A name for the session.
     pub(crate) title: Option<String>,
     /// A new text for the prompt. Beside a denial, it says that the old one is not to be shown.
     pub(crate) prompt: Option<String>,
@@ -16,14 +21,6 @@ pub(crate) struct Reply {
     pub(crate) input: Option<Value>,
     /// A new result for the tool: text, or content blocks.
     pub(crate) output: Option<Value>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Verdict {
-    /// The person is to decide on a tool call.
-    Ask(String),
-    /// Stops a tool call or a prompt. At a stop, it sends the model back to work.
-    Deny(String),
 }
 
 impl Reply {
@@ -43,54 +40,84 @@ impl Reply {
         Self { notes: vec![text.into()], ..Self::default() }
     }
 
-    /// A denial beats a question; reasons of the same kind are joined.
-    pub(crate) fn merge(&mut self, other: Self) {
-        self.verdict = match (self.verdict.take(), other.verdict) {
-            (Some(Verdict::Deny(a)), Some(Verdict::Deny(b))) if a != b => Some(Verdict::Deny(format!("{a}\n\n{b}"))),
-            (Some(Verdict::Ask(a)), Some(Verdict::Ask(b))) if a != b => Some(Verdict::Ask(format!("{a}\n\n{b}"))),
-            (Some(Verdict::Ask(_)) | None, Some(verdict)) | (Some(verdict), _) => Some(verdict),
-            (None, None) => None,
+    /// Adds the reply of a later hook. The first title stays, and the last rewrite wins.
+    pub(crate) fn merge(&mut self, later: Self) {
+        self.verdict = match (self.verdict.take(), later.verdict) {
+            (Some(earlier), Some(later)) => Some(earlier.merge(later)),
+            (earlier, later) => earlier.or(later),
         };
-        self.context.extend(other.context);
-        self.notes.extend(other.notes);
-        self.title = self.title.take().or(other.title);
-        self.prompt = other.prompt.or(self.prompt.take());
-        self.input = other.input.or(self.input.take());
-        self.output = other.output.or(self.output.take());
+        self.context.extend(later.context);
+        self.notes.extend(later.notes);
+        self.title = self.title.take().or(later.title);
+        self.prompt = later.prompt.or(self.prompt.take());
+        self.input = later.input.or(self.input.take());
+        self.output = later.output.or(self.output.take());
     }
 
-    /// The reason to refuse on a host that has no dependable way to ask.
+    /// The verdict as a reason to refuse. A question becomes one too, for a host that has no dependable way to ask.
     pub(crate) fn refusal(&self) -> Option<String> {
-        Some(match self.verdict.as_ref()? {
-            // Codex runs the tool if a denial has no reason.
+        let reason = match self.verdict.as_ref()? {
+            // Some hosts run the tool if a denial has no reason.
             Verdict::Deny(reason) if reason.trim().is_empty() => "A hook refused this.".to_owned(),
             Verdict::Deny(reason) => reason.clone(),
-            Verdict::Ask(reason) => {
-                format!(
-                    "{reason}\nThis needs the user's approval, which a hook cannot ask for here. The user can run it themselves."
-                )
-            }
-        })
+            Verdict::Ask(reason) => format!("{reason}\n{CANNOT_ASK}"),
+        };
+        Some(reason)
     }
 
+    /// All the text for the model, unless it is blank.
     pub(crate) fn joined_context(&self) -> Option<String> {
-        Some(self.context.join("\n\n")).filter(|text| !text.trim().is_empty())
+        let text = self.context.join("\n\n");
+        if text.trim().is_empty() { None } else { Some(text) }
     }
 
+    /// All the text for the person, if there is any.
     pub(crate) fn joined_notes(&self) -> Option<String> {
-        Some(self.notes.join("\n")).filter(|text| !text.is_empty())
+        let text = self.notes.join("\n");
+        if text.is_empty() { None } else { Some(text) }
     }
 
-    /// The reply in one word, for traces.
+    /// The reply's strongest effect in one word, for traces.
     pub(crate) fn decision(&self) -> &'static str {
-        match self {
-            Self { verdict: Some(Verdict::Deny(_)), .. } => "deny",
-            Self { verdict: Some(Verdict::Ask(_)), .. } => "ask",
-            _ if self.prompt.is_some() || self.input.is_some() || self.output.is_some() => "rewrite",
-            _ if self.title.is_some() => "title",
-            _ if !self.context.is_empty() => "context",
-            _ if !self.notes.is_empty() => "note",
-            _ => "pass",
+        if let Some(verdict) = &self.verdict {
+            match verdict {
+                Verdict::Deny(_) => "deny",
+                Verdict::Ask(_) => "ask",
+            }
+        } else if self.prompt.is_some() || self.input.is_some() || self.output.is_some() {
+            "rewrite"
+        } else if self.title.is_some() {
+            "title"
+        } else if !self.context.is_empty() {
+            "context"
+        } else if !self.notes.is_empty() {
+            "note"
+        } else {
+            "pass"
         }
     }
+}
+
+/// A hook's objection, with its reason.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Verdict {
+    /// The person is to decide on a tool call.
+    Ask(String),
+    /// Stops a tool call or a prompt. At a stop, it sends the model back to work.
+    Deny(String),
+}
+
+impl Verdict {
+    /// Makes one verdict of two. A denial beats a question, and reasons of the same kind are joined.
+    fn merge(self, later: Self) -> Self {
+        match (self, later) {
+            (Self::Deny(first), Self::Deny(second)) => Self::Deny(join_reasons(first, &second)),
+            (Self::Ask(first), Self::Ask(second)) => Self::Ask(join_reasons(first, &second)),
+            (Self::Deny(reason), Self::Ask(_)) | (Self::Ask(_), Self::Deny(reason)) => Self::Deny(reason),
+        }
+    }
+}
+
+fn join_reasons(first: String, second: &str) -> String {
+    if first == second { first } else { format!("{first}\n\n{second}") }
 }

@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 pub(crate) const EDIT_TOOLS: [&str; 4] = ["Edit", "Write", "MultiEdit", "NotebookEdit"];
 /// The tools that look at files.
 pub(crate) const READ_TOOLS: [&str; 5] = ["Read", "Grep", "Glob", "LS", "NotebookRead"];
+/// A deny list that names these is meant to forbid every change to files.
+const MAIN_EDIT_TOOLS: [&str; 2] = ["Edit", "Write"];
 /// The subagent tool, under its present and its former name.
 pub(crate) const AGENT_TOOLS: [&str; 2] = ["Agent", "Task"];
 
@@ -13,32 +15,33 @@ pub(crate) const AGENT_TOOLS: [&str; 2] = ["Agent", "Task"];
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct ToolRule {
     pub(crate) tool: String,
-    /// The text between the brackets.
+    /// The text between the brackets, which narrows the rule to some uses of the tool.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) scope: Option<String>,
 }
 
 impl ToolRule {
-    /// Splits at commas and white space, except inside brackets: `Agent(a, b)` is one rule.
+    /// Reads a list of rules. Commas and white space set them apart, except inside brackets: `Agent(a, b)` is one rule.
     pub(crate) fn parse_list(text: &str) -> Vec<Self> {
-        let mut depth = 0_usize;
-        text.split(|c: char| {
+        let mut open_brackets = 0_usize;
+        let entries = text.split(|c: char| {
             match c {
-                '(' => depth += 1,
-                ')' => depth = depth.saturating_sub(1),
+                '(' => open_brackets += 1,
+                ')' => open_brackets = open_brackets.saturating_sub(1),
                 _ => {}
             }
-            depth == 0 && (c == ',' || c.is_whitespace())
-        })
-        .filter(|entry| !entry.is_empty())
-        .map(Self::parse)
-        .collect()
+            open_brackets == 0 && (c == ',' || c.is_whitespace())
+        });
+        entries.filter(|entry| !entry.is_empty()).map(Self::parse).collect()
     }
 
     fn parse(entry: &str) -> Self {
         let (tool, scope) = entry.split_once('(').unwrap_or((entry, ""));
-        let scope = scope.strip_suffix(')').unwrap_or(scope).trim();
-        Self { tool: tool.to_owned(), scope: (!matches!(scope, "" | "*")).then(|| scope.to_owned()) }
+        let scope = match scope.strip_suffix(')').unwrap_or(scope).trim() {
+            "" | "*" => None,
+            scope => Some(scope.to_owned()),
+        };
+        Self { tool: tool.to_owned(), scope }
     }
 
     /// The server and tool of an MCP rule. The tool is `*` when the rule names a whole server.
@@ -82,22 +85,24 @@ pub(crate) struct ToolPolicy {
 }
 
 impl ToolPolicy {
+    /// Whether the agent may use every tool.
     pub(crate) fn is_open(&self) -> bool {
         self.allow.is_none() && self.deny.is_empty()
     }
 
     /// Whether the agent has the tool at all. As in Claude Code, a scoped denial takes the whole tool.
     pub(crate) fn has(&self, tool: &str) -> bool {
-        let allowed = self.allow.as_ref().is_none_or(|rules| rules.iter().any(|rule| rule.tool == tool));
-        allowed && !self.deny.iter().any(|rule| rule.tool == tool)
+        let is_allowed = self.allow.as_ref().is_none_or(|rules| rules.iter().any(|rule| rule.tool == tool));
+        let is_denied = self.deny.iter().any(|rule| rule.tool == tool);
+        is_allowed && !is_denied
     }
 
     pub(crate) fn has_any(&self, tools: &[&str]) -> bool {
         tools.iter().any(|tool| self.has(tool))
     }
 
-    /// Whether the agent can change files. A deny list need only name `Edit` and `Write` to say no.
+    /// Whether the agent can change files.
     pub(crate) fn edits(&self) -> bool {
-        self.has_any(if self.allow.is_some() { &EDIT_TOOLS } else { &EDIT_TOOLS[..2] })
+        if self.allow.is_some() { self.has_any(&EDIT_TOOLS) } else { self.has_any(&MAIN_EDIT_TOOLS) }
     }
 }

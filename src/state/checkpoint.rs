@@ -1,150 +1,245 @@
-//! Snapshots of a work tree, as commits under private refs. An index of our own keeps the user's untouched.
+//! Snapshots of a work tree, kept as commits under private refs.
+//!
+//! Every git command here uses an index file of our own, so that the user's stays untouched.
 
+use std::cmp::Reverse;
+use std::collections::HashSet;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
+use crate::base::hash::digest;
 use crate::project::checkout;
 use crate::project::git::Git;
 
-const KEPT: usize = 50;
+const MAX_CHECKPOINTS: usize = 50;
+/// Keeps a command line within the system's limit.
+const MAX_PATHS_PER_COMMAND: usize = 200;
 
-/// One work tree's checkpoints. While it exists, no other process takes or restores one there.
+/// One work tree's checkpoints. While this value exists, no other process takes or restores one there.
 pub(crate) struct Checkpoints<'a> {
     folder: &'a Path,
+    /// How long the git commands of one step may take.
     limit: Duration,
-    refs: String,
-    pub(crate) index: PathBuf,
-    _lock: std::fs::File,
+    git_folder: PathBuf,
+    /// What the name of each checkpoint's ref starts with.
+    ref_prefix: String,
+    /// Our own index file.
+    index: PathBuf,
+    _lock: File,
 }
 
-pub(crate) struct Checkpoint {
+/// The result of [`Checkpoints::save`]: the checkpoint that now holds the work tree.
+pub(crate) struct Saved {
     pub(crate) id: u64,
     tree: String,
-    pub(crate) time: u64,
-    pub(crate) subject: String,
 }
 
 impl<'a> Checkpoints<'a> {
-    /// `None` outside a checkout.
+    /// Waits for the lock on the checkpoints of the checkout around `folder`. It returns `None` outside a checkout.
     pub(crate) fn open(folder: &'a Path, limit: Duration) -> Result<Option<Self>> {
-        let Some(git) = checkout::git_folder(folder) else { return Ok(None) };
-        let lock = std::fs::File::open(&git)
-            .and_then(|lock| lock.lock().map(|()| lock))
-            .with_context(|| format!("cannot open {}", git.display()))?;
-        // Linked worktrees share their refs, and not their files.
-        let linked = git.file_name().filter(|_| git.join("commondir").exists());
-        let name = linked.map_or("main".to_owned(), |name| crate::base::hash::digest(&name.to_string_lossy()));
+        let Some(git_folder) = checkout::git_folder(folder) else { return Ok(None) };
+        let lock = open_locked(&git_folder).with_context(|| format!("cannot open {}", git_folder.display()))?;
         Ok(Some(Self {
             folder,
             limit,
-            refs: format!("refs/fnd/checkpoints/{name}"),
-            index: git.join("fnd-checkpoint-index"),
+            ref_prefix: format!("refs/fnd/checkpoints/{}", work_tree_name(&git_folder)),
+            index: git_folder.join("fnd-checkpoint-index"),
+            git_folder,
             _lock: lock,
         }))
     }
 
-    pub(crate) fn git(&self) -> Result<Git<'_>> {
-        let mut git = Git::at(self.folder, self.limit).context("this is no git checkout")?;
-        git.index = Some(&self.index);
-        Ok(git)
+    /// All the checkpoints, newest first.
+    pub(crate) fn list(&self) -> Result<Vec<Checkpoint>> {
+        self.read_refs(&self.git()?)
     }
 
-    /// Newest first.
-    pub(crate) fn list(&self, git: &Git<'_>) -> Result<Vec<Checkpoint>> {
-        let listed = git.run(&[
-            "for-each-ref",
-            "--format=%(refname:lstrip=-1) %(tree) %(committerdate:unix) %(subject)",
-            &self.refs,
-        ])?;
-        let parse = |line: &str| {
-            let [id, tree, time, subject] = line.splitn(4, ' ').collect::<Vec<_>>().try_into().ok()?;
-            Some(Checkpoint {
-                id: id.parse().ok()?,
-                tree: tree.to_owned(),
-                time: time.parse().ok()?,
-                subject: subject.to_owned(),
-            })
+    /// Takes a checkpoint and drops the oldest, unless the work tree is as it was at the last one.
+    pub(crate) fn save(&self, reason: &str) -> Result<Saved> {
+        let git = self.git()?;
+        let tree = self.snapshot(&git)?;
+        let earlier = self.read_refs(&git)?;
+        let id = match earlier.first() {
+            Some(last) if last.tree == tree => return Ok(Saved { id: last.id, tree }),
+            Some(last) => last.id + 1,
+            None => 1,
         };
-        let mut all: Vec<_> = listed.lines().filter_map(parse).collect();
-        all.sort_by_key(|checkpoint| std::cmp::Reverse(checkpoint.id));
-        Ok(all)
+        let branch = checkout::branch(self.folder).unwrap_or_else(|| "no branch".to_owned());
+        let commit = git.run(&["commit-tree", "--no-gpg-sign", "-m", &format!("{reason}, on {branch}"), &tree])?;
+        git.run(&["update-ref", &self.ref_of(id), &commit])?;
+        for old in earlier.iter().skip(MAX_CHECKPOINTS - 1) {
+            git.run(&["update-ref", "-d", &self.ref_of(old.id)])?;
+        }
+        Ok(Saved { id, tree })
     }
 
-    /// The work tree as a tree object, with every file that git does not ignore.
-    pub(crate) fn snapshot(&self, git: &Git<'_>) -> Result<String> {
-        let own = self.index.with_file_name("index");
-        // A run that was stopped leaves git's lock on our index.
-        for stale in [self.index.with_extension("lock"), self.index.clone()] {
-            std::fs::remove_file(stale).ok();
+    /// The files that have changed since the checkpoint `id`, as `git diff --name-status` lists them.
+    pub(crate) fn diff(&self, id: &str) -> Result<String> {
+        let git = self.git()?;
+        let then = self.tree_of(id)?;
+        let now = self.snapshot(&git)?;
+        git.run(&["diff-tree", "-r", "--name-status", &then, &now])
+    }
+
+    /// Puts the work tree back as it was at the checkpoint `id`, and returns the id of the checkpoint that undoes that.
+    pub(crate) fn restore(&self, id: &str) -> Result<u64> {
+        ensure!(!self.git_folder.join("MERGE_HEAD").exists(), "a merge is under way; finish or abort it first");
+        let wanted = self.tree_of(id)?;
+        let git = self.git()?;
+        let before = self.save(&format!("before restoring {id}"))?;
+        Restore { git: &git, now: &before.tree, wanted: &wanted }.carry_out()?;
+        Ok(before.id)
+    }
+
+    fn git(&self) -> Result<Git<'_>> {
+        let git = Git::at(self.folder, self.limit).context("this is no git checkout")?;
+        Ok(git.with_index(&self.index))
+    }
+
+    fn ref_of(&self, id: u64) -> String {
+        format!("{}/{id}", self.ref_prefix)
+    }
+
+    /// Reads the checkpoints from their refs, newest first.
+    fn read_refs(&self, git: &Git<'_>) -> Result<Vec<Checkpoint>> {
+        let listing = git.run(&["for-each-ref", Checkpoint::LISTING_FORMAT, &self.ref_prefix])?;
+        let mut checkpoints: Vec<_> = listing.lines().filter_map(Checkpoint::parse).collect();
+        checkpoints.sort_by_key(|checkpoint| Reverse(checkpoint.id));
+        Ok(checkpoints)
+    }
+
+    fn tree_of(&self, id: &str) -> Result<String> {
+        match self.list()?.into_iter().find(|checkpoint| checkpoint.id.to_string() == id) {
+            Some(checkpoint) => Ok(checkpoint.tree),
+            None => bail!("there is no checkpoint {id}; `fnd-hook checkpoint list` shows them"),
         }
-        // A copy knows which files are unchanged. Git trusts that only for files older than the index itself.
-        if let Ok(written) = own.metadata().and_then(|index| index.modified()) {
-            std::fs::copy(&own, &self.index).and_then(|_| std::fs::File::open(&self.index)?.set_modified(written))?;
-        }
+    }
+
+    /// Stores the work tree as a tree object, with every file that git does not ignore, and returns that object's id.
+    fn snapshot(&self, git: &Git<'_>) -> Result<String> {
+        self.reset_index()?;
         git.run(&["add", "--all"])?;
         git.run(&["write-tree"])
     }
 
-    /// Returns the checkpoint's id and tree. A work tree that is as at the last one gets no other.
-    pub(crate) fn save(&self, reason: &str) -> Result<(u64, String)> {
-        let git = self.git()?;
-        let (tree, all) = (self.snapshot(&git)?, self.list(&git)?);
-        if let Some(last) = all.first().filter(|last| last.tree == tree) {
-            return Ok((last.id, tree));
+    /// Starts our index as a copy of the user's, which knows the files that are unchanged.
+    fn reset_index(&self) -> Result<()> {
+        // A run that was stopped leaves git's lock on our index.
+        fs::remove_file(self.index.with_extension("lock")).ok();
+        fs::remove_file(&self.index).ok();
+        let users_index = self.git_folder.join("index");
+        if let Ok(modified) = users_index.metadata().and_then(|metadata| metadata.modified()) {
+            fs::copy(&users_index, &self.index)?;
+            // Git trusts an index only for files that are older than it, so the copy must not look newer.
+            File::open(&self.index)?.set_modified(modified)?;
         }
-        let id = all.first().map_or(1, |last| last.id + 1);
-        let subject =
-            format!("{reason}, on {}", checkout::branch(self.folder).unwrap_or_else(|| "no branch".to_owned()));
-        let commit = git.run(&["commit-tree", "--no-gpg-sign", "-m", &subject, &tree])?;
-        git.run(&["update-ref", &format!("{}/{id}", self.refs), &commit])?;
-        all.iter()
-            .skip(KEPT - 1)
-            .try_for_each(|old| git.run(&["update-ref", "-d", &format!("{}/{}", self.refs, old.id)]).map(drop))?;
-        Ok((id, tree))
+        Ok(())
     }
-
-    pub(crate) fn tree_of(&self, id: &str) -> Result<String> {
-        let found = self.list(&self.git()?)?.into_iter().find(|checkpoint| checkpoint.id.to_string() == id);
-        Ok(found.with_context(|| format!("there is no checkpoint {id}; `fnd-hook checkpoint list` shows them"))?.tree)
-    }
-
-    pub(crate) fn restore(&self, id: &str) -> Result<String> {
-        let (wanted, git) = (self.tree_of(id)?, self.git()?);
-        let (safety, now) = self.save(&format!("before restoring {id}"))?;
-        // A file that git ignores now is in no checkpoint, so it must not be written over.
-        let returning = git.run(&["diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", &now, &wanted])?;
-        if let Some(ignored) =
-            returning.split('\0').find(|path| git.top.join(path).symlink_metadata().is_ok_and(|file| !file.is_dir()))
-        {
-            bail!("the checkpoint has {ignored}, which git now ignores; move that file away first");
-        }
-        git.run(&["read-tree", "-m", "-u", &spare_ignored(&git, &now, &wanted)?, &wanted])?;
-        Ok(format!("restored checkpoint {id}; `fnd-hook checkpoint restore {safety}` undoes that"))
-    }
-}
-
-/// The tree `now` without what `wanted` lacks only because its own rules ignored it. Those rules are put back first.
-fn spare_ignored(git: &Git<'_>, now: &str, wanted: &str) -> Result<String> {
-    let differing =
-        |kinds: &str, paths: &str| git.run(&["diff-tree", "-r", "-z", "--name-only", kinds, now, wanted, "--", paths]);
-    for rules in differing("--diff-filter=AM", ":(glob)**/.gitignore")?.split_terminator('\0') {
-        git.run(&["--literal-pathspecs", "checkout", wanted, "--", rules])?;
-    }
-    let (lacking, ignored) = (
-        differing("--diff-filter=D", ".")?,
-        git.run(&["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"])?,
-    );
-    let lacking: std::collections::HashSet<_> = lacking.split_terminator('\0').collect();
-    for paths in ignored.split_terminator('\0').filter(|path| lacking.contains(path)).collect::<Vec<_>>().chunks(200) {
-        git.run(&[&["update-index", "--force-remove", "--"], paths].concat())?;
-    }
-    git.run(&["write-tree"])
 }
 
 impl Drop for Checkpoints<'_> {
     fn drop(&mut self) {
-        std::fs::remove_file(&self.index).ok();
+        fs::remove_file(&self.index).ok();
+    }
+}
+
+fn open_locked(path: &Path) -> std::io::Result<File> {
+    let file = File::open(path)?;
+    file.lock()?;
+    Ok(file)
+}
+
+/// A name for one work tree among those of a repository. Linked worktrees share their refs, and not their files.
+fn work_tree_name(git_folder: &Path) -> String {
+    let is_linked = git_folder.join("commondir").exists();
+    match git_folder.file_name() {
+        Some(name) if is_linked => digest(&name.to_string_lossy()),
+        _ => "main".to_owned(),
+    }
+}
+
+/// One snapshot of the work tree.
+pub(crate) struct Checkpoint {
+    pub(crate) id: u64,
+    /// The id of git's tree object.
+    tree: String,
+    /// When it was taken, in seconds since 1970.
+    pub(crate) time: u64,
+    /// Why it was taken, and on which branch.
+    pub(crate) subject: String,
+}
+
+impl Checkpoint {
+    /// Makes `git for-each-ref` print the lines that [`Self::parse`] reads.
+    const LISTING_FORMAT: &str = "--format=%(refname:lstrip=-1) %(tree) %(committerdate:unix) %(subject)";
+
+    fn parse(line: &str) -> Option<Self> {
+        let (id, rest) = line.split_once(' ')?;
+        let (tree, rest) = rest.split_once(' ')?;
+        let (time, subject) = rest.split_once(' ')?;
+        Some(Self {
+            id: id.parse().ok()?,
+            tree: tree.to_owned(),
+            time: time.parse().ok()?,
+            subject: subject.to_owned(),
+        })
+    }
+}
+
+/// A change of the work tree from the tree object `now` to `wanted`, which harms no file that either of them ignores.
+struct Restore<'a> {
+    git: &'a Git<'a>,
+    now: &'a str,
+    wanted: &'a str,
+}
+
+impl Restore<'_> {
+    fn carry_out(&self) -> Result<()> {
+        self.ensure_no_ignored_file_is_replaced()?;
+        self.restore_ignore_rules()?;
+        let start = self.tree_without_ignored_files()?;
+        self.git.run(&["read-tree", "-m", "-u", &start, self.wanted])?;
+        Ok(())
+    }
+
+    /// A file that git ignores now is in no checkpoint, so it must not be written over.
+    fn ensure_no_ignored_file_is_replaced(&self) -> Result<()> {
+        let added =
+            self.git.run(&["diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", self.now, self.wanted])?;
+        for path in added.split_terminator('\0') {
+            let is_in_the_way = self.git.top.join(path).symlink_metadata().is_ok_and(|file| !file.is_dir());
+            ensure!(!is_in_the_way, "the checkpoint has {path}, which git now ignores; move that file away first");
+        }
+        Ok(())
+    }
+
+    /// Puts the checkpoint's `.gitignore` files back, ahead of all other files.
+    fn restore_ignore_rules(&self) -> Result<()> {
+        let added_or_modified = self.differing_paths("--diff-filter=AM", ":(glob)**/.gitignore")?;
+        for path in added_or_modified.split_terminator('\0') {
+            self.git.run(&["--literal-pathspecs", "checkout", self.wanted, "--", path])?;
+        }
+        Ok(())
+    }
+
+    /// The present tree, without the files that the checkpoint lacks only because its rules ignored them. Git then
+    /// leaves those on the disk.
+    fn tree_without_ignored_files(&self) -> Result<String> {
+        let deleted = self.differing_paths("--diff-filter=D", ".")?;
+        let deleted: HashSet<_> = deleted.split_terminator('\0').collect();
+        let ignored = self.git.run(&["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"])?;
+        let spared: Vec<_> = ignored.split_terminator('\0').filter(|path| deleted.contains(path)).collect();
+        for paths in spared.chunks(MAX_PATHS_PER_COMMAND) {
+            self.git.run(&[&["update-index", "--force-remove", "--"], paths].concat())?;
+        }
+        self.git.run(&["write-tree"])
+    }
+
+    /// The paths within `pathspec` that differ between the two trees as `filter` says. A NUL ends each.
+    fn differing_paths(&self, filter: &str, pathspec: &str) -> Result<String> {
+        self.git.run(&["diff-tree", "-r", "-z", "--name-only", filter, self.now, self.wanted, "--", pathspec])
     }
 }

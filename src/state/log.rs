@@ -1,21 +1,26 @@
 //! Logs of JSON lines in the state folder.
+//!
+//! A log is two files. Lines are added to `NAME.jsonl`, which replaces `NAME.1.jsonl` when it has grown too large.
 
+use std::fs::File;
 use std::io::Write;
 use std::os::unix::fs::OpenOptionsExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use serde::Serialize;
+use rustix::fs::OFlags;
+use serde::{Deserialize, Serialize};
 
-use super::storage::{FORMAT, folder};
+use super::storage::{self, FORMAT};
 use crate::base::folders::create_private;
 
 const ROTATE_AT_BYTES: u64 = 1 << 20;
 
-/// A file of JSON lines, by its name, and the one before it.
+/// The log with this name.
 pub(crate) struct Log(pub(crate) &'static str);
 
-#[derive(Serialize, serde::Deserialize)]
+/// A line as it is stored: its own members, and the format that they are in.
+#[derive(Serialize, Deserialize)]
 struct Versioned<T> {
     format: u64,
     #[serde(flatten)]
@@ -23,39 +28,54 @@ struct Versioned<T> {
 }
 
 impl Log {
-    fn files(&self) -> Result<[PathBuf; 2]> {
-        let folder = folder()?;
-        Ok([".1", ""].map(|generation| folder.join(format!("{}{generation}.jsonl", self.0))))
-    }
-
     pub(crate) fn append(&self, lines: impl IntoIterator<Item = impl Serialize>) -> Result<()> {
-        let lines =
-            lines.into_iter().map(|line| Ok(serde_json::to_string(&Versioned { format: FORMAT, line })? + "\n"));
-        let (text, [previous, current]) = (lines.collect::<Result<String>>()?, self.files()?);
-        create_private(&folder()?)?;
-        if current.metadata().is_ok_and(|log| log.len() > ROTATE_AT_BYTES) {
-            std::fs::rename(&current, previous).ok();
+        let mut text = String::new();
+        for line in lines {
+            text += &serde_json::to_string(&Versioned { format: FORMAT, line })?;
+            text.push('\n');
         }
-        // Without waiting: if the log is a pipe, opening it must not hold the hook up.
-        let flags = (rustix::fs::OFlags::NONBLOCK | rustix::fs::OFlags::NOFOLLOW).bits().cast_signed();
-        let mut log =
-            std::fs::File::options().create(true).append(true).mode(0o600).custom_flags(flags).open(current)?;
+        let folder = storage::folder()?;
+        create_private(&folder)?;
+        let current = self.current_file(&folder);
+        if current.metadata().is_ok_and(|metadata| metadata.len() > ROTATE_AT_BYTES) {
+            std::fs::rename(&current, self.previous_file(&folder)).ok();
+        }
         // One write, so that lines of parallel hooks do not mix.
-        Ok(log.write_all(text.as_bytes())?)
+        open_for_appending(&current)?.write_all(text.as_bytes())?;
+        Ok(())
     }
 
-    /// Oldest first. A line that a kill cut short is passed over.
+    /// Reads all the lines, oldest first. One that a kill cut short, or that a newer release wrote, is passed over.
     #[cfg(feature = "generator")]
     pub(crate) fn read<T: serde::de::DeserializeOwned>(&self) -> Result<Vec<T>> {
+        let folder = storage::folder()?;
         let mut lines = Vec::new();
-        for file in self.files()?.iter().filter(|file| file.is_file()) {
-            lines.extend(std::fs::read(file)?.split(|byte| *byte == b'\n').filter_map(|line| {
-                serde_json::from_slice::<Versioned<T>>(line)
-                    .ok()
-                    .filter(|read| read.format <= FORMAT)
-                    .map(|read| read.line)
-            }));
+        for file in [self.previous_file(&folder), self.current_file(&folder)] {
+            if !file.is_file() {
+                continue;
+            }
+            for bytes in std::fs::read(file)?.split(|byte| *byte == b'\n') {
+                if let Ok(Versioned { format, line }) = serde_json::from_slice(bytes)
+                    && format <= FORMAT
+                {
+                    lines.push(line);
+                }
+            }
         }
         Ok(lines)
     }
+
+    fn current_file(&self, folder: &Path) -> PathBuf {
+        folder.join(format!("{}.jsonl", self.0))
+    }
+
+    fn previous_file(&self, folder: &Path) -> PathBuf {
+        folder.join(format!("{}.1.jsonl", self.0))
+    }
+}
+
+/// Opens a log without following a link, and without waiting: if it is a pipe, that must not hold the hook up.
+fn open_for_appending(path: &Path) -> std::io::Result<File> {
+    let flags = OFlags::NONBLOCK | OFlags::NOFOLLOW;
+    File::options().create(true).append(true).mode(0o600).custom_flags(flags.bits().cast_signed()).open(path)
 }

@@ -1,73 +1,88 @@
-//! The parts of a session's file that belong to one hook each.
+//! The parts of a session's file that belong to one hook each. The names of the fields are the stored keys.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
+/// What `loop-detector` remembers of failures and edits.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Loops {
-    /// Digests of the last failure's output and of its command, and how often in a row it came.
+    /// A digest of the last failure's output.
     pub(crate) failure: String,
+    /// A digest of the command that gave that failure.
     pub(crate) command: String,
+    /// How often in a row that failure came.
     pub(crate) repeats: u32,
     pub(crate) is_check_failing: bool,
-    /// Since a check last passed, by the digest of the file's path.
+    /// How often each file was edited since a check last passed, by the digest of its path.
     pub(crate) edits: BTreeMap<String, u32>,
 }
 
+/// What `quality-gate` remembers of the checks that the session ran.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Gate {
+    /// How many checks have passed.
     pub(crate) passes: u64,
+    /// When the last of them did.
     pub(crate) passed_at: Option<SystemTime>,
-    /// Set by a failure, to whether only the output showed it.
+    /// It is set if a check has failed since. It is `true` if only the output showed that, and no exit status.
     pub(crate) failure: Option<bool>,
-    /// File times are coarser than the clock, so an edit right after a check is noted here.
+    /// Whether a file was edited since. File times are coarser than the clock, and may miss an edit right after a
+    /// check.
     pub(crate) is_edited: bool,
 }
 
-/// What one plugin has told a session.
+/// What one plugin's `skill-index` has told a session.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Told {
     /// A digest of each skill, by its name.
     pub(crate) skills: Option<BTreeMap<String, String>>,
+    /// The work item as the watch last saw it.
     pub(crate) item: Option<Item>,
+    /// When the watch last ran, in seconds since 1970.
     pub(crate) watched_at: u64,
     /// Why tool calls are refused until the user speaks.
     pub(crate) halt: Option<String>,
 }
 
+/// A work item, as a plugin's watch command prints it.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Item {
     pub(crate) id: String,
     pub(crate) state: String,
+    /// Anything that differs when the item does.
     pub(crate) version: serde_json::Value,
 }
 
+/// What passes between the hooks and a plugin's hook module.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Link {
-    /// Seconds since 1970.
+    /// When the module last called, in seconds since 1970.
     pub(crate) seen: u64,
     /// The last ticket that the person typed.
     pub(crate) typed: Option<String>,
+    /// What the hooks have done that the module has not fetched yet, oldest first.
     pub(crate) events: VecDeque<Happening>,
 }
 
+/// One thing that a hook did, for the module to show.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Happening {
     pub(crate) kind: String,
     pub(crate) text: String,
 }
 
+/// What `scorecard` has counted in a session.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Card {
-    /// Seconds since 1970.
+    /// When the counting began, in seconds since 1970.
     pub(crate) started: u64,
     /// The name of the project's folder.
     pub(crate) project: String,
@@ -77,6 +92,16 @@ pub(crate) struct Card {
 
 impl Card {
     pub(crate) fn add(&mut self, group: &str, name: &str, count: u64) {
-        *self.counts.entry(group.to_owned()).or_default().entry(name.to_owned()).or_default() += count;
+        let counts = self.counts.entry(group.to_owned()).or_default();
+        *counts.entry(name.to_owned()).or_default() += count;
+    }
+
+    /// Adds all that `other` has counted.
+    pub(crate) fn add_all(&mut self, other: &Self) {
+        for (group, counts) in &other.counts {
+            for (name, count) in counts {
+                self.add(group, name, *count);
+            }
+        }
     }
 }

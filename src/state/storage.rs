@@ -6,9 +6,11 @@ use anyhow::{Context, Result};
 
 use crate::base::folders::xdg_folder;
 
-/// Of each line of a log, and of each session's file.
+/// The version of the format of each line of a log, and of each session's file.
 pub(crate) const FORMAT: u64 = 1;
 
+/// The folder that holds the logs and the sessions. It may not exist yet.
 pub(crate) fn folder() -> Result<PathBuf> {
-    Ok(xdg_folder("XDG_STATE_HOME", ".local/state").context("there is no home folder")?.join("fnd"))
+    let state_home = xdg_folder("XDG_STATE_HOME", ".local/state").context("there is no home folder")?;
+    Ok(state_home.join("fnd"))
 }

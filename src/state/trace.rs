@@ -4,7 +4,6 @@
 use std::path::Path;
 use std::time::Instant;
 
-use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::log::Log;
@@ -15,51 +14,67 @@ use crate::protocol::event::Phase;
 
 pub(crate) const LOG: Log = Log("trace");
 
+/// Collects the decisions of one hook call.
+pub(crate) struct Trace {
+    pub(crate) host: Host,
+    pub(crate) plugin: String,
+    phase: Phase,
+    started: Instant,
+    entries: Vec<Entry>,
+}
+
+/// A decision that is not written yet.
+struct Entry {
+    hook: &'static str,
+    decision: &'static str,
+    micros: u64,
+}
+
+impl Trace {
+    pub(crate) fn start(host: Host, phase: Phase) -> Self {
+        Self { host, plugin: String::new(), phase, started: Instant::now(), entries: Vec::new() }
+    }
+
+    pub(crate) fn record(&mut self, hook: &'static str, decision: &'static str) {
+        let micros = self.started.elapsed().as_micros() as u64;
+        self.entries.push(Entry { hook, decision, micros });
+    }
+
+    /// Writes the decisions to the log, if tracing is on. A failure to do so is ignored.
+    pub(crate) fn finish(self) {
+        if !self.entries.is_empty() && is_tracing_on() {
+            LOG.append(self.entries.iter().map(|entry| self.line(entry))).ok();
+        }
+    }
+
+    fn line(&self, entry: &Entry) -> Line {
+        Line {
+            time: time::now(),
+            host: self.host,
+            plugin: self.plugin.clone(),
+            event: self.phase,
+            hook: entry.hook.to_owned(),
+            decision: entry.decision.to_owned(),
+            micros: entry.micros,
+        }
+    }
+}
+
+fn is_tracing_on() -> bool {
+    // No project can set this switch, so the folder does not matter.
+    Switches::new(Path::new("/")).is_on("FND_HOST_TRACE", false)
+}
+
+/// One hook's decision, as the log stores it.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Line {
-    /// Seconds since 1970.
+    /// When it was written, in seconds since 1970.
     pub(crate) time: u64,
     pub(crate) host: Host,
     pub(crate) plugin: String,
     pub(crate) event: Phase,
     pub(crate) hook: String,
     pub(crate) decision: String,
-    /// Since the process began.
+    /// The microseconds from the start of the process to the decision.
     pub(crate) micros: u64,
-}
-
-pub(crate) struct Trace {
-    pub(crate) host: Host,
-    pub(crate) plugin: String,
-    phase: Phase,
-    started: Instant,
-    decisions: Vec<(&'static str, &'static str, u64)>,
-}
-
-impl Trace {
-    pub(crate) fn start(host: Host, phase: Phase) -> Self {
-        Self { host, plugin: String::new(), phase, started: Instant::now(), decisions: Vec::new() }
-    }
-
-    pub(crate) fn record(&mut self, hook: &'static str, decision: &'static str) {
-        self.decisions.push((hook, decision, self.started.elapsed().as_micros() as u64));
-    }
-
-    pub(crate) fn finish(self) {
-        if !self.decisions.is_empty() && Switches::new(Path::new("/")).is_on("FND_HOST_TRACE", false) {
-            self.write().ok();
-        }
-    }
-
-    fn write(self) -> Result<()> {
-        LOG.append(self.decisions.into_iter().map(|(hook, decision, micros)| Line {
-            time: time::now(),
-            host: self.host,
-            plugin: self.plugin.clone(),
-            event: self.phase,
-            hook: hook.into(),
-            decision: decision.into(),
-            micros,
-        }))
-    }
 }

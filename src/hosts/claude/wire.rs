@@ -1,8 +1,16 @@
-//! Claude Code's hook protocol, as measured at 2.1.358. Codex CLI speaks a dialect of it.
+//! Claude Code's hook protocol, as measured at 2.1.358. Codex CLI speaks a dialect of it, and shares the parts that
+//! are visible to the other hosts.
+//!
+//! A payload is one flat object, which [`decode`] reads. A reply is an [`Envelope`] around a [`SpecificOutput`].
+//!
+//! ```json
+//! {"session_id": "…", "cwd": "/project", "tool_name": "Bash", "tool_input": {"command": "ls"}, "tool_use_id": "…"}
+//! ```
 
+use serde::Serialize;
 use serde_json::Value;
 
-use crate::protocol::codec::{Codec, ContextUsage, NO_COMMAND, NO_TOOL, first_text, members, text};
+use crate::protocol::codec::{Codec, ContextUsage, first_text, items, shell_action, text, tool_name, without_nulls};
 use crate::protocol::event::{Action, Event, FileEdit, Phase, ToolCall};
 use crate::protocol::reply::{Reply, Verdict};
 
@@ -13,64 +21,27 @@ impl Codec for Claude {
         decode(phase, payload, action)
     }
 
+    fn encode(&self, phase: Phase, reply: &Reply) -> Option<Value> {
+        let specific = without_nulls(&SpecificOutput::new(phase, reply));
+        let block_reason = if phase == Phase::Prompt || phase.is_stop() { reply.refusal() } else { None };
+        envelope(phase, reply, specific, block_reason)
+    }
+
     fn context_usage(&self, record: &Value) -> Option<ContextUsage> {
         context_usage(record)
     }
-
-    fn encode(&self, phase: Phase, reply: &Reply) -> Option<Value> {
-        let before_tool = phase == Phase::BeforeTool;
-        let (decision, reason) = match &reply.verdict {
-            Some(Verdict::Ask(reason)) if before_tool => (Some("ask"), Some(reason.clone())),
-            Some(_) if before_tool => (Some("deny"), reply.refusal()),
-            _ => (None, None),
-        };
-        let has_context =
-            phase.has_tool() || matches!(phase, Phase::SessionStart | Phase::Prompt | Phase::SubagentStart);
-        let specific = members([
-            ("permissionDecision", decision.map(Value::from)),
-            ("permissionDecisionReason", reason.map(Value::from)),
-            ("updatedInput", reply.input.clone().filter(|_| before_tool)),
-            ("updatedMCPToolOutput", reply.output.clone().filter(|_| phase == Phase::AfterTool)),
-            (
-                "suppressOriginalPrompt",
-                (phase == Phase::Prompt && reply.prompt.is_some() && reply.verdict.is_some()).then_some(true.into()),
-            ),
-            ("additionalContext", reply.joined_context().filter(|_| has_context).map(Value::from)),
-            (
-                "sessionTitle",
-                reply.title.clone().filter(|_| matches!(phase, Phase::SessionStart | Phase::Prompt)).map(Value::from),
-            ),
-        ]);
-        envelope(phase, reply, specific, reply.refusal().filter(|_| phase == Phase::Prompt || phase.is_stop()))
-    }
 }
 
-pub(in crate::hosts) fn envelope(
-    phase: Phase,
-    reply: &Reply,
-    mut specific: Option<Value>,
-    block: Option<String>,
-) -> Option<Value> {
-    specific.iter_mut().for_each(|specific| specific["hookEventName"] = phase.claude_name().into());
-    members([
-        ("decision", block.as_ref().map(|_| "block".into())),
-        ("reason", block.map(Value::from)),
-        ("hookSpecificOutput", specific),
-        ("systemMessage", reply.joined_notes().map(Value::from)),
-    ])
-}
+/// Tells what a tool call does, from the tool's name and its arguments.
+type ActionReader = fn(&str, &Value) -> Result<Action, &'static str>;
 
+/// Reads a payload of Claude Code's shape. A host with other tools brings its own `read_action`.
 pub(in crate::hosts) fn decode(
     phase: Phase,
     payload: &Value,
-    action: fn(&str, &Value) -> Result<Action, &'static str>,
+    read_action: ActionReader,
 ) -> Result<Event, &'static str> {
-    let tool = || -> Result<ToolCall, &'static str> {
-        let (input, result) = (&payload["tool_input"], &payload["tool_response"]);
-        let action = action(payload["tool_name"].as_str().ok_or(NO_TOOL)?, input)?;
-        let output = payload.get("error").or(result.get("content")).unwrap_or(result).clone();
-        Ok(ToolCall { id: text(payload, "tool_use_id"), action, input: input.clone(), output })
-    };
+    let tool = if phase.has_tool() { Some(tool_call(payload, read_action)?) } else { None };
     Ok(Event {
         phase,
         session: text(payload, "session_id"),
@@ -86,31 +57,134 @@ pub(in crate::hosts) fn decode(
         interrupted: false,
         window: payload["context_window"]["context_window_size"].as_u64(),
         can_rewrite: false,
-        tool: phase.has_tool().then(tool).transpose()?,
+        tool,
     })
 }
 
+fn tool_call(payload: &Value, read_action: ActionReader) -> Result<ToolCall, &'static str> {
+    let input = &payload["tool_input"];
+    let action = read_action(tool_name(&payload["tool_name"])?, input)?;
+    let response = &payload["tool_response"];
+    let output = payload.get("error").or(response.get("content")).unwrap_or(response);
+    Ok(ToolCall { id: text(payload, "tool_use_id"), action, input: input.clone(), output: output.clone() })
+}
+
+/// What a call of one of Claude Code's tools does.
 pub(in crate::hosts) fn action(name: &str, input: &Value) -> Result<Action, &'static str> {
-    let path = || first_text(input, &["file_path", "notebook_path"]);
-    let replacement = |edit: &Value| FileEdit {
-        path: path(),
-        old: Some(text(edit, "old_string")),
-        new: first_text(edit, &["new_string", "new_source"]),
-    };
-    Ok(match name {
+    let action = match name {
+        "Bash" => shell_action(input)?,
         // `Monitor` runs a shell command too, unless it watches a socket.
-        "Monitor" if input.get("command").is_none() => Action::Other { name: name.to_owned() },
-        "Bash" | "Monitor" => Action::Shell { command: input["command"].as_str().ok_or(NO_COMMAND)?.to_owned() },
-        "Write" => Action::Edit(vec![FileEdit { path: path(), old: None, new: text(input, "content") }]),
-        "Edit" | "NotebookEdit" => Action::Edit(vec![replacement(input)]),
-        "MultiEdit" => Action::Edit(input["edits"].as_array().into_iter().flatten().map(replacement).collect()),
-        "Read" => Action::Read { path: path() },
+        "Monitor" if input.get("command").is_some() => shell_action(input)?,
+        "Write" => Action::Edit(vec![FileEdit { path: file_path(input), old: None, new: text(input, "content") }]),
+        "Edit" | "NotebookEdit" => Action::Edit(vec![replacement(file_path(input), input)]),
+        "MultiEdit" => {
+            let edits = items(&input["edits"]).iter().map(|edit| replacement(file_path(input), edit));
+            Action::Edit(edits.collect())
+        }
+        "Read" => Action::Read { path: file_path(input) },
         "Agent" | "Task" => Action::Spawn { agent: text(input, "subagent_type"), prompt: text(input, "prompt") },
-        _ => match name.strip_prefix("mcp__").and_then(|name| name.split_once("__")) {
-            Some((server, tool)) => Action::Mcp { server: Some(server.to_owned()), tool: tool.to_owned() },
-            None => Action::Other { name: name.to_owned() },
-        },
+        _ => mcp_action(name).unwrap_or_else(|| Action::Other { name: name.to_owned() }),
+    };
+    Ok(action)
+}
+
+fn file_path(input: &Value) -> String {
+    first_text(input, &["file_path", "notebook_path"])
+}
+
+/// An edit that puts one text in the place of another.
+fn replacement(path: String, edit: &Value) -> FileEdit {
+    FileEdit { path, old: Some(text(edit, "old_string")), new: first_text(edit, &["new_string", "new_source"]) }
+}
+
+/// Reads a name of the form `mcp__server__tool`.
+fn mcp_action(name: &str) -> Option<Action> {
+    let (server, tool) = name.strip_prefix("mcp__")?.split_once("__")?;
+    Some(Action::Mcp { server: Some(server.to_owned()), tool: tool.to_owned() })
+}
+
+/// The members of a reply that are the same for every event.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Envelope {
+    /// It is `block` if there is a `reason`.
+    decision: Option<&'static str>,
+    reason: Option<String>,
+    hook_specific_output: Option<Value>,
+    /// Text for the person.
+    system_message: Option<String>,
+}
+
+/// Writes the whole reply, around the `specific` output for its event.
+pub(in crate::hosts) fn envelope(
+    phase: Phase,
+    reply: &Reply,
+    mut specific: Option<Value>,
+    block_reason: Option<String>,
+) -> Option<Value> {
+    if let Some(specific) = &mut specific {
+        specific["hookEventName"] = phase.claude_name().into();
+    }
+    without_nulls(&Envelope {
+        decision: block_reason.is_some().then_some("block"),
+        reason: block_reason,
+        hook_specific_output: specific,
+        system_message: reply.joined_notes(),
     })
+}
+
+/// The members of a reply that only some events take.
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct SpecificOutput<'a> {
+    permission_decision: Option<&'static str>,
+    permission_decision_reason: Option<String>,
+    updated_input: Option<&'a Value>,
+    #[serde(rename = "updatedMCPToolOutput")]
+    updated_mcp_tool_output: Option<&'a Value>,
+    suppress_original_prompt: Option<bool>,
+    additional_context: Option<String>,
+    session_title: Option<&'a str>,
+}
+
+impl<'a> SpecificOutput<'a> {
+    fn new(phase: Phase, reply: &'a Reply) -> Self {
+        let mut output = Self::default();
+        match phase {
+            Phase::SessionStart => output.session_title = reply.title.as_deref(),
+            Phase::Prompt => {
+                output.session_title = reply.title.as_deref();
+                if reply.prompt.is_some() && reply.verdict.is_some() {
+                    output.suppress_original_prompt = Some(true);
+                }
+            }
+            Phase::BeforeTool => {
+                output.set_permission(reply);
+                output.updated_input = reply.input.as_ref();
+            }
+            Phase::AfterTool => output.updated_mcp_tool_output = reply.output.as_ref(),
+            // These take context and nothing else.
+            Phase::ToolFailure | Phase::SubagentStart => {}
+            // These take no specific output at all.
+            Phase::SubagentStop | Phase::Compaction | Phase::Stop | Phase::SessionEnd => return output,
+        }
+        output.additional_context = reply.joined_context();
+        output
+    }
+
+    fn set_permission(&mut self, reply: &Reply) {
+        match &reply.verdict {
+            Some(Verdict::Ask(reason)) => {
+                self.permission_decision = Some("ask");
+                self.permission_decision_reason = Some(reason.clone());
+            }
+            Some(Verdict::Deny(_)) => {
+                self.permission_decision = Some("deny");
+                self.permission_decision_reason = reply.refusal();
+            }
+            None => {}
+        }
+    }
 }
 
 /// The tokens in use at one of the main agent's answers. A compaction starts the count again.
@@ -122,8 +196,8 @@ pub(in crate::hosts) fn context_usage(record: &Value) -> Option<ContextUsage> {
     for count in ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens"] {
         used = used.saturating_add(record["message"]["usage"][count].as_u64().unwrap_or(0));
     }
-    let is_subagents = record["isSidechain"] == true;
-    if used == 0 || is_subagents {
+    let is_from_subagent = record["isSidechain"] == true;
+    if used == 0 || is_from_subagent {
         return None;
     }
     Some(ContextUsage { used, window: None })

@@ -1,9 +1,13 @@
-//! Codex CLI's hook protocol, as measured at 0.177.3. It discards a reply that has any key it does not expect.
+//! Codex CLI's hook protocol, as measured at 0.177.3.
+//!
+//! Its payloads are Claude Code's, with two tools of its own. Its replies have Claude Code's envelope around a smaller
+//! [`SpecificOutput`], and it discards a reply that has any key it does not expect.
 
+use serde::Serialize;
 use serde_json::Value;
 
 use crate::hosts::claude::wire as claude;
-use crate::protocol::codec::{Codec, ContextUsage, members, output_text, patch, text};
+use crate::protocol::codec::{Codec, ContextUsage, output_text, patch, text, without_nulls};
 use crate::protocol::event::{Action, Event, Phase};
 use crate::protocol::reply::Reply;
 
@@ -11,13 +15,12 @@ pub(super) struct Codex;
 
 impl Codec for Codex {
     fn decode(&self, phase: Phase, payload: &Value) -> Result<Event, &'static str> {
-        claude::decode(phase, payload, |name, input| match name {
-            "apply_patch" => Ok(Action::Edit(patch::edits(&text(input, "command")))),
-            _ if name.ends_with("spawn_agent") && !name.starts_with("mcp__") => {
-                Ok(Action::Spawn { agent: text(input, "agent_type"), prompt: text(input, "message") })
-            }
-            _ => claude::action(name, input),
-        })
+        claude::decode(phase, payload, action)
+    }
+
+    fn encode(&self, phase: Phase, reply: &Reply) -> Option<Value> {
+        let specific = without_nulls(&SpecificOutput::new(phase, reply));
+        claude::envelope(phase, reply, specific, block_reason(phase, reply))
     }
 
     fn context_usage(&self, record: &Value) -> Option<ContextUsage> {
@@ -29,35 +32,66 @@ impl Codec for Codex {
         let window = info["model_context_window"].as_u64()?;
         Some(ContextUsage { used, window: Some(window) })
     }
+}
 
-    fn encode(&self, phase: Phase, reply: &Reply) -> Option<Value> {
-        let before_tool = phase == Phase::BeforeTool;
-        let refusal = reply.refusal().filter(|_| before_tool);
-        // Codex takes new arguments only beside `allow`, and `allow` only beside new arguments.
-        let input = reply.input.clone().filter(|input| before_tool && refusal.is_none() && input.is_object());
-        let has_context = matches!(
+/// What a call of one of Codex's tools does.
+fn action(name: &str, input: &Value) -> Result<Action, &'static str> {
+    if name == "apply_patch" {
+        return Ok(Action::Edit(patch::edits(&text(input, "command"))));
+    }
+    if name.ends_with("spawn_agent") && !name.starts_with("mcp__") {
+        return Ok(Action::Spawn { agent: text(input, "agent_type"), prompt: text(input, "message") });
+    }
+    claude::action(name, input)
+}
+
+/// The members of a reply that only some events take.
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct SpecificOutput<'a> {
+    permission_decision: Option<&'static str>,
+    permission_decision_reason: Option<String>,
+    updated_input: Option<&'a Value>,
+    additional_context: Option<String>,
+}
+
+impl<'a> SpecificOutput<'a> {
+    fn new(phase: Phase, reply: &'a Reply) -> Self {
+        let mut output = Self::default();
+        if phase == Phase::BeforeTool {
+            output.set_permission(reply);
+        }
+        let takes_context = matches!(
             phase,
             Phase::SessionStart | Phase::Prompt | Phase::BeforeTool | Phase::AfterTool | Phase::SubagentStart
         );
-        let specific = members([
-            (
-                "permissionDecision",
-                refusal.as_ref().map(|_| "deny").or(input.as_ref().map(|_| "allow")).map(Value::from),
-            ),
-            ("permissionDecisionReason", refusal.map(Value::from)),
-            ("updatedInput", input),
-            ("additionalContext", reply.joined_context().filter(|_| has_context).map(Value::from)),
-        ]);
-        let block = match phase {
-            // The reason of a block is the only way to replace a result.
-            Phase::AfterTool => reply
-                .output
-                .as_ref()
-                .map(output_text)
-                .map(|text| if text.trim().is_empty() { "(no output)".to_owned() } else { text }),
-            Phase::Prompt | Phase::Stop | Phase::SubagentStop => reply.refusal(),
-            _ => None,
-        };
-        claude::envelope(phase, reply, specific, block)
+        if takes_context {
+            output.additional_context = reply.joined_context();
+        }
+        output
+    }
+
+    fn set_permission(&mut self, reply: &'a Reply) {
+        if let Some(reason) = reply.refusal() {
+            self.permission_decision = Some("deny");
+            self.permission_decision_reason = Some(reason);
+        } else if let Some(input @ Value::Object(_)) = &reply.input {
+            // Codex takes new arguments only beside `allow`, and `allow` only beside new arguments.
+            self.permission_decision = Some("allow");
+            self.updated_input = Some(input);
+        }
+    }
+}
+
+/// The reason with which the reply blocks, if it does.
+fn block_reason(phase: Phase, reply: &Reply) -> Option<String> {
+    match phase {
+        // The reason of a block is the only way to replace a result.
+        Phase::AfterTool => {
+            let result = output_text(reply.output.as_ref()?);
+            Some(if result.trim().is_empty() { "(no output)".to_owned() } else { result })
+        }
+        Phase::Prompt | Phase::Stop | Phase::SubagentStop => reply.refusal(),
+        _ => None,
     }
 }

@@ -1,9 +1,19 @@
-//! Cursor's hook protocol, from its documentation. The arguments of its file tools are not
-//! documented, so each is looked for under every name that it is known by.
+//! Cursor's hook protocol, from its documentation. The arguments of its file tools are not documented, so each is
+//! looked for under every name that it is known by.
+//!
+//! A payload is one flat object, and so is a reply: see [`Output`].
+//!
+//! ```json
+//! {"conversation_id": "…", "workspace_roots": ["/project"], "tool_name": "Shell", "tool_input": {"command": "ls"}}
+//! ```
 
+use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::protocol::codec::{Codec, ContextUsage, NO_COMMAND, NO_TOOL, first_text, members, output_blocks, text};
+use crate::hosts::claude::wire as claude;
+use crate::protocol::codec::{
+    Codec, ContextUsage, first_text, output_blocks, shell_action, text, tool_name, without_nulls,
+};
 use crate::protocol::event::{Action, Event, FileEdit, Phase, ToolCall};
 use crate::protocol::reply::Reply;
 
@@ -12,42 +22,35 @@ pub(super) struct Cursor;
 impl Codec for Cursor {
     fn decode(&self, phase: Phase, payload: &Value) -> Result<Event, &'static str> {
         let project = payload["workspace_roots"][0].as_str();
-        let (input, result) = (unwrap_json(&payload["tool_input"]), unwrap_json(&payload["tool_output"]));
-        let failed = phase == Phase::AfterTool
-            && (result["exitCode"].as_i64().is_some_and(|code| code != 0) || result["isError"] == true);
-        let cwd = [&input["working_directory"], &input["cwd"], &payload["cwd"]]
-            .into_iter()
-            .find_map(|cwd| cwd.as_str().filter(|cwd| cwd.starts_with('/')));
-        let tool = || -> Result<ToolCall, &'static str> {
-            let action = action(payload["tool_name"].as_str().ok_or(NO_TOOL)?, &input)?;
-            let output = ["content", "stdout", "output"].iter().find_map(|key| result.get(key));
-            let output = payload.get("error_message").or(output).unwrap_or(&result).clone();
-            Ok(ToolCall { id: text(payload, "tool_use_id"), action, input: input.clone(), output })
-        };
+        let input = parse_if_json_text(&payload["tool_input"]);
+        let result = parse_if_json_text(&payload["tool_output"]);
+        let has_failed = phase == Phase::AfterTool && is_failure(&result);
+        let tool = if phase.has_tool() { Some(tool_call(payload, &input, &result)?) } else { None };
         Ok(Event {
-            phase: if failed { Phase::ToolFailure } else { phase },
+            phase: if has_failed { Phase::ToolFailure } else { phase },
             session: first_text(payload, &["conversation_id", "session_id"]),
-            cwd: cwd.or(project).unwrap_or("").into(),
+            cwd: working_folder(payload, &input).or(project).unwrap_or("").into(),
             project: project.map(Into::into),
             transcript: text(payload, "transcript_path"),
             agent: text(payload, "subagent_type"),
             agent_id: text(payload, "subagent_id"),
-            cause: match phase {
-                Phase::SessionStart => "startup".to_owned(),
-                Phase::SessionEnd => "other".to_owned(),
-                _ => text(payload, "trigger"),
-            },
+            cause: cause(phase, payload),
             text: first_text(payload, &["prompt", "summary"]),
             continued: payload["loop_count"].as_u64().is_some_and(|count| count > 0),
             interrupted: phase.is_stop() && payload["status"].as_str().is_some_and(|status| status != "completed"),
-            tool: phase.has_tool().then(tool).transpose()?,
+            tool,
             ..Event::default()
         })
     }
 
-    /// Only the copy that is imported from Claude Code asks, and Cursor does not document its transcript.
+    fn encode(&self, phase: Phase, reply: &Reply) -> Option<Value> {
+        Some(without_nulls(&Output::new(phase, reply)).unwrap_or_else(|| json!({})))
+    }
+
+    /// Cursor does not document its transcript. Only a plugin that it has imported from Claude Code asks for this, so
+    /// the record is read as Claude Code's.
     fn context_usage(&self, record: &Value) -> Option<ContextUsage> {
-        crate::hosts::claude::wire::context_usage(record)
+        claude::context_usage(record)
     }
 
     fn sent_through_import(&self, payload: &Value) -> bool {
@@ -62,62 +65,54 @@ impl Codec for Cursor {
         let Ok(marketplaces) = plugins.join("cache").read_dir() else { return false };
         marketplaces.flatten().any(|marketplace| marketplace.path().join(plugin).is_dir())
     }
+}
 
-    fn encode(&self, phase: Phase, reply: &Reply) -> Option<Value> {
-        let refusal = reply.refusal();
-        let to_user = refusal.clone().or(reply.joined_notes()).map(Value::from);
-        let permission = Some(if refusal.is_some() { "deny" } else { "allow" }.into());
-        // These events have no field for the person, so the model is asked to pass a note on.
-        let context = || {
-            let note = reply.joined_notes().map(|notes| format!("Tell the user: {notes}"));
-            Some(reply.joined_context().into_iter().chain(note).collect::<Vec<_>>().join("\n\n"))
-                .filter(|text| !text.is_empty())
-                .map(Value::from)
-        };
-        let fields = match phase {
-            // A permission hook that prints no verdict may block.
-            Phase::BeforeTool => members([
-                ("permission", permission),
-                ("user_message", to_user),
-                ("agent_message", refusal.clone().or(reply.joined_context()).map(Value::from)),
-                ("updated_input", reply.input.clone().filter(|_| refusal.is_none())),
-            ]),
-            Phase::SubagentStart => {
-                members([("permission", Some("allow".into())), ("user_message", reply.joined_notes().map(Value::from))])
-            }
-            Phase::Prompt => members([("continue", Some(refusal.is_none().into())), ("user_message", to_user)]),
-            Phase::SessionStart | Phase::ToolFailure => members([("additional_context", context())]),
-            Phase::AfterTool => members([
-                ("additional_context", context()),
-                (
-                    "updated_mcp_tool_output",
-                    reply.output.as_ref().map(|output| json!({"content": output_blocks(output)})),
-                ),
-            ]),
-            Phase::Stop | Phase::SubagentStop => members([("followup_message", refusal.map(Value::from))]),
-            Phase::Compaction => members([("user_message", reply.joined_notes().map(Value::from))]),
-            Phase::SessionEnd => None,
-        };
-        Some(fields.unwrap_or_else(|| json!({})))
+/// Cursor sends some objects as JSON text. This parses those, and copies any other value.
+fn parse_if_json_text(value: &Value) -> Value {
+    if let Some(text) = value.as_str()
+        && let Ok(object @ Value::Object(_)) = serde_json::from_str(text)
+    {
+        return object;
+    }
+    value.clone()
+}
+
+/// Whether a result is that of a shell command or an MCP tool that failed.
+fn is_failure(result: &Value) -> bool {
+    result["exitCode"].as_i64().is_some_and(|code| code != 0) || result["isError"] == true
+}
+
+/// The folder in which a command runs, if the payload has it as an absolute path.
+fn working_folder<'a>(payload: &'a Value, input: &'a Value) -> Option<&'a str> {
+    let candidates = [&input["working_directory"], &input["cwd"], &payload["cwd"]];
+    candidates.into_iter().filter_map(Value::as_str).find(|folder| folder.starts_with('/'))
+}
+
+/// Why the event came, in Claude Code's words.
+fn cause(phase: Phase, payload: &Value) -> String {
+    match phase {
+        Phase::SessionStart => "startup".to_owned(),
+        Phase::SessionEnd => "other".to_owned(),
+        _ => text(payload, "trigger"),
     }
 }
 
-/// Cursor sends some objects as JSON text.
-fn unwrap_json(value: &Value) -> Value {
-    value
-        .as_str()
-        .and_then(|text| serde_json::from_str(text).ok())
-        .filter(Value::is_object)
-        .unwrap_or_else(|| value.clone())
+fn tool_call(payload: &Value, input: &Value, result: &Value) -> Result<ToolCall, &'static str> {
+    let action = action(tool_name(&payload["tool_name"])?, input)?;
+    let content = ["content", "stdout", "output"].iter().find_map(|key| result.get(key));
+    let output = payload.get("error_message").or(content).unwrap_or(result);
+    Ok(ToolCall { id: text(payload, "tool_use_id"), action, input: input.clone(), output: output.clone() })
 }
 
+/// What a call of one of Cursor's tools does.
 fn action(name: &str, input: &Value) -> Result<Action, &'static str> {
     let path = first_text(input, &["file_path", "path", "target_file"]);
-    Ok(match name {
-        "Shell" => Action::Shell { command: input["command"].as_str().ok_or(NO_COMMAND)?.to_owned() },
+    let action = match name {
+        "Shell" => shell_action(input)?,
         "Write" => {
+            let old = input["old_string"].as_str().map(str::to_owned);
             let new = first_text(input, &["content", "contents", "new_string"]);
-            Action::Edit(vec![FileEdit { path, old: input["old_string"].as_str().map(str::to_owned), new }])
+            Action::Edit(vec![FileEdit { path, old, new }])
         }
         "Delete" => Action::Edit(vec![FileEdit { path, old: Some(String::new()), new: String::new() }]),
         "Read" => Action::Read { path },
@@ -126,5 +121,74 @@ fn action(name: &str, input: &Value) -> Result<Action, &'static str> {
             Some(tool) => Action::Mcp { server: None, tool: tool.to_owned() },
             None => Action::Other { name: name.to_owned() },
         },
-    })
+    };
+    Ok(action)
+}
+
+/// The members that a reply can have. Each event takes only a few of them.
+#[derive(Default, Serialize)]
+struct Output<'a> {
+    /// It is `allow` or `deny`. An event that takes it must always get it, or Cursor may block.
+    permission: Option<&'static str>,
+    /// Whether the prompt goes on to the model.
+    #[serde(rename = "continue")]
+    is_prompt_sent: Option<bool>,
+    user_message: Option<String>,
+    agent_message: Option<String>,
+    updated_input: Option<&'a Value>,
+    additional_context: Option<String>,
+    updated_mcp_tool_output: Option<Value>,
+    /// A message that sends the model back to work.
+    followup_message: Option<String>,
+}
+
+impl<'a> Output<'a> {
+    fn new(phase: Phase, reply: &'a Reply) -> Self {
+        let empty = Self::default();
+        match phase {
+            Phase::BeforeTool => Self::before_tool(reply),
+            Phase::SubagentStart => Self { permission: Some("allow"), user_message: reply.joined_notes(), ..empty },
+            Phase::Prompt => Self {
+                is_prompt_sent: Some(reply.verdict.is_none()),
+                user_message: reply.refusal().or_else(|| reply.joined_notes()),
+                ..empty
+            },
+            Phase::SessionStart | Phase::ToolFailure => Self { additional_context: context_with_notes(reply), ..empty },
+            Phase::AfterTool => Self {
+                additional_context: context_with_notes(reply),
+                updated_mcp_tool_output: reply.output.as_ref().map(|output| json!({"content": output_blocks(output)})),
+                ..empty
+            },
+            Phase::Stop | Phase::SubagentStop => Self { followup_message: reply.refusal(), ..empty },
+            Phase::Compaction => Self { user_message: reply.joined_notes(), ..empty },
+            Phase::SessionEnd => empty,
+        }
+    }
+
+    fn before_tool(reply: &'a Reply) -> Self {
+        match reply.refusal() {
+            Some(reason) => Self {
+                permission: Some("deny"),
+                user_message: Some(reason.clone()),
+                agent_message: Some(reason),
+                ..Self::default()
+            },
+            None => Self {
+                permission: Some("allow"),
+                user_message: reply.joined_notes(),
+                agent_message: reply.joined_context(),
+                updated_input: reply.input.as_ref(),
+                ..Self::default()
+            },
+        }
+    }
+}
+
+/// The context for an event whose reply has no member for the person. The model is asked to pass the notes on.
+fn context_with_notes(reply: &Reply) -> Option<String> {
+    let request = reply.joined_notes().map(|notes| format!("Tell the user: {notes}"));
+    match (reply.joined_context(), request) {
+        (Some(context), Some(request)) => Some(format!("{context}\n\n{request}")),
+        (context, request) => context.or(request),
+    }
 }

@@ -1,92 +1,151 @@
-//! The protocol between `plugin.js` and `fnd-hook`. OpenCode has none of its own: the adapter sends
-//! a hook's two arguments as `input` and `output`, with what it knows of the session.
+//! The protocol between `plugin.js` and `fnd-hook`, since OpenCode has none of its own.
+//!
+//! The adapter sends a hook's two arguments as `input` and `output`, with what it knows of the session. It takes an
+//! [`AdapterReply`] back.
+//!
+//! ```json
+//! {"input": {"tool": "bash", "sessionID": "…"}, "output": {"args": {"command": "ls"}}, "directory": "/project"}
+//! ```
 
+use std::path::PathBuf;
+
+use serde::Serialize;
 use serde_json::Value;
 
-use crate::protocol::codec::{Codec, NO_COMMAND, NO_TOOL, members, output_blocks, patch, text};
+use crate::protocol::codec::{Codec, items, output_blocks, patch, shell_action, text, tool_name, without_nulls};
 use crate::protocol::event::{Action, Event, FileEdit, Phase, ToolCall};
 use crate::protocol::policy::same_server;
 use crate::protocol::reply::Reply;
-
-const CLAUDE_NAMES: [(&str, &str); 7] = [
-    ("grep", "Grep"),
-    ("glob", "Glob"),
-    ("webfetch", "WebFetch"),
-    ("websearch", "WebSearch"),
-    ("todowrite", "TodoWrite"),
-    ("skill", "Skill"),
-    ("question", "AskUserQuestion"),
-];
 
 pub(super) struct Opencode;
 
 impl Codec for Opencode {
     fn decode(&self, phase: Phase, payload: &Value) -> Result<Event, &'static str> {
-        let (input, output) = (&payload["input"], &payload["output"]);
-        let arguments = input.get("args").unwrap_or(&output["args"]);
-        let failed = phase == Phase::AfterTool && output["metadata"]["exit"].as_i64().is_some_and(|code| code != 0);
-        let project = std::path::PathBuf::from(text(payload, "directory"));
-        let tool = || -> Result<ToolCall, &'static str> {
-            let action = action(input["tool"].as_str().ok_or(NO_TOOL)?, arguments, &payload["servers"])?;
-            let result = output.get("content").unwrap_or(&output["output"]).clone();
-            Ok(ToolCall { id: text(input, "callID"), action, input: arguments.clone(), output: result })
+        let exit_status = payload["output"]["metadata"]["exit"].as_i64();
+        let has_failed = phase == Phase::AfterTool && exit_status.is_some_and(|status| status != 0);
+        let project = PathBuf::from(text(payload, "directory"));
+        let cwd = match tool_arguments(payload)["workdir"].as_str() {
+            Some(folder) => project.join(folder),
+            None => project.clone(),
         };
-        let typed = output["parts"].as_array().into_iter().flatten().filter(|part| part["synthetic"] != true);
-        let parent = payload["parent"].as_str();
-        Ok(Event {
-            phase: if failed { Phase::ToolFailure } else { phase },
-            session: parent.map_or_else(|| text(input, "sessionID"), str::to_owned),
-            cwd: arguments["workdir"].as_str().map_or(project.clone(), |folder| project.join(folder)),
+        let tool = if phase.has_tool() { Some(tool_call(payload)?) } else { None };
+        let mut event = Event {
+            phase: if has_failed { Phase::ToolFailure } else { phase },
+            session: text(&payload["input"], "sessionID"),
+            cwd,
             project: Some(project),
             agent: text(payload, "agent"),
-            agent_id: parent.map(|_| text(input, "sessionID")).unwrap_or_default(),
             cause: text(payload, "cause"),
-            text: typed.filter_map(|part| part["text"].as_str()).collect::<Vec<_>>().join("\n"),
+            text: typed_prompt(&payload["output"]["parts"]),
             continued: payload["continued"] == true,
-            tool: phase.has_tool().then(tool).transpose()?,
+            tool,
             ..Event::default()
-        })
+        };
+        // OpenCode gives a subagent a session of its own. To our hooks, it is an agent within its parent's session.
+        if let Some(parent) = payload["parent"].as_str() {
+            event.agent_id = event.session;
+            event.session = parent.to_owned();
+        }
+        Ok(event)
     }
 
     fn encode(&self, phase: Phase, reply: &Reply) -> Option<Value> {
-        let can_refuse = matches!(phase, Phase::BeforeTool | Phase::Prompt | Phase::Stop);
-        members([
-            ("deny", reply.refusal().filter(|_| can_refuse).map(Value::from)),
-            ("context", reply.joined_context().map(Value::from)),
-            ("note", reply.joined_notes().map(Value::from)),
-            ("prompt", reply.prompt.clone().filter(|_| phase == Phase::Prompt).map(Value::from)),
-            ("args", reply.input.clone().filter(|_| phase == Phase::BeforeTool)),
-            ("content", reply.output.as_ref().filter(|_| phase == Phase::AfterTool).map(output_blocks)),
-        ])
+        without_nulls(&AdapterReply::new(phase, reply))
     }
 }
 
-fn action(name: &str, input: &Value, servers: &Value) -> Result<Action, &'static str> {
-    let path = text(input, "filePath");
-    Ok(match name {
-        "bash" => Action::Shell { command: input["command"].as_str().ok_or(NO_COMMAND)?.to_owned() },
-        "write" => Action::Edit(vec![FileEdit { path, old: None, new: text(input, "content") }]),
-        "edit" => {
-            Action::Edit(vec![FileEdit { path, old: Some(text(input, "oldString")), new: text(input, "newString") }])
-        }
-        "apply_patch" => Action::Edit(patch::edits(&text(input, "patchText"))),
-        "read" => Action::Read { path },
-        "task" => Action::Spawn { agent: text(input, "subagent_type"), prompt: text(input, "prompt") },
-        _ => mcp(name, servers).unwrap_or_else(|| {
-            let claude = CLAUDE_NAMES.iter().find(|(own, _)| *own == name);
-            Action::Other { name: claude.map_or(name, |(_, claude)| claude).to_owned() }
-        }),
-    })
+/// The text of a message, without the parts that OpenCode or a plugin has added.
+fn typed_prompt(parts: &Value) -> String {
+    let typed = items(parts).iter().filter(|part| part["synthetic"] != true);
+    typed.filter_map(|part| part["text"].as_str()).collect::<Vec<_>>().join("\n")
 }
 
-/// Splits `server_tool`. Both halves may hold `_`, so the longest configured server wins.
-fn mcp(name: &str, servers: &Value) -> Option<Action> {
-    let servers = servers.as_array()?.iter().filter_map(Value::as_str);
-    let split = servers.filter_map(|server| {
-        let (head, tail) = name.split_at_checked(server.len())?;
-        same_server(head, server).then_some((server, tail.strip_prefix('_')?))
-    });
-    split
-        .max_by_key(|(server, _)| server.len())
-        .map(|(server, tool)| Action::Mcp { server: Some(server.to_owned()), tool: tool.to_owned() })
+/// A tool's arguments, which are in `input` after the call and in `output` before it.
+fn tool_arguments(payload: &Value) -> &Value {
+    payload["input"].get("args").unwrap_or(&payload["output"]["args"])
+}
+
+fn tool_call(payload: &Value) -> Result<ToolCall, &'static str> {
+    let input = &payload["input"];
+    let output = &payload["output"];
+    let arguments = tool_arguments(payload);
+    let action = action(tool_name(&input["tool"])?, arguments, &payload["servers"])?;
+    let result = output.get("content").unwrap_or(&output["output"]);
+    Ok(ToolCall { id: text(input, "callID"), action, input: arguments.clone(), output: result.clone() })
+}
+
+/// What a call of one of OpenCode's tools does. `servers` lists the names of the configured MCP servers.
+fn action(name: &str, arguments: &Value, servers: &Value) -> Result<Action, &'static str> {
+    let path = text(arguments, "filePath");
+    let action = match name {
+        "bash" => shell_action(arguments)?,
+        "write" => Action::Edit(vec![FileEdit { path, old: None, new: text(arguments, "content") }]),
+        "edit" => {
+            let old = Some(text(arguments, "oldString"));
+            Action::Edit(vec![FileEdit { path, old, new: text(arguments, "newString") }])
+        }
+        "apply_patch" => Action::Edit(patch::edits(&text(arguments, "patchText"))),
+        "read" => Action::Read { path },
+        "task" => Action::Spawn { agent: text(arguments, "subagent_type"), prompt: text(arguments, "prompt") },
+        _ => mcp_action(name, servers).unwrap_or_else(|| Action::Other { name: claude_name(name).to_owned() }),
+    };
+    Ok(action)
+}
+
+/// Reads a name of the form `server_tool`. Both halves may hold `_`, so the longest configured server wins.
+fn mcp_action(name: &str, servers: &Value) -> Option<Action> {
+    let servers = items(servers).iter().filter_map(Value::as_str);
+    let readings = servers.filter_map(|server| Some((server, tool_of_server(name, server)?)));
+    let (server, tool) = readings.max_by_key(|(server, _)| server.len())?;
+    Some(Action::Mcp { server: Some(server.to_owned()), tool: tool.to_owned() })
+}
+
+/// What follows `server_` in `name`, if the name starts so.
+fn tool_of_server<'a>(name: &'a str, server: &str) -> Option<&'a str> {
+    let (start, rest) = name.split_at_checked(server.len())?;
+    if same_server(start, server) { rest.strip_prefix('_') } else { None }
+}
+
+/// Claude Code's name for one of OpenCode's other tools, where it has that tool too.
+fn claude_name(name: &str) -> &str {
+    match name {
+        "grep" => "Grep",
+        "glob" => "Glob",
+        "webfetch" => "WebFetch",
+        "websearch" => "WebSearch",
+        "todowrite" => "TodoWrite",
+        "skill" => "Skill",
+        "question" => "AskUserQuestion",
+        _ => name,
+    }
+}
+
+/// What `plugin.js` is to do.
+#[derive(Default, Serialize)]
+struct AdapterReply<'a> {
+    /// The reason to refuse.
+    deny: Option<String>,
+    /// Text for the model.
+    context: Option<String>,
+    /// Text for the person.
+    note: Option<String>,
+    /// A new text for the prompt.
+    prompt: Option<&'a str>,
+    /// New arguments for the tool.
+    args: Option<&'a Value>,
+    /// A new result for the tool, as content blocks.
+    content: Option<Value>,
+}
+
+impl<'a> AdapterReply<'a> {
+    fn new(phase: Phase, reply: &'a Reply) -> Self {
+        let common = Self { context: reply.joined_context(), note: reply.joined_notes(), ..Self::default() };
+        match phase {
+            Phase::Prompt => Self { deny: reply.refusal(), prompt: reply.prompt.as_deref(), ..common },
+            Phase::BeforeTool => Self { deny: reply.refusal(), args: reply.input.as_ref(), ..common },
+            Phase::AfterTool => Self { content: reply.output.as_ref().map(output_blocks), ..common },
+            Phase::Stop => Self { deny: reply.refusal(), ..common },
+            _ => common,
+        }
+    }
 }

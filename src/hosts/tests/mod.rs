@@ -7,7 +7,7 @@ use crate::protocol::{Host, register_hosts};
 
 /// The registered host with this id.
 fn host(id: &str) -> Host {
-    all_hosts().find(|host| host.id() == id).unwrap()
+    all_hosts().find(|host| host.id() == id).expect("the host is registered")
 }
 
 fn all_hosts() -> impl Iterator<Item = Host> {

@@ -5,17 +5,18 @@
 
 pub(crate) mod patch;
 
-use serde_json::{Map, Value};
+use serde::Serialize;
+use serde_json::{Value, json};
 
-use super::event::{Event, Phase};
+use super::event::{Action, Event, Phase};
 use super::reply::Reply;
 
 /// A host's wire format. Each host's `wire.rs` implements it.
 pub(crate) trait Codec: Sync {
-    /// Fails if the payload lacks what a hook needs in order to judge it.
+    /// Reads the host's payload. It fails if that lacks what a hook needs in order to judge it.
     fn decode(&self, phase: Phase, payload: &Value) -> Result<Event, &'static str>;
 
-    /// `None` is the empty reply.
+    /// Writes a reply as the host takes it. With `None`, the hook prints nothing.
     fn encode(&self, phase: Phase, reply: &Reply) -> Option<Value>;
 
     /// What one record of the host's transcript says about the context window, if anything.
@@ -43,50 +44,73 @@ pub(crate) struct ContextUsage {
     pub(crate) window: Option<u64>,
 }
 
-/// The exit status by which `fnd-hook` asks the wiring for a 2, on a host that may lose a hook's output. A real 2 may
-/// be an accident, so the wiring never passes one on.
+/// On a host that may lose a hook's output, `fnd-hook` also refuses by this exit status, and the wiring turns it into
+/// the 2 that blocks. A real 2 may be an accident, so the wiring never passes one on.
 pub(crate) const BLOCK_STATUS: u8 = 42;
 
-pub(crate) const NO_TOOL: &str = "the event names no tool";
-pub(crate) const NO_COMMAND: &str = "the shell call has no command";
+/// The name of the tool in a payload, from the member that should hold it.
+pub(crate) fn tool_name(member: &Value) -> Result<&str, &'static str> {
+    member.as_str().ok_or("the event names no tool")
+}
 
+/// The action of a shell tool, from its arguments. Every host calls the command `command`.
+pub(crate) fn shell_action(arguments: &Value) -> Result<Action, &'static str> {
+    let command = arguments["command"].as_str().ok_or("the shell call has no command")?;
+    Ok(Action::Shell { command: command.to_owned() })
+}
+
+/// The text under `key`. It is empty if the member is missing or is no text.
 pub(crate) fn text(object: &Value, key: &str) -> String {
     object[key].as_str().unwrap_or("").to_owned()
 }
 
-/// The first of `keys` that holds text.
+/// The text under the first of `keys` that holds any.
 pub(crate) fn first_text(object: &Value, keys: &[&str]) -> String {
-    keys.iter().find_map(|key| object[key].as_str().filter(|text| !text.is_empty())).unwrap_or("").to_owned()
+    let mut texts = keys.iter().filter_map(|key| object[key].as_str());
+    texts.find(|text| !text.is_empty()).unwrap_or("").to_owned()
 }
 
-/// The members that are present; `None` if none is.
-pub(crate) fn members<const N: usize>(pairs: [(&str, Option<Value>); N]) -> Option<Value> {
-    let present: Map<_, _> = pairs
-        .into_iter()
-        .filter_map(|(key, value)| Some((key.to_owned(), value.filter(|value| !value.is_null())?)))
-        .collect();
-    (!present.is_empty()).then_some(present.into())
+/// The items of a list. Any other value has none.
+pub(crate) fn items(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
 }
 
-/// A result as plain text.
+/// A reply struct as a JSON object without its null members, or `None` if no member is left.
+pub(crate) fn without_nulls(reply: &impl Serialize) -> Option<Value> {
+    let Ok(Value::Object(mut members)) = serde_json::to_value(reply) else { return None };
+    members.retain(|_, value| !value.is_null());
+    if members.is_empty() { None } else { Some(Value::Object(members)) }
+}
+
+/// A tool's result as plain text, whether it came as text, as content blocks or as a shell's two streams.
 pub(crate) fn output_text(output: &Value) -> String {
     match output {
         Value::Null => String::new(),
         Value::String(text) => text.clone(),
-        Value::Array(blocks) => blocks
-            .iter()
-            .map(|block| block.get("text").map_or_else(|| block.to_string(), output_text))
-            .collect::<Vec<_>>()
-            .join("\n\n"),
-        other => match (other.get("content"), other["stdout"].as_str()) {
-            (Some(content), _) => output_text(content),
-            (_, Some(stdout)) => [stdout, other["stderr"].as_str().unwrap_or("")].concat(),
-            _ => other.to_string(),
-        },
+        Value::Array(blocks) => blocks.iter().map(block_text).collect::<Vec<_>>().join("\n\n"),
+        other => structured_output_text(other),
     }
 }
 
-/// A result as MCP content blocks.
+/// The text of a content block, or the JSON of one that has none.
+fn block_text(block: &Value) -> String {
+    match block.get("text") {
+        Some(text) => output_text(text),
+        None => block.to_string(),
+    }
+}
+
+fn structured_output_text(output: &Value) -> String {
+    if let Some(content) = output.get("content") {
+        output_text(content)
+    } else if let Some(stdout) = output["stdout"].as_str() {
+        [stdout, output["stderr"].as_str().unwrap_or("")].concat()
+    } else {
+        output.to_string()
+    }
+}
+
+/// A tool's result as MCP content blocks.
 pub(crate) fn output_blocks(output: &Value) -> Value {
-    if output.is_array() { output.clone() } else { serde_json::json!([{"type": "text", "text": output_text(output)}]) }
+    if output.is_array() { output.clone() } else { json!([{"type": "text", "text": output_text(output)}]) }
 }

@@ -1,42 +1,43 @@
-//! `fnd-hook checkpoint`.
+//! `fnd-hook checkpoint`, which lists, takes, compares and restores snapshots of the work tree.
 
 use std::time::{Duration, SystemTime};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 
 use crate::base::time;
 use crate::state::checkpoint::{Checkpoint, Checkpoints};
 
-/// `fnd-hook checkpoint`.
+/// Unlike a hook, a command may take its time.
+const GIT_TIME: Duration = Duration::from_secs(3600);
+
 pub(super) fn run(arguments: &[&str]) -> Result<String> {
-    let folder = std::env::current_dir()?;
-    let checkpoints =
-        Checkpoints::open(&folder, Duration::from_secs(3600))?.context("checkpoints need a git checkout")?;
+    let here = std::env::current_dir()?;
+    let checkpoints = Checkpoints::open(&here, GIT_TIME)?.context("checkpoints need a git checkout")?;
     match arguments {
-        [] | ["list"] => {
-            let line = |checkpoint: &Checkpoint| {
-                let time = SystemTime::UNIX_EPOCH + Duration::from_secs(checkpoint.time.min(time::now()));
-                format!("{}  {}  {}", checkpoint.id, humantime::format_rfc3339_seconds(time), checkpoint.subject)
-            };
-            let all = checkpoints.list(&checkpoints.git()?)?;
-            Ok(if all.is_empty() {
-                "there are no checkpoints".to_owned()
-            } else {
-                all.iter().map(line).collect::<Vec<_>>().join("\n")
-            })
+        [] | ["list"] => Ok(table(&checkpoints.list()?)),
+        ["save"] => {
+            let saved = checkpoints.save("on request")?;
+            Ok(format!("saved checkpoint {}", saved.id))
         }
-        ["save"] => Ok(format!("saved checkpoint {}", checkpoints.save("on request")?.0)),
-        ["diff", id] => {
-            let git = checkpoints.git()?;
-            git.run(&["diff-tree", "-r", "--name-status", &checkpoints.tree_of(id)?, &checkpoints.snapshot(&git)?])
-        }
+        ["diff", id] => checkpoints.diff(id),
         ["restore", id] => {
-            ensure!(
-                !checkpoints.index.with_file_name("MERGE_HEAD").exists(),
-                "a merge is under way; finish or abort it first"
-            );
-            checkpoints.restore(id)
+            let undo_id = checkpoints.restore(id)?;
+            Ok(format!("restored checkpoint {id}; `fnd-hook checkpoint restore {undo_id}` undoes that"))
         }
         _ => bail!("usage: fnd-hook checkpoint list | save | diff ID | restore ID"),
     }
+}
+
+fn table(checkpoints: &[Checkpoint]) -> String {
+    if checkpoints.is_empty() {
+        return "there are no checkpoints".to_owned();
+    }
+    checkpoints.iter().map(table_line).collect::<Vec<_>>().join("\n")
+}
+
+fn table_line(checkpoint: &Checkpoint) -> String {
+    // A commit can claim any time, also one too far ahead to be written as a date.
+    let seconds = checkpoint.time.min(time::now());
+    let date = humantime::format_rfc3339_seconds(SystemTime::UNIX_EPOCH + Duration::from_secs(seconds));
+    format!("{}  {date}  {}", checkpoint.id, checkpoint.subject)
 }

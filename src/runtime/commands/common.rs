@@ -1,30 +1,20 @@
-//! What the commands share: reading their input, and reporting a finding.
+//! Opens the input of the commands that read a file or standard input.
 
-use std::io::BufRead;
+use std::fs::File;
+use std::io::{BufRead, BufReader};
 
 use anyhow::{Context, Result};
 
 pub(super) const MAX_INPUT_BYTES: u64 = 256 << 20;
+const BUFFER_BYTES: usize = 64 << 10;
 
-/// A result that ends with status 1.
-#[derive(Debug)]
-pub(super) struct Finding(pub(super) String);
-
-impl std::fmt::Display for Finding {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Finding {}
-
-/// A file, or standard input.
+/// Opens the named file, or standard input if there is no name or it is `-`.
 pub(super) fn open_input(file: Option<&str>) -> Result<Box<dyn BufRead>> {
-    Ok(match file.filter(|file| *file != "-") {
-        Some(file) => Box::new(std::io::BufReader::with_capacity(
-            64 << 10,
-            std::fs::File::open(file).with_context(|| format!("cannot read {file}"))?,
-        )),
-        None => Box::new(std::io::stdin().lock()),
-    })
+    match file {
+        None | Some("-") => Ok(Box::new(std::io::stdin().lock())),
+        Some(path) => {
+            let file = File::open(path).with_context(|| format!("cannot read {path}"))?;
+            Ok(Box::new(BufReader::with_capacity(BUFFER_BYTES, file)))
+        }
+    }
 }

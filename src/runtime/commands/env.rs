@@ -1,16 +1,106 @@
-//! `fnd-hook env`.
+//! `fnd-hook env`, which shows the `FND_*` switches, and sets them in the user's file or the project's.
 
 use std::collections::BTreeSet;
-use std::io::{Read, Seek, Write};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use serde::Serialize;
 
+use super::flags::take_flag;
 use crate::base::dotenv::as_flag;
-use crate::protocol::policy::is_switch_name;
+use crate::protocol::policy::{Policy, is_switch_name};
 use crate::runtime::input::read_policy;
-use crate::state::switches::{EnvFile, SWITCHES, Scope, Source, Switches, entry, scope};
+use crate::state::switches::{EnvFile, SWITCHES, Scope, Source, Switch, Switches, entry, scope};
 
+const USAGE: &str =
+    "usage: fnd-hook env list [--json] | set NAME=VALUE [--project] | unset NAME [--project] | path [--project]";
+
+// What is shown for a switch that is not built in.
+const PROSE_SWITCH_DEFAULT: &str = "1";
+const PROSE_SWITCH_EFFECT: &str = "Not built in: it acts only on prose that names it";
+
+pub(super) fn run(arguments: &[&str]) -> Result<String> {
+    let switches = Switches::new(&std::env::current_dir()?);
+    let mut arguments = arguments.to_vec();
+    let target = if take_flag(&mut arguments, "--project") { Target::Project } else { Target::User };
+    let file = target.file(&switches);
+    match arguments[..] {
+        [] | ["list"] => Ok(Listing::new(&switches).table()),
+        ["--json"] | ["list", "--json"] => Ok(serde_json::to_string_pretty(&Listing::new(&switches))?),
+        ["path"] => Ok(file.read_from.display().to_string()),
+        ["set", assignment] => {
+            let Some((name, value)) = assignment.split_once('=') else { bail!(USAGE) };
+            set(&switches, target, name, value)
+        }
+        ["set", name, value] => set(&switches, target, name, value),
+        ["unset", name] => unset(file, name),
+        _ => bail!(USAGE),
+    }
+}
+
+/// Whose file the command is about.
+#[derive(Clone, Copy, PartialEq)]
+enum Target {
+    User,
+    Project,
+}
+
+impl Target {
+    fn file(self, switches: &Switches) -> &EnvFile {
+        match self {
+            Self::User => switches.user(),
+            Self::Project => switches.project(),
+        }
+    }
+}
+
+/// What `env list` shows.
+#[derive(Serialize)]
+struct Listing {
+    ok: bool,
+    switches: Vec<Row>,
+    problems: Vec<String>,
+}
+
+impl Listing {
+    fn new(switches: &Switches) -> Self {
+        Self { ok: true, switches: rows(switches), problems: switches.problems() }
+    }
+
+    fn table(self) -> String {
+        let lines: Vec<_> = self.switches.iter().map(Row::table_line).chain(self.problems).collect();
+        lines.join("\n")
+    }
+}
+
+/// A row for each built-in switch, and then for each other one that the plugin or a file names.
+fn rows(switches: &Switches) -> Vec<Row> {
+    // Through a plugin's launcher, that plugin's own switches and defaults are known too.
+    let policy = read_policy().map(|(policy, _)| policy).unwrap_or_default();
+    let mut rows = Vec::new();
+    for switch in SWITCHES {
+        let default = if is_hook_off_by_default(&policy, switch.name) { "0" } else { switch.default };
+        rows.push(Row::new(switches, switch.name, default, switch.effect));
+    }
+    for name in prose_switches(&policy, switches) {
+        let default = if is_hook_off_by_default(&policy, name) { "0" } else { PROSE_SWITCH_DEFAULT };
+        rows.push(Row::new(switches, name, default, PROSE_SWITCH_EFFECT));
+    }
+    rows
+}
+
+/// Whether `switch` is that of a hook which the plugin wires and leaves off.
+fn is_hook_off_by_default(policy: &Policy, switch: &str) -> bool {
+    policy.hooks.iter().any(|(hook, is_on)| !is_on && hook.switch() == switch)
+}
+
+/// The names that the plugin's prose or one of the files uses, and that no built-in switch has.
+fn prose_switches<'a>(policy: &'a Policy, switches: &'a Switches) -> BTreeSet<&'a str> {
+    let in_policy = policy.prose.iter().filter_map(|prose| prose.switch.as_deref());
+    let in_files = switches.project().entries().chain(switches.user().entries()).map(|(name, _)| name);
+    in_policy.chain(in_files).filter(|name| Switch::named(name).is_none()).collect()
+}
+
+/// One switch with its present value.
 #[derive(Serialize)]
 struct Row {
     name: String,
@@ -19,126 +109,104 @@ struct Row {
     default: &'static str,
     scope: Scope,
     effect: &'static str,
-    /// What is set and has no effect.
+    /// Why a value that is set has no effect.
     note: Option<String>,
 }
 
-pub(super) fn run(arguments: &[&str]) -> Result<String> {
-    let switches = Switches::new(&std::env::current_dir()?);
-    let in_project = arguments.contains(&"--project");
-    let file = if in_project { switches.project() } else { switches.user() };
-    match arguments.iter().copied().filter(|word| *word != "--project").collect::<Vec<_>>()[..] {
-        [] | ["list"] => Ok(table(&rows(&switches), &switches)),
-        ["--json"] | ["list", "--json"] => Ok(format!(
-            "{:#}",
-            serde_json::json!({"ok": true, "switches": rows(&switches), "problems": switches.problems()})
-        )),
-        ["path"] => Ok(file.read_from.display().to_string()),
-        ["set", pair] if pair.contains('=') => {
-            pair.split_once('=').map_or(Ok(String::new()), |(name, value)| set(&switches, in_project, name, value))
-        }
-        ["set", name, value] => set(&switches, in_project, name, value),
-        ["unset", name] if file.entries().all(|(key, _)| key != name) => {
-            Ok(format!("{name} is not set in {}", file.read_from.display()))
-        }
-        ["unset", name] => rewrite(file, name, None).map(|()| format!("removed {name} from {}", file.path.display())),
-        _ => bail!(
-            "usage: fnd-hook env list [--json] | set NAME=VALUE [--project] | unset NAME [--project] | path [--project]"
-        ),
-    }
-}
-
-/// What a switch takes, if `value` is something else.
-fn expected(name: &str, value: &str) -> Option<&'static str> {
-    let default = SWITCHES.iter().find(|switch| switch.name == name).map_or("1", |switch| switch.default);
-    let is_number = |text: &str| text.parse::<u64>().is_ok();
-    match as_flag(default) {
-        Some(_) => (as_flag(value).is_none() && (name, value) != ("FND_MCP_SLIM_DEBUG", "2")).then_some("0 or 1"),
-        None => (is_number(default) && !is_number(value)).then_some("a whole number"),
-    }
-}
-
-fn rows(switches: &Switches) -> Vec<Row> {
-    // Through a plugin's launcher, that plugin's own switches and defaults are known too.
-    let policy = read_policy().map(|(policy, _)| policy).unwrap_or_default();
-    let in_files = switches.project().entries().chain(switches.user().entries()).map(|(name, _)| name);
-    let others: BTreeSet<_> = policy.prose.iter().filter_map(|prose| prose.switch.as_deref()).chain(in_files).collect();
-    let others = others
-        .into_iter()
-        .filter(|name| SWITCHES.iter().all(|switch| switch.name != *name))
-        .map(|name| (name, "1", "Not built in: it acts only on prose that names it"));
-    let row = |(name, default, effect): (&str, &'static str, &'static str)| {
-        let default = if policy.hooks.iter().any(|(hook, on)| !on && hook.switch() == name) { "0" } else { default };
+impl Row {
+    fn new(switches: &Switches, name: &str, default: &'static str, effect: &'static str) -> Self {
         let (value, source) = switches.get(name).unwrap_or((default.to_owned(), Source::Default));
-        let note = if let Some(expected) = expected(name, &value) {
+        let scope = scope(name);
+        let note = if let Err(expected) = check_value(name, &value) {
             Some(format!("not {expected}, so the default applies"))
+        } else if scope != Scope::Project && switches.project().get(name).is_some() {
+            Some("the project's value is ignored: a project cannot set this".to_owned())
         } else {
-            (scope(name) != Scope::Project && switches.project().get(name).is_some())
-                .then(|| "the project's value is ignored: a project cannot set this".to_owned())
+            None
         };
-        Row { name: name.to_owned(), value, source, default, scope: scope(name), effect, note }
-    };
-    SWITCHES.iter().map(|switch| (switch.name, switch.default, switch.effect)).chain(others).map(row).collect()
+        Self { name: name.to_owned(), value, source, default, scope, effect, note }
+    }
+
+    fn table_line(&self) -> String {
+        let assignment = format!("{}={}", self.name, self.value);
+        let line = format!("{assignment:<32} {:<12} {}", self.source.name(), self.effect);
+        match &self.note {
+            Some(note) => format!("{line} ({note})"),
+            None => line,
+        }
+    }
 }
 
-fn table(rows: &[Row], switches: &Switches) -> String {
-    let line = |row: &Row| {
-        let source = format!("{:?}", row.source).to_lowercase();
-        let note = row.note.as_ref().map(|note| format!(" ({note})")).unwrap_or_default();
-        format!("{:<32} {source:<12} {}{note}", format!("{}={}", row.name, row.value), row.effect)
-    };
-    rows.iter().map(line).chain(switches.problems()).collect::<Vec<_>>().join("\n")
+/// Checks that `value` is of the same kind as the switch's default. The error says what the switch takes.
+fn check_value(name: &str, value: &str) -> Result<(), &'static str> {
+    let default = Switch::named(name).map_or(PROSE_SWITCH_DEFAULT, |switch| switch.default);
+    if as_flag(default).is_some() {
+        let is_second_debug_level = name == "FND_MCP_SLIM_DEBUG" && value == "2";
+        if as_flag(value).is_none() && !is_second_debug_level {
+            return Err("0 or 1");
+        }
+    } else if is_whole_number(default) && !is_whole_number(value) {
+        return Err("a whole number");
+    }
+    Ok(())
 }
 
-fn set(switches: &Switches, in_project: bool, name: &str, value: &str) -> Result<String> {
-    ensure!(is_switch_name(name), "`{name}` is not a switch; `fnd-hook env list` names them");
-    ensure!(
-        scope(name) != Scope::Environment,
-        "{name} counts only in the environment: export it where the host starts"
-    );
-    ensure!(!in_project || scope(name) == Scope::Project, "a project cannot set {name}; leave out `--project`");
-    if let Some(expected) = expected(name, value) {
+fn is_whole_number(text: &str) -> bool {
+    text.parse::<u64>().is_ok()
+}
+
+fn set(switches: &Switches, target: Target, name: &str, value: &str) -> Result<String> {
+    ensure_may_set(target, name)?;
+    if let Err(expected) = check_value(name, value) {
         bail!("{name} takes {expected}");
     }
     let line = format!("{name}={value}");
-    ensure!(
-        !value.is_empty() && !value.contains(['\n', '\r']) && entry(&line) == Some((name, value)),
-        "the value must be plain text on one line"
-    );
-    let is_known = rows(switches).iter().any(|row| row.name == name);
-    let file = if in_project { switches.project() } else { switches.user() };
-    rewrite(file, name, Some(&line))?;
-    let remark = match switches.get(name) {
-        Some((other, Source::Environment)) => format!("; the environment's {name}={other} still wins"),
-        Some((other, Source::Project)) if !in_project => format!("; this project's {name}={other} still wins"),
-        _ if !is_known => "; no built-in switch has that name, so it acts only if a plugin's prose names it".to_owned(),
-        _ => String::new(),
-    };
-    Ok(format!("set {line} in {}{remark}", file.path.display()))
+    let is_one_line = !value.is_empty() && !value.contains(['\n', '\r']);
+    let reads_back_the_same = entry(&line) == Some((name, value));
+    ensure!(is_one_line && reads_back_the_same, "the value must be plain text on one line");
+
+    let caveat = caveat(switches, target, name);
+    let file = target.file(switches);
+    file.set(name, value)?;
+    let done = format!("set {line} in {}", file.path.display());
+    Ok(match caveat {
+        Some(caveat) => format!("{done}; {caveat}"),
+        None => done,
+    })
 }
 
-/// Replaces or removes the lines of `name`, and keeps every other line as it is.
-fn rewrite(file: &EnvFile, name: &str, mut line: Option<&str>) -> Result<()> {
-    if let Some(problem) = &file.problem {
-        bail!("{problem}");
+/// Fails unless `name` is a switch that the target's file may set.
+fn ensure_may_set(target: Target, name: &str) -> Result<()> {
+    ensure!(is_switch_name(name), "`{name}` is not a switch; `fnd-hook env list` names them");
+    match (scope(name), target) {
+        (Scope::Environment, _) => bail!("{name} counts only in the environment: export it where the host starts"),
+        (Scope::User, Target::Project) => bail!("a project cannot set {name}; leave out `--project`"),
+        _ => Ok(()),
     }
-    let mut edit = || -> std::io::Result<()> {
-        std::fs::create_dir_all(file.path.parent().unwrap_or(&file.path))?;
-        let mut open = std::fs::File::options().read(true).write(true).create(true).truncate(false).open(&file.path)?;
-        open.lock()?;
-        let mut old = String::new();
-        open.read_to_string(&mut old)?;
-        // A new file hides the one at the older location, so it starts as a copy of that.
-        let old = if old.is_empty() { &file.text } else { &old };
-        let end = if old.contains("\r\n") { "\r\n" } else { "\n" };
-        let kept = old
-            .lines()
-            .filter_map(|own| if entry(own).is_some_and(|(key, _)| key == name) { line.take() } else { Some(own) });
-        let mut new: String = kept.flat_map(|line| [line, end]).collect();
-        new.extend(line.map(|line| [line, end]).into_iter().flatten());
-        open.rewind()?;
-        open.write_all(new.as_bytes())?;
-        open.set_len(new.len() as u64)
-    };
-    edit().with_context(|| format!("cannot write {}", file.path.display()))
+}
+
+/// Why setting `name` in the target's file may have no effect.
+fn caveat(switches: &Switches, target: Target, name: &str) -> Option<String> {
+    if let Some((value, source)) = switches.get(name) {
+        if source == Source::Environment {
+            return Some(format!("the environment's {name}={value} still wins"));
+        }
+        if source == Source::Project && target == Target::User {
+            return Some(format!("this project's {name}={value} still wins"));
+        }
+    }
+    let is_known = rows(switches).iter().any(|row| row.name == name);
+    if is_known {
+        return None;
+    }
+    Some("no built-in switch has that name, so it acts only if a plugin's prose names it".to_owned())
+}
+
+fn unset(file: &EnvFile, name: &str) -> Result<String> {
+    let is_set = file.entries().any(|(key, _)| key == name);
+    if !is_set {
+        return Ok(format!("{name} is not set in {}", file.read_from.display()));
+    }
+    file.unset(name)?;
+    Ok(format!("removed {name} from {}", file.path.display()))
 }

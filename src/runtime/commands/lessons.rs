@@ -1,27 +1,32 @@
-//! `fnd-hook lessons`.
+//! `fnd-hook lessons`, which checks the links between a project's lessons and writes their index.
 
 use anyhow::{Result, bail};
 
-use super::common::Finding;
-use crate::project::checkout;
-use crate::project::lessons::{FOLDER, check_links, read, write_index};
+use super::finding::Finding;
+use super::flags::take_flag;
+use crate::project::lessons::LessonFolder;
 
 pub(super) fn run(arguments: &[&str]) -> Result<String> {
     let here = std::env::current_dir()?;
-    let folder = match arguments.iter().copied().filter(|word| *word != "--check").collect::<Vec<_>>()[..] {
-        [] => checkout::holder(&here, FOLDER).unwrap_or(&here).join(FOLDER),
+    let mut arguments = arguments.to_vec();
+    let is_check = take_flag(&mut arguments, "--check");
+    let path = match arguments[..] {
+        [] => LessonFolder::default_path(&here),
         [folder] if !folder.starts_with('-') => here.join(folder),
         _ => bail!("usage: fnd-hook lessons [FOLDER] [--check]"),
     };
-    let (lessons, mut warnings) = read(&folder)?;
-    let is_whole = warnings.is_empty();
-    warnings.extend(check_links(&lessons));
-    let summary = format!("{} lessons, {} warnings", lessons.len(), warnings.len());
+
+    let lessons = LessonFolder::read(path)?;
+    let warnings = lessons.warnings();
+    let mut report: String = warnings.iter().map(|warning| format!("{warning}\n")).collect();
+    report += &format!("{} lessons, {} warnings", lessons.count(), warnings.len());
+
     // An index without the lessons that could not be read would hide them.
-    let is_check = arguments.contains(&"--check") || !is_whole;
-    if !is_check {
-        write_index(&folder, &lessons)?;
+    let writes_index = !is_check && !lessons.has_unreadable_files();
+    if writes_index {
+        lessons.write_index()?;
+    } else if !warnings.is_empty() {
+        return Err(Finding(report).into());
     }
-    let report = warnings.iter().chain([&summary]).cloned().collect::<Vec<_>>().join("\n");
-    if is_check && !warnings.is_empty() { Err(Finding(report).into()) } else { Ok(report) }
+    Ok(report)
 }

@@ -1,6 +1,8 @@
-//! `fnd-hook memory init`.
+//! `fnd-hook memory init`, which gives a project the files of its `.handoff` memory.
 
-use std::io::{ErrorKind, Write};
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
@@ -8,43 +10,58 @@ use crate::base::paths;
 use crate::project::checkout;
 use crate::runtime::hooks::memory::{FOLDER, VERSION};
 
-macro_rules! templates {
-    ($($name:literal),*) => { [$(($name, include_str!(concat!("../../../templates/handoff/", $name)))),*] };
+/// The name and the text of a file in `templates/handoff/`.
+macro_rules! template {
+    ($name:literal) => {
+        ($name, include_str!(concat!("../../../templates/handoff/", $name)))
+    };
 }
 
-const TEMPLATES: [(&str, &str); 8] = templates![
-    "STATUS.md",
-    "RULES.md",
-    "BOOT.md",
-    "MAP.md",
-    "CHANGELOG.md",
-    "SENTINELS",
-    "context/TECH_STACK.md",
-    "context/PRODUCT.md"
-];
-
-/// Adds what is missing, and changes no file that exists.
-pub(in crate::runtime) fn run() -> Result<String> {
+/// Adds the files that are missing, and changes none that exists.
+pub(super) fn run() -> Result<String> {
     let here = std::env::current_dir()?;
     let root = checkout::holder(&here, FOLDER).unwrap_or(checkout::top(&here));
-    let (stamp, mut created) = (format!("{VERSION}\n"), Vec::new());
-    let others = [
-        ("VERSION", stamp.as_str()),
+    let version = format!("{VERSION}\n");
+    let files = [
+        template!("STATUS.md"),
+        template!("RULES.md"),
+        template!("BOOT.md"),
+        template!("MAP.md"),
+        template!("CHANGELOG.md"),
+        template!("SENTINELS"),
+        template!("context/TECH_STACK.md"),
+        template!("context/PRODUCT.md"),
+        ("VERSION", version.as_str()),
         ("tasks/inbox/.gitkeep", ""),
         ("tasks/now/.gitkeep", ""),
         ("tasks/done/.gitkeep", ""),
     ];
-    for (name, text) in TEMPLATES.into_iter().chain(others) {
-        let path = root.join(FOLDER).join(name);
-        let folder = path.parent().unwrap_or(root);
-        ensure!(paths::inside(root, folder).is_some(), "{} leads out of the project", folder.display());
-        match std::fs::create_dir_all(folder).and_then(|()| std::fs::File::create_new(&path)) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists && folder.is_dir() => continue,
-            file => file
-                .and_then(|mut file| file.write_all(text.as_bytes()))
-                .with_context(|| format!("cannot write {}", path.display()))?,
+    let mut created = Vec::new();
+    for (name, text) in files {
+        if create_if_missing(root, name, text)? {
+            created.push(format!("created {FOLDER}/{name}"));
         }
-        created.push(format!("created {FOLDER}/{name}"));
     }
-    Ok(if created.is_empty() { format!("{FOLDER} has every file already") } else { created.join("\n") })
+    if created.is_empty() {
+        return Ok(format!("{FOLDER} has every file already"));
+    }
+    Ok(created.join("\n"))
+}
+
+/// Writes one file of the memory of the project at `root`. It returns `false` if the file is there already.
+fn create_if_missing(root: &Path, name: &str, text: &str) -> Result<bool> {
+    let path = root.join(FOLDER).join(name);
+    let folder = path.parent().unwrap_or(root);
+    ensure!(paths::inside(root, folder).is_some(), "{} leads out of the project", folder.display());
+    match write_new_file(folder, &path, text) {
+        Ok(()) => Ok(true),
+        // The same error comes if a file stands where the folder should be.
+        Err(error) if error.kind() == ErrorKind::AlreadyExists && folder.is_dir() => Ok(false),
+        Err(error) => Err(error).with_context(|| format!("cannot write {}", path.display())),
+    }
+}
+
+fn write_new_file(folder: &Path, path: &Path, text: &str) -> io::Result<()> {
+    fs::create_dir_all(folder)?;
+    File::create_new(path)?.write_all(text.as_bytes())
 }

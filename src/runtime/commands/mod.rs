@@ -1,23 +1,31 @@
 //! The commands of `fnd-hook` that people and skills call.
+//!
+//! Each has a file with a `run`, which returns the text to print. This module picks the command, prints its result,
+//! and turns an error into an exit status.
 
 mod adf;
 mod checkpoint;
 mod common;
 mod env;
+mod finding;
+mod flags;
 mod lessons;
 mod memory;
 mod module;
 mod scorecard;
 mod slim;
 
-use std::io::Write;
+use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
-use anyhow::anyhow;
-use serde_json::json;
+use anyhow::{Error, Result, bail};
+use serde::Serialize;
 
-use self::common::Finding;
+use self::finding::Finding;
 use crate::protocol::policy::FORMAT;
+
+/// The exit status for bad usage, or a failure of the machine.
+const ERROR_STATUS: u8 = 2;
 
 const USAGE: &str = "\
 The hook runtime of plugins built with fnd-gen.
@@ -42,55 +50,96 @@ Usage: fnd-hook slim [FILE] [--stats]           Shorten JSON, JSON lines, a log 
 
 Hosts call `fnd-hook run HOST EVENT` through a plugin's libexec/fnd-hook.";
 
-pub(super) fn main(typed: &[&str]) -> ExitCode {
-    let words: Vec<&str> =
-        typed.iter().flat_map(|word| word.splitn(if word.starts_with("--") { 2 } else { 1 }, '=')).collect();
-    let outcome = match words[..] {
-        ["help"] | ["--help" | "-h"] => Ok(USAGE.to_owned()),
-        ["help", verb] | [verb, .., "--help" | "-h"] => Ok(usage_of(verb)),
-        ["--version" | "-V"] => Ok(format!("fnd-hook {} (policy format {FORMAT})", env!("CARGO_PKG_VERSION"))),
-        ["env", ref rest @ ..] => env::run(rest),
-        ["slim", ref rest @ ..] => slim::run(rest).map(|()| String::new()),
-        ["checkpoint", ref rest @ ..] => checkpoint::run(rest),
-        ["scorecard", ref rest @ ..] => scorecard::run(rest),
-        ["memory", "init"] => memory::run(),
-        ["lessons", ref rest @ ..] => lessons::run(rest),
-        ["module"] => module::run(),
-        ["adf", ref rest @ ..] => adf::run(rest),
-        [] => Err(anyhow!("name a command\n\n{USAGE}")),
-        [verb, ..] => Err(anyhow!("unknown command `{}`\n\n{}", words.join(" "), usage_of(verb))),
-    };
-    match outcome.and_then(|text| Ok(write!(std::io::stdout(), "{text}{}", if text.is_empty() { "" } else { "\n" })?)) {
+/// Runs the command that the program's `arguments` name.
+pub(super) fn main(arguments: &[&str]) -> ExitCode {
+    let words = split_flag_values(arguments);
+    match run(&words).and_then(|text| print(&text)) {
         Ok(()) => ExitCode::SUCCESS,
-        // The reader has seen all that it wants.
-        Err(error)
-            if error
-                .downcast_ref::<std::io::Error>()
-                .is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe) =>
-        {
-            ExitCode::SUCCESS
-        }
-        Err(error) if error.is::<Finding>() => {
-            writeln!(std::io::stdout(), "{error}").ok();
-            ExitCode::FAILURE
-        }
-        Err(error) => {
-            if words.contains(&"--json") {
-                writeln!(std::io::stdout(), "{:#}", json!({"ok": false, "error": format!("{error:#}")})).ok();
-            }
-            fail(&format!("{error:#}"), 2)
-        }
+        Err(error) => report(&error, &words),
     }
 }
 
-/// The lines about `verb`, or all of them if it is none of ours.
-fn usage_of(verb: &str) -> String {
-    let forms = USAGE.lines().map(|line| line.trim_start_matches("Usage:").trim_start());
-    let own: Vec<_> = forms.filter(|form| form.starts_with(&format!("fnd-hook {verb} "))).collect();
-    if own.is_empty() { USAGE.to_owned() } else { format!("Usage: {}", own.join("\n       ")) }
+/// Turns each `--flag=value` into two words.
+fn split_flag_values<'a>(arguments: &[&'a str]) -> Vec<&'a str> {
+    let mut words = Vec::new();
+    for &argument in arguments {
+        match argument.split_once('=') {
+            Some((flag, value)) if flag.starts_with("--") => words.extend([flag, value]),
+            _ => words.push(argument),
+        }
+    }
+    words
 }
 
+fn run(words: &[&str]) -> Result<String> {
+    match words {
+        ["help" | "--help" | "-h"] => Ok(USAGE.to_owned()),
+        ["help", verb] | [verb, .., "--help" | "-h"] => Ok(usage_of(verb)),
+        ["--version" | "-V"] => Ok(format!("fnd-hook {} (policy format {FORMAT})", env!("CARGO_PKG_VERSION"))),
+        ["env", rest @ ..] => env::run(rest),
+        ["slim", rest @ ..] => {
+            // Its output can be large, so it prints that itself.
+            slim::run(rest)?;
+            Ok(String::new())
+        }
+        ["checkpoint", rest @ ..] => checkpoint::run(rest),
+        ["scorecard", rest @ ..] => scorecard::run(rest),
+        ["memory", "init"] => memory::run(),
+        ["lessons", rest @ ..] => lessons::run(rest),
+        ["module"] => module::run(),
+        ["adf", rest @ ..] => adf::run(rest),
+        [] => bail!("name a command\n\n{USAGE}"),
+        [verb, ..] => bail!("unknown command `{}`\n\n{}", words.join(" "), usage_of(verb)),
+    }
+}
+
+/// The lines of the usage that are about `verb`, or all of them if it is none of ours.
+fn usage_of(verb: &str) -> String {
+    let start = format!("fnd-hook {verb} ");
+    let lines = USAGE.lines().map(|line| line.trim_start_matches("Usage:").trim_start());
+    let about_verb: Vec<_> = lines.filter(|line| line.starts_with(&start)).collect();
+    if about_verb.is_empty() {
+        return USAGE.to_owned();
+    }
+    format!("Usage: {}", about_verb.join("\n       "))
+}
+
+fn print(text: &str) -> Result<()> {
+    if !text.is_empty() {
+        writeln!(io::stdout(), "{text}")?;
+    }
+    Ok(())
+}
+
+/// What `--json` prints for a command that failed.
+#[derive(Serialize)]
+struct Failure<'a> {
+    ok: bool,
+    error: &'a str,
+}
+
+/// Prints the error of the command `words`, and returns the exit status for it.
+fn report(error: &Error, words: &[&str]) -> ExitCode {
+    let is_pipe_closed = error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe);
+    if is_pipe_closed {
+        // The reader has seen all that it wants.
+        return ExitCode::SUCCESS;
+    }
+    if error.is::<Finding>() {
+        writeln!(io::stdout(), "{error}").ok();
+        return ExitCode::FAILURE;
+    }
+    let message = format!("{error:#}");
+    if words.contains(&"--json")
+        && let Ok(json) = serde_json::to_string_pretty(&Failure { ok: false, error: &message })
+    {
+        print(&json).ok();
+    }
+    fail(&message, ERROR_STATUS)
+}
+
+/// Prints `message` as the program's error, and returns `status` as its exit code.
 pub(super) fn fail(message: &str, status: u8) -> ExitCode {
-    writeln!(std::io::stderr(), "fnd-hook: {message}").ok();
+    writeln!(io::stderr(), "fnd-hook: {message}").ok();
     ExitCode::from(status)
 }

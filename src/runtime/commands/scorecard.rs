@@ -1,36 +1,61 @@
-//! What the hooks saw in a session, and `fnd-hook scorecard`, which sums that.
+//! `fnd-hook scorecard`, which sums what the `scorecard` hook has counted in each session.
 
 use std::collections::BTreeMap;
 
 use anyhow::{Result, anyhow, bail};
+use serde::Serialize;
 
+use super::flags::take_flag;
 use crate::base::time;
 use crate::state::records::Card;
 use crate::state::session;
 
+const NOTHING_RECORDED: &str =
+    "no session is recorded; a plugin needs `scorecard` among its hooks, with FND_SCORECARD on";
+
+/// The counts of one group, by their names.
+type Counts = BTreeMap<String, u64>;
+
+/// What `--json` prints.
+#[derive(Serialize)]
+struct Report {
+    ok: bool,
+    counts: BTreeMap<String, Counts>,
+}
+
 pub(super) fn run(arguments: &[&str]) -> Result<String> {
-    let since = match arguments.iter().copied().filter(|word| *word != "--json").collect::<Vec<_>>()[..] {
+    let mut arguments = arguments.to_vec();
+    let wants_json = take_flag(&mut arguments, "--json");
+    let since = match arguments[..] {
         [] => 0,
-        ["--since", age] => time::since(age).map_err(|fix| anyhow!(fix))?,
+        ["--since", age] => time::since(age).map_err(|advice| anyhow!(advice))?,
         _ => bail!("usage: fnd-hook scorecard [--since AGE] [--json]"),
     };
+    let counts = sum_of_sessions(since)?.counts;
+    if wants_json {
+        return Ok(serde_json::to_string_pretty(&Report { ok: true, counts })?);
+    }
+    if counts.is_empty() {
+        return Ok(NOTHING_RECORDED.to_owned());
+    }
+    let lines: Vec<_> = counts.iter().map(|(group, counts)| table_line(group, counts)).collect();
+    Ok(lines.join("\n"))
+}
+
+/// Adds up the sessions that started at `since` or later, and counts them by project.
+fn sum_of_sessions(since: u64) -> Result<Card> {
     let mut sum = Card::default();
-    for card in session::all()?.filter_map(|session| session.card).filter(|card| card.started >= since) {
-        sum.add("sessions", &card.project, 1);
-        for (group, counts) in &card.counts {
-            counts.iter().for_each(|(name, count)| sum.add(group, name, *count));
+    for card in session::all()?.filter_map(|session| session.card) {
+        if card.started >= since {
+            sum.add("sessions", &card.project, 1);
+            sum.add_all(&card);
         }
     }
-    if arguments.contains(&"--json") {
-        return Ok(format!("{:#}", serde_json::json!({"ok": true, "counts": sum.counts})));
-    } else if sum.counts.is_empty() {
-        return Ok(
-            "no session is recorded; a plugin needs `scorecard` among its hooks, with FND_SCORECARD on".to_owned()
-        );
-    }
-    let line = |(group, counts): (&String, &BTreeMap<String, u64>)| {
-        let parts: Vec<_> = counts.iter().map(|(name, count)| format!("{count} {name}")).collect();
-        format!("{group:<9}{:>6}  {}", counts.values().sum::<u64>(), parts.join(", "))
-    };
-    Ok(sum.counts.iter().map(line).collect::<Vec<_>>().join("\n"))
+    Ok(sum)
+}
+
+fn table_line(group: &str, counts: &Counts) -> String {
+    let total: u64 = counts.values().sum();
+    let parts: Vec<_> = counts.iter().map(|(name, count)| format!("{count} {name}")).collect();
+    format!("{group:<9}{total:>6}  {}", parts.join(", "))
 }

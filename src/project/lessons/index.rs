@@ -1,0 +1,104 @@
+//! Writes the index of a folder of lessons. Our part of that file stands between two marks, and what people wrote
+//! around them stays.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, bail};
+
+use super::lesson::{Lessons, successors};
+use crate::base::text::line_ending;
+use crate::project::checkout;
+
+const FILE: &str = "_index.md";
+const START_MARK: &str = "<!-- fnd-hook lessons: start -->";
+const END_MARK: &str = "<!-- fnd-hook lessons: end -->";
+const MAX_RECENT_LESSONS: usize = 10;
+
+/// Writes the index of `lessons` into `folder`.
+pub(super) fn write(folder: &Path, lessons: &Lessons) -> Result<()> {
+    let path = folder.join(FILE);
+    let exists = path.symlink_metadata().is_ok();
+    let old = if exists {
+        checkout::read(folder, &path).map_err(|cause| anyhow!("{FILE}: {cause}"))?
+    } else {
+        "# Lessons\n".to_owned()
+    };
+    let marked_part = format!("{START_MARK}\n{}\n{END_MARK}", render(lessons)).replace('\n', line_ending(&old));
+    let new = replace_marked_part(&old, &marked_part)?;
+    std::fs::write(&path, new).with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Puts `marked_part` in the place of the one that `old` has, or else at its end.
+fn replace_marked_part(old: &str, marked_part: &str) -> Result<String> {
+    let Some((before, rest)) = old.split_once(START_MARK) else {
+        return Ok(format!("{old}\n{marked_part}\n"));
+    };
+    let Some((_replaced, after)) = rest.split_once(END_MARK) else {
+        bail!("{FILE} has `{START_MARK}` and no `{END_MARK}` after it");
+    };
+    Ok(format!("{before}{marked_part}{after}"))
+}
+
+fn render(lessons: &Lessons) -> String {
+    let ids = lessons.keys().map(String::as_str);
+    let (current, superseded): (Vec<_>, Vec<_>) = ids.partition(|id| successors(lessons, id).is_empty());
+    let sections = [
+        section("Top Rules", &top_rules(lessons, &current)),
+        section("By Topic", &by_topic(lessons, &current)),
+        section("Recently Added", &recently_added(lessons, &current)),
+        section("Superseded", &with_successors(lessons, &superseded)),
+    ];
+    sections.concat()
+}
+
+fn section(title: &str, body: &str) -> String {
+    let body = if body.is_empty() { "None.\n" } else { body };
+    format!("\n## {title}\n\n{body}")
+}
+
+fn top_rules(lessons: &Lessons, ids: &[&str]) -> String {
+    let top_rules: Vec<_> = ids.iter().copied().filter(|id| lessons[*id].is_top_rule()).collect();
+    list(lessons, &top_rules)
+}
+
+fn by_topic(lessons: &Lessons, ids: &[&str]) -> String {
+    let mut topics: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    for &id in ids {
+        for topic in lessons[id].values("applies_to") {
+            topics.entry(topic).or_default().push(id);
+        }
+    }
+    let subsections = topics.iter().map(|(topic, ids)| format!("### {topic}\n\n{}", list(lessons, ids)));
+    subsections.collect::<Vec<_>>().join("\n")
+}
+
+fn recently_added(lessons: &Lessons, ids: &[&str]) -> String {
+    let mut newest_first = ids.to_vec();
+    newest_first.sort_by_key(|&id| Reverse((date(lessons, id), id)));
+    newest_first.truncate(MAX_RECENT_LESSONS);
+    list(lessons, &newest_first)
+}
+
+/// The date of a lesson. Its id stands in for a missing one, since file names usually start with their date.
+fn date<'a>(lessons: &'a Lessons, id: &'a str) -> &'a str {
+    let lesson = &lessons[id];
+    lesson.values("created").chain(lesson.values("date")).next().unwrap_or(id)
+}
+
+/// A Markdown list of links to superseded lessons, each with the lessons that took its place.
+fn with_successors(lessons: &Lessons, ids: &[&str]) -> String {
+    ids.iter().map(|id| format!("- {}, by {}\n", link(lessons, id), successors(lessons, id).join(", "))).collect()
+}
+
+/// A Markdown list of links to lessons.
+fn list(lessons: &Lessons, ids: &[&str]) -> String {
+    ids.iter().map(|id| format!("- {}\n", link(lessons, id))).collect()
+}
+
+fn link(lessons: &Lessons, id: &str) -> String {
+    let title = lessons[id].values("title").next().unwrap_or(id);
+    let escaped = title.replace('[', "\\[").replace(']', "\\]");
+    format!("[{escaped}](<{id}.md>)")
+}

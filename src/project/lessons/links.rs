@@ -1,0 +1,54 @@
+//! Checks the `supersedes` and `contradicts` links between lessons.
+
+use std::collections::BTreeSet;
+
+use super::lesson::{Lesson, Lessons, successors};
+
+/// Returns a warning for each link that is wrong.
+pub(super) fn check(lessons: &Lessons) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for (id, lesson) in lessons {
+        for link in ["supersedes", "contradicts"] {
+            for target in lesson.values(link).filter(|target| !lessons.contains_key(*target)) {
+                warnings.push(format!("{link}-target-missing: {id} names {target}"));
+            }
+        }
+        if supersedes_itself(lessons, id) {
+            warnings.push(format!("supersedes-cycle: {id} comes to supersede itself"));
+        }
+        for other in mutual_contradictions(lessons, id, lesson) {
+            warnings.push(format!("contradicts-loop: {id} and {other} contradict each other"));
+        }
+        if lesson.is_top_rule() {
+            for newer in successors(lessons, id) {
+                warnings.push(format!("top-rule-but-superseded: {id}, by {newer}"));
+            }
+        }
+    }
+    warnings
+}
+
+/// Whether a chain of `supersedes` links leads from the lesson `id` back to it.
+fn supersedes_itself(lessons: &Lessons, id: &str) -> bool {
+    let mut reached = BTreeSet::new();
+    let mut pending = vec![id];
+    while let Some(next) = pending.pop() {
+        let Some(lesson) = lessons.get(next) else { continue };
+        for older in lesson.values("supersedes") {
+            if reached.insert(older) {
+                pending.push(older);
+            }
+        }
+    }
+    reached.contains(id)
+}
+
+/// The lessons that `lesson` contradicts, and that contradict it in turn. Each pair is given once, for the id that
+/// sorts first.
+fn mutual_contradictions<'a>(lessons: &Lessons, id: &str, lesson: &'a Lesson) -> Vec<&'a str> {
+    lesson
+        .values("contradicts")
+        .filter(|other_id| id <= *other_id)
+        .filter(|other_id| lessons.get(*other_id).is_some_and(|other| other.links_to("contradicts", id)))
+        .collect()
+}

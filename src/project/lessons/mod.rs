@@ -1,0 +1,77 @@
+//! A project's lessons: Markdown files whose frontmatter may say that they supersede or contradict others.
+//!
+//! [`LessonFolder`] reads them all. `lesson` parses one, `links` checks what they say of each other, and `index`
+//! writes their table of contents.
+
+mod index;
+mod lesson;
+mod links;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use self::lesson::{Lesson, Lessons};
+use super::checkout;
+
+/// Where a project keeps its lessons, from its root.
+const DEFAULT_FOLDER: &str = "tasks/lessons";
+
+/// The lessons of one folder.
+pub(crate) struct LessonFolder {
+    path: PathBuf,
+    lessons: Lessons,
+    /// A warning for each file that could not be read.
+    unreadable: Vec<String>,
+}
+
+impl LessonFolder {
+    /// Where the project around `folder` keeps its lessons.
+    pub(crate) fn default_path(folder: &Path) -> PathBuf {
+        checkout::holder(folder, DEFAULT_FOLDER).unwrap_or(folder).join(DEFAULT_FOLDER)
+    }
+
+    pub(crate) fn read(path: PathBuf) -> Result<Self> {
+        let mut lessons = Lessons::new();
+        let mut unreadable = Vec::new();
+        for entry in path.read_dir().with_context(|| format!("cannot read {}", path.display()))? {
+            let name = entry?.file_name().to_string_lossy().into_owned();
+            let Some(id) = lesson_id(&name) else { continue };
+            match checkout::read(&path, &path.join(&name)).and_then(|text| Lesson::parse(&text)) {
+                Ok(lesson) => {
+                    lessons.insert(id.to_owned(), lesson);
+                }
+                Err(cause) => unreadable.push(format!("unreadable: {name}: {cause}")),
+            }
+        }
+        unreadable.sort();
+        Ok(Self { path, lessons, unreadable })
+    }
+
+    /// How many lessons could be read.
+    pub(crate) fn count(&self) -> usize {
+        self.lessons.len()
+    }
+
+    pub(crate) fn has_unreadable_files(&self) -> bool {
+        !self.unreadable.is_empty()
+    }
+
+    /// A line for each file that could not be read, and then for each link that is wrong.
+    pub(crate) fn warnings(&self) -> Vec<String> {
+        let mut warnings = self.unreadable.clone();
+        warnings.extend(links::check(&self.lessons));
+        warnings
+    }
+
+    /// Brings the folder's index up to date.
+    pub(crate) fn write_index(&self) -> Result<()> {
+        index::write(&self.path, &self.lessons)
+    }
+}
+
+/// The id of the lesson in a file of this name, unless the file is no lesson.
+fn lesson_id(file_name: &str) -> Option<&str> {
+    let id = file_name.strip_suffix(".md")?;
+    if id.starts_with(['_', '.']) || id == "README" { None } else { Some(id) }
+}
