@@ -1,5 +1,9 @@
 //! Mistakes in the user's files. They are collected, never thrown, so one run reports them all.
+//!
+//! A [`Diagnostic`] starts as an error or a warning, and chained calls add its file, its [`Place`] and its fix. Give
+//! the code as a literal in that first call: the table in `docs/diagnostics.md` is checked against those calls.
 
+use std::fmt;
 use std::ops::Range;
 
 use serde::Serialize;
@@ -8,20 +12,16 @@ use crate::base::text::floor_boundary;
 
 /// Longer lines are cut to this many characters around the mistake.
 const SNIPPET_WIDTH: usize = 120;
+const CURLY_QUOTES: [char; 5] = ['“', '”', '„', '‘', '’'];
+/// No-break, narrow no-break, zero-width and ideographic space.
+const LOOKALIKE_SPACES: [char; 4] = ['\u{a0}', '\u{202f}', '\u{200b}', '\u{3000}'];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Severity {
-    Error,
-    Warning,
-}
-
-/// One mistake, with its place and its fix. The field order is the order of a report.
+/// One mistake, with its place and its fix. A report is sorted by these fields, in this order.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub(crate) struct Diagnostic {
     pub(crate) severity: Severity,
     pub(crate) code: &'static str,
-    /// Relative to the project.
+    /// The file's path, relative to the project.
     pub(crate) file: String,
     #[serde(flatten)]
     pub(crate) place: Option<Box<Place>>,
@@ -29,13 +29,21 @@ pub(crate) struct Diagnostic {
     pub(crate) fix: String,
 }
 
-/// A position in a file, with the text there.
+/// How serious a mistake is. An error stops a build, and a warning does not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Severity {
+    Error,
+    Warning,
+}
+
+/// A position in a file, with the text there. Lines and columns count from 1.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub(crate) struct Place {
     pub(crate) line: usize,
     pub(crate) column: usize,
     pub(crate) snippet: String,
-    /// The bytes of `snippet` to underline.
+    /// The start and the end of the bytes of `snippet` to underline.
     #[serde(skip)]
     pub(crate) mark: (usize, usize),
 }
@@ -56,39 +64,31 @@ impl Diagnostic {
         Self { severity: Severity::Warning, ..Self::error(code, message) }
     }
 
+    /// Names the file that has the mistake.
     pub(crate) fn file(self, file: impl Into<String>) -> Self {
         Self { file: file.into(), ..self }
     }
 
+    /// Says what the user can do about the mistake.
     pub(crate) fn fix(self, fix: impl Into<String>) -> Self {
         Self { fix: fix.into(), ..self }
     }
 
     /// Points at a byte range of `text`.
     pub(crate) fn span(self, text: &str, span: Range<usize>) -> Self {
-        let start = floor_boundary(text, span.start);
-        let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
-        let before = &text[line_start..start];
-        let shown_from = before.char_indices().rev().nth(SNIPPET_WIDTH / 2).map_or(0, |(at, _)| at);
-        let line = text[line_start + shown_from..].lines().next().unwrap_or("");
-        let snippet: String = line.chars().take(SNIPPET_WIDTH).collect();
-        let from = floor_boundary(&snippet, before.len() - shown_from);
-        let to = floor_boundary(&snippet, from + span.len());
-        let place = Place {
-            line: memchr::memchr_iter(b'\n', &text.as_bytes()[..start]).count() + 1,
-            column: before.chars().count() + 1,
-            snippet,
-            mark: (from, to),
-        };
-        Self { place: Some(Box::new(place)), ..self }
+        Self { place: Some(Box::new(Place::of(text, span))), ..self }
     }
 
-    /// Points at a line and column, both counted from 1.
+    /// Points at the character at a line and column, both counted from 1.
     pub(crate) fn position(self, text: &str, line: usize, column: usize) -> Self {
-        let start: usize = text.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
-        let rest = text[start..].lines().next().unwrap_or("");
-        let at = start + rest.char_indices().nth(column.saturating_sub(1)).map_or(rest.len(), |(at, _)| at);
-        self.span(text, at..at + text[at..].chars().next().map_or(1, char::len_utf8))
+        let line_start = length_of_lines(text, line.saturating_sub(1));
+        let line_text = first_line(&text[line_start..]);
+        let start = match line_text.char_indices().nth(column.saturating_sub(1)) {
+            Some((offset, _)) => line_start + offset,
+            None => line_start + line_text.len(),
+        };
+        let width = text[start..].chars().next().map_or(1, char::len_utf8);
+        self.span(text, start..start + width)
     }
 
     /// Points at the first occurrence of `needle`, if there is one.
@@ -99,27 +99,16 @@ impl Diagnostic {
         }
     }
 
-    /// For text that does not parse: points instead at a character that only looks like the one that was meant,
-    /// if it indents a line, or stands beside a key, near where the parser stopped.
+    /// Improves a parser's error, if its likely cause is a character that only looks like a quote or a space.
     pub(crate) fn or_lookalike(self, text: &str) -> Self {
         let Some(place) = &self.place else { return self };
-        let marked = &place.snippet[place.mark.0..place.mark.1];
-        let end_of = |lines: usize| text.split_inclusive('\n').take(lines).map(str::len).sum::<usize>();
-        let nearby = end_of(place.line.saturating_sub(3))..end_of(place.line + 1);
-        let (space, quote) = (['\u{a0}', '\u{202f}', '\u{200b}', '\u{3000}'], ['“', '”', '„', '‘', '’']);
-        let is_misplaced = |(at, found): &(usize, &str)| {
-            let before = text[..*at].trim_end_matches([' ', '\t']);
-            let after = text[at + found.len()..].trim_start_matches(' ');
-            nearby.contains(at) && (before.ends_with(['\n', ':', '=']) || after.starts_with('='))
-        };
-        if marked.starts_with(quote) {
-            Self { message: "this is a curly quote".into(), ..self }.fix("type straight quotes")
-        } else if let Some((at, found)) = text.match_indices(space).find(is_misplaced) {
-            let error = Self { message: "this is a no-break or invisible space".into(), ..self };
-            error.span(text, at..at + found.len()).fix("type an ordinary space there")
-        } else {
-            self
+        if place.marked_text().starts_with(CURLY_QUOTES) {
+            let error = Self { message: "this is a curly quote".into(), ..self };
+            return error.fix("type straight quotes");
         }
+        let Some(space) = lookalike_space_near(text, place.line) else { return self };
+        let error = Self { message: "this is a no-break or invisible space".into(), ..self };
+        error.span(text, space).fix("type an ordinary space there")
     }
 
     pub(crate) fn is_error(&self) -> bool {
@@ -127,40 +116,114 @@ impl Diagnostic {
     }
 }
 
-impl std::fmt::Display for Diagnostic {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.message)
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.message)
     }
 }
 
 impl std::error::Error for Diagnostic {}
 
+impl Place {
+    /// The place of a byte range of `text`. Only the range's first line is shown.
+    fn of(text: &str, span: Range<usize>) -> Self {
+        let start = floor_boundary(text, span.start);
+        let line_start = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
+        let line_before_span = &text[line_start..start];
+
+        // In a long line, the snippet starts half its width before the span.
+        let skipped = line_before_span.char_indices().rev().nth(SNIPPET_WIDTH / 2).map_or(0, |(at, _)| at);
+        let snippet_start = line_start + skipped;
+        let snippet: String = first_line(&text[snippet_start..]).chars().take(SNIPPET_WIDTH).collect();
+
+        let mark_start = floor_boundary(&snippet, start - snippet_start);
+        let mark_end = floor_boundary(&snippet, mark_start + span.len());
+        Self {
+            line: memchr::memchr_iter(b'\n', &text.as_bytes()[..start]).count() + 1,
+            column: line_before_span.chars().count() + 1,
+            snippet,
+            mark: (mark_start, mark_end),
+        }
+    }
+
+    fn marked_text(&self) -> &str {
+        let (start, end) = self.mark;
+        &self.snippet[start..end]
+    }
+}
+
+fn first_line(text: &str) -> &str {
+    text.lines().next().unwrap_or("")
+}
+
+/// The number of bytes in the first `count` lines of `text`.
+fn length_of_lines(text: &str, count: usize) -> usize {
+    text.split_inclusive('\n').take(count).map(str::len).sum()
+}
+
+/// Finds a lookalike space that indents a line or stands beside a key, from two lines above `line` to one below it.
+fn lookalike_space_near(text: &str, line: usize) -> Option<Range<usize>> {
+    let first_nearby_line = line.saturating_sub(2);
+    let nearby = length_of_lines(text, first_nearby_line.saturating_sub(1))..length_of_lines(text, line + 1);
+    for (start, space) in text.match_indices(LOOKALIKE_SPACES) {
+        let end = start + space.len();
+        let before = text[..start].trim_end_matches([' ', '\t']);
+        let after = text[end..].trim_start_matches(' ');
+        let is_in_syntax = before.ends_with(['\n', ':', '=']) || after.starts_with('=');
+        if is_in_syntax && nearby.contains(&start) {
+            return Some(start..end);
+        }
+    }
+    None
+}
+
 /// The fix for an unknown word: the known one that was probably meant, else `otherwise`.
 pub(crate) fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>, otherwise: &str) -> String {
-    closest(word, known).map_or_else(|| otherwise.to_owned(), |meant| format!("did you mean `{meant}`?"))
-}
-
-/// The known word that `word` is probably a misspelling of.
-pub(crate) fn closest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let squash = |text: &str| text.to_lowercase().replace(['-', '_'], "");
-    let word = squash(word);
-    let length = word.chars().count();
-    let tolerance = if length > 5 { 2 } else { 1 };
-    known
-        .into_iter()
-        .map(|candidate| (squash(candidate), candidate))
-        .filter(|(squashed, _)| squashed.chars().count().abs_diff(length) <= tolerance)
-        .map(|(squashed, candidate)| (strsim::osa_distance(&word, &squashed), candidate))
-        .filter(|(distance, _)| *distance <= tolerance)
-        .min_by_key(|(distance, _)| *distance)
-        .map(|(_, candidate)| candidate)
-}
-
-/// `names` holds each plugin's own name, and that of its catalog entry.
-pub(crate) fn unknown_plugin(name: &str, names: &[(&str, &str)]) -> String {
-    if let Some((own, _)) = names.iter().find(|(_, listed)| *listed == name) {
-        return format!("`{name}` is a catalog entry's name; use its manifest's, `{own}`");
+    match closest(word, known) {
+        Some(meant) => did_you_mean(meant),
+        None => otherwise.to_owned(),
     }
-    let meant = closest(name, names.iter().map(|(own, _)| *own)).map(|meant| format!("; did you mean `{meant}`?"));
-    format!("the source has no plugin `{name}`{}", meant.unwrap_or_default())
+}
+
+/// The fix that proposes `meant` in place of what was written.
+pub(crate) fn did_you_mean(meant: &str) -> String {
+    format!("did you mean `{meant}`?")
+}
+
+/// The known word that `word` is probably a misspelling of. Of several equally close ones, the first wins.
+pub(crate) fn closest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word = without_case_or_separators(word);
+    let length = word.chars().count();
+    let most_typos = if length > 5 { 2 } else { 1 };
+
+    let mut best = None;
+    let mut fewest_typos = most_typos + 1;
+    for candidate in known {
+        let plain_candidate = without_case_or_separators(candidate);
+        // Lengths are much cheaper to compare than spellings.
+        if plain_candidate.chars().count().abs_diff(length) > most_typos {
+            continue;
+        }
+        let typos = strsim::osa_distance(&word, &plain_candidate);
+        if typos < fewest_typos {
+            fewest_typos = typos;
+            best = Some(candidate);
+        }
+    }
+    best
+}
+
+fn without_case_or_separators(word: &str) -> String {
+    word.to_lowercase().replace(['-', '_'], "")
+}
+
+/// The message for a `name` that no plugin has. `names` pairs each plugin's own name with its catalog entry's.
+pub(crate) fn unknown_plugin(name: &str, names: &[(&str, &str)]) -> String {
+    if let Some((own_name, _)) = names.iter().find(|(_, entry_name)| *entry_name == name) {
+        return format!("`{name}` is a catalog entry's name; use its manifest's, `{own_name}`");
+    }
+    match closest(name, names.iter().map(|(own_name, _)| *own_name)) {
+        Some(meant) => format!("the source has no plugin `{name}`; did you mean `{meant}`?"),
+        None => format!("the source has no plugin `{name}`"),
+    }
 }

@@ -1,13 +1,14 @@
-//! The components that are written as Markdown.
+//! The components that are written as Markdown: skills, commands, agents and session prose.
 
 use serde::Serialize;
 
-use super::Object;
+use super::value::Object;
 use crate::generator::tree::RelPath;
 use crate::protocol::Host;
 use crate::protocol::policy::Audience;
 use crate::protocol::tools::{ToolPolicy, ToolRule};
 
+/// The kinds of component that have a name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Kind {
@@ -18,6 +19,7 @@ pub(crate) enum Kind {
 }
 
 impl Kind {
+    /// The word for this kind in a message.
     pub(crate) fn noun(self) -> &'static str {
         match self {
             Self::Skill => "skill",
@@ -32,14 +34,14 @@ impl Kind {
 #[derive(Debug)]
 pub(crate) struct Prompt {
     pub(crate) kind: Kind,
-    /// What follows `plugin:` in Claude Code.
+    /// The name that follows `plugin:` in Claude Code.
     pub(crate) name: String,
     pub(crate) path: RelPath,
     pub(crate) description: String,
     pub(crate) model_invocable: bool,
     pub(crate) user_invocable: bool,
     pub(crate) argument_hint: Option<String>,
-    /// `allowed-tools`.
+    /// The rules of `allowed-tools`: what the prompt may use without asking.
     pub(crate) grants: Vec<ToolRule>,
     /// Names for the positional arguments.
     pub(crate) arguments: Vec<String>,
@@ -48,14 +50,15 @@ pub(crate) struct Prompt {
     pub(crate) body: String,
 }
 
+/// A subagent, to which the model can hand a task.
 #[derive(Debug)]
 pub(crate) struct Agent {
-    /// What follows `plugin:` in Claude Code.
+    /// The name that follows `plugin:` in Claude Code.
     pub(crate) name: String,
     pub(crate) path: RelPath,
     pub(crate) description: String,
     pub(crate) tool_policy: ToolPolicy,
-    /// `None` inherits the session's.
+    /// The agent's own model, or `None` if it inherits the session's.
     pub(crate) model: Option<String>,
     pub(crate) effort: Option<String>,
     pub(crate) color: Option<String>,
@@ -79,17 +82,21 @@ pub(crate) struct Convention {
     pub(crate) name: String,
     pub(crate) path: RelPath,
     pub(crate) audience: Vec<Audience>,
+    /// The switch, such as `FND_LEAN`, that decides whether the prose is sent.
     pub(crate) switch: Option<String>,
+    /// The only kind of project in which the prose is sent.
     pub(crate) profile: Option<String>,
     pub(crate) hosts: Vec<Host>,
     pub(crate) body: String,
 }
 
 impl Convention {
+    /// Whether a switch or a profile decides in each session if the prose is sent.
     pub(crate) fn is_gated(&self) -> bool {
         self.switch.is_some() || self.profile.is_some()
     }
 
+    /// The frontmatter key that a loss of that condition is filed under.
     pub(crate) fn gate_key(&self) -> &'static str {
         if self.switch.is_some() { "switch" } else { "profile" }
     }

@@ -2,6 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::protocol::Host;
 
@@ -10,13 +11,14 @@ use crate::protocol::Host;
 pub(crate) struct Loss {
     pub(crate) host: Host,
     pub(crate) code: LossKind,
-    /// The effect and remedy name no file, so that repeats can be grouped.
+    /// What the user will notice. Like the remedy, it names no file, so that repeats can be grouped.
     pub(crate) effect: &'static str,
     pub(crate) remedy: &'static str,
     pub(crate) plugin: String,
-    /// Relative to the plugin.
+    /// The file's path, relative to the plugin.
     pub(crate) file: String,
     pub(crate) field: String,
+    /// Whether `[losses]` in the config accepts it.
     pub(crate) accepted: bool,
 }
 
@@ -47,7 +49,11 @@ pub(crate) enum LossKind {
 }
 
 impl LossKind {
+    /// The code as the config and the reports spell it, such as `agent-tools`.
     pub(crate) fn code(self) -> String {
-        serde_json::to_value(self).ok().and_then(|code| code.as_str().map(str::to_owned)).unwrap_or_default()
+        match serde_json::to_value(self) {
+            Ok(Value::String(code)) => code,
+            _ => String::new(),
+        }
     }
 }

@@ -1,17 +1,19 @@
 //! MCP servers. Their strings still hold Claude Code's placeholders.
 
-use super::{Piece, pieces};
+use super::placeholder::{Piece, pieces};
 use crate::generator::tree::RelPath;
 
+/// An MCP server that a plugin declares.
 #[derive(Clone, Debug)]
 pub(crate) struct Server {
     pub(crate) name: String,
     pub(crate) declared_in: RelPath,
     pub(crate) transport: Transport,
-    /// Keys that only Claude Code acts on, such as `oauth` and `headersHelper`.
+    /// The server's keys that only Claude Code acts on, such as `oauth` and `headersHelper`.
     pub(crate) claude_keys: Vec<String>,
 }
 
+/// How a host reaches a server. `env` and `headers` hold names with their values.
 #[derive(Clone, Debug)]
 pub(crate) enum Transport {
     Stdio { command: String, args: Vec<String>, env: Vec<(String, String)> },
@@ -22,16 +24,24 @@ pub(crate) enum Transport {
 impl Transport {
     /// The placeholders of all its strings, and the text between them.
     pub(crate) fn pieces(&self) -> impl Iterator<Item = Piece<'_>> {
-        self.strings().into_iter().flat_map(pieces).map(|(piece, _)| piece)
+        self.strings().into_iter().flat_map(pieces).map(|(piece, _spelling)| piece)
     }
 
     /// Every string in which Claude Code fills in placeholders.
     pub(crate) fn strings(&self) -> Vec<&str> {
-        let (first, rest, pairs) = match self {
-            Self::Stdio { command, args, env } => (command, args.as_slice(), env),
-            Self::Http { url, headers, .. } => (url, [].as_slice(), headers),
-            Self::WebSocket => return Vec::new(),
-        };
-        [first].into_iter().chain(rest).chain(pairs.iter().map(|(_, value)| value)).map(String::as_str).collect()
+        let mut strings = Vec::new();
+        match self {
+            Self::Stdio { command, args, env } => {
+                strings.push(command.as_str());
+                strings.extend(args.iter().map(String::as_str));
+                strings.extend(env.iter().map(|(_, value)| value.as_str()));
+            }
+            Self::Http { url, headers, .. } => {
+                strings.push(url.as_str());
+                strings.extend(headers.iter().map(|(_, value)| value.as_str()));
+            }
+            Self::WebSocket => {}
+        }
+        strings
     }
 }

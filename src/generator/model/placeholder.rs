@@ -1,10 +1,14 @@
-//! Claude Code's `${...}` placeholders.
+//! Claude Code's `${...}` placeholders, which each host must fill in or spell its own way.
 
+/// A part of a string: one placeholder, or the text between two.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Piece<'a> {
     Text(&'a str),
+    /// `${CLAUDE_PLUGIN_ROOT}`.
     Root,
+    /// `${CLAUDE_PLUGIN_DATA}`.
     Data,
+    /// `${CLAUDE_PROJECT_DIR}`.
     Project,
     /// `${user_config.key}`.
     Option(&'a str),
@@ -19,30 +23,46 @@ pub(crate) enum Piece<'a> {
 pub(crate) fn pieces(text: &str) -> impl Iterator<Item = (Piece<'_>, &str)> {
     let mut rest = text;
     std::iter::from_fn(move || {
-        let (piece, length) = placeholder(rest).or_else(|| {
-            let first = rest.chars().next()?.len_utf8();
-            let length = rest[first..].find('$').map_or(rest.len(), |at| at + first);
-            Some((Piece::Text(&rest[..length]), length))
-        })?;
-        let (spelling, after) = rest.split_at(length);
-        rest = after;
+        let (piece, spelling) = leading_placeholder(rest).or_else(|| leading_text(rest))?;
+        rest = &rest[spelling.len()..];
         Some((piece, spelling))
     })
 }
 
-fn placeholder(text: &str) -> Option<(Piece<'_>, usize)> {
-    let inner = text.strip_prefix("${")?;
+/// The placeholder with which `text` starts, and its spelling.
+fn leading_placeholder(text: &str) -> Option<(Piece<'_>, &str)> {
+    let after_opening = text.strip_prefix("${")?;
     // Stopping at the next `$` keeps a run of unclosed braces linear.
-    let inner = &inner[..inner.find(['}', '$', '\n']).filter(|&at| inner.as_bytes()[at] == b'}')?];
-    let (name, default) = inner.split_once(":-").map_or((inner, None), |(name, default)| (name, Some(default)));
-    let piece = match name {
-        "CLAUDE_PLUGIN_ROOT" => Piece::Root,
-        "CLAUDE_PLUGIN_DATA" => Piece::Data,
-        "CLAUDE_PROJECT_DIR" => Piece::Project,
-        _ if is_identifier(name) => Piece::Variable { name, default },
-        _ => Piece::Option(name.strip_prefix("user_config.").filter(|key| is_identifier(key))?),
+    let end = after_opening.find(['}', '$', '\n'])?;
+    let after_closing = after_opening[end..].strip_prefix('}')?;
+    let spelling = &text[..text.len() - after_closing.len()];
+    Some((parse_placeholder(&after_opening[..end])?, spelling))
+}
+
+/// Reads what stands between a placeholder's braces.
+fn parse_placeholder(content: &str) -> Option<Piece<'_>> {
+    let (name, default) = match content.split_once(":-") {
+        Some((name, default)) => (name, Some(default)),
+        None => (content, None),
     };
-    Some((piece, inner.len() + 3))
+    if let Some(key) = name.strip_prefix("user_config.") {
+        return is_identifier(key).then_some(Piece::Option(key));
+    }
+    match name {
+        "CLAUDE_PLUGIN_ROOT" => Some(Piece::Root),
+        "CLAUDE_PLUGIN_DATA" => Some(Piece::Data),
+        "CLAUDE_PROJECT_DIR" => Some(Piece::Project),
+        _ => is_identifier(name).then_some(Piece::Variable { name, default }),
+    }
+}
+
+/// The start of `text`, up to where a placeholder could begin, and its spelling.
+fn leading_text(text: &str) -> Option<(Piece<'_>, &str)> {
+    // The first character is always taken, because it may be a `$` that opens no placeholder.
+    let first_length = text.chars().next()?.len_utf8();
+    let end = text[first_length..].find('$').map_or(text.len(), |at| first_length + at);
+    let spelling = &text[..end];
+    Some((Piece::Text(spelling), spelling))
 }
 
 fn is_identifier(name: &str) -> bool {

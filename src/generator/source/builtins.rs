@@ -1,4 +1,9 @@
-//! The built-in hooks in `fnd-gen.toml`.
+//! The table `[plugins.NAME.hooks]` in `fnd-gen.toml`, which wires the built-in hooks.
+//!
+//! [`Builtins`] has a key for each hook, and `builtins!` makes it from the list at the end of this file. Each key holds
+//! a table of that hook's settings, whose type `hook_table!` makes. Doc comments on them are the JSON Schema's text.
+
+use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -6,6 +11,7 @@ use serde::Deserialize;
 use crate::protocol::Host;
 use crate::protocol::policy::{Builtin, Watch};
 
+// Whether a hook is on before any switch is set.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum Initial {
@@ -15,7 +21,8 @@ enum Initial {
     Off,
 }
 
-/// Serde cannot both flatten shared keys and refuse unknown ones, so each table repeats them.
+/// Defines the type of a hook's table: the keys that every hook has, and then the given ones. Serde cannot both flatten
+/// shared keys and refuse unknown ones, so each type must repeat them.
 macro_rules! hook_table {
     ($name:ident { $($(#[$doc:meta])* $field:ident: $kind:ty,)* }) => {
         #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -28,19 +35,21 @@ macro_rules! hook_table {
         }
 
         impl $name {
-            /// `None` if the hook is not for `host`; else whether it starts on.
-            fn on(&self, host: Host) -> Option<bool> {
-                self.hosts.as_ref().is_none_or(|hosts| hosts.contains(&host)).then_some(self.default == Initial::On)
+            fn is_wired_on(&self, host: Host) -> bool {
+                self.hosts.as_ref().is_none_or(|hosts| hosts.contains(&host))
             }
         }
     };
 }
 
+// The table of a hook that has no settings of its own.
 hook_table!(Hook {});
+
 hook_table!(Conventions {
     /// Subagents that write no code, beyond those whose tool lists say so.
     readers: Vec<String>,
 });
+
 hook_table!(GitGuard {
     /// On OpenCode, deny the plainest bypasses by permission rules while `fnd-hook` cannot run.
     backstop: bool,
@@ -54,6 +63,7 @@ hook_table!(SkillIndex {
     watch: Option<Watch>,
 });
 
+/// Defines [`Builtins`] from lines of the form `key: TableType => BuiltinVariant`.
 macro_rules! builtins {
     ($($(#[$doc:meta])* $field:ident: $table:ident => $hook:ident,)*) => {
         /// A hook is wired only if it is named.
@@ -65,8 +75,16 @@ macro_rules! builtins {
 
         impl Builtins {
             /// The hooks that are asked for on `host`, each with whether it starts on.
-            pub(crate) fn on(&self, host: Host) -> std::collections::BTreeMap<Builtin, bool> {
-                [$(self.$field.as_ref().and_then(|table| Some((Builtin::$hook, table.on(host)?))),)*].into_iter().flatten().collect()
+            pub(crate) fn on(&self, host: Host) -> BTreeMap<Builtin, bool> {
+                let mut hooks = BTreeMap::new();
+                $(
+                    if let Some(table) = &self.$field
+                        && table.is_wired_on(host)
+                    {
+                        hooks.insert(Builtin::$hook, table.default == Initial::On);
+                    }
+                )*
+                hooks
             }
         }
     };

@@ -1,12 +1,16 @@
-//! Finds the plugins of a source: those a marketplace lists, or the one that the source is.
+//! Finds the plugins of a source: those that a marketplace lists, or the one that the source is.
+//!
+//! The caller parses the marketplace's file first, and keeps it, because each plugin borrows its entry from it.
 
 use std::collections::BTreeSet;
 
 use rayon::prelude::*;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::json::{JsonFile, Node};
-use super::{Project, layout, manifest};
+use super::manifest;
+use super::plugin_source::PluginSource;
+use super::project::Project;
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::model::{CATALOG, Catalog, MANIFEST, Object, shown, slug};
 use crate::generator::tree::{self, RelPath, Tree};
@@ -17,52 +21,14 @@ pub(crate) struct Listing<'a> {
     pub(crate) plugins: Vec<PluginSource<'a>>,
 }
 
-/// A plugin whose components have not been read yet.
-pub(crate) struct PluginSource<'a> {
-    pub(crate) name: String,
-    /// Relative to the source.
-    pub(crate) folder: RelPath,
-    /// Relative to the project, for diagnostics.
-    pub(crate) origin: String,
-    pub(crate) files: Tree,
-    /// The manifest's keys over the catalog entry's.
-    pub(crate) fields: Object,
-    pub(super) manifest: Option<JsonFile>,
-    pub(super) entry: Option<Node<'a>>,
-}
-
-impl PluginSource<'_> {
-    /// What the manifest and the catalog entry each say under `key`, one value at a time.
-    pub(super) fn declared(&self, key: &str) -> Vec<Node<'_>> {
-        let manifest = self.manifest.as_ref().map(JsonFile::root);
-        [manifest, self.entry.clone()]
-            .iter()
-            .flatten()
-            .filter_map(|node| node.get(key))
-            .flat_map(|node| node.one_or_many())
-            .collect()
-    }
-
-    /// The name of its catalog entry.
-    pub(crate) fn listed_as(&self) -> &str {
-        self.entry.as_ref().and_then(|entry| entry.text("name")).unwrap_or(&self.name)
-    }
-
-    pub(crate) fn version(&self) -> Option<&str> {
-        self.fields.get("version")?.as_str()
-    }
-
-    /// The `*.md.hbs` files that are components or references, and so are rendered.
-    pub(crate) fn templates(&self) -> Vec<RelPath> {
-        layout::templates(self)
-    }
-}
-
+/// Parses the source's `marketplace.json`, if it has one.
 pub(crate) fn parse_marketplace(project: &Project, tree: &Tree) -> Result<Option<JsonFile>, Diagnostic> {
-    tree.get(CATALOG).map(|file| JsonFile::parse(file, shown(&project.shown(&project.source), CATALOG))).transpose()
+    let Some(file) = tree.get(CATALOG) else { return Ok(None) };
+    let origin = project.shown(&project.source);
+    JsonFile::parse(file, shown(&origin, CATALOG)).map(Some)
 }
 
-/// `marketplace` is the source's parsed catalog, if it has one.
+/// Lists the plugins in the source's `tree`. `marketplace` is what [`parse_marketplace`] returned.
 pub(crate) fn read_catalog<'a>(
     project: &Project,
     tree: &Tree,
@@ -71,130 +37,171 @@ pub(crate) fn read_catalog<'a>(
 ) -> Listing<'a> {
     let origin = project.shown(&project.source);
     match marketplace {
-        Some(file) => listed_plugins(&file.root(), tree, &origin, diagnostics),
-        None => lone_plugin(project, tree, &origin, diagnostics),
+        Some(file) => read_marketplace(&file.root(), tree, &origin, diagnostics),
+        None => read_lone_plugin(project, tree, &origin, diagnostics),
     }
 }
 
-fn lone_plugin<'a>(project: &Project, tree: &Tree, origin: &str, diagnostics: &mut Vec<Diagnostic>) -> Listing<'a> {
+/// Reads a source that is one plugin.
+fn read_lone_plugin<'a>(
+    project: &Project,
+    tree: &Tree,
+    origin: &str,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Listing<'a> {
     let folder_name = project.folder_name();
     if !tree.contains_key(MANIFEST) {
         let message = format!("the plugin has no manifest, so it is named `{folder_name}` after its folder");
         let fix = "run `fnd-gen init`; otherwise a checkout under another name builds other output";
         diagnostics.push(Diagnostic::warning("no-manifest", message).file(shown(origin, MANIFEST)).fix(fix));
     }
-    let plugin = plugin_source(tree, origin, RelPath::default(), None, &folder_name, diagnostics);
+    let plugin = PluginSource::read(tree, origin, RelPath::default(), None, &folder_name, diagnostics);
+    Listing { catalog: catalog_of_one(&plugin), plugins: vec![plugin] }
+}
+
+/// Makes up the catalog that lists a lone plugin.
+fn catalog_of_one(plugin: &PluginSource<'_>) -> Catalog {
     let name = slug(&plugin.name);
-    let owner = plugin.fields.get("author").filter(|author| author["name"].is_string());
+    let owner = match plugin.fields.get("author") {
+        Some(author) if author["name"].is_string() => author.clone(),
+        _ => json!({"name": plugin.name}),
+    };
     let mut entry = json!({"name": plugin.name, "source": "./"});
-    let mut fields = json!({"name": name, "owner": owner.cloned().unwrap_or_else(|| json!({"name": plugin.name}))});
+    let mut fields = Object::new();
+    fields.insert("name".into(), json!(name));
+    fields.insert("owner".into(), owner);
     if let Some(description) = plugin.fields.get("description") {
-        (fields["description"], entry["description"]) = (description.clone(), description.clone());
+        fields.insert("description".into(), description.clone());
+        entry["description"] = description.clone();
     }
-    fields["plugins"] = json!([entry]);
-    let fields = fields.as_object().cloned().unwrap_or_default();
-    Listing { catalog: Catalog { name, fields, entries: vec![Some(plugin.name.clone())] }, plugins: vec![plugin] }
+    fields.insert("plugins".into(), json!([entry]));
+    Catalog { name, fields, entries: vec![Some(plugin.name.clone())] }
 }
 
-fn listed_plugins<'a>(root: &Node<'a>, tree: &Tree, origin: &str, diagnostics: &mut Vec<Diagnostic>) -> Listing<'a> {
+/// Reads a source that is a marketplace. `root` is the whole of its catalog.
+fn read_marketplace<'a>(root: &Node<'a>, tree: &Tree, origin: &str, diagnostics: &mut Vec<Diagnostic>) -> Listing<'a> {
     manifest::check_catalog(root, diagnostics);
-    let entries =
-        root.get("plugins").filter(|list| list.value.is_array()).map(|list| list.one_or_many()).unwrap_or_default();
-    let base = root.value["metadata"]["pluginRoot"].as_str().and_then(RelPath::parse).unwrap_or_default();
-    let read: Vec<_> = entries
-        .par_iter()
-        .map(|entry| {
-            let mut found = Vec::new();
-            let plugin = local_folder(entry, &base, tree, &mut found).map(|folder| {
-                plugin_source(tree, origin, folder, Some(entry.clone()), entry.text("name").unwrap_or(""), &mut found)
-            });
-            (plugin, found)
-        })
-        .collect();
-    let fields = root.value.as_object().cloned().unwrap_or_default();
-    let catalog = Catalog { name: root.text("name").unwrap_or("").to_owned(), fields, entries: Vec::new() };
-    let mut listing = Listing { catalog, plugins: Vec::new() };
-    let (mut entry_names, mut slugs) = (BTreeSet::new(), BTreeSet::new());
-    for (entry, (plugin, found)) in entries.iter().zip(read) {
-        diagnostics.extend(found);
-        let is_new = entry_names.insert(entry.text("name"))
-            & plugin.as_ref().is_none_or(|plugin| slugs.insert(slug(&plugin.name)));
-        if !is_new {
-            let name = plugin.as_ref().map_or(entry.text("name").unwrap_or(""), |plugin| &plugin.name);
-            let error = entry
-                .get("name")
-                .unwrap_or(entry.clone())
-                .error("duplicate-name", format!("two plugins are named `{name}`"));
-            diagnostics.push(error.fix("rename one; case and punctuation do not tell names apart on every host"));
+    let mut catalog = Catalog {
+        name: root.text("name").unwrap_or("").to_owned(),
+        fields: root.value.as_object().cloned().unwrap_or_default(),
+        entries: Vec::new(),
+    };
+    let mut plugins = Vec::new();
+    let mut taken_names = TakenNames::default();
+    for entry in read_entries(root, tree, origin) {
+        let duplicate = taken_names.claim(&entry).err();
+        diagnostics.extend(entry.diagnostics);
+        catalog.entries.push(entry.plugin.as_ref().map(|plugin| plugin.name.clone()));
+        match duplicate {
+            Some(error) => diagnostics.push(error),
+            None => plugins.extend(entry.plugin),
         }
-        listing.catalog.entries.push(plugin.as_ref().map(|plugin| plugin.name.clone()));
-        listing.plugins.extend(plugin.filter(|_| is_new));
     }
-    diagnostics.extend(unlisted_plugins(tree, &listing.plugins, origin));
-    listing
+    warn_of_unlisted_plugins(tree, &plugins, origin, diagnostics);
+    Listing { catalog, plugins }
 }
 
-/// `None` for a remote entry, or after reporting a mistake.
-fn local_folder(entry: &Node<'_>, base: &RelPath, tree: &Tree, diagnostics: &mut Vec<Diagnostic>) -> Option<RelPath> {
-    let (Some(source), Some(_)) = (entry.get("source"), entry.text("name")) else {
-        diagnostics.push(
-            entry
-                .error("manifest", "the entry needs a `name` and a `source`")
-                .fix(r#"write {"name": "p", "source": "./plugins/p"}"#),
-        );
-        return None;
+/// One element of a catalog's `plugins`, with what was found in reading it.
+struct Entry<'a> {
+    node: Node<'a>,
+    /// The entry's plugin, unless it is remote or its folder is wrong.
+    plugin: Option<PluginSource<'a>>,
+    diagnostics: Vec<Diagnostic>,
+}
+
+/// Reads the catalog's entries in parallel, and returns them in order.
+fn read_entries<'a>(root: &Node<'a>, tree: &Tree, origin: &str) -> Vec<Entry<'a>> {
+    if !root.value["plugins"].is_array() {
+        return Vec::new();
+    }
+    let plugin_root = root.value["metadata"]["pluginRoot"].as_str().and_then(RelPath::parse).unwrap_or_default();
+    root.values_under("plugins").into_par_iter().map(|node| read_entry(node, &plugin_root, tree, origin)).collect()
+}
+
+fn read_entry<'a>(node: Node<'a>, plugin_root: &RelPath, tree: &Tree, origin: &str) -> Entry<'a> {
+    let mut diagnostics = Vec::new();
+    let mut plugin = None;
+    match local_folder(&node, plugin_root, tree) {
+        Ok(Some(folder)) => {
+            let entry_name = node.text("name").unwrap_or("");
+            plugin = Some(PluginSource::read(tree, origin, folder, Some(node.clone()), entry_name, &mut diagnostics));
+        }
+        Ok(None) => {}
+        Err(error) => diagnostics.push(error),
+    }
+    Entry { node, plugin, diagnostics }
+}
+
+/// The folder of an entry's plugin in the source, or `None` if the plugin is remote.
+fn local_folder(entry: &Node<'_>, plugin_root: &RelPath, tree: &Tree) -> Result<Option<RelPath>, Diagnostic> {
+    let (Some(source), Some(_name)) = (entry.get("source"), entry.text("name")) else {
+        let error = entry.error("manifest", "the entry needs a `name` and a `source`");
+        return Err(error.fix(r#"write {"name": "p", "source": "./plugins/p"}"#));
     };
-    let written = source.value.as_str()?;
+    let Some(written) = source.value.as_str() else { return Ok(None) };
     // `metadata.pluginRoot` applies to a bare name only.
-    let folder = if written.contains('/') || written == "." { RelPath::parse(written) } else { base.resolve(written) };
-    let found = folder.as_ref().filter(|folder| tree::is_folder(tree, folder));
-    if found.is_none() {
-        diagnostics.push(match folder {
-            Some(_) => source
-                .error("missing-file", format!("the source has no folder `{written}`"))
-                .fix("correct the path; a git-ignored or excluded folder is not source"),
-            None => source
-                .error("path-escapes", format!("`{written}` leaves the source"))
-                .fix("move the plugin below the marketplace's folder"),
-        });
+    let is_bare_name = !written.contains('/') && written != ".";
+    let folder = if is_bare_name { plugin_root.resolve(written) } else { RelPath::parse(written) };
+    let Some(folder) = folder else {
+        let error = source.error("path-escapes", format!("`{written}` leaves the source"));
+        return Err(error.fix("move the plugin below the marketplace's folder"));
+    };
+    if !tree::is_folder(tree, &folder) {
+        let error = source.error("missing-file", format!("the source has no folder `{written}`"));
+        return Err(error.fix("correct the path; a git-ignored or excluded folder is not source"));
     }
-    found.cloned()
+    Ok(Some(folder))
 }
 
-fn plugin_source<'a>(
+/// The names of the entries so far. Two entries clash if they have one name, or if their plugins have one slug.
+#[derive(Default)]
+struct TakenNames<'a> {
+    entry_names: BTreeSet<Option<&'a str>>,
+    plugin_slugs: BTreeSet<String>,
+}
+
+impl<'a> TakenNames<'a> {
+    /// Records an entry's names, and fails if an earlier entry has either of them.
+    fn claim(&mut self, entry: &Entry<'a>) -> Result<(), Diagnostic> {
+        let entry_name = entry.node.text("name");
+        let is_new_entry = self.entry_names.insert(entry_name);
+        let is_new_plugin = match &entry.plugin {
+            Some(plugin) => self.plugin_slugs.insert(slug(&plugin.name)),
+            None => true,
+        };
+        if is_new_entry && is_new_plugin {
+            return Ok(());
+        }
+        let name = match &entry.plugin {
+            Some(plugin) => plugin.name.as_str(),
+            None => entry_name.unwrap_or(""),
+        };
+        let place = entry.node.get("name").unwrap_or_else(|| entry.node.clone());
+        let error = place.error("duplicate-name", format!("two plugins are named `{name}`"));
+        Err(error.fix("rename one; case and punctuation do not tell names apart on every host"))
+    }
+}
+
+/// Warns of each manifest that lies in no listed plugin's folder.
+fn warn_of_unlisted_plugins(
     tree: &Tree,
+    plugins: &[PluginSource<'_>],
     origin: &str,
-    folder: RelPath,
-    entry: Option<Node<'a>>,
-    fallback_name: &str,
     diagnostics: &mut Vec<Diagnostic>,
-) -> PluginSource<'a> {
-    let origin = shown(origin, folder.as_str());
-    let files = tree::subtree(tree, &folder);
-    let parsed = files.get(MANIFEST).map(|file| JsonFile::parse(file, shown(&origin, MANIFEST)));
-    let manifest = parsed.and_then(|parsed| parsed.map_err(|error| diagnostics.push(error)).ok());
-    let root = manifest.as_ref().map(JsonFile::root);
-    manifest::check_plugin(root.as_ref(), entry.as_ref(), diagnostics);
-    let declared = [entry.as_ref(), root.as_ref()].into_iter().flatten().filter_map(|node| node.value.as_object());
-    let mut fields: Object = declared.flatten().map(|(key, value)| (key.clone(), value.clone())).collect();
-    let name = fields.get("name").and_then(Value::as_str).unwrap_or(fallback_name);
-    // A bad name is an error already; a plain one in its place lets the other checks run.
-    let name = if manifest::is_plain_name(name) { name.to_owned() } else { slug(name) };
-    fields.insert("name".into(), name.clone().into());
-    PluginSource { name, folder, origin, files, fields, manifest, entry }
-}
-
-fn unlisted_plugins(tree: &Tree, plugins: &[PluginSource<'_>], origin: &str) -> Vec<Diagnostic> {
+) {
+    // A plugin at the source's root holds every file.
+    if plugins.iter().any(|plugin| plugin.folder.is_root()) {
+        return;
+    }
     let listed: BTreeSet<&str> = plugins.iter().map(|plugin| plugin.folder.as_str()).collect();
-    let is_unlisted = |path: &&RelPath| {
-        path.as_str().ends_with(MANIFEST)
-            && !listed.contains("")
-            && !path.folders().any(|folder| listed.contains(folder))
-    };
-    let warning = |path: &RelPath| {
-        Diagnostic::warning("unlisted-plugin", "the catalog does not list this plugin, so it is not built")
-            .file(shown(origin, path.as_str()))
-            .fix(format!("add an entry to {CATALOG}, or leave the folder out with `exclude`"))
-    };
-    tree.keys().filter(is_unlisted).map(warning).collect()
+    for path in tree.keys().filter(|path| path.as_str().ends_with(MANIFEST)) {
+        if path.folders().any(|folder| listed.contains(folder)) {
+            continue;
+        }
+        let warning =
+            Diagnostic::warning("unlisted-plugin", "the catalog does not list this plugin, so it is not built")
+                .file(shown(origin, path.as_str()))
+                .fix(format!("add an entry to {CATALOG}, or leave the folder out with `exclude`"));
+        diagnostics.push(warning);
+    }
 }

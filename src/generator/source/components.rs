@@ -1,8 +1,8 @@
-//! Reads skills, commands, agents and session prose from their Markdown.
+//! Turns one parsed Markdown file into the model's skill, command, agent or session prose.
 
 use serde::de::DeserializeOwned;
 
-use super::frontmatter::{MAX_NAMED_KEYS, Markdown};
+use super::frontmatter::{MAX_REPORTED_KEYS, Markdown};
 use super::lints;
 use crate::generator::diagnostic::{Diagnostic, suggestion};
 use crate::generator::model::{Agent, Convention, Kind, Prompt};
@@ -24,27 +24,30 @@ const AGENT_KEYS: [&str; 17] = [
 ];
 const PROSE_KEYS: [&str; 4] = ["inject", "switch", "profile", "hosts"];
 const EFFORTS: [&str; 5] = ["low", "medium", "high", "xhigh", "max"];
+/// A description that is taken from the body is cut to this many characters.
+const MAX_FALLBACK_DESCRIPTION: usize = 100;
 
-pub(super) fn prompt(
+/// Reads a skill or a command.
+pub(super) fn read_prompt(
     kind: Kind,
     name: String,
     path: &RelPath,
     file: Markdown<'_>,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Prompt {
-    file.misspelt_keys(&PROMPT_KEYS, diagnostics);
-    let parts: Vec<_> = ["description", "when_to_use"].iter().filter_map(|key| file.string(key)).collect();
-    let description =
-        if parts.is_empty() { first_line(&file.body).unwrap_or(&name).to_owned() } else { parts.join(" - ") };
-    lints::frontmatter(&file, diagnostics);
-    lints::prompt(&file, kind, &description, diagnostics);
+    file.warn_of_misspelt_keys(&PROMPT_KEYS, diagnostics);
+    let stated: Vec<String> = ["description", "when_to_use"].iter().filter_map(|key| file.string(key)).collect();
+    let has_description = !stated.is_empty();
+    let description = if has_description { stated.join(" - ") } else { fallback_description(&file.body, &name) };
+    lints::check_frontmatter(&file, diagnostics);
+    lints::check_prompt(&file, kind, &description, diagnostics);
     Prompt {
         kind,
         name,
         path: path.clone(),
         description,
         // Claude Code does not show the model what has no description.
-        model_invocable: !parts.is_empty() && file.flag("disable-model-invocation") != Some(true),
+        model_invocable: has_description && file.flag("disable-model-invocation") != Some(true),
         user_invocable: file.flag("user-invocable") != Some(false),
         argument_hint: file.string("argument-hint"),
         grants: file.rules("allowed-tools").unwrap_or_default(),
@@ -54,33 +57,21 @@ pub(super) fn prompt(
     }
 }
 
-pub(super) fn agent(prefix: &str, path: &RelPath, file: Markdown<'_>, diagnostics: &mut Vec<Diagnostic>) -> Agent {
-    file.misspelt_keys(&AGENT_KEYS, diagnostics);
-    let name = [prefix, &file.string("name").unwrap_or_else(|| stem(path).to_owned())].concat();
-    let tool_policy = ToolPolicy {
-        allow: file.rules("tools").filter(|rules| rules.iter().all(|rule| rule.tool != "*")),
-        deny: file.rules("disallowedTools").unwrap_or_default(),
-    };
-    lints::frontmatter(&file, diagnostics);
-    lints::agent(&file, &tool_policy, diagnostics);
-    let (effort, unknown) = match file.string("effort") {
-        Some(effort) if !EFFORTS.contains(&effort.as_str()) => (None, Some(effort)),
-        effort => (effort, None),
-    };
-    if let Some(effort) = unknown {
-        let warning = Diagnostic::warning(
-            "ignored-key",
-            format!("`{effort}` is not an effort level, so other hosts do not get it"),
-        );
-        diagnostics.push(file.at("effort", warning.fix(format!("use one of {}", EFFORTS.join(", ")))));
-    }
+/// Reads an agent. `prefix` is the start of its name that comes from its subfolders, as in `git:`.
+pub(super) fn read_agent(prefix: &str, path: &RelPath, file: Markdown<'_>, diagnostics: &mut Vec<Diagnostic>) -> Agent {
+    file.warn_of_misspelt_keys(&AGENT_KEYS, diagnostics);
+    let own_name = file.string("name").unwrap_or_else(|| stem(path).to_owned());
+    let name = format!("{prefix}{own_name}");
+    let tool_policy = read_tool_policy(&file);
+    lints::check_frontmatter(&file, diagnostics);
+    lints::check_agent(&file, &tool_policy, diagnostics);
     Agent {
-        description: file.string("description").unwrap_or_else(|| first_line(&file.body).unwrap_or(&name).to_owned()),
+        description: file.string("description").unwrap_or_else(|| fallback_description(&file.body, &name)),
         name,
         path: path.clone(),
         tool_policy,
         model: file.string("model").filter(|model| model != "inherit"),
-        effort,
+        effort: read_effort(&file, diagnostics),
         color: file.string("color"),
         skills: file.words("skills"),
         fields: file.fields,
@@ -88,64 +79,96 @@ pub(super) fn agent(prefix: &str, path: &RelPath, file: Markdown<'_>, diagnostic
     }
 }
 
-/// `None` for a file that does not ask to be injected.
-pub(super) fn convention(path: &RelPath, file: Markdown<'_>, diagnostics: &mut Vec<Diagnostic>) -> Option<Convention> {
+/// Reads an agent's tool lists. A `*` in `tools` allows everything, as having no list does.
+fn read_tool_policy(file: &Markdown<'_>) -> ToolPolicy {
+    ToolPolicy {
+        allow: file.rules("tools").filter(|rules| rules.iter().all(|rule| rule.tool != "*")),
+        deny: file.rules("disallowedTools").unwrap_or_default(),
+    }
+}
+
+/// Reads an agent's effort level. An unknown one is reported and left out.
+fn read_effort(file: &Markdown<'_>, diagnostics: &mut Vec<Diagnostic>) -> Option<String> {
+    let effort = file.string("effort")?;
+    if EFFORTS.contains(&effort.as_str()) {
+        return Some(effort);
+    }
+    let message = format!("`{effort}` is not an effort level, so other hosts do not get it");
+    let warning = Diagnostic::warning("ignored-key", message).fix(format!("use one of {}", EFFORTS.join(", ")));
+    diagnostics.push(file.at("effort", warning));
+    None
+}
+
+/// Reads session prose. A file with no `inject` key is none, and is only checked for a slip that hides that key.
+pub(super) fn read_convention(
+    path: &RelPath,
+    file: Markdown<'_>,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Convention> {
     if !file.fields.contains_key("inject") {
-        file.misspelt_keys(&["inject"], diagnostics);
-        lints::frontmatter(&file, diagnostics);
+        file.warn_of_misspelt_keys(&["inject"], diagnostics);
+        lints::check_frontmatter(&file, diagnostics);
         return None;
     }
-    for key in file
-        .fields
-        .keys()
-        .filter(|key| !PROSE_KEYS.contains(&key.as_str()) && *key != "description")
-        .take(MAX_NAMED_KEYS)
-    {
-        let fix = suggestion(key, PROSE_KEYS, &format!("the keys are {}", PROSE_KEYS.join(", ")));
-        diagnostics
-            .push(file.at(key, Diagnostic::error("frontmatter", format!("session prose has no key `{key}`")).fix(fix)));
-    }
-    let switch = file.string("switch");
-    if switch.as_deref().is_some_and(|name| !is_switch_name(name)) {
-        diagnostics.push(
-            file.at(
-                "switch",
-                Diagnostic::error("frontmatter", "this is not a switch's name")
-                    .fix("write `FND_` and capitals, as in `FND_LEAN`"),
-            ),
-        );
-    }
+    refuse_unknown_prose_keys(&file, diagnostics);
+    let switch = read_switch(&file, diagnostics);
+    let audience = read_choices(&file, "inject", diagnostics);
+    let hosts = if file.fields.contains_key("hosts") {
+        read_choices(&file, "hosts", diagnostics)
+    } else {
+        Host::all().collect()
+    };
     Some(Convention {
         name: stem(path).to_owned(),
         path: path.clone(),
-        audience: choices(&file, "inject", diagnostics),
+        audience,
         switch,
         profile: file.string("profile"),
-        hosts: if file.fields.contains_key("hosts") {
-            choices(&file, "hosts", diagnostics)
-        } else {
-            Host::all().collect()
-        },
+        hosts,
         body: file.body,
     })
 }
 
-fn choices<T: DeserializeOwned>(file: &Markdown<'_>, key: &str, diagnostics: &mut Vec<Diagnostic>) -> Vec<T> {
-    serde_json::from_value(file.words(key).into()).unwrap_or_else(|error| {
-        diagnostics.push(file.at(
-            key,
-            Diagnostic::error("frontmatter", error.to_string()).fix("use one of those values, or a list of them"),
-        ));
-        Vec::new()
-    })
+fn refuse_unknown_prose_keys(file: &Markdown<'_>, diagnostics: &mut Vec<Diagnostic>) {
+    let unknown_keys = file.fields.keys().filter(|key| !PROSE_KEYS.contains(&key.as_str()) && *key != "description");
+    for key in unknown_keys.take(MAX_REPORTED_KEYS) {
+        let error = Diagnostic::error("frontmatter", format!("session prose has no key `{key}`"));
+        let fix = suggestion(key, PROSE_KEYS, &format!("the keys are {}", PROSE_KEYS.join(", ")));
+        diagnostics.push(file.at(key, error.fix(fix)));
+    }
 }
 
+fn read_switch(file: &Markdown<'_>, diagnostics: &mut Vec<Diagnostic>) -> Option<String> {
+    let switch = file.string("switch")?;
+    if !is_switch_name(&switch) {
+        let error = Diagnostic::error("frontmatter", "this is not a switch's name");
+        diagnostics.push(file.at("switch", error.fix("write `FND_` and capitals, as in `FND_LEAN`")));
+    }
+    Some(switch)
+}
+
+/// Reads a key whose words must each name a `T`. If one does not, that is reported and the list is empty.
+fn read_choices<T: DeserializeOwned>(file: &Markdown<'_>, key: &str, diagnostics: &mut Vec<Diagnostic>) -> Vec<T> {
+    match serde_json::from_value(file.words(key).into()) {
+        Ok(choices) => choices,
+        Err(cause) => {
+            let error = Diagnostic::error("frontmatter", cause.to_string());
+            diagnostics.push(file.at(key, error.fix("use one of those values, or a list of them")));
+            Vec::new()
+        }
+    }
+}
+
+/// The file's name without `.md`.
 pub(super) fn stem(path: &RelPath) -> &str {
     path.name().strip_suffix(".md").unwrap_or(path.name())
 }
 
-/// What Claude Code shows people for a component with no description.
-fn first_line(body: &str) -> Option<&str> {
-    let line = body.lines().map(|line| line.trim_start_matches('#').trim()).find(|line| !line.is_empty())?;
-    Some(line.char_indices().nth(100).map_or(line, |(end, _)| &line[..end]))
+/// What Claude Code shows people for a component with no description: the body's first line, else the name.
+fn fallback_description(body: &str, name: &str) -> String {
+    let mut lines = body.lines().map(|line| line.trim_start_matches('#').trim());
+    match lines.find(|line| !line.is_empty()) {
+        Some(line) => line.chars().take(MAX_FALLBACK_DESCRIPTION).collect(),
+        None => name.to_owned(),
+    }
 }

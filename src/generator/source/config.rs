@@ -1,20 +1,25 @@
-//! `fnd-gen.toml`. The JSON Schema is generated from these types, doc comments included.
+//! The types into which `fnd-gen.toml` is read. Those of its hooks are in `builtins`, and per-host ones in `overrides`.
+//!
+//! The JSON Schema is generated from these types, and their doc comments are its text. So a note that is meant only for
+//! readers of the code is a `//` comment.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::builtins::Builtins;
-use super::config_errors::unreadable;
-use super::host_settings;
 use super::overrides::{AgentOverrides, ModelRow, ServerOverrides};
+use super::typed_path::TypedPath;
+use super::{config_errors, host_settings};
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::model::LossKind;
-use crate::protocol::Host;
 use crate::protocol::policy::Profile;
+use crate::protocol::{Host, TomlFormat};
 
 pub(crate) const CONFIG_FILE: &str = "fnd-gen.toml";
+const DEFAULT_TAG: &str = "{plugin}--v{version}";
 
 /// The settings of an fnd-gen project. Paths are relative to this file.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -24,7 +29,7 @@ pub(crate) struct Config {
     /// The format of this file. Default: 1.
     #[serde(rename = "format")]
     #[schemars(with = "Option<u64>")]
-    _format: crate::protocol::TomlFormat,
+    _format: TomlFormat,
     /// The Claude Code plugin or marketplace. Default: `source-plugin` if it exists, else this folder.
     pub(crate) source: Option<TypedPath>,
     /// The output folder. Default: `generated`.
@@ -47,36 +52,26 @@ pub(crate) struct Config {
     pub(crate) plugins: BTreeMap<String, PluginConfig>,
 }
 
-/// What a shell or Windows would read another way is refused: taken literally, it names the wrong file in silence.
-#[derive(Debug, Deserialize, JsonSchema)]
-#[serde(try_from = "String")]
-#[schemars(inline, description = "")]
-pub(crate) struct TypedPath(String);
+impl Config {
+    /// Reads the text of a config, or explains the first mistake in it.
+    pub(crate) fn parse(text: &str) -> Result<Self, Diagnostic> {
+        Self::read_toml(text).map_err(|error| config_errors::explain(text, &error).file(CONFIG_FILE))
+    }
 
-impl TryFrom<String> for TypedPath {
-    type Error = &'static str;
+    fn read_toml(text: &str) -> Result<Self, toml_edit::de::Error> {
+        let config = toml_edit::de::from_str(text)?;
+        host_settings::check(text)?;
+        Ok(config)
+    }
 
-    fn try_from(path: String) -> Result<Self, Self::Error> {
-        // In a glob, one may escape a bracket.
-        let has_backslash = path.split('\\').skip(1).any(|rest| !rest.starts_with(['[', ']', '{', '}']));
-        if path == "~" || path.starts_with("~/") {
-            Err("`~` does not stand for the home folder here")
-        } else if has_backslash || path.contains(char::is_control) {
-            Err("the path holds a backslash")
-        } else {
-            Ok(Self(path))
-        }
+    /// A plugin's settings, which are the defaults if the config does not name it.
+    pub(crate) fn plugin(&self, name: &str) -> &PluginConfig {
+        static DEFAULT: LazyLock<PluginConfig> = LazyLock::new(PluginConfig::default);
+        self.plugins.get(name).unwrap_or(&DEFAULT)
     }
 }
 
-impl std::ops::Deref for TypedPath {
-    type Target = str;
-
-    fn deref(&self) -> &str {
-        &self.0
-    }
-}
-
+// A place in one of the author's files that must hold the version.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a `[[markers]]` table")]
 pub(crate) struct Marker {
@@ -89,6 +84,7 @@ pub(crate) struct Marker {
     pub(crate) plugin: Option<String>,
 }
 
+// How releases are tagged and published.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, expecting = "a table")]
 pub(crate) struct Release {
@@ -98,18 +94,21 @@ pub(crate) struct Release {
     pub(crate) dist: Option<DistBranch>,
 }
 
+impl Release {
+    /// The name of the git tag for one version of a plugin.
+    pub(crate) fn tag(&self, plugin: &str, version: &str) -> String {
+        let pattern = self.tag.as_deref().unwrap_or(DEFAULT_TAG);
+        pattern.replace("{plugin}", plugin).replace("{version}", version)
+    }
+}
+
+// The git branch from which users install the built plugins.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table such as { url = \"https://...\", branch = \"dist\" }")]
 pub(crate) struct DistBranch {
     /// The repository, as `git clone` takes it.
     pub(crate) url: String,
     pub(crate) branch: String,
-}
-
-impl Release {
-    pub(crate) fn tag(&self, plugin: &str, version: &str) -> String {
-        self.tag.as_deref().unwrap_or("{plugin}--v{version}").replace("{plugin}", plugin).replace("{version}", version)
-    }
 }
 
 /// What to do about things that a host cannot do.
@@ -120,6 +119,7 @@ pub(crate) struct LossPolicy {
     pub(crate) accept: Vec<Acceptance>,
 }
 
+// What a build does about a loss that no entry of `accept` matches.
 #[derive(Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Unaccepted {
@@ -141,6 +141,7 @@ pub(crate) struct Acceptance {
     pub(crate) file: Option<TypedPath>,
 }
 
+// The table `[plugins.NAME]`.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case", expecting = "a table")]
 pub(crate) struct PluginConfig {
@@ -156,17 +157,4 @@ pub(crate) struct PluginConfig {
     pub(crate) mcp: BTreeMap<String, ServerOverrides>,
     /// The servers that Cursor's `mcp.pruned.json` keeps, most important first.
     pub(crate) mcp_priority: Vec<String>,
-}
-
-impl Config {
-    pub(crate) fn parse(text: &str) -> Result<Self, Diagnostic> {
-        let config = toml_edit::de::from_str(text).map_err(|error| unreadable(text, &error))?;
-        host_settings::check(text).map_err(|error| unreadable(text, &error))?;
-        Ok(config)
-    }
-
-    pub(crate) fn plugin(&self, name: &str) -> &PluginConfig {
-        static DEFAULT: std::sync::LazyLock<PluginConfig> = std::sync::LazyLock::new(PluginConfig::default);
-        self.plugins.get(name).unwrap_or(&DEFAULT)
-    }
 }

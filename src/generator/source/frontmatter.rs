@@ -1,88 +1,65 @@
 //! Markdown with frontmatter, read as Claude Code reads it.
+//!
+//! The frontmatter is tried as YAML first. If that fails, it is tried again with its troublesome values in quotes.
 
 use serde_json::Value;
 
-use super::yaml::YamlError;
-use super::{lints, text_of, yaml};
+use super::encoding::text_of;
+use super::spelling::misspelt_key;
+use super::yaml::{self, DELIMITER, YamlError};
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::model::{Object, as_text};
 use crate::generator::tree::File;
 use crate::protocol::tools::ToolRule;
 
 const MAX_FRONTMATTER_BYTES: usize = 1 << 20;
-/// Placing a key reads the whole file.
-pub(super) const MAX_NAMED_KEYS: usize = 100;
+/// The most keys of one file that are reported, because finding each key's line reads the whole file.
+pub(super) const MAX_REPORTED_KEYS: usize = 100;
+/// The hyphen, the dashes that editors put in its place, and invisible characters.
+const DELIMITER_LOOKALIKES: &str = "-\u{2010}\u{2013}\u{2014}\u{2212}\u{200b}\u{feff}";
+/// The characters that have a meaning in a YAML value without quotes.
+const YAML_SYNTAX: [char; 13] = ['{', '}', '[', ']', '*', '&', '#', '!', '|', '>', '%', '@', '`'];
 
+/// A Markdown file, split into the keys of its frontmatter and its body.
 pub(super) struct Markdown<'a> {
+    /// The file's name in diagnostics.
     pub(super) shown: String,
+    /// The whole file.
     pub(super) text: &'a str,
     pub(super) fields: Object,
-    /// With Unix line ends, whatever the file has.
+    /// The text below the frontmatter, with Unix line ends whatever the file has.
     pub(super) body: String,
 }
 
 impl<'a> Markdown<'a> {
     pub(super) fn parse(file: &'a File, shown: String) -> Result<Self, Diagnostic> {
         let text = text_of(file, &shown)?;
-        let error = |code, message: &str, line, column| {
-            Diagnostic::error(code, message).file(&shown).position(text, line, column)
-        };
-        let (head, body) = match yaml::split_frontmatter(text) {
-            Some(parts) => parts,
-            None if text.starts_with("---\r") && !text.contains('\n') => {
-                return Err(error("encoding", "the lines end in CR alone, which hosts do not read", 1, 1)
-                    .fix("save the file with LF or CRLF line ends"));
-            }
-            None if opens_frontmatter(text) => {
-                return Err(
-                    error("frontmatter", "the frontmatter never ends", 1, 1).fix("close it with a line of `---`")
-                );
-            }
-            None => ("", text),
-        };
-        if head.len() > MAX_FRONTMATTER_BYTES {
-            return Err(error("limit", "the frontmatter is larger than 1 MB", 1, 1).fix("move long text into the body"));
-        }
-        let head = unix_lines(head);
-        let second_try =
-            |first: YamlError| if first.is_limit { Err(first) } else { yaml::read_leniently(&quote_values(&head)) };
-        let fields = match yaml::read_leniently(&head).or_else(second_try) {
-            Ok(Value::Object(fields)) => fields,
-            Ok(Value::Null) => Object::new(),
-            Ok(_) => {
-                return Err(error("frontmatter", "the frontmatter is not a map", 2, 1).fix("write `key: value` lines"));
-            }
-            Err(cause) if cause.is_limit => {
-                let message = format!("the frontmatter is refused: {}", cause.message);
-                return Err(error("limit", &message, cause.line + 1, cause.column).fix("flatten it"));
-            }
-            Err(cause) => {
-                let message = format!("the frontmatter is not YAML: {}", cause.message);
-                let fix = "quote the value, or indent the lines that continue it";
-                return Err(error("frontmatter", &message, cause.line + 1, cause.column)
-                    .fix(fix)
-                    .or_lookalike(&text[..text.len() - body.len()]));
-            }
-        };
-        Ok(Self { shown, text, fields, body: unix_lines(body) })
+        let (head, body) = split_head_and_body(text).map_err(|error| error.file(&shown))?;
+        let fields = read_fields(text, head, body).map_err(|error| error.file(&shown))?;
+        Ok(Self { shown, text, fields, body: with_unix_line_ends(body) })
     }
 
-    /// Points a diagnostic at a key's line, or at the top of the file.
+    /// Points a diagnostic at a key's line, or at the top of the file if it has no such key.
     pub(super) fn at(&self, key: &str, diagnostic: Diagnostic) -> Diagnostic {
-        let start = self.text.find(&format!("\n{key}:")).map(|at| at + 1);
-        diagnostic.file(&self.shown).span(self.text, start.map_or(0..0, |start| start..start + key.len()))
+        let span = match self.text.find(&format!("\n{key}:")) {
+            Some(newline) => newline + 1..newline + 1 + key.len(),
+            None => 0..0,
+        };
+        diagnostic.file(&self.shown).span(self.text, span)
     }
 
-    /// A scalar as text. A list reads as it was typed: YAML makes one of `[file]`.
+    /// A key's value as text, unless it is blank. A list reads as it was typed, because YAML makes one of `[file]`.
     pub(super) fn string(&self, key: &str) -> Option<String> {
         let text = match self.fields.get(key)? {
             Value::Null => return None,
-            Value::Array(items) => format!("[{}]", items.iter().map(as_text).collect::<Vec<_>>().join(", ")),
+            Value::Array(items) => format!("[{}]", join_with_commas(items)),
             value => as_text(value),
         };
-        Some(text.trim().to_owned()).filter(|text| !text.is_empty())
+        let text = text.trim();
+        if text.is_empty() { None } else { Some(text.to_owned()) }
     }
 
+    /// A key's value as true or false, if it is one of the words for those.
     pub(super) fn flag(&self, key: &str) -> Option<bool> {
         match self.string(key)?.to_lowercase().as_str() {
             "true" | "yes" | "on" | "1" => Some(true),
@@ -91,75 +68,186 @@ impl<'a> Markdown<'a> {
         }
     }
 
-    /// A YAML list, or one string of entries set apart by commas or spaces.
+    /// A key's tool rules. They are a YAML list, or one string of entries set apart by commas or spaces.
     pub(super) fn rules(&self, key: &str) -> Option<Vec<ToolRule>> {
-        Some(match self.fields.get(key)? {
+        let rules = match self.fields.get(key)? {
             Value::Null => Vec::new(),
-            // YAML splits a flow list inside `Agent(a, b)` too, so the entries are joined again first.
-            Value::Array(items) => ToolRule::parse_list(&items.iter().map(as_text).collect::<Vec<_>>().join(", ")),
+            // YAML splits a list in brackets inside `Agent(a, b)` too, so the entries are joined again first.
+            Value::Array(items) => ToolRule::parse_list(&join_with_commas(items)),
             value => ToolRule::parse_list(&as_text(value)),
-        })
+        };
+        Some(rules)
     }
 
+    /// A key's list of words, which may be written in the same ways as tool rules.
     pub(super) fn words(&self, key: &str) -> Vec<String> {
         self.rules(key).unwrap_or_default().iter().map(ToolRule::to_string).collect()
     }
 
-    pub(super) fn misspelt_keys(&self, known: &[&str], diagnostics: &mut Vec<Diagnostic>) {
-        let found = self.fields.keys().filter_map(|key| Some(self.at(key, lints::misspelt_key(key, known)?)));
-        diagnostics.extend(found.take(MAX_NAMED_KEYS));
+    /// Warns of keys that look like a misspelling of a `known` one.
+    pub(super) fn warn_of_misspelt_keys(&self, known: &[&str], diagnostics: &mut Vec<Diagnostic>) {
+        let warnings = self.fields.keys().filter_map(|key| {
+            let warning = misspelt_key(key, known)?;
+            Some(self.at(key, warning))
+        });
+        diagnostics.extend(warnings.take(MAX_REPORTED_KEYS));
     }
 }
 
-fn unix_lines(text: &str) -> String {
-    if memchr::memchr(b'\r', text.as_bytes()).is_some() { text.replace("\r\n", "\n") } else { text.to_owned() }
+/// Splits a file into its frontmatter, which is empty if it has none, and its body.
+fn split_head_and_body(text: &str) -> Result<(&str, &str), Diagnostic> {
+    if let Some(parts) = yaml::split_frontmatter(text) {
+        return Ok(parts);
+    }
+    if text.starts_with("---\r") && !text.contains('\n') {
+        let error = Diagnostic::error("encoding", "the lines end in CR alone, which hosts do not read");
+        return Err(error.position(text, 1, 1).fix("save the file with LF or CRLF line ends"));
+    }
+    if opens_frontmatter(text) {
+        let error = Diagnostic::error("frontmatter", "the frontmatter never ends");
+        return Err(error.position(text, 1, 1).fix("close it with a line of `---`"));
+    }
+    Ok(("", text))
 }
 
-/// Tells unclosed frontmatter from a body that opens with a horizontal rule.
-fn opens_frontmatter(text: &str) -> bool {
-    let mut lines = text.lines();
-    lines.next().is_some_and(|line| line.trim_end() == "---")
-        && lines.next().and_then(key_and_value).is_some_and(|(key, _)| key.starts_with(char::is_lowercase))
+/// Reads the keys of the frontmatter. `head` and `body` are the two parts of `text`.
+fn read_fields(text: &str, head: &str, body: &str) -> Result<Object, Diagnostic> {
+    if head.len() > MAX_FRONTMATTER_BYTES {
+        let error = Diagnostic::error("limit", "the frontmatter is larger than 1 MB");
+        return Err(error.position(text, 1, 1).fix("move long text into the body"));
+    }
+    match read_yaml(&with_unix_line_ends(head)) {
+        Ok(Value::Object(fields)) => Ok(fields),
+        Ok(Value::Null) => Ok(Object::new()),
+        Ok(_) => {
+            let error = Diagnostic::error("frontmatter", "the frontmatter is not a map");
+            Err(error.position(text, 2, 1).fix("write `key: value` lines"))
+        }
+        Err(cause) => Err(unreadable_yaml(text, body, &cause)),
+    }
 }
 
-/// Why the text has no frontmatter although its author meant it to, and the text from where that was meant to start.
-pub(super) fn missed_opening(text: &str) -> Option<(&'static str, String)> {
-    let after_comment = text.trim_start().strip_prefix("<!--").and_then(|text| text.split_once("-->"));
-    let (fence, rest) = after_comment.map_or(text, |(_, rest)| rest).trim_start().split_once('\n')?;
-    let is_fence = fence.trim().chars().all(|c| "-\u{2010}\u{2013}\u{2014}\u{2212}\u{200b}\u{feff}".contains(c));
-    let fix =
-        if fence.trim() == "---" { "remove what stands above the first `---`" } else { "type exactly `---` there" };
-    Some((fix, format!("---\n{rest}"))).filter(|(_, mended)| is_fence && opens_frontmatter(mended))
+/// Reads frontmatter as it stands, and if it is malformed, once more with its values in quotes.
+fn read_yaml(head: &str) -> Result<Value, YamlError> {
+    match yaml::read_leniently(head) {
+        Err(error) if !error.is_limit => yaml::read_leniently(&quote_values(head)),
+        result => result,
+    }
 }
 
-fn key_and_value(line: &str) -> Option<(&str, &str)> {
-    let (key, value) = line.split_once(':')?;
-    let is_key = !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_alphabetic() || b"-_".contains(&byte));
-    (is_key && (value.is_empty() || value.starts_with([' ', '\t']))).then(|| (key, value.trim()))
+/// The error for frontmatter that neither try could read.
+fn unreadable_yaml(text: &str, body: &str, cause: &YamlError) -> Diagnostic {
+    // The YAML starts below the opening `---`.
+    let line = cause.line + 1;
+    if cause.is_limit {
+        let error = Diagnostic::error("limit", format!("the frontmatter is refused: {}", cause.message));
+        return error.position(text, line, cause.column).fix("flatten it");
+    }
+    let above_body = &text[..text.len() - body.len()];
+    Diagnostic::error("frontmatter", format!("the frontmatter is not YAML: {}", cause.message))
+        .position(text, line, cause.column)
+        .fix("quote the value, or indent the lines that continue it")
+        .or_lookalike(above_body)
 }
 
-/// Claude Code's second try: values that YAML would trip over are taken as text, to the end of their line.
+/// Prepares Claude Code's second try. A value that YAML would trip over becomes a string, to the end of its line, and
+/// each tab that indents a line becomes two spaces.
 fn quote_values(head: &str) -> String {
     let mut repaired = String::new();
     for line in head.lines() {
-        match key_and_value(line) {
-            Some((key, value)) if is_meant_as_text(line, value) => {
-                repaired.push_str(&format!("{key}: {}", Value::from(value)))
-            }
-            _ => {
-                let content = line.trim_start_matches('\t');
-                repaired.extend(["  ".repeat(line.len() - content.len()).as_str(), content]);
-            }
+        if let Some((key, value)) = key_and_value(line)
+            && is_meant_as_text(line, value)
+        {
+            repaired.push_str(&format!("{key}: {}", Value::from(value)));
+        } else {
+            let content = line.trim_start_matches('\t');
+            let tab_count = line.len() - content.len();
+            repaired.push_str(&"  ".repeat(tab_count));
+            repaired.push_str(content);
         }
         repaired.push('\n');
     }
     repaired
 }
 
+/// Whether the `value` on this line has YAML's syntax in it only by accident.
 fn is_meant_as_text(line: &str, value: &str) -> bool {
+    let trips_yaml = value.contains(": ") || value.contains(YAML_SYNTAX);
     let is_quoted = ['"', '\''].iter().any(|quote| value.starts_with(*quote) && value.ends_with(*quote));
-    let is_list_or_block = || value.starts_with(['[', '|', '>']) && yaml::read_leniently(line).is_ok();
-    let trips_yaml =
-        value.contains(": ") || value.contains(['{', '}', '[', ']', '*', '&', '#', '!', '|', '>', '%', '@', '`']);
-    trips_yaml && !is_quoted && !is_list_or_block()
+    if !trips_yaml || is_quoted {
+        return false;
+    }
+    let is_list_or_block = value.starts_with(['[', '|', '>']) && yaml::read_leniently(line).is_ok();
+    !is_list_or_block
+}
+
+/// Splits a line of the form `key: value` that is not indented.
+fn key_and_value(line: &str) -> Option<(&str, &str)> {
+    let (key, value) = line.split_once(':')?;
+    let is_key = !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_alphabetic() || b"-_".contains(&byte));
+    let is_set_apart = value.is_empty() || value.starts_with([' ', '\t']);
+    if is_key && is_set_apart { Some((key, value.trim())) } else { None }
+}
+
+/// Whether the text starts with `---` and a key, unlike a body that starts with a horizontal rule.
+fn opens_frontmatter(text: &str) -> bool {
+    let mut lines = text.lines();
+    if !lines.next().is_some_and(yaml::is_delimiter) {
+        return false;
+    }
+    let Some((key, _)) = lines.next().and_then(key_and_value) else { return false };
+    key.starts_with(char::is_lowercase)
+}
+
+/// Frontmatter that hosts do not see, because the file's first line is not exactly `---`.
+pub(super) struct MissedOpening {
+    pub(super) fix: &'static str,
+    /// The file from where the frontmatter was meant to start, with a correct first line.
+    pub(super) corrected_text: String,
+}
+
+impl MissedOpening {
+    /// Looks for an opening that stands below blank lines or a comment, or that is typed with other dashes.
+    pub(super) fn find(text: &str) -> Option<Self> {
+        let (opening, rest) = skip_leading_comment(text).trim_start().split_once('\n')?;
+        let opening = opening.trim();
+        if !opening.chars().all(|c| DELIMITER_LOOKALIKES.contains(c)) {
+            return None;
+        }
+        let corrected_text = format!("{DELIMITER}\n{rest}");
+        if !opens_frontmatter(&corrected_text) {
+            return None;
+        }
+        let fix =
+            if opening == DELIMITER { "remove what stands above the first `---`" } else { "type exactly `---` there" };
+        Some(Self { fix, corrected_text })
+    }
+}
+
+fn skip_leading_comment(text: &str) -> &str {
+    let Some(in_comment) = text.trim_start().strip_prefix("<!--") else { return text };
+    in_comment.split_once("-->").map_or(text, |(_comment, rest)| rest)
+}
+
+fn join_with_commas(items: &[Value]) -> String {
+    items.iter().map(as_text).collect::<Vec<_>>().join(", ")
+}
+
+fn with_unix_line_ends(text: &str) -> String {
+    let has_carriage_return = memchr::memchr(b'\r', text.as_bytes()).is_some();
+    if has_carriage_return { text.replace("\r\n", "\n") } else { text.to_owned() }
+}
+
+/// Parses any text and reads each key in every way, for the fuzzer.
+#[cfg(fuzzing)]
+pub(crate) fn fuzz_frontmatter(text: &str) {
+    let file = File::new(text);
+    let Ok(markdown) = Markdown::parse(&file, String::new()) else { return };
+    for key in markdown.fields.keys() {
+        markdown.string(key);
+        markdown.flag(key);
+        markdown.rules(key);
+        markdown.words(key);
+    }
+    markdown.warn_of_misspelt_keys(&["name", "description"], &mut Vec::new());
 }

@@ -1,12 +1,16 @@
 //! Reads an author's own hooks from Claude Code's syntax.
+//!
+//! A declaration maps each event to a list of groups. A group has a matcher and a list of handlers.
+
+use serde_json::Value;
 
 use super::bundled;
 use super::json::Node;
-use super::lints::COMMON_TOOLS;
-use super::plugin::Loader;
-use crate::generator::diagnostic::{Diagnostic, suggestion};
-use crate::generator::model::{Handler, MANIFEST};
-use crate::generator::tree::RelPath;
+use super::loader::Loader;
+use super::spelling::COMMON_TOOLS;
+use crate::generator::diagnostic::{Diagnostic, did_you_mean, suggestion};
+use crate::generator::model::{Handler, HookSet, MANIFEST};
+use crate::generator::tree::{RelPath, Tree};
 use crate::protocol::matcher::Matcher;
 
 #[rustfmt::skip]
@@ -23,138 +27,182 @@ const HANDLER_KEYS: [&str; 15] = [
     "type", "command", "args", "timeout", "async", "asyncRewake", "rewakeMessage", "rewakeSummary", "if", "shell",
     "onFailure", "statusMessage", "once", "prompt", "url",
 ];
-const SHAPE: &str =
-    r#"write {"hooks": {"EVENT": [{"matcher": "...", "hooks": [{"type": "command", "command": "..."}]}]}}"#;
+/// How a look-behind or a look-ahead opens in a regular expression.
+const LOOKAROUNDS: [&str; 4] = ["(?<!", "(?<=", "(?!", "(?="];
 
-/// A file wraps its events in `hooks`; the manifest gives them bare.
-pub(super) fn read(loader: &mut Loader<'_>, root: &Node<'_>, file: &RelPath) {
-    let has_modules = root.get("modules").is_some();
-    if has_modules {
-        loader.plugin.hooks.modules.push(file.clone());
-        let named = root.value["modules"].as_array().into_iter().flatten();
-        loader.plugin.hooks.entries.extend(named.filter_map(|path| file.parent().resolve(path.as_str()?)));
+const WRITE_THIS_SHAPE: &str =
+    r#"write {"hooks": {"EVENT": [{"matcher": "...", "hooks": [{"type": "command", "command": "..."}]}]}}"#;
+const WRITE_A_MATCHER: &str = "write tool names joined by `|`, or a regular expression such as `mcp__.*`";
+
+/// Adds the hooks of one declaration, which stands in `file`, to the plugin.
+pub(super) fn read(loader: &mut Loader<'_>, declaration: &Node<'_>, file: &RelPath) {
+    let modules = declaration.get("modules");
+    if let Some(modules) = &modules {
+        add_modules(&mut loader.plugin.hooks, modules.value, file);
     }
-    let events = match root.get("hooks") {
+    // A file wraps its events in `hooks`; the manifest gives them bare.
+    let events = match declaration.get("hooks") {
         Some(events) if events.value.is_object() => events,
-        None if file.as_str() == MANIFEST => root.clone(),
-        None if has_modules => return,
-        _ => return loader.diagnostics.push(root.error("hooks", "the file has no `hooks` object").fix(SHAPE)),
+        None if file.as_str() == MANIFEST => declaration.clone(),
+        None if modules.is_some() => return,
+        _ => {
+            let error = declaration.error("hooks", "the file has no `hooks` object");
+            loader.diagnostics.push(error.fix(WRITE_THIS_SHAPE));
+            return;
+        }
     };
-    if loader.source.entry.as_ref().is_some_and(|entry| std::ptr::eq(&entry.value["hooks"], root.value)) {
-        give_way_to_entry(loader, &events);
+    if is_in_catalog_entry(loader, declaration) {
+        remove_replaced_handlers(loader, &events);
     }
     for (event, groups) in events.members() {
-        if !EVENTS.contains(&event) {
-            let fix = suggestion(event, EVENTS, "remove it");
-            loader
-                .diagnostics
-                .push(groups.warning("unknown-key", format!("Claude Code has no event `{event}`")).fix(fix));
-        }
-        for group in groups.one_or_many() {
-            group.misspelt_keys(&["matcher", "hooks"], loader.diagnostics);
-            let Some(handlers) = group.get("hooks").filter(|list| list.value.is_array() && groups.value.is_array())
-            else {
-                loader
-                    .diagnostics
-                    .push(group.error("hooks", "an event takes a list of groups, each with a `hooks` list").fix(SHAPE));
-                continue;
-            };
-            loader.diagnostics.extend(group.get("matcher").and_then(|matcher| check_matcher(&matcher)));
-            for handler in handlers.one_or_many() {
-                check_handler(loader, &handler);
-                loader.plugin.hooks.handlers.push(Handler {
-                    declared_in: file.clone(),
-                    event: event.to_owned(),
-                    matcher: group.text("matcher").unwrap_or("").to_owned(),
-                    fields: handler.value.as_object().cloned().unwrap_or_default(),
-                });
-            }
-        }
+        read_event(loader, event, &groups, file);
     }
 }
 
-/// A catalog entry's hooks replace the plugin's for the same events; with no manifest, for all.
-fn give_way_to_entry(loader: &mut Loader<'_>, events: &Node<'_>) {
+/// Notes the function-hook modules that `file` declares. Their paths are relative to it.
+fn add_modules(hooks: &mut HookSet, modules: &Value, file: &RelPath) {
+    hooks.modules.push(file.clone());
+    let Some(paths) = modules.as_array() else { return };
+    for written in paths.iter().filter_map(Value::as_str) {
+        hooks.entries.extend(file.parent().resolve(written));
+    }
+}
+
+/// Whether the declaration is the catalog entry's own `hooks` value, and not merely an equal one.
+fn is_in_catalog_entry(loader: &Loader<'_>, declaration: &Node<'_>) -> bool {
+    let Some(entry) = &loader.source.entry else { return false };
+    std::ptr::eq(&entry.value["hooks"], declaration.value)
+}
+
+/// A catalog entry's hooks replace the plugin's for the same events, or for all events if it has no manifest.
+fn remove_replaced_handlers(loader: &mut Loader<'_>, events: &Node<'_>) {
     let hooks = &mut loader.plugin.hooks;
-    hooks.entry_events.extend(events.members().into_iter().map(|(event, _)| event.to_owned()));
+    for (event, _groups) in events.members() {
+        hooks.entry_events.insert(event.to_owned());
+    }
     let replaces_all = loader.source.manifest.is_none() && !hooks.entry_events.is_empty();
     let replaced = hooks.handlers.extract_if(.., |own| replaces_all || hooks.entry_events.contains(&own.event));
-    for own in replaced {
-        let warning = events.warning("hooks", format!("these replace the plugin's own `{}` hooks", own.event));
+    for handler in replaced {
+        let warning = events.warning("hooks", format!("these replace the plugin's own `{}` hooks", handler.event));
         loader.diagnostics.push(warning.fix("to run both, move them to hooks/hooks.json"));
     }
 }
 
-fn check_matcher(node: &Node<'_>) -> Option<Diagnostic> {
-    let fix = "write tool names joined by `|`, or a regular expression such as `mcp__.*`";
-    let Some(matcher) = node.value.as_str() else {
-        return Some(node.error("matcher", "a matcher must be a string").fix(fix));
-    };
-    for name in matcher.split(['|', ',']).map(str::trim) {
-        let is_server = name.strip_prefix("mcp__").is_some_and(|server| {
-            server.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c)) && !server.contains("__")
-        });
-        let meant =
-            match name.split_once('(').filter(|(tool, scope)| COMMON_TOOLS.contains(tool) && scope.ends_with("*)")) {
-                Some((tool, _)) => Some(tool.to_owned()),
-                None if is_server && matches!(Matcher::parse(matcher), Ok(Matcher::Names(_))) => {
-                    Some(format!("{name}__.*"))
-                }
-                None => COMMON_TOOLS
-                    .iter()
-                    .find(|tool| **tool != name && tool.eq_ignore_ascii_case(name))
-                    .map(|tool| (*tool).to_owned()),
-            };
-        if let Some(meant) = meant {
-            return Some(
-                node.warning("matcher", format!("`{name}` matches no tool")).fix(format!("did you mean `{meant}`?")),
-            );
+fn read_event(loader: &mut Loader<'_>, event: &str, groups: &Node<'_>, file: &RelPath) {
+    if !EVENTS.contains(&event) {
+        let warning = groups.warning("unknown-key", format!("Claude Code has no event `{event}`"));
+        loader.diagnostics.push(warning.fix(suggestion(event, EVENTS, "remove it")));
+    }
+    for group in groups.one_or_many() {
+        group.warn_of_misspelt_keys(&["matcher", "hooks"], loader.diagnostics);
+        if groups.value.is_array() && group.value["hooks"].is_array() {
+            read_group(loader, event, &group, file);
+        } else {
+            let error = group.error("hooks", "an event takes a list of groups, each with a `hooks` list");
+            loader.diagnostics.push(error.fix(WRITE_THIS_SHAPE));
         }
     }
-    // Claude Code's expressions are JavaScript's, which can look around.
-    let portable =
-        ["(?<!", "(?<=", "(?!", "(?="].iter().fold(matcher.to_owned(), |text, look| text.replace(look, "(?:"));
-    let cause = Matcher::parse(&portable).err()?;
-    Some(node.error("matcher", format!("the hook would never fire: {cause}")).fix(fix))
 }
 
-fn check_handler(loader: &mut Loader<'_>, handler: &Node<'_>) {
-    handler.misspelt_keys(&HANDLER_KEYS, loader.diagnostics);
-    if let Some(timeout) =
-        handler.get("timeout").filter(|timeout| !timeout.value.as_f64().is_some_and(|seconds| seconds > 0.0))
+fn read_group(loader: &mut Loader<'_>, event: &str, group: &Node<'_>, file: &RelPath) {
+    if let Some(matcher) = group.get("matcher") {
+        loader.diagnostics.extend(check_matcher(&matcher));
+    }
+    for handler in group.values_under("hooks") {
+        check_handler(&handler, loader.files, loader.diagnostics);
+        loader.plugin.hooks.handlers.push(Handler {
+            declared_in: file.clone(),
+            event: event.to_owned(),
+            matcher: group.text("matcher").unwrap_or("").to_owned(),
+            fields: handler.value.as_object().cloned().unwrap_or_default(),
+        });
+    }
+}
+
+/// Finds the first reason why a matcher would miss the tools that it is meant for.
+fn check_matcher(node: &Node<'_>) -> Option<Diagnostic> {
+    let Some(matcher) = node.value.as_str() else {
+        return Some(node.error("matcher", "a matcher must be a string").fix(WRITE_A_MATCHER));
+    };
+    for name in matcher.split(['|', ',']).map(str::trim) {
+        if let Some(meant) = corrected_tool_name(name, matcher) {
+            return Some(node.warning("matcher", format!("`{name}` matches no tool")).fix(did_you_mean(&meant)));
+        }
+    }
+    let cause = Matcher::parse(&without_lookarounds(matcher)).err()?;
+    Some(node.error("matcher", format!("the hook would never fire: {cause}")).fix(WRITE_A_MATCHER))
+}
+
+/// What the author probably meant, if this `name` in `matcher` is one of the common slips.
+fn corrected_tool_name(name: &str, matcher: &str) -> Option<String> {
+    // A permission rule, such as `Bash(git *)`.
+    if let Some((tool, scope)) = name.split_once('(')
+        && COMMON_TOOLS.contains(&tool)
+        && scope.ends_with("*)")
     {
-        loader.diagnostics.push(
-            timeout.error("hooks", "`timeout` must be a positive number").fix("give the seconds, without quotes"),
-        );
+        return Some(tool.to_owned());
     }
-    let command =
-        handler.get("command").filter(|command| command.value.as_str().is_some_and(|text| !text.trim().is_empty()));
-    match (handler.text("type"), command, handler.get("args")) {
-        (Some("command"), Some(command), None) => {
-            loader.diagnostics.extend(bundled::check_shell(&command, loader.files))
-        }
-        (Some("command"), Some(command), Some(args)) => {
-            let nodes: Vec<_> = [command].into_iter().chain(args.one_or_many()).collect();
-            match nodes
-                .iter()
-                .map(|node| node.value.as_str())
-                .collect::<Option<Vec<_>>>()
-                .filter(|_| args.value.is_array())
-            {
-                Some(words) => loader.diagnostics.extend(
-                    nodes
-                        .iter()
-                        .enumerate()
-                        .filter_map(|(at, node)| bundled::check_argument(node, &words, at, loader.files)),
-                ),
-                None => loader
-                    .diagnostics
-                    .push(args.error("hooks", "`args` must be a list of strings").fix(r#"write ["first", "second"]"#)),
-            }
-        }
-        (Some("prompt" | "agent" | "http" | "mcp_tool"), ..) => {}
-        _ => loader
-            .diagnostics
-            .push(handler.error("hooks", "the handler needs a known `type` and its `command`").fix(SHAPE)),
+    // A server without a tool, in a matcher that is compared name by name.
+    if names_whole_server(name) && matches!(Matcher::parse(matcher), Ok(Matcher::Names(_))) {
+        return Some(format!("{name}__.*"));
     }
+    // A tool in the wrong case.
+    let tool = COMMON_TOOLS.into_iter().find(|tool| *tool != name && tool.eq_ignore_ascii_case(name))?;
+    Some(tool.to_owned())
+}
+
+/// Whether the name is `mcp__SERVER`, with no `__TOOL` after it.
+fn names_whole_server(name: &str) -> bool {
+    let Some(server) = name.strip_prefix("mcp__") else { return false };
+    !server.contains("__") && server.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
+}
+
+/// Makes plain groups of lookarounds. Claude Code's expressions are JavaScript's, which have them, and ours do not.
+fn without_lookarounds(matcher: &str) -> String {
+    let mut plain = matcher.to_owned();
+    for opening in LOOKAROUNDS {
+        plain = plain.replace(opening, "(?:");
+    }
+    plain
+}
+
+fn check_handler(handler: &Node<'_>, files: &Tree, diagnostics: &mut Vec<Diagnostic>) {
+    handler.warn_of_misspelt_keys(&HANDLER_KEYS, diagnostics);
+    if let Some(timeout) = handler.get("timeout") {
+        let is_positive = timeout.value.as_f64().is_some_and(|seconds| seconds > 0.0);
+        if !is_positive {
+            let error = timeout.error("hooks", "`timeout` must be a positive number");
+            diagnostics.push(error.fix("give the seconds, without quotes"));
+        }
+    }
+    match (handler.text("type"), command_of(handler)) {
+        (Some("command"), Some(command)) => check_command(command, handler.get("args"), files, diagnostics),
+        (Some("prompt" | "agent" | "http" | "mcp_tool"), _) => {}
+        _ => {
+            let error = handler.error("hooks", "the handler needs a known `type` and its `command`");
+            diagnostics.push(error.fix(WRITE_THIS_SHAPE));
+        }
+    }
+}
+
+/// The handler's `command`, if it is a string that is not blank.
+fn command_of<'a>(handler: &Node<'a>) -> Option<Node<'a>> {
+    let is_blank = handler.text("command")?.trim().is_empty();
+    if is_blank { None } else { handler.get("command") }
+}
+
+/// Checks a handler's command. With `args` it names a program, and without them it is a line for a shell.
+fn check_command<'a>(command: Node<'a>, args: Option<Node<'a>>, files: &Tree, diagnostics: &mut Vec<Diagnostic>) {
+    let Some(args) = args else {
+        bundled::check_shell_command(&command, files, diagnostics);
+        return;
+    };
+    let is_list_of_strings = args.value.as_array().is_some_and(|items| items.iter().all(Value::is_string));
+    if !is_list_of_strings {
+        diagnostics.push(args.error("hooks", "`args` must be a list of strings").fix(r#"write ["first", "second"]"#));
+        return;
+    }
+    let mut words = vec![command];
+    words.extend(args.one_or_many());
+    bundled::check_argument_list(&words, files, diagnostics);
 }

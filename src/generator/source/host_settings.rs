@@ -13,6 +13,7 @@ use serde::{Deserialize, Deserializer};
 use crate::generator::per_host::PerHost;
 use crate::protocol::Host;
 
+/// The types of each host's settings. The native host has none.
 pub(crate) static SETTINGS_FORMATS: PerHost<Option<SettingsFormat>> = PerHost::new();
 
 /// A host's types. Each should admit only what the host acts on: a host answers anything else by dropping the agent
@@ -53,6 +54,7 @@ pub(super) fn check(config: &str) -> Result<(), toml_edit::de::Error> {
     Ok(())
 }
 
+/// Reads the config with the keys of the host `H` typed, and discards the result.
 fn check_host<H: HostSettings>(config: &str) -> Result<(), toml_edit::de::Error> {
     toml_edit::de::from_str::<ConfigOfHost<H>>(config)?;
     Ok(())
@@ -79,6 +81,7 @@ struct PluginOfHost<H: HostSettings> {
     agents: BTreeMap<String, KeyOfHost<H, H::Agent>>,
 }
 
+// One host's value in a row of `[models]`. A doc comment here would become part of the JSON Schema.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table such as { model = \"id\" }")]
 #[schemars(inline)]

@@ -1,6 +1,9 @@
 //! JSON files whose values can point back at their place in the text.
+//!
+//! A [`JsonFile`] owns the text and its value. A [`Node`] is one value in it, and makes diagnostics that point there.
 
 use std::collections::HashMap;
+use std::fmt::Display;
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -8,41 +11,36 @@ use jsonc_parser::ast;
 use jsonc_parser::common::Ranged;
 use serde_json::Value;
 
-use super::text_of;
+use super::encoding::text_of;
+use super::spelling::misspelt_key;
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::tree::File;
 
+const WRITE_STRICT_JSON: &str =
+    "write one strict JSON object: double quotes, no comments, no comma before a closing bracket";
+
+/// A parsed file that holds a JSON object.
 #[derive(Debug)]
 pub(crate) struct JsonFile {
+    /// The file's name in diagnostics.
     shown: String,
     text: String,
     pub(crate) value: Value,
-    /// Only a file with a mistake pays for positions.
-    spans: OnceLock<HashMap<String, Range<usize>>>,
+    /// These are found for the first diagnostic, so only a file with a mistake pays for them.
+    spans: OnceLock<Spans>,
 }
+
+/// The bytes of each value in a file, by the value's pointer.
+type Spans = HashMap<String, Range<usize>>;
 
 impl JsonFile {
     /// Parses a file that must hold an object.
     pub(crate) fn parse(file: &File, shown: String) -> Result<Self, Diagnostic> {
         let text = text_of(file, &shown)?;
-        let invalid = |message: &str, line, column| {
-            Diagnostic::error("json", message)
-                .file(&shown)
-                .position(text, line, column)
-                .fix("write one strict JSON object: double quotes, no comments, no comma before a closing bracket")
-        };
-        let value: Value = serde_json::from_str(text).map_err(|error| {
-            let message = error.to_string();
-            let cause = message.split(" at line ").next().unwrap_or(&message);
-            invalid(
-                &cause.replace("recursion limit exceeded", "nesting has reached the limit of 128 levels"),
-                error.line(),
-                error.column(),
-            )
-            .or_lookalike(text)
-        })?;
+        let value: Value = serde_json::from_str(text).map_err(|error| syntax_error(text, &error).file(&shown))?;
         if !value.is_object() {
-            return Err(invalid("the file does not hold a JSON object", 1, 1));
+            let error = Diagnostic::error("json", "the file does not hold a JSON object");
+            return Err(error.file(shown).position(text, 1, 1).fix(WRITE_STRICT_JSON));
         }
         Ok(Self { text: text.to_owned(), shown, value, spans: OnceLock::new() })
     }
@@ -52,56 +50,45 @@ impl JsonFile {
     }
 }
 
-fn spans(text: &str) -> HashMap<String, Range<usize>> {
-    fn collect(value: &ast::Value<'_>, pointer: String, spans: &mut HashMap<String, Range<usize>>) {
-        for property in value.as_object().iter().flat_map(|object| &object.properties) {
-            collect(&property.value, format!("{pointer}/{}", property.name.as_str()), spans);
-        }
-        for (index, element) in value.as_array().iter().flat_map(|array| &array.elements).enumerate() {
-            collect(element, format!("{pointer}/{index}"), spans);
-        }
-        spans.insert(pointer, value.start()..value.end());
-    }
-    let mut spans = HashMap::new();
-    if let Some(root) =
-        jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default()).ok().and_then(|ast| ast.value)
-    {
-        collect(&root, String::new(), &mut spans);
-    }
-    spans
+/// Rewords the JSON library's error, whose message ends with the position.
+fn syntax_error(text: &str, error: &serde_json::Error) -> Diagnostic {
+    let full_message = error.to_string();
+    let cause = full_message.split(" at line ").next().unwrap_or(&full_message);
+    let message = cause.replace("recursion limit exceeded", "nesting has reached the limit of 128 levels");
+    Diagnostic::error("json", message)
+        .position(text, error.line(), error.column())
+        .fix(WRITE_STRICT_JSON)
+        .or_lookalike(text)
 }
 
 /// A value in a JSON file.
 #[derive(Clone, Debug)]
 pub(super) struct Node<'a> {
     file: &'a JsonFile,
+    /// The keys and indexes that lead to the value, as in `/plugins/0/name`.
     pointer: String,
     pub(super) value: &'a Value,
 }
 
 impl<'a> Node<'a> {
-    fn child(&self, key: impl std::fmt::Display, value: &'a Value) -> Self {
-        Self { file: self.file, pointer: format!("{}/{key}", self.pointer), value }
-    }
-
+    /// The value under `key`. A `null` counts as absent.
     pub(super) fn get(&self, key: &str) -> Option<Self> {
-        self.value.get(key).filter(|value| !value.is_null()).map(|value| self.child(key, value))
+        let value = self.value.get(key).filter(|value| !value.is_null())?;
+        Some(self.child(key, value))
     }
 
+    /// The value under `key`, if it is a string.
     pub(super) fn text(&self, key: &str) -> Option<&'a str> {
         self.value.get(key)?.as_str()
     }
 
+    /// The keys of an object with their values. Any other value has none.
     pub(super) fn members(&self) -> Vec<(&'a str, Self)> {
-        self.value
-            .as_object()
-            .into_iter()
-            .flatten()
-            .map(|(key, value)| (key.as_str(), self.child(key, value)))
-            .collect()
+        let Some(object) = self.value.as_object() else { return Vec::new() };
+        object.iter().map(|(key, value)| (key.as_str(), self.child(key, value))).collect()
     }
 
-    /// The elements of a list, or the value itself: manifests take one or several.
+    /// The elements of a list, or else the value itself: most keys of a manifest take one value or several.
     pub(super) fn one_or_many(&self) -> Vec<Self> {
         match self.value.as_array() {
             Some(items) => items.iter().enumerate().map(|(index, item)| self.child(index, item)).collect(),
@@ -109,24 +96,64 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// The one or many values under `key`, or none if the key is absent.
+    pub(super) fn values_under(&self, key: &str) -> Vec<Self> {
+        self.get(key).map(|node| node.one_or_many()).unwrap_or_default()
+    }
+
+    /// An error that points at this value.
     pub(super) fn error(&self, code: &'static str, message: impl Into<String>) -> Diagnostic {
         self.locate(Diagnostic::error(code, message))
     }
 
+    /// A warning that points at this value.
     pub(super) fn warning(&self, code: &'static str, message: impl Into<String>) -> Diagnostic {
         self.locate(Diagnostic::warning(code, message))
     }
 
-    fn locate(&self, diagnostic: Diagnostic) -> Diagnostic {
-        let span = self.file.spans.get_or_init(|| spans(&self.file.text)).get(&self.pointer);
-        diagnostic.file(&self.file.shown).span(&self.file.text, span.cloned().unwrap_or_default())
-    }
-
     /// Warns of keys that look like a misspelling of a `known` one.
-    pub(super) fn misspelt_keys(&self, known: &[&str], diagnostics: &mut Vec<Diagnostic>) {
-        for (key, value) in self.value.as_object().into_iter().flatten() {
-            diagnostics
-                .extend(super::lints::misspelt_key(key, known).map(|warning| self.child(key, value).locate(warning)));
+    pub(super) fn warn_of_misspelt_keys(&self, known: &[&str], diagnostics: &mut Vec<Diagnostic>) {
+        let Some(object) = self.value.as_object() else { return };
+        for (key, value) in object {
+            if let Some(warning) = misspelt_key(key, known) {
+                diagnostics.push(self.child(key, value).locate(warning));
+            }
         }
     }
+
+    fn child(&self, key: impl Display, value: &'a Value) -> Self {
+        Self { file: self.file, pointer: format!("{}/{key}", self.pointer), value }
+    }
+
+    fn locate(&self, diagnostic: Diagnostic) -> Diagnostic {
+        let spans = self.file.spans.get_or_init(|| find_spans(&self.file.text));
+        let span = spans.get(&self.pointer).cloned().unwrap_or_default();
+        diagnostic.file(&self.file.shown).span(&self.file.text, span)
+    }
+}
+
+/// Parses the text again, with a library that keeps positions.
+fn find_spans(text: &str) -> Spans {
+    let mut spans = Spans::new();
+    if let Ok(parsed) = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default())
+        && let Some(root) = parsed.value
+    {
+        collect_spans(&root, String::new(), &mut spans);
+    }
+    spans
+}
+
+/// Records the span of `value` and of each value inside it.
+fn collect_spans(value: &ast::Value<'_>, pointer: String, spans: &mut Spans) {
+    if let Some(object) = value.as_object() {
+        for property in &object.properties {
+            collect_spans(&property.value, format!("{pointer}/{}", property.name.as_str()), spans);
+        }
+    }
+    if let Some(array) = value.as_array() {
+        for (index, element) in array.elements.iter().enumerate() {
+            collect_spans(element, format!("{pointer}/{index}"), spans);
+        }
+    }
+    spans.insert(pointer, value.start()..value.end());
 }

@@ -1,129 +1,156 @@
 //! Which files of a plugin are components, by Claude Code's default folders and the manifest's paths.
+//!
+//! Only paths count here. No component's file is opened.
 
 use std::collections::BTreeSet;
 
-use super::PluginSource;
 use super::json::Node;
+use super::plugin_source::PluginSource;
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::model::Plugin;
 use crate::generator::tree::{self, RelPath, Tree};
 
-const SKILL_FILE: &str = "SKILL.md";
+pub(super) const SKILL_FILE: &str = "SKILL.md";
+const SKILLS_FOLDER: &str = "skills";
 
+/// The files of a plugin's skills, commands and agents.
 #[derive(Default)]
 pub(super) struct Layout<'a> {
     pub(super) skills: BTreeSet<RelPath>,
-    /// Skills that a path leads straight to. Their frontmatter names them, and not their folder.
-    pub(super) self_named: BTreeSet<RelPath>,
-    pub(super) commands: Vec<Located>,
-    /// Commands that the manifest defines by name, each with its file if it has one.
-    pub(super) named_commands: Vec<(&'a str, Node<'a>, Option<RelPath>)>,
-    pub(super) agents: Vec<Located>,
+    /// Skills that a declared path leads straight to. They take their name from their frontmatter, not their folder.
+    pub(super) self_named_skills: BTreeSet<RelPath>,
+    pub(super) commands: Vec<ComponentFile>,
+    pub(super) named_commands: Vec<NamedCommand<'a>>,
+    pub(super) agents: Vec<ComponentFile>,
 }
 
-/// A command's or agent's file, and the subfolders that join its name, as in `git:`.
-pub(super) struct Located {
+/// A command's or an agent's file.
+pub(super) struct ComponentFile {
     pub(super) path: RelPath,
+    /// The start of the component's name that comes from its subfolders, as in `git:`.
     pub(super) prefix: String,
+}
+
+/// A command that the manifest defines under a name.
+pub(super) struct NamedCommand<'a> {
+    pub(super) name: &'a str,
+    pub(super) definition: Node<'a>,
+    /// The command's file, or `None` if the definition holds its `content`.
+    pub(super) path: Option<RelPath>,
 }
 
 impl<'a> Layout<'a> {
     pub(super) fn of(source: &'a PluginSource<'_>, files: &Tree, diagnostics: &mut Vec<Diagnostic>) -> Self {
         let mut layout = Self::default();
-        let declared = source.declared("skills");
-        let default = (!names_its_skills(source)).then(|| RelPath::of("skills"));
-        for folder in declared.iter().filter_map(|node| declared_path(node, files, diagnostics)).chain(default) {
-            layout.skills.extend(skills_in(files, &folder));
-            layout.self_named.extend((folder.parent().as_str() != "skills").then(|| folder.join(SKILL_FILE)));
-        }
-        let has_skills = source.fields.contains_key("skills") || tree::is_folder(files, &RelPath::of("skills"));
-        if !has_skills && files.contains_key(SKILL_FILE) {
-            layout.skills.insert(RelPath::of(SKILL_FILE));
-        }
-
-        // The manifest's paths replace a default folder; a catalog entry's add to it.
-        let default_for = |key: &str| {
-            source.manifest.as_ref().is_none_or(|file| file.root().get(key).is_none()).then(|| RelPath::of(key))
-        };
-        let (maps, paths): (Vec<_>, Vec<_>) =
-            source.declared("commands").into_iter().partition(|node| node.value.is_object());
-        let default = default_for("commands");
-        let mut places: Vec<_> =
-            paths.iter().filter_map(|node| declared_path(node, files, diagnostics)).chain(default).collect();
-        for (name, node) in maps.iter().flat_map(Node::members) {
-            match node.get("source").map(|path| declared_path(&path, files, diagnostics)) {
-                Some(Some(path)) if files.contains_key(&path) => layout.named_commands.push((name, node, Some(path))),
-                Some(folder) => places.extend(folder),
-                None if node.text("content").is_some() => layout.named_commands.push((name, node, None)),
-                None => diagnostics.push(
-                    node.error("manifest", "the command has no `source` or `content`").fix("give it one of the two"),
-                ),
-            }
-        }
-        layout.commands = markdown_in(files, &places);
-        // A command folder with a SKILL.md is one skill, and its other files are only files.
-        layout.skills.extend(
-            layout.commands.iter().filter(|command| command.path.name() == SKILL_FILE).map(|skill| skill.path.clone()),
-        );
-        let homes: BTreeSet<_> = layout.skills.iter().map(RelPath::parent).collect();
-        layout.commands.retain(|command| !command.path.folders().any(|folder| homes.contains(folder)));
-
-        let declared = source.declared("agents");
-        let mut places = Vec::from_iter(default_for("agents"));
-        for node in &declared {
-            let path = declared_path(node, files, diagnostics);
-            if path.as_ref().is_some_and(|path| !files.contains_key(path)) {
-                let warning = node.warning("manifest", "Claude Code refuses a plugin whose `agents` names a folder");
-                diagnostics.push(
-                    warning.fix(
-                        "list the agent files, or remove the key to use `agents/`; the other hosts get the agents",
-                    ),
-                );
-            }
-            places.extend(path);
-        }
-        layout.agents = markdown_in(files, &places);
+        layout.find_skills(source, files, diagnostics);
+        layout.find_commands(source, files, diagnostics);
+        layout.separate_skills_from_commands();
+        layout.find_agents(source, files, diagnostics);
         layout
     }
 
+    /// The files of all components.
     pub(super) fn paths(&self) -> BTreeSet<&RelPath> {
-        let named = self.named_commands.iter().filter_map(|(.., path)| path.as_ref());
-        self.commands.iter().chain(&self.agents).map(|located| &located.path).chain(&self.skills).chain(named).collect()
+        let commands = self.commands.iter().map(|command| &command.path);
+        let named_commands = self.named_commands.iter().filter_map(|command| command.path.as_ref());
+        let agents = self.agents.iter().map(|agent| &agent.path);
+        self.skills.iter().chain(commands).chain(named_commands).chain(agents).collect()
+    }
+
+    fn find_skills(&mut self, source: &PluginSource<'_>, files: &Tree, diagnostics: &mut Vec<Diagnostic>) {
+        let mut folders = Vec::new();
+        for node in source.declared("skills") {
+            folders.extend(declared_path(&node, files, diagnostics));
+        }
+        if !takes_only_named_skills(source) {
+            folders.push(RelPath::of(SKILLS_FOLDER));
+        }
+        for folder in folders {
+            self.skills.extend(skills_in(files, &folder));
+            if folder.parent().as_str() != SKILLS_FOLDER {
+                self.self_named_skills.insert(folder.join(SKILL_FILE));
+            }
+        }
+        // A plugin with no other place for skills may itself be one.
+        let has_skills = source.fields.contains_key("skills") || tree::is_folder(files, &RelPath::of(SKILLS_FOLDER));
+        if !has_skills && files.contains_key(SKILL_FILE) {
+            self.skills.insert(RelPath::of(SKILL_FILE));
+        }
+    }
+
+    /// Finds the commands. Under `commands` stand paths, or maps from a command's name to its definition.
+    fn find_commands(&mut self, source: &'a PluginSource<'_>, files: &Tree, diagnostics: &mut Vec<Diagnostic>) {
+        let declared = source.declared("commands");
+        let mut places = Vec::new();
+        for node in declared.iter().filter(|node| !node.value.is_object()) {
+            places.extend(declared_path(node, files, diagnostics));
+        }
+        places.extend(default_folder(source, "commands"));
+        for (name, definition) in declared.iter().flat_map(Node::members) {
+            if let Some(source_node) = definition.get("source") {
+                let Some(path) = declared_path(&source_node, files, diagnostics) else { continue };
+                if files.contains_key(&path) {
+                    self.named_commands.push(NamedCommand { name, definition, path: Some(path) });
+                } else {
+                    places.push(path);
+                }
+            } else if definition.text("content").is_some() {
+                self.named_commands.push(NamedCommand { name, definition, path: None });
+            } else {
+                let error = definition.error("manifest", "the command has no `source` or `content`");
+                diagnostics.push(error.fix("give it one of the two"));
+            }
+        }
+        self.commands = markdown_in(files, &places);
+    }
+
+    /// A command folder with a SKILL.md is one skill, and its other files are no commands.
+    fn separate_skills_from_commands(&mut self) {
+        for command in &self.commands {
+            if command.path.name() == SKILL_FILE {
+                self.skills.insert(command.path.clone());
+            }
+        }
+        let skill_folders: BTreeSet<RelPath> = self.skills.iter().map(RelPath::parent).collect();
+        self.commands.retain(|command| !command.path.folders().any(|folder| skill_folders.contains(folder)));
+    }
+
+    fn find_agents(&mut self, source: &PluginSource<'_>, files: &Tree, diagnostics: &mut Vec<Diagnostic>) {
+        let mut places = Vec::from_iter(default_folder(source, "agents"));
+        for node in source.declared("agents") {
+            let Some(path) = declared_path(&node, files, diagnostics) else { continue };
+            if !files.contains_key(&path) {
+                let warning = node.warning("manifest", "Claude Code refuses a plugin whose `agents` names a folder");
+                let fix = "list the agent files, or remove the key to use `agents/`; the other hosts get the agents";
+                diagnostics.push(warning.fix(fix));
+            }
+            places.push(path);
+        }
+        self.agents = markdown_in(files, &places);
     }
 }
 
-/// Entries that share the marketplace's root each take only the skills they name.
-fn names_its_skills(source: &PluginSource<'_>) -> bool {
+/// The folder that is named like `key`, unless the manifest's paths replace it. A catalog entry's paths only add to it.
+fn default_folder(source: &PluginSource<'_>, key: &str) -> Option<RelPath> {
+    let is_replaced = source.manifest.as_ref().is_some_and(|manifest| manifest.root().get(key).is_some());
+    if is_replaced { None } else { Some(RelPath::of(key)) }
+}
+
+/// Whether the plugin is one of the entries that share the marketplace's root, each with only the skills it names.
+fn takes_only_named_skills(source: &PluginSource<'_>) -> bool {
     source.folder.is_root() && source.entry.as_ref().is_some_and(|entry| entry.get("skills").is_some())
 }
 
-/// The other entries' skills. In the output the plugin has a folder of its own, where Claude Code would load them too.
-pub(super) fn skills_of_others(source: &PluginSource<'_>, plugin: &Plugin, files: &Tree) -> Vec<RelPath> {
-    let mut skills = if names_its_skills(source) { skills_in(files, &RelPath::of("skills")) } else { Vec::new() };
-    let own: BTreeSet<_> = plugin.prompts.iter().map(|prompt| &prompt.path).chain(&plugin.named_files).collect();
-    skills.retain(|path| !own.contains(path));
-    skills
-}
-
-/// Other `.hbs` files are a plugin's own assets.
-pub(super) fn templates(source: &PluginSource<'_>) -> Vec<RelPath> {
-    let candidates: Vec<_> = source.files.iter().filter(|(path, _)| path.as_str().ends_with(".md.hbs")).collect();
-    if candidates.is_empty() {
+/// The skills among a plugin's files that belong to other entries. They must be left out of the output, where the
+/// plugin has a folder of its own and Claude Code would load them too.
+pub(super) fn skills_of_other_entries(source: &PluginSource<'_>, plugin: &Plugin, files: &Tree) -> Vec<RelPath> {
+    if !takes_only_named_skills(source) {
         return Vec::new();
     }
-    let rendered = |path: &RelPath| RelPath::of(path.as_str().trim_end_matches(".hbs"));
-    let mut files = source.files.clone();
-    files.extend(candidates.iter().map(|(path, file)| (rendered(path), (*file).clone())));
-    let layout = Layout::of(source, &files, &mut Vec::new());
-    let components = layout.paths();
-    let homes = layout.skills.iter().map(RelPath::parent).chain([RelPath::default()]);
-    let references: BTreeSet<_> = homes.map(|home| home.join("references")).collect();
-    let is_rendered = |path: &RelPath| {
-        components.contains(&rendered(path))
-            || path.parent().as_str() == "hooks"
-            || path.folders().any(|folder| references.contains(folder))
-    };
-    candidates.into_iter().map(|(path, _)| path.clone()).filter(is_rendered).collect()
+    let own: BTreeSet<&RelPath> = plugin.prompts.iter().map(|prompt| &prompt.path).chain(&plugin.named_files).collect();
+    let mut skills = skills_in(files, &RelPath::of(SKILLS_FOLDER));
+    skills.retain(|path| !own.contains(path));
+    skills
 }
 
 /// The file or folder that a manifest names, or `None` after reporting why there is none.
@@ -133,9 +160,8 @@ pub(super) fn declared_path(node: &Node<'_>, files: &Tree, diagnostics: &mut Vec
         return None;
     };
     let Some(path) = RelPath::parse(written) else {
-        diagnostics.push(
-            node.error("path-escapes", format!("`{written}` leaves the plugin")).fix("move the files into the plugin"),
-        );
+        let error = node.error("path-escapes", format!("`{written}` leaves the plugin"));
+        diagnostics.push(error.fix("move the files into the plugin"));
         return None;
     };
     if !tree::exists(files, &path) {
@@ -144,39 +170,46 @@ pub(super) fn declared_path(node: &Node<'_>, files: &Tree, diagnostics: &mut Vec
         return None;
     }
     if !written.starts_with("./") {
-        diagnostics.push(
-            node.warning("manifest", "Claude Code refuses a path that does not start with `./`")
-                .fix(format!("write `./{path}`")),
-        );
+        let warning = node.warning("manifest", "Claude Code refuses a path that does not start with `./`");
+        diagnostics.push(warning.fix(format!("write `./{path}`")));
     }
     Some(path)
 }
 
-/// The folder's own skill, or those one level below it.
-fn skills_in(files: &Tree, folder: &RelPath) -> Vec<RelPath> {
-    let own = if folder.name() == SKILL_FILE { folder.clone() } else { folder.join(SKILL_FILE) };
-    if files.contains_key(&own) {
-        return vec![own];
+/// The skill that `place` is, as a file or a folder, or else the skills one level below it.
+fn skills_in(files: &Tree, place: &RelPath) -> Vec<RelPath> {
+    let own_skill = if place.name() == SKILL_FILE { place.clone() } else { place.join(SKILL_FILE) };
+    if files.contains_key(&own_skill) {
+        return vec![own_skill];
     }
-    let is_skill = |tail: &str| tail.split_once('/').is_some_and(|(_, rest)| rest == SKILL_FILE);
-    tree::below(files, folder).filter(|(_, tail, _)| is_skill(tail)).map(|(path, ..)| path.clone()).collect()
+    let mut skills = Vec::new();
+    for (path, path_in_place, _file) in tree::below(files, place) {
+        if let Some((_folder, SKILL_FILE)) = path_in_place.split_once('/') {
+            skills.push(path.clone());
+        }
+    }
+    skills
 }
 
-fn markdown_in(files: &Tree, places: &[RelPath]) -> Vec<Located> {
+/// The Markdown files that are one of `places`, or lie below one at any depth. Each is listed once.
+fn markdown_in(files: &Tree, places: &[RelPath]) -> Vec<ComponentFile> {
     let mut seen = BTreeSet::new();
     let mut found = Vec::new();
     for place in places {
-        let own = files.get_key_value(place).map(|(path, _)| (path, path.name()));
-        for (path, tail) in own.into_iter().chain(tree::below(files, place).map(|(path, tail, _)| (path, tail))) {
-            let is_markdown = tail.rsplit_once('.').is_some_and(|(_, ending)| ending.eq_ignore_ascii_case("md"));
-            // `._name.md` is macOS's note on `name.md`, left by an archive.
-            if is_markdown && !path.name().starts_with("._") && seen.insert(path) {
-                found.push(Located {
-                    path: path.clone(),
-                    prefix: tail[..tail.len() - path.name().len()].replace('/', ":"),
-                });
+        let place_itself = files.get_key_value(place).map(|(path, _file)| (path, path.name()));
+        let below_place = tree::below(files, place).map(|(path, path_in_place, _file)| (path, path_in_place));
+        for (path, path_in_place) in place_itself.into_iter().chain(below_place) {
+            if is_markdown(path.name()) && seen.insert(path) {
+                let subfolders = path_in_place.strip_suffix(path.name()).unwrap_or("");
+                found.push(ComponentFile { path: path.clone(), prefix: subfolders.replace('/', ":") });
             }
         }
     }
     found
+}
+
+fn is_markdown(name: &str) -> bool {
+    // `._name.md` is macOS's note on `name.md`, left by an archive.
+    let is_macos_note = name.starts_with("._");
+    !is_macos_note && name.rsplit_once('.').is_some_and(|(_, ending)| ending.eq_ignore_ascii_case("md"))
 }

@@ -1,218 +1,176 @@
-//! Warnings of what a host would drop, cut or ignore without a word.
+//! Warnings of what a host would drop, cut or ignore in a Markdown component without a word.
+//!
+//! [`check_frontmatter`] is for every kind of component. [`check_prompt`] and [`check_agent`] add what is particular.
 
-use std::collections::BTreeSet;
+use memchr::memmem;
+use serde_json::Value;
 
-use super::frontmatter::{Markdown, missed_opening};
-use super::{PluginSource, yaml};
+use super::frontmatter::{Markdown, MissedOpening};
+use super::spelling::COMMON_TOOLS;
+use super::yaml::{self, DELIMITER};
 use crate::base::words::grouped;
-use crate::generator::diagnostic::{Diagnostic, closest};
-use crate::generator::model::{Kind, shown};
-use crate::generator::tree::{RelPath, Tree};
+use crate::generator::diagnostic::{Diagnostic, closest, did_you_mean};
+use crate::generator::model::Kind;
 use crate::protocol::Host;
-use crate::protocol::tools::{AGENT_TOOLS, ToolPolicy};
+use crate::protocol::tools::{AGENT_TOOLS, ToolPolicy, ToolRule};
 
-pub(super) const COMMON_TOOLS: [&str; 10] =
-    ["Bash", "Read", "Write", "Edit", "Grep", "Glob", "WebFetch", "WebSearch", "Skill", "Agent"];
+/// How the calls of our own template helpers start.
+const HELPER_CALLS: [&str; 5] = ["{{#if (on \"", "{{#unless (on \"", "{{skill \"", "{{agent \"", "{{plugin_root}}"];
 
-pub(super) fn misspelt_key(key: &str, known: &[&str]) -> Option<Diagnostic> {
-    let meant = if known.contains(&key) { None } else { closest(key, known.iter().copied()) }?;
-    Some(
-        Diagnostic::warning("unknown-key", format!("hosts ignore the key `{key}`"))
-            .fix(format!("did you mean `{meant}`?")),
-    )
-}
+/// The keys that Claude Code ignores in a plugin's agent, each with its fix.
+const IGNORED_AGENT_KEYS: [(&str, &str); 3] = [
+    ("permissionMode", "remove it"),
+    ("hooks", "move the hooks to `hooks/hooks.json`"),
+    ("allowed-tools", "did you mean `tools`?"),
+];
 
-fn warn(file: &Markdown<'_>, key: &str, code: &'static str, message: &str, fix: &str) -> Diagnostic {
-    file.at(key, Diagnostic::warning(code, message).fix(fix))
-}
-
-/// Our own helpers, in a file that is not rendered. Prose about them puts them in backticks.
-fn unrendered(file: &Markdown<'_>, diagnostics: &mut Vec<Diagnostic>) {
-    let prose = || file.text.split('`').step_by(2);
-    let tags = ["{{#if (on \"", "{{#unless (on \"", "{{skill \"", "{{agent \"", "{{plugin_root}}"];
-    if memchr::memmem::find(file.text.as_bytes(), b"{{").is_some() && !file.shown.ends_with(".hbs") {
-        let warning = |tag| {
-            Diagnostic::warning("template", "this file is not a template, so the braces ship as text")
-                .file(&file.shown)
-                .find(file.text, tag)
-                .fix("add `.hbs` to its name")
-        };
-        diagnostics.extend(tags.into_iter().find(|tag| prose().any(|text| text.contains(tag))).map(warning));
-    }
-}
-
-pub(super) fn frontmatter(file: &Markdown<'_>, diagnostics: &mut Vec<Diagnostic>) {
-    unrendered(file, diagnostics);
-    let Some((head, _)) = yaml::split_frontmatter(file.text) else {
-        let message = "frontmatter counts only if the first line is `---`, so every key here is ignored";
-        diagnostics.extend(missed_opening(file.text).map(|(fix, _)| warn(file, "", "frontmatter", message, fix)));
+/// Checks what skills, commands, agents and session prose have in common.
+pub(super) fn check_frontmatter(file: &Markdown<'_>, diagnostics: &mut Vec<Diagnostic>) {
+    diagnostics.extend(unrendered_helper(file));
+    let Some((head, _body)) = yaml::split_frontmatter(file.text) else {
+        diagnostics.extend(missed_opening(file));
         return;
     };
-    if head.contains("---") {
-        let warning = Diagnostic::warning(
-            "frontmatter",
-            "Claude Code ends the frontmatter at these dashes, and loses the rest of it",
-        );
-        let at = file.text[3..].find("---").map_or(0, |at| at + 3);
-        diagnostics
-            .push(warning.file(&file.shown).span(file.text, at..at + 3).fix("write something else than three dashes"));
+    if head.contains(DELIMITER) {
+        diagnostics.push(early_end(file));
     }
-    let typed = head.lines().find_map(|line| line.strip_prefix("description:")).map_or("", str::trim);
-    if typed.contains(" #")
-        && !typed.starts_with(['"', '\'', '|', '>'])
-        && file.string("description").is_some_and(|read| read.len() < typed.len())
-    {
-        diagnostics.push(warn(
-            file,
-            "description",
-            "description",
-            "YAML cuts the description at ` #`",
-            "put it in double quotes",
-        ));
+    if is_description_cut_at_comment(file, head) {
+        let warning = Diagnostic::warning("description", "YAML cuts the description at ` #`");
+        diagnostics.push(file.at("description", warning.fix("put it in double quotes")));
     }
-    for host in Host::all().filter(|host| file.fields.get(host.id()).is_some_and(|value| value.is_object())) {
-        let fix = format!("per-host settings go in fnd-gen.toml, under `[plugins.NAME.agents.AGENT.{host}]`");
-        diagnostics.push(warn(file, host.id(), "ignored-key", &format!("hosts ignore the key `{host}`"), &fix));
-    }
-}
-
-pub(super) fn prompt(file: &Markdown<'_>, kind: Kind, description: &str, diagnostics: &mut Vec<Diagnostic>) {
-    if kind == Kind::Skill && file.string("description").is_none() {
-        diagnostics.push(warn(
-            file,
-            "name",
-            "description",
-            "the model never sees a skill that has no description",
-            "add a `description`",
-        ));
-    }
-    if let Some(message) = cut_description(description) {
-        diagnostics.push(warn(file, "description", "description", &message, "shorten it, and put the triggers first"));
-    }
-    for key in ["disable-model-invocation", "user-invocable"].into_iter().filter(|key| file.flag(key).is_none()) {
-        let message = |typed| format!("`{typed}` is neither true nor false, so `{key}` has no effect");
-        let fix = "write `true` or `false`, without quotes";
-        diagnostics.extend(file.string(key).map(|typed| warn(file, key, "ignored-key", &message(typed), fix)));
-    }
-    if file.fields.contains_key("tools") {
-        diagnostics.push(warn(
-            file,
-            "tools",
-            "ignored-key",
-            "hosts ignore `tools` on a skill or command",
-            "did you mean `allowed-tools`?",
-        ));
-    }
-}
-
-pub(super) fn agent(file: &Markdown<'_>, fence: &ToolPolicy, diagnostics: &mut Vec<Diagnostic>) {
-    if file.string("description").is_none() {
-        let fix = "add a `description`; every Markdown file among the agents is an agent";
-        diagnostics.push(warn(
-            file,
-            "name",
-            "description",
-            "the model cannot tell when to use an agent that has no description",
-            fix,
-        ));
-    }
-    let ignored = [
-        ("permissionMode", "remove it"),
-        ("hooks", "move the hooks to `hooks/hooks.json`"),
-        ("allowed-tools", "did you mean `tools`?"),
-    ];
-    for (key, fix) in ignored.into_iter().filter(|(key, _)| file.fields.contains_key(*key)) {
-        diagnostics.push(warn(
-            file,
-            key,
-            "ignored-key",
-            &format!("Claude Code ignores `{key}` in a plugin's agent"),
-            fix,
-        ));
-    }
-    let lists = [("tools", fence.allow.as_deref().unwrap_or(&[])), ("disallowedTools", &fence.deny)];
-    for (key, rule) in lists.into_iter().flat_map(|(key, rules)| rules.iter().map(move |rule| (key, rule))) {
-        let tool = rule.tool.as_str();
-        if let Some(meant) = closest(tool, COMMON_TOOLS).filter(|meant| *meant != tool) {
-            diagnostics.push(warn(
-                file,
-                key,
-                "tool-list",
-                &format!("there is no tool `{tool}`"),
-                &format!("did you mean `{meant}`?"),
-            ));
-        } else if rule.scope.is_some() && !AGENT_TOOLS.contains(&tool) {
-            let message = format!("Claude Code reads `{rule}` on an agent as all of `{tool}`");
-            diagnostics.push(warn(
-                file,
-                key,
-                "tool-list",
-                &message,
-                "limit commands with a hook or with the user's permission rules",
-            ));
+    for host in Host::all() {
+        if file.fields.get(host.id()).is_some_and(Value::is_object) {
+            let warning = Diagnostic::warning("ignored-key", format!("hosts ignore the key `{host}`"));
+            let fix = format!("per-host settings go in fnd-gen.toml, under `[plugins.NAME.agents.AGENT.{host}]`");
+            diagnostics.push(file.at(host.id(), warning.fix(fix)));
         }
     }
 }
 
-/// Files that look like components and that Claude Code passes over.
-pub(super) fn unloaded_files(
-    source: &PluginSource<'_>,
-    files: &Tree,
-    components: &BTreeSet<&RelPath>,
-    diagnostics: &mut Vec<Diagnostic>,
-) {
-    let picks_its_skills = !source.declared("skills").is_empty();
-    for path in files.keys().filter(|path| !components.contains(path)) {
-        if path.name() == ".env" || path.name() == ".env.local" {
-            let warning = Diagnostic::warning(
-                "secret",
-                "this file usually holds secrets, and would be published with the plugin",
-            );
-            diagnostics
-                .push(warning.file(shown(&source.origin, path.as_str())).fix("list it in .gitignore, or `exclude` it"));
-        }
-        let in_a_skill = || path.folders().any(|folder| components.contains(&RelPath::of(folder).join("SKILL.md")));
-        let fix = if path.is_within("skills")
-            && path.name().eq_ignore_ascii_case("SKILL.md")
-            && !picks_its_skills
-            && !in_a_skill()
-        {
-            "a skill is `skills/NAME/SKILL.md`: in capitals, and one folder deep"
-        } else if ["skills", "agents", "commands", "hooks"]
-            .iter()
-            .any(|folder| path.is_within(&format!(".claude-plugin/{folder}")))
-        {
-            "move the folder out of `.claude-plugin`, to the plugin's root"
-        } else if path.as_str() == "mcp.json"
-            && !files.contains_key(".mcp.json")
-            && source.declared("mcpServers").is_empty()
-        {
-            "name it `.mcp.json`"
-        } else if path.as_str() == "hooks.json" && source.declared("hooks").is_empty() {
-            "move it to `hooks/hooks.json`"
-        } else {
-            continue;
-        };
-        diagnostics.push(
-            Diagnostic::warning("not-loaded", "Claude Code does not load this file")
-                .file(shown(&source.origin, path.as_str()))
-                .fix(fix),
-        );
-    }
-}
-
-/// Says where the hosts cut a description, if this one is too long for the strictest of them.
-fn cut_description(description: &str) -> Option<String> {
-    let mut limits: Vec<_> =
-        Host::all().filter_map(|host| Some((host.facts().plugins.description_limit?, host.title()))).collect();
-    limits.sort_unstable();
-    let ((lowest, strictest), others) = limits.split_first()?;
-    if description.chars().count() <= *lowest {
+/// The warning for a call of one of our template helpers in a file that is not rendered.
+fn unrendered_helper(file: &Markdown<'_>) -> Option<Diagnostic> {
+    let has_braces = memmem::find(file.text.as_bytes(), b"{{").is_some();
+    if !has_braces || file.shown.ends_with(".hbs") {
         return None;
     }
-    let mut message = format!("{strictest} cuts a description near {} characters", grouped(*lowest));
-    for (limit, title) in others {
-        message += &format!(", {title} near {}", grouped(*limit));
+    // Prose about the helpers puts them in backticks.
+    let call = HELPER_CALLS.into_iter().find(|call| occurs_outside_backticks(file.text, call))?;
+    let warning = Diagnostic::warning("template", "this file is not a template, so the braces ship as text");
+    Some(warning.file(&file.shown).find(file.text, call).fix("add `.hbs` to its name"))
+}
+
+fn occurs_outside_backticks(text: &str, needle: &str) -> bool {
+    let mut parts_outside = text.split('`').step_by(2);
+    parts_outside.any(|part| part.contains(needle))
+}
+
+/// The warning for a file that was meant to have frontmatter, and has none.
+fn missed_opening(file: &Markdown<'_>) -> Option<Diagnostic> {
+    let missed = MissedOpening::find(file.text)?;
+    let message = "frontmatter counts only if the first line is `---`, so every key here is ignored";
+    let no_key = "";
+    Some(file.at(no_key, Diagnostic::warning("frontmatter", message).fix(missed.fix)))
+}
+
+/// The warning for three dashes inside the frontmatter.
+fn early_end(file: &Markdown<'_>) -> Diagnostic {
+    let after_opening = DELIMITER.len();
+    let start = file.text[after_opening..].find(DELIMITER).map_or(0, |at| after_opening + at);
+    Diagnostic::warning("frontmatter", "Claude Code ends the frontmatter at these dashes, and loses the rest of it")
+        .file(&file.shown)
+        .span(file.text, start..start + DELIMITER.len())
+        .fix("write something else than three dashes")
+}
+
+/// Whether YAML took the end of the description for a comment.
+fn is_description_cut_at_comment(file: &Markdown<'_>, head: &str) -> bool {
+    let Some(typed) = head.lines().find_map(|line| line.strip_prefix("description:")) else { return false };
+    let typed = typed.trim();
+    let is_quoted_or_block = typed.starts_with(['"', '\'', '|', '>']);
+    if is_quoted_or_block || !typed.contains(" #") {
+        return false;
     }
-    Some(message)
+    file.string("description").is_some_and(|parsed| parsed.len() < typed.len())
+}
+
+/// Checks a skill or a command. `description` is the one that hosts will be given.
+pub(super) fn check_prompt(file: &Markdown<'_>, kind: Kind, description: &str, diagnostics: &mut Vec<Diagnostic>) {
+    if kind == Kind::Skill && file.string("description").is_none() {
+        let warning = Diagnostic::warning("description", "the model never sees a skill that has no description");
+        diagnostics.push(file.at("name", warning.fix("add a `description`")));
+    }
+    if let Some(warning) = overlong_description(description) {
+        diagnostics.push(file.at("description", warning));
+    }
+    for key in ["disable-model-invocation", "user-invocable"] {
+        if file.flag(key).is_none()
+            && let Some(typed) = file.string(key)
+        {
+            let message = format!("`{typed}` is neither true nor false, so `{key}` has no effect");
+            let warning = Diagnostic::warning("ignored-key", message);
+            diagnostics.push(file.at(key, warning.fix("write `true` or `false`, without quotes")));
+        }
+    }
+    if file.fields.contains_key("tools") {
+        let warning = Diagnostic::warning("ignored-key", "hosts ignore `tools` on a skill or command");
+        diagnostics.push(file.at("tools", warning.fix("did you mean `allowed-tools`?")));
+    }
+}
+
+/// The warning for a description that is too long for the strictest host. It says where each host cuts one.
+fn overlong_description(description: &str) -> Option<Diagnostic> {
+    let mut limits = Vec::new();
+    for host in Host::all() {
+        if let Some(limit) = host.facts().plugins.description_limit {
+            limits.push((limit, host.title()));
+        }
+    }
+    limits.sort_unstable();
+    let (lowest_limit, strictest_host) = *limits.first()?;
+    if description.chars().count() <= lowest_limit {
+        return None;
+    }
+    let mut message = format!("{strictest_host} cuts a description near {} characters", grouped(lowest_limit));
+    for (limit, host) in limits.into_iter().skip(1) {
+        message += &format!(", {host} near {}", grouped(limit));
+    }
+    Some(Diagnostic::warning("description", message).fix("shorten it, and put the triggers first"))
+}
+
+/// Checks an agent, with the tool lists that were read from it.
+pub(super) fn check_agent(file: &Markdown<'_>, tool_policy: &ToolPolicy, diagnostics: &mut Vec<Diagnostic>) {
+    if file.string("description").is_none() {
+        let message = "the model cannot tell when to use an agent that has no description";
+        let fix = "add a `description`; every Markdown file among the agents is an agent";
+        diagnostics.push(file.at("name", Diagnostic::warning("description", message).fix(fix)));
+    }
+    for (key, fix) in IGNORED_AGENT_KEYS {
+        if file.fields.contains_key(key) {
+            let message = format!("Claude Code ignores `{key}` in a plugin's agent");
+            diagnostics.push(file.at(key, Diagnostic::warning("ignored-key", message).fix(fix)));
+        }
+    }
+    let allowed = tool_policy.allow.as_deref().unwrap_or(&[]);
+    for warning in allowed.iter().filter_map(check_tool_rule) {
+        diagnostics.push(file.at("tools", warning));
+    }
+    for warning in tool_policy.deny.iter().filter_map(check_tool_rule) {
+        diagnostics.push(file.at("disallowedTools", warning));
+    }
+}
+
+/// The warning for an agent's rule that misspells its tool, or has a scope that Claude Code ignores.
+fn check_tool_rule(rule: &ToolRule) -> Option<Diagnostic> {
+    let tool = rule.tool.as_str();
+    if let Some(meant) = closest(tool, COMMON_TOOLS)
+        && meant != tool
+    {
+        return Some(Diagnostic::warning("tool-list", format!("there is no tool `{tool}`")).fix(did_you_mean(meant)));
+    }
+    if rule.scope.is_some() && !AGENT_TOOLS.contains(&tool) {
+        let message = format!("Claude Code reads `{rule}` on an agent as all of `{tool}`");
+        let fix = "limit commands with a hook or with the user's permission rules";
+        return Some(Diagnostic::warning("tool-list", message).fix(fix));
+    }
+    None
 }

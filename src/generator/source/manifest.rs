@@ -1,4 +1,4 @@
-//! Checks of `plugin.json` and `marketplace.json`.
+//! Checks of `marketplace.json`, and of a plugin's `plugin.json` together with its catalog entry.
 
 use serde_json::Value;
 
@@ -14,23 +14,18 @@ const PLUGIN_KEYS: [&str; 30] = [
 ];
 const CATALOG_KEYS: [&str; 8] =
     ["$schema", "name", "owner", "description", "version", "metadata", "plugins", "renames"];
+const STRING_KEYS: [&str; 4] = ["description", "displayName", "homepage", "license"];
+const COMPONENT_KEYS: [&str; 4] = ["skills", "commands", "agents", "hooks"];
 const RESERVED_PREFIXES: [&str; 3] = ["claude-", "anthropic-", "cc-plugin-"];
+const MAX_NAME_BYTES: usize = 128;
 
-/// Whether the name can be a folder, and stand before the `:` of a component's name.
-pub(super) fn is_plain_name(name: &str) -> bool {
-    (1..=128).contains(&name.len())
-        && name.starts_with(char::is_alphanumeric)
-        && name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
-}
-
+/// Checks the top level of `marketplace.json`.
 pub(super) fn check_catalog(root: &Node<'_>, diagnostics: &mut Vec<Diagnostic>) {
-    root.misspelt_keys(&CATALOG_KEYS, diagnostics);
-    check_name(root, diagnostics);
+    root.warn_of_misspelt_keys(&CATALOG_KEYS, diagnostics);
+    diagnostics.extend(check_name(root));
     if !root.value["plugins"].is_array() {
-        diagnostics.push(
-            root.error("manifest", "the catalog has no `plugins` list")
-                .fix("list each plugin with its `name` and `source`"),
-        );
+        let error = root.error("manifest", "the catalog has no `plugins` list");
+        diagnostics.push(error.fix("list each plugin with its `name` and `source`"));
     }
     if !root.value["owner"]["name"].is_string() {
         let warning = root.warning("manifest", "Claude Code refuses a catalog without an `owner`");
@@ -38,100 +33,147 @@ pub(super) fn check_catalog(root: &Node<'_>, diagnostics: &mut Vec<Diagnostic>) 
     }
 }
 
+/// Checks a plugin's manifest and its catalog entry. It may lack either, or both.
 pub(super) fn check_plugin(manifest: Option<&Node<'_>>, entry: Option<&Node<'_>>, diagnostics: &mut Vec<Diagnostic>) {
-    if let Some(named) = manifest.or(entry) {
-        check_name(named, diagnostics);
-        check_version(manifest.and_then(|node| node.get("version")).or_else(|| entry?.get("version")), diagnostics);
+    if let Some(naming_node) = manifest.or(entry) {
+        diagnostics.extend(check_name(naming_node));
     }
-    check_declarations(manifest, entry, diagnostics);
-    let Some(manifest) = manifest else { return };
-    manifest.misspelt_keys(&PLUGIN_KEYS, diagnostics);
-    if let Some(name) = manifest.get("name").filter(|name| {
-        RESERVED_PREFIXES.iter().any(|prefix| name.value.as_str().is_some_and(|name| name.starts_with(prefix)))
-    }) {
-        diagnostics.push(
-            name.warning("manifest", "Claude Code reserves the start of this name")
-                .fix("rename the plugin, unless it is Anthropic's own"),
-        );
+    let manifest_version = manifest.and_then(|manifest| manifest.get("version"));
+    let entry_version = entry.and_then(|entry| entry.get("version"));
+    if let Some(version) = manifest_version.as_ref().or(entry_version.as_ref()) {
+        diagnostics.extend(check_version(version));
     }
-    if let Some(author) = manifest.get("author").filter(|author| !author.value.is_object()) {
-        diagnostics
-            .push(author.error("manifest", "`author` must be an object").fix(r#"write "author": {"name": "..."}"#));
+    if let Some(entry) = entry {
+        if manifest.is_some() {
+            check_entry_beside_manifest(entry, diagnostics);
+        }
+        diagnostics.extend(check_entry_hooks(entry));
     }
-    for key in ["description", "displayName", "homepage", "license"] {
-        let wrong = manifest.get(key).filter(|node| !node.value.is_string());
-        diagnostics
-            .extend(wrong.map(|node| {
-                node.error("manifest", format!("`{key}` must be a string")).fix("put it in double quotes")
-            }));
-    }
-    let listed = entry.and_then(|entry| entry.get("version"));
-    if let (Some(listed), Some(version)) = (listed, manifest.text("version"))
-        && listed.value != version
-    {
-        let warning = listed.warning("stamp", format!("the entry's version differs from the manifest's, {version}"));
-        diagnostics.push(warning.fix("correct or remove the entry's `version`; `check` fails until then"));
-    }
-}
-
-/// Forms that Claude Code does not load. The other hosts get what was meant.
-fn check_declarations(manifest: Option<&Node<'_>>, entry: Option<&Node<'_>>, diagnostics: &mut Vec<Diagnostic>) {
-    let mut warn = |node: Option<Node<'_>>, message: &str, fix: &str| {
-        diagnostics.extend(node.map(|node| node.warning("manifest", format!("Claude Code {message}")).fix(fix)));
-    };
-    let listed = |key: &str| entry.and_then(|entry| entry.get(key));
-    let to_manifest = "move it to the plugin's plugin.json";
-    let has_components = ["skills", "commands", "agents", "hooks"].iter().any(|key| listed(key).is_some());
-    warn(
-        listed("strict").filter(|strict| *strict.value == false && has_components && manifest.is_some()),
-        "refuses a plugin with a manifest whose `strict: false` entry names components",
-        "remove `strict`",
-    );
-    warn(
-        listed("mcpServers").filter(|_| manifest.is_some()),
-        "ignores an entry's servers when the plugin has a manifest",
-        to_manifest,
-    );
-    warn(
-        listed("hooks").filter(|hooks| !hooks.value.is_object()),
-        "reads only inline hooks from an entry",
-        to_manifest,
-    );
     for node in manifest.into_iter().chain(entry) {
-        for key in ["hooks", "mcpServers"] {
-            let inner = node.get(key).and_then(|map| map.get(key));
-            warn(inner, "does not load an inline map with a file's wrapper", &format!("remove the inner `{key}`"));
-        }
-        for path in node.get("skills").iter().flat_map(Node::one_or_many) {
-            let is_file = path.value.as_str().is_some_and(|path| path.ends_with("/SKILL.md"));
-            warn(is_file.then_some(path), "does not load a skill by its file's path", "name its folder");
-        }
+        check_component_forms(node, diagnostics);
+    }
+    if let Some(manifest) = manifest {
+        manifest.warn_of_misspelt_keys(&PLUGIN_KEYS, diagnostics);
+        diagnostics.extend(check_reserved_name(manifest));
+        check_types(manifest, diagnostics);
+        diagnostics.extend(entry_version.and_then(|version| check_versions_agree(manifest, &version)));
     }
 }
 
-fn check_name(node: &Node<'_>, diagnostics: &mut Vec<Diagnostic>) {
-    if !node.text("name").is_some_and(is_plain_name) {
-        let error = match node.get("name") {
-            Some(name) => name.error("manifest", "no host accepts this name"),
-            None => node.error("manifest", "`name` is missing"),
-        };
-        diagnostics.push(error.fix(r#"use lower-case letters, digits and hyphens, as in "name": "my-plugin""#));
-    }
+/// Whether the name can be a folder, and stand before the `:` of a component's name.
+pub(super) fn is_plain_name(name: &str) -> bool {
+    (1..=MAX_NAME_BYTES).contains(&name.len())
+        && name.starts_with(char::is_alphanumeric)
+        && name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
 }
 
-fn check_version(version: Option<Node<'_>>, diagnostics: &mut Vec<Diagnostic>) {
-    let Some(version) = version else { return };
-    // Codex names a folder after the version.
-    let is_portable = |text: &str| {
-        text.starts_with(|c: char| c.is_ascii_alphanumeric())
-            && text.chars().all(|c| c.is_ascii_alphanumeric() || ".+_-".contains(c))
+/// Checks the `name` of a catalog, a manifest or an entry.
+fn check_name(node: &Node<'_>) -> Option<Diagnostic> {
+    if node.text("name").is_some_and(is_plain_name) {
+        return None;
+    }
+    let error = match node.get("name") {
+        Some(name) => name.error("manifest", "no host accepts this name"),
+        None => node.error("manifest", "`name` is missing"),
     };
+    Some(error.fix(r#"use lower-case letters, digits and hyphens, as in "name": "my-plugin""#))
+}
+
+fn check_reserved_name(manifest: &Node<'_>) -> Option<Diagnostic> {
+    let node = manifest.get("name")?;
+    let name = node.value.as_str()?;
+    if !RESERVED_PREFIXES.iter().any(|prefix| name.starts_with(prefix)) {
+        return None;
+    }
+    let warning = node.warning("manifest", "Claude Code reserves the start of this name");
+    Some(warning.fix("rename the plugin, unless it is Anthropic's own"))
+}
+
+fn check_version(version: &Node<'_>) -> Option<Diagnostic> {
     let fix = r#"write a semantic version, such as "1.0.0""#;
     match version.value {
-        Value::String(text) if semver::Version::parse(text).is_ok() => {}
-        Value::String(text) if is_portable(text) => {
-            diagnostics.push(version.warning("version", "this is not a semantic version").fix(fix))
+        Value::String(text) if semver::Version::parse(text).is_ok() => None,
+        Value::String(text) if is_portable_version(text) => {
+            Some(version.warning("version", "this is not a semantic version").fix(fix))
         }
-        _ => diagnostics.push(version.error("version", "hosts refuse this version").fix(fix)),
+        _ => Some(version.error("version", "hosts refuse this version").fix(fix)),
+    }
+}
+
+/// Whether the version can be a folder's name, which some hosts make of it.
+fn is_portable_version(version: &str) -> bool {
+    version.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && version.chars().all(|c| c.is_ascii_alphanumeric() || ".+_-".contains(c))
+}
+
+fn check_versions_agree(manifest: &Node<'_>, entry_version: &Node<'_>) -> Option<Diagnostic> {
+    let version = manifest.text("version")?;
+    if entry_version.value == version {
+        return None;
+    }
+    let warning = entry_version.warning("stamp", format!("the entry's version differs from the manifest's, {version}"));
+    Some(warning.fix("correct or remove the entry's `version`; `check` fails until then"))
+}
+
+/// Checks the types of the manifest's descriptive keys.
+fn check_types(manifest: &Node<'_>, diagnostics: &mut Vec<Diagnostic>) {
+    if let Some(author) = manifest.get("author")
+        && !author.value.is_object()
+    {
+        let error = author.error("manifest", "`author` must be an object");
+        diagnostics.push(error.fix(r#"write "author": {"name": "..."}"#));
+    }
+    for key in STRING_KEYS {
+        if let Some(node) = manifest.get(key)
+            && !node.value.is_string()
+        {
+            let error = node.error("manifest", format!("`{key}` must be a string"));
+            diagnostics.push(error.fix("put it in double quotes"));
+        }
+    }
+}
+
+// The checks below find forms that Claude Code does not load. They only warn: the other hosts get what was meant.
+
+const MOVE_TO_MANIFEST: &str = "move it to the plugin's plugin.json";
+
+/// Warns of what an entry may say only if its plugin has no manifest.
+fn check_entry_beside_manifest(entry: &Node<'_>, diagnostics: &mut Vec<Diagnostic>) {
+    let names_components = COMPONENT_KEYS.iter().any(|key| entry.get(key).is_some());
+    if let Some(strict) = entry.get("strict")
+        && *strict.value == false
+        && names_components
+    {
+        let message = "Claude Code refuses a plugin with a manifest whose `strict: false` entry names components";
+        diagnostics.push(strict.warning("manifest", message).fix("remove `strict`"));
+    }
+    if let Some(servers) = entry.get("mcpServers") {
+        let message = "Claude Code ignores an entry's servers when the plugin has a manifest";
+        diagnostics.push(servers.warning("manifest", message).fix(MOVE_TO_MANIFEST));
+    }
+}
+
+/// The warning for an entry that gives its hooks by path.
+fn check_entry_hooks(entry: &Node<'_>) -> Option<Diagnostic> {
+    let hooks = entry.get("hooks")?;
+    if hooks.value.is_object() {
+        return None;
+    }
+    Some(hooks.warning("manifest", "Claude Code reads only inline hooks from an entry").fix(MOVE_TO_MANIFEST))
+}
+
+/// Warns of the wrong ways in which a manifest or an entry can name hooks, servers and skills.
+fn check_component_forms(node: &Node<'_>, diagnostics: &mut Vec<Diagnostic>) {
+    for key in ["hooks", "mcpServers"] {
+        if let Some(inner) = node.get(key).and_then(|map| map.get(key)) {
+            let warning = inner.warning("manifest", "Claude Code does not load an inline map with a file's wrapper");
+            diagnostics.push(warning.fix(format!("remove the inner `{key}`")));
+        }
+    }
+    for skill in node.values_under("skills") {
+        if skill.value.as_str().is_some_and(|path| path.ends_with("/SKILL.md")) {
+            let warning = skill.warning("manifest", "Claude Code does not load a skill by its file's path");
+            diagnostics.push(warning.fix("name its folder"));
+        }
     }
 }

@@ -1,122 +1,175 @@
 //! Reads MCP servers from Claude Code's syntax.
+//!
+//! A server whose transport cannot be read is reported and left out. Any other is checked further, and kept.
 
 use super::bundled;
 use super::json::Node;
-use super::plugin::Loader;
+use super::loader::Loader;
 use crate::generator::diagnostic::Diagnostic;
-use crate::generator::model::{Piece, Server, Transport};
+use crate::generator::model::{Object, Piece, Server, Transport};
 use crate::generator::tree::RelPath;
 
-const KEYS: [&str; 7] = ["type", "command", "args", "env", "url", "headers", "description"];
+/// The keys of a server that every host can be given.
+const PORTABLE_KEYS: [&str; 7] = ["type", "command", "args", "env", "url", "headers", "description"];
+/// The keys that only Claude Code acts on.
 const CLAUDE_KEYS: [&str; 4] = ["oauth", "headersHelper", "timeout", "alwaysLoad"];
+/// How the names of variables, headers and flags that hold a secret end.
+const SECRET_NAME_ENDINGS: [&str; 5] = ["TOKEN", "SECRET", "PASSWORD", "KEY", "AUTHORIZATION"];
+const MIN_SECRET_LENGTH: usize = 16;
 
-/// `map` is the server map, with or without the `mcpServers` wrapper.
-pub(super) fn read(loader: &mut Loader<'_>, map: &Node<'_>, file: &RelPath) {
-    for (name, node) in map.get("mcpServers").unwrap_or(map.clone()).members() {
-        if name.starts_with(['$', '_']) && !node.value.is_object() {
-            continue;
+/// Adds the servers of one declaration, which stands in `file`, to the plugin. It may wrap them in `mcpServers`.
+pub(super) fn read(loader: &mut Loader<'_>, declaration: &Node<'_>, file: &RelPath) {
+    let servers = declaration.get("mcpServers").unwrap_or_else(|| declaration.clone());
+    for (name, server) in servers.members() {
+        // Keys such as `$schema` and `_comment` are no servers.
+        let is_annotation = name.starts_with(['$', '_']) && !server.value.is_object();
+        if !is_annotation {
+            read_server(loader, name, &server, file);
         }
-        node.misspelt_keys(&[&KEYS[..], &CLAUDE_KEYS].concat(), loader.diagnostics);
-        let transport = match transport(&node) {
-            Ok(transport) => transport,
-            Err(error) => {
-                loader.diagnostics.push(error);
-                continue;
-            }
-        };
-        lint(loader, &node, &transport);
-        let claude_keys =
-            CLAUDE_KEYS.iter().filter(|key| node.get(key).is_some()).map(|key| (*key).to_owned()).collect();
-        // As in Claude Code, the manifest's server replaces the file's.
-        loader.plugin.servers.retain(|server| server.name != name);
-        loader.plugin.servers.push(Server { name: name.to_owned(), declared_in: file.clone(), transport, claude_keys });
     }
 }
 
-fn transport(server: &Node<'_>) -> Result<Transport, Diagnostic> {
-    let text = |node: Node<'_>| match node.value.as_str() {
-        Some(text) => Ok(text.to_owned()),
-        None => Err(node.error("mcp", "a string is expected here").fix("put the value in double quotes")),
+fn read_server(loader: &mut Loader<'_>, name: &str, server: &Node<'_>, file: &RelPath) {
+    let known_keys = [PORTABLE_KEYS.as_slice(), CLAUDE_KEYS.as_slice()].concat();
+    server.warn_of_misspelt_keys(&known_keys, loader.diagnostics);
+    let transport = match read_transport(server) {
+        Ok(transport) => transport,
+        Err(error) => {
+            loader.diagnostics.push(error);
+            return;
+        }
     };
-    let required = |key: &str| match server.get(key).filter(|node| node.value != "") {
-        Some(node) => text(node),
-        None => Err(server
-            .error("mcp", format!("the server has no `{key}`"))
-            .fix(r#"write {"command": "..."} or {"type": "http", "url": "..."}"#)),
-    };
-    let pairs = |key: &str| match server.get(key) {
-        Some(map) if !map.value.is_object() => {
-            Err(map.error("mcp", format!("`{key}` must be an object")).fix(r#"write {"NAME": "value"}"#))
-        }
-        map => map.iter().flat_map(Node::members).map(|(name, value)| Ok((name.to_owned(), text(value)?))).collect(),
-    };
-    let implied = if server.get("url").is_some() && server.get("command").is_none() { "http" } else { "stdio" };
-    Ok(match server.text("type").unwrap_or(implied) {
-        "stdio" => {
-            let args = server.get("args");
-            if let Some(args) = args.as_ref().filter(|args| !args.value.is_array()) {
-                return Err(args.error("mcp", "`args` must be a list").fix(r#"write ["first", "second"]"#));
-            }
-            let args = args.iter().flat_map(Node::one_or_many).map(text).collect::<Result<_, _>>()?;
-            Transport::Stdio { command: required("command")?, args, env: pairs("env")? }
-        }
-        kind @ ("http" | "streamable-http" | "sse") => {
-            Transport::Http { url: required("url")?, headers: pairs("headers")?, sse: kind == "sse" }
-        }
-        "ws" => Transport::WebSocket,
-        kind => {
-            return Err(server
-                .get("type")
-                .unwrap_or(server.clone())
-                .error("mcp", format!("unknown transport `{kind}`"))
-                .fix("use `stdio`, `http` or `sse`"));
-        }
-    })
+    check_server(loader, server, &transport);
+    let claude_keys = CLAUDE_KEYS.into_iter().filter(|key| server.get(key).is_some()).map(str::to_owned).collect();
+    // As in Claude Code, the manifest's server replaces the file's.
+    loader.plugin.servers.retain(|earlier| earlier.name != name);
+    loader.plugin.servers.push(Server { name: name.to_owned(), declared_in: file.clone(), transport, claude_keys });
 }
 
-fn lint(loader: &mut Loader<'_>, server: &Node<'_>, transport: &Transport) {
-    let mut found = Vec::new();
+fn read_transport(server: &Node<'_>) -> Result<Transport, Diagnostic> {
+    let has_only_url = server.get("url").is_some() && server.get("command").is_none();
+    let implied_type = if has_only_url { "http" } else { "stdio" };
+    let transport_type = server.text("type").unwrap_or(implied_type);
+    match transport_type {
+        "stdio" => {
+            let args = read_args(server)?;
+            let command = required_string(server, "command")?;
+            Ok(Transport::Stdio { command, args, env: string_map(server, "env")? })
+        }
+        "http" | "streamable-http" | "sse" => Ok(Transport::Http {
+            url: required_string(server, "url")?,
+            headers: string_map(server, "headers")?,
+            sse: transport_type == "sse",
+        }),
+        "ws" => Ok(Transport::WebSocket),
+        unknown => {
+            let place = server.get("type").unwrap_or_else(|| server.clone());
+            Err(place.error("mcp", format!("unknown transport `{unknown}`")).fix("use `stdio`, `http` or `sse`"))
+        }
+    }
+}
+
+fn read_args(server: &Node<'_>) -> Result<Vec<String>, Diagnostic> {
+    let Some(args) = server.get("args") else { return Ok(Vec::new()) };
+    if !args.value.is_array() {
+        return Err(args.error("mcp", "`args` must be a list").fix(r#"write ["first", "second"]"#));
+    }
+    args.one_or_many().iter().map(string).collect()
+}
+
+/// The string under `key`, which must be there and not be empty.
+fn required_string(server: &Node<'_>, key: &str) -> Result<String, Diagnostic> {
+    match server.get(key) {
+        Some(node) if node.value != "" => string(&node),
+        _ => {
+            let error = server.error("mcp", format!("the server has no `{key}`"));
+            Err(error.fix(r#"write {"command": "..."} or {"type": "http", "url": "..."}"#))
+        }
+    }
+}
+
+/// The names and values of the object under `key`, which may be absent.
+fn string_map(server: &Node<'_>, key: &str) -> Result<Vec<(String, String)>, Diagnostic> {
+    let Some(map) = server.get(key) else { return Ok(Vec::new()) };
+    if !map.value.is_object() {
+        return Err(map.error("mcp", format!("`{key}` must be an object")).fix(r#"write {"NAME": "value"}"#));
+    }
+    let mut pairs = Vec::new();
+    for (name, value) in map.members() {
+        pairs.push((name.to_owned(), string(&value)?));
+    }
+    Ok(pairs)
+}
+
+fn string(node: &Node<'_>) -> Result<String, Diagnostic> {
+    match node.value.as_str() {
+        Some(text) => Ok(text.to_owned()),
+        None => Err(node.error("mcp", "a string is expected here").fix("put the value in double quotes")),
+    }
+}
+
+/// Reports what would keep a well-formed server from working, or would publish a secret.
+fn check_server(loader: &mut Loader<'_>, server: &Node<'_>, transport: &Transport) {
     if matches!(transport, Transport::Http { .. }) && server.get("type").is_none() {
-        found.push(server.warning("mcp", "Claude Code refuses a `url` without a `type`").fix(r#"add "type": "http""#));
+        let warning = server.warning("mcp", "Claude Code refuses a `url` without a `type`");
+        loader.diagnostics.push(warning.fix(r#"add "type": "http""#));
     }
     if let Some(cwd) = server.get("cwd") {
         let warning = cwd.warning("ignored-key", "Claude Code ignores `cwd`, so other hosts do not get it");
-        found.push(warning.fix("start bundled paths with `${CLAUDE_PLUGIN_ROOT}`"));
+        loader.diagnostics.push(warning.fix("start bundled paths with `${CLAUDE_PLUGIN_ROOT}`"));
     }
-    let argv: Vec<_> =
-        server.get("command").into_iter().chain(server.get("args").iter().flat_map(Node::one_or_many)).collect();
-    let words: Vec<_> = argv.iter().map(|node| node.value.as_str().unwrap_or("")).collect();
-    found.extend(
-        argv.iter().enumerate().filter_map(|(at, node)| bundled::check_argument(node, &words, at, loader.files)),
-    );
-    for piece in transport.pieces() {
-        if let Piece::Option(key) = piece
-            && loader.plugin.fields.get("userConfig").is_none_or(|options| options.get(key).is_none())
-        {
-            found.push(
-                server
-                    .error("mcp", format!("the option `{key}` is not declared"))
-                    .fix("add it to the manifest's `userConfig`"),
-            );
-        }
+    let mut command_line = Vec::from_iter(server.get("command"));
+    command_line.extend(server.values_under("args"));
+    bundled::check_argument_list(&command_line, loader.files, loader.diagnostics);
+    check_options_are_declared(server, transport, &loader.plugin.fields, loader.diagnostics);
+
+    let named_values = named_values(server, transport, &command_line);
+    if let Some((name, _value)) = named_values.iter().find(|(name, value)| looks_secret(name, value)) {
+        let message = format!("`{name}` seems to hold a secret, which would be published with the plugin");
+        let fix = "write `${VARIABLE}` and set the variable where the host runs";
+        loader.diagnostics.push(server.warning("secret", message).fix(fix));
     }
-    let maps = ["env", "headers"].iter().filter_map(|key| server.get(key)).flat_map(|map| map.members());
-    let named = maps.map(|(name, node)| (name, node.value.as_str().unwrap_or("")));
-    let assigned =
-        transport.strings().into_iter().flat_map(|text| text.split(['?', '&'])).filter_map(|pair| pair.split_once('='));
-    let mut pairs = named.chain(assigned).chain(words.windows(2).map(|pair| (pair[0], pair[1])));
-    if let Some((name, _)) = pairs.find(|(name, value)| looks_secret(name, value)) {
-        let warning = server
-            .warning("secret", format!("`{name}` seems to hold a secret, which would be published with the plugin"));
-        found.push(warning.fix("write `${VARIABLE}` and set the variable where the host runs"));
-    }
-    loader.diagnostics.extend(found);
 }
 
+/// Checks that the manifest declares each `${user_config.KEY}` that the server uses.
+fn check_options_are_declared(
+    server: &Node<'_>,
+    transport: &Transport,
+    manifest: &Object,
+    diagnostics: &mut Vec<Diagnostic>,
+) {
+    for piece in transport.pieces() {
+        let Piece::Option(key) = piece else { continue };
+        let is_declared = manifest.get("userConfig").is_some_and(|options| options.get(key).is_some());
+        if !is_declared {
+            let error = server.error("mcp", format!("the option `{key}` is not declared"));
+            diagnostics.push(error.fix("add it to the manifest's `userConfig`"));
+        }
+    }
+}
+
+/// Every name with a value that could be a secret: each variable and header, each `name=value` in a URL or an
+/// argument, and each word of the command line with the word that follows it.
+fn named_values<'a>(server: &Node<'a>, transport: &'a Transport, command_line: &[Node<'a>]) -> Vec<(&'a str, &'a str)> {
+    let mut pairs = Vec::new();
+    for map in ["env", "headers"].into_iter().filter_map(|key| server.get(key)) {
+        for (name, node) in map.members() {
+            pairs.push((name, node.value.as_str().unwrap_or("")));
+        }
+    }
+    for text in transport.strings() {
+        pairs.extend(text.split(['?', '&']).filter_map(|part| part.split_once('=')));
+    }
+    let words = command_line.iter().map(|node| node.value.as_str().unwrap_or(""));
+    pairs.extend(words.clone().zip(words.skip(1)));
+    pairs
+}
+
+/// Whether the name is a secret's, and the value is long, has a digit and is no placeholder.
 fn looks_secret(name: &str, value: &str) -> bool {
     let name = name.to_uppercase();
-    ["TOKEN", "SECRET", "PASSWORD", "KEY", "AUTHORIZATION"].iter().any(|ending| name.ends_with(ending))
-        && value.len() >= 16
+    SECRET_NAME_ENDINGS.iter().any(|ending| name.ends_with(ending))
+        && value.len() >= MIN_SECRET_LENGTH
         && !value.contains('$')
         && value.contains(|c: char| c.is_ascii_digit())
 }

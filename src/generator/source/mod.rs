@@ -1,51 +1,55 @@
 //! Reads a project as leniently as Claude Code does, and names what a host would drop silently.
+//!
+//! Reading has three steps:
+//!
+//! 1. `project` finds the folders and reads the `config`. `refusal` says whether a build can start, and `inputs` reads
+//!    the source's files.
+//! 2. `catalog` finds the plugins among those files, each as a [`PluginSource`].
+//! 3. `plugin` loads one of them into the model: its Markdown through `component_files`, and its hooks and servers
+//!    through `wiring`.
+//!
+//! `json`, `frontmatter` and `yaml` parse the formats, and can point a diagnostic at a value.
 
 mod builtins;
 mod bundled;
 mod catalog;
+mod component_files;
 mod components;
 pub(crate) mod config;
 mod config_errors;
+mod config_names;
+mod encoding;
 mod frontmatter;
+mod hook_modules;
 mod hooks;
 pub(crate) mod host_settings;
+mod inputs;
 mod json;
 mod layout;
 mod lints;
+mod loader;
 mod manifest;
 mod mcp;
-mod module;
 pub(crate) mod overrides;
 mod plugin;
+mod plugin_source;
 mod project;
+mod prose_paths;
+mod refusal;
+mod shell_words;
+mod spelling;
+mod stray_files;
+mod templates;
+mod typed_path;
+mod wiring;
 pub(crate) mod yaml;
 
-pub(crate) use catalog::{PluginSource, parse_marketplace, read_catalog};
-pub(crate) use config_errors::check_config;
-pub(crate) use module::is_left_by_host;
-pub(crate) use plugin::load_plugin;
-pub(crate) use project::{Locations, Project};
-
-use super::diagnostic::Diagnostic;
-use super::tree::File;
-
-/// A file as text, or the error that says why it is not.
-pub(crate) fn text_of<'a>(file: &'a File, shown: &str) -> Result<&'a str, Diagnostic> {
-    // UTF-16 without a byte order mark is valid UTF-8, with a NUL in each pair.
-    let is_wide = file.bytes.iter().take(2).any(|byte| *byte == 0);
-    if is_wide { Err(0) } else { file.text().map_err(|error| error.valid_up_to()) }.map_err(|length| {
-        let valid = String::from_utf8_lossy(&file.bytes[..length]);
-        Diagnostic::error("encoding", "the file is not UTF-8 text")
-            .file(shown)
-            .span(&valid, valid.len()..valid.len())
-            .fix("save it as UTF-8; hosts do not read UTF-16 or a Windows code page")
-    })
-}
-
+pub(crate) use catalog::{parse_marketplace, read_catalog};
+pub(crate) use config_names::check_config;
+pub(crate) use encoding::text_of;
 #[cfg(fuzzing)]
-pub(crate) fn fuzz_frontmatter(text: &str) {
-    if let Ok(read) = frontmatter::Markdown::parse(&File::new(text), String::new()) {
-        read.fields.keys().for_each(|key| drop((read.string(key), read.flag(key), read.rules(key), read.words(key))));
-        read.misspelt_keys(&["name", "description"], &mut Vec::new());
-    }
-}
+pub(crate) use frontmatter::fuzz_frontmatter;
+pub(crate) use hook_modules::is_left_by_host;
+pub(crate) use plugin::load_plugin;
+pub(crate) use plugin_source::PluginSource;
+pub(crate) use project::{Locations, Project};

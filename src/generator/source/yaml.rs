@@ -1,18 +1,24 @@
-//! The only module that knows the YAML library.
+//! Reads and writes YAML, within limits on nesting and aliases. No other module knows the YAML library.
 
 use serde_json::Value;
 use serde_saphyr::Error;
 use serde_saphyr::budget::BudgetBreach;
 use serde_saphyr::options::DuplicateKeyPolicy;
 
+/// The line that opens and closes frontmatter.
+pub(super) const DELIMITER: &str = "---";
+
 const MAX_DEPTH: usize = 128;
-/// More than a megabyte holds without aliases.
+/// A megabyte of YAML cannot hold this many values unless aliases repeat them.
 const MAX_VALUES: usize = 1 << 20;
+/// The most values that aliases may repeat.
 const MAX_REPEATED: usize = 100_000;
 
+/// Why a text was not read as YAML, and where. Lines and columns count from 1.
 #[derive(Debug)]
 pub(crate) struct YamlError {
     pub(crate) message: String,
+    /// Whether the text is past one of our limits, as opposed to malformed.
     pub(crate) is_limit: bool,
     pub(crate) line: usize,
     pub(crate) column: usize,
@@ -23,6 +29,7 @@ pub(crate) fn read_leniently(text: &str) -> Result<Value, YamlError> {
     read(text, DuplicateKeyPolicy::LastWins)
 }
 
+/// Reads YAML in which two equal keys are an error.
 pub(crate) fn read_strictly(text: &str) -> Result<Value, YamlError> {
     read(text, DuplicateKeyPolicy::Error)
 }
@@ -35,38 +42,78 @@ fn read(text: &str, duplicate_keys: DuplicateKeyPolicy) -> Result<Value, YamlErr
         alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: MAX_REPEATED },
         budget: serde_saphyr::budget! { max_depth: MAX_DEPTH, max_nodes: MAX_VALUES, max_events: 2 * MAX_VALUES },
     };
-    serde_saphyr::from_str_with_options(text, options).map_err(|error| {
-        let (said, nesting) = (error.to_string(), || format!("it nests past the limit of {MAX_DEPTH} levels"));
-        let limit = match (error.budget_breach(), error.original_error()) {
-            (Some(BudgetBreach::Depth { .. }), _) => Some(nesting()),
-            (Some(_), _) | (_, Error::AliasReplayLimitExceeded { .. } | Error::AliasExpansionLimitExceeded { .. }) => {
-                Some(format!("its aliases repeat more than the limit of {MAX_REPEATED} values"))
-            }
-            // The scanner reads ahead in brackets, and meets a limit of its own first.
-            _ => said.starts_with("recursion limit").then(nesting),
+    serde_saphyr::from_str_with_options(text, options).map_err(|error| YamlError::of(&error))
+}
+
+impl YamlError {
+    fn of(error: &Error) -> Self {
+        let limit = Limit::passed_in(error);
+        let message = match limit {
+            Some(Limit::Depth) => format!("it nests past the limit of {MAX_DEPTH} levels"),
+            Some(Limit::Aliases) => format!("its aliases repeat more than the limit of {MAX_REPEATED} values"),
+            None => message_without_position(error),
         };
-        let (is_limit, message) = (limit.is_some(), limit.unwrap_or(said));
-        let (line, column) = error.location().map_or((1, 1), |at| (at.line() as usize, at.column() as usize));
-        YamlError { message: message.split(" at line ").next().unwrap_or(&message).to_owned(), is_limit, line, column }
-    })
+        let location = error.location();
+        Self {
+            message,
+            is_limit: limit.is_some(),
+            line: location.as_ref().map_or(1, |location| location.line() as usize),
+            column: location.as_ref().map_or(1, |location| location.column() as usize),
+        }
+    }
+}
+
+fn message_without_position(error: &Error) -> String {
+    let message = error.to_string();
+    message.split(" at line ").next().unwrap_or(&message).to_owned()
+}
+
+/// A limit on what is read.
+#[derive(Clone, Copy)]
+enum Limit {
+    Depth,
+    Aliases,
+}
+
+impl Limit {
+    /// The limit that the library's error reports, if it reports one.
+    fn passed_in(error: &Error) -> Option<Self> {
+        match error.budget_breach() {
+            Some(BudgetBreach::Depth { .. }) => return Some(Self::Depth),
+            Some(_) => return Some(Self::Aliases),
+            None => {}
+        }
+        match error.original_error() {
+            Error::AliasReplayLimitExceeded { .. } | Error::AliasExpansionLimitExceeded { .. } => Some(Self::Aliases),
+            // Inside brackets the library's scanner reads ahead, and meets a limit of its own first.
+            _ => error.to_string().starts_with("recursion limit").then_some(Self::Depth),
+        }
+    }
 }
 
 /// Writes YAML that 1.1 and 1.2 readers agree on, with every string on one line.
 pub(crate) fn write(value: &Value) -> Result<String, String> {
-    serde_saphyr::to_string_with_options(value, serde_saphyr::ser_options! { prefer_block_scalars: false })
-        .map_err(|error| error.to_string())
+    let options = serde_saphyr::ser_options! { prefer_block_scalars: false };
+    serde_saphyr::to_string_with_options(value, options).map_err(|error| error.to_string())
 }
 
 /// Splits a Markdown file into the text between its `---` lines and its body.
 pub(crate) fn split_frontmatter(text: &str) -> Option<(&str, &str)> {
     let mut lines = text.split_inclusive('\n');
-    let start = lines.next().filter(|line| line.trim_end() == "---")?.len();
-    let mut end = start;
+    let opening = lines.next().filter(|line| is_delimiter(line))?;
+    let head_start = opening.len();
+    let mut head_end = head_start;
     for line in lines {
-        if line.trim_end() == "---" {
-            return Some((&text[start..end], &text[end + line.len()..]));
+        if is_delimiter(line) {
+            let body_start = head_end + line.len();
+            return Some((&text[head_start..head_end], &text[body_start..]));
         }
-        end += line.len();
+        head_end += line.len();
     }
     None
+}
+
+/// Whether the line opens or closes frontmatter.
+pub(super) fn is_delimiter(line: &str) -> bool {
+    line.trim_end() == DELIMITER
 }

@@ -1,0 +1,171 @@
+//! Loads a plugin's Markdown: its skills, commands, agents and session prose.
+//!
+//! `layout` says which files those are. This module parses and names each, and `components` builds the model from it.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use super::components::{read_agent, read_convention, read_prompt, stem};
+use super::frontmatter::{Markdown, MissedOpening};
+use super::layout::{Layout, NamedCommand};
+use super::loader::Loader;
+use super::{prose_paths, stray_files, yaml};
+use crate::generator::diagnostic::{Diagnostic, closest};
+use crate::generator::model::{Kind, MANIFEST, Plugin};
+use crate::generator::tree::{self, File, RelPath};
+
+/// Keys of a command in the manifest, with the frontmatter keys that they stand for.
+const COMMAND_KEYS: [(&str, &str); 4] = [
+    ("description", "description"),
+    ("argumentHint", "argument-hint"),
+    ("allowedTools", "allowed-tools"),
+    ("model", "model"),
+];
+
+/// Adds every Markdown component to the plugin.
+pub(super) fn read_all(loader: &mut Loader<'_>) {
+    let layout = Layout::of(loader.source, loader.files, loader.diagnostics);
+    read_skills(loader, &layout);
+    read_commands(loader, &layout);
+    read_agents(loader, &layout);
+    read_session_prose(loader);
+
+    let components = layout.paths();
+    loader.plugin.references = references(loader, &components);
+    report_name_clashes(loader);
+    remove_duplicates(&mut loader.plugin);
+    stray_files::check(loader.source, loader.files, &components, loader.diagnostics);
+}
+
+fn read_skills(loader: &mut Loader<'_>, layout: &Layout<'_>) {
+    for path in &layout.skills {
+        let Some(file) = open_markdown(loader, path) else { continue };
+        let folder = path.parent();
+        let name = if folder.is_root() {
+            file.string("name").unwrap_or_else(|| loader.plugin.name.clone())
+        } else if layout.self_named_skills.contains(path) {
+            file.string("name").unwrap_or_else(|| folder.name().to_owned())
+        } else {
+            folder.name().to_owned()
+        };
+        loader.plugin.prompts.push(read_prompt(Kind::Skill, name, path, file, loader.diagnostics));
+    }
+}
+
+fn read_commands(loader: &mut Loader<'_>, layout: &Layout<'_>) {
+    for command in &layout.commands {
+        let Some(file) = open_markdown(loader, &command.path) else { continue };
+        let name = format!("{}{}", command.prefix, stem(&command.path));
+        loader.plugin.prompts.push(read_prompt(Kind::Command, name, &command.path, file, loader.diagnostics));
+    }
+    for command in &layout.named_commands {
+        read_named_command(loader, command);
+    }
+}
+
+/// Reads a command that the manifest defines. The definition's keys override the frontmatter's.
+fn read_named_command(loader: &mut Loader<'_>, command: &NamedCommand<'_>) {
+    let manifest_path = RelPath::of(MANIFEST);
+    let inline_content = File::new(command.definition.text("content").unwrap_or(""));
+    let file = match &command.path {
+        Some(path) => open_markdown(loader, path),
+        None => parse_or_report(&inline_content, loader.plugin.shown(&manifest_path), loader.diagnostics),
+    };
+    let Some(mut file) = file else { return };
+    for (manifest_key, frontmatter_key) in COMMAND_KEYS {
+        if let Some(value) = command.definition.value.get(manifest_key) {
+            file.fields.insert(frontmatter_key.to_owned(), value.clone());
+        }
+    }
+    let path = command.path.as_ref().unwrap_or(&manifest_path);
+    loader.plugin.prompts.push(read_prompt(Kind::Command, command.name.to_owned(), path, file, loader.diagnostics));
+}
+
+fn read_agents(loader: &mut Loader<'_>, layout: &Layout<'_>) {
+    for agent in &layout.agents {
+        let Some(file) = open_markdown(loader, &agent.path) else { continue };
+        loader.plugin.agents.push(read_agent(&agent.prefix, &agent.path, file, loader.diagnostics));
+    }
+}
+
+/// Reads the files `hooks/*.md` that ask to be injected. Any other Markdown there is only a file.
+fn read_session_prose(loader: &mut Loader<'_>) {
+    for (path, path_in_hooks, file) in tree::below(loader.files, &RelPath::of("hooks")) {
+        let is_candidate = path_in_hooks.ends_with(".md") && !path_in_hooks.contains('/');
+        if !is_candidate || !asks_to_be_injected(file) {
+            continue;
+        }
+        let Some(file) = open_markdown(loader, path) else { continue };
+        loader.plugin.conventions.extend(read_convention(path, file, loader.diagnostics));
+    }
+}
+
+/// Whether the frontmatter seems to have an `inject` key. This overlooks a wrong encoding, a missed opening and a
+/// typo, so that such a file goes on to be parsed and its mistake is reported.
+fn asks_to_be_injected(file: &File) -> bool {
+    let decoded = String::from_utf8_lossy(&file.bytes).replace(['\0', '\u{feff}', char::REPLACEMENT_CHARACTER], "");
+    let missed_opening = MissedOpening::find(&decoded);
+    let text = match &missed_opening {
+        Some(missed) => missed.corrected_text.as_str(),
+        None => decoded.trim_start(),
+    };
+    if !text.starts_with(yaml::DELIMITER) {
+        return false;
+    }
+    let frontmatter_lines = text.split(['\r', '\n']).skip(1).take_while(|line| !yaml::is_delimiter(line));
+    let mut keys = frontmatter_lines.filter_map(|line| line.split_once(':')).map(|(key, _value)| key);
+    keys.any(|key| closest(key, ["inject"]).is_some())
+}
+
+/// Parses a component's file, and notes the bundled files that its prose names.
+fn open_markdown<'a>(loader: &mut Loader<'a>, path: &RelPath) -> Option<Markdown<'a>> {
+    let file = parse_or_report(loader.files.get(path)?, loader.shown(path), loader.diagnostics)?;
+    let named_files = prose_paths::check(&file, path, loader.files, loader.diagnostics);
+    loader.plugin.named_files.extend(named_files);
+    Some(file)
+}
+
+fn parse_or_report<'a>(file: &'a File, shown: String, diagnostics: &mut Vec<Diagnostic>) -> Option<Markdown<'a>> {
+    match Markdown::parse(file, shown) {
+        Ok(markdown) => Some(markdown),
+        Err(error) => {
+            diagnostics.push(error);
+            None
+        }
+    }
+}
+
+/// The rendered files that are neither components nor session prose.
+fn references(loader: &Loader<'_>, components: &BTreeSet<&RelPath>) -> Vec<RelPath> {
+    let session_prose: BTreeSet<&RelPath> = loader.plugin.conventions.iter().map(|prose| &prose.path).collect();
+    loader.rendered.keys().filter(|path| !components.contains(path) && !session_prose.contains(path)).cloned().collect()
+}
+
+/// Reports two components of one kind with one name, and a command with a skill's name.
+fn report_name_clashes(loader: &mut Loader<'_>) {
+    let prompts = loader.plugin.prompts.iter().map(|prompt| ((prompt.kind, &prompt.name), &prompt.path));
+    let agents = loader.plugin.agents.iter().map(|agent| ((Kind::Agent, &agent.name), &agent.path));
+    let mut defined_in = HashMap::new();
+    for ((kind, name), path) in prompts.chain(agents) {
+        let clash = if let Some(earlier) = defined_in.insert((kind, name), path) {
+            Diagnostic::error("duplicate-name", format!("`{earlier}` already defines the {} `{name}`", kind.noun()))
+        } else if kind == Kind::Command
+            && let Some(skill) = defined_in.get(&(Kind::Skill, name))
+        {
+            let message =
+                format!("on Claude Code this command hides the skill `{skill}`; elsewhere it is `{name}-command`");
+            Diagnostic::warning("name-clash", message)
+        } else {
+            continue;
+        };
+        let text = loader.files.get(path).and_then(|file| file.text().ok()).unwrap_or("");
+        let clash = clash.file(loader.shown(path)).find(text, "name:").fix("rename one of them");
+        loader.diagnostics.push(clash);
+    }
+}
+
+/// Keeps the first component of each kind and name. Left in, a duplicate would be reported again for each host.
+fn remove_duplicates(plugin: &mut Plugin) {
+    let mut seen = HashSet::new();
+    plugin.prompts.retain(|prompt| seen.insert((prompt.kind, prompt.name.clone())));
+    plugin.agents.retain(|agent| seen.insert((Kind::Agent, agent.name.clone())));
+}

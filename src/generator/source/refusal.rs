@@ -1,0 +1,106 @@
+//! The reasons for which a project cannot be built at all. They are found before any of its source is read.
+
+use std::path::Path;
+
+use super::project::{Project, SIGNS_OF_A_PLUGIN};
+use crate::generator::diagnostic::Diagnostic;
+use crate::generator::tree::{JOURNAL, OWNED_LIST};
+use crate::protocol::Host;
+
+impl Project {
+    /// The first reason why this project cannot be built, if there is one.
+    pub(crate) fn refusal(&self) -> Option<Diagnostic> {
+        unfinished_bump(self)
+            .or_else(|| tag_without_version(self))
+            .or_else(|| missing_plugin(self))
+            .or_else(|| unsafe_output_folder(self))
+            .or_else(|| catalogs_pointing_outside(self))
+            .or_else(|| empty_targets(self))
+    }
+}
+
+fn unfinished_bump(project: &Project) -> Option<Diagnostic> {
+    if !project.root.join(JOURNAL).exists() {
+        return None;
+    }
+    let error = Diagnostic::error("release", "a bump was stopped part-way").file(JOURNAL);
+    Some(error.fix("run `fnd-gen build`, which finishes or undoes it"))
+}
+
+fn tag_without_version(project: &Project) -> Option<Diagnostic> {
+    // No real tag holds this character, so it can only come from the version.
+    let trial_version = "\0";
+    if project.config.release.tag("", trial_version).contains(trial_version) {
+        return None;
+    }
+    Some(project.config_error("tag", "a tag must hold the version".into()).fix("write `{version}` in `tag`"))
+}
+
+fn missing_plugin(project: &Project) -> Option<Diagnostic> {
+    if project.has_plugin() {
+        return None;
+    }
+    let message = if project.source.is_dir() {
+        "no plugin or marketplace is in this folder"
+    } else {
+        "the source folder does not exist"
+    };
+    let error = Diagnostic::error("no-plugin", message).file(project.shown_folder(&project.source));
+    Some(error.fix("run `fnd-gen init`, or name the source with `--source`"))
+}
+
+/// Refuses an output folder in which a build would replace or remove what is not ours.
+fn unsafe_output_folder(project: &Project) -> Option<Diagnostic> {
+    let out = &project.out;
+    let message = if project.source.starts_with(out) || project.root.starts_with(out) {
+        "the output folder holds the source or the project"
+    } else if out.is_file() {
+        "the output folder is a file"
+    } else if out.iter().any(|name| name == ".git") {
+        "the output folder is git's own"
+    } else if is_part_of_source(out, &project.source) {
+        "the output folder is part of the source"
+    } else {
+        return None;
+    };
+    let error = Diagnostic::error("output-folder", message).file(project.shown_folder(out));
+    Some(error.fix("choose another folder with `out` or `--out`"))
+}
+
+/// An output folder may lie in the source, but not among its components or where the author has files.
+fn is_part_of_source(out: &Path, source: &Path) -> bool {
+    if !out.starts_with(source) {
+        return false;
+    }
+    let is_among_components = SIGNS_OF_A_PLUGIN.iter().any(|sign| out.starts_with(source.join(sign)));
+    is_among_components || holds_authors_files(out)
+}
+
+/// Whether no build has written to the folder, and it holds more than hidden files and the folders of hosts.
+fn holds_authors_files(folder: &Path) -> bool {
+    let was_built = folder.join(OWNED_LIST).exists() || folder.join("PORTABILITY.md").exists();
+    if was_built {
+        return false;
+    }
+    let Ok(entries) = folder.read_dir() else { return false };
+    entries.filter_map(Result::ok).any(|entry| !could_be_output(&entry.file_name().to_string_lossy()))
+}
+
+fn could_be_output(name: &str) -> bool {
+    name.starts_with('.') || Host::from_id(name).is_some()
+}
+
+fn catalogs_pointing_outside(project: &Project) -> Option<Diagnostic> {
+    if !project.config.root_catalogs || project.out.starts_with(&project.root) {
+        return None;
+    }
+    let error = project.config_error("root-catalogs", "catalogs cannot point outside the project".into());
+    Some(error.fix("keep `out` inside the project, or turn `root-catalogs` off"))
+}
+
+fn empty_targets(project: &Project) -> Option<Diagnostic> {
+    if !project.targets().is_empty() {
+        return None;
+    }
+    Some(project.config_error("targets", "`targets` is empty".into()).fix("name a host, or remove the key"))
+}

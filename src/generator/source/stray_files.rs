@@ -1,0 +1,63 @@
+//! Warns of files that are in the wrong place: secrets, and would-be components that Claude Code passes over.
+
+use std::collections::BTreeSet;
+
+use super::layout::SKILL_FILE;
+use super::plugin_source::PluginSource;
+use crate::generator::diagnostic::Diagnostic;
+use crate::generator::model::shown;
+use crate::generator::tree::{RelPath, Tree};
+
+const SECRET_FILES: [&str; 2] = [".env", ".env.local"];
+/// Component folders that authors put beside the manifest by mistake.
+const MISPLACED_FOLDERS: [&str; 4] =
+    [".claude-plugin/skills", ".claude-plugin/agents", ".claude-plugin/commands", ".claude-plugin/hooks"];
+
+/// Checks each of a plugin's `files` that is not one of its `components`.
+pub(super) fn check(
+    source: &PluginSource<'_>,
+    files: &Tree,
+    components: &BTreeSet<&RelPath>,
+    diagnostics: &mut Vec<Diagnostic>,
+) {
+    let picks_its_skills = source.declares("skills");
+    for path in files.keys().filter(|path| !components.contains(path)) {
+        if SECRET_FILES.contains(&path.name()) {
+            let message = "this file usually holds secrets, and would be published with the plugin";
+            let warning = Diagnostic::warning("secret", message).fix("list it in .gitignore, or `exclude` it");
+            diagnostics.push(warning.file(shown(&source.origin, path.as_str())));
+        }
+        let fix = if !picks_its_skills && is_misplaced_skill(path, components) {
+            Some("a skill is `skills/NAME/SKILL.md`: in capitals, and one folder deep")
+        } else {
+            fix_for_misplaced_file(path, source, files)
+        };
+        if let Some(fix) = fix {
+            let warning = Diagnostic::warning("not-loaded", "Claude Code does not load this file").fix(fix);
+            diagnostics.push(warning.file(shown(&source.origin, path.as_str())));
+        }
+    }
+}
+
+/// Whether a file that is no component is named like a skill, and is not just a file of another skill.
+fn is_misplaced_skill(path: &RelPath, components: &BTreeSet<&RelPath>) -> bool {
+    let looks_like_skill = path.is_within("skills") && path.name().eq_ignore_ascii_case(SKILL_FILE);
+    if !looks_like_skill {
+        return false;
+    }
+    let is_in_a_skill = path.folders().any(|folder| components.contains(&RelPath::of(folder).join(SKILL_FILE)));
+    !is_in_a_skill
+}
+
+/// Says how to get a file loaded, if it seems that it was meant to be.
+fn fix_for_misplaced_file(path: &RelPath, source: &PluginSource<'_>, files: &Tree) -> Option<&'static str> {
+    if MISPLACED_FOLDERS.iter().any(|folder| path.is_within(folder)) {
+        Some("move the folder out of `.claude-plugin`, to the plugin's root")
+    } else if path.as_str() == "mcp.json" && !files.contains_key(".mcp.json") && !source.declares("mcpServers") {
+        Some("name it `.mcp.json`")
+    } else if path.as_str() == "hooks.json" && !source.declares("hooks") {
+        Some("move it to `hooks/hooks.json`")
+    } else {
+        None
+    }
+}

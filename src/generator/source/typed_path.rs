@@ -1,0 +1,70 @@
+//! A path or a glob as someone typed it in `fnd-gen.toml`.
+
+use std::fmt;
+use std::ops::Deref;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+/// What a shell or Windows would read another way is refused: taken literally, it names the wrong file in silence.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(try_from = "String")]
+#[schemars(inline, description = "")]
+pub(crate) struct TypedPath(String);
+
+impl TryFrom<String> for TypedPath {
+    type Error = PathMistake;
+
+    fn try_from(path: String) -> Result<Self, PathMistake> {
+        if path == "~" || path.starts_with("~/") {
+            return Err(PathMistake::Tilde);
+        }
+        // In a glob, a backslash may escape a bracket.
+        let has_backslash = path.split('\\').skip(1).any(|after| !after.starts_with(['[', ']', '{', '}']));
+        // TOML has already made a tab of the backslash in "docs\templates".
+        let has_escape = path.contains(char::is_control);
+        if has_backslash || has_escape {
+            return Err(PathMistake::Backslash);
+        }
+        Ok(Self(path))
+    }
+}
+
+impl Deref for TypedPath {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+/// Why a typed path is refused.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum PathMistake {
+    Tilde,
+    Backslash,
+}
+
+impl PathMistake {
+    /// Whether the TOML library's message reports this mistake. Serde passes a cause on only as text.
+    pub(super) fn is_reported_in(self, message: &str) -> bool {
+        message.contains(self.mark())
+    }
+
+    /// The word by which the mistake's message is recognised.
+    fn mark(self) -> &'static str {
+        match self {
+            Self::Tilde => "`~`",
+            Self::Backslash => "backslash",
+        }
+    }
+}
+
+impl fmt::Display for PathMistake {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Tilde => write!(formatter, "{} does not stand for the home folder here", self.mark()),
+            Self::Backslash => write!(formatter, "the path holds a {}", self.mark()),
+        }
+    }
+}
