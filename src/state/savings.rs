@@ -1,4 +1,6 @@
 //! `FND_MCP_SLIM_DEBUG`: a log of what slimming did, for `fnd-gen doctor --report`. It holds no payload.
+//!
+//! The two ways in which a saving is stated to a reader are here too.
 
 use std::path::Path;
 
@@ -8,10 +10,15 @@ use super::log::Log;
 use super::switches::Switches;
 use crate::base::time;
 use crate::base::words::grouped;
+use crate::project::checkout;
 use crate::protocol::Host;
 
 pub(crate) const LOG: Log = Log("slim");
 
+/// A number or a flag. At 1 or on, all but small results are logged, and at 2 those too.
+const SWITCH: &str = "FND_MCP_SLIM_DEBUG";
+
+/// One line of the log.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Saving {
@@ -21,42 +28,173 @@ pub(crate) struct Saving {
     /// The name of the project's folder.
     pub(crate) project: String,
     pub(crate) tool: String,
-    /// `compressed`, `stub` or `passed` for a result, `read` for a look at a spill, and `command` for `fnd-hook slim`.
-    pub(crate) decision: String,
-    pub(crate) reason: Option<String>,
+    pub(crate) decision: Decision,
+    /// Why the result was passed through, if it was.
+    pub(crate) reason: Option<PassReason>,
+    /// The size in bytes before slimming.
     pub(crate) before: usize,
+    /// The size in bytes after it.
     pub(crate) after: usize,
-    /// The host would not have shown the model this result whole.
+    /// Whether the result was too large for the host to show the model whole.
     pub(crate) over_host_limit: bool,
+    /// The names of the stages that left something out.
     pub(crate) stages: Vec<String>,
     /// The names of the files that hold the original, or that were read.
     pub(crate) spills: Vec<String>,
 }
 
 impl Saving {
-    pub(crate) fn new(decision: &str, tool: &str, folder: &Path) -> Self {
-        let project = crate::project::checkout::name(folder);
-        Self { time: time::now(), project, tool: tool.to_owned(), decision: decision.to_owned(), ..Self::default() }
+    /// Starts the line for something that happens now, in the project at `folder`.
+    pub(crate) fn new(decision: Decision, tool: &str, folder: &Path) -> Self {
+        let project = checkout::name(folder);
+        Self { time: time::now(), project, tool: tool.to_owned(), decision, ..Self::default() }
     }
 
+    /// Appends the line if logging is on. A failure to write it is ignored.
     pub(crate) fn log(&self, switches: &Switches) {
-        if level(switches) > 0 {
+        if is_logging(switches) {
             LOG.append([self]).ok();
         }
     }
 }
 
-/// 1 logs all but small results, and 2 those too.
-pub(crate) fn level(switches: &Switches) -> u64 {
-    switches.number("FND_MCP_SLIM_DEBUG").max(switches.is_on("FND_MCP_SLIM_DEBUG", false).into())
+pub(crate) fn is_logging(switches: &Switches) -> bool {
+    switches.number(SWITCH) > 0 || switches.is_on(SWITCH, false)
 }
 
-/// `118,203 B → 29,412 B (−75.1%)`.
+pub(crate) fn logs_small_results(switches: &Switches) -> bool {
+    switches.number(SWITCH) >= 2
+}
+
+/// What a line of the log records. It is stored as its `word`.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
+pub(crate) enum Decision {
+    /// A result was replaced by its slimmed form.
+    Compressed,
+    /// A result was still too large, and was replaced by a stub.
+    Stub,
+    /// A result was left as it is.
+    Passed,
+    /// A tool read a saved original.
+    Read,
+    /// `fnd-hook slim` was run.
+    Command,
+    /// A word that another version wrote.
+    Unknown(String),
+}
+
+impl Decision {
+    const KNOWN: [Self; 5] = [Self::Compressed, Self::Stub, Self::Passed, Self::Read, Self::Command];
+
+    pub(crate) fn word(&self) -> &str {
+        match self {
+            Self::Compressed => "compressed",
+            Self::Stub => "stub",
+            Self::Passed => "passed",
+            Self::Read => "read",
+            Self::Command => "command",
+            Self::Unknown(word) => word,
+        }
+    }
+}
+
+impl Default for Decision {
+    fn default() -> Self {
+        Self::Unknown(String::new())
+    }
+}
+
+impl From<String> for Decision {
+    fn from(word: String) -> Self {
+        Self::KNOWN.into_iter().find(|known| known.word() == word).unwrap_or(Self::Unknown(word))
+    }
+}
+
+impl From<Decision> for String {
+    fn from(decision: Decision) -> Self {
+        decision.word().to_owned()
+    }
+}
+
+/// Why a result was left as it is. It is stored as its `word`.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
+pub(crate) enum PassReason {
+    /// It is too small to be worth slimming.
+    Small,
+    /// It had been slimmed before.
+    AlreadySlim,
+    /// It has a block that is not text, and the host takes only text as a replacement.
+    Binary,
+    /// It reports a failure.
+    Error,
+    /// Slimming ran out of time.
+    Budget,
+    /// It is in no format that can be slimmed.
+    PlainText,
+    /// The replacement would be no smaller.
+    NoGain,
+    /// The host would cut the replacement.
+    HostCap,
+    /// The host put it in a file that could not be read.
+    HostOverflow,
+    /// The original could not be saved.
+    SpillFailed,
+    /// A word that another version wrote.
+    Unknown(String),
+}
+
+impl PassReason {
+    const KNOWN: [Self; 10] = [
+        Self::Small,
+        Self::AlreadySlim,
+        Self::Binary,
+        Self::Error,
+        Self::Budget,
+        Self::PlainText,
+        Self::NoGain,
+        Self::HostCap,
+        Self::HostOverflow,
+        Self::SpillFailed,
+    ];
+
+    pub(crate) fn word(&self) -> &str {
+        match self {
+            Self::Small => "small",
+            Self::AlreadySlim => "already-slim",
+            Self::Binary => "binary",
+            Self::Error => "error",
+            Self::Budget => "budget",
+            Self::PlainText => "plain-text",
+            Self::NoGain => "no-gain",
+            Self::HostCap => "host-cap",
+            Self::HostOverflow => "host-overflow",
+            Self::SpillFailed => "spill-failed",
+            Self::Unknown(word) => word,
+        }
+    }
+}
+
+impl From<String> for PassReason {
+    fn from(word: String) -> Self {
+        Self::KNOWN.into_iter().find(|known| known.word() == word).unwrap_or(Self::Unknown(word))
+    }
+}
+
+impl From<PassReason> for String {
+    fn from(reason: PassReason) -> Self {
+        reason.word().to_owned()
+    }
+}
+
+/// States a saving as the hooks do: `118,203 B → 29,412 B (−75.1%)`.
 pub(crate) fn figure(before: usize, after: usize) -> String {
-    format!("{} B → {} B (−{:.1}%)", grouped(before), grouped(after), 100.0 - 100.0 * after as f64 / before as f64)
+    let percent = 100.0 - 100.0 * after as f64 / before as f64;
+    format!("{} B → {} B (−{percent:.1}%)", grouped(before), grouped(after))
 }
 
-/// The line that an agent passes on as its `compression:`.
+/// States a saving as the commands do, in the line that an agent passes on as its `compression:`.
 pub(crate) fn statistics(before: usize, after: usize) -> String {
     let percent = 100.0 * before.saturating_sub(after) as f64 / before.max(1) as f64;
     format!("slim: {before} → {after} bytes ({percent:.1}% reduction)")

@@ -1,77 +1,98 @@
-//! Originals that the model got a shorter form of.
+//! Spills: the files that hold the originals of which the model got a shorter form.
+//!
+//! A spill is named by the hash of its text, and the shorter form ends in a `handle` that gives its path.
 
-use std::fs::File;
-use std::io::Write;
+use std::fs::{self, File};
+use std::io::{self, Write};
 use std::os::unix::fs::OpenOptionsExt;
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
+use std::process;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
 
 use super::storage;
 use super::switches::Switches;
-use crate::base::folders;
 use crate::base::hash::sha256;
+use crate::base::{folders, paths};
 
-const PREFIX: &str = "fnd-slim-";
+const NAME_PREFIX: &str = "fnd-slim-";
 const HASH_DIGITS: usize = 20;
+const SECONDS_PER_HOUR: u64 = 3600;
+/// How a `handle` ends.
+pub(crate) const HANDLE_END: &str = ">>";
 
+/// A folder of spills.
 pub(crate) struct Spills {
     folder: PathBuf,
-    /// `None` keeps them.
+    /// How long a spill is kept. Without one, it is kept for good.
     lifetime: Option<Duration>,
 }
 
 impl Spills {
+    /// The user's own spills, in the state folder unless a switch names another.
     pub(crate) fn private(switches: &Switches) -> Result<Self> {
-        let named = switches.get("FND_MCP_SLIM_DIR").map(|(folder, _)| std::path::absolute(folder)).transpose()?;
+        let folder = match switches.get("FND_MCP_SLIM_DIR") {
+            Some((named, _)) => path::absolute(named)?,
+            None => storage::folder()?.join("spills"),
+        };
         let hours = switches.number("FND_MCP_SLIM_TTL");
-        let lifetime = (hours > 0).then(|| Duration::from_secs(hours.saturating_mul(3600)));
-        Ok(Self { folder: named.map_or_else(|| storage::folder().map(|state| state.join("spills")), Ok)?, lifetime })
+        let lifetime = (hours > 0).then(|| Duration::from_secs(hours.saturating_mul(SECONDS_PER_HOUR)));
+        Ok(Self { folder, lifetime })
     }
 
-    /// For what a person pasted, which cannot be fetched again. A model may read there without asking.
+    /// The spills for what a person pasted, which cannot be fetched again and so never expires.
+    ///
+    /// They are in the project, where a model may read without asking. It gives `None` if the folder cannot be made
+    /// there, or a link leads it elsewhere.
     pub(crate) fn in_project(project: &Path) -> Option<Self> {
         let scratch = project.join(".claude/fnd-tmp");
         let folder = scratch.join("prompt-json");
-        crate::base::paths::inside(project, &folder)?;
+        paths::inside(project, &folder)?;
         folders::create_private(&folder).ok()?;
-        File::create_new(scratch.join(".gitignore")).and_then(|mut rules| rules.write_all(b"*\n")).ok();
+        if let Ok(mut gitignore) = File::create_new(scratch.join(".gitignore")) {
+            gitignore.write_all(b"*\n").ok();
+        }
         Some(Self { folder, lifetime: None })
     }
 
+    /// Saves a text, and removes the spills that have expired.
+    ///
     /// The same text always gets the same name, and is whole under it or absent.
     pub(crate) fn save(&self, text: &str) -> Result<PathBuf> {
         folders::create_private(&self.folder)?;
-        let stem = format!("{PREFIX}{}", &sha256(text.as_bytes())[..HASH_DIGITS]);
-        let path = self.folder.join(&stem).with_extension(if text.trim_start().starts_with(['{', '[']) {
-            "json"
-        } else {
-            "txt"
-        });
-        let unique = SystemTime::UNIX_EPOCH.elapsed()?.subsec_nanos() ^ std::process::id();
-        let partial = self.folder.join(stem).with_extension(format!("part{unique}"));
-        let file = File::options().write(true).create_new(true).mode(0o600).open(&partial);
-        let saved =
-            file.and_then(|mut file| file.write_all(text.as_bytes())).and_then(|()| std::fs::rename(&partial, &path));
-        saved
-            .inspect_err(|_| drop(std::fs::remove_file(&partial)))
-            .with_context(|| format!("cannot write {}", path.display()))?;
-        self.lifetime.into_iter().for_each(|lifetime| folders::sweep(&self.folder, lifetime, is_spill));
+        let stem = format!("{NAME_PREFIX}{}", &sha256(text.as_bytes())[..HASH_DIGITS]);
+        let extension = if text.trim_start().starts_with(['{', '[']) { "json" } else { "txt" };
+        let path = self.folder.join(format!("{stem}.{extension}"));
+
+        let unique = SystemTime::UNIX_EPOCH.elapsed()?.subsec_nanos() ^ process::id();
+        let partial = self.folder.join(format!("{stem}.part{unique}"));
+        if let Err(error) = write_and_rename(text, &partial, &path) {
+            fs::remove_file(&partial).ok();
+            return Err(error).with_context(|| format!("cannot write {}", path.display()));
+        }
+        if let Some(lifetime) = self.lifetime {
+            folders::sweep(&self.folder, lifetime, is_spill);
+        }
         Ok(path)
     }
 }
 
-/// Whether `save` could have made a file of this name.
-pub(crate) fn is_spill(name: &str) -> bool {
-    name.strip_prefix(PREFIX).and_then(|rest| rest.split_once('.')).is_some_and(|(hash, ending)| {
-        hash.len() == HASH_DIGITS
-            && hash.bytes().all(|byte| byte.is_ascii_hexdigit())
-            && ["json", "txt", "part"].contains(&ending.trim_end_matches(|c: char| c.is_ascii_digit()))
-    })
+/// Writes a file that only the user can read at `partial`, and then moves it to `path`.
+fn write_and_rename(text: &str, partial: &Path, path: &Path) -> io::Result<()> {
+    File::options().write(true).create_new(true).mode(0o600).open(partial)?.write_all(text.as_bytes())?;
+    fs::rename(partial, path)
 }
 
-/// How a text names the file that holds its original.
+/// Whether `Spills::save` could have made a file of this name.
+pub(crate) fn is_spill(name: &str) -> bool {
+    let Some(rest) = name.strip_prefix(NAME_PREFIX) else { return false };
+    let Some((hash, extension)) = rest.split_once('.') else { return false };
+    let is_hash = hash.len() == HASH_DIGITS && hash.bytes().all(|byte| byte.is_ascii_hexdigit());
+    is_hash && matches!(extension.trim_end_matches(|c: char| c.is_ascii_digit()), "json" | "txt" | "part")
+}
+
+/// The mark by which a shorter form names the file that holds its original.
 pub(crate) fn handle(path: &Path) -> String {
-    format!("<<full={}>>", path.display())
+    format!("<<full={}{HANDLE_END}", path.display())
 }

@@ -1,20 +1,15 @@
-//! Atlassian Document Format, to Markdown and back.
+//! Atlassian Document Format (ADF), to Markdown and back.
+//!
+//! A document is a tree of JSON nodes, which `node` reads. `to_markdown` and `from_markdown` convert one, and agree on
+//! the forms in `syntax`. `search` finds the documents and comments in a response of Jira or Confluence.
 
 mod from_markdown;
+mod node;
+mod search;
+mod syntax;
 mod to_markdown;
 
-use serde_json::Value;
-
 pub(crate) use from_markdown::from_markdown;
+pub(crate) use node::is_versioned_document;
+pub(crate) use search::{comments_as_markdown, documents_as_markdown};
 pub(crate) use to_markdown::to_markdown;
-
-/// A panel's type, and the GitHub alert that stands for it.
-const PANELS: [(&str, &str); 5] =
-    [("info", "NOTE"), ("success", "TIP"), ("note", "IMPORTANT"), ("warning", "WARNING"), ("error", "CAUTION")];
-
-/// An empty comment, which keeps a mark apart from the text beside it.
-const SPACER: &str = "<!---->";
-
-pub(crate) fn is_document(value: &Value) -> bool {
-    value["type"] == "doc" && value["content"].is_array() && value.get("version").is_some()
-}

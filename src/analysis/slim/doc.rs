@@ -1,199 +1,288 @@
 //! JSON as a graph in which equal values are one node. Numbers keep their digits, and objects their keys' order.
+//!
+//! A node never changes. To edit a document is to add nodes to it and take a new root, so earlier roots stay valid.
 
 use std::borrow::Cow;
 
 use indexmap::IndexSet;
 use serde::de::IgnoredAny;
+use serde_json::Value;
 
 pub(crate) const MAX_DEPTH: usize = 128;
 
-/// A child's id is always lower than its parent's.
-pub(crate) type Id = usize;
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) enum Node<'a> {
-    /// As JSON text, so a string has its quotes.
-    Scalar(Cow<'a, str>),
-    Array(Vec<Id>),
-    /// The id of the array of its keys, and its values.
-    Object(Id, Vec<Id>),
-}
-
+/// The nodes of one or more JSON values, which borrow from the text that was parsed.
 #[derive(Default)]
 pub(crate) struct Doc<'a> {
     nodes: IndexSet<Node<'a>>,
-    /// Each node's length when minified, and its depth.
-    measures: Vec<(usize, usize)>,
+    /// The measure of each node, by its id.
+    measures: Vec<Measure>,
+}
+
+/// A node's number in its document. A child's id is always lower than its parent's.
+pub(crate) type Id = usize;
+
+/// One JSON value, with its children as ids.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum Node<'a> {
+    /// A string, number, boolean or null as JSON text, so a string has its quotes.
+    Scalar(Cow<'a, str>),
+    Array(Vec<Id>),
+    /// `keys` is an array of strings. Objects of the same shape therefore have the same `keys`.
+    Object {
+        keys: Id,
+        values: Vec<Id>,
+    },
+}
+
+/// What is worked out for a node once, when it is added.
+struct Measure {
+    /// The node's length in bytes when minified.
+    size: usize,
+    /// How many levels lie below the node.
+    depth: usize,
 }
 
 impl<'a> Doc<'a> {
-    /// The document and its root. `None` if the text is not JSON, or nests deeper than `max_depth`.
+    /// Gives the document and its root, or `None` if the text is not JSON or nests deeper than `max_depth`.
     pub(crate) fn parse(text: &'a str, max_depth: usize) -> Option<(Self, Id)> {
         // With the syntax checked, what follows only has to find the tokens.
         serde_json::from_str::<IgnoredAny>(text).ok()?;
-        let (mut doc, mut values, mut starts, mut at) = (Self::default(), Vec::new(), Vec::new(), 0);
-        let bytes = text.as_bytes();
-        while let Some(&byte) = bytes.get(at) {
-            let start = at;
-            at += 1;
-            let node = match byte {
-                b'[' | b'{' if starts.len() == max_depth => return None,
-                b'[' | b'{' => {
-                    starts.push(values.len());
-                    continue;
+        let mut doc = Self::default();
+        // The values and keys whose container is still open, and where among them each container starts.
+        let mut pending = Vec::new();
+        let mut container_starts = Vec::new();
+        let mut at = 0;
+        while let Some(&byte) = text.as_bytes().get(at) {
+            let mut token_length = 1;
+            match byte {
+                b',' | b':' | b' ' | b'\t' | b'\r' | b'\n' => {}
+                b'[' | b'{' if container_starts.len() == max_depth => return None,
+                b'[' | b'{' => container_starts.push(pending.len()),
+                b']' | b'}' => {
+                    let contents = pending.split_off(container_starts.pop()?);
+                    let id = if byte == b']' { doc.add(Node::Array(contents)) } else { doc.add_object(contents) };
+                    pending.push(id);
                 }
-                b']' => Node::Array(values.split_off(starts.pop()?)),
-                b'}' => {
-                    let members = values.split_off(starts.pop()?);
-                    let keys = doc.add(Node::Array(members.iter().step_by(2).copied().collect()));
-                    Node::Object(keys, members.into_iter().skip(1).step_by(2).collect())
-                }
-                b'"' => {
-                    let mut is_plain = true;
-                    while bytes[at] != b'"' {
-                        is_plain &= bytes[at] != b'\\' || !matches!(bytes[at + 1], b'u' | b'/');
-                        at += if bytes[at] == b'\\' { 2 } else { 1 };
-                    }
-                    at += 1;
-                    let token = &text[start..at];
-                    // `\u00e9` is shorter as `é`. Half a surrogate pair has no other spelling.
-                    let respelled = (!is_plain).then(|| serde_json::from_str::<String>(token).ok()).flatten();
-                    Node::Scalar(respelled.map_or(token.into(), |text| quoted(&text).into()))
-                }
-                b',' | b':' | b' ' | b'\t' | b'\r' | b'\n' => continue,
                 _ => {
-                    at += bytes[at..].iter().take_while(|byte| !b",]} \t\r\n".contains(byte)).count();
-                    Node::Scalar(text[start..at].into())
+                    let token = ScalarToken::at_start_of(&text[at..]);
+                    token_length = token.text.len();
+                    pending.push(doc.add(Node::Scalar(token.shortest_spelling())));
                 }
-            };
-            values.push(doc.add(node));
+            }
+            at += token_length;
         }
-        Some((doc, values.pop()?))
+        Some((doc, pending.pop()?))
     }
 
-    pub(crate) fn add(&mut self, node: Node<'a>) -> Id {
+    /// Gives the id of a node, which is added unless the document has an equal one.
+    pub(super) fn add(&mut self, node: Node<'a>) -> Id {
         let (id, is_new) = self.nodes.insert_full(node);
         if is_new {
-            let children = self.children(id);
-            let own = match &self.nodes[id] {
-                Node::Scalar(token) => token.len(),
-                Node::Object(keys, values) if !values.is_empty() => self.size(*keys) + values.len(),
-                _ => 1 + children.len().max(1),
-            };
-            let size = children.iter().fold(own, |size, child| size.saturating_add(self.size(*child)));
-            let depth = children.iter().map(|child| self.depth(*child) + 1).max().unwrap_or(0);
-            self.measures.push((size, depth));
+            self.measures.push(self.measure(id));
         }
         id
     }
 
-    pub(crate) fn add_string(&mut self, text: &str) -> Id {
+    pub(super) fn add_string(&mut self, text: &str) -> Id {
         self.add(Node::Scalar(quoted(text).into()))
     }
 
-    /// A node like `id` with other children.
-    pub(crate) fn with_children(&mut self, id: Id, children: Vec<Id>) -> Id {
+    /// Adds an object from a list in which keys and values alternate.
+    fn add_object(&mut self, keys_and_values: Vec<Id>) -> Id {
+        let keys = self.add(Node::Array(keys_and_values.iter().step_by(2).copied().collect()));
+        let values = keys_and_values.into_iter().skip(1).step_by(2).collect();
+        self.add(Node::Object { keys, values })
+    }
+
+    /// Adds a node like `id` with other children.
+    pub(super) fn with_children(&mut self, id: Id, children: Vec<Id>) -> Id {
         match self.nodes[id] {
             Node::Scalar(_) => id,
             Node::Array(_) => self.add(Node::Array(children)),
-            Node::Object(keys, _) => self.add(Node::Object(keys, children)),
+            Node::Object { keys, .. } => self.add(Node::Object { keys, values: children }),
         }
     }
 
-    pub(crate) fn len(&self) -> usize {
+    /// Works out a new node's measure from those of its children.
+    fn measure(&self, id: Id) -> Measure {
+        let mut size = match &self.nodes[id] {
+            Node::Scalar(token) => token.len(),
+            // The two brackets and the commas.
+            Node::Array(items) => 2 + items.len().saturating_sub(1),
+            // The array of keys has as many brackets and commas as the object, which adds a colon for each value.
+            Node::Object { keys, values } => self.size(*keys) + values.len(),
+        };
+        let mut depth = 0;
+        for &child in self.children(id) {
+            size = size.saturating_add(self.size(child));
+            depth = depth.max(self.depth(child) + 1);
+        }
+        Measure { size, depth }
+    }
+
+    pub(super) fn node_count(&self) -> usize {
         self.nodes.len()
     }
 
-    pub(crate) fn node(&self, id: Id) -> &Node<'a> {
-        &self.nodes[id]
+    /// A node's length in bytes when minified.
+    pub(super) fn size(&self, id: Id) -> usize {
+        self.measures[id].size
     }
 
-    pub(crate) fn size(&self, id: Id) -> usize {
-        self.measures[id].0
+    /// How many levels lie below a node.
+    pub(super) fn depth(&self, id: Id) -> usize {
+        self.measures[id].depth
     }
 
-    pub(crate) fn depth(&self, id: Id) -> usize {
-        self.measures[id].1
-    }
-
-    pub(crate) fn children(&self, id: Id) -> &[Id] {
+    /// An array's items, or an object's values.
+    pub(super) fn children(&self, id: Id) -> &[Id] {
         match &self.nodes[id] {
             Node::Scalar(_) => &[],
-            Node::Array(items) | Node::Object(_, items) => items,
+            Node::Array(children) | Node::Object { values: children, .. } => children,
         }
     }
 
-    pub(crate) fn is_array(&self, id: Id) -> bool {
+    pub(super) fn is_array(&self, id: Id) -> bool {
         matches!(self.nodes[id], Node::Array(_))
     }
 
-    /// A scalar's JSON text; empty for anything else.
-    pub(crate) fn token(&self, id: Id) -> &str {
+    pub(super) fn is_scalar(&self, id: Id) -> bool {
+        matches!(self.nodes[id], Node::Scalar(_))
+    }
+
+    /// An object's shape, which is the array of its keys.
+    pub(super) fn shape(&self, id: Id) -> Option<Id> {
+        if let Node::Object { keys, .. } = self.nodes[id] { Some(keys) } else { None }
+    }
+
+    /// An object's keys. Other values have none.
+    pub(super) fn keys(&self, id: Id) -> &[Id] {
+        self.shape(id).map_or(&[], |shape| self.children(shape))
+    }
+
+    /// A scalar's JSON text. It is empty for an array or an object.
+    pub(super) fn token(&self, id: Id) -> &str {
         if let Node::Scalar(token) = &self.nodes[id] { token } else { "" }
     }
 
-    /// A string without its quotes, and with its escapes.
-    pub(crate) fn spelling(&self, id: Id) -> Option<&str> {
-        self.token(id).strip_prefix('"')?.strip_suffix('"')
+    /// A string as JSON spells it: with its escapes, but without its quotes.
+    pub(super) fn spelling(&self, id: Id) -> Option<&str> {
+        without_quotes(self.token(id))
     }
 
-    pub(crate) fn string(&self, id: Id) -> Option<String> {
+    /// A string's value, with its escapes decoded.
+    pub(super) fn string(&self, id: Id) -> Option<String> {
         serde_json::from_str(self.token(id)).ok()
     }
 
     /// An object's keys, as spelled, with their values.
-    pub(crate) fn members(&self, id: Id) -> impl Iterator<Item = (&str, Id)> {
-        let keys = if let Node::Object(keys, _) = self.nodes[id] { self.children(keys) } else { &[] };
-        keys.iter().map(|key| self.spelling(*key).unwrap_or("")).zip(self.children(id).iter().copied())
+    pub(super) fn members(&self, id: Id) -> impl Iterator<Item = (&str, Id)> {
+        let keys = self.keys(id).iter().map(|key| self.spelling(*key).unwrap_or(""));
+        keys.zip(self.children(id).iter().copied())
     }
 
-    pub(crate) fn get(&self, id: Id, key: &str) -> Option<Id> {
-        self.members(id).find(|(own, _)| *own == key).map(|(_, value)| value)
+    /// The value of an object's first key that is spelled as `key`.
+    pub(super) fn get(&self, id: Id, key: &str) -> Option<Id> {
+        self.members(id).find(|(spelling, _)| *spelling == key).map(|(_, value)| value)
     }
 
     /// Whether a value says nothing: null, false, zero or empty.
-    pub(crate) fn is_blank(&self, id: Id) -> bool {
-        self.children(id).is_empty() && ["", "null", "false", "0", "\"\""].contains(&self.token(id))
+    pub(super) fn is_blank(&self, id: Id) -> bool {
+        match &self.nodes[id] {
+            Node::Scalar(token) => matches!(token.as_ref(), "null" | "false" | "0" | "\"\""),
+            Node::Array(children) | Node::Object { values: children, .. } => children.is_empty(),
+        }
     }
 
-    pub(crate) fn minified(&self, id: Id) -> String {
-        fn write(doc: &Doc<'_>, id: Id, out: &mut String) {
-            doc.write_level(id, out, &|child, out| write(doc, child, out));
-        }
+    /// A value as JSON without white space.
+    pub(super) fn minified(&self, id: Id) -> String {
         let mut out = String::with_capacity(self.size(id));
-        write(self, id, &mut out);
+        self.write_minified(id, &mut out);
         out
     }
 
-    /// Writes one node, and leaves its children to `child`.
-    pub(crate) fn write_level(&self, id: Id, out: &mut String, child: &dyn Fn(Id, &mut String)) {
+    fn write_minified(&self, id: Id, out: &mut String) {
+        self.write_node(id, out, |child, out| self.write_minified(child, out));
+    }
+
+    /// Writes one node, and leaves its children to `write_child`.
+    pub(super) fn write_node(&self, id: Id, out: &mut String, mut write_child: impl FnMut(Id, &mut String)) {
         match &self.nodes[id] {
             Node::Scalar(token) => out.push_str(token),
-            Node::Array(items) => write_list(out, ['[', ']'], items, |item, out| child(*item, out)),
-            Node::Object(keys, values) => {
-                write_list(out, ['{', '}'], self.children(*keys).iter().zip(values), |(key, value), out| {
-                    out.extend([self.token(*key), ":"]);
-                    child(*value, out);
+            Node::Array(items) => write_list(out, ['[', ']'], items, |item, out| write_child(*item, out)),
+            Node::Object { keys, values } => {
+                let members = self.children(*keys).iter().zip(values);
+                write_list(out, ['{', '}'], members, |(key, value), out| {
+                    out.push_str(self.token(*key));
+                    out.push(':');
+                    write_child(*value, out);
                 });
             }
         }
     }
 }
 
-pub(crate) fn write_list<T>(
+/// A string, number, boolean or null as it stands in the parsed text.
+struct ScalarToken<'a> {
+    text: &'a str,
+    /// Whether it has a `\u` or `\/` escape, which may have a shorter spelling.
+    has_long_escape: bool,
+}
+
+impl<'a> ScalarToken<'a> {
+    /// Reads the scalar that `json` starts with, which must be valid.
+    fn at_start_of(json: &'a str) -> Self {
+        let bytes = json.as_bytes();
+        if bytes[0] != b'"' {
+            let length = bytes.iter().take_while(|byte| !b",]} \t\r\n".contains(byte)).count();
+            return Self { text: &json[..length], has_long_escape: false };
+        }
+        let mut has_long_escape = false;
+        let mut at = 1;
+        while bytes[at] != b'"' {
+            if bytes[at] == b'\\' {
+                at += 1;
+                has_long_escape |= matches!(bytes[at], b'u' | b'/');
+            }
+            at += 1;
+        }
+        Self { text: &json[..=at], has_long_escape }
+    }
+
+    /// `\u00e9` is shorter as `é`. Half a surrogate pair cannot be decoded, and keeps its spelling.
+    fn shortest_spelling(&self) -> Cow<'a, str> {
+        if self.has_long_escape
+            && let Ok(decoded) = serde_json::from_str::<String>(self.text)
+        {
+            return quoted(&decoded).into();
+        }
+        self.text.into()
+    }
+}
+
+/// Writes `items` between a pair of brackets, with commas between them.
+pub(super) fn write_list<T>(
     out: &mut String,
     [open, close]: [char; 2],
     items: impl IntoIterator<Item = T>,
-    write: impl Fn(T, &mut String),
+    mut write_item: impl FnMut(T, &mut String),
 ) {
     out.push(open);
     for (index, item) in items.into_iter().enumerate() {
-        out.extend((index > 0).then_some(','));
-        write(item, out);
+        if index > 0 {
+            out.push(',');
+        }
+        write_item(item, out);
     }
     out.push(close);
 }
 
-pub(crate) fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
+/// A text as a JSON string.
+pub(super) fn quoted(text: &str) -> String {
+    Value::from(text).to_string()
+}
+
+/// What stands between the quotes of a JSON string.
+pub(super) fn without_quotes(token: &str) -> Option<&str> {
+    token.strip_prefix('"')?.strip_suffix('"')
 }

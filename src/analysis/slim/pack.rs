@@ -1,199 +1,217 @@
-//! The form that keeps every value: tables for same-shaped rows, and repeated values stated once.
+//! Writes the form that keeps every value: tables for same-shaped rows, and repeated values stated once.
 //!
-//! It is JSON itself: `{"$slim": EXPLANATION, "$defs": {"$1": ...}, "$data": ...}`. Where the data has
-//! strings such as `$1`, another sign takes the place of `$`, so that nothing needs escaping.
+//! It is JSON itself: `{"$slim": EXPLANATION, "$defs": {"$1": ...}, "$data": ...}`, and a table is
+//! `{"$cols": [...], "$rows": [[...], ...]}`. The `$` is called the sign. Where the data has strings such as `$1`,
+//! another sign takes its place, so that nothing needs escaping. `expand` reads this form.
 
+use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
-use anyhow::{Context, Result, ensure};
+use super::doc::{Doc, Id, quoted, write_list};
 
-use super::doc::{Doc, Id, MAX_DEPTH, Node, quoted, write_list};
-
-const OPENING: &str = "Compacted JSON.";
+/// The explanation's first sentence, by which packed text is recognised.
+const FIRST_SENTENCE: &str = "Compacted JSON.";
+/// A sign is one of these, repeated if need be.
+const SIGN_CHARACTERS: [char; 3] = ['$', '@', '~'];
 /// Shorter values read better in place.
 const MIN_DEFINITION_BYTES: usize = 28;
-const TABLE_OVERHEAD_BYTES: usize = 20;
+/// A table must save this much, beyond the cost of its column names.
+const MIN_TABLE_GAIN_BYTES: usize = 40;
 /// Only the commonest shapes of an array are tried as its columns, which keeps the search linear.
 const SHAPES_TRIED: usize = 8;
-const MAX_EXPANDED_BYTES: usize = 1 << 30;
 
-/// `omissions` are sentences for the reader. With none, plain JSON is kept unless packing saves a twentieth.
-pub(crate) fn pack(doc: &Doc<'_>, root: Id, omissions: &[String]) -> String {
-    let mut packer = Packer { doc, sign: free_sign(doc), numbers: definitions(doc, root), has_table: false.into() };
-    let mut defined: Vec<_> = packer.numbers.keys().copied().collect();
-    // Children come first, so each definition uses only earlier ones.
-    defined.sort_unstable();
-    packer.numbers = defined.iter().copied().zip(1..).collect();
-    let (sign, mut body) = (&packer.sign, String::new());
-    if !defined.is_empty() {
-        body += &format!(",\"{sign}defs\":");
-        write_list(&mut body, ['{', '}'], &defined, |id, out| {
-            packer.write(*id, out);
-            out.push(':');
-            packer.write_in_full(*id, out);
-        });
-    }
-    body += &format!(",\"{sign}data\":");
-    packer.write_in_full(root, &mut body);
-    let explanations = [
-        (!defined.is_empty()).then(|| format!("A string like {sign}1 stands for its value in {sign}defs.")),
-        packer.has_table.get().then(|| format!("{sign}cols with {sign}rows is a list of objects: each array in {sign}rows has one's values, and a short one lacks the last keys.")),
-    ];
-    let sentences: Vec<_> = [OPENING.to_owned()]
-        .into_iter()
-        .chain(explanations.into_iter().flatten())
-        .chain(omissions.iter().cloned())
-        .collect();
-    let packed = format!("{{\"{sign}slim\":{}{body}}}", quoted(&sentences.join(" ")));
-    if omissions.is_empty() && packed.len() >= doc.size(root) / 20 * 19 { doc.minified(root) } else { packed }
+/// Packs the value at `root`. `omissions` are sentences that tell the reader what was left out of it.
+///
+/// With no omissions, the result is plain minified JSON unless packing saves a twentieth.
+pub(super) fn pack(doc: &Doc<'_>, root: Id, omissions: &[&str]) -> String {
+    let defined = worth_defining(doc, root);
+    let numbers = defined.iter().copied().zip(1..).collect();
+    let mut packer = Packer { doc, sign: free_sign(doc), numbers, has_table: false };
+
+    // The explanation stands first, but is made last: it names only the forms that were used.
+    let body = packer.definitions_and_data(&defined, root);
+    let explanation = quoted(&packer.explanation(omissions));
+    let packed = format!("{{\"{}slim\":{explanation}{body}}}", packer.sign);
+
+    let saves_enough = packed.len() < doc.size(root) / 20 * 19;
+    if saves_enough || !omissions.is_empty() { packed } else { doc.minified(root) }
 }
 
-/// The sign of a text that `pack` wrote.
+/// Gives the sign of a text that `pack` wrote, and `None` for any other text.
 pub(crate) fn sign_of(text: &str) -> Option<&str> {
-    let (key, rest) = text.trim_start().strip_prefix('{')?.trim_start().strip_prefix('"')?.split_once('"')?;
-    let explanation = rest.strip_prefix(':')?.trim_start().strip_prefix('"')?;
-    key.strip_suffix("slim").filter(|sign| !sign.is_empty() && explanation.starts_with(OPENING))
+    let members = text.trim_start().strip_prefix('{')?;
+    let (first_key, after_key) = members.trim_start().strip_prefix('"')?.split_once('"')?;
+    let explanation = after_key.strip_prefix(':')?.trim_start().strip_prefix('"')?;
+    let sign = first_key.strip_suffix("slim")?;
+    (!sign.is_empty() && explanation.starts_with(FIRST_SENTENCE)).then_some(sign)
 }
 
-/// Packed JSON as plain JSON.
-pub(crate) fn expand(text: &str, sign: &str) -> Result<String> {
-    const DAMAGED: &str = "the input starts like slimmed JSON, but is cut short or was edited";
-    // A table is deeper than the list that it stands for.
-    let (mut doc, root) = Doc::parse(text, 2 * MAX_DEPTH).context(DAMAGED)?;
-    let (mut values, [cols, rows]) = (HashMap::new(), ["cols", "rows"].map(|word| format!("{sign}{word}")));
-    let definitions: Vec<_> = match doc.get(root, &format!("{sign}defs")).map(|id| doc.node(id)) {
-        Some(Node::Object(names, values)) => doc.children(*names).iter().copied().zip(values.iter().copied()).collect(),
-        _ => Vec::new(),
-    };
-    for (name, packed) in definitions {
-        let value = unpack(&mut doc, packed, &values, [&cols, &rows]).context(DAMAGED)?;
-        values.insert(name, value);
-    }
-    let data = doc
-        .get(root, &format!("{sign}data"))
-        .and_then(|data| unpack(&mut doc, data, &values, [&cols, &rows]))
-        .context(DAMAGED)?;
-    ensure!(
-        doc.size(data) <= MAX_EXPANDED_BYTES && doc.depth(data) <= MAX_DEPTH,
-        "the input expands past 1 GB, or 128 levels"
-    );
-    Ok(doc.minified(data))
-}
-
-fn unpack(doc: &mut Doc<'_>, id: Id, values: &HashMap<Id, Id>, table: [&str; 2]) -> Option<Id> {
-    if let Some(value) = values.get(&id) {
-        return Some(*value);
-    }
-    let [Some(columns), Some(rows)] = table.map(|key| doc.get(id, key)) else {
-        let children = doc
-            .children(id)
-            .to_vec()
-            .into_iter()
-            .map(|child| unpack(doc, child, values, table))
-            .collect::<Option<_>>()?;
-        return Some(doc.with_children(id, children));
-    };
-    let objects = doc.children(rows).to_vec().into_iter().map(|row| {
-        let cells = unpack(doc, row, values, table)?;
-        if !doc.is_array(row) {
-            return Some(cells);
-        }
-        let cells = doc.children(cells).to_vec();
-        let keys = doc.add(Node::Array(doc.children(columns).get(..cells.len())?.to_vec()));
-        Some(doc.add(Node::Object(keys, cells)))
-    });
-    let objects = objects.collect::<Option<_>>()?;
-    Some(doc.add(Node::Array(objects)))
-}
-
-/// The nodes that are worth stating once. What lies inside one is counted once, however often that is used.
-fn definitions(doc: &Doc<'_>, root: Id) -> HashMap<Id, usize> {
-    let (mut uses, mut chosen) = (vec![0_usize; root + 1], HashMap::new());
+/// The nodes that are worth stating once. Children come first, so each definition uses only earlier ones.
+fn worth_defining(doc: &Doc<'_>, root: Id) -> Vec<Id> {
+    let mut defined = Vec::new();
+    // How often each node would be written. Parents have the higher ids, so a count is complete when it is read.
+    let mut uses = vec![0_usize; root + 1];
     uses[root] = 1;
     for id in (0..=root).rev() {
         if uses[id] > 1 && doc.size(id) >= MIN_DEFINITION_BYTES {
-            chosen.insert(id, 0);
+            defined.push(id);
+            // What lies inside a definition is written once, however often that is used.
             uses[id] = 1;
         }
-        doc.children(id).iter().for_each(|child| uses[*child] += uses[id]);
+        for &child in doc.children(id) {
+            uses[child] += uses[id];
+        }
     }
-    chosen
+    defined.reverse();
+    defined
 }
 
+/// The shortest sign with which no string of the document could be taken for one of our marks.
 fn free_sign(doc: &Doc<'_>) -> String {
-    let sign_in = |text| {
-        let numbered =
-            Some(str::trim_end_matches(text, |c: char| c.is_ascii_digit())).filter(|sign| sign.len() < text.len());
-        numbered
-            .or(text.strip_suffix("cols"))
-            .or(text.strip_suffix("rows"))
-            .filter(|sign| sign.starts_with(['$', '@', '~']))
-    };
-    let taken: HashSet<_> = (0..doc.len()).filter_map(|id| sign_in(doc.spelling(id)?)).collect();
-    (1..)
-        .flat_map(|length| ["$", "@", "~"].map(|sign| sign.repeat(length)))
-        .find(|sign| !taken.contains(sign.as_str()))
-        .unwrap_or_default()
+    let taken: HashSet<_> = (0..doc.node_count()).filter_map(|id| sign_of_mark(doc.spelling(id)?)).collect();
+    let mut signs = (1..).flat_map(|length| SIGN_CHARACTERS.map(|character| character.to_string().repeat(length)));
+    signs.find(|sign| !taken.contains(sign.as_str())).unwrap_or_default()
 }
 
+/// The sign of a string that looks like `$1`, `$cols` or `$rows`.
+fn sign_of_mark(text: &str) -> Option<&str> {
+    if !text.starts_with(SIGN_CHARACTERS) {
+        return None;
+    }
+    let before_number = text.trim_end_matches(|c: char| c.is_ascii_digit());
+    if before_number.len() < text.len() {
+        return Some(before_number);
+    }
+    text.strip_suffix("cols").or_else(|| text.strip_suffix("rows"))
+}
+
+/// Writes the values of one document in the packed form.
 struct Packer<'a> {
     doc: &'a Doc<'a>,
     sign: String,
+    /// The number of each defined node's definition.
     numbers: HashMap<Id, usize>,
-    has_table: std::cell::Cell<bool>,
+    /// Whether a table has been written.
+    has_table: bool,
+}
+
+/// How many bytes the keys of one shape take in all the rows of an array.
+struct ShapeCost {
+    key_bytes: usize,
+    shape: Id,
 }
 
 impl Packer<'_> {
-    fn write(&self, id: Id, out: &mut String) {
+    /// Gives the members `$defs` and `$data`, each with a comma before it.
+    fn definitions_and_data(&mut self, defined: &[Id], root: Id) -> String {
+        let mut out = String::new();
+        if !defined.is_empty() {
+            out += &format!(",\"{}defs\":", self.sign);
+            write_list(&mut out, ['{', '}'], defined, |&id, out| {
+                self.write(id, out);
+                out.push(':');
+                self.write_in_full(id, out);
+            });
+        }
+        out += &format!(",\"{}data\":", self.sign);
+        self.write_in_full(root, &mut out);
+        out
+    }
+
+    /// Tells the reader how to read what has been written.
+    fn explanation(&self, omissions: &[&str]) -> String {
+        let sign = &self.sign;
+        let mut text = FIRST_SENTENCE.to_owned();
+        if !self.numbers.is_empty() {
+            text += &format!(" A string like {sign}1 stands for its value in {sign}defs.");
+        }
+        if self.has_table {
+            text += &format!(
+                " {sign}cols with {sign}rows is a list of objects: each array in {sign}rows has one's values, \
+                 and a short one lacks the last keys."
+            );
+        }
+        for omission in omissions {
+            text.push(' ');
+            text.push_str(omission);
+        }
+        text
+    }
+
+    /// Writes a value, or its name if it has a definition.
+    fn write(&mut self, id: Id, out: &mut String) {
         match self.numbers.get(&id) {
             Some(number) => *out += &format!("\"{}{number}\"", self.sign),
             None => self.write_in_full(id, out),
         }
     }
 
-    fn write_in_full(&self, id: Id, out: &mut String) {
-        let (doc, sign) = (self.doc, &self.sign);
-        let Some(columns) = self.columns(id) else {
-            return doc.write_level(id, out, &|child, out| self.write(child, out));
-        };
-        self.has_table.set(true);
-        *out += &format!("{{\"{sign}cols\":{},\"{sign}rows\":", doc.minified(columns));
-        write_list(out, ['[', ']'], doc.children(id), |row, out| {
-            match self.shape(*row).filter(|shape| self.fits(*shape, columns)) {
-                Some(_) => write_list(out, ['[', ']'], doc.children(*row), |cell, out| self.write(*cell, out)),
-                None => self.write(*row, out),
+    fn write_in_full(&mut self, id: Id, out: &mut String) {
+        let doc = self.doc;
+        match self.best_columns(id) {
+            Some(columns) => self.write_table(id, columns, out),
+            None => doc.write_node(id, out, |child, out| self.write(child, out)),
+        }
+    }
+
+    /// Writes an array as a table. An item that does not fit the columns stands among the rows as it is.
+    fn write_table(&mut self, array: Id, columns: Id, out: &mut String) {
+        let doc = self.doc;
+        self.has_table = true;
+        *out += &format!("{{\"{sign}cols\":{},\"{sign}rows\":", doc.minified(columns), sign = self.sign);
+        write_list(out, ['[', ']'], doc.children(array), |&row, out| {
+            if self.row_shape(row).is_some_and(|shape| self.fits(shape, columns)) {
+                write_list(out, ['[', ']'], doc.children(row), |&cell, out| self.write(cell, out));
+            } else {
+                self.write(row, out);
             }
         });
         out.push('}');
     }
 
-    /// The keys of an object that is written in place.
-    fn shape(&self, row: Id) -> Option<Id> {
-        let Node::Object(keys, values) = self.doc.node(row) else { return None };
-        (!values.is_empty() && !self.numbers.contains_key(&row)).then_some(*keys)
+    /// The shape of an item that could be a table's row: an object that is not empty and is written in place.
+    fn row_shape(&self, item: Id) -> Option<Id> {
+        let shape = self.doc.shape(item)?;
+        let can_be_row = !self.doc.children(item).is_empty() && !self.numbers.contains_key(&item);
+        can_be_row.then_some(shape)
     }
 
+    /// Whether the keys of a shape are the first of the columns.
     fn fits(&self, shape: Id, columns: Id) -> bool {
         self.doc.children(columns).starts_with(self.doc.children(shape))
     }
 
-    /// The keys that save most as an array's columns. Among rows, an array could not be told from one.
-    fn columns(&self, id: Id) -> Option<Id> {
-        let (doc, rows) = (self.doc, self.doc.children(id));
-        if !doc.is_array(id) || rows.len() < 2 || rows.iter().any(|row| doc.is_array(*row)) {
+    /// The shape that saves most as an array's columns, if a table is worth it.
+    fn best_columns(&self, id: Id) -> Option<Id> {
+        let items = self.doc.children(id);
+        if !self.doc.is_array(id) || items.len() < 2 {
             return None;
         }
+        // In a table, an item that is an array could not be told from a row.
+        if items.iter().any(|item| self.doc.is_array(*item)) {
+            return None;
+        }
+        let costs = self.shape_costs(items);
+        let candidates = costs.iter().take(SHAPES_TRIED).map(|cost| cost.shape);
+        let (_gain, columns) = candidates.filter_map(|columns| Some((self.gain(columns, &costs)?, columns))).max()?;
+        Some(columns)
+    }
+
+    /// The shapes among an array's items, costliest first.
+    fn shape_costs(&self, items: &[Id]) -> Vec<ShapeCost> {
         let mut key_bytes: HashMap<Id, usize> = HashMap::new();
-        rows.iter()
-            .filter_map(|row| self.shape(*row))
-            .for_each(|shape| *key_bytes.entry(shape).or_default() += doc.size(shape));
-        let mut shapes: Vec<_> = key_bytes.into_iter().map(|(shape, bytes)| (bytes, shape)).collect();
-        shapes.sort_unstable_by(|a, b| b.cmp(a));
-        let gain = |columns: Id| {
-            let saved: usize =
-                shapes.iter().filter(|(_, shape)| self.fits(*shape, columns)).map(|(bytes, _)| bytes).sum();
-            Some((saved.checked_sub(doc.size(columns) + 2 * TABLE_OVERHEAD_BYTES)?, columns))
-        };
-        shapes.iter().take(SHAPES_TRIED).filter_map(|(_, shape)| gain(*shape)).max().map(|(_, columns)| columns)
+        for shape in items.iter().filter_map(|item| self.row_shape(*item)) {
+            *key_bytes.entry(shape).or_default() += self.doc.size(shape);
+        }
+        let mut costs: Vec<_> =
+            key_bytes.into_iter().map(|(shape, key_bytes)| ShapeCost { key_bytes, shape }).collect();
+        costs.sort_unstable_by_key(|cost| Reverse((cost.key_bytes, cost.shape)));
+        costs
+    }
+
+    /// How many bytes a table with these columns saves beyond `MIN_TABLE_GAIN_BYTES`, or `None` if it falls short.
+    fn gain(&self, columns: Id, costs: &[ShapeCost]) -> Option<usize> {
+        let saved: usize = costs.iter().filter(|cost| self.fits(cost.shape, columns)).map(|cost| cost.key_bytes).sum();
+        saved.checked_sub(self.doc.size(columns) + MIN_TABLE_GAIN_BYTES)
     }
 }

@@ -1,90 +1,160 @@
-//! Which rows of a long array a reader must not miss.
+//! Chooses the rows of a long array that a reader must not miss.
+//!
+//! Besides an even spread, these are the rows that report an error, and those that stand out in some column. A column
+//! is a path of keys, with the value that each row has there.
 
 use std::collections::HashMap;
 
-use super::doc::{Doc, Id, Node};
-use super::log::says_error;
+use super::doc::{Doc, Id};
+use super::error_words::{is_one_of, mentions_error};
 
+/// How many rows are always kept from the start.
+const HEAD_ROWS: usize = 3;
+/// How many levels into a row its columns and errors are looked for.
+const SEARCH_DEPTH: usize = 3;
 /// A column with no more values than this is a category, and each of its values is shown.
 const MAX_CATEGORIES: usize = 16;
-/// How far into a row its columns are looked for.
-const COLUMN_DEPTH: usize = 3;
+/// A number further than this many standard deviations from its column's mean is an outlier.
+const OUTLIER_DEVIATIONS: f64 = 4.0;
+/// In a longer text, a word such as "error" is no verdict on the row.
+const MAX_MESSAGE_BYTES: usize = 200;
+
 const ERROR_KEYS: [&str; 9] =
     ["error", "errors", "err", "iserror", "usererrors", "errormessage", "exception", "failure", "failed"];
+const SUCCESS_KEYS: [&str; 3] = ["ok", "success", "passed"];
+const HTTP_STATUS_KEYS: [&str; 4] = ["status", "statusCode", "status_code", "code"];
 
-/// Every error and outlier, and about `size` other rows, spread from the first to the last.
+/// Says for each row whether to keep it: every error and outlier, and about `size` others from the first to the last.
 pub(super) fn rows_to_keep(doc: &Doc<'_>, rows: &[Id], size: usize) -> Vec<bool> {
     let step = rows.len().div_ceil(size);
-    let is_spread = |at: usize| at < 3 || at.is_multiple_of(step) || at == rows.len() - 1;
-    let mut kept: Vec<_> =
-        rows.iter().enumerate().map(|(at, row)| is_spread(at) || has_error(doc, *row, COLUMN_DEPTH)).collect();
-    let mut columns = HashMap::new();
-    rows.iter().enumerate().for_each(|(at, row)| collect(doc, (at, *row), &mut Vec::new(), &mut columns));
-    // A key that few rows have shows in the column of shapes.
-    for cells in columns.values().filter(|cells| cells.len() * 4 >= rows.len()) {
-        rare_values(cells, size).into_iter().chain(outliers(doc, cells)).for_each(|at| kept[at] = true);
+    let mut is_kept = Vec::with_capacity(rows.len());
+    let mut columns = Columns::new();
+    for (row, &value) in rows.iter().enumerate() {
+        let is_in_spread = row < HEAD_ROWS || row.is_multiple_of(step) || row == rows.len() - 1;
+        is_kept.push(is_in_spread || has_error(doc, value, SEARCH_DEPTH));
+        add_cells(doc, Cell { row, value }, &mut Vec::new(), &mut columns);
     }
-    kept
+    for cells in columns.values() {
+        // A key that few rows have needs no column: it shows as a rare shape of the object that holds it.
+        let is_in_a_quarter_of_rows = cells.len() * 4 >= rows.len();
+        if !is_in_a_quarter_of_rows {
+            continue;
+        }
+        for row in rows_with_rare_values(cells, size).into_iter().chain(rows_with_outliers(doc, cells)) {
+            is_kept[row] = true;
+        }
+    }
+    is_kept
 }
 
-/// A row's index and its value in some column.
-type Cell = (usize, Id);
+/// The cells of each column, by the column's path of keys.
+type Columns = HashMap<Vec<Id>, Vec<Cell>>;
 
-/// An object's own cell is its shape.
-fn collect(doc: &Doc<'_>, (at, id): Cell, path: &mut Vec<Id>, columns: &mut HashMap<Vec<Id>, Vec<Cell>>) {
-    let (cell, keys) =
-        if let Node::Object(keys, _) = doc.node(id) { (*keys, doc.children(*keys)) } else { (id, &[][..]) };
-    match columns.get_mut(path) {
-        Some(cells) => cells.push((at, cell)),
-        None => drop(columns.insert(path.clone(), vec![(at, cell)])),
+/// What one row has in some column.
+#[derive(Clone, Copy)]
+struct Cell {
+    /// The row's index.
+    row: usize,
+    value: Id,
+}
+
+/// Adds a value to the column at `path`, and its members to the columns below. An object is added as its shape.
+fn add_cells(doc: &Doc<'_>, Cell { row, value }: Cell, path: &mut Vec<Id>, columns: &mut Columns) {
+    let cell = Cell { row, value: doc.shape(value).unwrap_or(value) };
+    if let Some(cells) = columns.get_mut(path) {
+        cells.push(cell);
+    } else {
+        columns.insert(path.clone(), vec![cell]);
     }
-    for (key, value) in keys.iter().zip(doc.children(id)).take(if path.len() < COLUMN_DEPTH { usize::MAX } else { 0 }) {
-        path.push(*key);
-        collect(doc, (at, *value), path, columns);
+    if path.len() == SEARCH_DEPTH {
+        return;
+    }
+    for (&key, &member) in doc.keys(value).iter().zip(doc.children(value)) {
+        path.push(key);
+        add_cells(doc, Cell { row, value: member }, path, columns);
         path.pop();
     }
 }
 
+/// Whether a value, or one up to `depth` levels inside it, reports an error.
 fn has_error(doc: &Doc<'_>, id: Id, depth: usize) -> bool {
-    let is_flagged = |(key, value): (&str, Id)| {
-        let is = |names: &[&str]| names.iter().any(|name| key.eq_ignore_ascii_case(name));
-        is(&ERROR_KEYS) && !doc.is_blank(value)
-            || is(&["ok", "success", "passed"]) && doc.token(value) == "false"
-            || is(&["status", "statusCode", "status_code", "code"]) && matches!(doc.token(value).parse(), Ok(400..600))
-    };
-    // In a long text, the word is no verdict on the row.
-    doc.spelling(id).is_some_and(|text| text.len() <= 200 && says_error(text))
-        || doc.members(id).any(is_flagged)
-        || depth > 0 && doc.children(id).iter().any(|child| has_error(doc, *child, depth - 1))
+    if let Some(text) = doc.spelling(id) {
+        return text.len() <= MAX_MESSAGE_BYTES && mentions_error(text);
+    }
+    if doc.members(id).any(|(key, value)| is_error_member(doc, key, value)) {
+        return true;
+    }
+    depth > 0 && doc.children(id).iter().any(|child| has_error(doc, *child, depth - 1))
 }
 
-/// One row of each category, and up to `limit` rows of the rare ones.
-fn rare_values(cells: &[Cell], limit: usize) -> Vec<usize> {
-    let mut rows: HashMap<Id, Vec<usize>> = HashMap::new();
-    cells.iter().for_each(|(at, value)| rows.entry(*value).or_default().push(*at));
-    let is_category = rows.len() <= MAX_CATEGORIES;
-    if !is_category && rows.values().all(|same| same.len() * 10 < cells.len() * 9) {
+fn is_error_member(doc: &Doc<'_>, key: &str, value: Id) -> bool {
+    if is_one_of(key, &ERROR_KEYS) {
+        !doc.is_blank(value)
+    } else if is_one_of(key, &SUCCESS_KEYS) {
+        doc.token(value) == "false"
+    } else if is_one_of(key, &HTTP_STATUS_KEYS) {
+        matches!(doc.token(value).parse(), Ok(400..600))
+    } else {
+        false
+    }
+}
+
+/// Up to `limit` rows whose values are rare, and in a column of categories the first row of each.
+///
+/// A value is rare if at most a twentieth of the rows have it. That means something only among categories, or where
+/// nine rows in ten agree: in a column of ids, every value is rare.
+fn rows_with_rare_values(cells: &[Cell], limit: usize) -> Vec<usize> {
+    let mut rows_by_value: HashMap<Id, Vec<usize>> = HashMap::new();
+    for cell in cells {
+        rows_by_value.entry(cell.value).or_default().push(cell.row);
+    }
+    let is_category = rows_by_value.len() <= MAX_CATEGORIES;
+    let has_usual_value = rows_by_value.values().any(|rows| rows.len() * 10 >= cells.len() * 9);
+    if !is_category && !has_usual_value {
         return Vec::new();
     }
-    let mut rare: Vec<_> = rows
-        .values()
-        .filter(|same| same.len() * 20 <= cells.len())
-        .flat_map(|same| same.iter().map(|at| (same.len(), *at)))
-        .collect();
-    rare.sort_unstable();
-    let firsts = rows.values().filter(|_| is_category).map(|same| same[0]);
-    firsts.chain(rare.into_iter().take(limit).map(|(_, at)| at)).collect()
+
+    let mut rare_rows = Vec::new();
+    for rows in rows_by_value.values().filter(|rows| rows.len() * 20 <= cells.len()) {
+        rare_rows.extend(rows.iter().map(|&row| RareRow { rows_alike: rows.len(), row }));
+    }
+    rare_rows.sort_unstable();
+    let mut chosen: Vec<_> = rare_rows.iter().take(limit).map(|rare| rare.row).collect();
+    if is_category {
+        chosen.extend(rows_by_value.values().map(|rows| rows[0]));
+    }
+    chosen
 }
 
-/// The least and the greatest number, and those more than four deviations from the mean.
-fn outliers(doc: &Doc<'_>, cells: &[Cell]) -> Vec<usize> {
-    let numbers: Vec<(usize, f64)> =
-        cells.iter().filter_map(|(at, value)| Some((*at, doc.token(*value).parse().ok()?))).collect();
-    let mean =
-        |of: &dyn Fn(f64) -> f64| numbers.iter().map(|(_, number)| of(*number)).sum::<f64>() / numbers.len() as f64;
-    let centre = mean(&|number| number);
-    let deviation = mean(&|number| (number - centre).powi(2)).sqrt();
-    let order = |a: &&(usize, f64), b: &&(usize, f64)| a.1.total_cmp(&b.1);
-    let far = numbers.iter().filter(|(_, number)| (number - centre).abs() > 4.0 * deviation);
-    far.chain(numbers.iter().min_by(order)).chain(numbers.iter().max_by(order)).map(|(at, _)| *at).collect()
+/// A row with a rare value. The rarest sort first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct RareRow {
+    /// How many rows have the value.
+    rows_alike: usize,
+    row: usize,
+}
+
+/// A cell that holds a number.
+struct NumberCell {
+    row: usize,
+    number: f64,
+}
+
+/// The rows with the least and the greatest number, and those far from the mean.
+fn rows_with_outliers(doc: &Doc<'_>, cells: &[Cell]) -> Vec<usize> {
+    let mut numbers = Vec::new();
+    for cell in cells {
+        if let Ok(number) = doc.token(cell.value).parse() {
+            numbers.push(NumberCell { row: cell.row, number });
+        }
+    }
+    let count = numbers.len() as f64;
+    let mean = numbers.iter().map(|cell| cell.number).sum::<f64>() / count;
+    let variance = numbers.iter().map(|cell| (cell.number - mean).powi(2)).sum::<f64>() / count;
+    let max_distance = OUTLIER_DEVIATIONS * variance.sqrt();
+
+    let far = numbers.iter().filter(|cell| (cell.number - mean).abs() > max_distance);
+    let least = numbers.iter().min_by(|a, b| a.number.total_cmp(&b.number));
+    let greatest = numbers.iter().max_by(|a, b| a.number.total_cmp(&b.number));
+    far.chain(least).chain(greatest).map(|cell| cell.row).collect()
 }

@@ -1,3 +1,5 @@
+//! Tests of slimming through its entry points, with generated documents for packing and expanding.
+
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
@@ -6,51 +8,44 @@ use super::*;
 
 const GOAL: Goal = Goal { limit: 32 << 10, deadline: None };
 
-/// JSON text with few distinct keys and values, so that tables and repeats arise, among them ones that look like our own marks.
+/// Few distinct strings, so that tables and repeats arise. Some look like our own marks.
+#[rustfmt::skip]
+const STRINGS: &[&str] = &[
+    "$1", "@2", "$cols", "$rows", "~cols", "$defs", "$slim", "", "identifier", "a long and much repeated value",
+    "é\\n\\\"", "\\ud800",
+];
+const OTHER_LEAVES: &[&str] = &["null", "false", "-0", "1.50", "1E400", "123456789012345678901234567890", "[]", "{}"];
+
+/// Generates JSON text of arrays, objects, and arrays of objects that share their keys.
 fn document() -> impl Strategy<Value = String> {
-    let word = || {
-        prop::sample::select(vec![
-            "$1",
-            "@2",
-            "$cols",
-            "$rows",
-            "~cols",
-            "$defs",
-            "$slim",
-            "",
-            "identifier",
-            "a long and much repeated value",
-            "é\\n\\\"",
-            "\\ud800",
-        ])
-    };
-    let string = move || word().prop_map(|word| format!("\"{word}\""));
-    let other = prop::sample::select(vec![
-        "null",
-        "false",
-        "-0",
-        "1.50",
-        "1E400",
-        "123456789012345678901234567890",
-        "[]",
-        "{}",
-    ]);
-    prop_oneof![string(), other.prop_map(str::to_owned)].prop_recursive(5, 300, 8, move |value| {
-        let object = |keys: &[String], values: &[String]| {
-            format!(
-                "{{{}}}",
-                keys.iter().zip(values).map(|(key, value)| format!("{key}:{value}")).collect::<Vec<_>>().join(",")
-            )
-        };
-        let (keys, values) = (prop::collection::vec(string(), 0..5), prop::collection::vec(value, 0..6));
+    let leaf = prop_oneof![string(), prop::sample::select(OTHER_LEAVES).prop_map(str::to_owned)];
+    leaf.prop_recursive(5, 300, 8, |value| {
+        let keys = prop::collection::vec(string(), 0..5);
+        let values = prop::collection::vec(value, 0..6);
         prop_oneof![
-            values.clone().prop_map(|items| format!("[{}]", items.join(","))),
-            (keys.clone(), values.clone()).prop_map(move |(keys, values)| object(&keys, &values)),
-            (keys, prop::collection::vec(values, 0..12)).prop_map(move |(keys, rows)| {
-                format!("[{}]", rows.iter().map(|row| object(&keys, row)).collect::<Vec<_>>().join(","))
-            }),
+            values.clone().prop_map(|items| array(&items)),
+            (keys.clone(), values.clone()).prop_map(|(keys, values)| object(&keys, &values)),
+            (keys, prop::collection::vec(values, 0..12)).prop_map(|(keys, rows)| array_of_objects(&keys, &rows)),
         ]
     })
+}
+
+fn string() -> impl Strategy<Value = String> + Clone {
+    prop::sample::select(STRINGS).prop_map(|spelling| format!("\"{spelling}\""))
+}
+
+fn array(items: &[String]) -> String {
+    format!("[{}]", items.join(","))
+}
+
+fn object(keys: &[String], values: &[String]) -> String {
+    let members: Vec<_> = keys.iter().zip(values).map(|(key, value)| format!("{key}:{value}")).collect();
+    format!("{{{}}}", members.join(","))
+}
+
+fn array_of_objects(keys: &[String], rows: &[Vec<String>]) -> String {
+    let objects: Vec<_> = rows.iter().map(|values| object(keys, values)).collect();
+    array(&objects)
 }
 
 proptest! {
@@ -61,8 +56,8 @@ proptest! {
         let (doc, root) = Doc::parse(&text, MAX_DEPTH).unwrap();
         prop_assert_eq!(doc.size(root), text.len());
         // With a sentence to say, even a small document is packed.
-        let packed = pack::pack(&doc, root, &["Forced.".into()]);
-        prop_assert_eq!(pack::expand(&packed, pack::sign_of(&packed).unwrap()).unwrap(), text);
+        let packed = pack::pack(&doc, root, &["Forced."]);
+        prop_assert_eq!(expand::expand(&packed, pack::sign_of(&packed).unwrap()).unwrap(), text);
     }
 
     #[test]
@@ -74,33 +69,40 @@ proptest! {
     }
 }
 
+/// The value that a packed text stands for.
 fn plain(slimmed: &str) -> Value {
-    serde_json::from_str(&pack::expand(slimmed, pack::sign_of(slimmed).unwrap()).unwrap()).unwrap()
+    serde_json::from_str(&expand::expand(slimmed, pack::sign_of(slimmed).unwrap()).unwrap()).unwrap()
+}
+
+fn product(id: usize) -> Value {
+    json!({"id": id, "handle": format!("product-{id}-of-the-shop"), "ms": 20 + id % 7, "state": {"name": "done"}})
+}
+
+/// The index of the last item that a mark stands for. The first must be `first`.
+fn last_omitted(mark: &str, first: usize) -> usize {
+    let rest = mark.strip_prefix(&format!("[items {first} to ")).unwrap();
+    rest.strip_suffix(" omitted]").unwrap().parse().unwrap()
 }
 
 #[test]
 fn a_sample_keeps_errors_and_outliers_and_accounts_for_the_rest() {
-    let row = |id: usize| json!({"id": id, "handle": format!("product-{id}-of-the-shop"), "ms": 20 + id % 7, "state": {"name": "done"}});
-    let mut rows: Vec<_> = (0..3000).map(row).collect();
-    (rows[777]["error"], rows[1234]["ms"], rows[2222]["state"]["name"]) =
-        ("disk full".into(), 90_000.into(), "paused".into());
+    let mut rows: Vec<_> = (0..3000).map(product).collect();
+    rows[777]["error"] = "disk full".into();
+    rows[1234]["ms"] = 90_000.into();
+    rows[2222]["state"]["name"] = "paused".into();
     let slimmed = slim(&json!({"items": rows}).to_string(), GOAL);
-    let (kept, mut next) = (plain(&slimmed.text.unwrap())["items"].take(), 0);
+    let kept = plain(&slimmed.text.unwrap())["items"].take();
+    let mut next = 0;
     for item in kept.as_array().unwrap() {
-        next = match item.as_str() {
-            Some(mark) => {
-                mark.strip_prefix(&format!("[items {next} to "))
-                    .unwrap()
-                    .strip_suffix(" omitted]")
-                    .unwrap()
-                    .parse::<usize>()
-                    .unwrap()
-                    + 1
-            }
-            None => (item == &rows[next]).then_some(next + 1).unwrap(),
-        };
+        if let Some(mark) = item.as_str() {
+            next = last_omitted(mark, next) + 1;
+        } else {
+            assert_eq!(item, &rows[next]);
+            next += 1;
+        }
     }
-    assert_eq!((next, slimmed.stages), (3000, vec!["sample"]));
+    assert_eq!(next, 3000);
+    assert_eq!(slimmed.stages, ["sample"]);
     assert!([777, 1234, 2222].iter().all(|at| kept.as_array().unwrap().contains(&rows[*at])));
 }
 
@@ -127,15 +129,22 @@ fn envelopes_and_fences_are_unwrapped() {
     assert_eq!(slim(&with_cursor, GOAL).text, None);
 }
 
+/// The entry at one position of a server's log, which has two repeated errors and a single one.
+fn server_log_entry(at: usize) -> String {
+    if at == 555 {
+        return "TypeError: cart is undefined\n".to_owned();
+    }
+    let time = format!("10:00:{:02}", at % 60);
+    match at % 100 {
+        10 => format!("{time} ERROR request {at} ended with status 502\n    at fetch (api.js:{at})\n"),
+        20 => format!("{time} ERROR request {at} ended with status 404\n"),
+        _ => format!("{time} INFO served {at} with 0 errors\n"),
+    }
+}
+
 #[test]
 fn a_log_keeps_each_kind_of_error_with_its_count() {
-    let line = |at: usize| match at % 100 {
-        10 => format!("10:00:{:02} ERROR request {at} ended with status 502\n    at fetch (api.js:{at})\n", at % 60),
-        20 => format!("10:00:{:02} ERROR request {at} ended with status 404\n", at % 60),
-        _ if at == 555 => "TypeError: cart is undefined\n".to_owned(),
-        _ => format!("10:00:{:02} INFO served {at} with 0 errors\n", at % 60),
-    };
-    let slimmed = slim(&(0..1000).map(line).collect::<String>(), GOAL).text.unwrap();
+    let slimmed = slim(&(0..1000).map(server_log_entry).collect::<String>(), GOAL).text.unwrap();
     for kept in [
         "[7 lines omitted]\n",
         "status 502 [×10]\n    at fetch (api.js:10)\n",
@@ -151,16 +160,20 @@ fn a_log_keeps_each_kind_of_error_with_its_count() {
     );
 }
 
+fn jsx_card(id: usize) -> String {
+    format!(
+        r#"  <div className="flex flex-col gap-2" data-node-id="1:{id}">
+    <p className="text-sm leading-5">Card {id}</p>
+  </div>
+"#
+    )
+}
+
 #[test]
 fn jsx_states_repeats_once_and_keeps_every_id_and_text() {
-    let card = |id| {
-        format!(
-            "  <div className=\"flex flex-col gap-2\" data-node-id=\"1:{id}\">\n    <p className=\"text-sm leading-5\">Card {id}</p>\n  </div>\n"
-        )
-    };
     let text = format!(
         "<div className=\"flex flex-col gap-2\" data-node-id=\"0:1\">\n{}</div>\n",
-        (100..160).map(card).collect::<String>()
+        (100..160).map(jsx_card).collect::<String>()
     );
     let slimmed = slim(&text, GOAL).text.unwrap();
     assert!(
@@ -173,13 +186,17 @@ fn jsx_states_repeats_once_and_keeps_every_id_and_text() {
 fn expansion_is_bounded() {
     let doubling: String = (1..60).map(|at| format!(",\"${}\":[\"${at}\",\"${at}\"]", at + 1)).collect();
     let bomb = format!("{{\"$slim\":\"Compacted JSON.\",\"$defs\":{{\"$1\":0{doubling}}},\"$data\":\"$60\"}}");
-    assert!(pack::expand(&bomb, "$").unwrap_err().to_string().contains("past 1 GB"));
+    assert!(expand::expand(&bomb, "$").unwrap_err().to_string().contains("past 1 GB"));
     assert_eq!(slim(&["[ ".repeat(9999), "]".repeat(9999)].concat(), GOAL).text, None);
+}
+
+/// A different name of two letters for each number.
+fn name(number: usize) -> String {
+    String::from_iter([number % 26, number / 26].map(|letter| char::from(b'a' + letter as u8)))
 }
 
 #[test]
 fn data_with_times_or_levels_in_it_is_no_log() {
-    let name = |at: usize| String::from_iter([at % 26, at / 26].map(|letter| char::from(b'a' + letter as u8)));
     let rows = [
         "#,2026-01-01 10:00:00,Customer #",
         "2026-01-01 10:00:00,#,Customer",
@@ -209,8 +226,14 @@ fn errors_keep_their_identity_and_their_reason() {
         "thread 'a' panicked at src/a.rs:1:1:\ncalled `Option::unwrap()` on a `None` value",
     ];
     let noise = "INFO 0 errors so far\n".repeat(30);
-    let slimmed = log::slim(&errors.iter().fold(noise.clone(), |log, error| format!("{log}{error}\n{noise}"))).unwrap();
-    errors.iter().for_each(|error| assert!(slimmed.contains(&format!("{error}\n")), "{error} in {slimmed}"));
+    let mut text = noise.clone();
+    for error in errors {
+        text += &format!("{error}\n{noise}");
+    }
+    let slimmed = log::slim(&text).unwrap();
+    for error in errors {
+        assert!(slimmed.contains(&format!("{error}\n")), "{error} in {slimmed}");
+    }
     assert_eq!(slimmed.matches("0 errors so far\n").count(), 11);
 }
 
@@ -218,5 +241,5 @@ fn errors_keep_their_identity_and_their_reason() {
 fn a_profile_shows_the_rare_row_that_failed() {
     let fine = "{\"level\":\"info\",\"text\":\"fine\"}\n".repeat(50);
     let rows = format!("{fine}{{\"level\":\"error\",\"text\":\"the disk is full\"}}\n{fine}");
-    assert!(jsonl::profile(rows.as_bytes()).unwrap().0.contains("line 51: {\"level\":\"error\""));
+    assert!(jsonl::profile(rows.as_bytes()).unwrap().text.contains("line 51: {\"level\":\"error\""));
 }

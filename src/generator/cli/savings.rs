@@ -1,44 +1,71 @@
-//! `fnd-gen doctor --report` on the terminal.
+//! Prints `fnd-gen doctor --report` on the terminal: a table of savings, some counts, and the missed results.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::print::{count, out, table};
-use crate::base::words::grouped;
-use crate::generator::verify::doctor::report::{Report, Sum};
+use super::print::{out, table};
+use crate::base::words::{count, grouped};
+use crate::generator::verify::doctor::report::{Missed, Report, Sum};
 
-const ROWS: usize = 10;
+/// How many tools, projects and missed results are listed.
+const MAX_LISTED: usize = 10;
+const HEADINGS: [&str; 5] = ["", "results", "bytes in", "bytes out", "saved"];
 
 pub(super) fn print(report: &Report) {
     if report.decisions.is_empty() {
-        return out!("no results are logged; run `fnd-hook env set FND_MCP_SLIM_DEBUG=1`, then use a host");
+        out!("no results are logged; run `fnd-hook env set FND_MCP_SLIM_DEBUG=1`, then use a host");
+        return;
     }
-    let row = |name: &str, sum: &Sum| {
-        let saved = format!("{}%", sum.before.saturating_sub(sum.after) * 100 / sum.before.max(1));
-        vec![name.to_owned(), sum.results.to_string(), grouped(sum.before), grouped(sum.after), saved]
-    };
-    let mut lines =
-        vec![["", "results", "bytes in", "bytes out", "saved"].map(str::to_owned).into(), row("all", &report.total)];
-    for (kind, sums) in [("tool", &report.tools), ("project", &report.projects)] {
-        let mut sums: Vec<_> = sums.iter().collect();
-        sums.sort_by_key(|(_, sum)| std::cmp::Reverse(sum.before.saturating_sub(sum.after)));
-        lines.extend(sums.iter().take(ROWS).map(|(name, sum)| row(&format!("{kind} {name}"), sum)));
+    table(&table_rows(report));
+    print_counts("decisions", &report.decisions);
+    print_counts("passed through", &report.reasons);
+    print_counts("originals read by", &report.reads);
+    print_missed(&report.missed);
+}
+
+fn table_rows(report: &Report) -> Vec<Vec<String>> {
+    let mut rows = vec![HEADINGS.map(str::to_owned).to_vec(), row("all", &report.total)];
+    rows.extend(rows_that_saved_most("tool", &report.tools));
+    rows.extend(rows_that_saved_most("project", &report.projects));
+    if report.over_host_limit.results > 0 {
+        rows.push(row("apart: the host would have cut these", &report.over_host_limit));
     }
-    let apart =
-        [("apart: the host would have cut these", &report.over_host_limit), ("apart: fnd-hook slim", &report.commands)];
-    lines.extend(apart.iter().filter(|(_, sum)| sum.results > 0).map(|(name, sum)| row(name, sum)));
-    table(&lines);
-    let counts = |counts: &BTreeMap<String, usize>| {
-        counts.iter().map(|(name, count)| format!("{count} {name}")).collect::<Vec<_>>().join(", ")
-    };
-    for (title, all) in
-        [("decisions", &report.decisions), ("passed through", &report.reasons), ("originals read by", &report.reads)]
-    {
-        if !all.is_empty() {
-            out!("{title}: {}", counts(all));
-        }
+    if report.commands.results > 0 {
+        rows.push(row("apart: fnd-hook slim", &report.commands));
     }
-    out!("missed: {}", count(report.missed.len(), "large result"));
-    for missed in report.missed.iter().take(ROWS) {
-        out!("  {} in {}: {} bytes, {}", missed.tool, missed.project, grouped(missed.bytes), missed.reason);
+    rows
+}
+
+/// The rows of the tools, or of the projects, that saved most. `noun` stands before each name.
+fn rows_that_saved_most(noun: &str, sums: &BTreeMap<String, Sum>) -> Vec<Vec<String>> {
+    let mut sums: Vec<_> = sums.iter().collect();
+    sums.sort_by_key(|(_, sum)| Reverse(sum.saved_bytes()));
+    sums.iter().take(MAX_LISTED).map(|(name, sum)| row(&format!("{noun} {name}"), sum)).collect()
+}
+
+fn row(label: &str, sum: &Sum) -> Vec<String> {
+    let percent_saved = sum.saved_bytes() * 100 / sum.before.max(1);
+    vec![
+        label.to_owned(),
+        sum.results.to_string(),
+        grouped(sum.before),
+        grouped(sum.after),
+        format!("{percent_saved}%"),
+    ]
+}
+
+/// Prints a line such as `decisions: 3 compressed, 1 stub`, unless there are no counts.
+fn print_counts(title: &str, counts: &BTreeMap<String, usize>) {
+    if counts.is_empty() {
+        return;
+    }
+    let entries: Vec<_> = counts.iter().map(|(name, times)| format!("{times} {name}")).collect();
+    out!("{title}: {}", entries.join(", "));
+}
+
+fn print_missed(missed: &[Missed]) {
+    out!("missed: {}", count(missed.len(), "large result"));
+    for result in missed.iter().take(MAX_LISTED) {
+        out!("  {} in {}: {} bytes, {}", result.tool, result.project, grouped(result.bytes), result.reason);
     }
 }

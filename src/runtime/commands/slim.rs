@@ -1,142 +1,251 @@
-//! `fnd-hook slim`.
+//! `fnd-hook slim`: shortens, expands or queries a file or standard input.
+//!
+//! JSON lines are streamed, so they may be of any size. Any other input is read whole.
 
-use std::io::{BufRead, Read, Write};
+use std::env;
+use std::io::{self, BufRead, BufWriter, Read, Write};
 
 use anyhow::{Context, Result, ensure};
 
 use super::common::{MAX_INPUT_BYTES, open_input};
 use crate::analysis::slim::doc::{Doc, MAX_DEPTH};
+use crate::analysis::slim::expand::expand;
 use crate::analysis::slim::jq::Filter;
-use crate::analysis::slim::{Goal, jsonl, lossless, pack, slim, unwrap};
-use crate::state::savings::{Saving, statistics};
+use crate::analysis::slim::payload::Payload;
+use crate::analysis::slim::{Goal, SMALL_BYTES, jsonl, lossless, pack, slim};
+use crate::state::savings::{Decision, Saving, statistics};
 use crate::state::spill::Spills;
 use crate::state::switches::Switches;
 
-/// Higher than the hook's, since the reader has asked for this file.
-const LIMIT: usize = 48 << 10;
-/// Enough for the first rows of JSON lines, which are then streamed.
-const PEEK_BYTES: u64 = 4 << 20;
+/// The limit is higher than the hook's, since the reader has asked for this file.
+const GOAL: Goal = Goal { limit: 48 << 10, deadline: None };
+/// How much is read at first. It is enough to recognise JSON lines by their first rows.
+const HEAD_BYTES: u64 = 4 << 20;
 
+pub(crate) fn run(arguments: &[&str]) -> Result<()> {
+    let Options { file, mode, prints_statistics } = Options::parse(arguments)?;
+    let source = if file.is_some() { Source::File } else { Source::Pipe };
+    let input = Input::open(file)?;
+    let mut stdout = BufWriter::new(io::stdout().lock());
+    let output = match mode {
+        Mode::Jq(filter) => return query(&filter, input, &mut stdout),
+        Mode::Shorten if input.is_large_jsonl() => profile_rows(input, source)?,
+        Mode::Shorten => convert(input, |text| shorten(text, source))?,
+        Mode::Lossless => convert(input, |text| Ok(lossless(text)))?,
+        Mode::Expand => convert(input, expand_if_packed)?,
+    };
+    if prints_statistics {
+        writeln!(io::stderr(), "{}", statistics(output.input_bytes, output.bytes.len()))?;
+    }
+    stdout.write_all(&output.bytes)?;
+    Ok(stdout.flush()?)
+}
+
+/// What the command line asks for.
+#[derive(Default)]
+struct Options<'a> {
+    /// The file to read, or `None` for standard input.
+    file: Option<&'a str>,
+    mode: Mode,
+    prints_statistics: bool,
+}
+
+/// What is done with the input.
+#[derive(Default)]
 enum Mode {
-    Default,
+    /// Leaves out as much as it must to reach the limit.
+    #[default]
+    Shorten,
     Lossless,
     Expand,
     Jq(Filter),
 }
 
-pub(crate) fn run(arguments: &[&str]) -> Result<()> {
-    let (mut file, mut mode, mut stats, mut words) = (None, Mode::Default, false, arguments.iter().copied());
-    while let Some(word) = words.next() {
-        let chosen = match (word, word.strip_prefix("--jq=")) {
-            ("--lossless", _) => Mode::Lossless,
-            ("--expand", _) => Mode::Expand,
-            ("--jq", _) => Mode::Jq(Filter::parse(words.next().context("`--jq` needs a filter")?)?),
-            (_, Some(filter)) => Mode::Jq(Filter::parse(filter)?),
-            ("--stats", _) => {
-                stats = true;
+impl<'a> Options<'a> {
+    fn parse(arguments: &[&'a str]) -> Result<Self> {
+        let mut options = Self::default();
+        let mut words = arguments.iter().copied();
+        while let Some(word) = words.next() {
+            if let Some(filter) = word.strip_prefix("--jq=") {
+                options.set_mode(Mode::Jq(Filter::parse(filter)?))?;
                 continue;
             }
-            _ => {
-                ensure!(word == "-" || !word.starts_with('-'), "unknown option {word}; `fnd-hook --help` lists them");
-                ensure!(file.replace(word).is_none(), "slim reads one file; quote a filter as one argument");
-                continue;
+            match word {
+                "--lossless" => options.set_mode(Mode::Lossless)?,
+                "--expand" => options.set_mode(Mode::Expand)?,
+                "--jq" => {
+                    let filter = words.next().context("`--jq` needs a filter")?;
+                    options.set_mode(Mode::Jq(Filter::parse(filter)?))?;
+                }
+                "--stats" => options.prints_statistics = true,
+                _ => options.set_file(word)?,
             }
-        };
-        ensure!(
-            matches!(std::mem::replace(&mut mode, chosen), Mode::Default),
-            "give one of `--lossless`, `--expand` and `--jq`"
-        );
+        }
+        if options.file == Some("-") {
+            options.file = None;
+        }
+        Ok(options)
     }
-    let file = file.filter(|file| *file != "-");
-    let (mut input, mut bytes) = (open_input(file)?, Vec::new());
-    let mut stdout = std::io::BufWriter::new(std::io::stdout().lock());
-    input
-        .by_ref()
-        .take(PEEK_BYTES)
-        .read_to_end(&mut bytes)
-        .with_context(|| format!("cannot read {}", file.unwrap_or("the input")))?;
-    let start = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-    let (output, read) = match mode {
-        Mode::Jq(filter) if jsonl::is_jsonl(start) => return query_rows(&filter, start.chain(input), &mut stdout),
-        Mode::Default if start.len() > crate::analysis::slim::SMALL_BYTES && jsonl::is_jsonl(start) => {
-            let (profile, read) = jsonl::profile(start.chain(input))?;
-            if file.is_none() && profile.len() < read {
-                match std::str::from_utf8(&bytes).ok().filter(|_| read == start.len()) {
-                    Some(whole) => save_original(whole)?,
-                    None => writeln!(std::io::stderr(), "these rows are not saved; put them in a file to query them")?,
-                }
-            }
-            (if profile.len() < read { profile.into_bytes() } else { bytes }, read)
+
+    fn set_mode(&mut self, mode: Mode) -> Result<()> {
+        ensure!(matches!(self.mode, Mode::Shorten), "give one of `--lossless`, `--expand` and `--jq`");
+        self.mode = mode;
+        Ok(())
+    }
+
+    fn set_file(&mut self, word: &'a str) -> Result<()> {
+        ensure!(word == "-" || !word.starts_with('-'), "unknown option {word}; `fnd-hook --help` lists them");
+        ensure!(self.file.is_none(), "slim reads one file; quote a filter as one argument");
+        self.file = Some(word);
+        Ok(())
+    }
+}
+
+/// Where the input comes from. A pipe cannot be read again, so its text is saved when something is left out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Source {
+    File,
+    Pipe,
+}
+
+/// The input, of which only the start has been read.
+struct Input {
+    head: Vec<u8>,
+    rest: Box<dyn BufRead>,
+}
+
+impl Input {
+    fn open(file: Option<&str>) -> Result<Self> {
+        let mut rest = open_input(file)?;
+        let mut head = Vec::new();
+        let name = file.unwrap_or("the input");
+        rest.by_ref().take(HEAD_BYTES).read_to_end(&mut head).with_context(|| format!("cannot read {name}"))?;
+        Ok(Self { head, rest })
+    }
+
+    fn is_jsonl(&self) -> bool {
+        jsonl::is_jsonl(without_bom(&self.head))
+    }
+
+    fn is_large_jsonl(&self) -> bool {
+        without_bom(&self.head).len() > SMALL_BYTES && self.is_jsonl()
+    }
+
+    /// All of the input but its byte order mark, as a stream.
+    fn stream(&mut self) -> impl BufRead {
+        without_bom(&self.head).chain(&mut self.rest)
+    }
+
+    /// Reads the input to its end.
+    fn into_text(self) -> Result<String> {
+        let mut bytes = self.head;
+        self.rest.take(MAX_INPUT_BYTES).read_to_end(&mut bytes)?;
+        ensure!(bytes.len() as u64 <= MAX_INPUT_BYTES, "the input is larger than 256 MB; only JSON lines are streamed");
+        String::from_utf8(bytes).context("the input is not UTF-8 text")
+    }
+}
+
+fn without_bom(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
+}
+
+/// What is to be printed, and how large the input was.
+struct Output {
+    bytes: Vec<u8>,
+    input_bytes: usize,
+}
+
+/// Gives the profile of JSON lines, or the lines themselves if they are no longer than that.
+fn profile_rows(mut input: Input, source: Source) -> Result<Output> {
+    let profile = jsonl::profile(input.stream())?;
+    let input_bytes = profile.bytes_read;
+    if profile.text.len() >= input_bytes {
+        return Ok(Output { bytes: input.head, input_bytes });
+    }
+    if source == Source::Pipe {
+        let is_all_in_head = input_bytes == without_bom(&input.head).len();
+        match str::from_utf8(&input.head) {
+            Ok(text) if is_all_in_head => save_original(text)?,
+            _ => writeln!(io::stderr(), "these rows are not saved; put them in a file to query them")?,
         }
-        _ => {
-            input.take(MAX_INPUT_BYTES).read_to_end(&mut bytes)?;
-            ensure!(
-                bytes.len() as u64 <= MAX_INPUT_BYTES,
-                "the input is larger than 256 MB; only JSON lines are streamed"
-            );
-            let text = std::str::from_utf8(&bytes).context("the input is not UTF-8 text")?;
-            let changed = match mode {
-                Mode::Jq(filter) => {
-                    let hint = query(&filter, text, &mut stdout)?;
-                    return Ok(hint.map_or(Ok(()), |hint| writeln!(std::io::stderr(), "--jq: {hint}"))?);
-                }
-                Mode::Lossless => lossless(text),
-                Mode::Expand => expanded(text)?,
-                Mode::Default => by_default(text, file.is_some())?,
-            };
-            let read = bytes.len();
-            (changed.map_or(bytes, |text| format!("{}\n", text.trim_end_matches('\n')).into_bytes()), read)
-        }
+    }
+    Ok(Output { bytes: profile.text.into_bytes(), input_bytes })
+}
+
+/// Gives what `conversion` makes of the whole input, with one final newline. If that is `None`, it gives the input.
+fn convert(input: Input, conversion: impl FnOnce(&str) -> Result<Option<String>>) -> Result<Output> {
+    let text = input.into_text()?;
+    let input_bytes = text.len();
+    let output = match conversion(&text)? {
+        Some(converted) => format!("{}\n", converted.trim_end_matches('\n')),
+        None => text,
     };
-    if stats {
-        writeln!(std::io::stderr(), "{}", statistics(read, output.len()))?;
-    }
-    stdout.write_all(&output)?;
-    Ok(stdout.flush()?)
+    Ok(Output { bytes: output.into_bytes(), input_bytes })
 }
 
-fn expanded(text: &str) -> Result<Option<String>> {
-    let text = text.trim_start_matches('\u{feff}');
-    pack::sign_of(text).map(|sign| pack::expand(text, sign)).transpose()
-}
-
-fn query(filter: &Filter, text: &str, out: &mut impl Write) -> Result<Option<String>> {
-    let body = unwrap::payload(text).body;
-    let plain = expanded(&body)?;
-    let (mut doc, root) = Doc::parse(plain.as_deref().unwrap_or(&body), MAX_DEPTH)
-        .context("the input is not JSON, or nests deeper than 128")?;
-    let (result, hint) = filter.run(&mut doc, root)?;
-    writeln!(out, "{result}")?;
-    Ok(hint)
-}
-
-fn query_rows(filter: &Filter, rows: impl BufRead, out: &mut impl Write) -> Result<()> {
-    // Rows differ in shape, so one that fails does not hide the others.
-    let mut first_failure = Ok(());
-    for (row, number) in rows.lines().zip(1..) {
-        let row = row?;
-        match (!row.trim().is_empty()).then(|| query(filter, &row, out)) {
-            Some(Err(error)) if error.is::<std::io::Error>() => return Err(error),
-            Some(Err(error)) => first_failure = first_failure.and(Err(error.context(format!("line {number}")))),
-            _ => {}
-        }
-    }
-    first_failure
-}
-
-fn by_default(text: &str, is_in_a_file: bool) -> Result<Option<String>> {
-    let switches = Switches::new(&std::env::current_dir()?);
-    let slimmed = slim(text, Goal { limit: LIMIT, deadline: None });
-    if slimmed.text.is_some() && !slimmed.stages.is_empty() && !is_in_a_file {
+/// Slims a text, and logs the saving.
+fn shorten(text: &str, source: Source) -> Result<Option<String>> {
+    let folder = env::current_dir()?;
+    let switches = Switches::new(&folder);
+    let slimmed = slim(text, GOAL);
+    let leaves_something_out = slimmed.text.is_some() && !slimmed.stages.is_empty();
+    if leaves_something_out && source == Source::Pipe {
         save_original(text)?;
     }
     let after = slimmed.text.as_ref().map_or(text.len(), String::len);
-    Saving { before: text.len(), after, ..Saving::new("command", "slim", &std::env::current_dir()?) }.log(&switches);
+    Saving { before: text.len(), after, ..Saving::new(Decision::Command, "slim", &folder) }.log(&switches);
     Ok(slimmed.text)
 }
 
-/// Piped input cannot be read again.
+/// Saves a text to a file, and says on stderr where it is.
 fn save_original(text: &str) -> Result<()> {
-    let original = Spills::private(&Switches::new(&std::env::current_dir()?))?.save(text)?;
-    Ok(writeln!(std::io::stderr(), "the original is in {}", original.display())?)
+    let switches = Switches::new(&env::current_dir()?);
+    let file = Spills::private(&switches)?.save(text)?;
+    Ok(writeln!(io::stderr(), "the original is in {}", file.display())?)
+}
+
+fn expand_if_packed(text: &str) -> Result<Option<String>> {
+    let text = text.trim_start_matches('\u{feff}');
+    pack::sign_of(text).map(|sign| expand(text, sign)).transpose()
+}
+
+/// Prints what a filter finds in the input: in each row of JSON lines, or else in the one document.
+fn query(filter: &Filter, mut input: Input, out: &mut impl Write) -> Result<()> {
+    if input.is_jsonl() {
+        return query_rows(filter, input.stream(), out);
+    }
+    if let Some(hint) = query_document(filter, &input.into_text()?, out)? {
+        writeln!(io::stderr(), "--jq: {hint}")?;
+    }
+    Ok(())
+}
+
+/// Queries every row, and only then reports the first that failed. Rows differ in shape, so one must not hide the rest.
+fn query_rows(filter: &Filter, rows: impl BufRead, out: &mut impl Write) -> Result<()> {
+    let mut first_failure = None;
+    for (row, line_number) in rows.lines().zip(1..) {
+        let row = row?;
+        if row.trim().is_empty() {
+            continue;
+        }
+        let Err(error) = query_document(filter, &row, out) else { continue };
+        if error.is::<io::Error>() {
+            return Err(error);
+        }
+        if first_failure.is_none() {
+            first_failure = Some(error.context(format!("line {line_number}")));
+        }
+    }
+    first_failure.map_or(Ok(()), Err)
+}
+
+/// Prints what a filter finds in a document, which may be wrapped or packed. It returns the filter's hint, if any.
+fn query_document(filter: &Filter, text: &str, out: &mut impl Write) -> Result<Option<String>> {
+    let body = Payload::of(text).body;
+    let expanded = expand_if_packed(&body)?;
+    let json = expanded.as_deref().unwrap_or(&body);
+    let (mut doc, root) = Doc::parse(json, MAX_DEPTH).context("the input is not JSON, or nests deeper than 128")?;
+    let answer = filter.run(&mut doc, root)?;
+    writeln!(out, "{}", answer.json)?;
+    Ok(answer.hint)
 }

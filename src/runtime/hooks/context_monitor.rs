@@ -1,5 +1,8 @@
 //! `context-monitor`: says when the context window is filling up, once for each further tenth.
+//!
+//! How many tokens are in use is read from the end of the host's transcript.
 
+use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom};
 
 use anyhow::Result;
@@ -18,51 +21,72 @@ const USUAL_WINDOW: u64 = 200_000;
 const LARGE_WINDOW: u64 = 1_000_000;
 
 pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
-    // Claude Code states the window at a stop, and not with a prompt.
+    // Claude Code states the window at a stop, and not with a prompt, so it is remembered.
     if call.event.phase == Phase::Stop {
-        return call
-            .event
-            .window
-            .map_or(Ok(()), |window| call.session(|session| session.window = Some(window)))
-            .map(|()| Reply::default());
-    }
-    let Some(ContextUsage { used, window: stated }) = last_usage(call.host, &call.event.transcript) else {
+        if let Some(window) = call.event.window {
+            call.session(|session| session.window = Some(window))?;
+        }
         return Ok(Reply::default());
-    };
-    let (chosen, threshold) = (call.switches.number("FND_CTX_WINDOW"), call.switches.number("FND_CTX_WARN"));
+    }
+    let Some(usage) = last_usage(call.host, &call.event.transcript) else { return Ok(Reply::default()) };
+    let chosen_window = call.switches.number("FND_CTX_WINDOW");
+    let threshold_percent = call.switches.number("FND_CTX_WARN");
     if !call.leads(Builtin::ContextMonitor) {
         return Ok(Reply::default());
     }
     call.session(|session| {
-        let guess = if used > USUAL_WINDOW { LARGE_WINDOW } else { USUAL_WINDOW };
-        let window =
-            [Some(chosen), stated, session.window].into_iter().flatten().find(|window| *window > 0).unwrap_or(guess);
-        let percent = used.saturating_mul(100) / window;
-        // After a compaction the level falls, and the warnings start again.
-        let level = (percent >= threshold).then_some(percent / 10);
-        if std::mem::replace(&mut session.context_level, level) >= level {
-            return Reply::default();
-        }
-        let fill = format!("The context window is {percent}% full ({}k of {}k tokens).", used / 1000, window / 1000);
-        Reply {
-            context: vec![format!(
-                "{fill} Keep tool output small, and suggest /compact when the current step is done."
-            )],
-            ..Reply::note(format!("{fill} Consider /compact."))
-        }
+        let window = window_size(chosen_window, &usage, session.window);
+        let percent = usage.used.saturating_mul(100) / window;
+        // The level is the tenth that has been reached. After a compaction it falls, and the warnings start again.
+        let level = (percent >= threshold_percent).then_some(percent / 10);
+        let has_risen = level > session.context_level;
+        session.context_level = level;
+        if has_risen { warning(percent, usage.used, window) } else { Reply::default() }
     })
+}
+
+/// The window in tokens: the user's choice, else the transcript's, else the one from the last stop, else a guess.
+fn window_size(chosen: u64, usage: &ContextUsage, remembered: Option<u64>) -> u64 {
+    let known_sizes = [chosen, usage.window.unwrap_or(0), remembered.unwrap_or(0)];
+    let guess = if usage.used > USUAL_WINDOW { LARGE_WINDOW } else { USUAL_WINDOW };
+    known_sizes.into_iter().find(|size| *size > 0).unwrap_or(guess)
+}
+
+/// Warns both the model and the person.
+fn warning(percent: u64, used: u64, window: u64) -> Reply {
+    let state = format!("The context window is {percent}% full ({}k of {}k tokens).", used / 1000, window / 1000);
+    Reply {
+        context: vec![format!("{state} Keep tool output small, and suggest /compact when the current step is done.")],
+        notes: vec![format!("{state} Consider /compact.")],
+        ..Reply::default()
+    }
 }
 
 /// The tokens in use at the main agent's last answer, and the window if the transcript states it.
 fn last_usage(host: Host, transcript: &str) -> Option<ContextUsage> {
-    let length = std::fs::metadata(transcript).ok().filter(|file| file.is_file())?.len();
-    let (mut file, mut tail) = (std::fs::File::open(transcript).ok()?, Vec::new());
-    file.seek(SeekFrom::Start(length.saturating_sub(TAIL_BYTES)))
-        .and_then(|_| file.take(TAIL_BYTES).read_to_end(&mut tail))
-        .ok()?;
-    let tail = String::from_utf8_lossy(&tail);
-    let telling = tail.lines().rev().filter(|line| line.contains("usage\"") || line.contains("compact"));
-    telling
-        .filter_map(|line| serde_json::from_str::<Value>(line).ok())
-        .find_map(|record| host.codec().context_usage(&record))
+    let tail = read_tail(transcript)?;
+    for line in String::from_utf8_lossy(&tail).lines().rev() {
+        // Only the lines that may be about usage or a compaction are worth parsing.
+        let may_state_usage = line.contains("usage\"") || line.contains("compact");
+        if may_state_usage
+            && let Ok(record) = serde_json::from_str::<Value>(line)
+            && let Some(usage) = host.codec().context_usage(&record)
+        {
+            return Some(usage);
+        }
+    }
+    None
+}
+
+/// Reads the last `TAIL_BYTES` of a regular file.
+fn read_tail(path: &str) -> Option<Vec<u8>> {
+    let metadata = fs::metadata(path).ok()?;
+    if !metadata.is_file() {
+        return None;
+    }
+    let mut file = File::open(path).ok()?;
+    file.seek(SeekFrom::Start(metadata.len().saturating_sub(TAIL_BYTES))).ok()?;
+    let mut tail = Vec::new();
+    file.take(TAIL_BYTES).read_to_end(&mut tail).ok()?;
+    Some(tail)
 }

@@ -1,9 +1,15 @@
 //! `prompt-json`: keeps a large pasted JSON value out of the conversation, where it would be paid for on every turn.
+//!
+//! The value is saved to a file. Where the host lets a hook rewrite the prompt, a short form takes its place. Elsewhere
+//! the prompt is refused, and the person is told what to send instead.
 
+use std::env;
 use std::ops::Range;
+use std::path::Path;
 
 use anyhow::Result;
 use serde::de::IgnoredAny;
+use serde_json::Deserializer;
 
 use crate::analysis::slim::{self, Goal};
 use crate::protocol::reply::Reply;
@@ -11,65 +17,111 @@ use crate::runtime::call::Call;
 use crate::state::savings::figure;
 use crate::state::spill::{Spills, handle};
 
-const MIN_PROMPT_BYTES: usize = 10 << 10;
-const MIN_BLOB_BYTES: usize = 8 << 10;
-/// A longer rest of the prompt is saved, not shown.
+/// A prompt of this size or less is left alone.
+const SMALL_PROMPT_BYTES: usize = 10 << 10;
+/// A JSON value of this size or less stays in the prompt.
+const SMALL_VALUE_BYTES: usize = 8 << 10;
+/// A refusal shows the new prompt up to this size. A longer one is saved too.
 const MAX_SHOWN_BYTES: usize = 2000;
 
 /// Every plugin that has this hook answers alike, and saves to the same file, so none has to lead.
 pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
     let prompt = &call.event.text;
-    let blobs =
-        if prompt.len() > MIN_PROMPT_BYTES && !call.event.is_notification() { blobs(prompt) } else { Vec::new() };
-    if blobs.is_empty() {
+    if prompt.len() <= SMALL_PROMPT_BYTES || call.event.is_notification() {
         return Ok(Reply::default());
     }
-    let spills = Spills::in_project(call.project).map_or_else(|| Spills::private(call.switches), Ok)?;
-    let can_rewrite = call.event.can_rewrite || call.host.facts().delivery.rewrites_prompts;
-    let (mut rewritten, mut done) = (String::new(), 0);
-    for blob in blobs {
-        let (text, file) = (&prompt[blob.clone()], spills.save(&prompt[blob.clone()])?);
-        let shown = can_rewrite.then(|| {
-            let limit = MIN_BLOB_BYTES - 1;
-            let slimmed = slim::slim(text, Goal { limit, deadline: None });
-            slimmed.text.filter(|text| text.len() <= limit).unwrap_or_else(|| slim::stub(text, slimmed.format, &file))
-                + "\n"
-        });
-        rewritten.extend([&prompt[done..blob.start], &shown.unwrap_or_default(), &handle(&file)]);
-        done = blob.end;
+    let values = large_json_values(prompt);
+    if values.is_empty() {
+        return Ok(Reply::default());
     }
-    rewritten += &prompt[done..];
-    let reply = if can_rewrite {
-        Reply::note(format!("fnd-prompt-slim: {}", figure(prompt.len(), rewritten.len())))
-    } else if rewritten.len() <= MAX_SHOWN_BYTES {
-        Reply::deny(format!(
-            "The large JSON in this prompt is saved to a file. Send this instead, and the agent will query the file:\n\n{rewritten}"
-        ))
-    } else {
-        let file = spills.save(&rewritten)?;
-        Reply::deny(format!(
-            "The large JSON in this prompt is saved to a file, and so is the rest. Send this instead:\n\nMy prompt is in {}",
-            file.display()
-        ))
+    let spills = match Spills::in_project(call.project) {
+        Some(spills) => spills,
+        None => Spills::private(call.switches)?,
     };
-    Ok(Reply { prompt: Some(rewritten), ..reply })
+
+    let can_rewrite = call.event.can_rewrite || call.host.facts().delivery.rewrites_prompts;
+    if can_rewrite {
+        let rewritten = move_to_files(prompt, values, &spills, short_form_and_handle)?;
+        let note = format!("fnd-prompt-slim: {}", figure(prompt.len(), rewritten.len()));
+        Ok(Reply { prompt: Some(rewritten), ..Reply::note(note) })
+    } else {
+        let rewritten = move_to_files(prompt, values, &spills, |_json, file| handle(file))?;
+        let reason = refusal(&rewritten, &spills)?;
+        Ok(Reply { prompt: Some(rewritten), ..Reply::deny(reason) })
+    }
 }
 
-/// The large objects and arrays in a text. After a failure the search goes on from there, which keeps it linear.
-fn blobs(text: &str) -> Vec<Range<usize>> {
-    let (mut found, mut from) = (Vec::new(), 0);
-    while let Some(start) = text.as_bytes()[from..].iter().position(|byte| b"{[".contains(byte)).map(|at| from + at) {
-        let mut values = serde_json::Deserializer::from_str(&text[start..]).into_iter::<IgnoredAny>();
-        from = match values.next() {
-            Some(Err(error)) => {
-                let lines: usize = text[start..].split_inclusive('\n').take(error.line() - 1).map(str::len).sum();
-                (start + lines + error.column()).saturating_sub(1).clamp(start + 1, text.len())
-            }
-            _ => {
-                found.extend((values.byte_offset() > MIN_BLOB_BYTES).then(|| start..start + values.byte_offset()));
-                start + values.byte_offset()
-            }
-        };
+/// Saves each of the prompt's `values`, and puts in its place what `replacement` makes of it and its file.
+fn move_to_files(
+    prompt: &str,
+    values: Vec<Range<usize>>,
+    spills: &Spills,
+    replacement: impl Fn(&str, &Path) -> String,
+) -> Result<String> {
+    let mut rewritten = String::new();
+    let mut copied_up_to = 0;
+    for Range { start, end } in values {
+        let json = &prompt[start..end];
+        let file = spills.save(json)?;
+        rewritten += &prompt[copied_up_to..start];
+        rewritten += &replacement(json, &file);
+        copied_up_to = end;
+    }
+    rewritten += &prompt[copied_up_to..];
+    Ok(rewritten)
+}
+
+/// The slimmed value, or a stub if that is still large, above the handle to its file.
+fn short_form_and_handle(json: &str, file: &Path) -> String {
+    let limit = SMALL_VALUE_BYTES - 1;
+    let slimmed = slim::slim(json, Goal { limit, deadline: None });
+    let short_form = match slimmed.text {
+        Some(text) if text.len() <= limit => text,
+        _ => slim::stub(json, slimmed.format, file, env::current_exe().ok().as_deref()),
+    };
+    format!("{short_form}\n{}", handle(file))
+}
+
+/// Tells the person to send the `rewritten` prompt instead.
+fn refusal(rewritten: &str, spills: &Spills) -> Result<String> {
+    if rewritten.len() <= MAX_SHOWN_BYTES {
+        return Ok(format!(
+            "The large JSON in this prompt is saved to a file. \
+             Send this instead, and the agent will query the file:\n\n{rewritten}"
+        ));
+    }
+    let file = spills.save(rewritten)?;
+    Ok(format!(
+        "The large JSON in this prompt is saved to a file, and so is the rest. \
+         Send this instead:\n\nMy prompt is in {}",
+        file.display()
+    ))
+}
+
+/// Where the large objects and arrays are in a text.
+fn large_json_values(text: &str) -> Vec<Range<usize>> {
+    let mut found = Vec::new();
+    let mut from = 0;
+    while let Some(distance) = text.as_bytes()[from..].iter().position(|byte| matches!(byte, b'{' | b'[')) {
+        let start = from + distance;
+        let candidate = &text[start..];
+        let mut values = Deserializer::from_str(candidate).into_iter::<IgnoredAny>();
+        if let Some(Err(error)) = values.next() {
+            // Going on from the fault, and not from the next bracket, keeps the search linear.
+            from = start + offset_of_fault(candidate, &error).clamp(1, candidate.len());
+            continue;
+        }
+        let length = values.byte_offset();
+        if length > SMALL_VALUE_BYTES {
+            found.push(start..start + length);
+        }
+        from = start + length;
     }
     found
+}
+
+/// The byte offset of the line and column that a parser's error gives. Both of those count from 1.
+fn offset_of_fault(text: &str, error: &serde_json::Error) -> usize {
+    let earlier_lines: usize = text.split_inclusive('\n').take(error.line() - 1).map(str::len).sum();
+    (earlier_lines + error.column()).saturating_sub(1)
 }

@@ -1,44 +1,86 @@
 //! `reader-compression`: shows the person the saving that one of the plugin's agents measured in its own context.
+//!
+//! The agent states it in a `compression:` line of its answer.
+
+use std::fs;
 
 use regex_lite::Regex;
 use serde_json::Value;
 
 use crate::protocol::codec::output_text;
-use crate::protocol::event::{Action, NOTIFICATION, ToolCall};
+use crate::protocol::event::{Action, Event, NOTIFICATION, ToolCall};
 use crate::protocol::reply::Reply;
 use crate::runtime::call::Call;
 
-/// An agent's answer quotes tickets and pages, so only a line that is wholly one of our own figures is passed on.
-const FIGURE: &str = r"^(?:fnd-mcp-slim: (?:compressed|stub) [\d,]+ B → [\d,]+ B \(−[\d.]+%\)|slim: \d+ → \d+ bytes \([\d.]+% reduction\))$";
-const MAX_BYTES: usize = 400;
+/// Matches the summary of the `mcp-slim` hook, or the statistics of `fnd-hook slim`, and nothing around them.
+const FIGURE: &str = concat!(
+    r"^(?:fnd-mcp-slim: (?:compressed|stub) [\d,]+ B → [\d,]+ B \(−[\d.]+%\)",
+    r"|slim: \d+ → \d+ bytes \([\d.]+% reduction\))$",
+);
+const MAX_FIGURES_BYTES: usize = 400;
 
 pub(super) fn run(call: &Call<'_>) -> Reply {
-    let answer = match &call.event.tool {
-        Some(ToolCall { action: Action::Spawn { agent, .. }, output, .. }) => {
-            Some((agent.clone(), output_text(output)))
-        }
-        Some(_) => None,
-        None => notification(&call.event.text, &call.event.transcript),
-    };
-    let Some((agent, answer)) =
-        answer.filter(|(agent, _)| call.event.agent.is_empty() && call.policy.agents.contains_key(agent))
-    else {
+    let Some(Answer { agent, text }) = answer_in(call.event) else { return Reply::default() };
+    let is_for_main_agent = call.event.agent.is_empty();
+    if !is_for_main_agent || !call.policy.agents.contains_key(&agent) {
         return Reply::default();
-    };
-    let field = answer.lines().rev().find_map(|line| line.trim().trim_start_matches("- ").strip_prefix("compression:"));
-    let figures = field.map(|field| field.trim().trim_matches(['"', '`'])).filter(|figures| {
-        figures.len() <= MAX_BYTES
-            && Regex::new(FIGURE).is_ok_and(|figure| figures.split("; ").all(|part| figure.is_match(part)))
-    });
-    figures.map_or_else(Reply::default, |figures| Reply::note(format!("{agent} → {figures}")))
+    }
+    match compression_field(&text) {
+        Some(figures) if is_only_figures(figures) => Reply::note(format!("{agent} → {figures}")),
+        _ => Reply::default(),
+    }
 }
 
-/// A background agent's kind and answer. Anyone can type the notice, so the kind comes from the host's own record.
-fn notification(prompt: &str, transcript: &str) -> Option<(String, String)> {
-    let (_, rest) = prompt.strip_prefix(NOTIFICATION)?.split_once("<task-id>")?;
-    let id = rest.split_once('<').map(|(id, _)| id).filter(|id| id.bytes().all(|byte| byte.is_ascii_alphanumeric()))?;
-    let record =
-        std::fs::read(format!("{}/subagents/agent-{id}.meta.json", transcript.strip_suffix(".jsonl")?)).ok()?;
-    let (answer, _) = rest.split_once("<result>")?.1.rsplit_once("</result>")?;
-    Some((serde_json::from_slice::<Value>(&record).ok()?["agentType"].as_str()?.to_owned(), answer.to_owned()))
+/// What a subagent gave back.
+struct Answer {
+    /// The subagent's name.
+    agent: String,
+    text: String,
+}
+
+/// An answer comes as the result of the tool that started the agent, or from a background agent as a prompt.
+fn answer_in(event: &Event) -> Option<Answer> {
+    match &event.tool {
+        Some(ToolCall { action: Action::Spawn { agent, .. }, output, .. }) => {
+            Some(Answer { agent: agent.clone(), text: output_text(output) })
+        }
+        Some(_) => None,
+        None => background_answer(&event.text, &event.transcript),
+    }
+}
+
+/// Reads the answer in the host's notice that a background agent has finished.
+fn background_answer(prompt: &str, transcript: &str) -> Option<Answer> {
+    let (_, from_id) = prompt.strip_prefix(NOTIFICATION)?.split_once("<task-id>")?;
+    let (task_id, _) = from_id.split_once('<')?;
+    let agent = recorded_agent(task_id, transcript)?;
+    let (_, from_result) = from_id.split_once("<result>")?;
+    let (text, _) = from_result.rsplit_once("</result>")?;
+    Some(Answer { agent, text: text.to_owned() })
+}
+
+/// The name of a task's agent. Anyone can type the notice, so the name comes from the host's own record.
+fn recorded_agent(task_id: &str, transcript: &str) -> Option<String> {
+    if !task_id.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        return None;
+    }
+    let session_folder = transcript.strip_suffix(".jsonl")?;
+    let bytes = fs::read(format!("{session_folder}/subagents/agent-{task_id}.meta.json")).ok()?;
+    let record: Value = serde_json::from_slice(&bytes).ok()?;
+    record["agentType"].as_str().map(str::to_owned)
+}
+
+/// The value of an answer's last `compression:` line, without quotes.
+fn compression_field(answer: &str) -> Option<&str> {
+    let mut lines = answer.lines().rev().map(|line| line.trim().trim_start_matches("- "));
+    let value = lines.find_map(|line| line.strip_prefix("compression:"))?;
+    Some(value.trim().trim_matches(['"', '`']))
+}
+
+/// Whether a text is wholly our own figures. An answer quotes tickets and pages, so nothing else is passed on.
+fn is_only_figures(text: &str) -> bool {
+    if text.len() > MAX_FIGURES_BYTES {
+        return false;
+    }
+    Regex::new(FIGURE).is_ok_and(|figure| text.split("; ").all(|part| figure.is_match(part)))
 }

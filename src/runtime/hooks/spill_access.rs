@@ -2,43 +2,71 @@
 
 use std::path::Path;
 
+use crate::analysis::shell::Script;
 use crate::protocol::event::Action;
 use crate::protocol::policy::Builtin;
 use crate::protocol::reply::Reply;
 use crate::runtime::call::Call;
-use crate::state::savings::{self, Saving};
+use crate::state::savings::{self, Decision, Saving};
 use crate::state::spill::is_spill;
 
-/// They name a file without reading it.
+/// Programs that name a file without reading it.
 const NOT_READERS: [&str; 8] = ["rm", "mv", "ls", "echo", "printf", "stat", "touch", "test"];
-const MAX_FILES: usize = 8;
+/// The most reads that are logged for one call.
+const MAX_READS: usize = 8;
 
 pub(super) fn run(call: &Call<'_>) -> Reply {
-    let Some(tool) = call.event.tool.as_ref().filter(|_| savings::level(call.switches) > 0) else {
+    if !savings::is_logging(call.switches) {
         return Reply::default();
-    };
-    let named: Vec<(&str, &str)> = match (&tool.action, call.script()) {
-        (Action::Read { path }, _) => vec![("Read", path)],
-        (Action::Other { name }, _) => Vec::from_iter(tool.input["path"].as_str().map(|path| (name.as_str(), path))),
-        (_, Some(Ok(script))) => {
-            let readers = script.commands.iter().filter(|command| !NOT_READERS.contains(&command.program()));
-            readers
-                .flat_map(|command| command.arguments().iter().map(|word| (command.program(), word.as_str())))
-                .collect()
+    }
+    let entries = possible_reads(call).into_iter().filter_map(|read| log_entry(call, &read));
+    for entry in entries.take(MAX_READS) {
+        if call.leads(Builtin::SpillAccess) {
+            entry.log(call.switches);
         }
-        _ => Vec::new(),
-    };
-    let spill = |(reader, path): (&str, &str)| {
-        let (path, name) = (call.event.cwd.join(path), Path::new(path).file_name()?.to_str()?);
-        let is_saved = (is_spill(name) || path.parent()?.ends_with("tool-results")) && path.is_file();
-        is_saved.then(|| Saving {
-            host: Some(call.host),
-            spills: vec![name.to_owned()],
-            ..Saving::new("read", reader, call.project)
-        })
-    };
-    for read in named.into_iter().filter_map(spill).take(MAX_FILES).filter(|_| call.leads(Builtin::SpillAccess)) {
-        read.log(call.switches);
     }
     Reply::default()
+}
+
+/// A word of a tool call that may be the path of a file that it reads.
+struct PossibleRead<'a> {
+    /// The tool, or the program in a shell command.
+    reader: &'a str,
+    path: &'a str,
+}
+
+fn possible_reads<'a>(call: &'a Call<'_>) -> Vec<PossibleRead<'a>> {
+    let Some(tool) = &call.event.tool else { return Vec::new() };
+    if let Some(Ok(script)) = call.script() {
+        return arguments_of_readers(script);
+    }
+    match (&tool.action, tool.input["path"].as_str()) {
+        (Action::Read { path }, _) => vec![PossibleRead { reader: "Read", path }],
+        (Action::Other { name }, Some(path)) => vec![PossibleRead { reader: name, path }],
+        _ => Vec::new(),
+    }
+}
+
+fn arguments_of_readers(script: &Script) -> Vec<PossibleRead<'_>> {
+    let mut reads = Vec::new();
+    for command in &script.commands {
+        let reader = command.program();
+        if !NOT_READERS.contains(&reader) {
+            reads.extend(command.arguments().iter().map(|path| PossibleRead { reader, path }));
+        }
+    }
+    reads
+}
+
+/// The log's entry for a read, if the file holds an original that we saved or that the host did.
+fn log_entry(call: &Call<'_>, read: &PossibleRead<'_>) -> Option<Saving> {
+    let name = Path::new(read.path).file_name()?.to_str()?;
+    let file = call.event.cwd.join(read.path);
+    let is_saved_by_host = file.parent().is_some_and(|folder| folder.ends_with("tool-results"));
+    let is_original = (is_spill(name) || is_saved_by_host) && file.is_file();
+    if !is_original {
+        return None;
+    }
+    let entry = Saving::new(Decision::Read, read.reader, call.project);
+    Some(Saving { host: Some(call.host), spills: vec![name.to_owned()], ..entry })
 }

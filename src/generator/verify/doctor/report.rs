@@ -1,4 +1,4 @@
-//! What did slimming save? Sums the runtime's log.
+//! Sums the runtime's savings log, to show what slimming saved and what it missed.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,11 +6,81 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::protocol::Host;
-use crate::state::savings::{LOG, Saving};
+use crate::state::savings::{Decision, LOG, Saving};
 
 /// A result this large, that reached the model as it was, is worth a look.
 const LARGE_BYTES: usize = 32 << 10;
 
+/// Sums the lines of these hosts, and of commands, from `since` on. That is in seconds since 1970.
+pub(crate) fn report(since: u64, hosts: &[Host]) -> Result<Report> {
+    let mut report = Report::default();
+    let mut opened_spills = BTreeSet::new();
+    // Newest first, so that only a later read counts for a result.
+    for line in LOG.read::<Saving>()?.into_iter().rev() {
+        let is_asked_for = line.time >= since && line.host.is_none_or(|host| hosts.contains(&host));
+        if !is_asked_for {
+            continue;
+        }
+        if line.decision == Decision::Read {
+            tally(&mut report.reads, &line.tool);
+            opened_spills.extend(line.spills);
+            continue;
+        }
+        report.add_result(&line);
+        let was_opened = line.spills.iter().any(|spill| opened_spills.contains(spill));
+        if !was_opened {
+            report.missed.extend(Missed::of(line));
+        }
+    }
+    Ok(report)
+}
+
+/// The savings, as `doctor --report --json` shows them.
+#[derive(Default, Serialize)]
+pub(crate) struct Report {
+    /// All results but those in `over_host_limit` and `commands`.
+    pub(crate) total: Sum,
+    /// The same results as in `total`, by tool.
+    pub(crate) tools: BTreeMap<String, Sum>,
+    /// The same results as in `total`, by project.
+    pub(crate) projects: BTreeMap<String, Sum>,
+    /// The results that the host would have cut anyway.
+    pub(crate) over_host_limit: Sum,
+    /// The runs of `fnd-hook slim`.
+    pub(crate) commands: Sum,
+    /// How often each decision was made.
+    pub(crate) decisions: BTreeMap<String, usize>,
+    /// How often a result was passed through for each reason.
+    pub(crate) reasons: BTreeMap<String, usize>,
+    /// How often each program read a saved original.
+    pub(crate) reads: BTreeMap<String, usize>,
+    pub(crate) missed: Vec<Missed>,
+}
+
+impl Report {
+    fn add_result(&mut self, line: &Saving) {
+        if line.decision == Decision::Command {
+            self.commands.add(line);
+        } else if line.over_host_limit {
+            self.over_host_limit.add(line);
+        } else {
+            self.total.add(line);
+            self.tools.entry(line.tool.clone()).or_default().add(line);
+            self.projects.entry(line.project.clone()).or_default().add(line);
+        }
+        tally(&mut self.decisions, line.decision.word());
+        if let Some(reason) = &line.reason {
+            tally(&mut self.reasons, reason.word());
+        }
+    }
+}
+
+/// Counts one more occurrence of `name`.
+fn tally(counts: &mut BTreeMap<String, usize>, name: &str) {
+    *counts.entry(name.to_owned()).or_default() += 1;
+}
+
+/// A number of results, with their bytes before and after slimming.
 #[derive(Default, Serialize)]
 pub(crate) struct Sum {
     pub(crate) results: usize,
@@ -18,21 +88,16 @@ pub(crate) struct Sum {
     pub(crate) after: usize,
 }
 
-#[derive(Default, Serialize)]
-pub(crate) struct Report {
-    /// These three leave out the results that the host would have cut anyway, which are summed apart.
-    pub(crate) total: Sum,
-    pub(crate) tools: BTreeMap<String, Sum>,
-    pub(crate) projects: BTreeMap<String, Sum>,
-    pub(crate) over_host_limit: Sum,
-    /// Runs of `fnd-hook slim`.
-    pub(crate) commands: Sum,
-    pub(crate) decisions: BTreeMap<String, usize>,
-    /// Why results were passed through.
-    pub(crate) reasons: BTreeMap<String, usize>,
-    /// How often each program read a saved original.
-    pub(crate) reads: BTreeMap<String, usize>,
-    pub(crate) missed: Vec<Missed>,
+impl Sum {
+    fn add(&mut self, line: &Saving) {
+        self.results += 1;
+        self.before += line.before;
+        self.after += line.after;
+    }
+
+    pub(crate) fn saved_bytes(&self) -> usize {
+        self.before.saturating_sub(self.after)
+    }
 }
 
 /// A large result that was not slimmed, or that was put aside and never opened.
@@ -44,45 +109,15 @@ pub(crate) struct Missed {
     pub(crate) reason: String,
 }
 
-/// `since` is in seconds since 1970.
-pub(crate) fn report(since: u64, hosts: &[Host]) -> Result<Report> {
-    let (mut report, mut opened) = (Report::default(), BTreeSet::new());
-    let lines = LOG
-        .read::<Saving>()?
-        .into_iter()
-        .filter(|line| line.time >= since && line.host.is_none_or(|host| hosts.contains(&host)));
-    // Newest first, so that only a later read counts for a result.
-    for line in lines.rev() {
-        let sums = match line.decision.as_str() {
-            "read" => {
-                *report.reads.entry(line.tool).or_default() += 1;
-                opened.extend(line.spills);
-                continue;
-            }
-            "command" => vec![&mut report.commands],
-            _ if line.over_host_limit => vec![&mut report.over_host_limit],
-            _ => vec![
-                &mut report.total,
-                report.tools.entry(line.tool.clone()).or_default(),
-                report.projects.entry(line.project.clone()).or_default(),
-            ],
+impl Missed {
+    /// Says whether a result counts as missed, given that its original was never opened.
+    fn of(line: Saving) -> Option<Self> {
+        let is_large = line.before > LARGE_BYTES || line.over_host_limit;
+        let reason = match &line.reason {
+            Some(reason) if is_large => reason.word(),
+            None if line.decision == Decision::Stub => "stub-never-opened",
+            _ => return None,
         };
-        for sum in sums {
-            *sum = Sum { results: sum.results + 1, before: sum.before + line.before, after: sum.after + line.after };
-        }
-        *report.decisions.entry(line.decision.clone()).or_default() += 1;
-        line.reason.iter().for_each(|reason| *report.reasons.entry(reason.clone()).or_default() += 1);
-        let reason = match line.reason {
-            _ if line.spills.iter().any(|spill| opened.contains(spill)) => None,
-            Some(reason) => (line.before > LARGE_BYTES || line.over_host_limit).then_some(reason),
-            None => (line.decision == "stub").then(|| "stub-never-opened".to_owned()),
-        };
-        report.missed.extend(reason.map(|reason| Missed {
-            tool: line.tool,
-            project: line.project,
-            bytes: line.before,
-            reason,
-        }));
+        Some(Self { tool: line.tool, project: line.project, bytes: line.before, reason: reason.to_owned() })
     }
-    Ok(report)
 }

@@ -1,0 +1,21 @@
+//! How small a payload should become, and by when.
+
+use std::time::Instant;
+
+/// Nothing is left out of a payload of this size or less.
+pub(crate) const SMALL_BYTES: usize = 4096;
+
+/// What the caller asks of slimming.
+#[derive(Clone, Copy)]
+pub(crate) struct Goal {
+    /// Past this many bytes, strings are cut and lists are sampled.
+    pub(crate) limit: usize,
+    /// No further stage starts after this time.
+    pub(crate) deadline: Option<Instant>,
+}
+
+impl Goal {
+    pub(crate) fn is_late(&self) -> bool {
+        self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+}

@@ -1,0 +1,67 @@
+//! Finds the payload inside an MCP result or a Markdown fence.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use serde::Deserialize;
+
+/// The part of a text that is to be slimmed. The text around a fenced payload stays with it.
+pub(crate) struct Payload<'a> {
+    pub(super) before: String,
+    pub(crate) body: Cow<'a, str>,
+    pub(super) after: String,
+}
+
+impl<'a> Payload<'a> {
+    /// Takes off a byte order mark, an MCP result's envelope and a code fence, each if it is there.
+    pub(crate) fn of(text: &'a str) -> Self {
+        let text = text.trim_start_matches('\u{feff}');
+        let content = only_text_block(text).map_or(Cow::Borrowed(text), Cow::Owned);
+        match fenced_code(&content) {
+            Some(Range { start, end }) => Self {
+                before: content[..start].to_owned(),
+                body: Cow::Owned(content[start..end].to_owned()),
+                after: content[end..].to_owned(),
+            },
+            None => Self { before: String::new(), body: content, after: String::new() },
+        }
+    }
+}
+
+/// An MCP result that has one content block.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+struct Envelope {
+    content: [Block; 1],
+    #[serde(default)]
+    is_error: bool,
+}
+
+/// A content block. One with any other key is not unwrapped, since that would lose the key.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Block {
+    #[serde(rename = "type")]
+    kind: String,
+    text: String,
+}
+
+/// The text of a successful MCP result, or of a bare list of blocks, that holds one text block and nothing else.
+fn only_text_block(json: &str) -> Option<String> {
+    let [block] = match json.trim_start().strip_prefix('[') {
+        // Serde would also take `[["text", "..."]]` for a list of blocks.
+        Some(items) if items.trim_start().starts_with('[') => return None,
+        Some(_) => serde_json::from_str::<[Block; 1]>(json).ok()?,
+        None => serde_json::from_str::<Envelope>(json).ok().filter(|envelope| !envelope.is_error)?.content,
+    };
+    (block.kind == "text").then_some(block.text)
+}
+
+/// Where the code in the first fence lies. It must be four fifths of the text: a document with a small code block in
+/// it is no payload.
+fn fenced_code(text: &str) -> Option<Range<usize>> {
+    let opening_line = if text.starts_with("```") { 0 } else { text.find("\n```")? + 1 };
+    let start = opening_line + text[opening_line..].find('\n')? + 1;
+    let length = text[start..].find("\n```")?;
+    (length * 5 >= text.len() * 4).then_some(start..start + length)
+}
