@@ -1,56 +1,71 @@
-//! A folder for what a service sends. No name can leave it, and nothing in it can reach a commit.
+//! A folder for what a service sends. No file's name can lead out of it, and nothing in it can reach a commit.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::git;
-use super::report::Status;
+use super::failure::Status;
+use super::git::{self, OUR_FOLDERS};
 use crate::base::paths;
 use crate::project::checkout;
 use crate::project::workspace::TASKS;
 
-pub(super) struct Folder(PathBuf);
+/// A long name keeps this many characters of its start, which tells files apart.
+const KEPT_NAME_START: usize = 100;
+/// It also keeps this many of its end, which says what kind of file it is.
+const KEPT_NAME_END: usize = 20;
 
-impl Folder {
-    /// Comes before any request.
-    pub(super) fn open(folder: &Path) -> Result<Self> {
-        let folder = Self(paths::real(&paths::normalise(&std::env::current_dir()?, &folder.to_string_lossy())));
-        folder.path("download")?;
+/// A folder that exists, and whose files git does not track.
+pub(super) struct DownloadFolder(PathBuf);
+
+impl DownloadFolder {
+    /// Checks and creates the folder. Runners do this first, so that a bad folder is refused before any request.
+    pub(super) fn open(path: &Path) -> Result<Self> {
+        let folder = Self(real_path(path)?);
+        // Git is asked about files, so any name serves to test the folder.
+        folder.path_for("download")?;
         std::fs::create_dir_all(&folder.0).with_context(|| format!("cannot create {}", folder.0.display()))?;
         Ok(folder)
     }
 
-    /// Where a file of this name goes.
-    pub(super) fn path(&self, name: &str) -> Result<PathBuf> {
-        let plain: Vec<_> =
-            name.chars().map(|c| if c.is_ascii_alphanumeric() || "._-".contains(c) { c } else { '_' }).collect();
-        // The start tells files apart, and the end says what they are.
-        let kept = if plain.len() > 120 { [&plain[..100], &plain[plain.len() - 20..]].concat() } else { plain };
-        let path = self.0.join(String::from_iter(kept).trim_start_matches(['.', '-']));
+    /// Says where a file of this name goes, and fails if git would track it there.
+    pub(super) fn path_for(&self, name: &str) -> Result<PathBuf> {
+        let path = self.0.join(safe_name(name));
         keep_from_git(&path)?;
         Ok(path)
     }
 }
 
+/// Makes a stranger's file name into a short ASCII one that is no path, no hidden file and no flag.
+fn safe_name(name: &str) -> String {
+    let mut name = name.replace(|c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c), "_");
+    if name.len() > KEPT_NAME_START + KEPT_NAME_END {
+        name.replace_range(KEPT_NAME_START..name.len() - KEPT_NAME_END, "");
+    }
+    name.trim_start_matches(['.', '-']).to_owned()
+}
+
+/// Makes a path from the command line absolute, with `..` and links resolved.
+pub(super) fn real_path(path: &Path) -> Result<PathBuf> {
+    let absolute = paths::normalise(&std::env::current_dir()?, &path.to_string_lossy());
+    Ok(paths::real(&absolute))
+}
+
+/// Fails if git would track a file at `path`. If the path is in one of our own folders, git is told to ignore that.
 pub(super) fn keep_from_git(path: &Path) -> Result<()> {
-    let Some((top, inside)) =
-        checkout::holder(path, ".git").and_then(|top| Some((top, path.strip_prefix(top).ok()?.to_str()?)))
-    else {
-        return Ok(());
-    };
-    if git::is_ignored(top, inside) {
+    let Some(top) = checkout::holder(path, ".git") else { return Ok(()) };
+    let Some(relative) = path.strip_prefix(top).ok().and_then(Path::to_str) else { return Ok(()) };
+    if git::is_ignored(top, relative) {
         return Ok(());
     }
-    [TASKS, ".claude/tmp"]
-        .into_iter()
-        .filter(|own| Path::new(inside).starts_with(own))
-        .try_for_each(|own| git::exclude(top, own))?;
-    if git::is_ignored(top, inside) {
+    for folder in OUR_FOLDERS {
+        if Path::new(relative).starts_with(folder) {
+            git::exclude(top, folder)?;
+        }
+    }
+    if git::is_ignored(top, relative) {
         return Ok(());
     }
-    Err(Status::Refused.because(
-        "out_dir_tracked",
-        format!("git would track {inside}; use a folder below {TASKS}, or one that git ignores"),
-    ))
+    let hint = format!("git would track {relative}; use a folder below {TASKS}, or one that git ignores");
+    Err(Status::Refused.because("out_dir_tracked", hint))
 }

@@ -1,4 +1,4 @@
-//! Frames of a video, and smaller images, where ffmpeg is installed.
+//! Cuts videos into frames and makes images smaller, where ffmpeg is installed.
 
 use std::path::Path;
 use std::process::Command;
@@ -8,62 +8,86 @@ use anyhow::{Context, Result, anyhow, ensure};
 
 use crate::base::process::{self, Finished};
 
-/// The input is a stranger's. As a playlist, it could name other files and addresses.
-const FORMATS: &str = "mov,mp4,matroska,webm,avi,mpeg,ogg,gif,png_pipe,jpeg_pipe,webp_pipe,image2";
-const NARROW: &str = "scale='min(1600,iw)':-2";
+/// The formats that ffmpeg may read. The input is a stranger's, and a playlist could name other files and addresses.
+const INPUT_FORMATS: &str = "mov,mp4,matroska,webm,avi,mpeg,ogg,gif,png_pipe,jpeg_pipe,webp_pipe,image2";
+/// Scales a picture down to a width of at most 1600 pixels, in proportion.
+const NARROWING_FILTER: &str = "scale='min(1600,iw)':-2";
+const TIME_LIMIT: Duration = Duration::from_secs(120);
+
+const SECONDS_PER_FRAME: f64 = 3.0;
+const MIN_FRAMES: f64 = 8.0;
+const MAX_FRAMES: f64 = 24.0;
 
 pub(super) fn is_installed() -> bool {
     Command::new("ffmpeg").arg("-version").output().is_ok_and(|ran| ran.status.success())
 }
 
-/// `rest` follows the input.
-fn run(seconds: f64, input: &Path, rest: &[&str]) -> Result<Finished> {
-    let mut ffmpeg = Command::new("ffmpeg");
-    ffmpeg.args(["-hide_banner", "-nostdin", "-y", "-protocol_whitelist", "file", "-format_whitelist", FORMATS]);
-    ffmpeg
-        .args((seconds > 0.0).then(|| ["-ss".to_owned(), format!("{seconds:.3}")]).into_iter().flatten())
-        .arg("-i")
-        .arg(input)
-        .args(rest);
-    process::run(ffmpeg, String::new(), Duration::from_secs(120)).map_err(|cause| anyhow!("ffmpeg failed: {cause}"))
-}
-
-fn picture(seconds: f64, input: &Path, output: &Path) -> Result<Finished> {
-    run(seconds, input, &["-frames:v", "1", "-vf", NARROW, "-update", "1", &output.to_string_lossy()])
-}
-
-/// From 8 to 24 frames, each from the middle of its stretch, so that the end is covered too. The folder appears whole.
-pub(super) fn frames(video: &Path, folder: &Path) -> Result<()> {
-    let work = tempfile::tempdir_in(folder.with_file_name(""))?;
-    // A browser's recording states no length, so the stream is read to its end.
-    let length = last_time(&run(0.0, video, &["-c", "copy", "-f", "null", "-"])?.stderr)
-        .context("ffmpeg cannot read it as a video")?;
-    let count = (length / 3.0).clamp(8.0, 24.0) as u32;
+/// Saves evenly spaced frames of a video in a new folder, which appears only once it is complete.
+pub(super) fn extract_frames(video: &Path, folder: &Path) -> Result<()> {
+    let unfinished = tempfile::tempdir_in(folder.with_file_name(""))?;
+    let duration = duration_in_seconds(video)?;
+    let count = (duration / SECONDS_PER_FRAME).clamp(MIN_FRAMES, MAX_FRAMES) as u32;
     for index in 0..count {
-        let at = length * (f64::from(index) + 0.5) / f64::from(count);
-        picture(
-            at,
-            video,
-            &work.path().join(format!("{:02}-{:02}m{:02}s.png", index + 1, at as u32 / 60, at as u32 % 60)),
-        )?;
+        // Each frame is from the middle of its stretch, so that the video's end is covered too.
+        let seconds = duration * (f64::from(index) + 0.5) / f64::from(count);
+        let frame = unfinished.path().join(frame_name(index + 1, seconds as u32));
+        save_picture(video, seconds, &frame)?;
     }
-    ensure!(work.path().read_dir()?.next().is_some(), "ffmpeg found no frame in it");
-    Ok(std::fs::rename(work.keep(), folder)?)
+    ensure!(unfinished.path().read_dir()?.next().is_some(), "ffmpeg found no frame in it");
+    std::fs::rename(unfinished.keep(), folder)?;
+    Ok(())
 }
 
-/// The last `time=00:01:02.50`, in seconds.
-fn last_time(log: &str) -> Option<f64> {
-    let time = log.rsplit_once(" time=")?.1.split([',', ' ']).next()?;
-    time.split(':').try_fold(0.0, |seconds, part| Some(seconds * 60.0 + part.parse::<f64>().ok()?))
+/// Names a frame by its number and its time, as in `03-01m15s.png`.
+fn frame_name(number: u32, seconds: u32) -> String {
+    format!("{number:02}-{:02}m{:02}s.png", seconds / 60, seconds % 60)
 }
 
-/// Leaves the image as it is unless a narrower one is smaller.
+/// Measures a video by reading it to its end, since a browser's recording does not state its length.
+fn duration_in_seconds(video: &Path) -> Result<f64> {
+    let ran = run(video, 0.0, &["-c", "copy", "-f", "null", "-"])?;
+    last_progress_time(&ran.stderr).context("ffmpeg cannot read it as a video")
+}
+
+/// Reads the last `time=00:01:02.50` in ffmpeg's log, as seconds.
+fn last_progress_time(log: &str) -> Option<f64> {
+    let (_, rest) = log.rsplit_once(" time=")?;
+    let time = rest.split([',', ' ']).next()?;
+    let mut seconds = 0.0;
+    for part in time.split(':') {
+        seconds = seconds * 60.0 + part.parse::<f64>().ok()?;
+    }
+    Some(seconds)
+}
+
+/// Replaces an image with a narrower copy, if ffmpeg can make one and its file is smaller.
 pub(super) fn narrow(image: &Path) -> Result<()> {
-    let ending = format!(".{}", image.extension().unwrap_or_default().display());
-    let smaller = tempfile::Builder::new().suffix(&ending).tempfile_in(image.with_file_name(""))?;
-    let is_made = picture(0.0, image, smaller.path()).is_ok_and(|ran| ran.status == 0);
-    if is_made && (1..image.metadata()?.len()).contains(&smaller.path().metadata()?.len()) {
-        smaller.persist(image)?;
+    let suffix = format!(".{}", image.extension().unwrap_or_default().display());
+    let copy = tempfile::Builder::new().suffix(&suffix).tempfile_in(image.with_file_name(""))?;
+    let is_made = save_picture(image, 0.0, copy.path()).is_ok_and(|ran| ran.status == 0);
+    if !is_made {
+        return Ok(());
+    }
+    let original_bytes = image.metadata()?.len();
+    let copy_bytes = copy.path().metadata()?.len();
+    if copy_bytes > 0 && copy_bytes < original_bytes {
+        copy.persist(image)?;
     }
     Ok(())
+}
+
+/// Saves the picture that `input` shows at a time, narrowed.
+fn save_picture(input: &Path, seconds: f64, output: &Path) -> Result<Finished> {
+    run(input, seconds, &["-frames:v", "1", "-vf", NARROWING_FILTER, "-update", "1", &output.to_string_lossy()])
+}
+
+/// Runs ffmpeg on one local file, from `start_seconds` on.
+fn run(input: &Path, start_seconds: f64, output_arguments: &[&str]) -> Result<Finished> {
+    let mut ffmpeg = Command::new("ffmpeg");
+    ffmpeg.args(["-hide_banner", "-nostdin", "-y", "-protocol_whitelist", "file", "-format_whitelist", INPUT_FORMATS]);
+    if start_seconds > 0.0 {
+        ffmpeg.arg("-ss").arg(format!("{start_seconds:.3}"));
+    }
+    ffmpeg.arg("-i").arg(input).args(output_arguments);
+    process::run(ffmpeg, String::new(), TIME_LIMIT).map_err(|cause| anyhow!("ffmpeg failed: {cause}"))
 }

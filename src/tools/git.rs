@@ -1,44 +1,47 @@
-//! The user's `git`.
+//! Runs the user's own `git`, so that their config and ignore rules apply.
 
+use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
+use crate::project::workspace::TASKS;
+
+/// The folders that the plugin writes to in a checkout, and that it may therefore have git ignore.
+pub(super) const OUR_FOLDERS: [&str; 2] = [TASKS, ".claude/tmp"];
+
+/// Runs git in `folder`, and returns what it printed.
 pub(super) fn git(folder: &Path, arguments: &[&str]) -> Result<String> {
-    let ran = Command::new("git")
-        .args(arguments)
-        .current_dir(folder)
-        .stdin(Stdio::null())
-        .output()
-        .context("cannot run git")?;
+    let mut command = Command::new("git");
+    command.args(arguments).current_dir(folder).stdin(Stdio::null());
+    let ran = command.output().context("cannot run git")?;
     ensure!(ran.status.success(), "`git {}` failed: {}", arguments[0], String::from_utf8_lossy(&ran.stderr).trim());
     Ok(String::from_utf8_lossy(&ran.stdout).trim_end().to_owned())
 }
 
-/// The folder that all worktrees of a repository share.
+/// Finds the git folder that all worktrees of a repository share.
 pub(super) fn common_folder(folder: &Path) -> Result<PathBuf> {
     Ok(folder.join(git(folder, &["rev-parse", "--git-common-dir"])?))
 }
 
-/// A tracked file is not.
+/// Whether git ignores `path` in the checkout at `top`. A file that is already tracked is never ignored.
 pub(super) fn is_ignored(top: &Path, path: &str) -> bool {
     git(top, &["check-ignore", "--quiet", "--", &format!("./{path}")]).is_ok()
 }
 
-/// Has git ignore one of our own paths, without touching a file that is committed.
+/// Has git ignore one of our own paths. The rule goes in `info/exclude`, so no committed file changes.
 pub(super) fn exclude(top: &Path, path: &str) -> Result<()> {
-    let (file, rule) = (common_folder(top)?.join("info/exclude"), format!("/{path}"));
-    let rules = std::fs::read_to_string(&file).unwrap_or_default();
-    if !rules.lines().any(|line| line == rule) {
-        std::fs::create_dir_all(file.with_file_name(""))?;
-        let gap = if rules.is_empty() || rules.ends_with('\n') { "" } else { "\n" };
-        std::fs::File::options()
-            .create(true)
-            .append(true)
-            .open(&file)?
-            .write_all(format!("{gap}{rule}\n").as_bytes())?;
+    let exclude_file = common_folder(top)?.join("info/exclude");
+    let rule = format!("/{path}");
+    let rules = std::fs::read_to_string(&exclude_file).unwrap_or_default();
+    if rules.lines().any(|line| line == rule) {
+        return Ok(());
     }
+    std::fs::create_dir_all(exclude_file.with_file_name(""))?;
+    let missing_newline = if rules.is_empty() || rules.ends_with('\n') { "" } else { "\n" };
+    let mut file = File::options().create(true).append(true).open(&exclude_file)?;
+    file.write_all(format!("{missing_newline}{rule}\n").as_bytes())?;
     Ok(())
 }

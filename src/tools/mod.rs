@@ -1,6 +1,12 @@
 //! `fnd-tools`: the only code that knows of Shopify's, Jira's and Figma's services.
+//!
+//! Each subcommand is a runner, with a file or folder of its own: `worktree`, `qa_stores`, `shopify`, `jira`,
+//! `screenshots` and `figma`. The other modules serve them. A runner prints through `report`, and ends early with
+//! a `failure`, whose code the skills act on.
 
+mod dotenv;
 mod downloads;
+mod failure;
 mod ffmpeg;
 mod figma;
 mod file;
@@ -11,7 +17,9 @@ mod qa_stores;
 mod report;
 mod screenshots;
 mod secrets;
+mod settings;
 mod shopify;
+mod task_notes;
 mod worktree;
 
 use std::process::ExitCode;
@@ -20,15 +28,15 @@ use anyhow::Result;
 use clap::Parser;
 
 use self::report::say;
-use crate::project::settings::Settings;
-use crate::state::switches::Switches;
+use crate::runtime;
 
 /// The runners that the skills of the fnd plugin call. They print `key=value` lines.
 #[derive(Parser)]
 #[command(
     name = "fnd-tools",
     version,
-    after_help = "Exit status: 0 is fine, 1 a refusal, 2 bad usage, 3 missing credentials or an unreadable config, 4 a failure of a service or program, 6 a write that was not verified."
+    after_help = "Exit status: 0 is fine, 1 a refusal, 2 bad usage, 3 missing credentials or an unreadable config, \
+                  4 a failure of a service or program, 6 a write that was not verified."
 )]
 enum Command {
     /// Create or remove a git worktree for one task
@@ -64,22 +72,16 @@ pub(crate) fn main() -> ExitCode {
         Command::JiraAttachments(command) => command.run(),
         Command::Screenshots(command) => command.run(),
         Command::Figma(command) => command.run(),
-        Command::Profile => {
-            crate::runtime::profile().map(|profile| say("profile", profile.as_deref().unwrap_or("none")))
-        }
+        Command::Profile => print_profile(),
     };
-    outcome.map_or_else(|error| report::failure(&error), |()| ExitCode::SUCCESS)
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    say("error", failure::code_of(&error));
+    say("hint", format!("{error:#}"));
+    ExitCode::from(failure::status_of(&error) as u8)
 }
 
-fn switches() -> Switches {
-    Switches::new(&std::env::current_dir().unwrap_or_default())
-}
-
-/// A key of `[foundation]` in the project's settings.
-fn setting(key: &str) -> Result<Option<String>> {
-    let settings = Settings::read(&std::env::current_dir()?);
-    match settings.problem {
-        Some(problem) => Err(report::Status::Setup.because("settings_unreadable", problem)),
-        None => Ok(settings.foundation[key].as_str().map(str::to_owned)),
-    }
+fn print_profile() -> Result<()> {
+    let profile = runtime::profile()?;
+    say("profile", profile.as_deref().unwrap_or("none"));
+    Ok(())
 }

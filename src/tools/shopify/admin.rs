@@ -1,21 +1,39 @@
-//! The Admin GraphQL API, through the CLI's own sign-in or with a token: `fnd-tools admin-gql`.
-
-use std::path::PathBuf;
+//! A store's Admin GraphQL API, reached through the CLI's own sign-in or with a token.
 
 use anyhow::{Context, Result};
+use regex_lite::Regex;
 use serde_json::{Value, json};
 
-use super::cli::Cli;
-use super::config::Config;
-use crate::tools::http::{self, Url};
-use crate::tools::report::{self, Status, print};
-use crate::tools::secrets::Dotenv;
+use super::cli::{self, Cli};
+use crate::tools::dotenv::Dotenv;
+use crate::tools::failure::{self, Status};
+use crate::tools::http::{self, Credential, Url};
 
-const VERSION: &str = "2026-04";
-/// How the CLI says that it never sent the operation, or was not let in. After any other failure, a mutation may have run.
-const NOT_SENT: [&str; 4] =
+const DEFAULT_VERSION: &str = "2026-04";
+const NO_CREDENTIALS: &str = "no_admin_credentials";
+/// The ways in which the CLI says that it is not signed in, or is too old to have `store execute`.
+const NOT_SENT_SIGNS: [&str; 4] =
     ["No stored app authentication", "Stored app authentication for", "Command `store", "command store"];
 
+/// Matches the tokens of GraphQL that matter for finding an operation's keyword.
+const GRAPHQL_TOKEN: &str = concat!(
+    r#""""(?s:\\"""|.)*?""""#, // a block string
+    r#"|"(?:[^"\\\n]|\\.)*""#, // a string
+    r"|#[^\r\n]*",             // a comment
+    r"|[{}()]",                // a bracket
+    r"|[$@]?\w+",              // a name, a variable or a directive
+);
+
+/// The API of one store.
+pub(super) struct Admin<'a> {
+    pub(super) store: &'a str,
+    /// The API version that a flag asked for.
+    pub(super) version: Option<String>,
+    pub(super) engine: Engine,
+    pub(super) dotenv: &'a Dotenv,
+}
+
+/// How an operation gets to the store.
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub(super) enum Engine {
     /// `store`, else `token`
@@ -26,145 +44,111 @@ pub(super) enum Engine {
     Token,
 }
 
-#[derive(clap::Args)]
-pub(in crate::tools) struct AdminGql {
-    /// The GraphQL text
-    #[arg(long, required_unless_present = "query_file", conflicts_with = "query_file")]
-    query: Option<String>,
-    /// Read it from a file instead
-    #[arg(long, value_name = "FILE")]
-    query_file: Option<PathBuf>,
-    /// A JSON object
-    #[arg(long, value_name = "JSON")]
-    variables: Option<String>,
-    /// Without it, a mutation is refused
-    #[arg(long)]
-    allow_mutations: bool,
-    /// [default: SHOPIFY_STORE, else the one in shopify.theme.toml]
-    #[arg(long)]
-    store: Option<String>,
-    /// [default: SHOPIFY_ADMIN_API_VERSION, else 2026-04]
-    #[arg(long, value_name = "YYYY-MM")]
-    api_version: Option<String>,
-    #[arg(long, default_value = "auto")]
-    engine: Engine,
-    #[command(flatten)]
-    dotenv: Dotenv,
-}
-
-impl AdminGql {
-    pub(in crate::tools) fn run(&self) -> Result<()> {
-        let usage = |code, cause: &dyn std::fmt::Display| Status::Usage.because(code, cause);
-        let from_file = self
-            .query_file
-            .as_ref()
-            .map(std::fs::read_to_string)
-            .transpose()
-            .map_err(|error| usage("query_unreadable", &error))?;
-        let query = from_file.or(self.query.clone()).unwrap_or_default();
-        let variables: serde_json::Map<_, _> = serde_json::from_str(self.variables.as_deref().unwrap_or("{}"))
-            .map_err(|error| usage("invalid_variables", &error))?;
-        if has_mutation(&query) && !self.allow_mutations {
-            return Err(Status::Refused.because(
-                "mutation_refused",
-                "this changes the store, for its live theme too; once the user approves, add `--allow-mutations`",
-            ));
-        }
-        let config = Config::load(None, self.store.as_deref())?;
-        let admin = Admin {
-            store: &config.store,
-            version: self.api_version.clone(),
-            engine: self.engine,
-            dotenv: &self.dotenv,
-        };
-        let response = admin.run(query.trim_start_matches('\u{feff}'), &variables.into())?;
-        print(&response);
-        response
-            .get("errors")
-            .map_or(Ok(()), |_| Err(Status::Failed.because("graphql_failed", "the response above has errors")))
-    }
-}
-
-/// Whether an operation starts with `mutation`. In a string, a comment or braces, the word is data.
-fn has_mutation(query: &str) -> bool {
-    let Ok(token) = regex_lite::Regex::new(r#""""(?s:\\"""|.)*?"""|"(?:[^"\\\n]|\\.)*"|#[^\r\n]*|[{}()]|[$@]?\w+"#)
-    else {
-        return true;
-    };
-    let mut depth = 0;
-    token.find_iter(query).map(|token| token.as_str()).any(|token| {
-        depth += i32::from(["{", "("].contains(&token)) - i32::from(["}", ")"].contains(&token));
-        depth <= 0 && token == "mutation"
-    })
-}
-
-pub(super) struct Admin<'a> {
-    pub(super) store: &'a str,
-    pub(super) version: Option<String>,
-    pub(super) engine: Engine,
-    pub(super) dotenv: &'a Dotenv,
-}
-
 impl Admin<'_> {
-    /// The whole response, with `data` and any `errors`.
+    /// Runs an operation, and returns the whole response, with `data` and any `errors`.
     pub(super) fn run(&self, query: &str, variables: &Value) -> Result<Value> {
-        let version = self
-            .version
-            .clone()
-            .or(self.dotenv.get("SHOPIFY_ADMIN_API_VERSION")?)
-            .unwrap_or_else(|| VERSION.to_owned());
-        if version != "unstable" && (version.len() != 7 || !version.chars().all(|c| c.is_ascii_digit() || c == '-')) {
-            return Err(Status::Usage.because("invalid_api_version", "a version is like 2026-04"));
-        }
-        let missing = || {
-            let hint = format!(
-                "run `shopify store auth --store {} --scopes SCOPES`, or put SHOPIFY_ADMIN_TOKEN in the project's git-ignored .env",
-                self.store
-            );
-            Status::Setup.because("no_admin_credentials", hint)
-        };
+        let version = self.checked_version()?;
         if self.engine != Engine::Token {
-            match self.through_cli(query, variables, &version) {
-                Err(error)
-                    if report::code(&error) == "no_shopify_cli"
-                        || NOT_SENT.iter().any(|sign| error.to_string().contains(sign)) => {}
-                outcome => return outcome,
+            let outcome = self.run_through_cli(query, variables, &version);
+            // After any other failure a mutation may have run, so it must not be sent again.
+            if !outcome.as_ref().is_err_and(was_never_sent) {
+                return outcome;
             }
         }
-        let token =
-            self.dotenv.token("SHOPIFY_ADMIN_TOKEN")?.filter(|_| self.engine != Engine::Store).ok_or_else(missing)?;
+        let token = self.dotenv.token("SHOPIFY_ADMIN_TOKEN")?;
+        match token {
+            Some(token) if self.engine != Engine::Store => self.run_with_token(query, variables, &version, &token),
+            _ => Err(self.no_credentials()),
+        }
+    }
+
+    fn checked_version(&self) -> Result<String> {
+        let from_environment = self.dotenv.get("SHOPIFY_ADMIN_API_VERSION")?;
+        let version = self.version.as_deref().or(from_environment.as_deref()).unwrap_or(DEFAULT_VERSION);
+        let is_dated = version.len() == "YYYY-MM".len() && version.chars().all(|c| c.is_ascii_digit() || c == '-');
+        if !is_dated && version != "unstable" {
+            return Err(Status::Usage.because("invalid_api_version", "a version is like 2026-04"));
+        }
+        Ok(version.to_owned())
+    }
+
+    fn run_through_cli(&self, query: &str, variables: &Value, version: &str) -> Result<Value> {
+        let scratch = tempfile::tempdir()?;
+        let query_file = scratch.path().join("query-file");
+        let variable_file = scratch.path().join("variable-file");
+        std::fs::write(&query_file, query)?;
+        std::fs::write(&variable_file, variables.to_string())?;
+        let mut flags = vec![
+            format!("--version={version}"),
+            format!("--query-file={}", query_file.display()),
+            format!("--variable-file={}", variable_file.display()),
+        ];
+        if has_mutation(query) {
+            flags.push("--allow-mutations".to_owned());
+        }
+        let cli = Cli { store: self.store, token: None };
+        let data = cli.run_for_json("store execute", &flags, "graphql_failed")?;
+        Ok(json!({"data": data}))
+    }
+
+    /// Posts the operation. Shopify throttles by cost in a response with status 200, which is waited out here.
+    fn run_with_token(&self, query: &str, variables: &Value, version: &str, token: &str) -> Result<Value> {
         let url = Url::parse(&format!("https://{}/admin/api/{version}/graphql.json", self.store))
             .context("the store has no address")?;
-        let (body, mut attempt) = (json!({"query": query, "variables": variables}), 0);
+        let credential = Credential { header: "x-shopify-access-token", value: token };
+        let body = json!({"query": query, "variables": variables});
+        let mut attempt = 1;
         loop {
-            let response = http::send(&url, Some(("x-shopify-access-token", &token)), Some(&body))?
-                .ok("the store refused SHOPIFY_ADMIN_TOKEN")?
-                .json()?;
+            let response = http::post(&url, credential, &body)?;
+            let response = response.require_authorised("the store refused SHOPIFY_ADMIN_TOKEN")?.json()?;
             if response["errors"][0]["extensions"]["code"] != "THROTTLED" {
                 return Ok(response);
             }
-            let cost = &response["extensions"]["cost"];
-            let seconds = || {
-                Some(
-                    (cost["requestedQueryCost"].as_f64()? - cost["throttleStatus"]["currentlyAvailable"].as_f64()?)
-                        / cost["throttleStatus"]["restoreRate"].as_f64()?,
-                )
-            };
+            http::wait_before_retry(self.store, attempt, seconds_until_affordable(&response["extensions"]["cost"]))?;
             attempt += 1;
-            http::wait(self.store, attempt, seconds())?;
         }
     }
 
-    fn through_cli(&self, query: &str, variables: &Value, version: &str) -> Result<Value> {
-        let folder = tempfile::tempdir()?;
-        let mut flags = vec![format!("--version={version}")];
-        for (flag, text) in [("query-file", query.to_owned()), ("variable-file", variables.to_string())] {
-            std::fs::write(folder.path().join(flag), text)?;
-            flags.push(format!("--{flag}={}", folder.path().join(flag).display()));
-        }
-        flags.extend(has_mutation(query).then(|| "--allow-mutations".to_owned()));
-        Ok(
-            json!({"data": Cli { store: self.store, token: None }.json(["store", "execute"], &flags, "graphql_failed")?}),
-        )
+    fn no_credentials(&self) -> anyhow::Error {
+        let hint = format!(
+            "run `shopify store auth --store {} --scopes SCOPES`, \
+             or put SHOPIFY_ADMIN_TOKEN in the project's git-ignored .env",
+            self.store
+        );
+        Status::Setup.because(NO_CREDENTIALS, hint)
     }
+}
+
+/// Whether an operation failed for lack of credentials, or because Shopify's answer says that they lack the scope.
+pub(super) fn is_access_denied(error: &anyhow::Error) -> bool {
+    failure::code_of(error) == NO_CREDENTIALS || error.to_string().contains("ACCESS_DENIED")
+}
+
+/// Whether the CLI failed before it sent the operation. The error quotes the CLI's message.
+fn was_never_sent(error: &anyhow::Error) -> bool {
+    let message = error.to_string();
+    cli::is_not_installed(error) || NOT_SENT_SIGNS.iter().any(|sign| message.contains(sign))
+}
+
+/// Works out how long the store's budget of points takes to cover a throttled query's cost.
+fn seconds_until_affordable(cost: &Value) -> Option<f64> {
+    let requested = cost["requestedQueryCost"].as_f64()?;
+    let available = cost["throttleStatus"]["currentlyAvailable"].as_f64()?;
+    let restored_per_second = cost["throttleStatus"]["restoreRate"].as_f64()?;
+    Some((requested - available) / restored_per_second)
+}
+
+/// Whether any operation in `query` is a mutation. In a string, a comment or brackets, that word is only data.
+pub(super) fn has_mutation(query: &str) -> bool {
+    let Ok(token_pattern) = Regex::new(GRAPHQL_TOKEN) else { return true };
+    let mut depth = 0;
+    for token in token_pattern.find_iter(query) {
+        match token.as_str() {
+            "{" | "(" => depth += 1,
+            "}" | ")" => depth -= 1,
+            "mutation" if depth <= 0 => return true,
+            _ => {}
+        }
+    }
+    false
 }

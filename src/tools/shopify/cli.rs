@@ -1,151 +1,190 @@
-//! The Shopify CLI. It runs in a scratch folder, without the user's `SHOPIFY_FLAG_*`: a default environment or an
-//! inherited flag could otherwise turn a push into a publish.
+//! Runs the Shopify CLI.
+//!
+//! It runs in a scratch folder, without the user's `SHOPIFY_FLAG_*`: a default environment or an inherited flag could
+//! otherwise turn a push into a publish. Flags carry their values after `=`, so that no value can be taken for a flag.
 
+use std::ops::RangeInclusive;
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
 use anyhow::Result;
-use serde::Deserialize;
 use serde_json::Value;
+use tempfile::TempDir;
 
-use crate::base::process;
-use crate::tools::report::{Status, row};
-use crate::tools::switches;
+use super::themes::Theme;
+use crate::base::process::{self, Finished};
+use crate::protocol::fault::HookFault;
+use crate::tools::failure::{self, Status};
+use crate::tools::report::row;
+use crate::tools::secrets;
+use crate::tools::settings::switches;
 
 /// A large theme takes minutes to upload.
 const TIME_LIMIT: Duration = Duration::from_secs(20 * 60);
+const NOT_INSTALLED: &str = "no_shopify_cli";
 
+/// The characters of the box that the CLI draws around a message.
+const BOX_DRAWING: RangeInclusive<char> = '─'..='╿';
+const MAX_QUOTED_CHARACTERS: usize = 1500;
+
+/// The ways in which the CLI says that Shopify is limiting requests.
+const THROTTLING_SIGNS: [&str; 4] = ["Throttled", "THROTTLED", "Code: 429", "status 429"];
+/// The seconds to pause before each retry of a throttled command.
+const DEFAULT_PAUSES: &str = "20 60";
+const MAX_PAUSES: usize = 10;
+const MAX_PAUSE_SECONDS: u64 = 600;
+
+/// The CLI, pointed at one store.
 pub(super) struct Cli<'a> {
     pub(super) store: &'a str,
+    /// The Theme Access token. Without one, the CLI uses its own sign-in.
     pub(super) token: Option<String>,
 }
 
-#[derive(Clone, Deserialize)]
-pub(super) struct Theme {
+/// The theme that a push went to.
+pub(super) struct PushedTheme {
     pub(super) id: u64,
-    pub(super) name: String,
-    role: String,
+    /// What the CLI reported of it. Files that Shopify refused are listed under `errors`, and do not fail the push.
+    pub(super) report: Value,
 }
 
-pub(super) fn is_throttled(error: &anyhow::Error) -> bool {
-    ["Throttled", "THROTTLED", "Code: 429", "status 429"].iter().any(|sign| error.to_string().contains(sign))
+impl Cli<'_> {
+    pub(super) fn list_themes(&self) -> Result<Vec<Theme>> {
+        let listing = retry_if_throttled(|| self.run_for_json("theme list", &[], "list_failed"))?;
+        let themes: Vec<Theme> = serde_json::from_value(listing)?;
+        // A store always has a theme, so an empty list is no answer.
+        if themes.is_empty() {
+            return Err(Status::Failed.because("list_failed", "the store lists no theme"));
+        }
+        Ok(themes)
+    }
+
+    /// Downloads those of a theme's files that match `globs` into a new scratch folder.
+    pub(super) fn pull(&self, id: u64, globs: &[&str], failure_code: &'static str) -> Result<TempDir> {
+        // The CLI needs the folder to exist.
+        let folder = tempfile::tempdir()?;
+        let mut flags = vec![format!("--theme={id}"), path_flag(folder.path())];
+        flags.extend(globs.iter().map(|glob| format!("--only={glob}")));
+        retry_if_throttled(|| self.run("theme pull", &flags, failure_code))?;
+        Ok(folder)
+    }
+
+    /// Uploads `folder` to the theme that `flags` name. It tries once, since a push that fails may have made a theme.
+    pub(super) fn push(&self, folder: &Path, flags: &[String]) -> Result<PushedTheme> {
+        let mut flags = flags.to_vec();
+        flags.push(path_flag(folder));
+        let output = self.run_for_json("theme push", &flags, "push_failed")?;
+        let report = output["theme"].clone();
+        let Some(id) = report["id"].as_u64() else {
+            return Err(Status::Failed.because("push_failed", "the push named no theme"));
+        };
+        // Single files can be throttled too. Passing Shopify's word on has the whole push retried.
+        if report["errors"].to_string().contains("Throttled") {
+            return Err(Status::Failed.because("push_failed", "Throttled"));
+        }
+        Ok(PushedTheme { id, report })
+    }
+
+    pub(super) fn delete_theme(&self, id: u64) -> Result<()> {
+        self.run("theme delete", &[format!("--theme={id}"), "--force".to_owned()], "delete_failed")?;
+        Ok(())
+    }
+
+    /// Runs a subcommand with `--json`, and parses what it printed.
+    pub(super) fn run_for_json(&self, subcommand: &str, flags: &[String], failure_code: &'static str) -> Result<Value> {
+        let mut flags = flags.to_vec();
+        flags.push("--json".to_owned());
+        let output = self.run(subcommand, &flags, failure_code)?;
+        first_json_in(&output)
+            .ok_or_else(|| Status::Failed.because(failure_code, format!("`shopify {subcommand}` printed no JSON")))
+    }
+
+    /// Runs a subcommand, such as `theme pull`, and returns its standard output. An error quotes the CLI's message.
+    fn run(&self, subcommand: &str, flags: &[String], failure_code: &'static str) -> Result<String> {
+        let scratch = tempfile::tempdir()?;
+        let mut command = self.clean_command();
+        command.args(subcommand.split(' ')).arg(format!("--store={}", self.store)).args(flags).arg("--no-color");
+        command.current_dir(scratch.path());
+        match process::run(command, String::new(), TIME_LIMIT) {
+            Ok(ran) if ran.status == 0 => Ok(ran.stdout),
+            Ok(ran) => {
+                let hint = format!("`shopify {subcommand}` failed: {}", message_on_one_line(&ran));
+                Err(Status::Failed.because(failure_code, hint))
+            }
+            // `process::run` marks its errors in the same way for any program as for a hook.
+            Err(cause) if cause.contains(HookFault::NotStarted.mark()) => {
+                let hint = "install the Shopify CLI, with `npm install -g @shopify/cli`";
+                Err(Status::Setup.because(NOT_INSTALLED, hint))
+            }
+            Err(cause) => Err(Status::Failed.because(failure_code, format!("`shopify {subcommand}`: {cause}"))),
+        }
+    }
+
+    /// Makes a command that inherits no flags, and has only the token that is meant for this store.
+    fn clean_command(&self) -> Command {
+        let mut command = Command::new("shopify");
+        for (name, _) in std::env::vars_os() {
+            if name.to_string_lossy().starts_with("SHOPIFY_FLAG_") {
+                command.env_remove(name);
+            }
+        }
+        match &self.token {
+            Some(token) => command.env("SHOPIFY_CLI_THEME_TOKEN", token),
+            None => command.env_remove("SHOPIFY_CLI_THEME_TOKEN"),
+        };
+        command
+    }
+}
+
+/// Whether a command failed because the CLI could not be started.
+pub(super) fn is_not_installed(error: &anyhow::Error) -> bool {
+    failure::code_of(error) == NOT_INSTALLED
 }
 
 /// Tries again after each of the configured pauses, for as long as Shopify says that it is throttling.
-pub(super) fn patiently<T>(mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
-    let pauses = switches().get("FND_CPT_THROTTLE_WAITS").map_or("20 60".to_owned(), |(pauses, _)| pauses);
-    for seconds in pauses.split([' ', ',']).filter_map(|seconds| seconds.parse::<u64>().ok()).take(10) {
-        match attempt() {
-            Err(error) if is_throttled(&error) => row(&[("note", "throttled"), ("wait", &seconds.to_string())]),
-            outcome => return outcome,
+pub(super) fn retry_if_throttled<T>(mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
+    let configured = switches().get("FND_CPT_THROTTLE_WAITS").map(|(pauses, _)| pauses);
+    let words = configured.as_deref().unwrap_or(DEFAULT_PAUSES).split([' ', ',']);
+    for seconds in words.filter_map(|word| word.parse::<u64>().ok()).take(MAX_PAUSES) {
+        let outcome = attempt();
+        if !outcome.as_ref().is_err_and(is_throttled) {
+            return outcome;
         }
-        std::thread::sleep(Duration::from_secs(seconds.min(600)));
+        row(&[("note", "throttled"), ("wait", &seconds.to_string())]);
+        std::thread::sleep(Duration::from_secs(seconds.min(MAX_PAUSE_SECONDS)));
     }
     attempt()
 }
 
-impl Cli<'_> {
-    /// `code` names a failure. Flags carry their values after `=`, so that none can be taken for another flag.
-    pub(super) fn run(&self, verb: [&str; 2], flags: &[String], code: &'static str) -> Result<String> {
-        let (mut command, scratch) = (Command::new("shopify"), tempfile::tempdir()?);
-        command
-            .args(verb)
-            .arg(format!("--store={}", self.store))
-            .args(flags)
-            .arg("--no-color")
-            .current_dir(scratch.path());
-        for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("SHOPIFY_FLAG_")) {
-            command.env_remove(name);
-        }
-        command
-            .env_remove("SHOPIFY_CLI_THEME_TOKEN")
-            .envs(self.token.iter().map(|token| ("SHOPIFY_CLI_THEME_TOKEN", token)));
-        let ran = process::run(command, String::new(), TIME_LIMIT).map_err(|cause| {
-            match cause.contains("could not be started") {
-                true => Status::Setup
-                    .because("no_shopify_cli", "install the Shopify CLI, with `npm install -g @shopify/cli`"),
-                false => Status::Failed.because(code, format!("`shopify {}`: {cause}", verb.join(" "))),
-            }
-        })?;
-        // Its messages come in a drawn box, wrapped.
-        let said = crate::tools::secrets::redacted(format!("{} {}", ran.stderr, ran.stdout))
-            .replace(|c| ('─'..='╿').contains(&c), " ");
-        let said: String = said.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(1500).collect();
-        if ran.status == 0 {
-            Ok(ran.stdout)
-        } else {
-            Err(Status::Failed.because(code, format!("`shopify {}` failed: {said}", verb.join(" "))))
-        }
-    }
+/// Whether the CLI's message, which the error quotes, speaks of throttling. The CLI has no other way to say so.
+fn is_throttled(error: &anyhow::Error) -> bool {
+    let message = error.to_string();
+    THROTTLING_SIGNS.iter().any(|sign| message.contains(sign))
+}
 
-    /// Banners may stand before the JSON.
-    pub(super) fn json(&self, verb: [&str; 2], flags: &[String], code: &'static str) -> Result<Value> {
-        let output = self.run(verb, &[flags, &["--json".to_owned()]].concat(), code)?;
-        let starts = [0]
-            .into_iter()
-            .chain(output.match_indices('\n').map(|(at, _)| at + 1))
-            .filter(|at| output[*at..].starts_with(['{', '[']));
-        let mut values =
-            starts.filter_map(|at| serde_json::Deserializer::from_str(&output[at..]).into_iter().next()?.ok());
-        values
-            .next()
-            .ok_or_else(|| Status::Failed.because(code, format!("`shopify {}` printed no JSON", verb.join(" "))))
-    }
+/// Takes the CLI's message out of its box and unwraps it. Secrets go first, since the cut could leave half of one.
+fn message_on_one_line(ran: &Finished) -> String {
+    let output = secrets::redacted(format!("{} {}", ran.stderr, ran.stdout));
+    let unboxed = output.replace(|c| BOX_DRAWING.contains(&c), " ");
+    let words: Vec<_> = unboxed.split_whitespace().collect();
+    words.join(" ").chars().take(MAX_QUOTED_CHARACTERS).collect()
+}
 
-    /// A store always has a theme, so an empty list is no answer.
-    pub(super) fn themes(&self) -> Result<Vec<Theme>> {
-        let themes: Vec<Theme> =
-            serde_json::from_value(patiently(|| self.json(["theme", "list"], &[], "list_failed"))?)?;
-        if themes.is_empty() {
-            Err(Status::Failed.because("list_failed", "the store lists no theme"))
-        } else {
-            Ok(themes)
+/// Finds the first JSON object or array that starts a line. Banners may stand before and after it.
+fn first_json_in(output: &str) -> Option<Value> {
+    let mut rest = output;
+    loop {
+        if rest.starts_with(['{', '['])
+            && let Some(Ok(value)) = serde_json::Deserializer::from_str(rest).into_iter().next()
+        {
+            return Some(value);
         }
-    }
-
-    /// Into a new folder, which the CLI needs to exist.
-    pub(super) fn pull(&self, id: u64, only: &[&str], code: &'static str) -> Result<tempfile::TempDir> {
-        let folder = tempfile::tempdir()?;
-        let flags: Vec<_> = [format!("--theme={id}"), path(folder.path())]
-            .into_iter()
-            .chain(only.iter().map(|glob| format!("--only={glob}")))
-            .collect();
-        patiently(|| self.run(["theme", "pull"], &flags, code))?;
-        Ok(folder)
-    }
-
-    /// The `theme` of its answer. Files that failed are listed there, and do not fail the command.
-    pub(super) fn push(&self, folder: &Path, flags: &[String]) -> Result<Value> {
-        let theme = self
-            .json(["theme", "push"], &[flags, &[path(folder)]].concat(), "push_failed")?
-            .get_mut("theme")
-            .map(Value::take);
-        match theme.filter(|theme| theme["id"].is_u64()) {
-            Some(theme) if theme["errors"].to_string().contains("Throttled") => {
-                Err(Status::Failed.because("push_failed", "Throttled"))
-            }
-            theme => theme.ok_or_else(|| Status::Failed.because("push_failed", "the push named no theme")),
-        }
+        let (_line, later_lines) = rest.split_once('\n')?;
+        rest = later_lines;
     }
 }
 
-fn path(folder: &Path) -> String {
+fn path_flag(folder: &Path) -> String {
     format!("--path={}", folder.display())
-}
-
-/// Makes sure that `--theme=ID` means that theme, and that it may be written to.
-pub(super) fn vet(themes: &[Theme], id: u64) -> Result<()> {
-    let theme = themes.iter().find(|theme| theme.id == id).ok_or_else(|| super::no_theme(id))?;
-    if ["live", "main"].contains(&theme.role.to_lowercase().as_str()) {
-        return Err(super::live_theme());
-    }
-    // The CLI takes the first theme whose id or name matches, the live one first.
-    match themes.iter().find(|other| other.id != id && other.name.trim() == id.to_string()) {
-        Some(other) => Err(Status::Refused.because(
-            "ambiguous_name",
-            format!("theme {} is named {id}, so the CLI could mistake the two; rename it", other.id),
-        )),
-        None => Ok(()),
-    }
 }

@@ -1,172 +1,256 @@
-//! `shopify.theme.toml`. The store, theme and token all come from one block, which is also the one that a pin writes.
+//! Reads `shopify.theme.toml`.
+//!
+//! The file has keys at its top and in `[environments.NAME]` tables. One environment is chosen: the store, theme and
+//! token come from it, or from the top where it lacks them, and it is the one that a pin writes to.
 
-use std::path::PathBuf;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use toml_edit::{Document, Item, TableLike};
 
 use crate::project::checkout;
-use crate::tools::report::Status;
-use crate::tools::secrets::{self, Dotenv};
+use crate::tools::dotenv::Dotenv;
+use crate::tools::failure::Status;
+use crate::tools::http::is_alphanumeric_or;
+use crate::tools::secrets;
 
 pub(in crate::tools) const CONFIG_FILE: &str = "shopify.theme.toml";
 
+/// What the config, the flags and the environment variables together say about the store to work on.
 pub(super) struct Config {
     pub(super) path: PathBuf,
-    /// Empty if there is no file.
+    /// The file's text, which is empty if there is no file.
     pub(super) text: String,
-    /// `None` for the keys at the top.
-    pub(super) block: Option<String>,
-    /// The block was not chosen by its name, which is enough to read from.
-    pub(super) is_guessed: bool,
-    /// As `shop.myshopify.com`.
+    pub(super) environment: ChosenEnvironment,
+    /// The store's domain, such as `shop.myshopify.com`.
     pub(super) store: String,
-    /// Another store than the block's was asked for, so the block's theme and token do not apply.
-    pub(super) is_foreign: bool,
+    /// Whether the file names another store than was asked for. Its theme and token then do not apply.
+    pub(super) is_for_other_store: bool,
     pub(super) theme: Option<u64>,
+    /// The Theme Access token, which the file calls `password`.
     password: Option<String>,
-    /// The theme's folder.
-    pub(super) folder: PathBuf,
+    pub(super) theme_folder: PathBuf,
 }
 
-pub(super) fn path() -> Result<PathBuf> {
-    let here = std::env::current_dir()?;
-    Ok(match std::env::var_os("TOML_PATH").filter(|path| !path.is_empty()) {
-        Some(named) => here.join(named),
-        None => checkout::holder(&here, CONFIG_FILE).unwrap_or(&here).join(CONFIG_FILE),
-    })
+/// The environment that a run uses.
+pub(super) struct ChosenEnvironment {
+    /// Its name, or `None` for the keys at the top of the file.
+    pub(super) name: Option<String>,
+    /// Whether it was chosen by something other than its name. That is enough to read from it, but not to pin in it.
+    pub(super) is_guessed: bool,
 }
 
-pub(super) fn read(path: &std::path::Path) -> Result<String> {
-    match std::fs::read_to_string(path) {
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(String::new()),
-        read => read.map_err(|error| {
-            Status::Setup.because("config_unreadable", format!("cannot read {} as UTF-8 text: {error}", path.display()))
-        }),
+impl Config {
+    /// Loads the config. The arguments are the values of `--env` and `--store`.
+    pub(super) fn load(environment_flag: Option<&str>, store_flag: Option<&str>) -> Result<Self> {
+        let path = path()?;
+        let asked_store = flag_or_variable(store_flag, "SHOPIFY_STORE").as_deref().map(store_domain).transpose()?;
+        let asked_environment = flag_or_variable(environment_flag, "SHOPIFY_FLAG_ENVIRONMENT");
+        let text = read(&path)?;
+        let document = parse(&text)?;
+        let environment = match asked_environment {
+            Some(name) => named_environment(&document, name)?,
+            None => default_environment(&document, asked_store.as_deref())?,
+        };
+
+        let keys = Keys { environment: table(&document, environment.name.as_deref()), top: document.as_table() };
+        let file_store = keys.get("store").as_deref().map(store_domain).transpose()?;
+        let mut password = keys.password_for(file_store.as_deref());
+        if let Some(password) = &password {
+            secrets::remember(password);
+        }
+        let mut theme = keys.get("theme").and_then(|id| id.parse().ok());
+        let is_for_other_store = asked_store.is_some() && file_store.is_some() && asked_store != file_store;
+        if is_for_other_store {
+            password = None;
+            theme = None;
+        }
+        let store = asked_store.or(file_store).ok_or_else(no_store)?;
+        let theme_folder = project_folder()?.join(keys.get("path").unwrap_or_default());
+        Ok(Self { path, text: text.clone(), environment, store, is_for_other_store, theme, password, theme_folder })
+    }
+
+    /// Returns the Theme Access token. The config's own comes first, since an exported one may be another project's.
+    pub(super) fn theme_token(&self, dotenv: &Dotenv) -> Result<Option<String>> {
+        match &self.password {
+            Some(password) => Ok(Some(password.clone())),
+            None => dotenv.token("SHOPIFY_CLI_THEME_TOKEN"),
+        }
     }
 }
 
-/// The parser's own message would quote the line, which may be the token's.
+/// The two tables in which a key is looked up.
+struct Keys<'a> {
+    environment: Option<&'a dyn TableLike>,
+    top: &'a dyn TableLike,
+}
+
+impl Keys<'_> {
+    fn get(&self, key: &str) -> Option<String> {
+        self.in_environment(key).or_else(|| value(self.top, key))
+    }
+
+    fn in_environment(&self, key: &str) -> Option<String> {
+        value(self.environment?, key)
+    }
+
+    /// A token is for one store, so the one at the top does not serve an environment that names another.
+    fn password_for(&self, store: Option<&str>) -> Option<String> {
+        let top_store = valid_store_in(self.top);
+        let top_applies = top_store.is_none() || top_store.as_deref() == store;
+        if top_applies { self.get("password") } else { self.in_environment("password") }
+    }
+}
+
+/// One `[environments.NAME]` table.
+pub(super) struct Environment<'a> {
+    pub(super) name: &'a str,
+    /// The domain of its own `store`, if it has a valid one.
+    store: Option<String>,
+}
+
+pub(super) fn environments<'a>(document: &'a Document<&str>) -> Vec<Environment<'a>> {
+    let Some(tables) = document.get("environments").and_then(Item::as_table_like) else { return Vec::new() };
+    let mut environments = Vec::new();
+    for (name, item) in tables.iter() {
+        if let Some(table) = item.as_table_like() {
+            environments.push(Environment { name, store: valid_store_in(table) });
+        }
+    }
+    environments
+}
+
+/// Chooses the environment that the user named, if the file has it.
+fn named_environment(document: &Document<&str>, name: String) -> Result<ChosenEnvironment> {
+    let environments = environments(document);
+    if find_named(&environments, &name).is_none() {
+        let hint = format!("{CONFIG_FILE} has no environment `{name}`; it has: {}", list_names(&environments));
+        return Err(Status::Setup.because("env_not_found", hint));
+    }
+    Ok(ChosenEnvironment { name: Some(name), is_guessed: false })
+}
+
+/// Chooses an environment where the user named none.
+///
+/// That is `dev` or `development`, unless only another is for the store that was asked for. Failing both, it is the
+/// top of the file, or the first environment if all are for one store.
+fn default_environment(document: &Document<&str>, asked_store: Option<&str>) -> Result<ChosenEnvironment> {
+    let environments = environments(document);
+    let Some(first) = environments.first() else { return Ok(ChosenEnvironment { name: None, is_guessed: false }) };
+    let dev = find_named(&environments, "dev").or(find_named(&environments, "development"));
+    let for_asked_store =
+        asked_store.and_then(|asked| environments.iter().find(|own| own.store.as_deref() == Some(asked)));
+
+    if let Some(dev) = dev
+        && (for_asked_store.is_none() || dev.store.as_deref() == asked_store)
+    {
+        return Ok(ChosenEnvironment { name: Some(dev.name.to_owned()), is_guessed: false });
+    }
+    let guess = if let Some(environment) = for_asked_store {
+        Some(environment.name)
+    } else if document.contains_key("store") || asked_store.is_some() {
+        None
+    } else if environments.iter().all(|environment| environment.store == first.store) {
+        Some(first.name)
+    } else {
+        return Err(ambiguous_environment(&environments));
+    };
+    Ok(ChosenEnvironment { name: guess.map(str::to_owned), is_guessed: true })
+}
+
+fn find_named<'a>(environments: &'a [Environment<'a>], name: &str) -> Option<&'a Environment<'a>> {
+    environments.iter().find(|environment| environment.name == name)
+}
+
+fn list_names(environments: &[Environment<'_>]) -> String {
+    environments.iter().map(|environment| environment.name).collect::<Vec<_>>().join(", ")
+}
+
+/// Says where the config is, or would be. `TOML_PATH` can name another file.
+pub(super) fn path() -> Result<PathBuf> {
+    match std::env::var_os("TOML_PATH").filter(|path| !path.is_empty()) {
+        Some(named) => Ok(std::env::current_dir()?.join(named)),
+        None => Ok(project_folder()?.join(CONFIG_FILE)),
+    }
+}
+
+/// Finds the nearest folder with a config, from the current one upward. Without any, it is the current one.
+fn project_folder() -> Result<PathBuf> {
+    let here = std::env::current_dir()?;
+    Ok(checkout::holder(&here, CONFIG_FILE).unwrap_or(&here).to_owned())
+}
+
+/// Reads the config's text. A missing file is empty.
+pub(super) fn read(path: &Path) -> Result<String> {
+    match std::fs::read_to_string(path) {
+        Ok(text) => Ok(text),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(String::new()),
+        Err(error) => {
+            let hint = format!("cannot read {} as UTF-8 text: {error}", path.display());
+            Err(Status::Setup.because("config_unreadable", hint))
+        }
+    }
+}
+
 pub(super) fn parse(text: &str) -> Result<Document<&str>> {
     Document::parse(text).map_err(|error| {
-        let line = text[..error.span().unwrap_or_default().start].matches('\n').count() + 1;
+        // The parser's full message would quote the line, which may be the token's.
+        let before_mistake = &text[..error.span().unwrap_or_default().start];
+        let line = before_mistake.matches('\n').count() + 1;
         Status::Setup.because("config_unreadable", format!("{CONFIG_FILE}, line {line}: {}", error.message().trim()))
     })
 }
 
-pub(super) fn table<'a>(document: &'a Document<&str>, block: Option<&str>) -> Option<&'a dyn TableLike> {
-    block.map_or(Some(document.as_table()), |name| document.get("environments")?.get(name)?.as_table_like())
+/// Returns an environment's table, or the top of the file for `None`.
+pub(super) fn table<'a>(document: &'a Document<&str>, environment: Option<&str>) -> Option<&'a dyn TableLike> {
+    match environment {
+        Some(name) => document.get("environments")?.get(name)?.as_table_like(),
+        None => Some(document.as_table()),
+    }
 }
 
+/// Reads a string or an integer as text. A blank string counts as absent.
 pub(super) fn value(table: &dyn TableLike, key: &str) -> Option<String> {
     let item = table.get(key)?;
-    item.as_str()
-        .map(|text| text.trim().to_owned())
-        .or(item.as_integer().map(|number| number.to_string()))
-        .filter(|text| !text.is_empty())
+    if let Some(number) = item.as_integer() {
+        return Some(number.to_string());
+    }
+    let text = item.as_str()?.trim();
+    if text.is_empty() { None } else { Some(text.to_owned()) }
 }
 
-/// Only a host of Shopify's, since a token is sent there.
-fn domain(store: &str) -> Result<String> {
+fn valid_store_in(table: &dyn TableLike) -> Option<String> {
+    store_domain(&value(table, "store")?).ok()
+}
+
+/// Makes a store's handle or address into `HANDLE.myshopify.com`. No other host is taken, since a token is sent there.
+fn store_domain(store: &str) -> Result<String> {
     let store = store.trim().to_lowercase();
-    let host = store
-        .trim_start_matches("https://")
-        .trim_start_matches("http://")
-        .trim_start_matches("admin.shopify.com/store/")
-        .split('/')
-        .next()
-        .unwrap_or("");
-    let handle = host.strip_suffix(".myshopify.com").unwrap_or(host);
-    if handle.starts_with(|c: char| c.is_ascii_alphanumeric())
-        && handle.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')
-    {
-        return Ok(format!("{handle}.myshopify.com"));
+    let without_scheme = store.trim_start_matches("https://").trim_start_matches("http://");
+    let host_or_handle = without_scheme.trim_start_matches("admin.shopify.com/store/").split('/').next().unwrap_or("");
+    let handle = host_or_handle.strip_suffix(".myshopify.com").unwrap_or(host_or_handle);
+    if handle.starts_with('-') || !is_alphanumeric_or(handle, "-") {
+        return Err(Status::Usage.because("invalid_store", "a store is its handle, or HANDLE.myshopify.com"));
     }
-    Err(Status::Usage.because("invalid_store", "a store is its handle, or HANDLE.myshopify.com"))
+    Ok(format!("{handle}.myshopify.com"))
 }
 
-impl Config {
-    pub(super) fn load(block: Option<&str>, store: Option<&str>) -> Result<Self> {
-        let variable = |name| std::env::var(name).ok().filter(|value| !value.trim().is_empty());
-        let (path, asked) = (
-            path()?,
-            store.map(str::to_owned).or_else(|| variable("SHOPIFY_STORE")).as_deref().map(domain).transpose()?,
-        );
-        let text = read(&path)?;
-        let document = parse(&text)?;
-        let (block, is_guessed) = choose(
-            &document,
-            block.map(str::to_owned).or_else(|| variable("SHOPIFY_FLAG_ENVIRONMENT")),
-            asked.as_deref(),
-        )?;
-        let [own, top] = [block.as_deref(), None].map(|block| table(&document, block));
-        let get = |key| own.and_then(|own| value(own, key)).or_else(|| value(top?, key));
-        let listed = get("store").as_deref().map(domain).transpose()?;
-        // A token is for one store, so the one at the top does not serve a block that names another.
-        let top_store = top.and_then(|top| domain(&value(top, "store")?).ok());
-        let password = if top_store.is_none() || top_store == listed {
-            get("password")
-        } else {
-            own.and_then(|own| value(own, "password"))
-        };
-        password.iter().for_each(|password| secrets::remember(password));
-        let is_foreign = asked.is_some() && listed.is_some() && asked != listed;
-        let store = asked.or(listed).ok_or_else(|| {
-            Status::Setup.because("no_store", format!("give `--store`, or set `store` in {CONFIG_FILE}"))
-        })?;
-        let here = std::env::current_dir()?;
-        let folder = checkout::holder(&here, CONFIG_FILE).unwrap_or(&here).join(get("path").unwrap_or_default());
-        let theme = get("theme").and_then(|id| id.parse().ok()).filter(|_| !is_foreign);
-        Ok(Self {
-            block,
-            is_guessed,
-            store,
-            is_foreign,
-            theme,
-            password: password.filter(|_| !is_foreign),
-            folder,
-            path,
-            text: text.clone(),
-        })
-    }
-
-    /// The Theme Access token. The project's own wins over one that was exported for another. With none, the CLI uses its sign-in.
-    pub(super) fn theme_token(&self, dotenv: &Dotenv) -> Result<Option<String>> {
-        self.password.clone().map_or_else(|| dotenv.token("SHOPIFY_CLI_THEME_TOKEN"), |own| Ok(Some(own)))
+fn flag_or_variable(flag: Option<&str>, variable: &str) -> Option<String> {
+    match flag {
+        Some(value) => Some(value.to_owned()),
+        None => std::env::var(variable).ok().filter(|value| !value.trim().is_empty()),
     }
 }
 
-/// The block, and whether that is a guess.
-fn choose(document: &Document<&str>, named: Option<String>, store: Option<&str>) -> Result<(Option<String>, bool)> {
-    let blocks = document.get("environments").and_then(Item::as_table_like).into_iter().flat_map(TableLike::iter);
-    let blocks: Vec<_> = blocks
-        .filter_map(|(name, block)| {
-            Some((name, value(block.as_table_like()?, "store").and_then(|store| domain(&store).ok())))
-        })
-        .collect();
-    let names = || blocks.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ");
-    let find = |wanted: &str| blocks.iter().find(|(name, _)| *name == wanted);
-    if let Some(name) = named {
-        find(&name).ok_or_else(|| {
-            Status::Setup
-                .because("env_not_found", format!("{CONFIG_FILE} has no environment `{name}`; it has: {}", names()))
-        })?;
-        return Ok((Some(name), false));
-    }
-    let of_store = blocks.iter().find(|(_, own)| store.is_some() && own.as_deref() == store);
-    match (find("dev").or(find("development")), of_store) {
-        (Some((name, own)), _) if of_store.is_none() || own.as_deref() == store => {
-            Ok((Some((*name).to_owned()), false))
-        }
-        (_, Some((name, _))) => Ok((Some((*name).to_owned()), true)),
-        _ if blocks.is_empty() || document.contains_key("store") || store.is_some() => Ok((None, !blocks.is_empty())),
-        _ if blocks.iter().all(|(_, own)| *own == blocks[0].1) => Ok((Some(blocks[0].0.to_owned()), true)),
-        _ => Err(Status::Refused.because(
-            "ambiguous_env",
-            format!(
-                "none of these environments is `dev`: {}; pick one with `--store`, or `--env` where the command has it",
-                names()
-            ),
-        )),
-    }
+fn no_store() -> anyhow::Error {
+    Status::Setup.because("no_store", format!("give `--store`, or set `store` in {CONFIG_FILE}"))
+}
+
+fn ambiguous_environment(environments: &[Environment<'_>]) -> anyhow::Error {
+    let names = list_names(environments);
+    let hint = format!(
+        "none of these environments is `dev`: {names}; pick one with `--store`, or `--env` where the command has it"
+    );
+    Status::Refused.because("ambiguous_env", hint)
 }

@@ -1,126 +1,195 @@
-//! Writing a task's theme into the config, and taking it out again. Both work on the text, at the places that
-//! toml_edit finds, so a pin and an unpin give back the very bytes.
+//! Pins a task's theme in the config, and takes pins out again.
+//!
+//! Both edit the text, at the places that toml_edit finds, so a pin and an unpin give back the very bytes. Git ignores
+//! the config, so a pin keeps the line that it replaces as a comment:
+//!
+//! ```toml
+//! # theme = "2" # fnd:superseded
+//! theme = "100"
+//! ```
+
+use std::ops::Range;
 
 use anyhow::Result;
+use toml_edit::{Document, Item, TableLike};
 
 use super::config::{self, CONFIG_FILE, Config};
-use crate::base::paths::real;
+use crate::base::paths;
+use crate::base::text::line_ending;
+use crate::tools::failure::Status;
 use crate::tools::file::write_whole;
-use crate::tools::report::{Status, say};
+use crate::tools::report::say;
 
-/// Ends the comment that keeps a replaced line. The file is ignored by git, so nothing else would.
-const SUPERSEDED: &str = " # fnd:superseded";
-/// Ends a line that a pin added.
-const ADDED: &str = " # fnd:session-theme";
+/// Ends the comment that keeps a replaced line.
+const SUPERSEDED_MARK: &str = " # fnd:superseded";
+/// Ends a line that a pin added, where there was no `theme` to replace.
+const ADDED_MARK: &str = " # fnd:session-theme";
 
-/// Comes before anything is pushed.
-pub(super) fn check(config: &Config) -> Result<()> {
-    if config.is_foreign || config.text.is_empty() {
-        Err(Status::Refused.because("store_mismatch", format!("{CONFIG_FILE} is missing, or is for another store")))
-    } else if config.is_guessed {
-        Err(Status::Refused.because(
-            "ambiguous_env",
-            "no environment is named `dev` or `development`; name the one to pin with `--env`",
-        ))
-    } else {
-        Ok(())
+/// Makes sure that the config is for this store, and that it is clear which environment to pin in.
+pub(super) fn check_possible(config: &Config) -> Result<()> {
+    if config.is_for_other_store || config.text.is_empty() {
+        let hint = format!("{CONFIG_FILE} is missing, or is for another store");
+        return Err(Status::Refused.because("store_mismatch", hint));
     }
-}
-
-pub(super) fn write(config: &Config, id: u64) -> Result<()> {
-    // A push takes minutes, in which the file may have been edited.
-    let old = config::read(&config.path)?;
-    let (new, superseded) = pinned(&old, config.block.as_deref(), id)?;
-    if new != old {
-        write_whole(&real(&config.path), new.as_bytes())?;
+    if config.environment.is_guessed {
+        let hint = "no environment is named `dev` or `development`; name the one to pin with `--env`";
+        return Err(Status::Refused.because("ambiguous_env", hint));
     }
-    say("pin", if new == old { "unchanged" } else { "pinned" });
-    say("pin_env", config.block.as_deref().unwrap_or("-"));
-    superseded.into_iter().for_each(|theme| say("superseded_theme_id", theme));
     Ok(())
 }
 
-/// The new text, and the theme that it no longer names.
-fn pinned(text: &str, block: Option<&str>, id: u64) -> Result<(String, Option<String>)> {
-    let odd = || {
-        Status::Setup.because(
-            "config_unsupported",
-            format!("write the environment in {CONFIG_FILE} as a [table], with a key on each line"),
-        )
-    };
-    let (document, end) = (config::parse(text)?, if text.contains("\r\n") { "\r\n" } else { "\n" });
-    let table = config::table(&document, block).ok_or_else(odd)?;
-    let line_end = |from: usize| text[from..].find(['\r', '\n']).map_or(text.len(), |at| from + at);
-    let (new, superseded) = match table.get("theme").and_then(toml_edit::Item::span) {
-        Some(_) if config::value(table, "theme") == Some(id.to_string()) => return Ok((text.to_owned(), None)),
-        Some(span) => {
-            let start = text[..span.start]
-                .rfind('\n')
-                .map_or(text.len() - text.trim_start_matches('\u{feff}').len(), |at| at + 1);
-            let line = &text[start..line_end(span.end)];
-            let is_ours = line.ends_with(ADDED) || text[..start].trim_end().ends_with(SUPERSEDED);
-            let kept = if is_ours { String::new() } else { format!("# {line}{SUPERSEDED}{end}") };
-            let new =
-                [&text[..start], &kept, &text[start..span.start], &format!("\"{id}\""), &text[span.end..]].concat();
-            (new, config::value(table, "theme").filter(|_| !is_ours))
-        }
-        None => {
-            let header = block.and_then(|name| document["environments"][name].span());
-            let at = line_end(
-                table
-                    .get("store")
-                    .and_then(toml_edit::Item::span)
-                    .map(|store| store.end)
-                    .or(header.map(|header| header.start))
-                    .ok_or_else(odd)?,
-            );
-            (format!("{}{end}theme = \"{id}\"{ADDED}{}", &text[..at], &text[at..]), None)
-        }
-    };
-    let is_right = config::parse(&new).is_ok_and(|new| {
-        config::table(&new, block).and_then(|table| config::value(table, "theme")) == Some(id.to_string())
-    });
-    if is_right { Ok((new, superseded)) } else { Err(odd()) }
+/// Pins a theme in the config file, and prints what changed.
+pub(super) fn write(config: &Config, id: u64) -> Result<()> {
+    // A push takes minutes, in which the file may have been edited.
+    let old_text = config::read(&config.path)?;
+    let environment = config.environment.name.as_deref();
+    let pinned = with_pin(&old_text, environment, id)?;
+    if pinned.text == old_text {
+        say("pin", "unchanged");
+    } else {
+        write_whole(&paths::real(&config.path), pinned.text.as_bytes())?;
+        say("pin", "pinned");
+    }
+    say("pin_env", environment.unwrap_or("-"));
+    if let Some(theme) = pinned.superseded_theme {
+        say("superseded_theme_id", theme);
+    }
+    Ok(())
 }
 
-/// `None` if the text has no pin.
-pub(in crate::tools) fn unpinned(text: &str) -> Option<String> {
-    let body = text.trim_start_matches('\u{feff}');
-    let (mut out, mut lines) = (text[..text.len() - body.len()].to_owned(), body.split_inclusive('\n').peekable());
-    let ending = |line: &str| line[line.trim_end_matches(['\r', '\n']).len()..].to_owned();
+/// The config with a pin in it.
+struct Pinned {
+    text: String,
+    /// The theme that the config named before, unless that was a pin too.
+    superseded_theme: Option<String>,
+}
+
+fn with_pin(text: &str, environment: Option<&str>, id: u64) -> Result<Pinned> {
+    let document = config::parse(text)?;
+    let table = config::table(&document, environment).ok_or_else(unsupported_layout)?;
+    if names_theme(&document, environment, id) {
+        return Ok(Pinned { text: text.to_owned(), superseded_theme: None });
+    }
+    let pinned = match table.get("theme").and_then(Item::span) {
+        Some(value_span) => replace_theme(text, value_span, config::value(table, "theme"), id),
+        None => {
+            let anchor = anchor_for_new_line(&document, table, environment).ok_or_else(unsupported_layout)?;
+            add_theme(text, anchor, id)
+        }
+    };
+    // Editing lines goes wrong in an inline table, for one, so the result is read again.
+    let took_effect = config::parse(&pinned.text).is_ok_and(|edited| names_theme(&edited, environment, id));
+    if took_effect { Ok(pinned) } else { Err(unsupported_layout()) }
+}
+
+/// Puts `id` in place of the value at `value_span`. The old line is kept above as a comment, unless a pin wrote it.
+fn replace_theme(text: &str, value_span: Range<usize>, old_theme: Option<String>, id: u64) -> Pinned {
+    let line_start = start_of_line(text, value_span.start);
+    let old_line = &text[line_start..end_of_line(text, value_span.end)];
+    let lines_above = &text[..line_start];
+    let is_earlier_pin = old_line.ends_with(ADDED_MARK) || lines_above.trim_end().ends_with(SUPERSEDED_MARK);
+
+    let mut edited = text.to_owned();
+    edited.replace_range(value_span, &format!("\"{id}\""));
+    if is_earlier_pin {
+        return Pinned { text: edited, superseded_theme: None };
+    }
+    edited.insert_str(line_start, &format!("# {old_line}{SUPERSEDED_MARK}{}", line_ending(text)));
+    Pinned { text: edited, superseded_theme: old_theme }
+}
+
+/// Finds a place in the line below which a new `theme` goes: the line of `store`, or else the table's header.
+fn anchor_for_new_line(document: &Document<&str>, table: &dyn TableLike, environment: Option<&str>) -> Option<usize> {
+    if let Some(store) = table.get("store").and_then(Item::span) {
+        return Some(store.end);
+    }
+    // The top of the file has no header.
+    let name = environment?;
+    let header = document.get("environments")?.get(name)?.span()?;
+    Some(header.start)
+}
+
+/// Adds a `theme` line below the line that `anchor` is in.
+fn add_theme(text: &str, anchor: usize, id: u64) -> Pinned {
+    let mut edited = text.to_owned();
+    edited.insert_str(end_of_line(text, anchor), &format!("{}theme = \"{id}\"{ADDED_MARK}", line_ending(text)));
+    Pinned { text: edited, superseded_theme: None }
+}
+
+/// Returns the config's text as it was before every pin, or `None` if it has no pin.
+pub(in crate::tools) fn without_pins(text: &str) -> Option<String> {
+    let (byte_order_mark, body) = text.split_at(byte_order_mark_length(text));
+    let mut restored = byte_order_mark.to_owned();
+    let mut lines = body.split_inclusive('\n').peekable();
     while let Some(line) = lines.next() {
-        if let Some(original) = kept_line(line) {
+        if let Some(original) = superseded_line_in(line) {
             // If someone has removed the pinned line by hand, the next one is not ours.
-            let pinned = lines.next_if(|next| {
-                next.split_once('=').map(|(key, _)| key.trim()) == original.split_once('=').map(|(key, _)| key.trim())
-            });
-            out += &[original, &ending(pinned.unwrap_or(line))].concat();
-        } else if line.trim_end().ends_with(ADDED) {
-            out.truncate(out.strip_suffix("\r\n").or(out.strip_suffix('\n')).unwrap_or(&out).len());
-            out += &ending(line);
+            let pinned_line = lines.next_if(|next| key_of(next) == key_of(original));
+            restored += original;
+            restored += line_break_of(pinned_line.unwrap_or(line));
+        } else if line.trim_end().ends_with(ADDED_MARK) {
+            // The pin added this line together with the line break before it.
+            remove_last_newline(&mut restored);
+            restored += line_break_of(line);
         } else {
-            out += line;
+            restored += line;
         }
     }
-    (out != text).then_some(out)
+    if restored == text { None } else { Some(restored) }
 }
 
-fn kept_line(line: &str) -> Option<&str> {
-    line.trim_end().strip_prefix("# ")?.strip_suffix(SUPERSEDED)
+/// Whether others work on a theme: one that the config names in any environment, once its pins are taken out.
+pub(super) fn is_shared_theme(config: &Config, id: u64) -> bool {
+    let unpinned = without_pins(&config.text);
+    let Ok(document) = config::parse(unpinned.as_deref().unwrap_or(&config.text)) else { return false };
+    let in_environment = config::environments(&document).iter().any(|own| names_theme(&document, Some(own.name), id));
+    in_environment || names_theme(&document, None, id)
 }
 
-/// Whether `id` is a theme that others work on: the config's own, or one that a pin has taken the place of.
-pub(super) fn is_shared(config: &Config, id: u64) -> bool {
-    let original = unpinned(&config.text).unwrap_or_else(|| config.text.clone());
-    let names_it = |document: &toml_edit::Document<&str>, block: Option<&str>| {
-        config::table(document, block).and_then(|table| config::value(table, "theme")) == Some(id.to_string())
-    };
-    config::parse(&original).is_ok_and(|document| {
-        let blocks = document
-            .get("environments")
-            .and_then(toml_edit::Item::as_table_like)
-            .into_iter()
-            .flat_map(|blocks| blocks.iter());
-        blocks.map(|(name, _)| Some(name)).chain([None]).any(|block| names_it(&document, block))
-    })
+fn names_theme(document: &Document<&str>, environment: Option<&str>, id: u64) -> bool {
+    let theme = config::table(document, environment).and_then(|table| config::value(table, "theme"));
+    theme == Some(id.to_string())
+}
+
+/// Returns the replaced line that a pin's comment keeps.
+fn superseded_line_in(comment: &str) -> Option<&str> {
+    comment.trim_end().strip_prefix("# ")?.strip_suffix(SUPERSEDED_MARK)
+}
+
+fn key_of(line: &str) -> Option<&str> {
+    line.split_once('=').map(|(key, _)| key.trim())
+}
+
+/// The first line starts after any byte order mark.
+fn start_of_line(text: &str, position: usize) -> usize {
+    match text[..position].rfind('\n') {
+        Some(newline) => newline + 1,
+        None => byte_order_mark_length(text),
+    }
+}
+
+/// A line ends before its line break.
+fn end_of_line(text: &str, position: usize) -> usize {
+    text[position..].find(['\r', '\n']).map_or(text.len(), |distance| position + distance)
+}
+
+fn byte_order_mark_length(text: &str) -> usize {
+    text.len() - text.trim_start_matches('\u{feff}').len()
+}
+
+/// Returns a line's own line break, which the last line may lack.
+fn line_break_of(line: &str) -> &str {
+    let content = line.trim_end_matches(['\r', '\n']);
+    &line[content.len()..]
+}
+
+fn remove_last_newline(text: &mut String) {
+    if let Some(shorter) = text.strip_suffix("\r\n").or(text.strip_suffix('\n')) {
+        text.truncate(shorter.len());
+    }
+}
+
+fn unsupported_layout() -> anyhow::Error {
+    let hint = format!("write the environment in {CONFIG_FILE} as a [table], with a key on each line");
+    Status::Setup.because("config_unsupported", hint)
 }

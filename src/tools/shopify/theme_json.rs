@@ -1,26 +1,28 @@
-//! `fnd-tools theme-json`: what the theme editor stores. Shopify can keep the old content and report success, so each write is read back.
+//! `fnd-tools theme-json`: reads and writes the JSON files in which the theme editor stores its settings.
+//!
+//! Shopify can keep the old content and report success, so each write is read back.
 
-use std::path::PathBuf;
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use base64::Engine as _;
-use serde_json::{Value, json};
+use anyhow::Result;
+use serde_json::Value;
 
 use super::admin::{self, Admin};
-use super::cli::{self, Cli, patiently};
+use super::cli::Cli;
 use super::config::Config;
-use super::content::{content, differences};
-use crate::base::paths;
+use super::read_back::{self, differences, parse_theme_json};
+use super::remote_file::{RemoteFile, Route};
+use crate::tools::dotenv::Dotenv;
+use crate::tools::downloads;
+use crate::tools::failure::Status;
 use crate::tools::file::write_whole;
-use crate::tools::http::{self, Url};
-use crate::tools::report::{self, Status, print, row, say};
-use crate::tools::secrets::Dotenv;
-use crate::tools::{downloads, switches};
+use crate::tools::report::{print, row, say};
+use crate::tools::settings::switches;
 
-const READ: &str = "query($id: ID!, $names: [String!]) { theme(id: $id) { role files(filenames: $names, first: 1) { nodes { body {
-    ... on OnlineStoreThemeFileBodyText { content } ... on OnlineStoreThemeFileBodyBase64 { contentBase64 } ... on OnlineStoreThemeFileBodyUrl { url } } } } } }";
-const WRITE: &str = "mutation($id: ID!, $files: [OnlineStoreThemeFilesUpsertFileInput!]!) { themeFilesUpsert(themeId: $id, files: $files) { userErrors { code message } } }";
+const MAX_DIFFERENCES_SHOWN: usize = 8;
 
+/// The subcommands of `fnd-tools theme-json`.
 #[derive(clap::Subcommand)]
 pub(in crate::tools) enum ThemeJson {
     /// Print a file of any theme
@@ -41,6 +43,7 @@ pub(in crate::tools) enum ThemeJson {
     },
 }
 
+/// The values of `--engine`.
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Engine {
     /// `gql` where there are credentials for it, else `themecli`
@@ -51,13 +54,14 @@ enum Engine {
     Themecli,
 }
 
+/// The flags that name the file and say how to reach it.
 #[derive(clap::Args)]
 pub(in crate::tools) struct Target {
     /// The theme's number
     #[arg(long, value_name = "ID")]
     theme: u64,
     /// Such as templates/product.json
-    #[arg(long, value_name = "PATH", value_parser = theme_file)]
+    #[arg(long, value_name = "PATH", value_parser = parse_theme_path)]
     file: String,
     /// [default: SHOPIFY_STORE, else the one in shopify.theme.toml]
     #[arg(long)]
@@ -68,180 +72,109 @@ pub(in crate::tools) struct Target {
     dotenv: Dotenv,
 }
 
-/// Both engines would take `*` as a wildcard.
-fn theme_file(text: &str) -> Result<String, &'static str> {
-    let path = text.trim_start_matches("./");
-    let is_plain = |name: &str| {
-        !name.is_empty() && !name.starts_with('.') && name.chars().all(|c| c.is_alphanumeric() || "._-@".contains(c))
-    };
-    (path.ends_with(".json") && path.contains('/') && path.split('/').all(is_plain))
-        .then(|| path.to_owned())
-        .ok_or("name a theme's JSON file, such as templates/product.json")
-}
-
 impl ThemeJson {
     pub(in crate::tools) fn run(&self) -> Result<()> {
         let (Self::Get { target, .. } | Self::Set { target, .. }) = self;
         let config = Config::load(None, target.store.as_deref())?;
-        let admin = Admin { store: &config.store, version: None, engine: admin::Engine::Auto, dotenv: &target.dotenv };
-        let remote =
-            Remote { target, admin, cli: Cli { store: &config.store, token: config.theme_token(&target.dotenv)? } };
+        let file = RemoteFile {
+            theme_id: target.theme,
+            path: &target.file,
+            admin: Admin { store: &config.store, version: None, engine: admin::Engine::Auto, dotenv: &target.dotenv },
+            cli: Cli { store: &config.store, token: config.theme_token(&target.dotenv)? },
+        };
         match self {
-            Self::Get { out, .. } => {
-                let out = out
-                    .as_ref()
-                    .map(|out| {
-                        std::env::current_dir()
-                            .map(|here| paths::real(&paths::normalise(&here, &out.to_string_lossy())))
-                    })
-                    .transpose()?;
-                out.iter().try_for_each(|out| downloads::keep_from_git(out))?;
-                let text = remote.either(|engine| remote.read(engine))?.1.ok_or_else(|| {
-                    Status::Refused.because("file_not_found", format!("the theme has no {}", target.file))
-                })?;
-                match out {
-                    Some(out) => std::fs::create_dir_all(out.with_file_name(""))
-                        .map_err(Into::into)
-                        .and_then(|()| write_whole(&out, text.as_bytes()))
-                        .map(|()| say("saved", out.display())),
-                    None => {
-                        print(text.trim_end());
-                        Ok(())
-                    }
-                }
+            Self::Get { out: Some(out), .. } => save(&file, target.engine, out),
+            Self::Get { out: None, .. } => {
+                print(read_existing(&file, target.engine)?.trim_end());
+                Ok(())
             }
-            Self::Set { from, .. } => {
-                let invalid = |cause: &dyn std::fmt::Display| {
-                    Status::Usage.because("invalid_json", format!("{}: {cause}", from.display()))
-                };
-                let text = std::fs::read_to_string(from).map_err(|error| invalid(&error))?;
-                remote.set(text.trim_start_matches('\u{feff}'), &content(&text).map_err(|error| invalid(&error))?)
-            }
+            Self::Set { from, .. } => set(&file, target.engine, from),
         }
     }
 }
 
-struct Remote<'a> {
-    target: &'a Target,
-    admin: Admin<'a>,
-    cli: Cli<'a>,
+impl Engine {
+    /// Does a job by this engine's route, and returns the route that worked with the job's result.
+    ///
+    /// `Auto` falls back on the CLI only for a lack of access, since then nothing has been written.
+    fn run<T>(self, job: impl Fn(Route) -> Result<T>) -> Result<(Route, T)> {
+        if self != Self::Themecli {
+            let outcome = job(Route::AdminApi);
+            let falls_back = self == Self::Auto && outcome.as_ref().is_err_and(admin::is_access_denied);
+            if !falls_back {
+                return Ok((Route::AdminApi, outcome?));
+            }
+        }
+        Ok((Route::ThemeCli, job(Route::ThemeCli)?))
+    }
 }
 
-impl Remote<'_> {
-    /// The engine that worked, and its result. Only a lack of access, which wrote nothing, leads to the second.
-    fn either<T>(&self, job: impl Fn(Engine) -> Result<T>) -> Result<(Engine, T)> {
-        let first = if self.target.engine == Engine::Themecli { Engine::Themecli } else { Engine::Gql };
-        match job(first) {
-            Err(error)
-                if self.target.engine == Engine::Auto
-                    && (report::code(&error) == "no_admin_credentials"
-                        || error.to_string().contains("ACCESS_DENIED")) =>
-            {
-                job(Engine::Themecli).map(|result| (Engine::Themecli, result))
-            }
-            outcome => outcome.map(|result| (first, result)),
-        }
-    }
+fn read_existing(file: &RemoteFile<'_>, engine: Engine) -> Result<String> {
+    let (_, text) = engine.run(|route| file.read(route))?;
+    text.ok_or_else(|| Status::Refused.because("file_not_found", format!("the theme has no {}", file.path)))
+}
 
-    fn query(&self, query: &str, mut variables: Value) -> Result<Value> {
-        variables["id"] = format!("gid://shopify/OnlineStoreTheme/{}", self.target.theme).into();
-        let mut response = self.admin.run(query, &variables)?;
-        match response.get("errors").or(response.get("data").is_none().then_some(&response)) {
-            Some(errors) => Err(Status::Failed.because("graphql_failed", errors)),
-            None => Ok(response["data"].take()),
-        }
-    }
+/// Downloads the file to `out`, which git must not track.
+fn save(file: &RemoteFile<'_>, engine: Engine, out: &Path) -> Result<()> {
+    let out = downloads::real_path(out)?;
+    downloads::keep_from_git(&out)?;
+    let text = read_existing(file, engine)?;
+    std::fs::create_dir_all(out.with_file_name(""))?;
+    write_whole(&out, text.as_bytes())?;
+    say("saved", out.display());
+    Ok(())
+}
 
-    fn theme(&self) -> Result<Value> {
-        let data = self.query(READ, json!({"names": [self.target.file]}))?;
-        Some(data["theme"].clone()).filter(Value::is_object).ok_or_else(|| super::no_theme(self.target.theme))
-    }
+/// Replaces the file with the content of `source`, and reads it back.
+fn set(file: &RemoteFile<'_>, engine: Engine, source: &Path) -> Result<()> {
+    let text = std::fs::read_to_string(source).map_err(|error| invalid_json(source, error))?;
+    let sent = parse_theme_json(&text).map_err(|error| invalid_json(source, error))?;
+    let (route, ()) = engine.run(|route| file.write(route, text.trim_start_matches('\u{feff}')))?;
+    let verified = if switches().is_on("FND_THEME_JSON_VERIFY", true) {
+        verify(file, route, &sent)?;
+        "true"
+    } else {
+        "skipped"
+    };
+    row(&[("file", file.path), ("theme_id", &file.theme_id.to_string()), ("verified", verified)]);
+    Ok(())
+}
 
-    /// `None` if the theme has no such file.
-    fn read(&self, engine: Engine) -> Result<Option<String>> {
-        if engine == Engine::Themecli {
-            let folder = self.cli.pull(self.target.theme, &[&self.target.file], "pull_failed")?;
-            return Ok(std::fs::read_to_string(folder.path().join(&self.target.file)).ok());
-        }
-        let theme = self.theme()?;
-        let part = |key: &str| theme["files"]["nodes"][0]["body"][key].as_str();
-        Ok(match (part("content"), part("contentBase64"), part("url")) {
-            (_, Some(encoded), _) => {
-                Some(String::from_utf8(base64::engine::general_purpose::STANDARD.decode(encoded)?)?)
-            }
-            (.., Some(url)) => Some(
-                http::send(&Url::parse(url).context("the file's address is not https")?, None, None)?.ok("")?.text()?,
-            ),
-            (text, ..) => text.map(str::to_owned),
-        })
+/// Fails unless the theme now has the content that was sent.
+fn verify(file: &RemoteFile<'_>, route: Route, sent: &Value) -> Result<()> {
+    let outcome = read_back::mismatches("FND_THEME_JSON_VERIFY_WAIT", || {
+        let kept = file.read(route)?.and_then(|text| parse_theme_json(&text).ok());
+        Ok(differences(sent, &kept.unwrap_or(Value::Null)))
+    });
+    let mut paths = outcome.map_err(|error| {
+        Status::Unverified.because("verify_read_failed", format!("the write may have landed: {error:#}"))
+    })?;
+    if paths.is_empty() {
+        return Ok(());
     }
+    paths.truncate(MAX_DIFFERENCES_SHOWN);
+    let hint = format!(
+        "the theme does not have the new content; it differs at {}. Check types and values against its schemas",
+        paths.join(", ")
+    );
+    Err(Status::Unverified.because("not_applied", hint))
+}
 
-    fn write(&self, engine: Engine, text: &str) -> Result<()> {
-        let Target { theme, file, .. } = self.target;
-        let refused =
-            |errors: &Value| Status::Failed.because("write_refused", format!("Shopify refused the file: {errors}"));
-        if engine == Engine::Themecli {
-            cli::vet(
-                &self
-                    .cli
-                    .themes()
-                    .map_err(|error| Status::Refused.because("theme_unverifiable", format!("{error:#}")))?,
-                *theme,
-            )?;
-            let folder = tempfile::tempdir()?;
-            std::fs::create_dir_all(folder.path().join(file).with_file_name(""))
-                .and_then(|()| std::fs::write(folder.path().join(file), text))?;
-            let pushed = patiently(|| {
-                self.cli.push(
-                    folder.path(),
-                    &[format!("--theme={theme}"), format!("--only={file}"), "--nodelete".to_owned()],
-                )
-            })?;
-            return pushed.get("errors").map_or(Ok(()), |errors| Err(refused(errors)));
-        }
-        // A theme whose role is not known might be the live one.
-        if self.theme()?["role"].as_str().is_none_or(|role| role == "MAIN") {
-            return Err(super::live_theme());
-        }
-        for attempt in 1.. {
-            let data =
-                self.query(WRITE, json!({"files": [{"filename": file, "body": {"type": "TEXT", "value": text}}]}))?;
-            match &data["themeFilesUpsert"]["userErrors"] {
-                errors if errors[0]["code"] == "THROTTLED" => http::wait(self.cli.store, attempt, None)?,
-                errors if errors[0].is_object() => return Err(refused(errors)),
-                _ => break,
-            }
-        }
-        Ok(())
+/// Reads `--file`. The path must be plain, since both engines would take `*` as a wildcard.
+fn parse_theme_path(text: &str) -> Result<String, &'static str> {
+    let path = text.trim_start_matches("./");
+    let is_json_in_folder = path.ends_with(".json") && path.contains('/');
+    if is_json_in_folder && path.split('/').all(is_plain_name) {
+        Ok(path.to_owned())
+    } else {
+        Err("name a theme's JSON file, such as templates/product.json")
     }
+}
 
-    fn set(&self, text: &str, wanted: &Value) -> Result<()> {
-        let (engine, ()) = self.either(|engine| self.write(engine, text))?;
-        let done = |verified| {
-            row(&[("file", &self.target.file), ("theme_id", &self.target.theme.to_string()), ("verified", verified)])
-        };
-        if !switches().is_on("FND_THEME_JSON_VERIFY", true) {
-            done("skipped");
-            return Ok(());
-        }
-        let differing = || {
-            Ok(differences("", wanted, &self.read(engine)?.and_then(|text| content(&text).ok()).unwrap_or_default()))
-        };
-        match super::read_back("FND_THEME_JSON_VERIFY_WAIT", differing, Vec::is_empty).as_deref() {
-            Ok([]) => done("true"),
-            Ok(paths) => {
-                let hint = format!(
-                    "the theme does not have the new content; it differs at {}. Check types and values against its schemas",
-                    paths[..paths.len().min(8)].join(", ")
-                );
-                return Err(Status::Unverified.because("not_applied", hint));
-            }
-            Err(error) => {
-                return Err(
-                    Status::Unverified.because("verify_read_failed", format!("the write may have landed: {error:#}"))
-                );
-            }
-        }
-        Ok(())
-    }
+fn is_plain_name(name: &str) -> bool {
+    !name.is_empty() && !name.starts_with('.') && name.chars().all(|c| c.is_alphanumeric() || "._-@".contains(c))
+}
+
+fn invalid_json(source: &Path, cause: impl Display) -> anyhow::Error {
+    Status::Usage.because("invalid_json", format!("{}: {cause}", source.display()))
 }

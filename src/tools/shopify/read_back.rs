@@ -1,0 +1,65 @@
+//! Checks that a theme's JSON came back as it was sent. Shopify can keep the old content and report success.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use serde_json::Value;
+
+use crate::tools::settings::switches;
+
+const MAX_WAIT_SECONDS: u64 = 600;
+
+/// Returns the mismatches that `read_and_compare` finds between a theme and what was written to it.
+///
+/// A read straight after a write can still be served the old copy. So one that fails or finds a mismatch is repeated
+/// once, after as many seconds as the switch `wait_switch` says.
+pub(super) fn mismatches(wait_switch: &str, read_and_compare: impl Fn() -> Result<Vec<String>>) -> Result<Vec<String>> {
+    if read_and_compare().is_ok_and(|found| found.is_empty()) {
+        return Ok(Vec::new());
+    }
+    let seconds = switches().number(wait_switch).min(MAX_WAIT_SECONDS);
+    std::thread::sleep(Duration::from_secs(seconds));
+    read_and_compare()
+}
+
+/// Parses a theme's JSON file, without the comment that Shopify puts at the top.
+pub(super) fn parse_theme_json(text: &str) -> Result<Value, serde_json::Error> {
+    let text = text.trim_start_matches('\u{feff}').trim_start();
+    match text.strip_prefix("/*").and_then(|rest| rest.split_once("*/")) {
+        Some((_comment, json)) => serde_json::from_str(json),
+        None => serde_json::from_str(text),
+    }
+}
+
+/// Lists the paths, such as `.order[2]`, at which two values differ. Key order, and `1` against `1.0`, do not count.
+pub(super) fn differences(sent: &Value, kept: &Value) -> Vec<String> {
+    let mut paths = Vec::new();
+    collect_differences("", sent, kept, &mut paths);
+    paths
+}
+
+fn collect_differences(path: &str, sent: &Value, kept: &Value, paths: &mut Vec<String>) {
+    match (sent, kept) {
+        (Value::Object(sent_members), Value::Object(kept_members)) => {
+            let added_keys = kept_members.keys().filter(|key| !sent_members.contains_key(*key));
+            for key in sent_members.keys().chain(added_keys) {
+                collect_differences(&format!("{path}.{key}"), &sent[key], &kept[key], paths);
+            }
+        }
+        (Value::Array(sent_items), Value::Array(kept_items)) if sent_items.len() == kept_items.len() => {
+            for (index, (sent_item, kept_item)) in sent_items.iter().zip(kept_items).enumerate() {
+                collect_differences(&format!("{path}[{index}]"), sent_item, kept_item, paths);
+            }
+        }
+        _ => {
+            if !is_same_value(sent, kept) {
+                let shown_path = if path.is_empty() { "." } else { path };
+                paths.push(shown_path.to_owned());
+            }
+        }
+    }
+}
+
+fn is_same_value(sent: &Value, kept: &Value) -> bool {
+    if sent.is_f64() || kept.is_f64() { sent.as_f64() == kept.as_f64() } else { sent == kept }
+}

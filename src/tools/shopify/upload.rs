@@ -1,0 +1,141 @@
+//! The uploads that make a preview theme: first its code, and then the overlay, which is another theme's settings.
+
+use std::path::Path;
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::cli::{Cli, PushedTheme, retry_if_throttled};
+use super::read_back::{self, differences, parse_theme_json};
+use super::theme_folder::files_in;
+use super::themes::{Theme, ids_named};
+use crate::tools::failure::Status;
+use crate::tools::report::{row, say};
+use crate::tools::settings::switches;
+
+/// The files that merchants change in the theme editor.
+pub(super) const SETTINGS_GLOBS: [&str; 4] =
+    ["config/settings_data.json", "templates/*.json", "templates/**/*.json", "sections/*.json"];
+
+/// Uploads code to an existing theme, and leaves the theme's settings alone.
+pub(super) fn push_code(cli: &Cli<'_>, code: &Path, id: u64) -> Result<PushedTheme> {
+    let mut flags = vec![format!("--theme={id}")];
+    flags.extend(SETTINGS_GLOBS.map(|glob| format!("--ignore={glob}")));
+    retry_if_throttled(|| cli.push(code, &flags))
+}
+
+/// A theme that is to be created.
+///
+/// A push that fails may have made the theme already. The next attempt then goes into that one, and if the last
+/// attempt fails too, it is deleted.
+pub(super) struct NewTheme<'a> {
+    pub(super) cli: &'a Cli<'a>,
+    pub(super) name: &'a str,
+    /// The store's themes before the first push, if they could be listed.
+    pub(super) themes_before: Option<&'a [Theme]>,
+}
+
+impl NewTheme<'_> {
+    pub(super) fn push(&self, code: &Path) -> Result<PushedTheme> {
+        let mut unfinished_id = None;
+        let pushed = retry_if_throttled(|| self.push_once(code, &mut unfinished_id));
+        if pushed.is_err()
+            && let Some(id) = unfinished_id
+        {
+            self.delete_orphan(id);
+        }
+        pushed
+    }
+
+    /// Makes one attempt. `unfinished_id` carries the theme that a failed attempt made over to the next.
+    fn push_once(&self, code: &Path, unfinished_id: &mut Option<u64>) -> Result<PushedTheme> {
+        let flags = match unfinished_id {
+            Some(id) => vec![format!("--theme={id}")],
+            None => vec!["--unpublished".to_owned(), format!("--theme={}", self.name)],
+        };
+        let pushed = self.cli.push(code, &flags);
+        if pushed.is_ok() {
+            return pushed;
+        }
+        match self.ids_made_so_far().as_deref() {
+            Some([]) => {}
+            Some([id]) => *unfinished_id = Some(*id),
+            // Which theme is ours cannot be told, so none is retried or deleted.
+            _ => {
+                let hint = "the push failed, and may have left a theme of that name; \
+                            look at the store before trying again";
+                return Err(Status::Failed.because("push_failed", hint));
+            }
+        }
+        pushed
+    }
+
+    /// Lists the themes of this name that were not there before. It is `None` if either list cannot be had.
+    fn ids_made_so_far(&self) -> Option<Vec<u64>> {
+        let ids_before = ids_named(self.themes_before?, self.name);
+        let mut ids = ids_named(&self.cli.list_themes().ok()?, self.name);
+        ids.retain(|id| !ids_before.contains(id));
+        Some(ids)
+    }
+
+    fn delete_orphan(&self, id: u64) {
+        match self.cli.delete_theme(id) {
+            Ok(()) => row(&[("note", "orphan_deleted"), ("theme_id", &id.to_string())]),
+            Err(_) => row(&[("warn", "orphan_left"), ("theme_id", &id.to_string())]),
+        }
+    }
+}
+
+/// Uploads the settings in `overlay` to a theme, reads them back, and prints how that went as `overlay=STATE`.
+///
+/// Shopify drops a file that names a section or block which the code lacks, and still reports success.
+pub(super) fn push_overlay(cli: &Cli<'_>, overlay: &Path, id: u64) -> Result<()> {
+    if files_in(overlay).is_empty() {
+        say("warn", "overlay_empty");
+        say("overlay", "empty");
+        return Ok(());
+    }
+    let flags = [format!("--theme={id}"), "--nodelete".to_owned()];
+    let pushed = retry_if_throttled(|| cli.push(overlay, &flags))?;
+    if !switches().is_on("FND_CPT_OVERLAY_VERIFY", true) {
+        say("overlay", "skipped");
+        return Ok(());
+    }
+    let dropped = read_back::mismatches("FND_CPT_OVERLAY_VERIFY_WAIT", || {
+        let pulled = cli.pull(id, &SETTINGS_GLOBS, "overlay_unverified")?;
+        Ok(dropped_files(overlay, pulled.path(), &pushed))
+    });
+    let Ok(dropped) = dropped else {
+        say("warn", "overlay_unverified");
+        say("overlay", "unverified");
+        return Ok(());
+    };
+    for file in &dropped {
+        row(&[("warn", "overlay_file_dropped"), ("file", file)]);
+    }
+    say("overlay", if dropped.is_empty() { "ok" } else { "partial" });
+    Ok(())
+}
+
+/// Lists the files of the overlay that the push reported an error for, or that did not come back as they were sent.
+fn dropped_files(overlay: &Path, pulled: &Path, pushed: &PushedTheme) -> Vec<String> {
+    let mut files = files_in(overlay);
+    files.retain(|file| {
+        let was_refused = pushed.report["errors"].get(file).is_some();
+        was_refused || !came_back(&overlay.join(file), &pulled.join(file))
+    });
+    files
+}
+
+/// Whether the two files hold the same JSON. If either is not JSON, it is enough that the pulled one exists.
+fn came_back(sent: &Path, pulled: &Path) -> bool {
+    match (read_json(sent), read_json(pulled)) {
+        (Some(sent), Some(kept)) => differences(&sent, &kept).is_empty(),
+        _ => pulled.is_file(),
+    }
+}
+
+fn read_json(file: &Path) -> Option<Value> {
+    let text = std::fs::read_to_string(file).ok()?;
+    parse_theme_json(&text).ok()
+}

@@ -1,0 +1,155 @@
+//! `fnd-tools worktree`: a checkout of its own for one task, ready for a dev server.
+//!
+//! `repository` adds the worktree, and `local_files` gives it what git does not. This file runs those steps, finds a
+//! port and prints what to do next.
+
+mod local_files;
+mod repository;
+
+use std::net::TcpListener;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use self::repository::Repository;
+use super::failure::Status;
+use super::git::git;
+use super::http::is_alphanumeric_or;
+use super::report::{say, yes_or_no};
+use super::settings::foundation_setting;
+use super::task_notes::{self, DEV_PORT, SESSION_THEME};
+use crate::base::text::shell_quote;
+use crate::runtime;
+
+/// The first port for a task's dev server. That of the main checkout has the one below.
+const FIRST_PORT: u16 = 9293;
+const PORT_COUNT: u16 = 1000;
+const MAX_WORK_ID_BYTES: usize = 100;
+
+/// The arguments of `fnd-tools worktree`.
+#[derive(clap::Args)]
+pub(super) struct Worktree {
+    /// A ticket's key, or a kebab-case slug
+    work_id: String,
+    /// The branch to start from [default: `base-branch` in the project's settings, else develop]
+    #[arg(conflicts_with = "remove")]
+    base: Option<String>,
+    /// Remove the worktree. Its branch, workspace and theme stay
+    #[arg(long)]
+    remove: bool,
+    /// Remove it even with uncommitted changes or a detached HEAD
+    #[arg(long, requires = "remove")]
+    force: bool,
+    /// Do not run `npm ci`
+    #[arg(long, conflicts_with = "remove")]
+    no_install: bool,
+}
+
+impl Worktree {
+    pub(super) fn run(&self) -> Result<()> {
+        check_work_id(&self.work_id)?;
+        let here = std::env::current_dir()?;
+        let repository = Repository::lock(&here)?;
+        if self.remove { self.remove_from(&repository) } else { self.create_in(repository, &here) }
+    }
+
+    /// Creates the worktree, or completes the one that the task has already.
+    fn create_in(&self, repository: Repository, here: &Path) -> Result<()> {
+        let main = repository.main.clone();
+        let path = repository.worktree_path(&self.work_id);
+        let is_reused = repository.lists(&path) && path.is_dir();
+        if !is_reused {
+            repository.add_worktree(&self.work_id, self.base.clone())?;
+        }
+        let this_checkout = git(here, &["rev-parse", "--show-toplevel"])?;
+        let is_unpinned = local_files::provide(&main, Path::new(&this_checkout), &path)?;
+        let port = claim_port(&main, &self.work_id)?;
+        // The port is on record, so a parallel run may now take its turn.
+        drop(repository);
+
+        say("worktree", path.display());
+        say("branch", git(&path, &["branch", "--show-current"])?);
+        say("port", port);
+        say("reused", yes_or_no(is_reused));
+        say("toml_unpinned", yes_or_no(is_unpinned));
+        if !self.no_install {
+            install_packages(&path);
+        }
+        self.print_next_commands(&main, &path, port)
+    }
+
+    /// Prints the commands that enter the worktree and start its dev server.
+    fn print_next_commands(&self, main: &Path, path: &Path, port: u64) -> Result<()> {
+        let dev_command = dev_command()?;
+        let themes = task_notes::read_all(main, SESSION_THEME);
+        let theme = match task_notes::latest_of(&themes, &self.work_id) {
+            Some(id) => id.to_string(),
+            None => "<theme-id>".to_owned(),
+        };
+        say("cd", format!("cd {}", shell_quote(&path.to_string_lossy())));
+        say("dev", format!("{dev_command} --theme {theme} --port {port}"));
+        Ok(())
+    }
+
+    fn remove_from(&self, repository: &Repository) -> Result<()> {
+        let path = repository.worktree_path(&self.work_id);
+        let target = path.to_string_lossy();
+        if !repository.lists(&path) {
+            return Err(Status::Refused.because("no_worktree", format!("{target} is no worktree of this repository")));
+        }
+        if path.is_dir() && !self.force {
+            repository::check_nothing_is_lost(&path)?;
+        }
+        git(&repository.main, &["worktree", "remove", "--force", &target])?;
+        say("removed", target);
+        Ok(())
+    }
+}
+
+/// A work id becomes part of a folder's name and of a branch's, so it must be a plain word.
+fn check_work_id(work_id: &str) -> Result<()> {
+    let starts_plainly = work_id.starts_with(|c: char| c.is_ascii_alphanumeric());
+    if starts_plainly && work_id.len() <= MAX_WORK_ID_BYTES && is_alphanumeric_or(work_id, "-_") {
+        return Ok(());
+    }
+    let hint = "give a ticket's key such as SHOP-42, or a slug such as header-refactor";
+    Err(Status::Usage.because("invalid_work_id", hint))
+}
+
+/// Returns the port in the task's notes, or finds a free one and puts it there.
+fn claim_port(main: &Path, work_id: &str) -> Result<u64> {
+    let claims = task_notes::read_all(main, DEV_PORT);
+    if let Some(port) = task_notes::latest_of(&claims, work_id) {
+        return Ok(port);
+    }
+    // Dev servers start later, so a port that another task has on record is as taken as one in use.
+    let port = (FIRST_PORT..FIRST_PORT + PORT_COUNT)
+        .filter(|port| claims.iter().all(|claim| claim.value != u64::from(*port)))
+        .find(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok())
+        .context("no port is free")?;
+    task_notes::append(main, work_id, DEV_PORT, port.into())?;
+    Ok(port.into())
+}
+
+/// Runs `npm ci` if the worktree has a lock file and no packages yet. A failure is only a warning.
+fn install_packages(worktree: &Path) {
+    if !worktree.join("package-lock.json").exists() || worktree.join("node_modules").exists() {
+        return;
+    }
+    // Standard output is for our `key=value` lines.
+    let installed = Command::new("npm").arg("ci").current_dir(worktree).stdout(std::io::stderr()).status();
+    if !installed.is_ok_and(|status| status.success()) {
+        say("warn", "npm_ci_failed");
+    }
+}
+
+/// Returns the command that starts the dev server: the project's setting, or else the usual one for its profile.
+fn dev_command() -> Result<String> {
+    if let Some(command) = foundation_setting("dev-command")? {
+        return Ok(command);
+    }
+    let profile = runtime::profile().unwrap_or_default();
+    let command = if profile.as_deref() == Some("foundation") { "npm run dev --" } else { "shopify theme dev" };
+    Ok(command.to_owned())
+}
