@@ -1,10 +1,10 @@
-//! `dist`, and the scripts of a release.
+//! `dist`: the folder or branch that holds the plugins with their programs.
 
 use std::process::Command;
 
 use serde_json::json;
 
-use crate::support::{Repo, checkout, component, snapshot};
+use crate::support::{Repo, component, snapshot};
 
 fn guarded() -> Repo {
     let skill = component("", "A");
@@ -84,31 +84,4 @@ fn root_catalogs_can_point_at_the_branch() {
         [source(".cursor-plugin"), source("generated/.claude-plugin")],
         ["./generated/cursor/demo", "./claude/demo"]
     );
-}
-
-#[test]
-#[cfg(target_os = "linux")]
-fn the_installer_checks_what_it_downloads() {
-    let repo = Repo::empty();
-    let platform = format!("linux-{}", std::env::consts::ARCH);
-    for name in [format!("fnd-gen-{platform}"), format!("fnd-hook-{platform}"), "fnd-hook-darwin-x86_64".into()] {
-        repo.write(&format!("assets/{name}"), &name);
-    }
-    let sh = |arguments: &[&str]| {
-        Command::new("sh").args(arguments).current_dir(&repo.root).env("HOME", repo.path("home")).output().unwrap()
-    };
-    let address = format!("file://{}", repo.path("assets").display()).replace(' ', "%20");
-    assert!(sh(&[checkout().join("scripts/release-assets").to_str().unwrap(), "assets", &address]).status.success());
-    let names = |folder: &str| {
-        snapshot(&repo.path(folder)).into_iter().filter(|(_, file)| file.1).map(|(name, _)| name).collect::<Vec<_>>()
-    };
-    sh(&["assets/install.sh"]);
-    assert_eq!(names("home/.local/bin"), ["fnd-gen", "fnd-hook"]);
-    sh(&["assets/install.sh", "--binaries", "all"]);
-    assert_eq!(names("all"), ["fnd-hook-darwin-x86_64".to_owned(), format!("fnd-hook-{platform}")]);
-
-    repo.write(&format!("assets/fnd-hook-{platform}"), "tampered");
-    let refused = sh(&["assets/install.sh", "--dir", "other"]);
-    assert!(String::from_utf8(refused.stderr).unwrap().contains("does not match its checksum"));
-    assert!(snapshot(&repo.path("other")).is_empty());
 }

@@ -4,6 +4,8 @@ mod bump;
 mod dist;
 mod history;
 #[cfg(target_os = "linux")]
+mod install_script;
+#[cfg(target_os = "linux")]
 mod interrupted;
 
 use crate::support::{MANIFEST, Repo, component};

@@ -1,17 +1,20 @@
-//! `qa-stores`.
+//! `qa-stores`: its registry stays private and whole, and a password is printed only on request.
 
 use std::os::unix::fs::PermissionsExt;
 
-use super::{Project, ran};
+use super::project::Project;
+use super::transcript::run;
 
 const REGISTRY: &str = "../home/.config/fnd/qa-stores.json";
 
 #[test]
 fn the_registry_is_private_even_after_it_was_opened_up() {
     let project = Project::new();
+    // The first round creates the file, and the second finds it readable by all.
     for _ in 0..2 {
         project.run("qa-stores set a.myshopify.com").ok();
-        assert_eq!(project.repo.path(REGISTRY).metadata().unwrap().permissions().mode() & 0o777, 0o600);
+        let mode = project.repo.path(REGISTRY).metadata().unwrap().permissions().mode();
+        assert_eq!(mode & 0o777, 0o600);
         project.repo.chmod(REGISTRY, 0o644);
     }
 }
@@ -21,7 +24,7 @@ fn only_get_prints_a_password() {
     let project = Project::new();
     project.repo.write("../typed", "open sesame\n");
     let mut set = project.command("qa-stores set https://A.myshopify.com/cart --alias uat --password-stdin");
-    ran(set.stdin(std::fs::File::open(project.repo.path("../typed")).unwrap())).ok().lacks("sesame");
+    run(set.stdin(std::fs::File::open(project.repo.path("../typed")).unwrap())).ok().lacks("sesame");
     for verb in ["set a.myshopify.com --theme 7:Sale", "list", "list --json", "find sale"] {
         project.run(&format!("qa-stores {verb}")).ok().says("a.myshopify.com").lacks("sesame");
     }
@@ -34,7 +37,7 @@ fn only_get_prints_a_password() {
 #[test]
 fn parallel_changes_lose_nothing() {
     let project = Project::new();
-    project.run_together((0..12).map(|number| format!("qa-stores set s{number}.myshopify.com")));
+    project.run_in_parallel((0..12).map(|number| format!("qa-stores set s{number}.myshopify.com")));
     assert_eq!(project.repo.json(REGISTRY)["stores"].as_object().unwrap().len(), 12);
 }
 

@@ -1,8 +1,8 @@
-//! `worktree`.
+//! `worktree`: what a new worktree gets, and what its removal leaves.
 
 use std::collections::BTreeSet;
 
-use super::{CONFIG, CONFIG_FILE, Project};
+use super::project::{CONFIG, CONFIG_FILE, Project};
 
 #[test]
 fn a_worktree_has_its_own_branch_and_config_and_shares_the_workspace() {
@@ -18,7 +18,8 @@ fn a_worktree_has_its_own_branch_and_config_and_shares_the_workspace() {
     assert_eq!(repo.read(".claude/tasks/SHOP-1/plan.md"), "Plan");
     repo.write(".env", "A=2\n");
     assert_eq!(repo.read("../work-SHOP-1/.env"), "A=1\n");
-    assert_eq!([repo.git("status --porcelain"), repo.git("-C ../work-SHOP-1 status --porcelain")], ["", ""]);
+    assert_eq!(repo.git("status --porcelain"), "");
+    assert_eq!(repo.git("-C ../work-SHOP-1 status --porcelain"), "");
 }
 
 #[test]
@@ -33,8 +34,9 @@ fn a_second_run_keeps_the_port_and_what_was_edited() {
 
 #[test]
 fn parallel_runs_get_different_ports() {
-    let runs = Project::new().run_together((1..=6).map(|number| format!("worktree SHOP-{number} main")));
-    assert_eq!(runs.iter().map(|run| run.value("port")).collect::<BTreeSet<_>>().len(), 6);
+    let runs = Project::new().run_in_parallel((1..=6).map(|number| format!("worktree SHOP-{number} main")));
+    let ports: BTreeSet<_> = runs.iter().map(|run| run.value("port")).collect();
+    assert_eq!(ports.len(), 6);
 }
 
 #[test]
@@ -53,7 +55,8 @@ fn removal_leaves_the_branch_and_the_workspace() {
     let project = Project::new();
     project.run("worktree SHOP-1 main").ok();
     project.run("worktree SHOP-1 --remove").ok();
-    assert!(!project.repo.has("../work-SHOP-1") && project.repo.has(".claude/tasks/SHOP-1/notes.md"));
+    assert!(!project.repo.has("../work-SHOP-1"));
+    assert!(project.repo.has(".claude/tasks/SHOP-1/notes.md"));
     assert_eq!(project.repo.git("branch --list feat/*").trim(), "feat/SHOP-1");
     project.run("worktree SHOP-1 --remove").fails(1, "no_worktree");
 }
