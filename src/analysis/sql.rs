@@ -1,112 +1,207 @@
-//! What SQL statements would destroy. Comments, strings and quoted names are data.
+//! Says what SQL statements would destroy.
+//!
+//! The text is cut into tokens, and each statement is judged by its first words, so that any dialect will do.
+//! Comments, strings and quoted names are data, and never count.
 
+const MAX_TEMPORARY_TABLES: usize = 16;
+const BYTE_ORDER_MARK: char = '\u{feff}';
+/// The verbs that are looked for inside a statement that runs another.
+const HARMFUL_VERBS: [&str; 4] = ["DELETE", "UPDATE", "DROP", "TRUNCATE"];
+/// The words that start a clause which narrows a statement to some of the rows.
+const NARROWING_WORDS: [&str; 4] = ["WHERE", "LIMIT", "JOIN", "TOP"];
+/// After `DROP` or `RENAME`, these name a part of a table that holds no data.
+const PARTS_WITHOUT_DATA: [&str; 10] =
+    ["NOT", "DEFAULT", "CONSTRAINT", "INDEX", "KEY", "FOREIGN", "PRIMARY", "CHECK", "IDENTITY", "EXPRESSION"];
+/// After these, `TYPE` is the name of a column.
+const WORDS_BEFORE_COLUMN_NAME: [&str; 6] = ["ADD", "COLUMN", "ALTER", "EXISTS", "(", ","];
+
+/// The worst that any statement in `text` does.
+pub(crate) fn worst_harm(text: &str) -> Option<Harm> {
+    let tokens = tokenize(text);
+    let tokens: Vec<&str> = tokens.iter().map(String::as_str).collect();
+    let temporary_tables = temporary_tables(&tokens);
+    let statements = tokens.split(|token| *token == ";");
+    statements.filter(|statement| !targets_one_of(statement, &temporary_tables)).filter_map(harm_of_statement).max()
+}
+
+/// What a statement destroys. Harms are ordered by their severity first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Harm {
+pub(crate) struct Harm {
+    pub(crate) severity: Severity,
+    /// What the statement does, in words that go into a message.
+    pub(crate) description: &'static str,
+}
+
+/// How bad a harm is, from the least to the worst.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Severity {
     /// Code that uses the old name or type stops working.
-    Breaks,
-    /// Some of the data goes.
-    Part,
-    /// A whole table or more goes.
-    Whole,
+    BreaksCode,
+    /// Some of the data is lost.
+    LosesData,
+    /// A whole table or more is lost.
+    LosesTable,
 }
 
-/// The worst that the text does, and that in words.
-pub(crate) fn harm(text: &str) -> Option<(Harm, &'static str)> {
-    let tokens = tokens(text);
-    let temporary: Vec<_> = tokens
-        .windows(3)
-        .filter(|words| ["TEMP", "TEMPORARY"].contains(&words[0].as_str()) && words[1] == "TABLE")
-        .map(|words| &words[2])
-        .take(16)
-        .collect();
-    tokens
-        .split(|token| token == ";")
-        .filter(|statement| !matches!(statement, [_, table, name] if table == "TABLE" && temporary.contains(&name)))
-        .filter_map(|statement| judge(&statement.iter().map(String::as_str).collect::<Vec<_>>()))
-        .max()
+impl Harm {
+    const DROPS_TABLE: Self = Self::new(Severity::LosesTable, "drops a table or a database");
+    const EMPTIES_TABLE: Self = Self::new(Severity::LosesTable, "empties a table");
+    const DELETES_ALL_ROWS: Self = Self::new(Severity::LosesTable, "deletes every row of a table");
+    const UPDATES_ALL_ROWS: Self = Self::new(Severity::LosesData, "changes every row of a table");
+    const DROPS_DEPENDENTS: Self = Self::new(Severity::LosesData, "drops an object with what depends on it");
+    const DROPS_COLUMN: Self = Self::new(Severity::LosesData, "drops a column");
+    const RENAMES_TABLE: Self = Self::new(Severity::BreaksCode, "renames a table");
+    const RENAMES_TABLE_OR_COLUMN: Self = Self::new(Severity::BreaksCode, "renames a table or a column");
+    const CHANGES_TYPE: Self = Self::new(Severity::BreaksCode, "changes a column's type");
+
+    const fn new(severity: Severity, description: &'static str) -> Self {
+        Self { severity, description }
+    }
 }
 
-fn judge(words: &[&str]) -> Option<(Harm, &'static str)> {
+/// The names of the temporary tables that the text itself creates. To drop or empty one of these loses nothing.
+fn temporary_tables<'a>(tokens: &[&'a str]) -> Vec<&'a str> {
+    let names = tokens.windows(3).filter_map(|words| match words {
+        ["TEMP" | "TEMPORARY", "TABLE", name] => Some(*name),
+        _ => None,
+    });
+    names.take(MAX_TEMPORARY_TABLES).collect()
+}
+
+/// Whether the statement is just a verb, `TABLE` and one of `tables`.
+fn targets_one_of(statement: &[&str], tables: &[&str]) -> bool {
+    matches!(statement, [_, "TABLE", name] if tables.contains(name))
+}
+
+fn harm_of_statement(words: &[&str]) -> Option<Harm> {
     match words {
-        ["DROP", "TABLE" | "DATABASE" | "SCHEMA" | "KEYSPACE" | "OWNED", _, ..] => {
-            Some((Harm::Whole, "drops a table or a database"))
-        }
-        ["TRUNCATE", name, ..] if *name != "(" => Some((Harm::Whole, "empties a table")),
-        ["DELETE", _, ..] if is_unbounded(words) => Some((Harm::Whole, "deletes every row of a table")),
-        ["UPDATE", ..] if words.contains(&"SET") && is_unbounded(words) => {
-            Some((Harm::Part, "changes every row of a table"))
-        }
-        ["DROP", ..] if words.contains(&"CASCADE") || words.contains(&"USER") || words.contains(&"ROLE") => {
-            Some((Harm::Part, "drops an object with what depends on it"))
-        }
-        ["ALTER", "TABLE", rest @ ..] => {
-            // After these comes a column's name, whatever it reads like. A `TYPE` after that name still counts.
-            let is_name = |at: usize| at > 0 && ["ADD", "COLUMN"].contains(&rest[at - 1]) && rest[at + 1] != "TYPE";
-            rest.windows(2).enumerate().filter(|(at, _)| !is_name(*at)).filter_map(|(_, pair)| alteration(pair)).max()
-        }
-        ["RENAME", "TABLE", ..] => Some((Harm::Breaks, "renames a table")),
+        ["DROP", "TABLE" | "DATABASE" | "SCHEMA" | "KEYSPACE" | "OWNED", _, ..] => Some(Harm::DROPS_TABLE),
+        // With a bracket, it is the function that rounds a number.
+        ["TRUNCATE", name, ..] if *name != "(" => Some(Harm::EMPTIES_TABLE),
+        ["DELETE", _, ..] if affects_every_row(words) => Some(Harm::DELETES_ALL_ROWS),
+        ["UPDATE", ..] if words.contains(&"SET") && affects_every_row(words) => Some(Harm::UPDATES_ALL_ROWS),
+        ["DROP", ..] if drops_dependents(words) => Some(Harm::DROPS_DEPENDENTS),
+        ["ALTER", "TABLE", rest @ ..] => harm_of_alter_table(rest),
+        ["RENAME", "TABLE", ..] => Some(Harm::RENAMES_TABLE),
         // These run the statement that is inside or after them.
         ["WITH" | "BEGIN" | "DO" | "IF", rest @ ..] | ["EXPLAIN", "ANALYZE", rest @ ..] => {
-            let is_upsert = |at: usize| at > 0 && rest[at] == "UPDATE" && ["DO", "KEY"].contains(&rest[at - 1]);
-            let start = (0..rest.len())
-                .find(|at| ["DELETE", "UPDATE", "DROP", "TRUNCATE"].contains(&rest[*at]) && !is_upsert(*at))?;
-            judge(&rest[start..])
+            harm_of_statement(inner_statement(rest)?)
         }
         _ => None,
     }
 }
 
-fn alteration(pair: &[&str]) -> Option<(Harm, &'static str)> {
-    let keeps_data =
-        ["NOT", "DEFAULT", "CONSTRAINT", "INDEX", "KEY", "FOREIGN", "PRIMARY", "CHECK", "IDENTITY", "EXPRESSION"];
+fn drops_dependents(words: &[&str]) -> bool {
+    words.iter().any(|word| matches!(*word, "CASCADE" | "USER" | "ROLE"))
+}
+
+/// The words from the first harmful verb on. The `UPDATE` of an upsert starts no statement.
+fn inner_statement<'a>(words: &'a [&'a str]) -> Option<&'a [&'a str]> {
+    for (at, word) in words.iter().enumerate() {
+        let is_upsert = *word == "UPDATE" && matches!(words[..at], [.., "DO" | "KEY"]);
+        if HARMFUL_VERBS.contains(word) && !is_upsert {
+            return Some(&words[at..]);
+        }
+    }
+    None
+}
+
+/// The worst of the changes that follow `ALTER TABLE`.
+fn harm_of_alter_table(words: &[&str]) -> Option<Harm> {
+    let mut worst = None;
+    for (at, pair) in words.windows(2).enumerate() {
+        // After these words comes a column's name, even if it reads like a keyword.
+        let is_column_name = matches!(words[..at], [.., "ADD" | "COLUMN"]);
+        let is_followed_by_type = pair[1] == "TYPE";
+        if !is_column_name || is_followed_by_type {
+            worst = worst.max(harm_of_alteration(pair));
+        }
+    }
+    worst
+}
+
+/// Judges two neighbouring words of an `ALTER TABLE`.
+fn harm_of_alteration(pair: &[&str]) -> Option<Harm> {
     match pair {
-        ["DROP", what] if !keeps_data.contains(what) => Some((Harm::Part, "drops a column")),
-        ["RENAME", what] if !keeps_data.contains(what) => Some((Harm::Breaks, "renames a table or a column")),
-        [before, "TYPE"] if !["ADD", "COLUMN", "ALTER", "EXISTS", "(", ","].contains(before) => {
-            Some((Harm::Breaks, "changes a column's type"))
-        }
-        ["MODIFY" | "CHANGE", _] => Some((Harm::Breaks, "changes a column's type")),
+        ["DROP", part] if !PARTS_WITHOUT_DATA.contains(part) => Some(Harm::DROPS_COLUMN),
+        ["RENAME", part] if !PARTS_WITHOUT_DATA.contains(part) => Some(Harm::RENAMES_TABLE_OR_COLUMN),
+        [before, "TYPE"] if !WORDS_BEFORE_COLUMN_NAME.contains(before) => Some(Harm::CHANGES_TYPE),
+        ["MODIFY" | "CHANGE", _] => Some(Harm::CHANGES_TYPE),
         _ => None,
     }
 }
 
-/// Whether no condition of the statement's own narrows it.
-fn is_unbounded(words: &[&str]) -> bool {
-    let mut depth = 0;
-    let own = words.iter().copied().map_while(|word| {
-        depth += i32::from(word == "(") - i32::from(word == ")");
-        (depth >= 0).then_some((word, depth))
-    });
-    let condition: Vec<_> = own
-        .skip_while(|(word, depth)| *depth > 0 || !["WHERE", "LIMIT", "JOIN", "TOP"].contains(word))
-        .map(|(word, _)| word)
-        .collect();
-    match condition.split(|word| *word == "RETURNING").next().unwrap_or(&[]) {
+/// Whether the statement has no condition of its own, or one that is always true.
+fn affects_every_row(words: &[&str]) -> bool {
+    let clauses = narrowing_clauses(words);
+    let condition = clauses.split(|word| *word == "RETURNING").next().unwrap_or(&[]);
+    match condition {
         [] | ["WHERE", "TRUE" | "1"] => true,
         ["WHERE", left, "=", right] => left == right,
         _ => false,
     }
 }
 
-/// Words in capitals and single signs. A quoted text is one token, equal to no other.
-fn tokens(mut rest: &str) -> Vec<String> {
-    let mut tokens = Vec::new();
-    let is_word = |c: char| c.is_alphanumeric() || "_.".contains(c);
-    while let Some(first) = rest.chars().next() {
-        let past = |open: usize, close: &str| rest[open..].find(close).map_or(rest.len(), |at| open + at + close.len());
-        let (length, token) = match first {
-            '-' if rest.starts_with("--") => (past(2, "\n"), None),
-            '/' if rest.starts_with("/*") => (past(2, "*/"), None),
-            // A client's own command, such as psql's `\c`, ends with its line.
-            '\\' => (past(1, "\n"), Some(";".to_owned())),
-            '\'' | '"' | '`' => (past(1, &rest[..1]), Some(format!("'{}", tokens.len()))),
-            _ if is_word(first) => {
-                rest.split(|c| !is_word(c)).next().map_or((1, None), |word| (word.len(), Some(word.to_uppercase())))
+/// The words from the statement's first narrowing clause to its end. The clause of a subquery does not count.
+fn narrowing_clauses<'a>(words: &'a [&'a str]) -> &'a [&'a str] {
+    let mut open_brackets = 0_usize;
+    let mut start = None;
+    let mut end = words.len();
+    for (at, word) in words.iter().enumerate() {
+        match *word {
+            "(" => open_brackets += 1,
+            ")" if open_brackets > 0 => open_brackets -= 1,
+            // The statement itself stands in brackets, and ends here.
+            ")" => {
+                end = at;
+                break;
             }
-            _ => (first.len_utf8(), (!first.is_whitespace() && first != '\u{feff}').then(|| first.to_string())),
-        };
-        tokens.extend(token);
-        rest = &rest[length..];
+            _ => {}
+        }
+        if start.is_none() && open_brackets == 0 && NARROWING_WORDS.contains(word) {
+            start = Some(at);
+        }
+    }
+    &words[start.unwrap_or(end)..end]
+}
+
+/// Cuts the text into words, which are put in capitals, and single signs. Comments and white space are left out.
+fn tokenize(text: &str) -> Vec<String> {
+    let mut tokens = Vec::new();
+    let mut rest = text;
+    while let Some(first) = rest.chars().next() {
+        let (sign, after_sign) = rest.split_at(first.len_utf8());
+        if let Some(comment) = rest.strip_prefix("--") {
+            rest = skip_past(comment, "\n");
+        } else if let Some(comment) = rest.strip_prefix("/*") {
+            rest = skip_past(comment, "*/");
+        } else if first == '\\' {
+            // A client's own command, such as psql's `\c`, ends with its line.
+            tokens.push(";".to_owned());
+            rest = skip_past(after_sign, "\n");
+        } else if matches!(first, '\'' | '"' | '`') {
+            // A quoted text is one token, which its number makes equal to no other.
+            tokens.push(format!("'{}", tokens.len()));
+            rest = skip_past(after_sign, sign);
+        } else if is_word_character(first) {
+            let after_word = rest.trim_start_matches(is_word_character);
+            tokens.push(rest[..rest.len() - after_word.len()].to_uppercase());
+            rest = after_word;
+        } else {
+            if !first.is_whitespace() && first != BYTE_ORDER_MARK {
+                tokens.push(sign.to_owned());
+            }
+            rest = after_sign;
+        }
     }
     tokens
+}
+
+fn is_word_character(c: char) -> bool {
+    c.is_alphanumeric() || c == '_' || c == '.'
+}
+
+/// What follows the first `end` in `text`. It is empty if there is no `end`.
+fn skip_past<'a>(text: &'a str, end: &str) -> &'a str {
+    text.split_once(end).map_or("", |(_, after)| after)
 }

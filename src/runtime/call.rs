@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::surroundings::ThisMachine;
 use crate::analysis::shell::{self, Script, TooComplex};
 use crate::base::paths::{self, normalise};
 use crate::project::checkout;
@@ -86,7 +87,11 @@ impl<'a> Call<'a> {
     pub(super) fn script(&self) -> Option<Result<&Script, TooComplex>> {
         let Action::Shell { command } = self.action()? else { return None };
         Some(
-            self.cache.script.get_or_init(|| shell::analyse(command, &self.event.cwd)).as_ref().map_err(|cause| *cause),
+            self.cache
+                .script
+                .get_or_init(|| shell::analyse(command, &self.event.cwd, &ThisMachine))
+                .as_ref()
+                .map_err(|cause| *cause),
         )
     }
 

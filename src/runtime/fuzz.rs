@@ -22,7 +22,7 @@ pub(crate) fn shell(text: &str) {
     for guard in GUARDS {
         super::hooks::run(guard, &call).expect("a verdict");
     }
-    crate::analysis::sql::harm(text);
+    crate::analysis::sql::worst_harm(text);
 }
 
 pub(crate) fn slim(text: &str) {

@@ -9,6 +9,7 @@ pub(crate) mod fuzz;
 mod hooks;
 mod input;
 mod module_link;
+mod surroundings;
 
 use std::process::ExitCode;
 

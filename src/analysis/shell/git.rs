@@ -1,121 +1,175 @@
-//! A `git` command line, with an option table for each verb that needs one.
+//! Reads a `git` command line: its verb, its settings, and the options of the verbs that the guards look at.
 
 use std::path::PathBuf;
 
-use super::options::{self, Parsed};
-use super::{Command, UNKNOWN};
+use super::options::{self, Parsed, ValueOptions};
+use super::script::{Command, UNKNOWN};
+use super::surroundings::Surroundings;
 use crate::base::paths::normalise;
 
-/// Verbs of git itself, which no alias can replace.
-const VERBS: &str = "add am apply archive bisect blame branch bundle cat-file check-ignore checkout cherry cherry-pick clean \
-    clone commit commit-tree config count-objects describe diff diff-files diff-index diff-tree difftool fast-import fetch \
-    filter-branch for-each-ref format-patch fsck gc grep hash-object help hook http-push init interpret-trailers lfs log \
-    ls-files ls-remote ls-tree maintenance merge merge-base mergetool mv name-rev notes prune pull push range-diff read-tree \
-    rebase reflog remote replace reset restore rev-list rev-parse revert rm send-pack shortlog show show-branch show-ref \
-    sparse-checkout stash status submodule switch symbolic-ref tag update-index update-ref var verify-commit version \
-    whatchanged worktree write-tree";
+/// The verbs of git itself, which no alias can replace.
+const BUILT_IN_VERBS: &str = "add am apply archive bisect blame branch bundle cat-file check-ignore checkout cherry \
+    cherry-pick clean clone commit commit-tree config count-objects describe diff diff-files diff-index diff-tree \
+    difftool fast-import fetch filter-branch for-each-ref format-patch fsck gc grep hash-object help hook http-push \
+    init interpret-trailers lfs log ls-files ls-remote ls-tree maintenance merge merge-base mergetool mv name-rev \
+    notes prune pull push range-diff read-tree rebase reflog remote replace reset restore rev-list rev-parse revert \
+    rm send-pack shortlog show show-branch show-ref sparse-checkout stash status submodule switch symbolic-ref tag \
+    update-index update-ref var verify-commit version whatchanged worktree write-tree";
 
-pub(crate) struct Git {
+/// The options that stand between `git` and its verb.
+const GLOBAL_OPTIONS: ValueOptions =
+    ValueOptions::new("cC", &["git-dir", "work-tree", "namespace", "config-env", "attr-source"]);
+const COMMIT_OPTIONS: ValueOptions = ValueOptions::new(
+    "mFcCtu?S?",
+    &[
+        "message",
+        "file",
+        "author",
+        "date",
+        "reedit-message",
+        "reuse-message",
+        "fixup",
+        "squash",
+        "trailer",
+        "template",
+        "cleanup",
+        "pathspec-from-file",
+    ],
+);
+const MERGE_OPTIONS: ValueOptions =
+    ValueOptions::new("mFsXS?", &["message", "file", "strategy", "strategy-option", "into-name", "cleanup"]);
+const PULL_OPTIONS: ValueOptions =
+    ValueOptions::new("sXojr?S?", &["strategy", "strategy-option", "server-option", "depth", "upload-pack", "cleanup"]);
+const PUSH_OPTIONS: ValueOptions =
+    ValueOptions::new("o", &["push-option", "repo", "receive-pack", "exec", "recurse-submodules"]);
+const REBASE_OPTIONS: ValueOptions =
+    ValueOptions::new("sXxCr?S?", &["onto", "exec", "strategy", "strategy-option", "empty", "whitespace"]);
+const AM_OPTIONS: ValueOptions = ValueOptions::new(
+    "CpS?",
+    &["directory", "exclude", "include", "patch-format", "whitespace", "resolvemsg", "quoted-cr"],
+);
+const CHERRY_PICK_OPTIONS: ValueOptions =
+    ValueOptions::new("mXS?", &["mainline", "strategy", "strategy-option", "cleanup"]);
+const COMMIT_TREE_OPTIONS: ValueOptions = ValueOptions::short("mFpS?");
+
+/// A command that runs git, with the global options already applied.
+pub(crate) struct GitCommand {
     pub(crate) verb: String,
+    /// The words after the verb.
     pub(crate) arguments: Vec<String>,
-    /// Settings from `-c` and from the environment, with keys in lower case.
+    /// The keys and values that `-c` and the environment set. The keys are in lower case.
     pub(crate) config: Vec<(String, String)>,
+    /// The folder that git works in, after any `-C`.
     pub(crate) cwd: PathBuf,
 }
 
-impl Git {
+impl GitCommand {
+    /// Reads `command` as a call of git. Returns `None` if it is another program, or has no verb.
     pub(crate) fn of(command: &Command) -> Option<Self> {
-        let names_a_verb =
-            || command.arguments().first().is_some_and(|verb| ["commit", "push"].contains(&verb.as_str()));
-        let (global, rest) = match command.program() {
-            "git" | "git.exe" | "hub" => options::leading(
-                command.arguments(),
-                "cC",
-                &["git-dir", "work-tree", "namespace", "config-env", "attr-source"],
-            ),
-            // As in `$GIT commit`.
-            program if program.contains(UNKNOWN) && names_a_verb() => (Parsed::default(), command.arguments()),
-            program if program.strip_prefix("git-").is_some_and(is_verb) => (Parsed::default(), &command.words[..]),
-            _ => return None,
-        };
-        let variable =
-            |name: &str| command.env.iter().rev().find(|(key, _)| key == name).map(|(_, value)| value.as_str());
-        let numbered = command.env.iter().filter_map(|(name, key)| {
-            Some((
-                key.as_str(),
-                variable(&format!("GIT_CONFIG_VALUE_{}", name.strip_prefix("GIT_CONFIG_KEY_")?)).unwrap_or(""),
-            ))
-        });
-        let packed = variable("GIT_CONFIG_PARAMETERS").unwrap_or("").replace("'='", "=");
-        let pair = |setting| str::split_once(setting, '=').unwrap_or((setting, ""));
-        let settings = global
-            .values(&["c", "config-env"])
-            .chain(packed.split('\'').filter(|setting| !setting.trim().is_empty()))
-            .map(pair)
-            .chain(numbered);
-        let (verb, arguments) = rest.split_first()?;
+        let (global_options, from_verb) = split_at_verb(command)?;
+        let (verb, arguments) = from_verb.split_first()?;
+        let mut cwd = command.cwd.clone();
+        for folder in global_options.values(&["C"]) {
+            cwd = normalise(&cwd, folder);
+        }
         Some(Self {
-            verb: verb.rsplit('/').next().and_then(|name| name.strip_prefix("git-")).unwrap_or(verb).to_owned(),
+            verb: bare_verb(verb).to_owned(),
             arguments: arguments.to_vec(),
-            config: settings.map(|(key, value)| (key.to_lowercase(), value.to_owned())).collect(),
-            cwd: global.values(&["C"]).fold(command.cwd.clone(), |cwd, folder| normalise(&cwd, folder)),
+            config: settings(&global_options, command),
+            cwd,
         })
     }
 
-    /// Whether the verb may be an alias, or another program.
-    pub(crate) fn is_unknown(&self) -> bool {
-        !is_verb(&self.verb)
+    /// Whether git has no such verb of its own, so that it is an alias or another program.
+    pub(crate) fn may_be_alias(&self) -> bool {
+        !is_built_in_verb(&self.verb)
     }
 
+    /// The options and operands after the verb. A verb with no table of its own is read like `commit`.
     pub(crate) fn options(&self) -> Parsed<'_> {
-        let (short, long): (_, &[&str]) = match self.verb.as_str() {
-            "merge" => ("mFsXS?", &["message", "file", "strategy", "strategy-option", "into-name", "cleanup"]),
-            "pull" => {
-                ("sXojr?S?", &["strategy", "strategy-option", "server-option", "depth", "upload-pack", "cleanup"])
-            }
-            "push" => ("o", &["push-option", "repo", "receive-pack", "exec", "recurse-submodules"]),
-            "rebase" => ("sXxCr?S?", &["onto", "exec", "strategy", "strategy-option", "empty", "whitespace"]),
-            "am" => {
-                ("CpS?", &["directory", "exclude", "include", "patch-format", "whitespace", "resolvemsg", "quoted-cr"])
-            }
-            "cherry-pick" | "revert" => ("mXS?", &["mainline", "strategy", "strategy-option", "cleanup"]),
-            "commit-tree" => ("mFpS?", &[]),
-            "rm" | "mv" => ("", &[]),
-            _ => (
-                "mFcCtu?S?",
-                &[
-                    "message",
-                    "file",
-                    "author",
-                    "date",
-                    "reedit-message",
-                    "reuse-message",
-                    "fixup",
-                    "squash",
-                    "trailer",
-                    "template",
-                    "cleanup",
-                    "pathspec-from-file",
-                ],
-            ),
+        let value_options = match self.verb.as_str() {
+            "merge" => MERGE_OPTIONS,
+            "pull" => PULL_OPTIONS,
+            "push" => PUSH_OPTIONS,
+            "rebase" => REBASE_OPTIONS,
+            "am" => AM_OPTIONS,
+            "cherry-pick" | "revert" => CHERRY_PICK_OPTIONS,
+            "commit-tree" => COMMIT_TREE_OPTIONS,
+            "rm" | "mv" => ValueOptions::NONE,
+            _ => COMMIT_OPTIONS,
         };
-        options::parse(&self.arguments, short, long)
+        options::parse(&self.arguments, value_options)
     }
 
-    /// What the verb stands for, from the command line or from the user's git config.
-    pub(super) fn alias(&self) -> Option<String> {
+    /// What the verb stands for, from the command line or else from the user's git config.
+    pub(super) fn alias(&self, surroundings: &dyn Surroundings) -> Option<String> {
         let key = format!("alias.{}", self.verb.to_lowercase());
-        if let Some((_, definition)) = self.config.iter().rev().find(|(name, _)| *name == key) {
-            return Some(definition.clone());
+        match last_value(&self.config, &key) {
+            Some(definition) => Some(definition.to_owned()),
+            None => surroundings.git_setting(&self.cwd, &key),
         }
-        // Rare enough that starting git costs nothing on the usual path.
-        let mut git = std::process::Command::new("git");
-        git.args(["config", "--get", &key]).current_dir(&self.cwd);
-        let found = crate::base::process::run(git, String::new(), std::time::Duration::from_secs(1)).ok()?;
-        (found.status == 0).then_some(found.stdout)
     }
 }
 
-fn is_verb(word: &str) -> bool {
-    VERBS.split_whitespace().any(|verb| verb == word)
+/// The shell command that an alias's definition stands for. After `!` comes shell code; anything else is for git.
+pub(crate) fn alias_as_shell_command(definition: &str) -> String {
+    match definition.strip_prefix('!') {
+        Some(script) => script.to_owned(),
+        None => format!("git {definition}"),
+    }
+}
+
+/// Git's global options and the words from the verb on, if the program is git.
+fn split_at_verb(command: &Command) -> Option<(Parsed<'_>, &[String])> {
+    let program = command.program();
+    let arguments = command.arguments();
+    if matches!(program, "git" | "git.exe" | "hub") {
+        return Some(options::parse_leading(arguments, GLOBAL_OPTIONS));
+    }
+    // As in `$GIT commit`.
+    if program.contains(UNKNOWN) && arguments.first().is_some_and(|verb| verb == "commit" || verb == "push") {
+        return Some((Parsed::default(), arguments));
+    }
+    // As in `git-commit`, where the program's name holds the verb.
+    if program.strip_prefix("git-").is_some_and(is_built_in_verb) {
+        return Some((Parsed::default(), &command.words));
+    }
+    None
+}
+
+/// Turns `/usr/lib/git-core/git-commit` into `commit`, and leaves a plain verb as it is.
+fn bare_verb(word: &str) -> &str {
+    word.rsplit('/').next().and_then(|name| name.strip_prefix("git-")).unwrap_or(word)
+}
+
+/// The settings that a command gives git, in options and in the two forms of environment variable.
+fn settings(global_options: &Parsed<'_>, command: &Command) -> Vec<(String, String)> {
+    let mut settings: Vec<_> = global_options.values(&["c", "config-env"]).map(parse_setting).collect();
+
+    // This variable holds a list of `'key=value'` or `'key'='value'`.
+    let parameters = last_value(&command.env, "GIT_CONFIG_PARAMETERS").unwrap_or("").replace("'='", "=");
+    settings.extend(parameters.split('\'').filter(|setting| !setting.trim().is_empty()).map(parse_setting));
+
+    for (variable, key) in &command.env {
+        let Some(number) = variable.strip_prefix("GIT_CONFIG_KEY_") else { continue };
+        let value = last_value(&command.env, &format!("GIT_CONFIG_VALUE_{number}")).unwrap_or("");
+        settings.push((key.to_lowercase(), value.to_owned()));
+    }
+    settings
+}
+
+/// Splits `Key=value` into its key, in lower case, and its value.
+fn parse_setting(setting: &str) -> (String, String) {
+    let (key, value) = setting.split_once('=').unwrap_or((setting, ""));
+    (key.to_lowercase(), value.to_owned())
+}
+
+/// The value of `name` in a list where a later entry overrides an earlier one.
+fn last_value<'a>(entries: &'a [(String, String)], name: &str) -> Option<&'a str> {
+    let (_, value) = entries.iter().rfind(|(key, _)| key == name)?;
+    Some(value)
+}
+
+fn is_built_in_verb(word: &str) -> bool {
+    BUILT_IN_VERBS.split_whitespace().any(|verb| verb == word)
 }

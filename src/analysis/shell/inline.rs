@@ -1,56 +1,129 @@
 //! Finds the calls in code that a command hands to Python, Node, Perl or Ruby.
+//!
+//! The code is not parsed. A scanner knows just enough of each language to step over its strings and comments.
 
-use super::Command;
+use super::script::Command;
+
+/// The length of a backslash and the byte that it escapes.
+const ESCAPE_LENGTH: usize = 2;
+const TRIPLE_QUOTES: [&[u8]; 2] = [b"'''", b"\"\"\""];
+/// After one of these signs, a `/` starts a regular expression and does not divide.
+const SIGNS_BEFORE_REGEX: &[u8] = b"(,=~";
 
 /// What follows the `(` of each call whose name ends in one of `names`. Strings and comments hold no calls.
 pub(crate) fn calls<'a>(command: &Command, code: &'a str, names: &[&str]) -> Vec<&'a str> {
-    let (is_python, is_javascript) =
-        (command.program().starts_with("python"), ["node", "bun", "deno"].contains(&command.program()));
-    let (bytes, mut at, mut found) = (code.as_bytes(), 0, Vec::new());
-    // The depth of braces in each `${...}` that is open in a template string.
-    let mut braces: Vec<usize> = Vec::new();
-    while let Some(byte) = bytes.get(at) {
-        let (before, rest) = (&bytes[..at], &bytes[at..]);
-        let until = |start: usize, ends: &[&[u8]]| start + length_through(&rest[start..], ends);
-        at += match (byte, braces.last_mut()) {
-            (b'(', _) if names.iter().any(|name| before.ends_with(name.as_bytes())) => {
-                found.push(&code[at + 1..]);
-                1
-            }
-            (b'\\', _) => 2,
-            (b'#', _) if !is_javascript && !before.ends_with(b"$") => until(1, &[b"\n"]),
-            (b'/', _) if is_javascript && rest.starts_with(b"//") => until(2, &[b"\n"]),
-            (b'/', _) if is_javascript && rest.starts_with(b"/*") => until(2, &[b"*/"]),
-            // A regular expression may hold a lone quote.
-            (b'/', _) if !is_python && before.trim_ascii_end().last().is_some_and(|last| b"(,=~".contains(last)) => {
-                until(1, &[b"/", b"\n"])
-            }
-            _ if is_python && (rest.starts_with(b"'''") || rest.starts_with(b"\"\"\"")) => until(3, &[&rest[..3]]),
-            (b'\'' | b'"', _) => until(1, &[&rest[..1], b"\n"]),
-            (b'`', _) | (b'}', Some(0)) if is_javascript => {
-                braces.truncate(braces.len() - usize::from(*byte == b'}'));
-                let length = until(1, &[b"`", b"${"]);
-                braces.extend(rest[..length].ends_with(b"${").then_some(0));
-                length
-            }
-            (b'{' | b'}', Some(depth)) => {
-                *depth = if *byte == b'{' { *depth + 1 } else { *depth - 1 };
-                1
-            }
-            _ => 1,
-        };
+    let mut scanner = Scanner { language: Language::of(command), open_braces: Vec::new() };
+    let mut found = Vec::new();
+    let mut at = 0;
+    while at < code.len() {
+        let (before, rest) = code.as_bytes().split_at(at);
+        if rest.starts_with(b"(") && names.iter().any(|name| before.ends_with(name.as_bytes())) {
+            found.push(&code[at + 1..]);
+        }
+        at += scanner.step_over(before, rest);
     }
     found
 }
 
-/// The length up to and with the first of `ends` that no backslash escapes; with none, all.
-fn length_through(text: &[u8], ends: &[&[u8]]) -> usize {
-    let mut at = 0;
-    while at < text.len() {
-        if let Some(end) = ends.iter().find(|end| text[at..].starts_with(end)) {
-            return at + end.len();
+#[derive(Clone, Copy, PartialEq)]
+enum Language {
+    Python,
+    JavaScript,
+    /// Perl, Ruby and whatever else has `#` comments and regular expressions between slashes.
+    Other,
+}
+
+impl Language {
+    fn of(command: &Command) -> Self {
+        match command.program() {
+            "node" | "bun" | "deno" => Self::JavaScript,
+            program if program.starts_with("python") => Self::Python,
+            _ => Self::Other,
         }
-        at += if text[at] == b'\\' { 2 } else { 1 };
+    }
+}
+
+/// Tells code from the strings and comments in it.
+struct Scanner {
+    language: Language,
+    /// For each `${...}` that is open in a JavaScript template string, how many braces are open inside it.
+    open_braces: Vec<usize>,
+}
+
+impl Scanner {
+    /// The length of the string, comment or escape at the start of `rest`, or 1 for a byte of plain code.
+    fn step_over(&mut self, before: &[u8], rest: &[u8]) -> usize {
+        let is_javascript = self.language == Language::JavaScript;
+        match rest {
+            [b'\\', ..] => ESCAPE_LENGTH,
+            // Perl's `$#` starts no comment.
+            [b'#', ..] if !is_javascript && !before.ends_with(b"$") => span_length(rest, b"#", &[b"\n"]),
+            [b'/', b'/', ..] if is_javascript => span_length(rest, b"//", &[b"\n"]),
+            [b'/', b'*', ..] if is_javascript => span_length(rest, b"/*", &[b"*/"]),
+            // A regular expression may hold a lone quote.
+            [b'/', ..] if self.may_start_regex(before) => span_length(rest, b"/", &[b"/", b"\n"]),
+            [quote @ (b'\'' | b'"'), ..] => self.string_length(rest, *quote),
+            [b'`', ..] if is_javascript => self.step_over_template_text(rest, b"`"),
+            [b'{', ..] => {
+                if let Some(open) = self.open_braces.last_mut() {
+                    *open += 1;
+                }
+                1
+            }
+            [b'}', ..] => self.step_over_closing_brace(rest),
+            _ => 1,
+        }
+    }
+
+    fn may_start_regex(&self, before: &[u8]) -> bool {
+        self.language != Language::Python
+            && before.trim_ascii_end().last().is_some_and(|sign| SIGNS_BEFORE_REGEX.contains(sign))
+    }
+
+    /// A string ends with its line at the latest, unless it is in Python's triple quotes.
+    fn string_length(&self, rest: &[u8], quote: u8) -> usize {
+        if self.language == Language::Python
+            && let Some(quotes) = TRIPLE_QUOTES.into_iter().find(|quotes| rest.starts_with(quotes))
+        {
+            return span_length(rest, quotes, &[quotes]);
+        }
+        span_length(rest, &[quote], &[&[quote], b"\n"])
+    }
+
+    /// The brace that closes a `${...}` leads back into the text of its template string.
+    fn step_over_closing_brace(&mut self, rest: &[u8]) -> usize {
+        match self.open_braces.last_mut() {
+            Some(0) => {
+                self.open_braces.pop();
+                self.step_over_template_text(rest, b"}")
+            }
+            Some(open) => {
+                *open -= 1;
+                1
+            }
+            None => 1,
+        }
+    }
+
+    /// A template string's text runs to its end, or to the next `${`, where code starts again.
+    fn step_over_template_text(&mut self, rest: &[u8], opener: &[u8]) -> usize {
+        let length = span_length(rest, opener, &[b"`", b"${"]);
+        if rest[..length].ends_with(b"${") {
+            self.open_braces.push(0);
+        }
+        length
+    }
+}
+
+/// The length of the span that starts with `opener` and ends with the first of `closers` that no backslash escapes.
+/// A span that is never closed takes the whole text.
+fn span_length(text: &[u8], opener: &[u8], closers: &[&[u8]]) -> usize {
+    let mut at = opener.len();
+    while at < text.len() {
+        if let Some(closer) = closers.iter().find(|closer| text[at..].starts_with(closer)) {
+            return at + closer.len();
+        }
+        at += if text[at] == b'\\' { ESCAPE_LENGTH } else { 1 };
     }
     text.len()
 }

@@ -1,76 +1,194 @@
 //! Splits a program's arguments into options and operands, as getopt does.
+//!
+//! The caller lists only the options that take a value, in a `ValueOptions`. Every other option is a flag.
 
+use std::slice::Iter;
+
+/// A long option may be shortened to this many characters.
+const SHORTEST_ABBREVIATION: usize = 3;
+
+/// Reads all the arguments. Options may stand anywhere before `--`.
+pub(crate) fn parse(arguments: &[String], value_options: ValueOptions) -> Parsed<'_> {
+    let mut reader = Reader::new(arguments, value_options);
+    while reader.read_up_to_operand() == Stop::Operand {
+        reader.parsed.operands.extend(reader.words.next().map(String::as_str));
+    }
+    reader.parsed
+}
+
+/// Reads only the options before the first operand, as a program that runs another does.
+/// Returns them, and the words from that operand on.
+pub(crate) fn parse_leading(arguments: &[String], value_options: ValueOptions) -> (Parsed<'_>, &[String]) {
+    let mut reader = Reader::new(arguments, value_options);
+    reader.read_up_to_operand();
+    (reader.parsed, reader.words.as_slice())
+}
+
+/// The words from the first operand on.
+pub(super) fn skip_leading(arguments: &[String], value_options: ValueOptions) -> &[String] {
+    let (_, rest) = parse_leading(arguments, value_options);
+    rest
+}
+
+/// Those of a program's options that take a value.
+#[derive(Clone, Copy)]
+pub(crate) struct ValueOptions {
+    short: &'static str,
+    long: &'static [&'static str],
+}
+
+impl ValueOptions {
+    /// For a program whose options are all flags.
+    pub(crate) const NONE: Self = Self::new("", &[]);
+
+    /// `short` holds one letter for each short option, and `long` the names of the long ones, without dashes.
+    ///
+    /// A `?` after a letter makes its value optional, so that it counts only when attached. With `"mS?"`, each of
+    /// `-m text`, `-mtext` and `-Skey` has a value, while in `-S key` the second word is an operand.
+    pub(crate) const fn new(short: &'static str, long: &'static [&'static str]) -> Self {
+        Self { short, long }
+    }
+
+    /// Like `new`, for a program whose long options are all flags.
+    pub(crate) const fn short(letters: &'static str) -> Self {
+        Self::new(letters, &[])
+    }
+
+    /// Like `new`, for a program whose short options are all flags.
+    pub(crate) const fn long(names: &'static [&'static str]) -> Self {
+        Self::new("", names)
+    }
+
+    fn kind_of(self, letter: char) -> ShortKind {
+        match self.short.split_once(letter) {
+            None => ShortKind::Flag,
+            Some((_, after)) if after.starts_with('?') => ShortKind::OptionalValue,
+            Some(_) => ShortKind::RequiredValue,
+        }
+    }
+
+    /// The listed long option that `name` spells out or abbreviates.
+    fn full_name(self, name: &str) -> Option<&'static str> {
+        let exact = self.long.iter().copied().find(|full| *full == name);
+        if exact.is_some() || name.len() < SHORTEST_ABBREVIATION {
+            return exact;
+        }
+        self.long.iter().copied().find(|full| full.starts_with(name))
+    }
+}
+
+/// Whether a short option takes a value.
+enum ShortKind {
+    Flag,
+    OptionalValue,
+    RequiredValue,
+}
+
+/// A program's options and operands, each in the order given.
 #[derive(Default)]
 pub(crate) struct Parsed<'a> {
-    pub(crate) options: Vec<Opt<'a>>,
+    pub(crate) options: Vec<ParsedOption<'a>>,
     pub(crate) operands: Vec<&'a str>,
 }
 
-pub(crate) struct Opt<'a> {
-    /// Without dashes. A shortened long option that takes a value has its full name.
+impl<'a> Parsed<'a> {
+    /// Whether an option with any of these names is given.
+    pub(crate) fn has(&self, names: &[&str]) -> bool {
+        self.options.iter().any(|option| names.contains(&option.name))
+    }
+
+    /// The values of all the options with these names.
+    pub(crate) fn values(&self, names: &[&str]) -> impl Iterator<Item = &'a str> {
+        self.options.iter().filter(|option| names.contains(&option.name)).filter_map(|option| option.value)
+    }
+
+    /// The first value that an option with any of these names has.
+    pub(crate) fn first_value(&self, names: &[&str]) -> Option<&'a str> {
+        self.values(names).next()
+    }
+}
+
+/// One option as it was given.
+pub(crate) struct ParsedOption<'a> {
+    /// Its name without dashes. A shortened long option that takes a value has its full name.
     pub(crate) name: &'a str,
     pub(crate) is_long: bool,
     pub(crate) value: Option<&'a str>,
 }
 
-impl<'a> Parsed<'a> {
-    pub(crate) fn has(&self, names: &[&str]) -> bool {
-        self.options.iter().any(|option| names.contains(&option.name))
+/// Goes through the arguments from left to right.
+struct Reader<'a> {
+    value_options: ValueOptions,
+    /// The words that are not read yet.
+    words: Iter<'a, String>,
+    parsed: Parsed<'a>,
+}
+
+/// Why a run of options has ended.
+#[derive(PartialEq)]
+enum Stop {
+    /// The next word is an operand, and more options may follow it.
+    Operand,
+    /// The words have run out, or `--` has made operands of all the rest.
+    EndOfOptions,
+}
+
+impl<'a> Reader<'a> {
+    fn new(arguments: &'a [String], value_options: ValueOptions) -> Self {
+        Self { value_options, words: arguments.iter(), parsed: Parsed::default() }
     }
 
-    pub(crate) fn values(&self, names: &[&str]) -> impl Iterator<Item = &'a str> {
-        self.options.iter().filter(|option| names.contains(&option.name)).filter_map(|option| option.value)
-    }
-}
-
-/// `short` and `long` are the options that take a value. In `short`, a letter before `?` takes one only if it is attached.
-pub(crate) fn parse<'a>(arguments: &'a [String], short: &str, long: &[&'a str]) -> Parsed<'a> {
-    read(arguments, short, long, false).0
-}
-
-/// Stops at the first operand, as a program that runs another does, and returns the words from there on.
-pub(crate) fn leading<'a>(arguments: &'a [String], short: &str, long: &[&'a str]) -> (Parsed<'a>, &'a [String]) {
-    read(arguments, short, long, true)
-}
-
-fn read<'a>(
-    arguments: &'a [String],
-    short: &str,
-    long: &[&'a str],
-    stop_at_operand: bool,
-) -> (Parsed<'a>, &'a [String]) {
-    let (mut parsed, mut words) = (Parsed::default(), arguments.iter());
-    loop {
-        let rest = words.as_slice();
-        let Some(word) = words.next() else { return (parsed, rest) };
-        if word == "--" || word == "--end-of-options" {
-            parsed.operands.extend(words.clone().map(String::as_str));
-            return (parsed, words.as_slice());
-        } else if let Some(option) = word.strip_prefix("--") {
-            let (name, attached) = option.split_once('=').map_or((option, None), |(name, value)| (name, Some(value)));
-            let full = long
-                .iter()
-                .find(|full| **full == name)
-                .or_else(|| long.iter().find(|full| name.len() > 2 && full.starts_with(name)));
-            let value = attached.or_else(|| full.and_then(|_| words.next()).map(String::as_str));
-            parsed.options.push(Opt { name: full.copied().unwrap_or(name), is_long: true, value });
-        } else if let Some(cluster) = word.strip_prefix('-').filter(|cluster| !cluster.is_empty()) {
-            for (at, letter) in cluster.char_indices() {
-                let (name, attached) = cluster[at..].split_at(letter.len_utf8());
-                let takes = short.split_once(letter).map(|(_, after)| after.starts_with('?'));
-                let value = match takes {
-                    Some(false) if attached.is_empty() => words.next().map(String::as_str),
-                    takes => takes.map(|_| attached),
-                };
-                parsed.options.push(Opt { name, is_long: false, value });
-                if takes.is_some() {
-                    break;
-                }
+    /// Reads options for as long as there are any, and leaves the operand after them unread.
+    fn read_up_to_operand(&mut self) -> Stop {
+        while let Some(word) = self.words.as_slice().first() {
+            if word == "-" || !word.starts_with('-') {
+                return Stop::Operand;
             }
-        } else if stop_at_operand {
-            return (parsed, rest);
-        } else {
-            parsed.operands.push(word);
+            self.words.next();
+            if word == "--" || word == "--end-of-options" {
+                self.parsed.operands.extend(self.words.clone().map(String::as_str));
+                break;
+            }
+            match word.strip_prefix("--") {
+                Some(option) => self.read_long(option),
+                None => self.read_cluster(&word["-".len()..]),
+            }
         }
+        Stop::EndOfOptions
+    }
+
+    /// Reads what follows `--`: a name, or `name=value`.
+    fn read_long(&mut self, option: &'a str) {
+        let (name, mut value) = split_assignment(option);
+        let full_name = self.value_options.full_name(name);
+        if value.is_none() && full_name.is_some() {
+            value = self.words.next().map(String::as_str);
+        }
+        self.parsed.options.push(ParsedOption { name: full_name.unwrap_or(name), is_long: true, value });
+    }
+
+    /// Reads the letters of a word such as `-rfo`. The first one that takes a value takes the rest of the word.
+    fn read_cluster(&mut self, cluster: &'a str) {
+        for (at, letter) in cluster.char_indices() {
+            let (name, attached) = cluster[at..].split_at(letter.len_utf8());
+            let value = match self.value_options.kind_of(letter) {
+                ShortKind::Flag => {
+                    self.parsed.options.push(ParsedOption { name, is_long: false, value: None });
+                    continue;
+                }
+                ShortKind::RequiredValue if attached.is_empty() => self.words.next().map(String::as_str),
+                ShortKind::RequiredValue | ShortKind::OptionalValue => Some(attached),
+            };
+            self.parsed.options.push(ParsedOption { name, is_long: false, value });
+            return;
+        }
+    }
+}
+
+/// Splits `name=value` in two. A word without `=` is a name that has no value.
+pub(super) fn split_assignment(word: &str) -> (&str, Option<&str>) {
+    match word.split_once('=') {
+        Some((name, value)) => (name, Some(value)),
+        None => (word, None),
     }
 }

@@ -1,9 +1,11 @@
 //! `attribution-guard`: keeps AI co-author trailers and generated-with footers out of commit messages.
 
-use crate::analysis::shell::git::Git;
-use crate::analysis::shell::{Command, Script, UNKNOWN, options};
+use crate::analysis::shell::git::GitCommand;
+use crate::analysis::shell::options::{self, ValueOptions};
+use crate::analysis::shell::{Command, Script, UNKNOWN};
 use crate::protocol::Host;
 use crate::protocol::reply::Reply;
+use crate::runtime::surroundings::ThisMachine;
 
 const TRAILERS: [&str; 7] = [
     "co-authored-by",
@@ -46,20 +48,20 @@ pub(super) fn judge(script: &Script) -> Option<Reply> {
 
 /// The texts that a command would put in a commit message.
 fn messages(script: &Script, command: &Command) -> Vec<String> {
-    let git = Git::of(command);
+    let git = GitCommand::of(command);
     let (parsed, cwd) = match (&git, command.program(), command.arguments()) {
-        (Some(git), ..) if ["commit", "merge", "commit-tree"].contains(&git.verb.as_str()) || git.is_unknown() => {
+        (Some(git), ..) if ["commit", "merge", "commit-tree"].contains(&git.verb.as_str()) || git.may_be_alias() => {
             (git.options(), &git.cwd)
         }
         (_, "gh", [pr, merge, rest @ ..]) if pr == "pr" && merge == "merge" => {
-            (options::parse(rest, "bFt", &["body", "body-file", "subject"]), &command.cwd)
+            (options::parse(rest, ValueOptions::new("bFt", &["body", "body-file", "subject"])), &command.cwd)
         }
         _ => return Vec::new(),
     };
     let inline = parsed.values(&["m", "message", "trailer", "b", "body"]).map(str::to_owned);
     let files = parsed
         .values(&["F", "file", "body-file", "t", "template"])
-        .filter_map(|path| script.content(command, cwd, path));
+        .filter_map(|path| script.content(command, cwd, path, &ThisMachine));
     let prepared = ["MERGE_MSG", "SQUASH_MSG"]
         .iter()
         .filter_map(|name| script.written(cwd, &format!(".git/{name}")))

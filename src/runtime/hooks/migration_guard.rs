@@ -57,7 +57,7 @@ fn harm(text: &str, is_sql: bool) -> Option<&'static str> {
     // In a program, the statements are inside its strings.
     let strings = ['`', '"', '\''].into_iter().flat_map(|quote| up.split(quote).skip(1).step_by(2));
     let statements = [up].into_iter().chain(strings.filter(|_| !is_sql));
-    statements.filter_map(sql::harm).max().map(|(_, what)| what).or_else(|| {
+    statements.filter_map(sql::worst_harm).max().map(|harm| harm.description).or_else(|| {
         let lines =
             up.lines().filter(|line| !["#", "//", "--"].iter().any(|comment| line.trim_start().starts_with(comment)));
         let code = lines.collect::<String>().replace('_', "").to_lowercase();

@@ -4,18 +4,21 @@ use serde_json::Value;
 
 use super::files::Places;
 use super::{Risk, ask, deny};
-use crate::analysis::shell::{Command, Script, inline, options};
-use crate::analysis::sql::{self, Harm};
+use crate::analysis::shell::options::{self, ValueOptions};
+use crate::analysis::shell::{Command, Script, inline};
+use crate::analysis::sql::{self, Severity};
 use crate::base::paths::normalise;
+use crate::runtime::surroundings::ThisMachine;
 
 const SQL_CLIENTS: &str = "psql pgcli mysql mariadb mycli sqlite3 sqlite duckdb sqlcmd sqlplus clickhouse clickhouse-client cqlsh cockroach \
     snowsql bq turso wrangler prisma supabase pscale usql";
 
 fn statements(text: &str) -> Option<Risk> {
-    match sql::harm(text)? {
-        (Harm::Whole, what) => deny(what),
-        (Harm::Part, what) => ask(what),
-        (Harm::Breaks, _) => None,
+    let harm = sql::worst_harm(text)?;
+    match harm.severity {
+        Severity::LosesTable => deny(harm.description),
+        Severity::LosesData => ask(harm.description),
+        Severity::BreaksCode => None,
     }
 }
 
@@ -25,7 +28,9 @@ pub(super) fn judge(script: &Script, command: &Command, places: &Places<'_>) -> 
     match program {
         "dropdb" => deny("drops a database"),
         "mysqladmin" if arguments.iter().any(|word| word == "drop") => deny("drops a database"),
-        "pg_restore" | "mongorestore" if options::parse(arguments, "dhUpj", &[]).has(&["c", "clean", "drop"]) => {
+        "pg_restore" | "mongorestore"
+            if options::parse(arguments, ValueOptions::short("dhUpj")).has(&["c", "clean", "drop"]) =>
+        {
             ask("replaces a database's tables")
         }
         "redis-cli" | "valkey-cli" => {
@@ -54,9 +59,11 @@ pub(super) fn judge(script: &Script, command: &Command, places: &Places<'_>) -> 
             None
         }
         _ if SQL_CLIENTS.split_whitespace().any(|client| client == program) => {
-            let parsed = options::parse(arguments, "ceqQfi", &["command", "execute", "query", "file"]);
-            let files =
-                parsed.values(&["f", "i", "file"]).filter_map(|path| script.content(command, &command.cwd, path));
+            let parsed =
+                options::parse(arguments, ValueOptions::new("ceqQfi", &["command", "execute", "query", "file"]));
+            let files = parsed
+                .values(&["f", "i", "file"])
+                .filter_map(|path| script.content(command, &command.cwd, path, &ThisMachine));
             let inline = parsed.options.iter().filter_map(|option| option.value).chain(parsed.operands.iter().copied());
             // A file often drops what it then creates, as a dump does.
             let in_files = files

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::expendable::{self, LITTER, REGENERABLE};
 use super::{Risk, ask, deny};
-use crate::analysis::shell::{Command, UNKNOWN, found_paths, inline, options};
+use crate::analysis::shell::options::{self, ValueOptions};
+use crate::analysis::shell::{Command, UNKNOWN, found_paths, inline};
 use crate::base::paths::normalise;
 use crate::base::wildcard::is_in;
 use crate::project::checkout;
@@ -30,7 +31,7 @@ impl<'a> Places<'a> {
         let removal = |paths: &[&str], is_recursive| {
             paths.iter().filter_map(|path| self.removal(&command.cwd, path, is_recursive)).max()
         };
-        let parsed = |short| options::parse(arguments, short, &[]);
+        let parsed = |short| options::parse(arguments, ValueOptions::short(short));
         match command.program().split('@').next().unwrap_or("") {
             "rm" | "grm" | "unlink" => {
                 let parsed = parsed("");
@@ -55,7 +56,8 @@ impl<'a> Places<'a> {
                 removal(&paths.iter().map(String::as_str).collect::<Vec<_>>(), true)
             }
             "rsync" => {
-                let parsed = options::parse(arguments, "ef", &["exclude", "include", "filter", "rsh"]);
+                let parsed =
+                    options::parse(arguments, ValueOptions::new("ef", &["exclude", "include", "filter", "rsh"]));
                 let deletes = parsed.options.iter().any(|option| option.name.starts_with("del"))
                     && !parsed.has(&["n", "dry-run"]);
                 match parsed.operands.last().filter(|_| deletes)? {
@@ -144,7 +146,7 @@ impl<'a> Places<'a> {
     }
 
     fn permissions(&self, command: &Command) -> Option<Risk> {
-        let parsed = options::parse(command.arguments(), "", &[]);
+        let parsed = options::parse(command.arguments(), ValueOptions::NONE);
         let (setting, paths) = parsed.operands.split_first().filter(|_| parsed.has(&["R", "recursive"]))?;
         let is_drastic = command.program() != "chmod"
             || ["777", "666", "000", "a+rwx", "a+w", "o+w", "ugo+rwx"].iter().any(|mode| setting.ends_with(mode));

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use super::files::Places;
 use super::{Risk, ask, deny};
 use crate::analysis::shell::Command;
-use crate::analysis::shell::git::Git;
-use crate::analysis::shell::options::{self, Parsed};
+use crate::analysis::shell::git::GitCommand;
+use crate::analysis::shell::options::{self, Parsed, ValueOptions};
 use crate::base::paths;
 use crate::base::wildcard::{is_in, wildcard};
 use crate::project::checkout;
@@ -34,7 +34,7 @@ impl<'a> Judge<'a> {
     }
 
     pub(super) fn judge(&mut self, command: &Command) -> Option<Risk> {
-        let git = Git::of(command)?;
+        let git = GitCommand::of(command)?;
         let short = match git.verb.as_str() {
             "checkout" | "switch" => "bBcC",
             "restore" => "s",
@@ -46,8 +46,10 @@ impl<'a> Judge<'a> {
         };
         let parsed = options::parse(
             &git.arguments,
-            short,
-            &["source", "exclude", "push-option", "repo", "expire", "expire-unreachable", "depth", "branch"],
+            ValueOptions::new(
+                short,
+                &["source", "exclude", "push-option", "repo", "expire", "expire-unreachable", "depth", "branch"],
+            ),
         );
         let (has, first) = (|names: &[&str]| parsed.has(names), parsed.operands.first().copied().unwrap_or(""));
         let is_now = |names: &[&str]| parsed.values(names).any(|time| ["now", "all", "0"].contains(&time));
@@ -97,13 +99,13 @@ impl<'a> Judge<'a> {
         }
     }
 
-    fn is_throwaway(&self, git: &Git, command: &Command) -> bool {
+    fn is_throwaway(&self, git: &GitCommand, command: &Command) -> bool {
         let points_elsewhere = command.words.iter().any(|word| is_in("--git-dir* --work-tree*", word))
             || command.env.iter().any(|(name, _)| is_in("GIT_DIR GIT_WORK_TREE", name));
         !points_elsewhere && self.throwaway.iter().any(|folder| git.cwd.starts_with(folder))
     }
 
-    fn checkout(&mut self, git: &Git, parsed: &Parsed<'_>) -> Option<Risk> {
+    fn checkout(&mut self, git: &GitCommand, parsed: &Parsed<'_>) -> Option<Risk> {
         let created = parsed.values(&["b", "B", "c", "C"]).next();
         // A branch's name may look like a file's, and git takes the branch.
         let is_path = |word: &&str| {
@@ -130,7 +132,7 @@ impl<'a> Judge<'a> {
         None
     }
 
-    fn push(&self, git: &Git, parsed: &Parsed<'_>) -> Option<Risk> {
+    fn push(&self, git: &GitCommand, parsed: &Parsed<'_>) -> Option<Risk> {
         let is_forced = parsed.has(&["f", "force", "force-with-lease"]);
         if parsed.has(&["mirror"]) || is_forced && parsed.has(&["all", "branches"]) {
             return deny("forces every branch of the remote, the protected ones too");

@@ -6,7 +6,8 @@ mod files;
 mod git;
 mod services;
 
-use crate::analysis::shell::{Command, FETCHED, Script, options};
+use crate::analysis::shell::options::{self, ValueOptions};
+use crate::analysis::shell::{Command, FETCHED, Script};
 use crate::protocol::event::{Action, ToolCall};
 use crate::protocol::reply::Reply;
 use crate::runtime::call::Call;
@@ -64,7 +65,8 @@ fn judge(call: &Call<'_>, script: &Script) -> Option<Risk> {
 fn remote_script(command: &Command) -> Option<Risk> {
     let is_interpreter =
         ["python", "node", "perl", "ruby", "php", "pwsh"].contains(&command.program().trim_end_matches(['2', '3']));
-    let parsed = is_interpreter.then(|| options::leading(command.arguments(), "cemprE", &["eval", "print"]));
+    let parsed = is_interpreter
+        .then(|| options::parse_leading(command.arguments(), ValueOptions::new("cemprE", &["eval", "print"])));
     let runs_input = parsed.is_some_and(|(parsed, rest)| match parsed.options.iter().find_map(|option| option.value) {
         Some(code) => code.starts_with(crate::analysis::shell::UNKNOWN) && code.contains(FETCHED),
         None => command.stdin.contains(FETCHED) && rest.first().is_none_or(|script| script == "-"),

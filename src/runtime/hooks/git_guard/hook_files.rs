@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use crate::analysis::shell::git::Git;
-use crate::analysis::shell::{Command, Script, UNKNOWN, edited_in_place, options};
+use crate::analysis::shell::git::GitCommand;
+use crate::analysis::shell::options::{self, ValueOptions};
+use crate::analysis::shell::{Command, Script, UNKNOWN, edited_in_place};
 use crate::base::paths::normalise;
 use crate::base::wildcard::wildcard;
 
@@ -17,7 +18,7 @@ const MANAGER_CONFIGS: [&str; 5] =
     [".pre-commit-config.yaml", "lefthook.yml", "lefthook.yaml", ".lefthook.yml", ".overcommit.yml"];
 
 pub(super) fn disarmed(script: &Script, command: &Command) -> Option<String> {
-    let git = Git::of(command);
+    let git = GitCommand::of(command);
     let cwd = git.as_ref().map_or(&command.cwd, |git| &git.cwd);
     let (removed, replaced) = match &git {
         Some(git) if ["rm", "mv"].contains(&git.verb.as_str()) && !git.options().has(&["n", "dry-run"]) => {
@@ -74,15 +75,17 @@ pub(super) fn disarmed(script: &Script, command: &Command) -> Option<String> {
 fn touched(command: &Command) -> (Vec<String>, Vec<String>) {
     let arguments = command.arguments();
     let owned = |paths: &[&str]| paths.iter().map(|path| (*path).to_owned()).collect::<Vec<_>>();
-    let operands = |short, long| owned(&options::parse(arguments, short, long).operands);
+    let operands = |short, long| owned(&options::parse(arguments, ValueOptions::new(short, long)).operands);
     match command.program() {
         "rm" | "unlink" | "rmdir" | "shred" | "trash" | "trash-put" | "rimraf" => (operands("", &[]), Vec::new()),
         "truncate" => (operands("sr", &["size", "reference"]), Vec::new()),
         program @ ("mv" | "cp" | "ln" | "install" | "rsync") => {
             let parsed = options::parse(
                 arguments,
-                if program == "rsync" { "e" } else { "tSmog" },
-                &["target-directory", "suffix", "mode", "exclude"],
+                ValueOptions::new(
+                    if program == "rsync" { "e" } else { "tSmog" },
+                    &["target-directory", "suffix", "mode", "exclude"],
+                ),
             );
             let named = parsed.values(&["t", "target-directory"]).next().map(|folder| (folder, &parsed.operands[..]));
             let Some((target, sources)) =

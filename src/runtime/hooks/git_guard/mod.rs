@@ -2,10 +2,12 @@
 
 mod hook_files;
 
-use crate::analysis::shell::git::Git;
-use crate::analysis::shell::{self, Command, Script, options};
+use crate::analysis::shell::git::{GitCommand, alias_as_shell_command};
+use crate::analysis::shell::options::{self, ValueOptions};
+use crate::analysis::shell::{self, Command, Script};
 use crate::base::dotenv::as_flag;
 use crate::protocol::reply::Reply;
+use crate::runtime::surroundings::ThisMachine;
 use crate::state::switches::{Scope, entry, scope};
 
 const INSTEAD: &str = "Run the command with the hooks on, and fix what they report. If a hook itself is broken, say so and let the user decide.";
@@ -23,7 +25,7 @@ pub(super) fn judge(script: &Script) -> Option<Reply> {
 }
 
 fn bypass(script: &Script) -> Option<String> {
-    script.commands.iter().find_map(|command| match Git::of(command) {
+    script.commands.iter().find_map(|command| match GitCommand::of(command) {
         Some(git) => git_bypass(&git, command).or_else(|| hook_files::disarmed(script, command)),
         None => manager_bypass(command)
             .or_else(|| lasting_export(script, command))
@@ -31,7 +33,7 @@ fn bypass(script: &Script) -> Option<String> {
     })
 }
 
-fn git_bypass(git: &Git, command: &Command) -> Option<String> {
+fn git_bypass(git: &GitCommand, command: &Command) -> Option<String> {
     let verb = git.verb.as_str();
     if PLUMBING.contains(&verb) {
         return Some(format!("`git {verb}` goes around the repository's hooks"));
@@ -39,7 +41,7 @@ fn git_bypass(git: &Git, command: &Command) -> Option<String> {
     if verb == "config" {
         return config_bypass(git, command);
     }
-    if !GATED_VERBS.contains(&verb) && !git.is_unknown() {
+    if !GATED_VERBS.contains(&verb) && !git.may_be_alias() {
         return None;
     }
     let mut flag = None;
@@ -78,8 +80,11 @@ fn skips_hooks(name: &str, value: &str) -> bool {
     }
 }
 
-fn config_bypass(git: &Git, command: &Command) -> Option<String> {
-    let parsed = options::parse(&git.arguments, "f", &["file", "blob", "type", "default", "comment", "value"]);
+fn config_bypass(git: &GitCommand, command: &Command) -> Option<String> {
+    let parsed = options::parse(
+        &git.arguments,
+        ValueOptions::new("f", &["file", "blob", "type", "default", "comment", "value"]),
+    );
     let (action, operands) = match &parsed.operands[..] {
         [action, rest @ ..] if !action.contains('.') && *action != "core" => (*action, rest),
         operands => (
@@ -98,8 +103,9 @@ fn config_bypass(git: &Git, command: &Command) -> Option<String> {
         return Some(format!("changing `{}` can point git away from the repository's hooks", operands[0]));
     }
     let definition = operands.get(1).filter(|_| action == "set" && key.starts_with("alias."))?;
-    let text = definition.strip_prefix('!').map_or_else(|| format!("git {definition}"), str::to_owned);
-    bypass(&shell::analyse(&text, &command.cwd).ok()?).map(|how| format!("the alias hides a bypass: {how}"))
+    let text = alias_as_shell_command(definition);
+    bypass(&shell::analyse(&text, &command.cwd, &ThisMachine).ok()?)
+        .map(|how| format!("the alias hides a bypass: {how}"))
 }
 
 fn manager_bypass(command: &Command) -> Option<String> {

@@ -1,0 +1,41 @@
+//! Plays the shell: follows a script as a shell would, and records each command in place of starting it.
+//!
+//! `state` defines the `Shell`. The other files add methods to it, which call each other as the language nests:
+//!
+//! - `statements` walks the syntax tree, with `redirects` and `variables`. `recovery` stands in where there is no tree.
+//! - `words` and `parameters` expand a command's words, with the help of `marks`.
+//! - `programs` records the command and works out its output. It leaves the commands that change the shell to
+//!   `builtins`, and those that run other commands to `wrappers`, `interpreters` and `git_commands`.
+//!
+//! A method named `run_...` only ever pretends to run something, and returns what that would print.
+
+mod builtins;
+mod git_commands;
+mod interpreters;
+mod marks;
+mod parameters;
+mod programs;
+mod recovery;
+mod redirects;
+mod state;
+mod statements;
+mod variables;
+mod words;
+mod wrappers;
+
+use std::path::Path;
+
+use self::state::Shell;
+use super::limits::{MAX_COMMAND_BYTES, TooComplex};
+use super::script::{Script, unknown};
+use super::surroundings::Surroundings;
+
+/// Works out what `text` would run, if a shell were given it in the folder `cwd`.
+pub(crate) fn analyse(text: &str, cwd: &Path, surroundings: &dyn Surroundings) -> Result<Script, TooComplex> {
+    if text.len() > MAX_COMMAND_BYTES {
+        return Err(TooComplex::Size);
+    }
+    let mut shell = Shell::new(cwd, surroundings);
+    shell.run_text(text, &unknown())?;
+    Ok(shell.script)
+}

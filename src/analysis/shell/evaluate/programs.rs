@@ -1,0 +1,137 @@
+//! Records a command, and works out what it prints and which files it writes, where that can be known.
+
+use std::mem;
+
+use super::state::{Outcome, Shell};
+use crate::analysis::shell::find::SOME_FILES;
+use crate::analysis::shell::git::GitCommand;
+use crate::analysis::shell::in_place::edited_in_place;
+use crate::analysis::shell::options::{self, ValueOptions};
+use crate::analysis::shell::printing::{echo, printf};
+use crate::analysis::shell::script::{Command, FileWrite, fetched, unknown};
+
+const CURL_OPTIONS: ValueOptions = ValueOptions::new("oHdXuA", &["output"]);
+const WGET_OPTIONS: ValueOptions = ValueOptions::new("O", &["output"]);
+
+impl Shell<'_> {
+    /// Adds a command to the script, follows what it does, and sends its output where its redirects say.
+    pub(super) fn invoke(&mut self, mut command: Command) -> Outcome {
+        let env_values = command.env.iter().map(|(_, value)| value);
+        self.budget.spend_on_copies(command.words.iter().chain([&command.stdin]).chain(env_values))?;
+
+        let mut recorded = command.clone();
+        if command.program() == "tee" {
+            recorded.writes.extend(files_of_tee(&command));
+        }
+        let index = self.script.commands.len();
+        self.script.commands.push(recorded);
+
+        // The commands that this one starts print through it, so they do not write its files a second time.
+        command.writes.clear();
+        let output = self.nested(|shell| shell.run_function_or_program(&command))?;
+        self.deliver_output(index, output)
+    }
+
+    fn run_function_or_program(&mut self, command: &Command) -> Outcome {
+        // A function or alias is taken out while it runs, so that one that names itself comes to an end.
+        if let Some((name, body)) = command.words.first().and_then(|name| self.scope.functions.remove_entry(name)) {
+            let output = self.run_function(&body, command);
+            self.scope.functions.insert(name, body);
+            return output;
+        }
+        match GitCommand::of(command) {
+            Some(git) => self.run_git(&git, command),
+            None => self.run_program(command),
+        }
+    }
+
+    /// Runs a function's body in this shell, with the arguments and environment of its `call`.
+    fn run_function(&mut self, body: &str, call: &Command) -> Outcome {
+        let outer_positional = self.scope.positional.replace(call.arguments().to_vec());
+        let outer_exported = mem::replace(&mut self.scope.exported, call.env.clone());
+        let output = self.run_text(body, &call.stdin);
+        self.scope.positional = outer_positional;
+        self.scope.exported = outer_exported;
+        output
+    }
+
+    fn run_program(&mut self, command: &Command) -> Outcome {
+        let arguments = command.arguments();
+        let output = match command.program() {
+            "echo" => echo(arguments),
+            "printf" => printf(arguments),
+            "cat" => self.cat(command),
+            // Any part of the input may come through these, so all of it is taken to.
+            "tee" | "head" | "tail" | "sort" | "uniq" | "fold" | "fmt" | "envsubst" => command.stdin.clone(),
+            "pwd" => command.cwd.display().to_string(),
+            "which" => arguments.last().cloned().unwrap_or_default(),
+            "mktemp" => format!("/tmp/tmp.{}", self.script.commands.len()),
+            "ls" => ls(arguments),
+            "base64" if options::parse(arguments, ValueOptions::NONE).has(&["d", "D", "decode"]) => fetched(),
+            "curl" | "wget" => self.download(command),
+            ":" | "true" => String::new(),
+            "cd" | "pushd" | "export" | "declare" | "typeset" | "unset" | "alias" | "set" | "read" | "cp" | "mv" => {
+                self.change_state(command);
+                String::new()
+            }
+            _ => self.run_editor_or_wrapper(command)?,
+        };
+        Ok(output)
+    }
+
+    /// An edit in place leaves its files' content unknown. Any other program may be one that runs commands.
+    fn run_editor_or_wrapper(&mut self, command: &Command) -> Outcome {
+        let edited_files = edited_in_place(command);
+        if edited_files.is_empty() {
+            return self.run_wrapper(command);
+        }
+        for path in edited_files {
+            self.script.write_file(&command.cwd, path, unknown());
+        }
+        Ok(String::new())
+    }
+
+    fn cat(&self, command: &Command) -> String {
+        let paths = options::parse(command.arguments(), ValueOptions::NONE).operands;
+        if paths.is_empty() {
+            return command.stdin.clone();
+        }
+        let mut output = String::new();
+        for path in paths {
+            if path == "-" {
+                output += &command.stdin;
+            } else {
+                output += &self.script.written_or_unknown(&command.cwd, path);
+            }
+        }
+        output
+    }
+
+    /// Notes that the files that `curl` or `wget` saves hold downloaded text, as its output does.
+    fn download(&mut self, command: &Command) -> String {
+        let is_curl = command.program() == "curl";
+        let parsed = options::parse(command.arguments(), if is_curl { CURL_OPTIONS } else { WGET_OPTIONS });
+        let mut paths: Vec<_> = parsed.values(&["o", "O", "output"]).collect();
+        // With `-O`, curl names the file after its address; wget does so without it.
+        let saves_under_remote_name = if is_curl { parsed.has(&["O"]) } else { !parsed.has(&["O"]) };
+        if saves_under_remote_name {
+            paths.extend(parsed.operands.iter().filter_map(|address| address.rsplit('/').next()));
+        }
+        for path in paths {
+            self.script.write_file(&command.cwd, path, fetched());
+        }
+        fetched()
+    }
+}
+
+fn files_of_tee(command: &Command) -> Vec<FileWrite> {
+    let parsed = options::parse(command.arguments(), ValueOptions::NONE);
+    let append = parsed.has(&["a", "append"]);
+    parsed.operands.into_iter().map(|path| FileWrite { path: path.to_owned(), append }).collect()
+}
+
+/// `ls` is taken to print its operands, or without any, some of the files here.
+fn ls(arguments: &[String]) -> String {
+    let names = options::parse(arguments, ValueOptions::NONE).operands.join("\n");
+    if names.is_empty() { SOME_FILES.to_owned() } else { names }
+}

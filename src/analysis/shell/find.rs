@@ -1,0 +1,51 @@
+//! Describes the paths that `find` would print, as wildcard patterns.
+
+const MAX_ROOTS: usize = 8;
+const MAX_NAMES: usize = 8;
+const NAME_TESTS: [&str; 3] = ["-name", "-iname", "-path"];
+/// The endings of the other tests that pick only some files, such as `-mtime` and `-size`.
+const NARROWING_TEST_ENDINGS: [&str; 8] = ["time", "min", "newer", "size", "empty", "regex", "user", "perm"];
+const EVERY_FILE: &str = "*";
+/// Stands for some of a folder's files. It matches any name, yet a guard can tell it from `EVERY_FILE`.
+pub(super) const SOME_FILES: &str = "?*";
+
+/// Patterns for what `find` would print: each name that it looks for, below each folder that it searches.
+pub(crate) fn found_paths(arguments: &[String]) -> Vec<String> {
+    let names = name_patterns(arguments);
+    let roots = arguments.iter().take_while(|word| !word.starts_with(['-', '!', '(']));
+    let mut paths = Vec::new();
+    for root in roots.take(MAX_ROOTS) {
+        // A search of `.git` reaches the hooks, which are what the guards look for there.
+        let subfolder = if root.trim_end_matches('/').ends_with(".git") { "/hooks" } else { "" };
+        paths.extend(names.iter().map(|name| format!("{root}{subfolder}/{name}")));
+    }
+    paths
+}
+
+/// The names that `find` looks for, or a wildcard if it picks by no name.
+fn name_patterns(arguments: &[String]) -> Vec<&str> {
+    let name_tests = (0..arguments.len()).filter(|at| picks_by_name(arguments, *at));
+    let names: Vec<_> = name_tests.filter_map(|at| arguments.get(at + 1)).map(String::as_str).take(MAX_NAMES).collect();
+    if !names.is_empty() {
+        names
+    } else if arguments.iter().any(|word| is_narrowing_test(word)) {
+        vec![SOME_FILES]
+    } else {
+        vec![EVERY_FILE]
+    }
+}
+
+/// Whether the word at `at` is a test of names that picks files. A negated or pruned one leaves files out instead.
+fn picks_by_name(arguments: &[String], at: usize) -> bool {
+    let (before, from_test) = arguments.split_at(at);
+    if !NAME_TESTS.contains(&from_test[0].as_str()) {
+        return false;
+    }
+    let is_negated = before.last().is_some_and(|word| word == "!" || word == "-not");
+    let is_pruned = from_test.windows(2).any(|pair| pair[0] == "-prune" && (pair[1] == "-o" || pair[1] == "-or"));
+    !is_negated && !is_pruned
+}
+
+fn is_narrowing_test(word: &str) -> bool {
+    word.starts_with('-') && NARROWING_TEST_ENDINGS.iter().any(|ending| word.ends_with(ending))
+}
