@@ -1,6 +1,9 @@
 //! `*.md.hbs` in the source, and a project's own templates.
 
-use crate::support::{Repo, component};
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use crate::support::{Repo, checkout, component, snapshot};
 
 #[test]
 fn helpers_and_partials_speak_each_hosts_language() {
@@ -89,4 +92,191 @@ fn a_condition_on_an_unknown_name_is_an_error_unless_a_partial_may_be_given_it()
     assert_eq!(with("{{> p}}", "{{#if codex}}{{/if}}"), ["error template templates/partials/p.md.hbs:1"]);
     let known = "{{#if (and plugin.version (eq host.id \"codex\") (lookup host \"id\"))}}{{#each fields.models}}{{#if codex}}{{/if}}{{/each}}{{/if}}{{> p}}";
     assert_eq!(with(known, "{{#if brief}}{{/if}}"), [""; 0]);
+}
+
+#[test]
+fn overrides_that_print_fields_give_the_built_in_output() {
+    let repo = every_template_in_use();
+    let built_in = generated(&repo);
+    for (name, text) in host_templates() {
+        repo.write(&format!("templates/{name}"), with_fields(&name, &text));
+    }
+    repo.write("templates/model-map.md.hbs", MODEL_MAP_WITH_FIELDS);
+    assert_eq!(generated(&repo), built_in);
+}
+
+#[test]
+fn a_copy_of_each_built_in_template_gives_the_same_output() {
+    let repo = every_template_in_use();
+    let built_in = generated(&repo);
+    for (name, text) in host_templates() {
+        repo.write(&format!("templates/{name}"), text);
+    }
+    repo.write("templates/model-map.md.hbs", built_in_template("model-map.md.hbs"));
+    assert_eq!(generated(&repo), built_in);
+}
+
+#[test]
+fn changing_one_line_of_a_copy_changes_just_that() {
+    assert_only_change("codex/agent.toml.hbs", "codex/demo/agents/scout.toml", "name = ", "title = ");
+    assert_only_change("cursor/rule.mdc.hbs", "cursor/demo/rules/demo-style.mdc", "Apply: true", "Apply: false");
+    assert_only_change("cursor/hooks.json.hbs", "cursor/demo/hooks/hooks-cursor.json", "\"version\": 1", "\"v\": 2");
+    assert_only_change("claude/hooks.json.hbs", "claude/demo/hooks/hooks.json", "\"timeout\":", "\"seconds\":");
+    assert_only_change("opencode/plugin.js.hbs", "opencode/demo/plugin.js", "\"hidden\":", "\"secret\":");
+}
+
+#[test]
+fn the_fixture_of_these_tests_uses_every_host_template() {
+    let repo = every_template_in_use();
+    let names: Vec<_> = host_templates().into_keys().collect();
+    for name in &names {
+        repo.write(&format!("templates/{name}"), "{{unknown}}");
+    }
+    let expected: Vec<_> = names.iter().map(|name| format!("error template templates/{name}:1")).collect();
+    let mut errors = repo.diagnostics();
+    errors.retain(|found| found.starts_with("error"));
+    assert_eq!(errors, expected);
+}
+
+#[test]
+fn tidying_keeps_the_authors_nulls_and_numbers() {
+    let files = generated(&every_template_in_use());
+    for path in [".claude-plugin/marketplace.json", "claude/demo/hooks/hooks.json", "opencode/demo/plugin.js"] {
+        assert!(files[path].contains("\"unset\": null"), "{path}");
+        assert_eq!(files[path].matches(": null").count(), 1, "{path}");
+    }
+    assert!(files["opencode/demo/plugin.js"].contains("\"temperature\": 0.21291890726713458"));
+    assert!(!files["cursor/demo/.cursor-plugin/plugin.json"].contains("null"));
+}
+
+#[test]
+fn an_override_is_tidied_only_if_it_is_not_strict_json() {
+    let repo = Repo::plugin(&[]);
+    let manifest = "codex/demo/.codex-plugin/plugin.json";
+    repo.write("templates/codex/plugin.json.hbs", r#"{"name": {{json manifest.name}}, "a": null}"#);
+    assert_eq!(generated(&repo)[manifest], r#"{"name": "demo", "a": null}"#);
+    repo.write("templates/codex/plugin.json.hbs", r#"{"name": {{json manifest.name}}, "a": null, "b": [",]",],}"#);
+    assert_eq!(generated(&repo)[manifest], "{\n  \"name\": \"demo\",\n  \"b\": [\n    \",]\"\n  ]\n}\n");
+    for broken in [r#"{"a": 1 "b": 2,}"#, "{,}", "[1,,]", "[1,] 2", &"[".repeat(100_000)] {
+        repo.write("templates/codex/plugin.json.hbs", broken);
+        assert_eq!(repo.diagnostics(), ["error template templates/codex/plugin.json.hbs"]);
+    }
+}
+
+#[test]
+fn toml_and_yaml_take_scalars_and_named_arguments() {
+    let prose = "{{toml plugin.name}} {{toml 3}} {{toml model_map.hosts}}\n{{toml on=host}}\n{{yaml of=plugin}}";
+    let repo = Repo::plugin(&[("references/a.md.hbs", prose)]).built();
+    let expected = r#""demo" 3 ["Cursor", "Codex CLI", "OpenCode"]
+[on]
+id = "claude"
+title = "Claude Code"
+of:
+  name: demo
+  version: "#;
+    let rendered = repo.read("generated/claude/demo/references/a.md");
+    assert!(rendered.contains(expected), "{rendered}");
+}
+
+const MODEL_MAP_WITH_FIELDS: &str = "\
+| Claude Code | Cursor | Codex CLI | OpenCode |
+|---|---|---|---|
+{{#each fields.models}}
+| {{alias}} | {{cursor}} | {{codex}} | {{opencode}} |
+{{/each}}
+
+An alias with no row uses the session's model.
+";
+
+/// A marketplace whose one plugin needs every template of every host.
+fn every_template_in_use() -> Repo {
+    let servers = r#"{"mcpServers": {
+        "local": {"command": "${CLAUDE_PLUGIN_ROOT}/run", "args": ["${KEY:-a}"], "env": {"A": "b"}},
+        "remote": {"type": "http", "url": "https://example.com", "headers": {"Authorization": "Bearer ${TOKEN}"}}
+    }}"#;
+    let language_servers = r#"{
+        "go": {"command": "gopls", "extensionToLanguage": {".go": "go"}, "initializationOptions": {"unset": null}}
+    }"#;
+    let hooks = r#"{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true", "unset": null}]}]}}"#;
+    let catalog =
+        r#"{"name": "shop", "unset": null, "owner": {"name": "A"}, "plugins": [{"name": "demo", "source": "./demo"}]}"#;
+    let skill = component("disable-model-invocation: true\nlicense: ''\nmetadata: {a: 1}\npaths: ['*.rs']", "Go.");
+    let repo = Repo::marketplace(&[
+        ("demo/skills/go/SKILL.md", &skill),
+        ("demo/commands/ship.md", &component("model: opus", "Ship.")),
+        ("demo/agents/scout.md", &component("model: opus\ntools: WebFetch\ncolor: red", "Look.\nReport.\n")),
+        ("demo/hooks/style.md", "---\ninject: session\n---\nBe brief."),
+        ("demo/hooks/hooks.json", hooks),
+        ("demo/.mcp.json", servers),
+        ("demo/.lsp.json", language_servers),
+        ("demo/run", ""),
+    ]);
+    repo.write("source-plugin/.claude-plugin/marketplace.json", catalog);
+    repo.config(
+        r#"
+[models.opus]
+codex = { model = "large", effort = "high" }
+
+[plugins.demo.hooks]
+git-guard = {}
+
+[plugins.demo.agents.scout]
+cursor = { model = "own" }
+codex = { model_verbosity = "low", features = { memories = false } }
+opencode = { model = "a/b", temperature = 0.21291890726713458 }
+"#,
+    )
+}
+
+/// Builds, and returns the text of each generated file by its path.
+fn generated(repo: &Repo) -> BTreeMap<String, String> {
+    repo.run("build").success();
+    texts_in(&repo.path("generated"))
+}
+
+fn texts_in(folder: &Path) -> BTreeMap<String, String> {
+    snapshot(folder).into_iter().map(|(path, (bytes, _))| (path, String::from_utf8(bytes).unwrap())).collect()
+}
+
+/// The text of each template of the four hosts whose overrides have `fields`, by its path in `templates/`.
+fn host_templates() -> BTreeMap<String, String> {
+    let mut templates = texts_in(&checkout().join("templates"));
+    templates.retain(|path, _| ["claude/", "cursor/", "codex/", "opencode/"].iter().any(|host| path.starts_with(host)));
+    templates
+}
+
+fn built_in_template(name: &str) -> String {
+    std::fs::read_to_string(checkout().join("templates").join(name)).unwrap()
+}
+
+/// The template as it is written with `fields` and `body` alone.
+fn with_fields(name: &str, built_in: &str) -> String {
+    let banner = "# Generated by `fnd-gen build`. Edit the source instead.\n";
+    match name {
+        "codex/agent.toml.hbs" => [banner, "{{toml fields}}\n"].concat(),
+        "codex/openai.yaml.hbs" => [banner, "{{yaml fields}}\n"].concat(),
+        "opencode/prompt.md.hbs" => "{{{body}}}".to_owned(),
+        "opencode/hooks.js.hbs" => built_in.to_owned(),
+        "opencode/plugin.js.hbs" => {
+            let (imports, from_registry) = built_in.split_once("const plugin = {\n").unwrap();
+            let (_, code) = from_registry.split_once("\n}\n").unwrap();
+            [imports, "const plugin = {{json fields}}\n", code].concat().replace("registry.hooks", "fields.hooks")
+        }
+        json if json.ends_with(".json.hbs") => "{{json fields}}\n".to_owned(),
+        _ => "---\n{{yaml fields}}\n---\n{{{body}}}".to_owned(),
+    }
+}
+
+/// Overrides `template` with a copy in which `old` is `new`, and expects that change in `file` and no other.
+fn assert_only_change(template: &str, file: &str, old: &str, new: &str) {
+    let repo = every_template_in_use();
+    let mut expected = generated(&repo);
+    let text = expected.get_mut(file).unwrap();
+    assert!(text.contains(old), "{file}");
+    *text = text.replace(old, new);
+
+    let copy = built_in_template(template);
+    assert_eq!(copy.matches(old).count(), 1, "{template}");
+    repo.write(&format!("templates/{template}"), copy.replace(old, new));
+    assert_eq!(generated(&repo), expected, "{template}");
 }

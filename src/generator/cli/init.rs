@@ -119,7 +119,7 @@ impl Init {
                 .and_then(|git| git.get_string("user.name"))
                 .unwrap_or_else(|_| name.clone());
             let manifest = json!({"name": name, "version": "0.1.0", "description": format!("The {name} plugin"), "author": {"name": author}});
-            files.push((source.join(MANIFEST), "claude/plugin.json", manifest));
+            files.push((source.join(MANIFEST), "init/plugin.json", manifest));
         }
         if is_new {
             files.push((source.join("skills/hello/SKILL.md"), "init/skill.md", Value::Null));

@@ -1,108 +1,163 @@
 //! The helpers that templates may call.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt::Write;
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
-use anyhow::Context as _;
-use handlebars::{Context, Handlebars, Helper, HelperDef, RenderContext, RenderError, RenderErrorReason, ScopedJson};
+use anyhow::{Result, anyhow, bail};
+use handlebars::{
+    Context, Handlebars, Helper, HelperDef, PathAndJson, RenderContext, RenderError, RenderErrorReason, ScopedJson,
+};
+use serde::Serialize;
 use serde_json::Value;
+use toml_edit::ser::ValueSerializer;
 use toml_writer::{TomlStringBuilder, TomlWrite};
 
-use crate::generator::model::{Kind, Plugin};
+use crate::generator::model::{Kind, Object};
 use crate::generator::source::yaml;
-use crate::protocol::Host;
-use crate::protocol::PLUGIN_ROOT;
+use crate::protocol::{Host, PLUGIN_ROOT};
+
+/// Adds the helpers that every template has. A new name could hide a parameter of an author's partial.
+pub(super) fn register(registry: &mut Handlebars<'_>) {
+    registry.register_helper("json", Box::new(Function(json_helper)));
+    registry.register_helper("yaml", Box::new(Function(yaml_helper)));
+    registry.register_helper("toml", Box::new(Function(toml_helper)));
+    registry.register_helper("plugin_root", Box::new(Function(plugin_root_helper)));
+    registry.register_helper("on", Box::new(Function(on_helper)));
+}
+
+/// Adds `skill` and `agent` for one rendering. They note each name in `references`, so that it can be checked later.
+pub(super) fn register_references<'a>(rendering: &mut RenderContext<'_, 'a>, references: &'a Mutex<Vec<Reference>>) {
+    for kind in [Kind::Skill, Kind::Agent] {
+        let helper = Function(move |call: &Call<'_>| reference_helper(call, kind, references));
+        rendering.register_local_helper(kind.noun(), Box::new(helper));
+    }
+}
 
 /// A component that a helper named.
-#[derive(Clone)]
-pub(crate) struct Reference {
+pub(super) struct Reference {
     pub(super) kind: Kind,
     pub(super) name: String,
 }
 
-impl Reference {
-    pub(super) fn candidates<'a>(&self, plugin: &'a Plugin) -> Vec<&'a str> {
-        match self.kind {
-            Kind::Agent => plugin.agents.iter().map(|agent| agent.name.as_str()).collect(),
-            _ => plugin.prompts.iter().map(|prompt| prompt.name.as_str()).collect(),
+fn json_helper(call: &Call<'_>) -> Result<Value> {
+    Ok(serde_json::to_string_pretty(&call.value_to_print()?)?.into())
+}
+
+fn yaml_helper(call: &Call<'_>) -> Result<Value> {
+    let text = yaml::write(&*call.value_to_print()?).map_err(|message| anyhow!(message))?;
+    Ok(without_final_newline(text).into())
+}
+
+/// Prints a table as its `key = value` lines, and anything else as what stands after the `=`.
+fn toml_helper(call: &Call<'_>) -> Result<Value> {
+    let text = match &*call.value_to_print()? {
+        Value::Object(table) => without_final_newline(toml_table(table)?),
+        Value::Null => bail!("TOML has no null"),
+        value => toml_value(value)?,
+    };
+    Ok(text.into())
+}
+
+fn plugin_root_helper(_: &Call<'_>) -> Result<Value> {
+    Ok(PLUGIN_ROOT.into())
+}
+
+/// Tells whether the host is one of the arguments.
+fn on_helper(call: &Call<'_>) -> Result<Value> {
+    for id in &call.arguments {
+        if id.as_str().and_then(Host::from_id).is_none() {
+            bail!("{id} is not a host: the hosts are {}", quoted_host_ids());
         }
     }
+    let host_id = &call.context["host"]["id"];
+    Ok(call.arguments.contains(&host_id).into())
 }
 
-pub(super) fn register(registry: &mut Handlebars<'_>) {
-    add(registry, "json", |arguments, _| {
-        serde_json::to_string_pretty(only(arguments)?).map(Value::from).map_err(|error| error.to_string())
-    });
-    add(registry, "yaml", |arguments, _| yaml::write(only(arguments)?).map(without_final_newline));
-    add(registry, "toml", |arguments, _| {
-        toml(only(arguments)?).map(without_final_newline).map_err(|error| error.to_string())
-    });
-    add(registry, "plugin_root", |_, _| Ok(PLUGIN_ROOT.into()));
-    add(registry, "on", |arguments, context| {
-        match arguments.iter().find(|id| id.as_str().and_then(Host::from_id).is_none()) {
-            Some(unknown) => Err(format!("{unknown} is not a host: the hosts are {}", quoted_host_ids())),
-            None => Ok(arguments.contains(&&context["host"]["id"]).into()),
-        }
-    });
+/// Prints Claude Code's name for a skill or an agent of the plugin.
+fn reference_helper(call: &Call<'_>, kind: Kind, references: &Mutex<Vec<Reference>>) -> Result<Value> {
+    let Some(name) = call.only_argument()?.as_str() else { bail!("the name must be in double quotes") };
+    references.lock().map_err(|error| anyhow!("{error}"))?.push(Reference { kind, name: name.to_owned() });
+    let sigil = if kind == Kind::Skill { "/" } else { "" };
+    let plugin = call.context["plugin"]["name"].as_str().unwrap_or("");
+    Ok(format!("{sigil}{plugin}:{name}").into())
 }
 
-/// Adds `skill` and `agent`, which note each name in `named` so that it can be checked later.
-pub(super) fn register_references(registry: &mut Handlebars<'_>, named: &Arc<Mutex<Vec<Reference>>>) {
-    for (kind, sigil) in [(Kind::Skill, "/"), (Kind::Agent, "")] {
-        let named = Arc::clone(named);
-        add(registry, kind.noun(), move |arguments, context| {
-            let name = only(arguments)?.as_str().ok_or("the name must be in double quotes")?;
-            named.lock().map_err(|error| error.to_string())?.push(Reference { kind, name: name.to_owned() });
-            Ok(format!("{sigil}{}:{name}", context["plugin"]["name"].as_str().unwrap_or("")).into())
-        });
-    }
-}
-
-/// Prose is written as a literal string where it can be: that needs no escapes, so it reads and diffs as it was typed.
-fn toml(value: &Value) -> anyhow::Result<String> {
-    let mut members: Vec<_> = value.as_object().context("the helper takes a table")?.iter().collect();
-    // A key after a table would belong to that table.
+fn toml_table(table: &Object) -> Result<String> {
+    let mut members: Vec<_> = table.iter().collect();
+    // Tables and lists of tables go last: a key after one would belong to it.
     members.sort_by_key(|(_, value)| value.is_object() || value[0].is_object());
     let mut text = String::new();
     for (key, value) in members {
-        let prose = value.as_str().filter(|prose| prose.contains('\n'));
-        match prose.and_then(|prose| TomlStringBuilder::new(prose).as_ml_literal()) {
-            Some(literal) => text
-                .key(key.as_str())
-                .and_then(|()| text.write_str(" = "))
-                .and_then(|()| text.value(literal))
-                .and_then(|()| text.newline())?,
-            None => text += &toml_edit::ser::to_string_pretty(&BTreeMap::from([(key, value)]))?,
+        if let Some(literal) = toml_prose(value)? {
+            text.key(key.as_str())?;
+            writeln!(text, " = {literal}")?;
+        } else {
+            text += &toml_edit::ser::to_string_pretty(&BTreeMap::from([(key, value)]))?;
         }
     }
     Ok(text)
 }
 
-fn only<'a>(arguments: &[&'a Value]) -> Result<&'a Value, String> {
-    match arguments {
-        [argument] => Ok(argument),
-        _ => Err("the helper takes one argument".to_owned()),
+fn toml_value(value: &Value) -> Result<String> {
+    match toml_prose(value)? {
+        Some(literal) => Ok(literal),
+        None => Ok(value.serialize(ValueSerializer::new())?.to_string()),
     }
 }
 
-fn without_final_newline(mut text: String) -> Value {
+/// Writes text of several lines as a literal string, where it can be one. That needs no escapes, so it reads and diffs
+/// as it was typed.
+fn toml_prose(value: &Value) -> Result<Option<String>> {
+    let Some(prose) = value.as_str().filter(|text| text.contains('\n')) else { return Ok(None) };
+    let Some(literal) = TomlStringBuilder::new(prose).as_ml_literal() else { return Ok(None) };
+    let mut text = String::new();
+    text.value(literal)?;
+    Ok(Some(text))
+}
+
+fn without_final_newline(mut text: String) -> String {
     text.truncate(text.trim_end_matches('\n').len());
-    text.into()
+    text
 }
 
-fn add(
-    registry: &mut Handlebars<'_>,
-    name: &str,
-    function: impl Fn(&[&Value], &Value) -> Result<Value, String> + Send + Sync + 'static,
-) {
-    registry.register_helper(name, Box::new(Function(function)));
+/// Lists the hosts' ids as `"a", "b" and "c"`.
+fn quoted_host_ids() -> String {
+    let mut ids: Vec<_> = Host::all().map(|host| format!("\"{host}\"")).collect();
+    let last = ids.pop().unwrap_or_default();
+    format!("{} and {last}", ids.join(", "))
 }
 
-/// A helper as a function of its arguments and the template's context.
+/// One use of a helper in a template.
+struct Call<'a> {
+    arguments: Vec<&'a Value>,
+    /// The `key=value` arguments. They count only in a call that has no others.
+    named: Vec<(&'a str, &'a Value)>,
+    context: &'a Value,
+}
+
+impl<'a> Call<'a> {
+    fn only_argument(&self) -> Result<&'a Value> {
+        match self.arguments[..] {
+            [argument] => Ok(argument),
+            _ => bail!("the helper takes one argument"),
+        }
+    }
+
+    /// What a serializing helper prints: its one argument, or its named arguments as a table.
+    fn value_to_print(&self) -> Result<Cow<'a, Value>> {
+        if self.named.is_empty() {
+            return self.only_argument().map(Cow::Borrowed);
+        }
+        Ok(Cow::Owned(self.named.iter().map(|(key, value)| (*key, Value::clone(value))).collect()))
+    }
+}
+
+/// Makes a Handlebars helper of a function.
 struct Function<F>(F);
 
-impl<F: Fn(&[&Value], &Value) -> Result<Value, String>> HelperDef for Function<F> {
+impl<F: Fn(&Call<'_>) -> Result<Value>> HelperDef for Function<F> {
     fn call_inner<'reg: 'rc, 'rc>(
         &self,
         helper: &Helper<'rc>,
@@ -110,17 +165,24 @@ impl<F: Fn(&[&Value], &Value) -> Result<Value, String>> HelperDef for Function<F
         context: &'rc Context,
         _: &mut RenderContext<'reg, 'rc>,
     ) -> Result<ScopedJson<'rc>, RenderError> {
-        if let Some(missing) = helper.params().iter().find(|argument| argument.is_value_missing()) {
-            return Err(RenderError::strict_error(missing.relative_path()));
+        let mut call = Call { arguments: Vec::new(), named: Vec::new(), context: context.data() };
+        for argument in helper.params() {
+            call.arguments.push(value_of(argument)?);
         }
-        let arguments: Vec<_> = helper.params().iter().map(|argument| argument.value()).collect();
-        Ok(ScopedJson::Derived((self.0)(&arguments, context.data()).map_err(RenderErrorReason::Other)?))
+        if call.arguments.is_empty() {
+            for (key, argument) in helper.hash() {
+                call.named.push((key, value_of(argument)?));
+            }
+        }
+        let result = (self.0)(&call).map_err(|error| RenderErrorReason::Other(error.to_string()))?;
+        Ok(ScopedJson::Derived(result))
     }
 }
 
-/// `"a", "b" and "c"`.
-fn quoted_host_ids() -> String {
-    let mut ids: Vec<_> = Host::all().map(|host| format!("\"{host}\"")).collect();
-    let last = ids.pop().unwrap_or_default();
-    format!("{} and {last}", ids.join(", "))
+/// Handlebars hands a helper null for an unknown name, even in strict mode. Here that is an error.
+fn value_of<'a>(argument: &'a PathAndJson<'_>) -> Result<&'a Value, RenderError> {
+    if argument.is_value_missing() {
+        return Err(RenderError::strict_error(argument.relative_path()));
+    }
+    Ok(argument.value())
 }

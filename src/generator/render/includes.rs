@@ -1,4 +1,6 @@
-//! Bounds a template before Handlebars sees it: its parser and renderer recurse without a limit.
+//! Bounds a template before Handlebars sees it, since its parser and renderer recurse without a limit.
+//!
+//! The tags are scanned as text, and each partial is measured once.
 
 use std::collections::HashMap;
 
@@ -7,6 +9,12 @@ use crate::generator::tree::MAX_FILE_BYTES;
 const MAX_DEPTH: usize = 128;
 const TOO_DEEP: &str = "blocks and partials nest more than 128 deep";
 
+/// Refuses a template that nests too deep or grows too large. `text_of_partial` finds a partial by its name.
+pub(super) fn check<'a>(text: &'a str, text_of_partial: &dyn Fn(&str) -> Option<&'a str>) -> Result<(), &'static str> {
+    Measurer { text_of_partial, measured: HashMap::new() }.template(text, 0)?;
+    Ok(())
+}
+
 /// How deep a template nests and how long it is, with its partials written out.
 #[derive(Clone, Copy)]
 struct Extent {
@@ -14,62 +22,99 @@ struct Extent {
     bytes: u64,
 }
 
-/// `partial` gives the text of a partial by its name.
-pub(super) fn check<'a>(text: &'a str, partial: &dyn Fn(&str) -> Option<&'a str>) -> Result<(), &'static str> {
-    measure(text, partial, 0, &mut HashMap::new()).map(drop)
+struct Measurer<'a, 'b> {
+    text_of_partial: &'b dyn Fn(&str) -> Option<&'a str>,
+    /// The partials that have been measured, by their names.
+    measured: HashMap<&'a str, Extent>,
 }
 
-fn measure<'a>(
-    text: &'a str,
-    partial: &dyn Fn(&str) -> Option<&'a str>,
-    level: usize,
-    known: &mut HashMap<&'a str, Extent>,
-) -> Result<Extent, &'static str> {
-    if level > MAX_DEPTH {
-        return Err(TOO_DEEP);
-    }
-    let (mut extent, mut open) = (Extent { depth: 0, bytes: text.len() as u64 }, 0_usize);
-    let mut chained = Vec::new();
-    let mut escaped = false;
-    for (index, part) in text.split("{{").enumerate() {
-        let is_literal = std::mem::replace(&mut escaped, part.ends_with('\\'));
-        if index == 0 || is_literal {
-            continue;
-        }
-        let tag =
-            part.split("}}").next().unwrap_or("").trim_start_matches(|c: char| c.is_whitespace() || "~{".contains(c));
-        let mut inner = tag.matches('(').count();
-        if let Some(call) = tag.trim_start_matches('#').strip_prefix('>') {
-            let name = call
-                .split(|c: char| c.is_whitespace() || c == '~')
-                .find(|word| !word.is_empty())
-                .unwrap_or("")
-                .trim_matches(['"', '\'', '[', ']']);
-            if name.starts_with('(') {
-                return Err("a partial's name must be written out");
-            }
-            if let Some(included) =
-                known.get(name).copied().map(Ok).or_else(|| Some(measure(partial(name)?, partial, level + 1, known)))
-            {
-                let included = included?;
-                known.insert(name, included);
-                (inner, extent.bytes) = (inner + included.depth + 1, extent.bytes + included.bytes);
-            }
-        }
-        match tag.as_bytes() {
-            [b'#', b'*', ..] | [b'*', ..] => return Err("inline partials and decorators are not supported"),
-            [b'#', ..] => chained.push(std::mem::replace(&mut open, 0)),
-            [b'/', ..] => open = chained.pop().unwrap_or(0),
-            _ if tag.strip_prefix("else").is_some_and(|rest| rest.starts_with(char::is_whitespace)) => open += 1,
-            _ => {}
-        }
-        extent.depth = extent.depth.max(chained.len() + chained.iter().sum::<usize>() + open + inner);
-        if extent.depth > MAX_DEPTH {
+impl<'a> Measurer<'a, '_> {
+    /// `level` counts the partials that lead to this text, which ends the search if they include each other.
+    fn template(&mut self, text: &'a str, level: usize) -> Result<Extent, &'static str> {
+        if level > MAX_DEPTH {
             return Err(TOO_DEEP);
         }
-        if extent.bytes > MAX_FILE_BYTES {
-            return Err("with its partials, the template is larger than 256 MB");
+        let mut extent = Extent { depth: 0, bytes: text.len() as u64 };
+        let mut blocks = OpenBlocks::default();
+        for tag in tags(text) {
+            // Each bracket may open a subexpression.
+            let mut depth_in_tag = tag.matches('(').count();
+            if let Some(partial) = self.partial_in(tag, level)? {
+                depth_in_tag += partial.depth + 1;
+                extent.bytes += partial.bytes;
+            }
+            blocks.follow(tag)?;
+            extent.depth = extent.depth.max(blocks.depth() + depth_in_tag);
+            if extent.depth > MAX_DEPTH {
+                return Err(TOO_DEEP);
+            }
+            if extent.bytes > MAX_FILE_BYTES {
+                return Err("with its partials, the template is larger than 256 MB");
+            }
         }
+        Ok(extent)
     }
-    Ok(extent)
+
+    /// Measures the partial that `tag` includes, if it includes one that exists.
+    fn partial_in(&mut self, tag: &'a str, level: usize) -> Result<Option<Extent>, &'static str> {
+        let Some(name) = partial_name(tag) else { return Ok(None) };
+        if name.starts_with('(') {
+            return Err("a partial's name must be written out");
+        }
+        if let Some(extent) = self.measured.get(name) {
+            return Ok(Some(*extent));
+        }
+        let Some(text) = (self.text_of_partial)(name) else { return Ok(None) };
+        let extent = self.template(text, level + 1)?;
+        self.measured.insert(name, extent);
+        Ok(Some(extent))
+    }
+}
+
+/// The blocks that are open at a point of a template. Handlebars nests each `else if` inside the branch before it.
+#[derive(Default)]
+struct OpenBlocks {
+    /// How many `else if` the innermost block has had.
+    chained: usize,
+    /// What that count was when each of the open blocks began.
+    chained_outside: Vec<usize>,
+}
+
+impl OpenBlocks {
+    fn follow(&mut self, tag: &str) -> Result<(), &'static str> {
+        if tag.starts_with("#*") || tag.starts_with('*') {
+            return Err("inline partials and decorators are not supported");
+        }
+        let is_chained_else = tag.strip_prefix("else").is_some_and(|rest| rest.starts_with(char::is_whitespace));
+        if tag.starts_with('#') {
+            self.chained_outside.push(self.chained);
+            self.chained = 0;
+        } else if tag.starts_with('/') {
+            self.chained = self.chained_outside.pop().unwrap_or(0);
+        } else if is_chained_else {
+            self.chained += 1;
+        }
+        Ok(())
+    }
+
+    fn depth(&self) -> usize {
+        self.chained_outside.len() + self.chained_outside.iter().sum::<usize>() + self.chained
+    }
+}
+
+/// What stands in each tag, from its first sign or word on. A `\{{` is text, and opens no tag.
+fn tags(text: &str) -> impl Iterator<Item = &str> {
+    let before_each_opening = text.split("{{");
+    let after_each_opening = text.split("{{").skip(1);
+    before_each_opening.zip(after_each_opening).filter(|(before, _)| !before.ends_with('\\')).map(|(_, after)| {
+        let inside = after.split("}}").next().unwrap_or("");
+        inside.trim_start_matches(|c: char| c.is_whitespace() || c == '~' || c == '{')
+    })
+}
+
+/// The name in a tag such as `> name` or `#> name`, without its quotes.
+fn partial_name(tag: &str) -> Option<&str> {
+    let call = tag.trim_start_matches('#').strip_prefix('>')?;
+    let first_word = call.split(|c: char| c.is_whitespace() || c == '~').find(|word| !word.is_empty());
+    Some(first_word.unwrap_or("").trim_matches(['"', '\'', '[', ']']))
 }

@@ -1,208 +1,259 @@
-//! The built-in templates, a project's overrides of them, and its partials.
+//! Holds the built-in templates, a project's overrides of them and its partials, and turns Handlebars' errors into
+//! diagnostics.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
-use handlebars::{Context, Handlebars, RenderError, RenderErrorReason, Template};
+use handlebars::{
+    Context, Handlebars, RenderContext, RenderError, RenderErrorReason, Renderable, Template, TemplateError,
+    TemplateErrorReason,
+};
 
+use super::built_in::{BuiltInTemplate, built_in_templates};
 use super::helpers::{self, Reference};
 use super::{conditions, includes};
 use crate::generator::diagnostic::{Diagnostic, closest};
 use crate::generator::model::shown;
-use crate::generator::per_host::PerHost;
 use crate::generator::source::text_of;
+use crate::generator::translate::format::Format;
 use crate::generator::tree::Tree;
 use crate::protocol::Host;
 
-/// A template that is part of the program.
-pub(crate) struct BuiltInTemplate {
-    /// Its path in `templates/`, without `.hbs`. An author overrides it by this name.
-    pub(crate) name: &'static str,
-    pub(crate) text: &'static str,
-}
-
-/// Embeds the named files of `templates/`.
-macro_rules! embed_templates {
-    ($($name:literal),* $(,)?) => {
-        &[$($crate::generator::BuiltInTemplate {
-            name: $name,
-            text: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/templates/", $name, ".hbs")),
-        }),*]
-    };
-}
-pub(crate) use embed_templates;
-
-pub(crate) static HOST_TEMPLATES: PerHost<&[BuiltInTemplate]> = PerHost::new();
-
-/// The templates that belong to no host.
-const SHARED_TEMPLATES: &[BuiltInTemplate] = embed_templates![
-    "MODELS.md",
-    "PORTABILITY.md",
-    "model-map.md",
-    "init/env.yml",
-    "init/fnd-gen.toml",
-    "init/release.yml",
-    "init/skill.md",
-    "init/workflow.yml",
-    "libexec/fnd-hook",
-    "libexec/fnd-policy.json",
-];
-
-fn built_in_templates() -> impl Iterator<Item = &'static BuiltInTemplate> {
-    SHARED_TEMPLATES.iter().chain(Host::all().flat_map(|host| HOST_TEMPLATES.get(host)))
+/// Every template of a project, compiled.
+pub(crate) struct Templates {
+    purpose: Purpose,
+    registry: Handlebars<'static>,
+    /// By their names in the registry.
+    sources: BTreeMap<String, Source>,
 }
 
 /// What the rendered files are for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Purpose {
     Write,
-    /// Only to be compared with files that were parsed when they were written, so the output of
-    /// built-in templates is not parsed again.
+    /// They are only compared with files that were parsed when they were written, so the output of built-in templates
+    /// is not parsed again.
     Compare,
 }
 
-pub(crate) struct Templates {
-    purpose: Purpose,
-    /// The project's own templates.
-    own: Vec<String>,
-    registry: Handlebars<'static>,
-    /// Each template's file, as diagnostics name it, and its text.
-    sources: BTreeMap<String, (String, String)>,
+/// A template before it is compiled.
+struct Source {
+    /// Its file, as diagnostics name it.
+    shown: String,
+    text: String,
+    format: Format,
+    /// Whether it is the project's own, and not built in.
+    is_own: bool,
+}
+
+impl Source {
+    fn built_in(template: &BuiltInTemplate) -> Self {
+        let shown = format!("{}.hbs (built in)", template.name);
+        Self { shown, text: template.text.to_owned(), format: template.format, is_own: false }
+    }
+
+    fn own(shown: String, text: &str) -> Self {
+        Self { shown, text: text.replace("\r\n", "\n"), format: Format::Text, is_own: true }
+    }
 }
 
 impl Templates {
-    /// `overrides` is the project's templates folder, which diagnostics call `origin`.
-    pub(crate) fn new(overrides: &Tree, origin: &str, purpose: Purpose, diagnostics: &mut Vec<Diagnostic>) -> Self {
-        let key = |name: &str| if name == "model-map.md" { "model-map".to_owned() } else { name.to_owned() };
-        let built_in = built_in_templates()
-            .map(|BuiltInTemplate { name, text }| (key(name), (format!("{name}.hbs (built in)"), (*text).to_owned())));
-        let mut sources: BTreeMap<_, _> = built_in.collect();
-        let mut own = Vec::new();
-        for (path, file) in overrides {
-            let Some(name) = path.as_str().strip_suffix(".hbs") else { continue };
-            let shown = shown(origin, path.as_str());
-            let name = match name.strip_prefix("partials/") {
-                Some(partial) => partial.trim_end_matches(".md").to_owned(),
-                None if sources.contains_key(&key(name)) => key(name),
-                None => {
-                    let meant = closest(name, built_in_templates().map(|template| template.name));
-                    let fix = meant.map_or("shared blocks go in `partials/`".to_owned(), |meant| {
-                        format!("did you mean `{meant}.hbs`?")
-                    });
-                    diagnostics.push(
-                        Diagnostic::warning("template", "no built-in template has this name, so it is not used")
-                            .file(shown)
-                            .fix(fix),
-                    );
-                    continue;
-                }
-            };
-            match text_of(file, &shown) {
-                Ok(text) => drop(sources.insert(name.clone(), (shown, text.replace("\r\n", "\n")))),
-                Err(error) => diagnostics.push(error),
-            }
-            own.push(name);
-        }
+    /// `own_files` is the project's templates folder, which diagnostics call `origin`.
+    pub(crate) fn new(own_files: &Tree, origin: &str, purpose: Purpose, diagnostics: &mut Vec<Diagnostic>) -> Self {
         let mut registry = Handlebars::new();
         registry.set_strict_mode(true);
         registry.register_escape_fn(handlebars::no_escape);
         helpers::register(&mut registry);
-        let mut templates = Self { purpose, own, registry, sources };
-        for (name, (shown, text)) in &templates.sources {
-            // A broken template is reported once, and then renders nothing.
-            let compiled = templates
-                .compile(name, shown, text, templates.own.contains(name))
-                .map_err(|error| diagnostics.push(error));
-            templates.registry.register_template(name, compiled.unwrap_or_default());
+
+        let mut templates = Self { purpose, registry, sources: BTreeMap::new() };
+        for template in built_in_templates() {
+            templates.sources.insert(registry_name(template.name).to_owned(), Source::built_in(template));
         }
+        templates.add_own_files(own_files, origin, diagnostics);
+        templates.compile_all(diagnostics);
         templates
     }
 
-    fn compile(&self, name: &str, shown: &str, text: &str, is_own: bool) -> Result<Template, Diagnostic> {
-        if is_own {
-            includes::check(text, &|name| self.sources.get(name).map(|(_, text)| text.as_str())).map_err(|cause| {
-                Diagnostic::error("limit", cause)
-                    .file(shown)
-                    .fix("flatten the template; a partial cannot include itself")
-            })?;
-        }
-        let template = Template::compile_with_name(text, name.to_owned()).map_err(|error| {
-            let (line, column) = error.pos().unwrap_or((1, 1));
-            let message = match error.reason() {
-                handlebars::TemplateErrorReason::InvalidSyntax(_) => {
-                    "a block or a `{{` is not closed, or is not valid".to_owned()
-                }
-                reason => reason.to_string(),
-            };
-            Diagnostic::error("template", message)
-                .file(shown)
-                .position(text, line, column)
-                .fix("close each block, and write a literal double brace as `\\{{`")
-        })?;
-        // A partial may test for a parameter that its caller leaves out.
-        conditions::check(&template, text, &|name| Host::from_id(name).is_none()).map_err(|error| error.file(shown))?;
-        Ok(template)
-    }
-
+    /// The template's file, as diagnostics name it.
     pub(super) fn shown(&self, name: &str) -> &str {
-        self.sources.get(name).map_or("", |(shown, _)| shown)
+        self.sources.get(name).map_or("", |source| &source.shown)
     }
 
+    pub(super) fn format(&self, name: &str) -> Format {
+        self.sources.get(name).map_or(Format::Text, |source| source.format)
+    }
+
+    pub(super) fn is_overridden(&self, name: &str) -> bool {
+        self.sources.get(name).is_some_and(|source| source.is_own)
+    }
+
+    /// Whether the template's output must be proved to parse.
     pub(super) fn needs_parsing(&self, name: &str) -> bool {
-        self.purpose == Purpose::Write || self.own.iter().any(|own| own == name)
+        self.purpose == Purpose::Write || self.is_overridden(name)
     }
 
-    /// The result is held until the build ends, so it gets no spare room.
-    pub(super) fn render(&self, name: &str, context: &Context) -> Result<Vec<u8>, Diagnostic> {
+    /// Renders the project's override of this name, or else the built-in template.
+    pub(super) fn render(&self, name: &str, context: &Context) -> Result<String, Diagnostic> {
+        // The text grows in a buffer that is used again, so that each file takes one allocation of the right size.
         thread_local!(static BUFFER: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) });
         BUFFER.with_borrow_mut(|buffer| {
             buffer.clear();
             let rendered = self.registry.render_with_context_to_write(name, context, &mut *buffer);
-            rendered.map(|()| buffer.clone()).map_err(|error| self.explain(&error, self.shown(name), ""))
+            rendered.map_err(|error| self.explain(&error, self.shown(name), ""))?;
+            // Handlebars writes only text.
+            Ok(String::from_utf8(buffer.clone()).unwrap_or_default())
         })
     }
 
+    /// Renders the built-in template that the project's override of this name has replaced.
+    pub(super) fn render_overridden(&self, name: &str, context: &Context) -> Result<String, Diagnostic> {
+        self.render(&overridden_name(name), context)
+    }
+
     /// Renders a template from the source, and tells which components its helpers named.
-    pub(super) fn render_source(
+    pub(super) fn render_prose(
         &self,
         shown: &str,
         text: &str,
         context: &Context,
     ) -> Result<(String, Vec<Reference>), Diagnostic> {
-        let text = text.replace("\r\n", "\n");
-        let template = self.compile(shown, shown, &text, true)?;
-        conditions::check(&template, &text, &|name| conditions::is_in(context.data(), name))
+        let source = Source::own(shown.to_owned(), text);
+        let template = self.compile(shown, &source)?;
+        conditions::check(&template, &source.text, &|name| conditions::is_in(context.data(), name))
             .map_err(|error| error.file(shown))?;
-        let references = Arc::new(Mutex::new(Vec::new()));
-        let mut registry = self.registry.clone();
-        helpers::register_references(&mut registry, &references);
-        registry.register_template(shown, template);
-        let rendered =
-            registry.render_with_context(shown, context).map_err(|error| self.explain(&error, shown, &text))?;
-        Ok((rendered, references.lock().map(|named| named.clone()).unwrap_or_default()))
+
+        let references = Mutex::new(Vec::new());
+        let rendered = {
+            let mut rendering = RenderContext::new(template.name.as_ref());
+            helpers::register_references(&mut rendering, &references);
+            template.renders(&self.registry, context, &mut rendering)
+        };
+        let rendered = rendered.map_err(|error| self.explain(&error, shown, &source.text))?;
+        Ok((rendered, references.into_inner().unwrap_or_default()))
     }
 
-    fn explain(&self, error: &RenderError, shown: &str, text: &str) -> Diagnostic {
-        let inner = error.template_name.as_ref().and_then(|name| self.sources.get(name));
-        let (shown, text) = inner.map_or((shown, text), |(shown, text)| (shown, text));
-        let (message, fix) = match error.reason() {
-            RenderErrorReason::MissingVariable(name) => (
-                format!("no value is named `{}`", name.as_deref().unwrap_or("")),
-                "write a literal double brace as `\\{{`",
-            ),
-            RenderErrorReason::PartialNotFound(name) => (
-                format!("no partial is named `{name}`"),
-                "add `partials/NAME.md.hbs` to the templates folder; inside the source, name that folder with `templates`",
-            ),
-            reason @ RenderErrorReason::HelperNotFound(_) => {
-                (reason.to_string(), "the helpers are skill, agent, plugin_root, on, json, toml and yaml")
+    /// Adds the project's partials and overrides.
+    fn add_own_files(&mut self, files: &Tree, origin: &str, diagnostics: &mut Vec<Diagnostic>) {
+        for (path, file) in files {
+            let Some(stem) = path.as_str().strip_suffix(".hbs") else { continue };
+            let shown = shown(origin, path.as_str());
+            let name = if let Some(partial) = stem.strip_prefix("partials/") {
+                partial.trim_end_matches(".md")
+            } else if self.sources.contains_key(registry_name(stem)) {
+                registry_name(stem)
+            } else {
+                diagnostics.push(overrides_nothing(stem).file(shown));
+                continue;
+            };
+            match text_of(file, &shown) {
+                Ok(text) => self.add_own(name, Source::own(shown, text)),
+                Err(error) => diagnostics.push(error),
             }
-            reason => (reason.to_string(), "correct the helper's arguments"),
-        };
-        Diagnostic::error("template", message)
-            .file(shown)
-            .position(text, error.line_no.unwrap_or(1), error.column_no.unwrap_or(1))
-            .fix(fix)
+        }
     }
+
+    /// An override takes the format of the built-in template, which is kept under another name.
+    fn add_own(&mut self, name: &str, source: Source) {
+        let format = self.format(name);
+        let replaced = self.sources.insert(name.to_owned(), Source { format, ..source });
+        if let Some(built_in) = replaced.filter(|replaced| !replaced.is_own) {
+            self.sources.insert(overridden_name(name), built_in);
+        }
+    }
+
+    /// A broken template is reported once, and then renders nothing.
+    fn compile_all(&mut self, diagnostics: &mut Vec<Diagnostic>) {
+        for (name, source) in &self.sources {
+            let template = match self.compile(name, source) {
+                Ok(template) => template,
+                Err(error) => {
+                    diagnostics.push(error);
+                    Template::default()
+                }
+            };
+            self.registry.register_template(name, template);
+        }
+    }
+
+    fn compile(&self, name: &str, source: &Source) -> Result<Template, Diagnostic> {
+        if source.is_own {
+            self.check_limits(source)?;
+        }
+        let template =
+            Template::compile_with_name(&source.text, name.to_owned()).map_err(|error| syntax_error(&error, source))?;
+        // A partial may test for a parameter that its caller leaves out, so only a host's id is surely a mistake.
+        conditions::check(&template, &source.text, &|name| Host::from_id(name).is_none())
+            .map_err(|error| error.file(&source.shown))?;
+        Ok(template)
+    }
+
+    fn check_limits(&self, source: &Source) -> Result<(), Diagnostic> {
+        let measured = includes::check(&source.text, &|name| Some(self.sources.get(name)?.text.as_str()));
+        measured.map_err(|cause| {
+            Diagnostic::error("limit", cause)
+                .file(&source.shown)
+                .fix("flatten the template; a partial cannot include itself")
+        })
+    }
+
+    /// `shown` and `text` are those of the template that was rendered. An error in a partial points at that partial.
+    fn explain(&self, error: &RenderError, shown: &str, text: &str) -> Diagnostic {
+        let (shown, text) = match error.template_name.as_ref().and_then(|name| self.sources.get(name)) {
+            Some(source) => (source.shown.as_str(), source.text.as_str()),
+            None => (shown, text),
+        };
+        render_error(error.reason()).file(shown).position(
+            text,
+            error.line_no.unwrap_or(1),
+            error.column_no.unwrap_or(1),
+        )
+    }
+}
+
+/// The model map is included as a partial, and the name of a partial has no `.md`.
+fn registry_name(template: &str) -> &str {
+    if template == "model-map.md" { "model-map" } else { template }
+}
+
+/// The name under which a built-in template stays in the registry once it is overridden.
+fn overridden_name(name: &str) -> String {
+    format!("{name} (built in)")
+}
+
+fn overrides_nothing(name: &str) -> Diagnostic {
+    let fix = match closest(name, built_in_templates().map(|template| template.name)) {
+        Some(meant) => format!("did you mean `{meant}.hbs`?"),
+        None => "shared blocks go in `partials/`".to_owned(),
+    };
+    Diagnostic::warning("template", "no built-in template has this name, so it is not used").fix(fix)
+}
+
+fn syntax_error(error: &TemplateError, source: &Source) -> Diagnostic {
+    let (line, column) = error.pos().unwrap_or((1, 1));
+    let message = match error.reason() {
+        TemplateErrorReason::InvalidSyntax(_) => "a block or a `{{` is not closed, or is not valid".to_owned(),
+        reason => reason.to_string(),
+    };
+    Diagnostic::error("template", message)
+        .file(&source.shown)
+        .position(&source.text, line, column)
+        .fix("close each block, and write a literal double brace as `\\{{`")
+}
+
+fn render_error(reason: &RenderErrorReason) -> Diagnostic {
+    let (message, fix) = match reason {
+        RenderErrorReason::MissingVariable(name) => {
+            (format!("no value is named `{}`", name.as_deref().unwrap_or("")), "write a literal double brace as `\\{{`")
+        }
+        RenderErrorReason::PartialNotFound(name) => (
+            format!("no partial is named `{name}`"),
+            "add `partials/NAME.md.hbs` to the templates folder; inside the source, name that folder with `templates`",
+        ),
+        RenderErrorReason::HelperNotFound(_) => {
+            (reason.to_string(), "the helpers are skill, agent, plugin_root, on, json, toml and yaml")
+        }
+        _ => (reason.to_string(), "correct the helper's arguments"),
+    };
+    Diagnostic::error("template", message).fix(fix)
 }

@@ -1,53 +1,124 @@
-//! The content of `PORTABILITY.md` and of the model map.
+//! The views of the two reports: `PORTABILITY.md`, and `MODELS.md` with its model map.
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
-use crate::generator::model::{Loss, Object};
+use crate::generator::model::{Loss, LossKind, Object};
 use crate::generator::source::config::Config;
+use crate::generator::source::overrides::ModelRow;
+use crate::generator::translate::view::{Content, FIELDS};
 use crate::protocol::Host;
 
-/// `losses` must be sorted.
-pub(crate) fn portability(hosts: &[Host], losses: &[Loss]) -> Object {
-    let group = |same: &[Loss]| {
-        let mut rows = String::new();
-        for loss in same {
-            let accepted = if loss.accepted { "yes" } else { "no" };
-            rows.extend([
-                "| ",
-                &cell(&loss.plugin),
-                " | ",
-                &cell(&loss.file),
-                " | ",
-                &cell(&loss.field),
-                " | ",
-                accepted,
-                " |\n",
-            ]);
-        }
-        json!({"code": same[0].code, "effect": same[0].effect, "remedy": same[0].remedy, "rows": rows})
-    };
-    let section = |host: &Host| {
-        let groups =
-            losses.chunk_by(|a, b| (a.host, a.effect) == (b.host, b.effect)).filter(|same| same[0].host == *host);
-        json!({"title": host.title(), "groups": groups.map(group).collect::<Vec<_>>()})
-    };
-    Object::from_iter([("hosts".to_owned(), hosts.iter().map(section).collect())])
+/// Each report's file has the name of its template.
+pub(crate) const PORTABILITY: &str = "PORTABILITY.md";
+pub(crate) const MODELS: &str = "MODELS.md";
+
+#[derive(Serialize)]
+struct Portability {
+    hosts: Vec<HostSection>,
 }
 
-pub(crate) fn models(config: &Config) -> Object {
-    let rows = config.models.iter().map(|(alias, row)| {
-        let on = |host| match row.on(host) {
-            Some((model, Some(effort))) => format!("{}, effort {}", cell(model), cell(effort)),
-            Some((model, None)) => cell(model),
-            None => "the session's model".to_owned(),
-        };
-        let mut cells = json!({"alias": cell(alias)});
-        for host in Host::translated() {
-            cells[host.id()] = on(host).into();
+#[derive(Serialize)]
+struct HostSection {
+    title: &'static str,
+    groups: Vec<LossGroup>,
+}
+
+/// The losses on one host that have the same effect.
+#[derive(Serialize)]
+struct LossGroup {
+    code: LossKind,
+    effect: &'static str,
+    remedy: &'static str,
+    /// One row of a Markdown table for each loss. There can be many thousands, so they are not left to the template.
+    rows: String,
+}
+
+/// The `[models]` table, with a column for each host that the project may care about.
+#[derive(Serialize)]
+struct ModelMap {
+    /// The titles of the columns.
+    hosts: Vec<&'static str>,
+    rows: Vec<ModelMapRow>,
+}
+
+#[derive(Serialize)]
+struct ModelMapRow {
+    alias: String,
+    /// One cell for each column.
+    models: Vec<String>,
+}
+
+/// The same table for templates that pick their own columns.
+#[derive(Serialize)]
+struct ModelFields {
+    models: Vec<ModelsByHost>,
+}
+
+#[derive(Serialize)]
+struct ModelsByHost {
+    alias: String,
+    /// A cell under the id of each translated host.
+    #[serde(flatten)]
+    cells: Object,
+}
+
+/// The content of `PORTABILITY.md`. `losses` must be sorted.
+pub(crate) fn portability(hosts: &[Host], losses: &[Loss]) -> Content {
+    let hosts = hosts.iter().map(|host| host_section(*host, losses)).collect();
+    Content::named(PORTABILITY, FIELDS, &Portability { hosts })
+}
+
+/// The content of `MODELS.md`. Prose templates see these values too.
+pub(crate) fn models(config: &Config) -> Content {
+    let models = config.models.iter().map(|(alias, row)| models_by_host(alias, row)).collect();
+    Content::named(MODELS, FIELDS, &ModelFields { models }).and("model_map", &model_map(config))
+}
+
+fn host_section(host: Host, losses: &[Loss]) -> HostSection {
+    let mut groups = Vec::new();
+    for alike in losses.chunk_by(|one, next| one.host == next.host && one.effect == next.effect) {
+        let first = &alike[0];
+        if first.host == host {
+            groups.push(LossGroup { code: first.code, effect: first.effect, remedy: first.remedy, rows: rows(alike) });
         }
-        cells
-    });
-    Object::from_iter([("models".to_owned(), rows.collect::<Value>())])
+    }
+    HostSection { title: host.title(), groups }
+}
+
+fn rows(losses: &[Loss]) -> String {
+    let mut rows = String::new();
+    for loss in losses {
+        for text in [&loss.plugin, &loss.file, &loss.field] {
+            rows.extend(["| ", &cell(text), " "]);
+        }
+        rows.push_str(if loss.accepted { "| yes |\n" } else { "| no |\n" });
+    }
+    rows
+}
+
+fn model_map(config: &Config) -> ModelMap {
+    let targets = config.targets.as_deref().unwrap_or_default();
+    let columns: Vec<Host> =
+        Host::translated().filter(|host| host.facts().is_default_target || targets.contains(host)).collect();
+    let mut rows = Vec::new();
+    for (alias, row) in &config.models {
+        let models = columns.iter().map(|host| model_cell(row, *host)).collect();
+        rows.push(ModelMapRow { alias: cell(alias), models });
+    }
+    ModelMap { hosts: columns.iter().map(|host| host.title()).collect(), rows }
+}
+
+fn models_by_host(alias: &str, row: &ModelRow) -> ModelsByHost {
+    let cells = Host::translated().map(|host| (host.id().to_owned(), model_cell(row, host).into())).collect();
+    ModelsByHost { alias: cell(alias), cells }
+}
+
+fn model_cell(row: &ModelRow, host: Host) -> String {
+    match row.on(host) {
+        Some((model, Some(effort))) => format!("{}, effort {}", cell(model), cell(effort)),
+        Some((model, None)) => cell(model),
+        None => "the session's model".to_owned(),
+    }
 }
 
 /// The user's text as a code span that cannot break out of a table's cell.

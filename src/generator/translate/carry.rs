@@ -1,43 +1,49 @@
-//! The steps that every host but Claude Code shares.
+//! The steps that every host but Claude Code shares: carrying over plain files, skills, models and MCP servers.
 
-use serde_json::{Value, json};
+use std::borrow::Cow;
+
+use serde::Serialize;
+use serde_json::Value;
 
 use super::losses;
-use super::output::{Output, object};
+use super::output::Output;
 use crate::generator::model::{Agent, Kind, Object, Prompt, Server, Transport, as_text};
 use crate::generator::source::overrides::ServerOverride;
 use crate::generator::tree::{self, RelPath};
 use crate::protocol::Host;
 
+/// The frontmatter that the Agent Skills standard allows.
+#[derive(Serialize)]
+pub(crate) struct StandardSkill<'a> {
+    name: &'a str,
+    description: Cow<'a, str>,
+    license: Option<&'a str>,
+    compatibility: Option<&'a str>,
+    /// The standard allows only text as a value here.
+    metadata: Option<Object>,
+}
+
+/// A model and a reasoning effort, in the host's words. What is absent is left to the session.
+#[derive(Default)]
+pub(crate) struct ModelChoice<'a> {
+    pub(crate) model: Option<&'a str>,
+    pub(crate) effort: Option<&'a str>,
+}
+
+impl<'a> ModelChoice<'a> {
+    /// The choice for an agent whose model is named in the author's settings. The model map then plays no part.
+    pub(crate) fn effort_only(agent: &'a Agent) -> Self {
+        Self { model: None, effort: agent.effort.as_deref() }
+    }
+}
+
 impl<'a> Output<'a> {
     /// Keeps every file that the host can take as it is, and drops those that are translated.
     pub(crate) fn keep_plain_files(&mut self) {
-        let plugin = self.plugin;
         self.drop_manifests_of(Host::all());
-        let components =
-            plugin.prompts.iter().map(|prompt| &prompt.path).chain(plugin.agents.iter().map(|agent| &agent.path));
-        for path in components.chain(&plugin.wiring).chain(&plugin.hooks.module_files) {
-            self.files.remove(path);
-        }
-        // A file that is read by its path stays, beside its translation. No host takes it for its own.
-        for (path, file) in plugin.named_files.iter().filter_map(|path| plugin.files.get_key_value(path)) {
-            if self.files.contains_key(path) || path.name() == "SKILL.md" {
-                continue;
-            } else if path.is_within("commands") || plugin.wiring.contains(path) {
-                self.lose(&losses::NAMED_FILE, path, "");
-            } else {
-                self.files.insert(path.clone(), file.clone());
-            }
-        }
-        let portable = RelPath::of("plugin.json");
-        if self
-            .files
-            .get(&portable)
-            .is_some_and(|file| file.text().is_ok_and(|text| text.contains("agent-plugins.org/schemas")))
-        {
-            self.files.remove(&portable);
-            self.lose(&losses::PORTABLE_MANIFEST, &portable, "");
-        }
+        self.drop_translated_files();
+        self.restore_named_files();
+        self.drop_portable_manifest();
         self.rewrite_references();
     }
 
@@ -47,92 +53,155 @@ impl<'a> Output<'a> {
         self.files.retain(|path, _| !folders.iter().any(|folder| path.is_within(folder)));
     }
 
-    /// Gives a skill that moves to `folder` a copy of its files. The originals stay, since scripts
-    /// and other skills may reach them by their old paths.
+    fn drop_translated_files(&mut self) {
+        let plugin = self.plugin;
+        let prompts = plugin.prompts.iter().map(|prompt| &prompt.path);
+        let agents = plugin.agents.iter().map(|agent| &agent.path);
+        for path in prompts.chain(agents).chain(&plugin.wiring).chain(&plugin.hooks.module_files) {
+            self.files.remove(path);
+        }
+    }
+
+    /// A file that is read by its path stays, beside its translation, unless the host would take it for its own.
+    fn restore_named_files(&mut self) {
+        let plugin = self.plugin;
+        for path in &plugin.named_files {
+            let Some(file) = plugin.files.get(path) else { continue };
+            if self.files.contains_key(path) || path.name() == "SKILL.md" {
+                continue;
+            }
+            if path.is_within("commands") || plugin.wiring.contains(path) {
+                self.lose(&losses::NAMED_FILE, path, "");
+            } else {
+                self.files.insert(path.clone(), file.clone());
+            }
+        }
+    }
+
+    /// Drops a manifest of the Agent Plugins standard at the plugin's root.
+    fn drop_portable_manifest(&mut self) {
+        let path = RelPath::of("plugin.json");
+        let text = self.files.get(&path).and_then(|file| file.text().ok());
+        if text.is_some_and(|text| text.contains("agent-plugins.org/schemas")) {
+            self.files.remove(&path);
+            self.lose(&losses::PORTABLE_MANIFEST, &path, "");
+        }
+    }
+
+    /// Gives a skill that moves to `folder` a copy of its files. The originals stay, since scripts and other skills may
+    /// reach them by their old paths.
     pub(crate) fn copy_skill_files(&mut self, prompt: &Prompt, folder: &RelPath) {
-        let home = prompt.path.parent();
-        if prompt.kind != Kind::Skill || home == *folder {
+        let old_folder = prompt.path.parent();
+        if prompt.kind != Kind::Skill || old_folder == *folder {
             return;
         }
-        let shipped = tree::below(&self.plugin.files, &home)
-            .filter_map(|(path, tail, _)| Some((folder.join(tail), self.files.get(path)?.clone())));
-        let copies: Vec<_> = shipped.collect();
+        let mut copies = Vec::new();
+        for (path, path_in_skill, _) in tree::below(&self.plugin.files, &old_folder) {
+            if let Some(file) = self.files.get(path) {
+                copies.push((folder.join(path_in_skill), file.clone()));
+            }
+        }
         self.files.extend(copies);
     }
 
-    /// The frontmatter that the Agent Skills standard allows.
-    pub(crate) fn skill_fields(&self, prompt: &Prompt, name: &str) -> Object {
-        let text = |key: &str| prompt.fields.get(key).filter(|value| value.is_string());
-        let metadata = prompt
-            .fields
-            .get("metadata")
-            .and_then(Value::as_object)
-            .map(|map| map.iter().map(|(key, value)| (key.clone(), as_text(value).into())).collect::<Object>());
-        object(json!({
-            "name": name,
-            "description": self.rename(&prompt.description),
-            "license": text("license"),
-            "compatibility": text("compatibility"),
-            "metadata": metadata,
-        }))
-    }
-
-    /// The host's id for a Claude Code model, with the row's effort. An alias with no row is a loss.
-    pub(crate) fn model(&mut self, alias: Option<&str>, file: &RelPath) -> Option<(&'a str, Option<&'a str>)> {
-        let alias = alias.filter(|alias| *alias != "inherit")?;
-        let model = self.config.models.get(alias).and_then(|row| row.on(self.host));
-        if model.is_none() {
-            self.lose(&losses::MODEL, file, &format!("model: {alias}"));
+    /// The standard frontmatter of a skill, or of a command that becomes one. The host knows it as `name`.
+    pub(crate) fn standard_skill(&self, prompt: &'a Prompt, name: &'a str) -> StandardSkill<'a> {
+        StandardSkill {
+            name,
+            description: self.rename(&prompt.description),
+            license: prompt.fields.get("license").and_then(Value::as_str),
+            compatibility: prompt.fields.get("compatibility").and_then(Value::as_str),
+            metadata: prompt.fields.get("metadata").and_then(Value::as_object).map(with_text_values),
         }
-        model
     }
 
-    /// An agent's model and effort. Its own effort beats the model map's, and an override beats both.
-    pub(crate) fn agent_model(&mut self, agent: &'a Agent, overrides: &Object) -> (Option<&'a str>, Option<&'a str>) {
-        let mapped =
-            if overrides.contains_key("model") { None } else { self.model(agent.model.as_deref(), &agent.path) };
-        (mapped.map(|(model, _)| model), agent.effort.as_deref().or(mapped.and_then(|(_, effort)| effort)))
+    /// What the model map gives for a Claude Code model that `file` names. An alias with no row is a loss.
+    pub(crate) fn mapped_model(&mut self, alias: Option<&str>, file: &RelPath) -> ModelChoice<'a> {
+        let Some(alias) = alias.filter(|alias| *alias != "inherit") else { return ModelChoice::default() };
+        let Some((model, effort)) = self.config.models.get(alias).and_then(|row| row.on(self.host)) else {
+            self.lose(&losses::MODEL, file, &format!("model: {alias}"));
+            return ModelChoice::default();
+        };
+        ModelChoice { model: Some(model), effort }
     }
 
-    /// The servers with this host's overrides applied.
+    /// An agent's model and effort. Its own effort beats the model map's.
+    pub(crate) fn agent_model(&mut self, agent: &'a Agent) -> ModelChoice<'a> {
+        let mapped = self.mapped_model(agent.model.as_deref(), &agent.path);
+        ModelChoice { model: mapped.model, effort: agent.effort.as_deref().or(mapped.effort) }
+    }
+
+    /// The MCP servers that this host gets, with the author's overrides applied. None of them uses WebSocket.
     pub(crate) fn servers(&mut self) -> Vec<Server> {
         let mut servers = Vec::new();
-        for server in &self.plugin.servers {
-            let patch = self.settings().mcp.get(&server.name).and_then(|overrides| overrides.on(self.host));
+        for original in &self.plugin.servers {
+            let patch = self.settings().mcp.get(&original.name).and_then(|by_host| by_host.on(self.host));
             if patch.is_some_and(|patch| patch.enabled == Some(false)) {
                 continue;
+            }
+            let mut server = original.clone();
+            if let Some(patch) = patch {
+                server.transport = patched(server.transport, patch);
             }
             for key in &server.claude_keys {
                 self.lose(&losses::SERVER_KEY, &server.declared_in, &format!("{}.{key}", server.name));
             }
-            let transport = patch.map_or_else(|| server.transport.clone(), |patch| patched(&server.transport, patch));
-            if matches!(transport, Transport::WebSocket) {
+            if matches!(server.transport, Transport::WebSocket) {
                 self.lose(&losses::WEBSOCKET, &server.declared_in, &server.name);
             } else {
-                servers.push(Server { transport, ..server.clone() });
+                servers.push(server);
             }
         }
         servers
     }
 }
 
-fn patched(transport: &Transport, patch: &ServerOverride) -> Transport {
-    let mut transport = match (transport.clone(), patch.url.clone(), patch.command.clone()) {
-        (Transport::Http { headers, .. }, Some(url), _) => Transport::Http { url, headers, sse: false },
-        (_, Some(url), _) => Transport::Http { url, headers: Vec::new(), sse: false },
-        (Transport::Stdio { args, env, .. }, None, Some(command)) => Transport::Stdio { command, args, env },
-        (_, None, Some(command)) => Transport::Stdio { command, args: Vec::new(), env: Vec::new() },
-        (transport, None, None) => transport,
-    };
+/// Replaces a translated value of an agent with the author's setting for it, which is then used up. Where nothing was
+/// translated the setting is not taken: such settings are written together, after the translated keys.
+pub(crate) fn overridden<T>(translated: Option<T>, setting: &mut Option<impl Into<T>>) -> Option<T> {
+    let translated = translated?;
+    Some(setting.take().map_or(translated, Into::into))
+}
+
+fn with_text_values(map: &Object) -> Object {
+    map.iter().map(|(key, value)| (key.clone(), as_text(value).into())).collect()
+}
+
+/// Applies the author's override to a server's transport.
+fn patched(transport: Transport, patch: &ServerOverride) -> Transport {
+    let mut transport = with_patched_target(transport, patch);
     match &mut transport {
         Transport::Stdio { args, env, .. } => {
-            *args = patch.args.clone().unwrap_or(std::mem::take(args));
-            *env = patch.env.clone().map_or(std::mem::take(env), Vec::from_iter);
+            if let Some(new_args) = &patch.args {
+                args.clone_from(new_args);
+            }
+            if let Some(new_env) = &patch.env {
+                *env = new_env.clone().into_iter().collect();
+            }
         }
         Transport::Http { headers, .. } => {
-            *headers = patch.headers.clone().map_or(std::mem::take(headers), Vec::from_iter)
+            if let Some(new_headers) = &patch.headers {
+                *headers = new_headers.clone().into_iter().collect();
+            }
         }
         Transport::WebSocket => {}
+    }
+    transport
+}
+
+/// A `url` makes the server remote, and else a `command` makes it local. One that was so before keeps its other keys.
+fn with_patched_target(transport: Transport, patch: &ServerOverride) -> Transport {
+    if let Some(url) = patch.url.clone() {
+        return match transport {
+            Transport::Http { headers, .. } => Transport::Http { url, headers, sse: false },
+            _ => Transport::Http { url, headers: Vec::new(), sse: false },
+        };
+    }
+    if let Some(command) = patch.command.clone() {
+        return match transport {
+            Transport::Stdio { args, env, .. } => Transport::Stdio { command, args, env },
+            _ => Transport::Stdio { command, args: Vec::new(), env: Vec::new() },
+        };
     }
     transport
 }

@@ -1,22 +1,23 @@
-//! One plugin on its way to one host.
+//! One plugin on its way to one host: what a translator reads, and where it writes documents and losses.
 
-use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 
-use super::Names;
+use super::names::Names;
+use super::view::{Content, View};
 use crate::generator::diagnostic::Diagnostic;
-use crate::generator::model::{Kind, Loss, LossKind, Object, Plugin};
+use crate::generator::model::{Kind, Loss, LossKind, Plugin};
 use crate::generator::source::config::{Config, PluginConfig};
 use crate::generator::tree::{RelPath, Tree};
 use crate::protocol::Host;
 
+/// A translation in progress. The first four fields are its input, and the others its result.
 pub(crate) struct Output<'a> {
     pub(crate) host: Host,
     pub(crate) plugin: &'a Plugin,
+    /// The host's names for the components of every plugin in the marketplace.
     pub(crate) names: &'a Names,
     pub(crate) config: &'a Config,
-    /// Files that ship as they are.
+    /// The files that ship as they are. At first these are all of the plugin's.
     pub(crate) files: Tree,
     pub(crate) documents: Vec<Document>,
     pub(crate) losses: Vec<Loss>,
@@ -27,15 +28,14 @@ pub(crate) struct Output<'a> {
 #[derive(Debug)]
 pub(crate) struct Document {
     pub(crate) path: RelPath,
-    pub(crate) template: &'static str,
-    /// The file that it is made from, relative to the plugin.
+    /// The file that it is made from, relative to the plugin. It is the root for one made from the whole plugin.
     pub(crate) source: RelPath,
-    /// The structured part, for a serializer.
-    pub(crate) fields: Object,
+    pub(crate) content: Content,
+    /// The translated prose. It is no part of the view, so that it is moved and never copied.
     pub(crate) body: String,
 }
 
-/// A kind of loss: its code, effect and remedy.
+/// Something that a host cannot do, with what that means for the plugin and what the author can do about it.
 pub(crate) struct LossReason {
     pub(crate) kind: LossKind,
     pub(crate) effect: &'static str,
@@ -43,9 +43,18 @@ pub(crate) struct LossReason {
 }
 
 impl LossReason {
+    /// The loss that this reason causes at one place of a plugin.
     pub(crate) fn loss(&self, host: Host, plugin: &str, file: &str, field: &str) -> Loss {
-        let (plugin, file, field) = (plugin.to_owned(), file.to_owned(), field.to_owned());
-        Loss { host, code: self.kind, effect: self.effect, remedy: self.remedy, plugin, file, field, accepted: false }
+        Loss {
+            host,
+            code: self.kind,
+            effect: self.effect,
+            remedy: self.remedy,
+            plugin: plugin.to_owned(),
+            file: file.to_owned(),
+            field: field.to_owned(),
+            accepted: false,
+        }
     }
 }
 
@@ -56,8 +65,8 @@ const FILE_REPLACED: LossReason = LossReason {
 };
 
 impl<'a> Output<'a> {
-    pub(crate) fn of(host: Host, plugin: &'a Plugin, names: &'a Names, config: &'a Config) -> Self {
-        let mut out = Self {
+    pub(crate) fn new(host: Host, plugin: &'a Plugin, names: &'a Names, config: &'a Config) -> Self {
+        Self {
             host,
             plugin,
             names,
@@ -66,18 +75,17 @@ impl<'a> Output<'a> {
             documents: Vec::new(),
             losses: Vec::new(),
             diagnostics: Vec::new(),
-        };
-        super::translator(host).plugin(&mut out);
-        out
+        }
     }
 
+    /// The plugin's table in `fnd-gen.toml`.
     pub(crate) fn settings(&self) -> &'a PluginConfig {
         self.config.plugin(&self.plugin.name)
     }
 
     /// The author's settings for an agent on this host, as the type that the host names in its `HostSettings`.
-    pub(crate) fn agent_settings<Settings: DeserializeOwned>(&self, agent: &str) -> Option<Settings> {
-        self.settings().agents.get(agent)?.on(self.host)
+    pub(crate) fn agent_settings<Settings: DeserializeOwned + Default>(&self, agent: &str) -> Settings {
+        self.settings().agents.get(agent).and_then(|by_host| by_host.on(self.host)).unwrap_or_default()
     }
 
     /// The host's name for one of this plugin's components.
@@ -85,42 +93,27 @@ impl<'a> Output<'a> {
         self.names.of(kind, &self.plugin.name, name).map_or("", |named| &named.full)
     }
 
-    /// The same without the plugin's name: distinct within the plugin, and safe in a path.
+    /// The host's name for a component without the plugin's name. It is distinct within the plugin, and safe in a path.
     pub(crate) fn local_name(&self, kind: Kind, name: &str) -> &'a str {
         self.names.of(kind, &self.plugin.name, name).map_or("", |named| &named.local)
     }
 
+    /// Records that the host cannot do what `field` of the plugin's `file` asks for. An empty `field` means all of it.
     pub(crate) fn lose(&mut self, reason: &LossReason, file: &RelPath, field: &str) {
         self.losses.push(reason.loss(self.host, &self.plugin.name, file.as_str(), field));
     }
 
-    pub(crate) fn write(
-        &mut self,
-        path: RelPath,
-        template: &'static str,
-        source: &RelPath,
-        fields: impl Serialize,
-        body: String,
-    ) {
-        if self.files.remove(&path).is_some() && path != *source {
+    /// Writes the translation of the component in the file `source`. Its template gets the prose as `body`.
+    pub(crate) fn write_component(&mut self, path: RelPath, source: &RelPath, view: &impl View, body: String) {
+        let replaces_a_file = self.files.remove(&path).is_some();
+        if replaces_a_file && path != *source {
             self.lose(&FILE_REPLACED, &path, "");
         }
-        self.documents.push(Document { path, template, source: source.clone(), fields: object(fields), body });
+        self.documents.push(Document { path, source: source.clone(), content: Content::of(view), body });
     }
 
-    /// Writes a document that has no prose and comes from the plugin as a whole.
-    pub(crate) fn write_data(&mut self, path: &str, template: &'static str, fields: impl Serialize) {
-        self.write(RelPath::of(path), template, &RelPath::default(), fields, String::new());
-    }
-}
-
-/// The members of a struct or map, without the absent ones: hosts refuse `null`.
-pub(crate) fn object(fields: impl Serialize) -> Object {
-    match serde_json::to_value(fields) {
-        Ok(Value::Object(mut fields)) => {
-            fields.retain(|_, value| !value.is_null());
-            fields
-        }
-        _ => Object::new(),
+    /// Writes a file that has no prose and is made from the plugin as a whole, such as a manifest.
+    pub(crate) fn write_file(&mut self, path: &str, view: &impl View) {
+        self.write_component(RelPath::of(path), &RelPath::default(), view, String::new());
     }
 }

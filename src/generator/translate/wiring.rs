@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::names::claude_server;
 use super::output::{LossReason, Output};
+use super::view::Launcher;
 use crate::base::text::shell_quote;
 use crate::generator::model::{self, Kind, LossKind, MANIFEST, Transport};
 use crate::generator::tree::{self, RelPath};
@@ -128,11 +129,11 @@ impl Output<'_> {
         }
         let has_tools = self.settings().tools;
         if !events.is_empty() || has_tools {
-            self.write_data(policy::POLICY_FILE, "libexec/fnd-policy.json", policy);
+            self.write_file(policy::POLICY_FILE, &policy);
             for program in policy::PROGRAMS.into_iter().filter(|program| has_tools || *program == policy::HOOK_PROGRAM)
             {
-                let fields = serde_json::json!({"program": program, "variable": policy::program_variable(program)});
-                self.write_data(&policy::launcher(program), "libexec/fnd-hook", fields);
+                let launcher = Launcher { program, variable: policy::program_variable(program) };
+                self.write_file(&policy::launcher(program), &launcher);
             }
         }
         let wires = events.into_iter().flat_map(|((phase, event), (classes, seconds))| {

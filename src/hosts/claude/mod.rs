@@ -13,7 +13,7 @@ pub(super) mod translate;
 pub(super) mod wire;
 
 #[cfg(feature = "generator")]
-use crate::generator::{HostSupport, embed_templates};
+use crate::generator::HostSupport;
 use crate::protocol::HostDefinition;
 
 pub(super) const HOST: HostDefinition =
@@ -24,7 +24,7 @@ pub(super) const SUPPORT: HostSupport = HostSupport {
     host: HOST,
     settings: None,
     translator: &translate::Claude,
-    templates: embed_templates!["claude/hooks.json", "claude/marketplace.json", "claude/plugin.json"],
+    templates: translate::TEMPLATES,
     installer: &install::Claude,
     stand_in: &standin::Claude,
     probe: Some(&probe::Claude),

@@ -15,7 +15,7 @@ mod translate;
 mod wire;
 
 #[cfg(feature = "generator")]
-use crate::generator::{HostSupport, SettingsFormat, embed_templates};
+use crate::generator::{HostSupport, SettingsFormat};
 use crate::protocol::HostDefinition;
 
 pub(super) const HOST: HostDefinition =
@@ -26,15 +26,7 @@ pub(super) const SUPPORT: HostSupport = HostSupport {
     host: HOST,
     settings: Some(SettingsFormat::of::<settings::Codex>()),
     translator: &translate::Codex,
-    templates: embed_templates![
-        "codex/agent.toml",
-        "codex/hooks.json",
-        "codex/marketplace.json",
-        "codex/mcp.json",
-        "codex/openai.yaml",
-        "codex/plugin.json",
-        "codex/skill.md"
-    ],
+    templates: translate::TEMPLATES,
     installer: &install::Codex,
     stand_in: &standin::Codex,
     probe: Some(&probe::Codex),

@@ -16,15 +16,16 @@ impl HostSettings for Codex {
     type Agent = CodexAgent;
 }
 
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+// An agent's settings. A doc comment on these types would become text of the schema.
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct CodexAgent {
-    description: Option<String>,
-    model: Option<String>,
-    model_reasoning_effort: Option<CodexEffort>,
-    model_reasoning_summary: Option<CodexSummary>,
-    model_verbosity: Option<CodexVerbosity>,
-    features: Option<BTreeMap<String, bool>>,
+    pub(super) description: Option<String>,
+    pub(super) model: Option<String>,
+    pub(super) model_reasoning_effort: Option<CodexEffort>,
+    pub(super) model_reasoning_summary: Option<CodexSummary>,
+    pub(super) model_verbosity: Option<CodexVerbosity>,
+    pub(super) features: Option<BTreeMap<String, bool>>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
@@ -39,9 +40,23 @@ pub(super) enum CodexEffort {
     Max,
 }
 
+impl From<CodexEffort> for &str {
+    fn from(effort: CodexEffort) -> Self {
+        match effort {
+            CodexEffort::None => "none",
+            CodexEffort::Minimal => "minimal",
+            CodexEffort::Low => "low",
+            CodexEffort::Medium => "medium",
+            CodexEffort::High => "high",
+            CodexEffort::Xhigh => "xhigh",
+            CodexEffort::Max => "max",
+        }
+    }
+}
+
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum CodexSummary {
+pub(super) enum CodexSummary {
     Auto,
     Concise,
     Detailed,
@@ -50,7 +65,7 @@ enum CodexSummary {
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum CodexVerbosity {
+pub(super) enum CodexVerbosity {
     Low,
     Medium,
     High,

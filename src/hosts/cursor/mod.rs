@@ -11,7 +11,7 @@ mod translate;
 mod wire;
 
 #[cfg(feature = "generator")]
-use crate::generator::{HostSupport, SettingsFormat, embed_templates};
+use crate::generator::{HostSupport, SettingsFormat};
 use crate::protocol::HostDefinition;
 
 pub(super) const HOST: HostDefinition =
@@ -22,16 +22,7 @@ pub(super) const SUPPORT: HostSupport = HostSupport {
     host: HOST,
     settings: Some(SettingsFormat::of::<settings::Cursor>()),
     translator: &translate::Cursor,
-    templates: embed_templates![
-        "cursor/agent.md",
-        "cursor/command.md",
-        "cursor/hooks.json",
-        "cursor/marketplace.json",
-        "cursor/mcp.json",
-        "cursor/plugin.json",
-        "cursor/rule.mdc",
-        "cursor/skill.md"
-    ],
+    templates: translate::TEMPLATES,
     installer: &install::Cursor,
     stand_in: &standin::Cursor,
     probe: None,

@@ -14,11 +14,12 @@ impl HostSettings for Cursor {
     type Agent = CursorAgent;
 }
 
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+// An agent's settings. A doc comment on these types would become text of the schema.
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct CursorAgent {
-    description: Option<String>,
-    model: Option<String>,
-    readonly: Option<bool>,
-    is_background: Option<bool>,
+    pub(super) description: Option<String>,
+    pub(super) model: Option<String>,
+    pub(super) readonly: Option<bool>,
+    pub(super) is_background: Option<bool>,
 }

@@ -17,7 +17,7 @@ mod translate;
 mod wire;
 
 #[cfg(feature = "generator")]
-use crate::generator::{HostSupport, SettingsFormat, embed_templates};
+use crate::generator::{HostSupport, SettingsFormat};
 use crate::protocol::HostDefinition;
 
 pub(super) const HOST: HostDefinition =
@@ -28,7 +28,7 @@ pub(super) const SUPPORT: HostSupport = HostSupport {
     host: HOST,
     settings: Some(SettingsFormat::of::<settings::Opencode>()),
     translator: &translate::Opencode,
-    templates: embed_templates!["opencode/hooks.js", "opencode/plugin.js", "opencode/prompt.md", "opencode/skill.md"],
+    templates: translate::TEMPLATES,
     installer: &install::Opencode,
     stand_in: &standin::Opencode,
     probe: Some(&probe::Opencode),

@@ -1,5 +1,7 @@
 //! OpenCode's keys in `fnd-gen.toml`. OpenCode refuses to start if one has a wrong value.
 
+use std::num::NonZeroU32;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -14,23 +16,24 @@ impl HostSettings for Opencode {
     type Agent = OpencodeAgent;
 }
 
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+// An agent's settings. A doc comment on these types would become text of the schema.
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct OpencodeAgent {
-    description: Option<String>,
-    model: Option<OpencodeModel>,
-    variant: Option<String>,
-    mode: Option<OpencodeMode>,
-    color: Option<HexColor>,
-    temperature: Option<f64>,
-    top_p: Option<f64>,
-    steps: Option<std::num::NonZeroU32>,
-    hidden: Option<bool>,
+    pub(super) description: Option<String>,
+    pub(super) model: Option<OpencodeModel>,
+    pub(super) variant: Option<String>,
+    pub(super) mode: Option<OpencodeMode>,
+    pub(super) color: Option<HexColor>,
+    pub(super) temperature: Option<f64>,
+    pub(super) top_p: Option<f64>,
+    pub(super) steps: Option<NonZeroU32>,
+    pub(super) hidden: Option<bool>,
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum OpencodeMode {
+pub(super) enum OpencodeMode {
     Subagent,
     Primary,
     All,

@@ -1,48 +1,71 @@
 //! Claude Code's wiring of the built-in hooks.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
+use super::manifest::{HOOKS_FILE, stays_without_manifest};
+use super::views::{Event, Handler, Wiring};
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::model::Object;
-use crate::generator::translate::output::{Output, object};
+use crate::generator::translate::output::Output;
+use crate::generator::translate::view::present_members;
 use crate::generator::translate::wiring::{HookLimits, WiredHook};
 use crate::generator::tree::RelPath;
 
-pub(super) const FILE: &str = "hooks/hooks.json";
-
 const LIMITS: HookLimits = HookLimits { weaker: &[], limits: &[], start_risk: None };
 
-/// Ours are added after the author's own hooks, in the one file that Claude Code always loads.
+/// Adds the built-in hooks after the author's own, in the one file that Claude Code always loads.
 pub(super) fn write(out: &mut Output<'_>) {
     let wires = out.wire(&LIMITS);
     if wires.is_empty() {
         return;
     }
-    let listed = &out.plugin.hooks.entry_events;
-    let replaces_all = !listed.is_empty() && super::stays_without_manifest(out.plugin);
-    if replaces_all || wires.iter().any(|wire| listed.contains(wire.event)) {
-        let message = "on Claude Code the catalog entry's hooks would replace the built-in ones";
-        let error = Diagnostic::error("hooks", message).file(out.plugin.shown(&RelPath::of(FILE)));
-        out.diagnostics.push(error.fix("move the entry's hooks into this file"));
-    }
-    let own = out.files.remove(FILE).and_then(|file| serde_json::from_str::<Object>(file.text().ok()?).ok());
-    let mut fields = own.unwrap_or_default();
-    let mut events = object(fields.get("hooks"));
-    for wire in &wires {
+    refuse_replacement_by_entry(out, &wires);
+    let mut wiring = take_own_wiring(out);
+    for wire in wires {
         // Unbraced, the variable is the shell's to expand, and a path is never read as code.
-        add_group(&mut events, wire, handler(out, "$CLAUDE_PLUGIN_ROOT", wire));
+        let command = command(out, "$CLAUDE_PLUGIN_ROOT", &wire);
+        let event = event_named(&mut wiring.events, wire.event);
+        if event.own_groups.is_array() {
+            event.handlers.push(Handler { matcher: wire.matcher, command, timeout: wire.seconds });
+        }
     }
-    fields.insert("hooks".into(), events.into());
-    out.write_data(FILE, "claude/hooks.json", fields);
+    out.write_file(HOOKS_FILE, &wiring);
 }
 
-/// A handler in Claude Code's form, which Codex CLI reads too.
-pub(in crate::hosts) fn handler(out: &Output<'_>, root: &str, wire: &WiredHook) -> Value {
-    json!({"type": "command", "command": format!("{} || {}", out.launch(root, wire), out.fallback(wire)), "timeout": wire.seconds})
+/// A handler's shell command, which Codex CLI runs too. `root` is the host's variable for the plugin's folder.
+pub(in crate::hosts) fn command(out: &Output<'_>, root: &str, wire: &WiredHook) -> String {
+    format!("{} || {}", out.launch(root, wire), out.fallback(wire))
 }
 
-pub(in crate::hosts) fn add_group(events: &mut Object, wire: &WiredHook, handler: Value) {
-    if let Value::Array(groups) = events.entry(wire.event).or_insert_with(|| json!([])) {
-        groups.push(object(json!({"matcher": wire.matcher, "hooks": [handler]})).into());
+/// A catalog entry's hooks replace the file's for their events, and the whole file if the plugin has no manifest.
+fn refuse_replacement_by_entry(out: &mut Output<'_>, wires: &[WiredHook]) {
+    let entry_events = &out.plugin.hooks.entry_events;
+    let replaces_all = !entry_events.is_empty() && stays_without_manifest(out.plugin);
+    let replaces_some = wires.iter().any(|wire| entry_events.contains(wire.event));
+    if replaces_all || replaces_some {
+        let error =
+            Diagnostic::error("hooks", "on Claude Code the catalog entry's hooks would replace the built-in ones")
+                .file(out.plugin.shown(&RelPath::of(HOOKS_FILE)))
+                .fix("move the entry's hooks into this file");
+        out.diagnostics.push(error);
     }
+}
+
+/// Takes the author's hook file out of the files that ship as they are. Without one, the wiring starts empty.
+fn take_own_wiring(out: &mut Output<'_>) -> Wiring {
+    let file = out.files.remove(HOOKS_FILE);
+    let mut members: Object = file.and_then(|file| serde_json::from_str(file.text().ok()?).ok()).unwrap_or_default();
+    let own_events = present_members(members.insert("hooks".into(), Value::Null));
+    members.retain(|key, value| key == "hooks" || !value.is_null());
+    let events = own_events.into_iter().map(|(name, own_groups)| Event { name, own_groups, handlers: Vec::new() });
+    Wiring { members, events: events.collect() }
+}
+
+/// The event of this name, which is added at the end if the author's file lacks it.
+fn event_named<'a>(events: &'a mut Vec<Event>, name: &str) -> &'a mut Event {
+    let index = events.iter().position(|event| event.name == name).unwrap_or(events.len());
+    if index == events.len() {
+        events.push(Event { name: name.to_owned(), own_groups: Value::Array(Vec::new()), handlers: Vec::new() });
+    }
+    &mut events[index]
 }

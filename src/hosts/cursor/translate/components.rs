@@ -1,18 +1,25 @@
 //! Cursor's skills, commands, agents and rules.
 
-use serde_json::json;
+use std::borrow::Cow;
 
+use memchr::memmem;
+use serde_json::Value;
+
+use super::views::{AgentView, Command, Rule, Skill};
 use crate::generator::model::{Agent, Kind, LossKind, Prompt, slug};
+use crate::generator::translate::carry::overridden;
 use crate::generator::translate::losses;
-use crate::generator::translate::output::{LossReason, Output, object};
+use crate::generator::translate::output::{LossReason, Output};
 use crate::generator::translate::prose::{Prose, Root, splice};
+use crate::generator::translate::view::present_members;
 use crate::generator::tree::RelPath;
 use crate::hosts::cursor::settings::CursorAgent;
 use crate::protocol::PLUGIN_ROOT;
 
 const READ_ONLY: LossReason = LossReason {
     kind: LossKind::AgentTools,
-    effect: "Cursor has no tool lists. The agent is `readonly`, which also stops shell commands that change state; its other limits are not enforced.",
+    effect: "Cursor has no tool lists. The agent is `readonly`, which also stops shell commands that change state; \
+        its other limits are not enforced.",
     remedy: "Set `readonly` under `[plugins.NAME.agents.AGENT.cursor]` if that is too strict.",
 };
 const UNRESTRICTED: LossReason = LossReason {
@@ -26,116 +33,145 @@ const ROOT: LossReason = LossReason {
     remedy: "`fnd-gen install` writes the path in; from a marketplace, have the calling skill pass it.",
 };
 
-/// Writes the skills and commands, and returns the paths of each for the manifest.
-pub(super) fn prompts(out: &mut Output<'_>) -> (Vec<RelPath>, Vec<RelPath>) {
-    let (mut skills, mut commands) = (Vec::new(), Vec::new());
+/// The paths of the components, for the manifest. A skill's is that of its folder.
+#[derive(Default)]
+pub(super) struct ComponentPaths {
+    pub(super) skills: Vec<RelPath>,
+    pub(super) commands: Vec<RelPath>,
+    pub(super) agents: Vec<RelPath>,
+    pub(super) rules: Vec<RelPath>,
+}
+
+pub(super) fn write(out: &mut Output<'_>) -> ComponentPaths {
+    let mut paths = ComponentPaths::default();
     for prompt in &out.plugin.prompts {
-        let name = out.name(prompt.kind, &prompt.name);
         // Only a skill knows its own folder, and only a skill can be kept from the user.
-        if prompt.kind == Kind::Skill || !prompt.user_invocable || prompt.body.contains(PLUGIN_ROOT) {
-            skills.push(skill(out, prompt, name));
-            continue;
+        let must_be_skill = prompt.kind == Kind::Skill || !prompt.user_invocable || prompt.body.contains(PLUGIN_ROOT);
+        if must_be_skill {
+            paths.skills.push(write_skill(out, prompt));
+        } else {
+            paths.commands.push(write_command(out, prompt));
         }
-        let path = RelPath::of(&format!("commands/{name}.md"));
-        let body = out.static_prompt(prompt, Root::Filled);
-        let fields = json!({"name": name, "description": out.rename(&prompt.description)});
-        out.write(path.clone(), "cursor/command.md", &prompt.path, fields, body);
-        out.lose_prompt_fields(prompt, &[]);
-        if prompt.model_invocable {
-            out.lose(&losses::USER_ONLY, &prompt.path, "");
-        }
-        commands.push(path);
     }
-    (skills, commands)
+    for agent in &out.plugin.agents {
+        paths.agents.push(write_agent(out, agent));
+    }
+    paths.rules = write_rules(out);
+    paths
 }
 
 /// Cursor wants a skill's folder named like the skill, so the skill moves.
-fn skill(out: &mut Output<'_>, prompt: &Prompt, name: &str) -> RelPath {
-    let home = prompt.path.parent();
-    let parent = if prompt.kind == Kind::Skill && !home.is_root() { home.parent() } else { RelPath::of("skills") };
+fn write_skill<'a>(out: &mut Output<'a>, prompt: &'a Prompt) -> RelPath {
+    let name = out.name(prompt.kind, &prompt.name);
+    let old_folder = prompt.path.parent();
+    let has_own_folder = prompt.kind == Kind::Skill && !old_folder.is_root();
+    let parent = if has_own_folder { old_folder.parent() } else { RelPath::of("skills") };
     let folder = parent.join(name);
     out.copy_skill_files(prompt, &folder);
-    let mut fields = out.skill_fields(prompt, name);
-    fields.extend(object(json!({
-        "paths": prompt.fields.get("paths"),
-        "disable-model-invocation": (!prompt.model_invocable).then_some(true),
-        "user-invocable": (!prompt.user_invocable).then_some(false),
-    })));
+
+    let skill = Skill {
+        standard: out.standard_skill(prompt, name),
+        paths: prompt.fields.get("paths"),
+        model_invocable: prompt.model_invocable,
+        user_invocable: prompt.user_invocable,
+    };
     let body = out.static_prompt(prompt, Root::From(&folder));
     let body = follow_moved_skills(out, body);
-    out.write(folder.join("SKILL.md"), "cursor/skill.md", &prompt.path, fields, body);
+    out.write_component(folder.join("SKILL.md"), &prompt.path, &skill, body);
     out.lose_prompt_fields(prompt, &["paths"]);
     folder
 }
 
 /// Points `../other/SKILL.md` and `../../skills/other/SKILL.md` to where that skill is now.
 fn follow_moved_skills(out: &Output<'_>, body: String) -> String {
-    let moved = memchr::memmem::find_iter(body.as_bytes(), b"/SKILL.md").filter_map(|end| {
-        let (before, folder) = body[..end].rsplit_once('/')?;
-        let skill = out.names.of(Kind::Skill, &out.plugin.name, folder)?;
-        (before.ends_with("..") || before.ends_with("../skills")).then(|| (end - folder.len()..end, skill.full.clone()))
-    });
-    let edits: Vec<_> = moved.collect();
+    let mut edits = Vec::new();
+    for folder_end in memmem::find_iter(body.as_bytes(), b"/SKILL.md") {
+        let Some((before, folder)) = body[..folder_end].rsplit_once('/') else { continue };
+        let Some(skill) = out.names.of(Kind::Skill, &out.plugin.name, folder) else { continue };
+        if before.ends_with("..") || before.ends_with("../skills") {
+            edits.push((folder_end - folder.len()..folder_end, skill.full.clone()));
+        }
+    }
     if edits.is_empty() { body } else { splice(&body, edits).into_owned() }
 }
 
-pub(super) fn agent<'a>(out: &mut Output<'a>, agent: &'a Agent) -> RelPath {
-    let overrides = object(out.agent_settings::<CursorAgent>(&agent.name));
-    let model = match out.agent_model(agent, &overrides) {
-        (Some(model), Some(effort)) if !model.contains('[') => Some(format!("{model}[effort={effort}]")),
-        (model, _) => {
-            if agent.effort.is_some() && !overrides.contains_key("model") {
-                out.lose(&losses::EFFORT, &agent.path, "effort");
-            }
-            model.map(str::to_owned)
-        }
+fn write_command(out: &mut Output<'_>, prompt: &Prompt) -> RelPath {
+    let name = out.name(prompt.kind, &prompt.name);
+    let path = RelPath::of(&format!("commands/{name}.md"));
+    let command = Command { name, description: out.rename(&prompt.description) };
+    let body = out.static_prompt(prompt, Root::Filled);
+    out.write_component(path.clone(), &prompt.path, &command, body);
+    out.lose_prompt_fields(prompt, &[]);
+    if prompt.model_invocable {
+        out.lose(&losses::USER_ONLY, &prompt.path, "");
+    }
+    path
+}
+
+fn write_agent<'a>(out: &mut Output<'a>, agent: &'a Agent) -> RelPath {
+    let mut settings: CursorAgent = out.agent_settings(&agent.name);
+    let only_reads = !agent.tool_policy.edits();
+    lose_missing_keys(out, agent, settings.readonly.unwrap_or(only_reads));
+
+    let in_background = agent.fields.get("background").and_then(Value::as_bool);
+    let view = AgentView {
+        name: out.name(Kind::Agent, &agent.name),
+        description: settings.description.take().map_or_else(|| out.rename(&agent.description), Cow::Owned),
+        model: if settings.model.is_some() { None } else { model_with_effort(out, agent) },
+        readonly: overridden(only_reads.then_some(true), &mut settings.readonly),
+        is_background: overridden(in_background, &mut settings.is_background),
+        added_settings: present_members(settings),
     };
-    let name = out.name(Kind::Agent, &agent.name);
-    let mut fields = object(json!({
-        "name": name,
-        "description": out.rename(&agent.description),
-        "model": model,
-        "readonly": (!agent.tool_policy.edits()).then_some(true),
-        "is_background": agent.fields.get("background").filter(|flag| flag.is_boolean()),
-    }));
-    fields.extend(overrides);
+    let path = RelPath::of(&format!("agents/{}.md", view.name));
+    let prose = out.agent_prose(agent);
+    let body = body_losing_root(out, prose, &agent.path);
+    out.write_component(path.clone(), &agent.path, &view, body);
+    path
+}
+
+/// Cursor takes an effort only as a parameter of a model, and the model map's id may have its own parameters.
+fn model_with_effort<'a>(out: &mut Output<'a>, agent: &'a Agent) -> Option<String> {
+    let choice = out.agent_model(agent);
+    if let (Some(model), Some(effort)) = (choice.model, choice.effort)
+        && !model.contains('[')
+    {
+        return Some(format!("{model}[effort={effort}]"));
+    }
+    if agent.effort.is_some() {
+        out.lose(&losses::EFFORT, &agent.path, "effort");
+    }
+    choice.model.map(str::to_owned)
+}
+
+/// Records what Cursor has no key for.
+fn lose_missing_keys(out: &mut Output<'_>, agent: &Agent, is_readonly: bool) {
     if !agent.tool_policy.is_open() {
-        let read_only = fields.get("readonly").is_some_and(|flag| flag == true);
-        out.lose(if read_only { &READ_ONLY } else { &UNRESTRICTED }, &agent.path, agent.tool_policy_key());
+        let reason = if is_readonly { &READ_ONLY } else { &UNRESTRICTED };
+        out.lose(reason, &agent.path, agent.tool_policy_key());
     }
     if agent.color.is_some() {
         out.lose(&losses::COLOR, &agent.path, "color");
     }
     out.lose_agent_fields(agent, &["background"]);
-    let path = RelPath::of(&format!("agents/{name}.md"));
-    let prose = out.agent_prose(agent);
-    let body = without_root(out, prose, &agent.path);
-    out.write(path.clone(), "cursor/agent.md", &agent.path, fields, body);
-    path
 }
 
-/// The source's own rules, and the session prose as rules that always apply.
-pub(super) fn rules(out: &mut Output<'_>) -> Vec<RelPath> {
+/// Writes the session prose as rules. It returns their paths after those of the source's own rules.
+fn write_rules(out: &mut Output<'_>) -> Vec<RelPath> {
     let mut paths = out.plugin.rules.clone();
     for convention in out.file_prose() {
         let name = slug(&format!("{}-{}", out.plugin.name, convention.name));
         let path = RelPath::of(&format!("rules/{name}.mdc"));
         let prose = out.prose(&convention.body, &convention.path, Root::Filled);
-        let body = without_root(out, prose, &convention.path);
-        out.write(
-            path.clone(),
-            "cursor/rule.mdc",
-            &convention.path,
-            json!({"description": name, "alwaysApply": true}),
-            body,
-        );
+        let body = body_losing_root(out, prose, &convention.path);
+        out.write_component(path.clone(), &convention.path, &Rule { name }, body);
         paths.retain(|listed| *listed != path);
         paths.push(path);
     }
     paths
 }
 
-fn without_root(out: &mut Output<'_>, prose: Prose, file: &RelPath) -> String {
+/// The body of an agent or a rule. If it names the plugin's folder, that is a loss.
+fn body_losing_root(out: &mut Output<'_>, prose: Prose, file: &RelPath) -> String {
     if prose.uses_root {
         out.lose(&ROOT, file, "");
     }

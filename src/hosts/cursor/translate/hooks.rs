@@ -1,15 +1,14 @@
 //! Cursor's wiring. Guards sit on `preToolUse` alone: there, `allow` is not known to approve anything.
 
-use serde_json::{Value, json};
-
-use crate::generator::model::{LossKind, Object};
-use crate::generator::translate::output::{LossReason, Output, object};
-use crate::generator::translate::wiring::{HookLimits, NO_ASK, NO_TRANSCRIPT, NO_VETO};
+use super::views::{Handler, Wiring};
+use crate::generator::model::LossKind;
+use crate::generator::translate::output::{LossReason, Output};
+use crate::generator::translate::wiring::{HookLimits, NO_ASK, NO_TRANSCRIPT, NO_VETO, WiredHook};
 use crate::protocol::codec::BLOCK_STATUS;
 use crate::protocol::event::Phase;
 use crate::protocol::policy::{Builtin, Tools};
 
-pub(super) const FILE: &str = "hooks/hooks-cursor.json";
+const FILE: &str = "hooks/hooks-cursor.json";
 
 const NO_CONTEXT: LossReason = LossReason {
     kind: LossKind::Hooks,
@@ -21,64 +20,64 @@ const NO_SERVER: LossReason = LossReason {
     effect: "Cursor does not say which server a tool belongs to, so the hook also runs for other servers' tools.",
     remedy: "Name the tools in the matcher, not only the server.",
 };
-const START_CONTEXT: &str =
-    "Cursor's CLI takes a hook's context at session start; some editor versions are reported to drop it.";
+const NO_NOTES: LossReason = LossReason {
+    kind: LossKind::Hooks,
+    effect: "Cursor has no dependable way to give the model a note at session start, with a prompt or before a tool \
+        call. Refusals do arrive.",
+    remedy: "Put what must arrive in a rule.",
+};
+const START_CONTEXT_AT_RISK: LossReason = LossReason {
+    kind: LossKind::Hooks,
+    effect: "Cursor's CLI takes a hook's context at session start; some editor versions are reported to drop it.",
+    remedy: "Move fixed text to `hooks/*.md`, with `inject: session`.",
+};
+const START_PROSE_AT_RISK: LossReason = LossReason {
+    kind: LossKind::SessionProse,
+    effect: START_CONTEXT_AT_RISK.effect,
+    remedy: "Prose with no switch or profile becomes a rule, which always arrives.",
+};
+
+/// The built-in hooks that give the model notes.
+const HOOKS_WITH_NOTES: &[Builtin] = &[
+    Builtin::SecretGuard,
+    Builtin::MigrationGuard,
+    Builtin::Rules,
+    Builtin::LoopDetector,
+    Builtin::Memory,
+    Builtin::SkillIndex,
+];
 
 const LIMITS: HookLimits = HookLimits {
-    weaker: &[
-        NO_ASK,
-        (
-            &[
-                Builtin::SecretGuard,
-                Builtin::MigrationGuard,
-                Builtin::Rules,
-                Builtin::LoopDetector,
-                Builtin::Memory,
-                Builtin::SkillIndex,
-            ],
-            LossReason {
-                kind: LossKind::Hooks,
-                effect: "Cursor has no dependable way to give the model a note at session start, with a prompt or before a tool call. Refusals do arrive.",
-                remedy: "Put what must arrive in a rule.",
-            },
-        ),
-    ],
+    weaker: &[NO_ASK, (HOOKS_WITH_NOTES, NO_NOTES)],
     limits: &[
         (Phase::Compaction, None, NO_VETO),
         (Phase::Stop, None, NO_TRANSCRIPT),
-        (
-            Phase::SessionStart,
-            None,
-            LossReason {
-                kind: LossKind::Hooks,
-                effect: START_CONTEXT,
-                remedy: "Move fixed text to `hooks/*.md`, with `inject: session`.",
-            },
-        ),
+        (Phase::SessionStart, None, START_CONTEXT_AT_RISK),
         (Phase::Prompt, None, NO_CONTEXT),
         (Phase::SubagentStart, None, NO_CONTEXT),
         (Phase::BeforeTool, Some(Tools::Mcp), NO_SERVER),
         (Phase::AfterTool, Some(Tools::Mcp), NO_SERVER),
     ],
-    start_risk: Some(LossReason {
-        kind: LossKind::SessionProse,
-        effect: START_CONTEXT,
-        remedy: "Prose with no switch or profile becomes a rule, which always arrives.",
-    }),
+    start_risk: Some(START_PROSE_AT_RISK),
 };
 
-/// Writes the wiring, and returns its path for the manifest.
+/// Writes the wiring if any hook is to run, and returns its path for the manifest.
 pub(super) fn write(out: &mut Output<'_>) -> Option<String> {
-    let mut events = Object::new();
-    for wire in out.wire(&LIMITS) {
-        let (launch, fallback) = (out.launch("${CURSOR_PLUGIN_ROOT}", &wire), out.fallback(&wire));
-        let command =
-            format!("{launch}; case $? in 0) ;; {BLOCK_STATUS}) exit 2 ;; *) {fallback}; sleep 0.06 || : ;; esac");
-        let handler = object(json!({"command": command, "matcher": wire.matcher, "timeout": wire.seconds}));
-        events.insert(wire.event.to_owned(), Value::Array(vec![handler.into()]));
+    let wires = out.wire(&LIMITS);
+    if wires.is_empty() {
+        return None;
     }
-    (!events.is_empty()).then(|| {
-        out.write_data(FILE, "cursor/hooks.json", json!({"version": 1, "hooks": events}));
-        format!("./{FILE}")
-    })
+    let handlers = wires.into_iter().map(|wire| handler(out, wire)).collect();
+    out.write_file(FILE, &Wiring { handlers });
+    Some(format!("./{FILE}"))
+}
+
+/// Status 2 blocks on Cursor, so only our own blocking status becomes that. Any other failure prints the fallback
+/// reply and waits a moment, since Cursor may lose the output of a hook that exits at once.
+fn handler(out: &Output<'_>, wire: WiredHook) -> Handler {
+    let launch = out.launch("${CURSOR_PLUGIN_ROOT}", &wire);
+    let fallback = out.fallback(&wire);
+    let command =
+        format!("{launch}; case $? in 0) ;; {BLOCK_STATUS}) exit 2 ;; *) {fallback}; sleep 0.06 || : ;; esac");
+    Handler { event: wire.event, command, matcher: wire.matcher, timeout: wire.seconds }
 }

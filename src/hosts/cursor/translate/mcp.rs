@@ -1,10 +1,20 @@
 //! Cursor's `mcp.json`. In a plugin, `${NAME}` is a variable that the manifest must declare.
 
-use serde_json::{Value, json};
+use indexmap::IndexMap;
+use serde_json::Value;
 
-use crate::generator::model::{Kind, LossKind, Object, Piece, Server, Transport, pieces};
-use crate::generator::translate::output::{LossReason, Output, object};
-use crate::protocol::PLUGIN_ROOT;
+use super::views::{Connection, McpDeclaration, McpFile, ServerView, Variable};
+use crate::generator::model::{Kind, LossKind, Object, Piece, Plugin, Server, Transport, pieces};
+use crate::generator::translate::output::{LossReason, Output};
+
+/// Cursor reads a file of this name unless the manifest says otherwise.
+const FILE: &str = "mcp.json";
+/// The same file with only the servers that `mcp-priority` lists.
+const PRUNED_FILE: &str = "mcp.pruned.json";
+
+const CURSOR_ROOT: &str = "${CURSOR_PLUGIN_ROOT}";
+/// These are read from the environment, since no one would type them into a form.
+const SYSTEM_VARIABLES: [&str; 5] = ["PATH", "USER", "TMPDIR", "SHELL", "PWD"];
 
 const VARIABLE: LossReason = LossReason {
     kind: LossKind::McpVariable,
@@ -13,89 +23,133 @@ const VARIABLE: LossReason = LossReason {
 };
 const UNDOCUMENTED: LossReason = LossReason {
     kind: LossKind::McpVariable,
-    effect: "This becomes `${workspaceFolder}`, `${userHome}` or `${env:NAME}`, which Cursor documents for user and project files but not for plugins.",
+    effect: "This becomes `${workspaceFolder}`, `${userHome}` or `${env:NAME}`, which Cursor documents for user and \
+        project files but not for plugins.",
     remedy: "If the server does not start, override it under `[plugins.NAME.mcp]`.",
 };
 
-/// Writes the server files, and returns the manifest's keys for them.
-pub(super) fn servers(out: &mut Output<'_>) -> Object {
+/// The variables that the servers use, by name and in the order of their first use.
+type Variables = IndexMap<String, Variable>;
+
+/// Writes the server files, and returns what the manifest must say of them.
+pub(super) fn write(out: &mut Output<'_>) -> McpDeclaration {
     let servers = out.servers();
     if servers.is_empty() {
-        // Without this, a source file of the default name would start servers that Claude Code does not.
-        return object(json!({"mcpServers": out.files.contains_key("mcp.json").then(Object::new)}));
+        // Otherwise a source file of the default name would start servers that Claude Code does not.
+        return McpDeclaration { hides_default_file: out.files.contains_key(FILE), ..McpDeclaration::default() };
     }
-    let mut variables = Object::new();
-    let entries: Object = servers
-        .iter()
-        .map(|server| (out.name(Kind::Server, &server.name).to_owned(), entry(out, server, &mut variables)))
-        .collect();
-    let priority = out.settings().mcp_priority.iter().map(|name| out.name(Kind::Server, name));
-    let pruned: Object = priority.filter_map(|name| Some((name.to_owned(), entries.get(name)?.clone()))).collect();
-    out.write_data("mcp.json", "cursor/mcp.json", json!({"mcpServers": entries}));
-    if !pruned.is_empty() {
-        out.write_data("mcp.pruned.json", "cursor/mcp.json", json!({"mcpServers": pruned}));
+    let mut variables = Variables::new();
+    let mut views = IndexMap::new();
+    for server in &servers {
+        let name = out.name(Kind::Server, &server.name);
+        let mut translation = ServerTranslation { out, server, variables: &mut variables };
+        if let Some(connection) = translation.connection() {
+            views.insert(name, ServerView { name, connection });
+        }
     }
-    let required: Vec<_> =
-        variables.iter().filter(|(_, schema)| schema.get("default").is_none()).map(|(name, _)| name).collect();
-    let schema =
-        (!variables.is_empty()).then(|| json!({"type": "object", "properties": variables, "required": required}));
-    object(json!({"mcpServers": "./mcp.json", "variables": schema}))
+    out.write_file(FILE, &McpFile { servers: views.values().collect() });
+    write_pruned_file(out, &views);
+
+    let variables: Vec<_> = variables.into_values().collect();
+    let required = variables.iter().filter(|variable| variable.default.is_none());
+    let required_variables = required.map(|variable| variable.name.clone()).collect();
+    McpDeclaration { file: Some(format!("./{FILE}")), hides_default_file: false, variables, required_variables }
 }
 
-fn entry(out: &mut Output<'_>, server: &Server, variables: &mut Object) -> Value {
-    let mut transport = server.transport.clone();
-    let is_bundled = transport.pieces().any(|piece| piece == Piece::Root);
-    if let (Transport::Stdio { env, .. }, true) = (&mut transport, is_bundled) {
-        // Claude Code sets it for every server, and a bundled one may read it.
-        env.insert(0, ("CLAUDE_PLUGIN_ROOT".to_owned(), PLUGIN_ROOT.to_owned()));
+fn write_pruned_file(out: &mut Output<'_>, views: &IndexMap<&str, ServerView<'_>>) {
+    let priority = &out.settings().mcp_priority;
+    let servers: Vec<_> = priority.iter().filter_map(|name| views.get(out.name(Kind::Server, name))).collect();
+    if !servers.is_empty() {
+        out.write_file(PRUNED_FILE, &McpFile { servers });
     }
-    let mut fill = |text: &String| Value::from(translate(out, server, text, variables));
-    let fields = match &transport {
-        Transport::Stdio { command, args, env } => json!({
-            "command": fill(command),
-            "args": (!args.is_empty()).then(|| args.iter().map(&mut fill).collect::<Value>()),
-            "env": (!env.is_empty()).then(|| env.iter().map(|(name, value)| (name.clone(), fill(value))).collect::<Object>()),
-        }),
-        Transport::Http { url, headers, sse } => json!({
-            "type": (!sse).then_some("http"),
-            "url": fill(url),
-            "headers": (!headers.is_empty()).then(|| headers.iter().map(|(name, value)| (name.clone(), fill(value))).collect::<Object>()),
-        }),
-        Transport::WebSocket => Value::Null,
-    };
-    object(fields).into()
 }
 
-fn translate(out: &mut Output<'_>, server: &Server, text: &str, variables: &mut Object) -> String {
-    let plugin = out.plugin;
-    let mut translated = String::new();
-    for (piece, spelling) in pieces(text) {
-        let mut declare = |name: &str, default: Option<&str>, option: &Value| {
-            variables
-                .insert(name.to_owned(), object(json!({"type": "string", "title": option["title"].as_str().unwrap_or(name), "description": option["description"].as_str(), "default": default})).into());
-            (format!("${{{name}}}"), Some(&VARIABLE))
-        };
-        let (text, reason) = match piece {
+/// Rewrites one server's strings with Cursor's placeholders, and notes the variables and losses on the way.
+struct ServerTranslation<'a, 'plugin> {
+    out: &'a mut Output<'plugin>,
+    server: &'a Server,
+    variables: &'a mut Variables,
+}
+
+impl ServerTranslation<'_, '_> {
+    fn connection(&mut self) -> Option<Connection> {
+        match &self.server.transport {
+            Transport::Stdio { command, args, env } => Some(Connection::Local {
+                command: self.text(command),
+                args: args.iter().map(|argument| self.text(argument)).collect(),
+                env: self.environment(env),
+            }),
+            Transport::Http { url, headers, sse } => {
+                Some(Connection::Remote { url: self.text(url), headers: self.map(headers), is_sse: *sse })
+            }
+            Transport::WebSocket => None,
+        }
+    }
+
+    fn environment(&mut self, own: &[(String, String)]) -> Object {
+        let mut environment = Object::new();
+        let is_bundled = self.server.transport.pieces().any(|piece| piece == Piece::Root);
+        if is_bundled {
+            // Claude Code sets it for every server, and a bundled one may read it.
+            environment.insert("CLAUDE_PLUGIN_ROOT".into(), CURSOR_ROOT.into());
+        }
+        environment.extend(self.map(own));
+        environment
+    }
+
+    fn map(&mut self, pairs: &[(String, String)]) -> Object {
+        pairs.iter().map(|(name, value)| (name.clone(), self.text(value).into())).collect()
+    }
+
+    fn text(&mut self, text: &str) -> String {
+        let mut translated = String::new();
+        for (piece, spelling) in pieces(text) {
+            let (replacement, loss) = self.piece(piece);
+            translated.push_str(&replacement);
+            if let Some(reason) = loss {
+                self.out.lose(reason, &self.server.declared_in, &format!("{}: {spelling}", self.server.name));
+            }
+        }
+        translated
+    }
+
+    /// Cursor's spelling of a piece, and the loss that comes with it.
+    fn piece(&mut self, piece: Piece<'_>) -> (String, Option<&'static LossReason>) {
+        let plugin = self.out.plugin;
+        match piece {
             Piece::Text(text) => (text.to_owned(), None),
-            Piece::Root => ("${CURSOR_PLUGIN_ROOT}".to_owned(), None),
+            Piece::Root => (CURSOR_ROOT.to_owned(), None),
             Piece::Project => ("${workspaceFolder}".to_owned(), Some(&UNDOCUMENTED)),
             Piece::Data => (format!("${{userHome}}/{}", plugin.data_folder()), Some(&UNDOCUMENTED)),
             Piece::Variable { name: "HOME", .. } => ("${userHome}".to_owned(), Some(&UNDOCUMENTED)),
-            // No one would type these into a form.
-            Piece::Variable { name: name @ ("PATH" | "USER" | "TMPDIR" | "SHELL" | "PWD"), .. } => {
+            Piece::Variable { name, .. } if SYSTEM_VARIABLES.contains(&name) => {
                 (format!("${{env:{name}}}"), Some(&UNDOCUMENTED))
             }
-            Piece::Variable { name, default } => declare(name, default, &Value::Null),
-            Piece::Option(key) => declare(
-                &plugin.option_variable(key),
-                plugin.option_default(key).as_deref(),
-                plugin.fields.get("userConfig").map_or(&Value::Null, |options| &options[key]),
-            ),
-        };
-        translated.push_str(&text);
-        if let Some(reason) = reason {
-            out.lose(reason, &server.declared_in, &format!("{}: {spelling}", server.name));
+            Piece::Variable { name, default } => (self.declare(plain_variable(name, default)), Some(&VARIABLE)),
+            Piece::Option(key) => (self.declare(option_variable(plugin, key)), Some(&VARIABLE)),
         }
     }
-    translated
+
+    /// Notes a variable for the manifest, and returns its placeholder.
+    fn declare(&mut self, variable: Variable) -> String {
+        let placeholder = format!("${{{}}}", variable.name);
+        self.variables.insert(variable.name.clone(), variable);
+        placeholder
+    }
+}
+
+fn plain_variable(name: &str, default: Option<&str>) -> Variable {
+    Variable { name: name.to_owned(), title: name.to_owned(), description: None, default: default.map(str::to_owned) }
+}
+
+/// The variable that stands for a `userConfig` option.
+fn option_variable(plugin: &Plugin, key: &str) -> Variable {
+    let name = plugin.option_variable(key);
+    let option = plugin.fields.get("userConfig").map_or(&Value::Null, |options| &options[key]);
+    Variable {
+        title: option["title"].as_str().unwrap_or(&name).to_owned(),
+        description: option["description"].as_str().map(str::to_owned),
+        default: plugin.option_default(key),
+        name,
+    }
 }

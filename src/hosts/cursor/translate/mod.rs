@@ -1,41 +1,25 @@
 //! Cursor. Its facts come from its documentation and schemas; it was not run.
+//!
+//! `components`, `hooks` and `mcp` write their files, and return what the manifest says of them.
 
 mod components;
 mod hooks;
 mod mcp;
+mod views;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::generator::model::{Catalog, Object, Plugin, slug};
+pub(super) use self::views::TEMPLATES;
+use self::views::{CatalogEntry, CatalogView, Manifest, Person};
+use crate::generator::model::{Catalog, slug};
 use crate::generator::translate::names::hyphenated;
-use crate::generator::translate::output::object;
-use crate::generator::translate::{Naming, Output, Place, Translator};
+use crate::generator::translate::view::Content;
+use crate::generator::translate::{ListedPlugin, Naming, Output, Translator};
 use crate::generator::tree::{self, RelPath};
 
 pub(super) struct Cursor;
 
 impl Translator for Cursor {
-    /// The schema allows no version in an entry.
-    fn catalog(
-        &self,
-        catalog: &Catalog,
-        plugins: &[&Plugin],
-        place: &dyn Fn(&Plugin) -> Place,
-    ) -> Option<(&'static str, Object)> {
-        let entry = |plugin: &&Plugin| {
-            object(
-                json!({"name": slug(&plugin.name), "source": place(plugin).folder.dotted(), "description": plugin.text("description")}),
-            )
-        };
-        let fields = json!({
-            "name": catalog.name,
-            "owner": person(catalog.fields.get("owner")).unwrap_or_else(|| object(json!({"name": catalog.name}))),
-            "metadata": catalog.description().filter(|text| text.is_string()).map(|text| json!({"description": text})),
-            "plugins": plugins.iter().map(entry).collect::<Vec<_>>(),
-        });
-        Some(("cursor/marketplace.json", object(fields)))
-    }
-
     fn naming(&self) -> Option<Naming> {
         Some(Naming {
             qualify: |_, plugin, local| hyphenated(plugin, local),
@@ -45,44 +29,65 @@ impl Translator for Cursor {
         })
     }
 
+    fn catalog(&self, catalog: &Catalog, plugins: &[ListedPlugin<'_>]) -> Option<Content> {
+        let owner = catalog.fields.get("owner").and_then(person);
+        Some(Content::of(&CatalogView {
+            name: &catalog.name,
+            owner: owner.unwrap_or(Person { name: &catalog.name, email: None }),
+            description: catalog.description().and_then(Value::as_str),
+            plugins: plugins.iter().map(catalog_entry).collect(),
+        }))
+    }
+
     fn plugin(&self, out: &mut Output<'_>) {
         let plugin = out.plugin;
         out.keep_plain_files();
-        let (skills, commands) = components::prompts(out);
-        let agents = plugin.agents.iter().map(|agent| components::agent(out, agent)).collect();
-        let rules = components::rules(out);
-        let address = |key: &str| {
-            plugin.text(key).filter(|url| url.contains("://") && url.bytes().all(|byte| byte.is_ascii_graphic()))
+        let components = components::write(out);
+        let manifest = Manifest {
+            name: slug(&plugin.name),
+            display_name: plugin.text("displayName"),
+            version: plugin.version(),
+            description: plugin.text("description"),
+            author: plugin.fields.get("author").and_then(person),
+            homepage: plugin.text("homepage").filter(|text| is_url(text)),
+            repository: plugin.text("repository").filter(|text| is_url(text)),
+            license: plugin.text("license"),
+            keywords: plugin.strings("keywords"),
+            category: plugin.text("category"),
+            tags: plugin.strings("tags"),
+            skills: path_list(out, "skills", &components.skills),
+            commands: path_list(out, "commands", &components.commands),
+            agents: path_list(out, "agents", &components.agents),
+            rules: path_list(out, "rules", &components.rules),
+            hooks_file: hooks::write(out),
+            mcp: mcp::write(out),
         };
-        let mut manifest = object(json!({
-            "name": slug(&plugin.name),
-            "displayName": plugin.text("displayName"),
-            "version": plugin.version(),
-            "description": plugin.text("description"),
-            "author": person(plugin.fields.get("author")),
-            "homepage": address("homepage"),
-            "repository": address("repository"),
-            "license": plugin.text("license"),
-            "keywords": plugin.strings("keywords"),
-            "category": plugin.text("category"),
-            "tags": plugin.strings("tags"),
-        }));
-        // A list replaces the default folder, so a file that is only a file is not taken for a component.
-        for (key, paths) in [("skills", skills), ("commands", commands), ("agents", agents), ("rules", rules)] {
-            if !paths.is_empty() || tree::is_folder(&out.files, &RelPath::of(key)) {
-                manifest.insert(key.into(), paths.iter().map(RelPath::dotted).collect());
-            }
-        }
-        manifest.extend(hooks::write(out).map(|path| ("hooks".to_owned(), path.into())));
-        manifest.extend(mcp::servers(out));
-        out.write_data(".cursor-plugin/plugin.json", "cursor/plugin.json", manifest);
+        out.write_file(".cursor-plugin/plugin.json", &manifest);
         out.lose_plugin_parts(&[]);
     }
 }
 
-/// The schemas allow a name and an email address, and no `url`.
-fn person(person: Option<&Value>) -> Option<Object> {
-    let name = person?["name"].as_str().filter(|name| !name.is_empty())?;
-    let email = person?["email"].as_str().filter(|email| email.contains('@') && !email.contains(' '));
-    Some(object(json!({"name": name, "email": email})))
+fn catalog_entry<'a>(listed: &'a ListedPlugin<'_>) -> CatalogEntry<'a> {
+    let plugin = listed.plugin;
+    CatalogEntry { name: slug(&plugin.name), folder: &listed.folder, description: plugin.text("description") }
+}
+
+/// The manifest's list of one kind of component. A list replaces the default folder, so even an empty one is needed if
+/// that folder holds plain files, which Cursor would take for components.
+fn path_list(out: &Output<'_>, default_folder: &str, paths: &[RelPath]) -> Option<Vec<String>> {
+    if paths.is_empty() && !tree::is_folder(&out.files, &RelPath::of(default_folder)) {
+        return None;
+    }
+    Some(paths.iter().map(RelPath::dotted).collect())
+}
+
+/// As much of an owner or an author as Cursor's schemas accept.
+fn person(person: &Value) -> Option<Person<'_>> {
+    let name = person["name"].as_str().filter(|name| !name.is_empty())?;
+    let email = person["email"].as_str().filter(|email| email.contains('@') && !email.contains(' '));
+    Some(Person { name, email })
+}
+
+fn is_url(text: &str) -> bool {
+    text.contains("://") && text.bytes().all(|byte| byte.is_ascii_graphic())
 }

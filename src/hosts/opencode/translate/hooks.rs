@@ -1,9 +1,8 @@
 //! OpenCode's wiring: a table in the registry, which the adapter reads.
 
-use serde_json::{Value, json};
-
-use crate::generator::model::{LossKind, Object};
-use crate::generator::translate::output::{LossReason, Output, object};
+use super::views::{HookAdapter, HookEvent, Hooks};
+use crate::generator::model::LossKind;
+use crate::generator::translate::output::{LossReason, Output};
 use crate::generator::translate::wiring::{HookLimits, NO_ASK, NO_TRANSCRIPT, NO_VETO};
 use crate::protocol::event::Phase;
 use crate::protocol::policy::Builtin;
@@ -13,47 +12,43 @@ const EXITS_FIRST: LossReason = LossReason {
     effect: "Under `opencode run` the host exits before a hook can send the model back to work.",
     remedy: "Use `opencode serve` for unattended work.",
 };
+const ONLY_SHELL_FAILURES: LossReason = LossReason {
+    kind: LossKind::Hooks,
+    effect: "OpenCode reports only a shell command's failure to hooks.",
+    remedy: "None is needed for a hook on `Bash`.",
+};
+const SUBAGENT_STAYS_STOPPED: LossReason = LossReason {
+    kind: LossKind::Hooks,
+    effect: "The hook runs, but cannot send a subagent back to work.",
+    remedy: "Check the result in a hook after the `Agent` tool.",
+};
 
 const LIMITS: HookLimits = HookLimits {
     weaker: &[NO_ASK, (&[Builtin::QualityGate, Builtin::Memory], EXITS_FIRST)],
     limits: &[
         (Phase::Compaction, None, NO_VETO),
         (Phase::Stop, None, NO_TRANSCRIPT),
-        (
-            Phase::ToolFailure,
-            None,
-            LossReason {
-                kind: LossKind::Hooks,
-                effect: "OpenCode reports only a shell command's failure to hooks.",
-                remedy: "None is needed for a hook on `Bash`.",
-            },
-        ),
+        (Phase::ToolFailure, None, ONLY_SHELL_FAILURES),
         (Phase::Stop, None, EXITS_FIRST),
-        (
-            Phase::SubagentStop,
-            None,
-            LossReason {
-                kind: LossKind::Hooks,
-                effect: "The hook runs, but cannot send a subagent back to work.",
-                remedy: "Check the result in a hook after the `Agent` tool.",
-            },
-        ),
+        (Phase::SubagentStop, None, SUBAGENT_STAYS_STOPPED),
     ],
     start_risk: None,
 };
 
-/// Writes the adapter, and returns the registry's table for it.
-pub(super) fn write(out: &mut Output<'_>) -> Option<Value> {
+/// Writes the adapter if any hook is to run, and returns the registry's table for it.
+pub(super) fn write(out: &mut Output<'_>) -> Option<Hooks> {
     let wires = out.wire(&LIMITS);
-    let events: Object = wires
-        .iter()
-        .map(|wire| (wire.event.to_owned(), object(json!({"matcher": wire.matcher, "timeout": wire.seconds})).into()))
-        .collect();
+    if wires.is_empty() {
+        return None;
+    }
+    out.write_file("libexec/fnd-opencode.js", &HookAdapter {});
+    let events =
+        wires.into_iter().map(|wire| HookEvent { name: wire.event, matcher: wire.matcher, timeout: wire.seconds });
+    Some(Hooks { events: events.collect(), fallback_note: out.fallback_note(), has_backstop: has_backstop(out) })
+}
+
+fn has_backstop(out: &Output<'_>) -> bool {
     let hooks = &out.settings().hooks;
-    let backstop =
-        hooks.git_guard.as_ref().is_some_and(|guard| guard.backstop) && hooks.starts_on(out.host, Builtin::GitGuard);
-    (!events.is_empty()).then(|| {
-        out.write_data("libexec/fnd-opencode.js", "opencode/hooks.js", ());
-        json!({"events": events, "fallback": out.fallback_note(), "backstop": backstop})
-    })
+    let is_asked_for = hooks.git_guard.as_ref().is_some_and(|guard| guard.backstop);
+    is_asked_for && hooks.starts_on(out.host, Builtin::GitGuard)
 }

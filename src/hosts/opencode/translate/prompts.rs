@@ -1,97 +1,143 @@
-//! OpenCode's skills and commands.
+//! OpenCode's skills, which the model loads, and its commands, which the user types. One prompt may become both.
 
-use serde_json::{Value, json};
-
+use super::permission::agent_name;
+use super::views::{CommandEntry, PromptFile, Skill, SkillEntry};
 use crate::base::wildcard::wildcard;
-use crate::generator::model::{Kind, LossKind, Object, Prompt};
+use crate::generator::model::{Kind, LossKind, Prompt};
 use crate::generator::translate::losses;
-use crate::generator::translate::output::{LossReason, Output, object};
+use crate::generator::translate::output::{LossReason, Output};
 use crate::generator::translate::prose::{Root, inline_shell, takes_positions};
 use crate::generator::tree::RelPath;
 use crate::protocol::tools::ToolRule;
 
 const SHELL_UNCHECKED: LossReason = LossReason {
     kind: LossKind::InlineShell,
-    effect: "`allowed-tools` covers the inline shell, and OpenCode runs it without checking the user's own rules or the arguments.",
+    effect: "`allowed-tools` covers the inline shell, and OpenCode runs it without checking the user's own rules or \
+        the arguments.",
     remedy: "Keep arguments out of inline shell.",
 };
 
-/// Writes the files, and returns the registry's skills and commands.
-pub(super) fn register(out: &mut Output<'_>) -> (Object, Object) {
-    let (mut skills, mut commands) = (Object::new(), Object::new());
+/// The registry's entries for a plugin's prompts.
+#[derive(Default)]
+pub(super) struct Entries<'a> {
+    pub(super) skills: Vec<SkillEntry<'a>>,
+    pub(super) commands: Vec<CommandEntry<'a>>,
+}
+
+/// What becomes of a command's inline shell.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum InlineShell {
+    Absent,
+    /// OpenCode runs it unasked. Claude Code does that only if `allowed-tools` grants all of it.
+    Granted,
+    /// The model is asked to run it, under the user's own rules.
+    LeftToModel,
+}
+
+pub(super) fn write<'a>(out: &mut Output<'a>) -> Entries<'a> {
+    let mut entries = Entries::default();
     for prompt in &out.plugin.prompts {
-        let name = out.name(prompt.kind, &prompt.name);
         // A command that is meant for the model alone works only as a skill.
         let is_skill = prompt.kind == Kind::Skill || !prompt.user_invocable;
-        let is_command = prompt.user_invocable && (!is_skill || !prompt.model_invocable);
         if is_skill {
-            skills.insert(
-                name.to_owned(),
-                json!({"folder": skill(out, prompt, name), "hidden": !prompt.model_invocable}),
-            );
-        }
-        let hint = prompt.argument_hint.as_ref().map(|hint| format!(" {hint}")).unwrap_or_default();
-        let mut config = object(json!({"description": format!("{}{hint}", out.rename(&prompt.description))}));
-        if is_command {
-            config.extend(settings(out, prompt));
-            commands.insert(name.to_owned(), command(out, prompt, config));
-        } else if prompt.user_invocable {
-            // The shim puts the skill in the `/` list, and keeps its text from being run as a command template.
-            commands.insert(name.to_owned(), json!({"config": config}));
-        } else {
-            out.lose(&losses::ALWAYS_USER_INVOCABLE, &prompt.path, "user-invocable");
-        }
-        if !is_skill && prompt.model_invocable {
+            entries.skills.push(write_skill(out, prompt));
+        } else if prompt.model_invocable {
             out.lose(&losses::USER_ONLY, &prompt.path, "");
         }
-        out.lose_prompt_fields(prompt, if is_command { &["model", "context", "agent"] } else { &[] });
+
+        let mut carried_keys: &[&str] = &[];
+        if !prompt.user_invocable {
+            out.lose(&losses::ALWAYS_USER_INVOCABLE, &prompt.path, "user-invocable");
+        } else if is_skill && prompt.model_invocable {
+            // This puts the skill in the `/` list, and keeps its text from being run as a command template.
+            entries.commands.push(command_without_file(out, prompt));
+        } else {
+            entries.commands.push(write_command(out, prompt));
+            carried_keys = &["model", "context", "agent"];
+        }
+        out.lose_prompt_fields(prompt, carried_keys);
     }
-    (skills, commands)
+    entries
 }
 
-fn skill(out: &mut Output<'_>, prompt: &Prompt, name: &str) -> RelPath {
-    let own_folder = || RelPath::of("skills").join(out.local_name(prompt.kind, &prompt.name));
-    let folder = if prompt.kind == Kind::Skill { prompt.path.parent() } else { own_folder() };
-    let body = out.static_prompt(prompt, Root::Filled);
-    out.write(folder.join("SKILL.md"), "opencode/skill.md", &prompt.path, out.skill_fields(prompt, name), body);
-    folder
-}
-
-fn settings(out: &mut Output<'_>, prompt: &Prompt) -> Object {
-    let text = |key: &str| prompt.fields.get(key).and_then(Value::as_str);
-    let forks = text("context") == Some("fork");
-    let agent = text("agent").filter(|_| forks).map(|agent| super::agents::name(out, agent));
-    object(json!({
-        "model": out.model(text("model"), &prompt.path).map(|(model, _)| model),
-        "subtask": forks.then_some(true),
-        "agent": agent,
-    }))
-}
-
-fn command(out: &mut Output<'_>, prompt: &Prompt, config: Object) -> Value {
-    // Claude Code runs inline shell unasked only under a grant, and so nothing else is run unasked here.
-    let grants =
-        prompt.grants.iter().filter(|rule| rule.tool == "Bash").flat_map(ToolRule::patterns).collect::<Vec<_>>();
-    let is_simple = |command: &str| !command.contains([';', '&', '|', '\n', '>']) && !command.contains("$(");
-    let is_granted = |command: &str| {
-        grants.iter().any(|grant| grant == "*" || grant == command || is_simple(command) && wildcard(grant, command))
+fn write_skill<'a>(out: &mut Output<'a>, prompt: &'a Prompt) -> SkillEntry<'a> {
+    let name = out.name(prompt.kind, &prompt.name);
+    let folder = if prompt.kind == Kind::Skill {
+        prompt.path.parent()
+    } else {
+        RelPath::of("skills").join(out.local_name(prompt.kind, &prompt.name))
     };
-    let has_shell = inline_shell(&prompt.body).next().is_some();
-    let runs_shell = has_shell && inline_shell(&prompt.body).all(is_granted);
+    let skill = Skill(out.standard_skill(prompt, name));
+    let body = out.static_prompt(prompt, Root::Filled);
+    out.write_component(folder.join("SKILL.md"), &prompt.path, &skill, body);
+    SkillEntry { name, folder, is_hidden: !prompt.model_invocable }
+}
+
+/// An entry with only a name and a description. OpenCode has no key for an argument hint, so that ends the description.
+fn command_without_file<'a>(out: &Output<'a>, prompt: &Prompt) -> CommandEntry<'a> {
+    let mut description = out.rename(&prompt.description).into_owned();
+    if let Some(hint) = &prompt.argument_hint {
+        description.extend([" ", hint]);
+    }
+    CommandEntry { name: out.name(prompt.kind, &prompt.name), description, ..CommandEntry::default() }
+}
+
+fn write_command<'a>(out: &mut Output<'a>, prompt: &'a Prompt) -> CommandEntry<'a> {
+    let shell = judge_inline_shell(prompt);
+    let file = RelPath::of(&format!("commands/{}.md", out.local_name(prompt.kind, &prompt.name)));
+    let body = command_body(out, prompt, shell);
+    out.write_component(file.clone(), &prompt.path, &PromptFile {}, body);
+
+    let is_subtask = frontmatter_text(prompt, "context") == Some("fork");
+    let agent = if is_subtask { frontmatter_text(prompt, "agent") } else { None };
+    CommandEntry {
+        file: Some(file),
+        arguments: host_fills_positions(prompt, shell).then_some(prompt.arguments.as_slice()),
+        runs_shell: shell == InlineShell::Granted,
+        model: out.mapped_model(frontmatter_text(prompt, "model"), &prompt.path).model,
+        is_subtask,
+        agent: agent.map(|agent| agent_name(out, agent)),
+        ..command_without_file(out, prompt)
+    }
+}
+
+fn command_body(out: &mut Output<'_>, prompt: &Prompt, shell: InlineShell) -> String {
     let mut prose = out.prose(&prompt.body, &prompt.path, Root::Filled);
-    if runs_shell {
-        out.lose(&SHELL_UNCHECKED, &prompt.path, "");
-    } else if has_shell {
-        out.ask_to_run_shell(&mut prose, &prompt.path);
+    match shell {
+        InlineShell::Absent => {}
+        InlineShell::Granted => out.lose(&SHELL_UNCHECKED, &prompt.path, ""),
+        InlineShell::LeftToModel => out.ask_to_run_shell(&mut prose, &prompt.path),
     }
     if prompt.kind == Kind::Skill {
         prose.notes.push(format!("Relative paths lead from `${{CLAUDE_PLUGIN_ROOT}}/{}`.", prompt.path.parent()));
     }
-    let path = RelPath::of(&format!("commands/{}.md", out.local_name(prompt.kind, &prompt.name)));
-    out.write(path.clone(), "opencode/prompt.md", &prompt.path, (), prose.into_body());
-    // Other numbers are filled in after the host has had its turn, which is too late only for these.
-    let positional = takes_positions(prompt)
-        && (runs_shell || prompt.argument_hint.is_some() || prompt.body.contains("$ARGUMENTS["))
-        || !prompt.arguments.is_empty();
-    object(json!({"file": path, "arguments": positional.then_some(&prompt.arguments), "shell": runs_shell.then_some(true), "config": config})).into()
+    prose.into_body()
+}
+
+fn judge_inline_shell(prompt: &Prompt) -> InlineShell {
+    let mut commands = inline_shell(&prompt.body).peekable();
+    if commands.peek().is_none() {
+        return InlineShell::Absent;
+    }
+    let grants: Vec<_> = prompt.grants.iter().filter(|rule| rule.tool == "Bash").flat_map(ToolRule::patterns).collect();
+    if commands.all(|command| is_granted(command, &grants)) { InlineShell::Granted } else { InlineShell::LeftToModel }
+}
+
+/// A grant with a wildcard covers only a simple command, since a compound one could go on to run anything.
+fn is_granted(command: &str, grants: &[String]) -> bool {
+    let is_simple = !command.contains([';', '&', '|', '\n', '>']) && !command.contains("$(");
+    grants.iter().any(|grant| grant == "*" || grant == command || (is_simple && wildcard(grant, command)))
+}
+
+/// Whether OpenCode itself must fill in the positional arguments. Otherwise `plugin.js` fills in any `$1` after the
+/// host has had its turn, which is too late only for these commands.
+fn host_fills_positions(prompt: &Prompt, shell: InlineShell) -> bool {
+    let has_named_arguments = !prompt.arguments.is_empty();
+    let needs_them_early =
+        shell == InlineShell::Granted || prompt.argument_hint.is_some() || prompt.body.contains("$ARGUMENTS[");
+    has_named_arguments || (needs_them_early && takes_positions(prompt))
+}
+
+fn frontmatter_text<'a>(prompt: &'a Prompt, key: &str) -> Option<&'a str> {
+    prompt.fields.get(key)?.as_str()
 }

@@ -1,71 +1,96 @@
-//! OpenCode's MCP and language servers. The host fills in nothing that a plugin adds, so a string
-//! with placeholders becomes a list of parts for `plugin.js` to join.
+//! OpenCode's MCP and language servers. The host fills in nothing that a plugin adds, so a string with placeholders
+//! becomes a list of parts for `plugin.js` to join.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::generator::model::{Kind, LossKind, MANIFEST, Object, Piece, Plugin, Transport, pieces, slug};
-use crate::generator::translate::output::{LossReason, Output, object};
+use super::views::{Connection, Folder, LanguageServer, McpServer, NamedText, Part, Text};
+use crate::generator::model::{Kind, LossKind, MANIFEST, Piece, Plugin, Transport, pieces, slug};
+use crate::generator::translate::output::{LossReason, Output};
+use crate::generator::translate::view::present_members;
 use crate::generator::tree::RelPath;
 
 const LSP_OFF: LossReason = LossReason {
     kind: LossKind::Component,
-    effect: "The language server is added only if the user has turned `lsp` on, since adding one starts all of OpenCode's own.",
+    effect: "The language server is added only if the user has turned `lsp` on, since adding one starts all of \
+        OpenCode's own.",
     remedy: "Set `\"lsp\": true` in OpenCode's config.",
 };
 
-pub(super) fn mcp(out: &mut Output<'_>) -> Object {
+pub(super) fn mcp_servers<'a>(out: &mut Output<'a>) -> Vec<McpServer<'a>> {
+    let mut servers = Vec::new();
+    for server in out.servers() {
+        if let Some(connection) = connection(out.plugin, &server.transport) {
+            servers.push(McpServer { name: out.name(Kind::Server, &server.name), connection });
+        }
+    }
+    servers
+}
+
+pub(super) fn language_servers<'a>(out: &mut Output<'a>) -> Vec<LanguageServer<'a>> {
     let plugin = out.plugin;
-    let map = |pairs: &[(String, String)]| {
-        pairs.iter().map(|(name, value)| (name.clone(), parts(plugin, value))).collect::<Object>()
-    };
-    let entry = |transport: &Transport| match transport {
+    let mut servers = Vec::new();
+    for (name, declaration) in &plugin.language_servers {
+        out.lose(&LSP_OFF, &RelPath::of(MANIFEST), &format!("lspServers.{name}"));
+        servers.push(language_server(plugin, name, declaration));
+    }
+    servers
+}
+
+fn connection(plugin: &Plugin, transport: &Transport) -> Option<Connection> {
+    match transport {
         Transport::Stdio { command, args, env } => {
-            let command: Vec<_> = [command].into_iter().chain(args).map(|word| parts(plugin, word)).collect();
-            Some(json!({"type": "local", "command": command, "environment": map(env)}))
+            let command = [command].into_iter().chain(args).map(|word| text(plugin, word)).collect();
+            Some(Connection::Local { command, env: named_texts(plugin, env) })
         }
         // The host falls back to SSE by itself.
         Transport::Http { url, headers, .. } => {
-            Some(json!({"type": "remote", "url": parts(plugin, url), "headers": map(headers)}))
+            Some(Connection::Remote { url: text(plugin, url), headers: named_texts(plugin, headers) })
         }
         Transport::WebSocket => None,
-    };
-    out.servers()
-        .iter()
-        .filter_map(|server| Some((out.name(Kind::Server, &server.name).to_owned(), entry(&server.transport)?)))
-        .collect()
+    }
 }
 
-pub(super) fn lsp(out: &mut Output<'_>) -> Object {
-    let plugin = out.plugin;
-    let mut entries = Object::new();
-    for (name, server) in &plugin.language_servers {
-        out.lose(&LSP_OFF, &RelPath::of(MANIFEST), &format!("lspServers.{name}"));
-        let words = [&server["command"]].into_iter().chain(server["args"].as_array().into_iter().flatten());
-        let env = server["env"].as_object().into_iter().flatten();
-        let entry = json!({
-            "command": words.filter_map(Value::as_str).map(|word| parts(plugin, word)).collect::<Vec<_>>(),
-            "extensions": object(&server["extensionToLanguage"]).keys().collect::<Vec<_>>(),
-            "env": env.filter_map(|(name, value)| Some((name.clone(), parts(plugin, value.as_str()?)))).collect::<Object>(),
-            "initialization": server.get("initializationOptions"),
-        });
-        entries.insert(slug(&format!("{}-{name}", plugin.name)), object(entry).into());
-    }
-    entries
-}
-
-fn parts(plugin: &Plugin, text: &str) -> Value {
-    if pieces(text).all(|(piece, _)| matches!(piece, Piece::Text(_))) {
-        return text.into();
-    }
-    let part = |(piece, _)| match piece {
-        Piece::Text(text) => text.into(),
-        Piece::Root => json!({"folder": "root"}),
-        Piece::Project => json!({"folder": "project"}),
-        Piece::Data => json!({"folder": "data"}),
-        Piece::Variable { name, default } => json!({"env": name, "default": default.unwrap_or("")}),
-        Piece::Option(key) => {
-            json!({"env": plugin.option_variable(key), "default": plugin.option_default(key).unwrap_or_default()})
+/// Reads a declaration in Claude Code's syntax. A word or a variable that is no string is left out.
+fn language_server<'a>(plugin: &Plugin, name: &str, declaration: &'a Value) -> LanguageServer<'a> {
+    let arguments = declaration["args"].as_array().map_or(&[][..], Vec::as_slice);
+    let words = [&declaration["command"]].into_iter().chain(arguments).filter_map(Value::as_str);
+    let mut env = Vec::new();
+    for (name, value) in present_members(&declaration["env"]) {
+        if let Some(value) = value.as_str() {
+            env.push(NamedText { name, value: text(plugin, value) });
         }
-    };
-    pieces(text).map(part).collect()
+    }
+    LanguageServer {
+        name: slug(&format!("{}-{name}", plugin.name)),
+        command: words.map(|word| text(plugin, word)).collect(),
+        extensions: present_members(&declaration["extensionToLanguage"]).keys().cloned().collect(),
+        env,
+        initialization: declaration.get("initializationOptions"),
+    }
+}
+
+fn named_texts(plugin: &Plugin, pairs: &[(String, String)]) -> Vec<NamedText> {
+    pairs.iter().map(|(name, value)| NamedText { name: name.clone(), value: text(plugin, value) }).collect()
+}
+
+fn text(plugin: &Plugin, source: &str) -> Text {
+    if pieces(source).all(|(piece, _)| matches!(piece, Piece::Text(_))) {
+        return Text::Literal(source.to_owned());
+    }
+    Text::Parts(pieces(source).map(|(piece, _)| part(plugin, piece)).collect())
+}
+
+fn part(plugin: &Plugin, piece: Piece<'_>) -> Part {
+    match piece {
+        Piece::Text(text) => Part::Literal(text.to_owned()),
+        Piece::Root => Part::Folder { folder: Folder::Root },
+        Piece::Project => Part::Folder { folder: Folder::Project },
+        Piece::Data => Part::Folder { folder: Folder::Data },
+        Piece::Variable { name, default } => {
+            Part::Variable { env: name.to_owned(), default: default.unwrap_or("").to_owned() }
+        }
+        Piece::Option(key) => {
+            Part::Variable { env: plugin.option_variable(key), default: plugin.option_default(key).unwrap_or_default() }
+        }
+    }
 }

@@ -1,0 +1,39 @@
+//! Holds the losses against `[losses]` in `fnd-gen.toml`.
+
+use super::load::Loaded;
+use crate::generator::diagnostic::Diagnostic;
+use crate::generator::model::{Loss, shown};
+use crate::generator::source::config::{Acceptance, LossPolicy, Unaccepted};
+use crate::generator::tree::RelPath;
+
+/// Marks the losses that the project accepts. If its policy says so, each of the others is an error.
+pub(super) fn settle(losses: &mut [Loss], policy: &LossPolicy, plugins: &[Loaded], diagnostics: &mut Vec<Diagnostic>) {
+    for loss in losses {
+        loss.accepted = policy.accept.iter().any(|rule| accepts(rule, loss));
+        if !loss.accepted && policy.unaccepted == Unaccepted::Fail {
+            diagnostics.push(unaccepted_error(loss, plugins));
+        }
+    }
+}
+
+/// A key that the rule leaves out matches every loss.
+fn accepts(rule: &Acceptance, loss: &Loss) -> bool {
+    rule.code == loss.code
+        && rule.host.is_none_or(|host| host == loss.host)
+        && rule.plugin.as_ref().is_none_or(|plugin| *plugin == loss.plugin)
+        && rule.file.as_ref().is_none_or(|path| covers(path, &loss.file))
+}
+
+/// Whether the path in a rule names `file`, its template or one of its folders.
+fn covers(path: &str, file: &str) -> bool {
+    RelPath::of(file).is_within(path.trim_end_matches(".hbs").trim_end_matches('/'))
+}
+
+fn unaccepted_error(loss: &Loss, plugins: &[Loaded]) -> Diagnostic {
+    let plugin = plugins.iter().map(|loaded| loaded.on(loss.host)).find(|plugin| plugin.name == loss.plugin);
+    let folder = plugin.map_or("", |plugin| &plugin.origin);
+    let rule = format!("{{ code = \"{}\", host = \"{}\" }}", loss.code.code(), loss.host);
+    Diagnostic::error("loss", format!("on {}: {}", loss.host.title(), loss.effect))
+        .file(shown(folder, &loss.file))
+        .fix(format!("{} Or add {rule} to `accept` under `[losses]`.", loss.remedy))
+}

@@ -1,0 +1,113 @@
+//! Translates and renders a marketplace for one host: its catalog and each of its plugins.
+
+use rayon::prelude::*;
+
+use super::load::Loaded;
+use crate::generator::diagnostic::Diagnostic;
+use crate::generator::model::{Catalog, Loss, Plugin};
+use crate::generator::render::Templates;
+use crate::generator::source::Project;
+use crate::generator::source::config::DistBranch;
+use crate::generator::translate::{self, BranchLocation, ListedPlugin, Names, Output};
+use crate::generator::tree::{File, RelPath};
+use crate::protocol::Host;
+
+/// What it takes to render a marketplace for one host.
+pub(super) struct HostBuild<'a> {
+    host: Host,
+    catalog: &'a Catalog,
+    plugins: Vec<&'a Plugin>,
+    project: &'a Project,
+    templates: &'a Templates,
+}
+
+/// One plugin, or the catalog, rendered for one host.
+#[derive(Default)]
+pub(super) struct Rendered {
+    /// Their paths are relative to the output folder.
+    pub(super) files: Vec<(RelPath, File)>,
+    pub(super) losses: Vec<Loss>,
+    pub(super) diagnostics: Vec<Diagnostic>,
+}
+
+impl<'a> HostBuild<'a> {
+    pub(super) fn new(
+        host: Host,
+        catalog: &'a Catalog,
+        plugins: &'a [Loaded],
+        project: &'a Project,
+        templates: &'a Templates,
+    ) -> Self {
+        let plugins = plugins.iter().map(|loaded| loaded.on(host)).collect();
+        Self { host, catalog, plugins, project, templates }
+    }
+
+    /// Renders each plugin and the catalog, for the output folder.
+    pub(super) fn render(&self) -> Vec<Rendered> {
+        let mut shared = Rendered { losses: translate::catalog_losses(self.host, self.catalog), ..Rendered::default() };
+        let names = Names::assign(self.host, &self.plugins, &mut shared.diagnostics);
+        match self.catalog_file(&RelPath::default(), None) {
+            Ok(catalog) => shared.files.extend(catalog),
+            Err(error) => shared.diagnostics.push(error),
+        }
+        let mut parts: Vec<_> = self.plugins.par_iter().map(|plugin| self.plugin(plugin, &names)).collect();
+        parts.push(shared);
+        parts
+    }
+
+    /// Renders the catalog for the project's root. A mistake in its template is left to `render` to report.
+    pub(super) fn root_catalog(&self) -> Option<(RelPath, File)> {
+        let out = RelPath::of(&self.project.shown(&self.project.out));
+        self.catalog_file(&out, self.project.config.release.dist.as_ref()).ok()?
+    }
+
+    /// The host's catalog, if it has one. `out` leads from the catalog's marketplace root to the output folder.
+    fn catalog_file(&self, out: &RelPath, dist: Option<&DistBranch>) -> Result<Option<(RelPath, File)>, Diagnostic> {
+        let Some(path) = &self.host.facts().plugins.catalog else { return Ok(None) };
+        let mut listed = Vec::new();
+        for plugin in &self.plugins {
+            let path = plugin_folder(self.host, plugin);
+            let folder = out.join(path.as_str()).dotted();
+            let on_branch = dist.map(|dist| BranchLocation { url: &dist.url, branch: &dist.branch, path });
+            listed.push(ListedPlugin { plugin, folder, on_branch });
+        }
+        let Some(content) = translate::translator(self.host).catalog(self.catalog, &listed) else { return Ok(None) };
+        Ok(Some((RelPath::of(path), self.templates.project_file(content)?)))
+    }
+
+    fn plugin(&self, plugin: &Plugin, names: &Names) -> Rendered {
+        let mut out = Output::new(self.host, plugin, names, &self.project.config);
+        translate::translator(self.host).plugin(&mut out);
+        let Output { mut files, documents, losses, mut diagnostics, .. } = out;
+
+        for document in documents {
+            match self.templates.document(self.host, plugin, document) {
+                Ok((path, _)) if files.contains_key(&path) => diagnostics.push(self.clash(plugin, path.as_str())),
+                Ok((path, file)) => {
+                    files.insert(path, file);
+                }
+                Err(error) => diagnostics.push(error),
+            }
+        }
+        // One path cannot be both a file and a folder.
+        for path in files.keys() {
+            if let Some(folder) = path.folders().find(|folder| files.contains_key(*folder)) {
+                diagnostics.push(self.clash(plugin, folder));
+            }
+        }
+        let folder = plugin_folder(self.host, plugin);
+        let files = files.into_iter().map(|(path, file)| (folder.join(path.as_str()), file)).collect();
+        Rendered { files, losses, diagnostics }
+    }
+
+    fn clash(&self, plugin: &Plugin, path: &str) -> Diagnostic {
+        Diagnostic::error("duplicate-name", format!("two files would both be `{path}` on {}", self.host.title()))
+            .file(&plugin.origin)
+            .fix("rename one of them")
+    }
+}
+
+/// Where a host's copy of a plugin is, from the output folder.
+pub(crate) fn plugin_folder(host: Host, plugin: &Plugin) -> RelPath {
+    RelPath::of(host.id()).join(&plugin.name)
+}

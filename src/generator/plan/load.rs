@@ -1,0 +1,72 @@
+//! Loads a project's templates, and makes a model of each plugin as each host sees it.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use crate::generator::diagnostic::Diagnostic;
+use crate::generator::model::Plugin;
+use crate::generator::render::{Purpose, Templates};
+use crate::generator::source::{self, PluginSource, Project};
+use crate::generator::tree::Tree;
+use crate::protocol::Host;
+
+/// A plugin as each host sees it. Only `*.md.hbs` files can differ by host, so a plugin with none has one model.
+pub(crate) struct Loaded {
+    /// It is never empty.
+    models: Vec<(Host, Plugin)>,
+}
+
+impl Loaded {
+    /// The host's own model of the plugin, or else the first.
+    pub(crate) fn on(&self, host: Host) -> &Plugin {
+        let own = self.models.iter().find(|(made_for, _)| *made_for == host);
+        let (_, plugin) = own.unwrap_or(&self.models[0]);
+        plugin
+    }
+}
+
+/// Loads one plugin for `hosts`, and returns it with the mistakes that were found in it.
+pub(super) fn plugin(
+    source: &PluginSource<'_>,
+    hosts: &[Host],
+    project: &Project,
+    templates: &Templates,
+) -> (Loaded, Vec<Diagnostic>) {
+    let prose_templates = source.templates();
+    let hosts = if prose_templates.is_empty() { &hosts[..1] } else { hosts };
+    let mut models = Vec::new();
+    let mut diagnostics = Vec::new();
+    for &host in hosts {
+        let expanded = templates.expand(source, &prose_templates, host, &project.config, &mut diagnostics);
+        let plugin = source::load_plugin(source, &expanded.files, &mut diagnostics);
+        // A template that failed would make every reference to it a second error.
+        let all_rendered = expanded.files.len() == prose_templates.len();
+        if all_rendered {
+            expanded.check_references(source, &plugin, &mut diagnostics);
+        }
+        models.push((host, plugin));
+    }
+    (Loaded { models }, diagnostics)
+}
+
+/// The built-in templates together with the project's own.
+pub(super) fn templates(project: &Project, purpose: Purpose, diagnostics: &mut Vec<Diagnostic>) -> Result<Templates> {
+    let origin = project.templates.as_ref().map(|folder| project.shown(folder)).unwrap_or_default();
+    let own_files = project.read_templates(diagnostics)?;
+    Ok(Templates::new(&own_files, &origin, purpose, diagnostics))
+}
+
+/// A file with a version marker may be source too. It is rendered with its new stamp, so that one build is enough.
+pub(super) fn apply_stamps(project: &Project, edits: &Tree, plugins: &mut [PluginSource<'_>]) {
+    for (path, edited) in edits {
+        let on_disk = path.under(&project.root);
+        for plugin in plugins.iter_mut() {
+            let folder = plugin.folder.under(&project.source);
+            let Some(in_plugin) = on_disk.strip_prefix(folder).ok().and_then(Path::to_str) else { continue };
+            if let Some(file) = plugin.files.get_mut(in_plugin) {
+                file.bytes = edited.bytes.clone();
+            }
+        }
+    }
+}

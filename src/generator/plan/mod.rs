@@ -1,0 +1,248 @@
+//! The whole build as a value: from a project to the files that should exist.
+//!
+//! [`Plan::of`] reads the source, has `load` make a model of each plugin and `host_files` translate and render it for
+//! each host, and adds the reports. `acceptance` holds the losses against the project's policy.
+//! Nothing is written here.
+
+mod acceptance;
+mod host_files;
+mod load;
+
+use std::path::Path;
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use self::host_files::HostBuild;
+pub(crate) use self::host_files::plugin_folder;
+pub(crate) use self::load::Loaded;
+use crate::generator::diagnostic::Diagnostic;
+use crate::generator::model::{Catalog, Loss, MANIFEST, Plugin};
+use crate::generator::render::{self, Purpose, Templates};
+use crate::generator::source::{self, PluginSource, Project};
+use crate::generator::stamp::stamp_markers;
+use crate::generator::tree::{Changes, Destination, File, RelPath, Tree};
+use crate::protocol::Host;
+use crate::protocol::policy::{POLICY_FILE, PROGRAMS, Policy, launcher};
+
+/// All that a build would write and report. With an error among the diagnostics, the files are incomplete and must not
+/// be written.
+#[derive(Default)]
+pub(crate) struct Plan {
+    /// The generated files, relative to the output folder.
+    pub(crate) output: Tree,
+    /// The catalogs at the project's root.
+    project_files: Tree,
+    /// The user's files with new version stamps.
+    edits: Tree,
+    /// The marketplace's name.
+    pub(crate) catalog: String,
+    pub(crate) plugins: Vec<Loaded>,
+    pub(crate) losses: Vec<Loss>,
+    pub(crate) diagnostics: Vec<Diagnostic>,
+}
+
+impl Plan {
+    pub(crate) fn of(project: &Project, purpose: Purpose) -> Result<Self> {
+        let mut plan = Self::default();
+        match project.refusal() {
+            Some(refusal) => plan.diagnostics.push(refusal),
+            None => plan.fill(project, purpose)?,
+        }
+        hide_lines_of_files_with_secrets(&mut plan.diagnostics);
+        plan.diagnostics.sort();
+        plan.diagnostics.dedup();
+        Ok(plan)
+    }
+
+    pub(crate) fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+
+    /// The named plugins as `host` sees them. With no names, it is all of them.
+    pub(crate) fn select(&self, host: Host, names: &[String]) -> Vec<&Plugin> {
+        let plugins = self.plugins.iter().map(|loaded| loaded.on(host));
+        plugins.filter(|plugin| names.is_empty() || names.contains(&plugin.name)).collect()
+    }
+
+    /// Drops the warnings about the files of other plugins than the named ones.
+    pub(crate) fn warn_only_of(&mut self, names: &[String]) {
+        let named_folders = self.source_folders(names);
+        let mut plugin_folders = self.source_folders(&[]);
+        // A plugin at the project's root holds the config and the catalog too.
+        plugin_folders.retain(|folder| !folder.is_empty());
+        self.diagnostics.retain(|found| {
+            found.is_error() || is_in_any(&found.file, &named_folders) || !is_in_any(&found.file, &plugin_folders)
+        });
+    }
+
+    /// Whether `host` calls `fnd-hook` for the plugin. One that only ships `fnd-tools` has a policy too.
+    pub(crate) fn has_hooks(&self, host: Host, plugin: &Plugin) -> bool {
+        let file = self.output.get(&plugin_folder(host, plugin).join(POLICY_FILE));
+        let policy = file.and_then(|file| serde_json::from_slice::<Policy>(&file.bytes).ok());
+        policy.is_some_and(|policy| !policy.hooks.is_empty() || !policy.handlers.is_empty())
+    }
+
+    /// The native programs that the plugin needs on `host`.
+    pub(crate) fn programs(&self, host: Host, plugin: &Plugin) -> Vec<&'static str> {
+        let folder = plugin_folder(host, plugin);
+        if !self.output.contains_key(&folder.join(POLICY_FILE)) {
+            return Vec::new();
+        }
+        PROGRAMS.into_iter().filter(|program| self.output.contains_key(&folder.join(&launcher(program)))).collect()
+    }
+
+    /// How the disk differs from this plan, for the files of `hosts` and those of no host.
+    pub(crate) fn changes(&self, project: &Project, hosts: &[Host]) -> Result<Changes> {
+        let catalogs: Vec<_> = Host::all().filter_map(catalog_path).collect();
+        let mut untouched = Vec::new();
+        for other in project.targets().into_iter().filter(|target| !hosts.contains(target)) {
+            untouched.push(other.id());
+            untouched.extend(catalog_path(other));
+        }
+        Changes::plan(&Destination {
+            project: &project.root,
+            out: &project.out,
+            output: &self.output,
+            project_files: &self.project_files,
+            project_paths: &catalogs,
+            edits: &self.edits,
+            untouched: &untouched,
+        })
+    }
+
+    /// The folders of the named plugins in the project. With no names, it is those of all.
+    fn source_folders(&self, names: &[String]) -> Vec<String> {
+        self.select(Host::native(), names).iter().map(|plugin| plugin.origin.clone()).collect()
+    }
+
+    /// Goes as far as the source allows, and collects every mistake on the way.
+    fn fill(&mut self, project: &Project, purpose: Purpose) -> Result<()> {
+        let (tree, templates) = self.read_files(project, purpose)?;
+        if tree.is_empty() && self.has_errors() {
+            return Ok(());
+        }
+        let marketplace = match source::parse_marketplace(project, &tree) {
+            Ok(marketplace) => marketplace,
+            Err(error) => {
+                self.diagnostics.push(error);
+                return Ok(());
+            }
+        };
+        let mut listing = source::read_catalog(project, &tree, marketplace.as_ref(), &mut self.diagnostics);
+        self.catalog.clone_from(&listing.catalog.name);
+        self.load_plugins(project, &mut listing.plugins, &templates)?;
+
+        let files = self.render_hosts(project, &listing.catalog, &templates);
+        // Meanwhile the files, of which there can be very many, are sorted into a tree.
+        let (reports, output) = rayon::join(|| self.render_reports(project, &templates), || Tree::from_iter(files));
+        self.output = output;
+        self.output.extend(reports);
+        if project.config.root_catalogs {
+            self.project_files = self.render_root_catalogs(project, &listing.catalog, &templates);
+        }
+        Ok(())
+    }
+
+    /// Reads the source, and meanwhile reads and compiles the templates.
+    fn read_files(&mut self, project: &Project, purpose: Purpose) -> Result<(Tree, Templates)> {
+        let mut template_diagnostics = Vec::new();
+        let (tree, templates) = rayon::join(
+            || project.read_source(&mut self.diagnostics),
+            || load::templates(project, purpose, &mut template_diagnostics),
+        );
+        self.diagnostics.extend(template_diagnostics);
+        Ok((tree?, templates?))
+    }
+
+    /// Stamps the version markers, makes a model of each plugin, and holds the config against those.
+    fn load_plugins(
+        &mut self,
+        project: &Project,
+        sources: &mut [PluginSource<'_>],
+        templates: &Templates,
+    ) -> Result<()> {
+        // A plugin whose manifest cannot be read has no name to hold the config against.
+        let lacks_a_name = self.diagnostics.iter().any(|found| found.is_error() && found.file.ends_with(MANIFEST));
+        self.edits = stamp_markers(project, sources, &mut self.diagnostics)?;
+        load::apply_stamps(project, &self.edits, sources);
+
+        let hosts = project.targets();
+        let loaded: Vec<_> =
+            sources.par_iter().map(|source| load::plugin(source, &hosts, project, templates)).collect();
+        for (plugin, diagnostics) in loaded {
+            self.plugins.push(plugin);
+            self.diagnostics.extend(diagnostics);
+        }
+        if !lacks_a_name {
+            let plugins: Vec<_> = self.plugins.iter().map(|loaded| loaded.on(hosts[0])).collect();
+            source::check_config(project, &plugins, &mut self.diagnostics);
+        }
+        Ok(())
+    }
+
+    /// Returns the files of every target, relative to the output folder, and notes their losses and diagnostics.
+    fn render_hosts(&mut self, project: &Project, catalog: &Catalog, templates: &Templates) -> Vec<(RelPath, File)> {
+        let parts: Vec<_> = project
+            .targets()
+            .into_par_iter()
+            .flat_map(|host| HostBuild::new(host, catalog, &self.plugins, project, templates).render())
+            .collect();
+        let mut files = Vec::new();
+        for part in parts {
+            files.extend(part.files);
+            self.losses.extend(part.losses);
+            self.diagnostics.extend(part.diagnostics);
+        }
+        files
+    }
+
+    /// Settles which losses are accepted, and returns the reports on them and on the model map.
+    fn render_reports(&mut self, project: &Project, templates: &Templates) -> Tree {
+        self.losses.par_sort_unstable();
+        self.losses.dedup();
+        acceptance::settle(&mut self.losses, &project.config.losses, &self.plugins, &mut self.diagnostics);
+
+        let reports = [
+            (render::PORTABILITY, render::portability(&project.targets(), &self.losses)),
+            (render::MODELS, render::models(&project.config)),
+        ];
+        let mut files = Tree::new();
+        for (path, content) in reports {
+            match templates.project_file(content) {
+                Ok(file) => {
+                    files.insert(RelPath::of(path), file);
+                }
+                Err(error) => self.diagnostics.push(error),
+            }
+        }
+        files
+    }
+
+    fn render_root_catalogs(&self, project: &Project, catalog: &Catalog, templates: &Templates) -> Tree {
+        let hosts = project.targets().into_iter();
+        hosts
+            .filter_map(|host| HostBuild::new(host, catalog, &self.plugins, project, templates).root_catalog())
+            .collect()
+    }
+}
+
+/// A report must not repeat a secret, not even in the line that it quotes for another mistake.
+fn hide_lines_of_files_with_secrets(diagnostics: &mut [Diagnostic]) {
+    let secrets = diagnostics.iter().filter(|found| found.code == "secret");
+    let files: Vec<_> = secrets.map(|found| found.file.clone()).collect();
+    for found in diagnostics.iter_mut().filter(|found| files.contains(&found.file)) {
+        if let Some(place) = &mut found.place {
+            place.snippet = String::new();
+            place.mark = (0, 0);
+        }
+    }
+}
+
+fn is_in_any(file: &str, folders: &[String]) -> bool {
+    folders.iter().any(|folder| Path::new(file).starts_with(folder))
+}
+
+fn catalog_path(host: Host) -> Option<&'static str> {
+    host.facts().plugins.catalog.as_deref()
+}
