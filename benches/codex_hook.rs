@@ -17,51 +17,78 @@ use rig::{Codex, Driver, Machine, Script, Step};
 
 const CALLS: usize = 40;
 const ROUNDS: usize = 3;
+const GUARDS: &str = "[plugins.p.hooks]\ngit-guard = {}\nattribution-guard = {}\nscratch-guard = {}";
+
+/// A plugin whose cost is measured.
+struct Case {
+    name: &'static str,
+    config: &'static str,
+    /// The size of a file that is there only to be hashed.
+    ballast_bytes: usize,
+}
+
+/// The others are compared with the first.
+const CASES: [Case; 3] = [
+    Case { name: "no hooks", config: "", ballast_bytes: 0 },
+    Case { name: "guards", config: GUARDS, ballast_bytes: 0 },
+    Case { name: "guards, 10 MB more", config: GUARDS, ballast_bytes: 10 << 20 },
+];
 
 fn main() -> Result<()> {
-    ensure!(std::fs::read_to_string("/proc/net/route")?.lines().count() <= 1, "run scripts/bench-codex");
+    // With loopback alone, the table has only its heading.
+    let routes = std::fs::read_to_string("/proc/net/route")?;
+    ensure!(routes.lines().count() <= 1, "run scripts/bench-codex");
+
     let folder = tempfile::tempdir_in("/var/tmp")?;
-    let guards = "[plugins.p.hooks]\ngit-guard = {}\nattribution-guard = {}\nscratch-guard = {}";
-    let cases = [("no hooks", "", 0), ("guards", guards, 0), ("guards, 10 MB more", guards, 10 << 20)];
-    let install = |(name, config, ballast): (&str, &str, usize)| installed(&folder.path().join(name), config, ballast);
-    let machines = cases.into_iter().map(install).collect::<Result<Vec<_>>>()?;
-    let mut times = [const { Vec::new() }; 3];
-    // The cases take turns, so that a slow spell of the machine hits them all.
-    for _ in 0..ROUNDS {
-        for (machine, times) in machines.iter().zip(&mut times) {
-            times.push((session_millis(machine, CALLS)? - session_millis(machine, 0)?) / CALLS as f64);
-        }
+    let mut machines = Vec::new();
+    for case in &CASES {
+        machines.push(install(case, &folder.path().join(case.name))?);
     }
-    let medians = times.map(|mut times| {
-        times.sort_by(f64::total_cmp);
-        times[ROUNDS / 2]
-    });
-    for ((name, ..), millis) in cases.iter().zip(medians) {
-        println!("{name}: {millis:.0} ms a call, {:.2}x of no hooks", millis / medians[0]);
+    let medians = median_millis_per_call(&machines)?;
+    let baseline = medians[0];
+    for (case, millis) in CASES.iter().zip(medians) {
+        println!("{}: {millis:.0} ms a call, {:.2}x of no hooks", case.name, millis / baseline);
     }
     Ok(())
 }
 
-fn installed(home: &Path, config: &str, ballast: usize) -> Result<Machine> {
+/// Makes a new user in `home`, and installs the case's plugin into their Codex.
+fn install(case: &Case, home: &Path) -> Result<Machine> {
     let machine = rig::scratch_user(home, std::env::var_os("PATH").context("no PATH")?)?;
     let plugin = home.join("plugin");
     std::fs::create_dir_all(plugin.join(".claude-plugin"))?;
     std::fs::write(plugin.join(".claude-plugin/plugin.json"), r#"{"name": "p"}"#)?;
-    std::fs::write(plugin.join("ballast"), vec![0; ballast])?;
-    std::fs::write(plugin.join("fnd-gen.toml"), config)?;
-    machine.output(
-        machine
-            .command(std::env::args().nth(1).context("name the release build of fnd-gen")?)
-            .args(["install", "--target", "codex"])
-            .current_dir(plugin),
-    )?;
+    std::fs::write(plugin.join("ballast"), vec![0; case.ballast_bytes])?;
+    std::fs::write(plugin.join("fnd-gen.toml"), case.config)?;
+
+    let fnd_gen = std::env::args().nth(1).context("name the release build of fnd-gen")?;
+    machine.output(machine.command(fnd_gen).args(["install", "--target", "codex"]).current_dir(plugin))?;
     Ok(machine)
 }
 
+/// Measures each machine. They take turns, so that a slow spell of the computer hits them all.
+fn median_millis_per_call(machines: &[Machine]) -> Result<Vec<f64>> {
+    let mut samples_by_machine = vec![Vec::new(); machines.len()];
+    for _ in 0..ROUNDS {
+        for (machine, samples) in machines.iter().zip(&mut samples_by_machine) {
+            let with_calls = session_millis(machine, CALLS)?;
+            let without_calls = session_millis(machine, 0)?;
+            samples.push((with_calls - without_calls) / CALLS as f64);
+        }
+    }
+    Ok(samples_by_machine.into_iter().map(median).collect())
+}
+
+fn median(mut samples: Vec<f64>) -> f64 {
+    samples.sort_by(f64::total_cmp);
+    samples[samples.len() / 2]
+}
+
+/// Times a session that runs a shell command `calls` times.
 fn session_millis(machine: &Machine, calls: usize) -> Result<f64> {
-    let script = Script { prompt: "go".into(), main: vec![Step::Shell("true".into()); calls], ..Script::default() };
+    let script = Script::new("go", vec![Step::Shell("true".into()); calls]);
     let started = Instant::now();
-    let session = Codex.session(machine, &script)?;
+    let session = Codex.run_session(machine, &script)?;
     ensure!(session.main.len() == calls + 1, "the session ended early: {}", session.output);
     Ok(started.elapsed().as_secs_f64() * 1000.0)
 }

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 use snapbox::cmd::{Command, OutputAssert};
 
-use crate::real::sealed;
-use crate::support::{FND_HOOK, FND_TOOLS, MANIFEST, Repo, checkout, snapshot};
+use crate::stand_ins::path_without_hosts;
+use crate::support::{FND_GEN, FND_HOOK, FND_TOOLS, MANIFEST, Repo, checkout, snapshot};
 
 const POLICY: &str = "../plugin/libexec/fnd-policy.json";
 const SESSION: &str = "../home/.local/state/fnd/sessions/87b04e58961f.json";
@@ -37,6 +37,11 @@ pub(crate) fn stored() -> Repo {
 /// Any of the three programs, in the project and with its home folder.
 pub(crate) fn program(repo: &Repo, path: &str, arguments: &str) -> Command {
     Command::from_std(repo.program(path)).args(arguments.split(' '))
+}
+
+/// `fnd-gen`, with a `PATH` on which no host can be found.
+pub(crate) fn without_hosts(repo: &Repo, arguments: &str) -> Command {
+    program(repo, FND_GEN, arguments).env("PATH", path_without_hosts(repo))
 }
 
 #[track_caller]
@@ -180,52 +185,47 @@ fn slimmed_json_expands() {
 }
 
 #[test]
-#[ignore = "real hosts"]
 fn every_line_of_the_logs_counts_unless_it_is_newer() {
-    sealed(|| {
-        let repo = stored();
-        let report = repo.report("doctor --trace --report");
-        let hooks = report["hooks"].as_array().unwrap();
-        let counts = hooks.iter().flat_map(|hook| hook["hosts"]["claude"].as_object().unwrap().values());
-        let decisions: u64 = counts.map(|count| count.as_u64().unwrap()).sum();
-        assert_eq!(decisions, text("home/.local/state/fnd/trace.jsonl").lines().count() as u64);
-        assert!(
-            hooks.contains(&json!({"event": "before-tool", "hook": "git-guard", "hosts": {"claude": {"deny": 1}}}))
-        );
-        let savings = &report["savings"];
-        assert_eq!(savings["tools"]["echo"], json!({"results": 1, "before": 13891, "after": 3927}));
-        assert_eq!(savings["decisions"], json!({"command": 1, "compressed": 1, "passed": 1, "stub": 1}));
-        assert_eq!(savings["missed"].as_array().unwrap().len(), 2);
+    let repo = stored();
+    let report = printed(without_hosts(&repo, "doctor --trace --report --json").assert());
+    let hooks = report["hooks"].as_array().unwrap();
+    let counts = hooks.iter().flat_map(|hook| hook["hosts"]["claude"].as_object().unwrap().values());
+    let decisions: u64 = counts.map(|count| count.as_u64().unwrap()).sum();
+    assert_eq!(decisions, text("home/.local/state/fnd/trace.jsonl").lines().count() as u64);
+    assert!(hooks.contains(&json!({"event": "before-tool", "hook": "git-guard", "hosts": {"claude": {"deny": 1}}})));
+    let savings = &report["savings"];
+    assert_eq!(savings["tools"]["echo"], json!({"results": 1, "before": 13891, "after": 3927}));
+    assert_eq!(savings["decisions"], json!({"command": 1, "compressed": 1, "passed": 1, "stub": 1}));
+    assert_eq!(savings["missed"].as_array().unwrap().len(), 2);
 
-        make_newer(&repo, "../home/.local/state/fnd/trace.jsonl");
-        make_newer(&repo, "../home/.local/state/fnd/slim.jsonl");
-        let report = repo.report("doctor --trace --report");
-        assert_eq!(json!([report["hooks"], report["savings"]["decisions"]]), json!([[], {}]));
-    });
+    make_newer(&repo, "../home/.local/state/fnd/trace.jsonl");
+    make_newer(&repo, "../home/.local/state/fnd/slim.jsonl");
+    let report = printed(without_hosts(&repo, "doctor --trace --report --json").assert());
+    assert_eq!(json!([report["hooks"], report["savings"]["decisions"]]), json!([[], {}]));
 }
 
 #[test]
-#[ignore = "real hosts"]
 fn uninstall_removes_what_the_receipt_lists_unless_it_is_newer() {
-    sealed(|| {
-        let repo = Repo::plugin(&[]);
-        let home = repo.root.with_file_name("home").to_str().unwrap().to_owned();
-        repo.copy_in(&fixture("installed"), "../home/.cursor/plugins/local/demo");
-        // The name is a part of the format: FNV-1a of the marketplace and the host's folder.
-        let step = |hash: u32, byte: u8| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
-        let hash = format!("demo {home}/.cursor").bytes().fold(0x811c_9dc5, step);
-        let path = format!("../home/.local/share/fnd-gen/cursor/demo-{:06x}.json", hash >> 8);
-        let receipt = text("receipt.json").replace("{home}", &home).replace("{project}", repo.root.to_str().unwrap());
+    let repo = Repo::plugin(&[]);
+    let home = repo.root.with_file_name("home").to_str().unwrap().to_owned();
+    repo.copy_in(&fixture("installed"), "../home/.cursor/plugins/local/demo");
+    // The name is a part of the format: FNV-1a of the marketplace and the host's folder.
+    let step = |hash: u32, byte: u8| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
+    let hash = format!("demo {home}/.cursor").bytes().fold(0x811c_9dc5, step);
+    let path = format!("../home/.local/share/fnd-gen/cursor/demo-{:06x}.json", hash >> 8);
+    let receipt = text("receipt.json").replace("{home}", &home).replace("{project}", repo.root.to_str().unwrap());
 
-        repo.write(&path, &receipt);
-        make_newer(&repo, &path);
-        repo.run("uninstall --target cursor").code(2).stderr_eq("error: [..]has format 99; upgrade fnd-gen\n");
-        assert!(snapshot(&repo.path("../home/.cursor/plugins/local/demo")) == snapshot(&fixture("installed")));
+    repo.write(&path, &receipt);
+    make_newer(&repo, &path);
+    without_hosts(&repo, "uninstall --target cursor")
+        .assert()
+        .code(2)
+        .stderr_eq("error: [..]has format 99; upgrade fnd-gen\n");
+    assert!(snapshot(&repo.path("../home/.cursor/plugins/local/demo")) == snapshot(&fixture("installed")));
 
-        repo.write(&path, &receipt);
-        repo.run("uninstall --target cursor").success();
-        assert!(!repo.has("../home/.cursor") && !repo.has(&path));
-    });
+    repo.write(&path, &receipt);
+    without_hosts(&repo, "uninstall --target cursor").assert().success();
+    assert!(!repo.has("../home/.cursor") && !repo.has(&path));
 }
 
 #[test]

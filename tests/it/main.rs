@@ -6,27 +6,31 @@ mod check;
 mod compatibility;
 mod corpus;
 mod diagnostics;
+mod doctor;
 mod faults;
 mod foundation;
 mod hooks;
 mod hosts;
 mod init;
+mod install;
 mod manual;
 mod real;
 mod release;
-/// The drivers that `smoke` and `doctor` use. The library exports only its programs, so the source is shared instead.
 mod rig;
-/// The hosts' drivers import the rig by this path.
-#[path = "../../src/generator"]
-#[expect(dead_code, reason = "the tests use a part of the rig")]
-mod generator {
-    pub(crate) mod rig;
-}
 mod round_trips;
 mod slim;
 mod source;
+mod stand_ins;
 mod stress;
 mod support;
 mod surface;
 mod templates;
 mod tools;
+mod user;
+
+/// The hosts' drivers import the rig by this path. The library exports only its programs, so the source is shared.
+#[path = "../../src/generator"]
+#[expect(dead_code, reason = "the tests use a part of the rig")]
+mod generator {
+    pub(crate) mod rig;
+}

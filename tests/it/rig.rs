@@ -16,22 +16,26 @@ use serde_json::Value;
 pub(crate) use self::claude::Claude;
 pub(crate) use self::codex::Codex;
 pub(crate) use self::opencode::Opencode;
+use crate::generator::rig::json::members;
 pub(crate) use crate::generator::rig::*;
 
-/// The `host.toml` of the host that `driver` runs.
-pub(crate) fn facts_of(driver: &dyn Driver) -> Result<Value> {
-    let path = format!("{}/src/hosts/{}/host.toml", env!("CARGO_MANIFEST_DIR"), driver.program());
-    Ok(toml_edit::de::from_str(&std::fs::read_to_string(path)?)?)
-}
+/// The driver of each host that can run headless.
+pub(crate) const DRIVERS: [&dyn Driver; 3] = [&Claude, &Codex, &Opencode];
 
 /// Makes `home` a new user's, ready for each host and with their online traffic switched off.
 pub(crate) fn scratch_user(home: &Path, path: OsString) -> Result<Machine> {
     let mut machine = Machine::scratch(home, path)?;
-    for driver in [&Claude as &dyn Driver, &Codex, &Opencode] {
+    for driver in DRIVERS {
         driver.prepare_home(&mut machine, home)?;
-        for (name, value) in facts_of(driver)?["offline"].as_object().into_iter().flatten() {
+        for (name, value) in members(&facts_of(driver)?["offline"]) {
             machine.set_variable(name, value.as_str().unwrap_or(""));
         }
     }
     Ok(machine)
+}
+
+/// Reads the `host.toml` of the host that `driver` runs.
+pub(crate) fn facts_of(driver: &dyn Driver) -> Result<Value> {
+    let path = format!("{}/src/hosts/{}/host.toml", env!("CARGO_MANIFEST_DIR"), driver.program());
+    Ok(toml_edit::de::from_str(&std::fs::read_to_string(path)?)?)
 }

@@ -4,7 +4,6 @@ use std::process::{Command, Stdio};
 
 use serde_json::json;
 
-use crate::real::sealed;
 use crate::support::{FND_GEN, FND_HOOK, FND_TOOLS, MANIFEST, Repo, Saboteur, component, snapshot};
 
 const MARKER: &str = "targets = ['cursor', 'opencode']\n[[markers]]\nfile = 'README.md'\npattern = 'demo v{version}'";
@@ -52,58 +51,51 @@ fn a_build_killed_at_any_change_is_finished_by_the_next() {
 }
 
 #[test]
-#[ignore = "real hosts"]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs LD_PRELOAD")]
 fn uninstall_leaves_nothing_of_a_killed_install_update_or_uninstall() {
-    sealed(|| {
-        let saboteur = Saboteur::new();
-        for (earlier, run) in [("build", INSTALL), (INSTALL, INSTALL), (INSTALL, "uninstall")] {
-            let hit = (1..).step_by(3).take_while(|at| {
-                let repo = project();
-                assert!(without_hosts(&repo, earlier).status().unwrap().success());
-                repo.remove("source-plugin/skills/a");
-                repo.write("source-plugin/skills/b/SKILL.md", component("", "B"));
-                let repo = repo.built();
-                let killed = kills(&saboteur, &repo, run, *at);
-                assert!(without_hosts(&repo, "uninstall").status().unwrap().success(), "{run} killed at {at}");
-                let left: Vec<_> = snapshot(&repo.path("../home")).into_keys().collect();
-                assert_eq!(left, [".cursor/mcp.json"], "{run} killed at {at}");
-                killed
-            });
-            assert!(hit.count() > 5, "{run}");
-        }
-    });
-}
-
-#[test]
-#[ignore = "real hosts"]
-fn an_install_settles_a_bump_that_was_killed() {
-    sealed(|| {
-        let saboteur = Saboteur::new();
+    let saboteur = Saboteur::new();
+    for (earlier, run) in [("build", INSTALL), (INSTALL, INSTALL), (INSTALL, "uninstall")] {
         let hit = (1..).step_by(3).take_while(|at| {
             let repo = project();
-            let killed = kills(&saboteur, &repo, "bump minor", *at);
-            assert!(without_hosts(&repo, INSTALL).status().unwrap().success(), "killed at {at}");
-            let installed = snapshot(&repo.path("../home"));
-            assert_eq!(installed.keys().find(|path| path.contains(".fnd-gen-")), None, "killed at {at}");
-            repo.run("check").success();
+            assert!(without_hosts(&repo, earlier).status().unwrap().success());
+            repo.remove("source-plugin/skills/a");
+            repo.write("source-plugin/skills/b/SKILL.md", component("", "B"));
+            let repo = repo.built();
+            let killed = kills(&saboteur, &repo, run, *at);
+            assert!(without_hosts(&repo, "uninstall").status().unwrap().success(), "{run} killed at {at}");
+            let left: Vec<_> = snapshot(&repo.path("../home")).into_keys().collect();
+            assert_eq!(left, [".cursor/mcp.json"], "{run} killed at {at}");
             killed
         });
-        assert!(hit.count() > 5);
-    });
+        assert!(hit.count() > 5, "{run}");
+    }
 }
 
 #[test]
-#[ignore = "real hosts"]
-fn an_install_beside_a_bump_does_not_put_the_old_version_back() {
-    sealed(|| {
+#[cfg_attr(not(target_os = "linux"), ignore = "needs LD_PRELOAD")]
+fn an_install_settles_a_bump_that_was_killed() {
+    let saboteur = Saboteur::new();
+    let hit = (1..).step_by(3).take_while(|at| {
         let repo = project();
-        for patch in 1..=10 {
-            let runs = ["bump patch", INSTALL, "build"].map(|run| without_hosts(&repo, run).spawn().unwrap());
-            assert_eq!(runs.map(|mut run| run.wait().unwrap().code()), [Some(0); 3]);
-            assert_eq!(repo.read("README.md"), format!("This is demo v1.0.{patch}.\n"));
-            repo.run("check").success();
-        }
+        let killed = kills(&saboteur, &repo, "bump minor", *at);
+        assert!(without_hosts(&repo, INSTALL).status().unwrap().success(), "killed at {at}");
+        let installed = snapshot(&repo.path("../home"));
+        assert_eq!(installed.keys().find(|path| path.contains(".fnd-gen-")), None, "killed at {at}");
+        repo.run("check").success();
+        killed
     });
+    assert!(hit.count() > 5);
+}
+
+#[test]
+fn an_install_beside_a_bump_does_not_put_the_old_version_back() {
+    let repo = project();
+    for patch in 1..=10 {
+        let runs = ["bump patch", INSTALL, "build"].map(|run| without_hosts(&repo, run).spawn().unwrap());
+        assert_eq!(runs.map(|mut run| run.wait().unwrap().code()), [Some(0); 3]);
+        assert_eq!(repo.read("README.md"), format!("This is demo v1.0.{patch}.\n"));
+        repo.run("check").success();
+    }
 }
 
 #[test]

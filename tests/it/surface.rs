@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
+use snapbox::cmd::Command;
 use snapbox::{assert_data_eq, file};
 
-use crate::compatibility::{printed, program, stored};
-use crate::real::sealed;
+use crate::compatibility::{printed, program, stored, without_hosts};
 use crate::support::{FND_GEN, FND_HOOK, FND_TOOLS, Repo, component, help};
 
 fn name(path: &str) -> &str {
@@ -32,16 +32,24 @@ fn note_types(value: &Value, path: &str, types: &mut BTreeMap<String, BTreeSet<&
 }
 
 /// A command's exit status, and each key path of its JSON with the types found there.
-fn shape(repo: &Repo, path: &str, arguments: &str) -> String {
-    let ran = program(repo, path, &format!("{arguments} --json")).assert();
+fn shape_of(command: Command, title: &str) -> String {
+    let ran = command.arg("--json").assert();
     let status = ran.get_output().status.code().unwrap();
     let mut types = BTreeMap::new();
     note_types(&printed(ran), "$", &mut types);
-    let mut text = format!("# {} {arguments} --json (exit {status})\n", name(path));
+    let mut text = format!("# {title} --json (exit {status})\n");
     for (key, kinds) in types {
         text += &format!("{key}: {}\n", Vec::from_iter(kinds).join(" | "));
     }
     text + "\n"
+}
+
+fn shape(repo: &Repo, path: &str, arguments: &str) -> String {
+    shape_of(program(repo, path, arguments), &format!("{} {arguments}", name(path)))
+}
+
+fn shapes_without_hosts(repo: &Repo, commands: &[&str]) -> String {
+    commands.iter().map(|arguments| shape_of(without_hosts(repo, arguments), &format!("fnd-gen {arguments}"))).collect()
 }
 
 fn shapes(repo: &Repo, commands: &[&str]) -> String {
@@ -84,13 +92,10 @@ fn the_json_of_the_commands_that_need_no_host() {
 }
 
 #[test]
-#[ignore = "real hosts"]
 fn the_json_of_the_commands_for_hosts() {
-    sealed(|| {
-        let commands =
-            ["doctor --target cursor", "install --target cursor", "smoke --target cursor", "uninstall --target cursor"];
-        let mut all = shapes(&project(), &commands);
-        all += &shapes(&stored(), &["doctor --trace", "doctor --report"]);
-        assert_data_eq!(all, file!["../fixtures/surface/json-hosts.txt"].raw());
-    });
+    let commands =
+        ["doctor --target cursor", "install --target cursor", "smoke --target cursor", "uninstall --target cursor"];
+    let mut all = shapes_without_hosts(&project(), &commands);
+    all += &shapes_without_hosts(&stored(), &["doctor --trace", "doctor --report"]);
+    assert_data_eq!(all, file!["../fixtures/surface/json-hosts.txt"].raw());
 }

@@ -1,20 +1,24 @@
-//! `fnd-gen install`.
+//! `fnd-gen install`: builds the output, puts it into the hosts, and has the doctor look at the result.
 
 use std::io::IsTerminal;
 
 use anyhow::{Result, bail, ensure};
 use clap::Args;
+use serde::Serialize;
 
-use super::jobs::{self, Mode};
-use super::print::{err, out};
+use super::jobs::{self, JobsReport, Mode, Outcome};
+use super::print::{confirm, err, out};
 use super::report::{self, Access, Compared};
 use super::{Options, Plugins, Status, rows};
+use crate::base::words::count;
 use crate::generator::diagnostic::Diagnostic;
-use crate::generator::install::installer::installer;
-use crate::generator::install::own_machine;
-use crate::generator::install::{InstallLocation, Job, Receipt, Request};
+use crate::generator::install::{
+    InstallLocation, Installation, Job, MarketplaceOwner, Programs, Request, installs_through_commands, own_machine,
+};
+use crate::generator::plan::Plan;
 use crate::generator::render::Purpose;
 use crate::generator::rig::Machine;
+use crate::generator::source::Project;
 use crate::generator::tree::ChangeKind;
 use crate::generator::verify::doctor::Doctor;
 use crate::generator::verify::{Row, State};
@@ -34,173 +38,278 @@ pub(super) struct Install {
     mode: Mode,
 }
 
+/// What is installed, and where.
+struct Selection<'a> {
+    project: Project,
+    plan: Plan,
+    machine: Machine,
+    hosts: Vec<Host>,
+    /// The names given with `--plugin`. If there are none, all plugins are meant.
+    plugins: &'a [String],
+    programs: Programs,
+}
+
+/// The jobs of a run, and the reasons for which none of them may be carried out.
+#[derive(Default)]
+struct PlannedJobs<'a> {
+    jobs: Vec<Job<'a>>,
+    refusals: Vec<Diagnostic>,
+}
+
+/// What `--json` prints.
+#[derive(Serialize)]
+struct InstallReport {
+    ok: bool,
+    #[serde(flatten)]
+    jobs: JobsReport,
+    rows: Vec<Row>,
+    next: Vec<String>,
+}
+
 impl Install {
     pub(super) fn run(&self, options: &Options) -> Result<Status> {
         let Some(project) = report::open(options)? else { return Ok(Status::Finding) };
-        let access = if self.mode.dry_run { Access::Read } else { Access::Write };
         // The turn lasts until the doctor has looked, or a bump could make the install stale at once.
-        let _turn = report::take_turn(&project, access, options)?;
-        let Some((project, mut plan, targets)) = report::plan_of(project, options, Purpose::Write)? else {
-            return Ok(Status::Finding);
-        };
-        let (machine, plugins) = (own_machine(&project.root), self.plugins.among(&plan)?);
-        let hosts = if options.target.is_empty() { self.choose(&machine, &targets, &plan.catalog)? } else { targets };
-        for host in hosts.iter().filter(|host| installer(**host).staged_catalog().is_some()) {
-            ensure!(
-                machine.find(&host.facts().program).is_some(),
-                "`{host}` is not on PATH, and {} installs plugins through its own command",
-                host.title()
-            );
+        let _turn = report::take_turn(&project, self.access(), options)?;
+        let Some(selection) = self.select_and_build(project, options)? else { return Ok(Status::Finding) };
+
+        let lock = self.mode.lock(&selection.machine)?;
+        let mut planned = PlannedJobs::default();
+        for host in &selection.hosts {
+            self.plan_jobs(&selection, *host, &mut planned)?;
         }
-        let mut missing = Ok(());
-        let programs = plan.read_programs(&hosts, plugins, |error| missing = Err(error));
-        missing?;
-        plan.warn_only_of(plugins);
-        let built = project.targets();
-        let Some(compared) = report::against_disk(project, plan, built, options, access)? else {
+        let Some(outcome) = jobs::carry_out(planned.jobs, planned.refusals, &self.mode, lock, options)? else {
             return Ok(Status::Finding);
         };
-        if !compared.changes.files.is_empty() && !options.json {
-            compared.print_losses(options);
+        self.check_and_report(&selection, outcome, options)
+    }
+
+    fn access(&self) -> Access {
+        if self.mode.dry_run { Access::Read } else { Access::Write }
+    }
+
+    /// Settles what is installed where, and brings the output folder up to date.
+    /// Returns `None` once errors have been reported.
+    fn select_and_build(&self, project: Project, options: &Options) -> Result<Option<Selection<'_>>> {
+        let Some((project, mut plan, targets)) = report::plan_of(project, options, Purpose::Write)? else {
+            return Ok(None);
+        };
+        let machine = own_machine(&project.root);
+        let plugins = self.plugins.among(&plan)?;
+        let hosts =
+            if options.target.is_empty() { self.choose_hosts(&machine, &targets, &plan.catalog)? } else { targets };
+        require_host_commands(&machine, &hosts)?;
+        let programs = require_programs(&plan, &hosts, plugins)?;
+
+        plan.warn_only_of(plugins);
+        let built_hosts = project.targets();
+        let Some(compared) = report::against_disk(project, plan, built_hosts, options, self.access())? else {
+            return Ok(None);
+        };
+        if !compared.changes.files.is_empty() {
+            self.announce_build(&compared, options);
         }
         let Compared { project, plan, changes, lock, .. } = compared;
-        if !changes.files.is_empty() && !options.quiet {
-            let stamped = changes
-                .files
-                .iter()
-                .filter(|change| change.kind == ChangeKind::Stamp)
-                .map(|change| format!(", and {}", project.shown(&change.path)));
-            err!(
-                "{} {}{}",
-                if self.mode.dry_run { "would build" } else { "building" },
-                project.shown(&project.out),
-                stamped.collect::<String>()
-            );
-        }
         if !self.mode.dry_run {
             changes.apply(&lock)?;
         }
-        drop(lock);
+        Ok(Some(Selection { project, plan, machine, hosts, plugins, programs }))
+    }
 
-        let lock = self.mode.lock(&machine)?;
-        let (mut all, mut refusals) = (Vec::new(), Vec::new());
-        for host in &hosts {
-            let (renamed, others): (Vec<_>, Vec<_>) = InstallLocation::installed(&machine, *host)?
-                .into_iter()
-                .filter(|(location, _)| location.catalog != plan.catalog)
-                .partition(|(_, receipt)| receipt.source == project.source);
-            let (mut wanted, mut vacated) = (plugins.to_vec(), Vec::new());
-            // The same source under an earlier name goes, and its plugins come along.
-            for (location, receipt) in renamed {
-                wanted.extend(receipt.plugins.keys().filter(|_| !plugins.is_empty()).cloned());
-                let job = Job::uninstall(location, receipt, |_| true)?;
-                vacated.extend(job.steps.iter().filter(|step| !step.is_users).map(|step| step.path.clone()));
-                all.push(job);
+    /// Finds those of the project's `targets` that this machine has, and lets the user pick among them.
+    fn choose_hosts(&self, machine: &Machine, targets: &[Host], catalog: &str) -> Result<Vec<Host>> {
+        let mut hosts = Vec::new();
+        for &host in targets {
+            if InstallLocation::new(machine, host, catalog)?.has_host() {
+                hosts.push(host);
             }
-            let request = Request {
-                copy: self.copy,
-                vacated: &vacated,
-                ..plan.request(&project, *host, plan.select(*host, &wanted), &programs)
-            };
-            let job = Job::install(InstallLocation::new(&machine, *host, &plan.catalog)?, &request)?;
-            refusals.extend(self.refusal(&job, &others));
-            all.push(job);
         }
-        let Some(mut done) = jobs::carry_out(all, refusals, &self.mode, lock, options)? else {
-            return Ok(Status::Finding);
-        };
-        let doctor = Doctor {
-            project: &project,
-            plan: &plan,
-            machine: &machine,
-            hosts: &hosts,
-            plugins,
-            named: true,
-            probe: true,
-        };
-        let rows = if self.mode.dry_run { Vec::new() } else { doctor.rows()? };
+        ensure!(!hosts.is_empty(), "no host was found on this machine; name one with `--target`");
+        if self.yes || self.mode.dry_run {
+            return Ok(hosts);
+        }
+        if !std::io::stdin().is_terminal() {
+            let ids: Vec<_> = hosts.iter().map(|host| host.id()).collect();
+            bail!("found {}; name the hosts with `--target`, or take them all with `--yes`", ids.join(", "));
+        }
+        hosts.retain(|host| confirm(&format!("Install into {}?", host.title())));
+        ensure!(!hosts.is_empty(), "no host was chosen");
+        Ok(hosts)
+    }
+
+    /// Prints the build's losses, and names the output folder and each file whose version it updates.
+    fn announce_build(&self, compared: &Compared, options: &Options) {
+        if !options.json {
+            compared.print_losses(options);
+        }
+        if options.quiet {
+            return;
+        }
+        let project = &compared.project;
+        let verb = if self.mode.dry_run { "would build" } else { "building" };
+        let mut line = format!("{verb} {}", project.shown(&project.out));
+        for change in &compared.changes.files {
+            if change.kind == ChangeKind::Stamp {
+                line += &format!(", and {}", project.shown(&change.path));
+            }
+        }
+        err!("{line}");
+    }
+
+    /// Adds the jobs for one host. If the source was installed under an earlier name, that install is removed first,
+    /// and its plugins come along to the new name.
+    fn plan_jobs<'a>(&self, selection: &'a Selection<'_>, host: Host, planned: &mut PlannedJobs<'a>) -> Result<()> {
+        let Selection { project, plan, machine, programs, .. } = selection;
+        let mut installations = Installation::find_all(machine, host)?;
+        installations.retain(|installation| installation.location.catalog != plan.catalog);
+        let (under_earlier_names, of_other_sources): (Vec<_>, Vec<_>) =
+            installations.into_iter().partition(|installation| installation.receipt.source == project.source);
+
+        let mut plugins = selection.plugins.to_vec();
+        let mut vacated = Vec::new();
+        for installation in under_earlier_names {
+            // An empty list means all plugins already.
+            if !plugins.is_empty() {
+                plugins.extend(installation.receipt.plugins.keys().cloned());
+            }
+            let job = Job::uninstall(installation, |_| true)?;
+            vacated.extend(job.changes.iter().filter(|change| !change.is_users).map(|change| change.path.clone()));
+            planned.jobs.push(job);
+        }
+
+        let mut request = Request::new(project, plan, host, plan.select(host, &plugins), programs);
+        request.copy = self.copy;
+        request.vacated = &vacated;
+        let job = Job::install(InstallLocation::new(machine, host, &plan.catalog)?, &request)?;
+        planned.refusals.extend(self.refusal(&job, &of_other_sources));
+        planned.jobs.push(job);
+        Ok(())
+    }
+
+    /// Refuses the job if the name of its marketplace, or of a plugin, is taken by something else.
+    fn refusal(&self, job: &Job<'_>, others: &[Installation<'_>]) -> Option<Diagnostic> {
+        let location = &job.location;
+        let InstallLocation { host, catalog, .. } = location;
+        if let MarketplaceOwner::User { source } = location.marketplace_owner() {
+            let message = format!("{} has a marketplace named `{catalog}` already, from {source}", host.title());
+            let fix = format!("remove its plugins, then run `{host} plugin marketplace remove {catalog}`");
+            return Some(name_taken_error(location, message, fix));
+        }
+        for Installation { receipt, .. } in others {
+            if job.changes.iter().any(|change| receipt.owns(&change.path)) {
+                let message = format!("a plugin of this name is installed from the marketplace `{}`", receipt.catalog);
+                let fix = format!("run `fnd-gen uninstall` for {} first", receipt.source.display());
+                return Some(name_taken_error(location, message, fix));
+            }
+        }
+        let earlier_source = &job.before.source;
+        let replaces_other_source = !job.before.plugins.is_empty() && *earlier_source != job.after.source;
+        // A source that is no longer there is taken to have moved.
+        if replaces_other_source && earlier_source.exists() && !self.mode.force {
+            let message = format!("`{catalog}` was installed from {}", earlier_source.display());
+            return Some(name_taken_error(location, message, "`--force` replaces it with this source".to_owned()));
+        }
+        None
+    }
+
+    /// Has the doctor look at what was installed, and prints its rows and what is left for the user to do.
+    fn check_and_report(&self, selection: &Selection<'_>, outcome: Outcome, options: &Options) -> Result<Status> {
+        let mut rows = Vec::new();
+        let mut next_steps = Vec::new();
+        if !self.mode.dry_run {
+            rows = selection.doctor().rows()?;
+            next_steps = selection.next_steps(&outcome.changed_hosts);
+        }
         // A server's program or secret is the machine's affair: the install itself is whole without it.
         let status = rows::status(rows.iter().filter(|row| !row.check.starts_with("mcp-")));
-        let steps_of = |host: &Host| {
-            let has_hooks = plan.select(*host, plugins).iter().any(|plugin| plan.has_hooks(*host, plugin));
-            let (title, install) = (host.title(), &host.facts().install);
-            let steps = [Some(&install.next_step), install.step_for_hooks.as_ref().filter(|_| has_hooks)];
-            steps.into_iter().flatten().map(move |step| format!("{title}: {step}"))
-        };
-        let next: Vec<_> =
-            hosts.iter().filter(|host| !self.mode.dry_run && done.changed.contains(host)).flat_map(steps_of).collect();
         if options.json {
-            (done.json["ok"], done.json["rows"], done.json["next"]) =
-                ((status == Status::Fine).into(), serde_json::to_value(&rows)?, next.into());
-            out!("{:#}", done.json);
-        } else {
-            // After a change, the steps below ask for trust.
-            let is_a_step =
-                |row: &Row| row.check == "trust" && row.host.is_some_and(|host| done.changed.contains(&host));
-            let (passed, rest): (Vec<_>, Vec<_>) = rows
-                .into_iter()
-                .filter(|row| options.verbose || !is_a_step(row))
-                .partition(|row| row.state == State::Pass && !options.verbose && row.check != "install");
-            rows::print(&rest, options);
-            if !passed.is_empty() && !options.quiet {
-                out!("{} passed; `fnd-gen doctor` lists them", super::print::count(passed.len(), "other check"));
+            let report = InstallReport { ok: status == Status::Fine, jobs: outcome.report, rows, next: next_steps };
+            out!("{}", serde_json::to_string_pretty(&report)?);
+            return Ok(status);
+        }
+        print_rows(rows, &outcome.changed_hosts, options);
+        if !options.quiet {
+            for step in &next_steps {
+                out!("next, in {step}");
             }
-            next.iter().filter(|_| !options.quiet).for_each(|step| out!("next, in {step}"));
         }
         Ok(status)
     }
+}
 
-    fn choose(&self, machine: &Machine, targets: &[Host], catalog: &str) -> Result<Vec<Host>> {
-        let mut found = Vec::new();
-        for host in targets {
-            found.extend(InstallLocation::new(machine, *host, catalog)?.has_host().then_some(*host));
+impl Selection<'_> {
+    fn doctor(&self) -> Doctor<'_> {
+        Doctor {
+            project: &self.project,
+            plan: &self.plan,
+            machine: &self.machine,
+            hosts: &self.hosts,
+            plugins: self.plugins,
+            named: true,
+            probe: true,
         }
-        ensure!(!found.is_empty(), "no host was found on this machine; name one with `--target`");
-        if self.yes || self.mode.dry_run {
-            return Ok(found);
-        }
-        if !std::io::stdin().is_terminal() {
-            bail!(
-                "found {}; name the hosts with `--target`, or take them all with `--yes`",
-                found.iter().map(|host| host.id()).collect::<Vec<_>>().join(", ")
-            );
-        }
-        found.retain(|host| super::print::confirm(&format!("Install into {}?", host.title())));
-        ensure!(!found.is_empty(), "no host was chosen");
-        Ok(found)
     }
 
-    /// Why the name is not this source's to use.
-    fn refusal(&self, job: &Job<'_>, others: &[(InstallLocation<'_>, Receipt)]) -> Option<Diagnostic> {
-        let (location, earlier) = (&job.location, &job.before.source);
-        let error = |message: String, fix: String| {
-            Diagnostic::error("not-ours", message).file(location.home.to_string_lossy()).fix(fix)
-        };
-        if let Some(source) = location.foreign_marketplace() {
-            let fix = format!(
-                "remove its plugins, then run `{} plugin marketplace remove {}`",
-                location.host, location.catalog
-            );
-            return Some(error(
-                format!(
-                    "{} has a marketplace named `{}` already, from {source}",
-                    location.host.title(),
-                    location.catalog
-                ),
-                fix,
-            ));
+    /// What the user must do in each changed host before the plugins work there.
+    fn next_steps(&self, changed_hosts: &[Host]) -> Vec<String> {
+        let mut steps = Vec::new();
+        for &host in self.hosts.iter().filter(|host| changed_hosts.contains(host)) {
+            let facts = &host.facts().install;
+            steps.push(format!("{}: {}", host.title(), facts.next_step));
+            let has_hooks = self.plan.select(host, self.plugins).iter().any(|plugin| self.plan.has_hooks(host, plugin));
+            if has_hooks && let Some(step) = &facts.step_for_hooks {
+                steps.push(format!("{}: {step}", host.title()));
+            }
         }
-        if let Some((_, other)) = others.iter().find(|(_, other)| job.steps.iter().any(|step| other.owns(&step.path))) {
-            let message = format!("a plugin of this name is installed from the marketplace `{}`", other.catalog);
-            return Some(error(message, format!("run `fnd-gen uninstall` for {} first", other.source.display())));
+        steps
+    }
+}
+
+/// Fails if a host that installs through its own commands is not there to run them.
+fn require_host_commands(machine: &Machine, hosts: &[Host]) -> Result<()> {
+    for &host in hosts {
+        if installs_through_commands(host) && machine.find(&host.facts().program).is_none() {
+            bail!("`{host}` is not on PATH, and {} installs plugins through its own command", host.title());
         }
-        let is_anothers =
-            !job.before.plugins.is_empty() && *earlier != job.after.source && earlier.exists() && !self.mode.force;
-        is_anothers.then(|| {
-            error(
-                format!("`{}` was installed from {}", location.catalog, earlier.display()),
-                "`--force` replaces it with this source".into(),
-            )
-        })
+    }
+    Ok(())
+}
+
+/// Reads the native programs that the plugins need, and fails unless all of them can be read.
+fn require_programs(plan: &Plan, hosts: &[Host], plugins: &[String]) -> Result<Programs> {
+    let mut last_error = None;
+    let programs = plan.read_programs(hosts, plugins, |error| last_error = Some(error));
+    match last_error {
+        Some(error) => Err(error),
+        None => Ok(programs),
+    }
+}
+
+fn name_taken_error(location: &InstallLocation<'_>, message: String, fix: String) -> Diagnostic {
+    Diagnostic::error("not-ours", message).file(location.home.to_string_lossy()).fix(fix)
+}
+
+/// Prints the doctor's rows. Without `--verbose`, those that pass are only counted, apart from the install's own.
+fn print_rows(rows: Vec<Row>, changed_hosts: &[Host], options: &Options) {
+    if options.verbose {
+        rows::print(&rows, options);
+        return;
+    }
+    let mut shown = Vec::new();
+    let mut passed = 0;
+    for row in rows {
+        // After a change, the next steps ask for trust already.
+        if row.check == "trust" && row.host.is_some_and(|host| changed_hosts.contains(&host)) {
+            continue;
+        }
+        if row.state == State::Pass && row.check != "install" {
+            passed += 1;
+        } else {
+            shown.push(row);
+        }
+    }
+    rows::print(&shown, options);
+    if passed > 0 && !options.quiet {
+        out!("{} passed; `fnd-gen doctor` lists them", count(passed, "other check"));
     }
 }

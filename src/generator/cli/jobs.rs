@@ -2,18 +2,21 @@
 
 use anyhow::Result;
 use clap::Args;
-use serde_json::{Value, json};
+use serde::Serialize;
 
-use super::print::{count, err, out};
+use super::print::{err, out};
 use super::{Options, diagnostics, report};
-use crate::base::words::first_of;
+use crate::base::words::{count, first_of};
 use crate::generator::diagnostic::Diagnostic;
-use crate::generator::install::installer::installer;
-use crate::generator::install::{self, Act, Job, data_folder};
+use crate::generator::install::{self, Action, FileChange, Job, data_folder, installs_through_commands};
 use crate::generator::rig::Machine;
-use crate::generator::tree::Lock;
+use crate::generator::tree::{Lock, clear_half_written};
 use crate::protocol::Host;
 
+/// How many plugins a job's summary names.
+const MAX_NAMED_PLUGINS: usize = 3;
+
+// The flags that both commands have. Clap would show a doc comment here as their help.
 #[derive(Args)]
 pub(super) struct Mode {
     /// List what would change, and change nothing
@@ -25,116 +28,179 @@ pub(super) struct Mode {
 }
 
 impl Mode {
-    /// Held from before the receipts are read until they are written.
+    /// Takes the lock on the user's installs. It is held from before the receipts are read until they are written.
     pub(super) fn lock(&self, machine: &Machine) -> Result<Lock> {
         let folder = data_folder(machine)?;
         if Lock::is_taken(&folder) {
-            let with_commands = Host::all().filter(|host| installer(*host).staged_catalog().is_some());
-            let commands: Vec<_> = with_commands.map(|host| format!("`{} plugin`", host.facts().program)).collect();
-            err!(
-                "waiting for another install, or for a {} command that a stopped one left running",
-                commands.join(" or ")
-            );
+            announce_wait();
         }
         if self.dry_run {
             return Ok(Lock::to_read(&folder));
         }
         let lock = Lock::to_write(&folder)?;
         // A run may have been killed before its first receipt was whole.
-        Host::all()
-            .for_each(|host| crate::generator::tree::clear_half_written(&folder.join(host.id()).join("receipt")));
+        for host in Host::all() {
+            clear_half_written(&folder.join(host.id()).join("receipt"));
+        }
         Ok(lock)
     }
 }
 
-pub(super) struct Done {
-    pub(super) changed: Vec<Host>,
-    pub(super) json: Value,
+/// Says who may hold the lock. A host's command inherits it from the install that starts it.
+fn announce_wait() {
+    let hosts = Host::all().filter(|host| installs_through_commands(*host));
+    let commands: Vec<_> = hosts.map(|host| format!("`{} plugin`", host.facts().program)).collect();
+    err!("waiting for another install, or for a {} command that a stopped one left running", commands.join(" or "));
 }
 
-/// `None` once refusals have been reported; then nothing has changed.
+/// What the jobs did, or would do in a dry run.
+pub(super) struct Outcome {
+    /// The hosts in which there was something to do.
+    pub(super) changed_hosts: Vec<Host>,
+    /// Whether a file that was to be removed is still there, because the user had edited it.
+    pub(super) kept_edited_files: bool,
+    pub(super) report: JobsReport,
+}
+
+/// The keys that both commands have in their `--json`.
+#[derive(Serialize)]
+pub(super) struct JobsReport {
+    diagnostics: Vec<Diagnostic>,
+    changes: Vec<ReportedChange>,
+}
+
+#[derive(Serialize)]
+struct ReportedChange {
+    host: Host,
+    kind: Action,
+    file: String,
+}
+
+impl ReportedChange {
+    fn new(host: Host, change: &FileChange) -> Self {
+        Self { host, kind: change.action, file: change.path.to_string_lossy().into_owned() }
+    }
+}
+
+/// Carries the jobs out, and prints what they did unless `--json` is given.
+///
+/// If there are `refusals`, or a file of the user's is in the way, it reports that, changes nothing and returns `None`.
 pub(super) fn carry_out(
     mut jobs: Vec<Job<'_>>,
-    mut found: Vec<Diagnostic>,
+    refusals: Vec<Diagnostic>,
     mode: &Mode,
     lock: Lock,
     options: &Options,
-) -> Result<Option<Done>> {
-    // A refusal says more than a list of the files that it is about.
-    let (mut is_whole, is_refused) = (true, !found.is_empty());
-    for job in
-        jobs.iter().filter(|job| !job.removed().is_empty() && job.location.keeps_a_record() && !job.location.has_host())
-    {
-        let warning = Diagnostic::warning(
-            "no-host",
-            format!("`{}` is not on PATH, so its own config goes on listing the plugin", job.location.host),
-        );
-        found.push(
-            warning
-                .file(job.location.home.to_string_lossy())
-                .fix(format!("if you use it again, remove the marketplace `{}` there", job.location.catalog)),
-        );
-    }
-    for job in jobs.iter_mut().filter(|_| !mode.force) {
-        for path in job.spare_edits() {
-            is_whole = false;
-            found.push(
-                Diagnostic::warning("not-ours", "this file was edited, so it is kept")
-                    .file(path.to_string_lossy())
-                    .fix("`--force` removes it"),
-            );
-        }
-        for step in job.steps.iter().filter(|step| step.is_users && !is_refused) {
-            let error =
-                Diagnostic::error("not-ours", "this file is not fnd-gen's, or was edited since it was installed");
-            found.push(error.file(step.path.to_string_lossy()).fix("move it away, or let `--force` replace it"));
-        }
-    }
-    found.sort();
-    if found.iter().any(Diagnostic::is_error) {
-        report::fail(&found, options);
+) -> Result<Option<Outcome>> {
+    let review = review(&mut jobs, refusals, mode);
+    if review.diagnostics.iter().any(Diagnostic::is_error) {
+        report::fail(&review.diagnostics, options);
         return Ok(None);
     }
-    let is_idle: Vec<_> = jobs
-        .iter()
-        .map(|job| job.steps.is_empty() && job.removed().is_empty() && job.unregistered().is_empty())
-        .collect();
+    // This is asked first, since every job's plugins are registered afterwards.
+    let idle_jobs: Vec<bool> = jobs.iter().map(Job::is_idle).collect();
     if !mode.dry_run {
         install::apply(&mut jobs, &lock)?;
     }
     if !options.json {
-        diagnostics::print(&found, options);
-        jobs.iter()
-            .zip(&is_idle)
-            .filter(|_| !options.quiet)
-            .for_each(|(job, is_idle)| print(job, *is_idle, mode, options));
+        diagnostics::print(&review.diagnostics, options);
     }
-    let changes = jobs.iter().flat_map(|job| {
-        job.steps
-            .iter()
-            .map(|step| json!({"host": job.location.host, "kind": step.act, "file": step.path.to_string_lossy()}))
-    });
-    Ok(Some(Done {
-        changed: jobs.iter().zip(is_idle).filter(|(_, is_idle)| !is_idle).map(|(job, _)| job.location.host).collect(),
-        json: json!({"ok": is_whole, "diagnostics": found, "changes": changes.collect::<Vec<_>>()}),
-    }))
+
+    let mut changed_hosts = Vec::new();
+    let mut changes = Vec::new();
+    for (job, is_idle) in jobs.iter().zip(idle_jobs) {
+        let host = job.location.host;
+        if !options.json && !options.quiet {
+            let summary = if is_idle { "nothing to change".to_owned() } else { summary(job, mode) };
+            print_job(job, &summary, mode, options);
+        }
+        if !is_idle {
+            changed_hosts.push(host);
+        }
+        changes.extend(job.changes.iter().map(|change| ReportedChange::new(host, change)));
+    }
+    let report = JobsReport { diagnostics: review.diagnostics, changes };
+    Ok(Some(Outcome { changed_hosts, kept_edited_files: review.kept_edited_files, report }))
 }
 
-fn print(job: &Job<'_>, is_idle: bool, mode: &Mode, options: &Options) {
-    for step in job.steps.iter().filter(|_| mode.dry_run || options.verbose) {
-        out!("{} {}", format!("{:?}", step.act).to_lowercase(), step.path.display());
+/// What there is to say about the jobs before they run. An error stops them all.
+struct Review {
+    diagnostics: Vec<Diagnostic>,
+    kept_edited_files: bool,
+}
+
+/// Looks the jobs over. Without `--force`, it takes the removal of edited files out of them.
+fn review(jobs: &mut [Job<'_>], refusals: Vec<Diagnostic>, mode: &Mode) -> Review {
+    let is_refused = !refusals.is_empty();
+    let mut diagnostics = refusals;
+    diagnostics.extend(jobs.iter().filter_map(missing_host_warning));
+
+    let mut kept_edited_files = false;
+    if !mode.force {
+        for job in jobs {
+            for path in job.keep_edited_files() {
+                kept_edited_files = true;
+                let warning = Diagnostic::warning("not-ours", "this file was edited, so it is kept");
+                diagnostics.push(warning.file(path.to_string_lossy()).fix("`--force` removes it"));
+            }
+            // A refusal says more than a list of the files that it is about.
+            if !is_refused {
+                diagnostics.extend(job.changes.iter().filter(|change| change.is_users).map(users_file_error));
+            }
+        }
     }
-    let removed = job.steps.iter().filter(|step| step.act == Act::Remove).count();
-    let (write, remove) = if mode.dry_run { ("would write", "remove") } else { ("wrote", "removed") };
-    let outcome = if is_idle {
-        "nothing to change".to_owned()
-    } else if job.selected.is_empty() {
-        format!("{} {}", if mode.dry_run { "would remove" } else { remove }, count(removed, "file"))
+    diagnostics.sort();
+    Review { diagnostics, kept_edited_files }
+}
+
+/// Warns if the host should forget a plugin, and is not there to be told.
+fn missing_host_warning(job: &Job<'_>) -> Option<Diagnostic> {
+    let location = &job.location;
+    let needs_host = installs_through_commands(location.host) && !job.removed_plugins().is_empty();
+    if !needs_host || location.has_host() {
+        return None;
+    }
+    let message = format!("`{}` is not on PATH, so its own config goes on listing the plugin", location.host);
+    let fix = format!("if you use it again, remove the marketplace `{}` there", location.catalog);
+    Some(Diagnostic::warning("no-host", message).file(location.home.to_string_lossy()).fix(fix))
+}
+
+fn users_file_error(change: &FileChange) -> Diagnostic {
+    Diagnostic::error("not-ours", "this file is not fnd-gen's, or was edited since it was installed")
+        .file(change.path.to_string_lossy())
+        .fix("move it away, or let `--force` replace it")
+}
+
+/// Prints a line for the job. In a dry run or with `--verbose`, a line for each file comes first.
+fn print_job(job: &Job<'_>, summary: &str, mode: &Mode, options: &Options) {
+    if mode.dry_run || options.verbose {
+        for change in &job.changes {
+            out!("{} {}", change.action.verb(), change.path.display());
+        }
+    }
+    out!("{}: {}; {summary}", job.location.host, subject(job));
+}
+
+/// Names the plugins that the job installs, else those that it removes, else the marketplace.
+fn subject(job: &Job<'_>) -> String {
+    if !job.selected.is_empty() {
+        return first_of(MAX_NAMED_PLUGINS, &job.selected);
+    }
+    let removed = job.removed_plugins();
+    if removed.is_empty() { job.location.catalog.clone() } else { first_of(MAX_NAMED_PLUGINS, &removed) }
+}
+
+/// Says how many files the job writes and removes.
+fn summary(job: &Job<'_>, mode: &Mode) -> String {
+    let removed = job.changes.iter().filter(|change| change.action == Action::Remove).count();
+    if job.selected.is_empty() {
+        let verb = if mode.dry_run { "would remove" } else { "removed" };
+        return format!("{verb} {}", count(removed, "file"));
+    }
+    let written = count(job.changes.len() - removed, "file");
+    if mode.dry_run {
+        format!("would write {written}, remove {removed}")
     } else {
-        format!("{write} {}, {remove} {removed}", count(job.steps.len() - removed, "file"))
-    };
-    let plugins =
-        if job.selected.is_empty() { job.removed() } else { job.selected.iter().map(String::as_str).collect() };
-    let named = if plugins.is_empty() { job.location.catalog.clone() } else { first_of(3, &plugins) };
-    out!("{}: {named}; {outcome}", job.location.host);
+        format!("wrote {written}, removed {removed}")
+    }
 }

@@ -1,36 +1,82 @@
-//! Finds the native programs that go with this `fnd-gen`.
+//! Finds the native programs that go with this `fnd-gen`, which an install places beside each plugin's launchers.
 
-use std::path::PathBuf;
+use std::collections::{BTreeMap, BTreeSet};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Error, Result};
 
 use crate::generator::plan::Plan;
 use crate::generator::tree::File;
 use crate::protocol::Host;
-use crate::protocol::policy::program_variable;
+use crate::protocol::policy::{PROGRAMS, program_variable};
 
-/// Those that the launchers can tell apart.
+/// The platforms that the launchers can tell apart.
 pub(crate) const PLATFORMS: [&str; 4] = ["linux-x86_64", "linux-aarch64", "darwin-x86_64", "darwin-aarch64"];
 
-/// The same order as the launcher's: a variable such as `FND_HOOK_BIN`, beside this program, then `PATH`.
+/// The binaries of programs, by the programs' names.
+pub(crate) type Programs = BTreeMap<&'static str, File>;
+
+impl Plan {
+    /// Reads the programs that the named plugins need on any of the `hosts`.
+    /// One that cannot be read is left out, and its error goes to `on_error`.
+    pub(crate) fn read_programs(
+        &self,
+        hosts: &[Host],
+        plugins: &[String],
+        mut on_error: impl FnMut(Error),
+    ) -> Programs {
+        let mut needed = BTreeSet::new();
+        for &host in hosts {
+            for plugin in self.select(host, plugins) {
+                needed.extend(self.programs(host, plugin));
+            }
+        }
+        let mut programs = Programs::new();
+        for program in needed {
+            match read_program(program) {
+                Ok(binary) => {
+                    programs.insert(program, binary);
+                }
+                Err(error) => on_error(error),
+            }
+        }
+        programs
+    }
+}
+
+/// Finds a program, and reads its binary.
+pub(crate) fn read_program(program: &str) -> Result<File> {
+    let path = find_program(program)?;
+    let bytes = std::fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
+    Ok(File { executable: true, ..File::new(bytes) })
+}
+
+/// Looks in the same order as the launcher: at a variable such as `FND_HOOK_BIN`, beside this program, then on `PATH`.
 pub(crate) fn find_program(program: &str) -> Result<PathBuf> {
     let variable = program_variable(program);
-    if let Some(named) = std::env::var_os(&variable).filter(|path| !path.is_empty()) {
+    if let Some(named) = std::env::var_os(&variable)
+        && !named.is_empty()
+    {
         return std::fs::canonicalize(&named).with_context(|| format!("{variable} names {}", named.display()));
     }
-    let beside = std::env::current_exe()
-        .and_then(std::fs::canonicalize)
-        .ok()
-        .and_then(|program| Some(program.parent()?.to_owned()));
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let folders = beside.into_iter().chain(std::env::split_paths(&path).filter(|folder| folder.is_absolute()));
-    folders
-        .filter(|folder| !folder.join("fnd-policy.json").exists())
-        .map(|folder| folder.join(program))
-        .find(|program| program.is_file())
-        .with_context(|| {
-            format!("{program} is neither beside fnd-gen nor on PATH; `cargo install` and `cargo build` make it too")
-        })
+    let search_path = std::env::var_os("PATH").unwrap_or_default();
+    let on_path = std::env::split_paths(&search_path).filter(|folder| folder.is_absolute());
+    let folders = own_folder().into_iter().chain(on_path).filter(|folder| !holds_launchers(folder));
+    folders.map(|folder| folder.join(program)).find(|path| path.is_file()).with_context(|| {
+        format!("{program} is neither beside fnd-gen nor on PATH; `cargo install` and `cargo build` make it too")
+    })
+}
+
+/// The folder that this program really is in, also if it was started through a link.
+fn own_folder() -> Option<PathBuf> {
+    let program = std::env::current_exe().ok()?.canonicalize().ok()?;
+    program.parent().map(Path::to_owned)
+}
+
+/// Whether the folder is a plugin's, where a program's name is that of its launcher.
+fn holds_launchers(folder: &Path) -> bool {
+    folder.join("fnd-policy.json").exists()
 }
 
 /// The part of a binary's name by which the launcher picks this machine's.
@@ -39,31 +85,9 @@ pub(crate) fn platform() -> String {
     format!("{system}-{}", std::env::consts::ARCH)
 }
 
-/// The program's bytes, to be placed beside a plugin's launcher.
-pub(crate) fn read_program(program: &str) -> Result<File> {
-    let path = find_program(program)?;
-    let bytes = std::fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
-    Ok(File { executable: true, ..File::new(bytes) })
-}
-
-/// Programs by their names.
-pub(crate) type Programs = std::collections::BTreeMap<&'static str, File>;
-
-impl Plan {
-    /// Those that the named plugins need on any of the `hosts`. `missing` hears of each that cannot be read.
-    pub(crate) fn read_programs(
-        &self,
-        hosts: &[Host],
-        plugins: &[String],
-        mut missing: impl FnMut(anyhow::Error),
-    ) -> Programs {
-        let needed = hosts
-            .iter()
-            .flat_map(|host| self.select(*host, plugins).into_iter().flat_map(|plugin| self.programs(*host, plugin)));
-        let needed: std::collections::BTreeSet<_> = needed.collect();
-        needed
-            .into_iter()
-            .filter_map(|program| Some((program, read_program(program).map_err(&mut missing).ok()?)))
-            .collect()
-    }
+/// Whether a path has the form `libexec/PROGRAM-PLATFORM`.
+pub(super) fn is_binary(path: &Path) -> bool {
+    let is_in_libexec = path.parent().is_some_and(|folder| folder.ends_with("libexec"));
+    let name = path.file_name().unwrap_or_default().as_bytes();
+    is_in_libexec && PROGRAMS.iter().any(|program| name.starts_with(format!("{program}-").as_bytes()))
 }

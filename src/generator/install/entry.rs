@@ -1,41 +1,77 @@
 //! A file or a link, as an install wants it or finds it.
 
-use std::io::ErrorKind;
+use std::fs::Metadata;
+use std::io::{self, ErrorKind};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use git2::{ObjectType, Oid};
 
-use crate::generator::tree::File;
+use crate::generator::tree::{File, put_file};
 
+const OWNER_EXECUTE_BIT: u32 = 0o100;
+
+/// What is at one path.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Entry {
     File(File),
+    /// A symbolic link, with its target.
     Link(PathBuf),
 }
 
 impl Entry {
-    /// `None` if nothing is there. A folder is an error.
+    /// Reads what is at `path`, if anything is, without following a link. A folder is an error.
     pub(crate) fn read(path: &Path) -> Result<Option<Self>> {
         let entry = match path.symlink_metadata() {
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),
-            Ok(found) if found.is_symlink() => path.read_link().map(Self::Link),
-            found => found.and_then(|found| {
-                Ok(Self::File(File {
-                    executable: found.permissions().mode() & 0o100 != 0,
-                    ..File::new(std::fs::read(path)?)
-                }))
-            }),
+            Ok(metadata) => Self::read_existing(path, &metadata),
+            Err(error) if means_absent(&error) => return Ok(None),
+            Err(error) => Err(error),
         };
         entry.map(Some).with_context(|| format!("cannot read {}", path.display()))
     }
 
-    pub(crate) fn hash(&self) -> Result<String> {
+    fn read_existing(path: &Path, metadata: &Metadata) -> io::Result<Self> {
+        if metadata.is_symlink() {
+            return path.read_link().map(Self::Link);
+        }
+        let executable = metadata.permissions().mode() & OWNER_EXECUTE_BIT != 0;
+        Ok(Self::File(File { executable, ..File::new(std::fs::read(path)?) }))
+    }
+
+    /// Puts this at `path` in place of what is there, and makes the folders above it.
+    pub(super) fn write(&self, path: &Path) -> Result<()> {
+        self.write_with_folders(path).with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    fn write_with_folders(&self, path: &Path) -> io::Result<()> {
+        std::fs::create_dir_all(path.parent().unwrap_or(path))?;
+        match self {
+            Self::File(file) => put_file(path, file),
+            Self::Link(target) => {
+                std::fs::remove_file(path).ok();
+                std::os::unix::fs::symlink(target, path)
+            }
+        }
+    }
+
+    /// The git object id of a file's content, or of a link's target.
+    pub(super) fn hash(&self) -> Result<String> {
         let bytes = match self {
             Self::File(file) => &file.bytes[..],
             Self::Link(target) => target.as_os_str().as_bytes(),
         };
-        Ok(git2::Oid::hash_object(git2::ObjectType::Blob, bytes)?.to_string())
+        Ok(Oid::hash_object(ObjectType::Blob, bytes)?.to_string())
     }
+}
+
+/// Whether an error says that nothing is at the path.
+pub(super) fn means_absent(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
+}
+
+/// Removes a file or a link.
+pub(super) fn remove(path: &Path) -> Result<()> {
+    std::fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display()))
 }

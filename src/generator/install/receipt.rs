@@ -1,29 +1,38 @@
-//! The record of what an install owns.
+//! The record of what an install owns. Only what it lists may be replaced or removed without `--force`.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-pub(crate) const FORMAT: u64 = 1;
+use super::entry::{self, Entry, means_absent};
+use crate::generator::tree::File;
 
+/// The version of the stored format that this program writes, and the newest that it reads.
+pub(super) const FORMAT: u64 = 1;
+
+/// What was installed in one location, as it is stored beside the stage.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Receipt {
     pub(crate) format: u64,
+    /// The marketplace's name.
     pub(crate) catalog: String,
     /// The source that was installed from.
     pub(crate) source: PathBuf,
+    /// The platform of the installed binaries.
     pub(crate) platform: String,
     /// Whether `--copy` was asked for. Updates keep it.
     pub(crate) copy: bool,
+    /// The plugins, by their own names.
     pub(crate) plugins: BTreeMap<String, Installed>,
     pub(crate) files: BTreeMap<PathBuf, Owned>,
     /// The folders that the install made. They go once they are empty.
     pub(crate) folders: BTreeSet<PathBuf>,
 }
 
+/// A plugin on the receipt.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Installed {
     pub(crate) version: Option<String>,
@@ -33,50 +42,97 @@ pub(crate) struct Installed {
     pub(crate) root: PathBuf,
 }
 
+/// A file or link on the receipt.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Owned {
-    /// Empty for the catalog.
+    /// The plugin that it belongs to. It is empty for the catalog.
     pub(crate) plugin: String,
-    /// The git object id of the content, or of a link's target. While an update is under way, of both the old and the new.
+    /// The hash of what was written. While an update is under way, both the old and the new one are here.
     pub(crate) hashes: Vec<String>,
 }
 
 impl Receipt {
-    /// The plugins that `other` does not have, or lists under another name.
-    pub(crate) fn plugins_not_in(&self, other: &Self) -> Vec<&str> {
-        let is_gone = |(name, plugin): &(&String, &Installed)| {
-            other.plugins.get(*name).is_none_or(|same| same.entry != plugin.entry)
+    /// Reads the receipt at `path`, if there is one.
+    pub(super) fn read(path: &Path) -> Result<Option<Self>> {
+        let unreadable = format!("cannot read the receipt {}", path.display());
+        let damaged = format!("{unreadable} (remove it, and install with `--force`)");
+        let bytes = match std::fs::read(path) {
+            Ok(bytes) => bytes,
+            Err(error) if means_absent(&error) => return Ok(None),
+            Err(error) => return Err(error).context(unreadable),
         };
-        self.plugins.iter().filter(is_gone).map(|(name, _)| name.as_str()).collect()
+        // The format is looked at first, since a newer receipt may have another shape.
+        let document: Value = serde_json::from_slice(&bytes).with_context(|| damaged.clone())?;
+        let format = document["format"].as_u64().with_context(|| damaged.clone())?;
+        ensure!(format <= FORMAT, "{unreadable}: it has format {format}; upgrade fnd-gen");
+        serde_json::from_value(document).map(Some).context(damaged)
+    }
+
+    /// Writes the receipt. One that lists no file is removed instead, and so is its folder if that leaves it empty.
+    pub(super) fn save(&self, path: &Path) -> Result<()> {
+        if !self.files.is_empty() {
+            let text = serde_json::to_string_pretty(self)? + "\n";
+            return Entry::File(File::new(text)).write(path);
+        }
+        if path.exists() {
+            entry::remove(path)?;
+        }
+        if let Some(folder) = path.parent() {
+            std::fs::remove_dir(folder).ok();
+        }
+        Ok(())
+    }
+
+    /// This receipt, with the plugins, files and hashes of an `older` one added.
+    pub(super) fn merged_with(&self, older: &Self) -> Self {
+        let mut merged = self.clone();
+        for (name, plugin) in &older.plugins {
+            merged.plugins.entry(name.clone()).or_insert_with(|| plugin.clone());
+        }
+        for (path, old_file) in &older.files {
+            let file = merged.files.entry(path.clone()).or_insert_with(|| old_file.clone());
+            let mut missing_hashes = old_file.hashes.clone();
+            missing_hashes.retain(|hash| !file.hashes.contains(hash));
+            file.hashes.extend(missing_hashes);
+        }
+        merged
+    }
+
+    /// The plugins that `other` does not have, or lists under another name.
+    pub(super) fn plugins_not_in(&self, other: &Self) -> Vec<&str> {
+        let mut names = Vec::new();
+        for (name, plugin) in &self.plugins {
+            let is_in_other = other.plugins.get(name).is_some_and(|namesake| namesake.entry == plugin.entry);
+            if !is_in_other {
+                names.push(name.as_str());
+            }
+        }
+        names
     }
 
     pub(crate) fn owns(&self, path: &Path) -> bool {
         self.files.contains_key(path)
     }
 
-    pub(crate) fn names_any(&self, plugins: &[String]) -> bool {
-        let plugins = self.own_names(plugins);
-        self.files.values().any(|owned| plugins.contains(&owned.plugin))
+    /// Whether any file belongs to one of the plugins that the user named.
+    pub(crate) fn has_files_of(&self, given_names: &[String]) -> bool {
+        let plugins = self.plugin_names(given_names);
+        self.files.values().any(|file| plugins.contains(&file.plugin))
     }
 
-    /// Claude Code lists a plugin under its entry's name, so a user may give that one.
-    pub(crate) fn own_names(&self, given: &[String]) -> Vec<String> {
-        let own = |name: &String| {
-            let listed = self.plugins.iter().find(|(_, plugin)| plugin.entry == *name);
-            listed.filter(|_| !self.plugins.contains_key(name)).map_or(name, |(own, _)| own).clone()
-        };
-        given.iter().map(own).collect()
+    /// The plugins' own names, for those that the user gave.
+    pub(crate) fn plugin_names(&self, given_names: &[String]) -> Vec<String> {
+        given_names.iter().map(|given| self.plugin_name(given).to_owned()).collect()
     }
 
-    pub(crate) fn read(path: &Path) -> Result<Option<Self>> {
-        let unreadable = || format!("cannot read the receipt {}", path.display());
-        let damaged = || format!("{} (remove it, and install with `--force`)", unreadable());
-        let value: serde_json::Value = match std::fs::read(path) {
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),
-            bytes => serde_json::from_slice(&bytes.with_context(unreadable)?).with_context(damaged)?,
-        };
-        let format = value["format"].as_u64().with_context(damaged)?;
-        ensure!(format <= FORMAT, "{}: it has format {format}; upgrade fnd-gen", unreadable());
-        serde_json::from_value(value).map(Some).with_context(damaged)
+    /// Claude Code lists a plugin under the name of its catalog entry, so a user may give that one.
+    fn plugin_name<'a>(&'a self, given: &'a str) -> &'a str {
+        if self.plugins.contains_key(given) {
+            return given;
+        }
+        match self.plugins.iter().find(|(_, plugin)| plugin.entry == given) {
+            Some((own_name, _)) => own_name,
+            None => given,
+        }
     }
 }

@@ -6,129 +6,162 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Result, bail};
 
-use super::Job;
-use super::entry::Entry;
-use super::installer::installer;
-use super::job::{Act, Step};
-use super::receipt::Receipt;
-use crate::generator::tree::{File, Lock, clear_half_written, put_file};
+use super::changes::{Action, FileChange};
+use super::entry::{self, Entry};
+use super::job::Job;
+use crate::generator::tree::{Lock, clear_half_written};
 
+/// Carries out the jobs in order. If one fails, it and those before it are undone, and the error says how that went.
 pub(crate) fn apply(jobs: &mut [Job<'_>], lock: &Lock) -> Result<()> {
     lock.share_with_children()?;
-    for at in 0..jobs.len() {
-        let Err(error) = forward(&mut jobs[at]) else { continue };
-        let failures: Vec<_> =
-            jobs[..=at].iter().rev().filter_map(|job| backward(job).err()).map(|error| format!("{error:#}")).collect();
-        let outcome = if failures.is_empty() {
-            "every change was undone".to_owned()
-        } else {
-            format!("undoing the changes failed too ({}); run the command again", failures.join("; "))
-        };
-        return Err(anyhow::anyhow!("{error:#}; {outcome}"));
+    for index in 0..jobs.len() {
+        if let Err(error) = carry_out(&mut jobs[index]) {
+            let outcome = undo_all(&jobs[..=index]);
+            bail!("{error:#}; {outcome}");
+        }
     }
     Ok(())
 }
 
-fn forward(job: &mut Job<'_>) -> Result<()> {
-    job.record()?;
-    let (installer, receipt) = (installer(job.location.host), job.location.receipt_path());
-    job.before.files.keys().for_each(|path| clear_half_written(path));
-    let links = links_to_remove(&job.steps);
-    let is_unlinked = |folder: &Path| links.iter().any(|link| folder.starts_with(link));
-    let created = job
-        .steps
-        .iter()
-        .filter(|step| step.act == Act::Create)
-        .flat_map(|step| step.path.ancestors().skip(1).filter(|folder| !folder.is_dir() || is_unlinked(folder)));
-    job.after.folders.extend(created.map(Path::to_owned).collect::<Vec<_>>());
-    if !job.steps.is_empty() {
-        save(&receipt, &claiming_both(&job.before, &job.after))?;
+fn carry_out(job: &mut Job<'_>) -> Result<()> {
+    job.record_wanted_files()?;
+    for path in job.before.files.keys() {
+        clear_half_written(path);
     }
-    let removed = job.removed();
-    if !removed.is_empty() && job.location.has_host() {
-        job.location.unregister(&removed, &job.after)?;
+    record_new_folders(job);
+    let receipt_path = job.location.receipt_path();
+    if !job.changes.is_empty() {
+        job.after.merged_with(&job.before).save(&receipt_path)?;
     }
-    exchange(job.steps.iter().map(|step| (&step.path, step.after.as_ref())), &job.after.folders)?;
+
+    let removed_plugins = job.removed_plugins();
+    if !removed_plugins.is_empty() && job.location.has_host() {
+        job.location.unregister(&removed_plugins, &job.after)?;
+    }
+    let new_states: Vec<_> = job.changes.iter().map(PathState::after).collect();
+    write_states(&new_states, &job.after.folders)?;
     job.after.folders.retain(|folder| folder.exists());
-    for name in job.unregistered() {
-        installer.register(&job.location, name)?;
+    for plugin in job.unregistered_plugins() {
+        job.location.register(plugin)?;
     }
-    if job.after != job.before || !job.steps.is_empty() {
-        save(&receipt, &job.after)?;
+
+    if job.after != job.before || !job.changes.is_empty() {
+        job.after.save(&receipt_path)?;
     }
     Ok(())
+}
+
+/// Puts the folders that the job is about to make on the new receipt.
+fn record_new_folders(job: &mut Job<'_>) {
+    let links = links_to_remove(&job.changes);
+    for change in job.changes.iter().filter(|change| change.action == Action::Create) {
+        for folder in change.path.ancestors().skip(1) {
+            if !folder.is_dir() || is_behind_any(folder, &links) {
+                job.after.folders.insert(folder.to_owned());
+            }
+        }
+    }
+}
+
+/// Undoes the jobs, last first, and returns a sentence on how that went.
+fn undo_all(jobs: &[Job<'_>]) -> String {
+    let mut failures = Vec::new();
+    for job in jobs.iter().rev() {
+        if let Err(error) = undo(job) {
+            failures.push(format!("{error:#}"));
+        }
+    }
+    if failures.is_empty() {
+        "every change was undone".to_owned()
+    } else {
+        format!("undoing the changes failed too ({}); run the command again", failures.join("; "))
+    }
 }
 
 /// Undoes a job, however far it got.
-fn backward(job: &Job<'_>) -> Result<()> {
-    let installer = installer(job.location.host);
-    let added = job.after.plugins_not_in(&job.before);
-    let forgotten = if added.is_empty() { Ok(()) } else { job.location.unregister(&added, &job.before) };
-    // What is behind a link that was to be removed, and is still there, was never touched.
-    let links = links_to_remove(&job.steps);
-    let reached = job.steps.iter().filter(|step| !links.iter().any(|link| step.path.starts_with(link)));
-    let touched =
-        reached.filter(|step| Entry::read(&step.path).map_or(step.before.is_some(), |found| found != step.before));
-    exchange(touched.map(|step| (&step.path, step.before.as_ref())), &job.after.folders)?;
+fn undo(job: &Job<'_>) -> Result<()> {
+    let location = &job.location;
+    let added_plugins = job.after.plugins_not_in(&job.before);
+    let unregistered = if added_plugins.is_empty() { Ok(()) } else { location.unregister(&added_plugins, &job.before) };
+    restore_files(job)?;
     // If the host still lists a plugin, the receipt must too, or `uninstall` could not take it out.
-    forgotten?;
-    save(&job.location.receipt_path(), &job.before)?;
-    let mut lost =
-        job.before.plugins.iter().filter(|(name, plugin)| !installer.is_registered(&job.location, name, plugin));
-    lost.try_for_each(|(name, _)| installer.register(&job.location, name))
-}
-
-fn links_to_remove(steps: &[Step]) -> Vec<&PathBuf> {
-    steps.iter().filter(|step| step.act == Act::Remove && step.path.is_symlink()).map(|step| &step.path).collect()
-}
-
-/// Gives each path its entry, or none. Removals come first, since a file may take a folder's place.
-fn exchange<'a>(
-    entries: impl Iterator<Item = (&'a PathBuf, Option<&'a Entry>)>,
-    folders: &BTreeSet<PathBuf>,
-) -> Result<()> {
-    let (writes, removals): (Vec<_>, Vec<_>) = entries.partition(|(_, entry)| entry.is_some());
-    for (path, _) in &removals {
-        std::fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display()))?;
+    unregistered?;
+    job.before.save(&location.receipt_path())?;
+    for (name, plugin) in &job.before.plugins {
+        if !location.is_registered(name, plugin) {
+            location.register(name)?;
+        }
     }
-    for folder in folders.iter().rev() {
-        // This fails unless the folder is empty.
+    Ok(())
+}
+
+/// Puts back what the job has changed on the disk so far.
+fn restore_files(job: &Job<'_>) -> Result<()> {
+    // What is behind a link that was to be removed, and is still there, was never touched.
+    let links = links_to_remove(&job.changes);
+    let mut old_states = Vec::new();
+    for change in &job.changes {
+        if !is_behind_any(&change.path, &links) && was_made(change) {
+            old_states.push(PathState::before(change));
+        }
+    }
+    write_states(&old_states, &job.after.folders)
+}
+
+/// Whether the disk no longer has what was there before the change.
+fn was_made(change: &FileChange) -> bool {
+    match Entry::read(&change.path) {
+        Ok(found) => found != change.before,
+        // What cannot be read, such as a folder, is not the file that was there.
+        Err(_) => change.before.is_some(),
+    }
+}
+
+/// The links that the changes remove, and that are still on the disk.
+fn links_to_remove(changes: &[FileChange]) -> Vec<&Path> {
+    let removals = changes.iter().filter(|change| change.action == Action::Remove);
+    removals.map(|change| change.path.as_path()).filter(|path| path.is_symlink()).collect()
+}
+
+/// Whether `path` is one of the links, or leads through one.
+fn is_behind_any(path: &Path, links: &[&Path]) -> bool {
+    links.iter().any(|link| path.starts_with(link))
+}
+
+/// What a path is to hold: an entry, or nothing.
+struct PathState<'a> {
+    path: &'a Path,
+    entry: Option<&'a Entry>,
+}
+
+impl<'a> PathState<'a> {
+    fn before(change: &'a FileChange) -> Self {
+        Self { path: &change.path, entry: change.before.as_ref() }
+    }
+
+    fn after(change: &'a FileChange) -> Self {
+        Self { path: &change.path, entry: change.after.as_ref() }
+    }
+}
+
+/// Brings each path into its state, and removes those of `our_folders` that are left empty.
+/// Removals come first, since a file may take a folder's place.
+fn write_states(states: &[PathState<'_>], our_folders: &BTreeSet<PathBuf>) -> Result<()> {
+    for state in states {
+        if state.entry.is_none() {
+            entry::remove(state.path)?;
+        }
+    }
+    // In reverse order, a folder comes before its parent. Removing one fails unless it is empty.
+    for folder in our_folders.iter().rev() {
         std::fs::remove_dir(folder).ok();
     }
-    writes.into_iter().filter_map(|(path, entry)| Some((path, entry?))).try_for_each(|(path, entry)| put(path, entry))
-}
-
-fn put(path: &Path, entry: &Entry) -> Result<()> {
-    let written = std::fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| match entry {
-        Entry::File(file) => put_file(path, file),
-        Entry::Link(target) => {
-            std::fs::remove_file(path).ok();
-            std::os::unix::fs::symlink(target, path)
+    for state in states {
+        if let Some(entry) = state.entry {
+            entry.write(state.path)?;
         }
-    });
-    written.with_context(|| format!("cannot write {}", path.display()))
-}
-
-fn claiming_both(before: &Receipt, after: &Receipt) -> Receipt {
-    let mut both = after.clone();
-    both.plugins.extend(before.plugins.clone().into_iter().filter(|(name, _)| !after.plugins.contains_key(name)));
-    for (path, old) in &before.files {
-        let hashes = &mut both.files.entry(path.clone()).or_insert_with(|| old.clone()).hashes;
-        hashes.extend(old.hashes.iter().filter(|hash| !hashes.contains(hash)).cloned().collect::<Vec<_>>());
     }
-    both
-}
-
-/// A receipt that lists nothing is removed, with the folders that only it kept.
-fn save(path: &Path, receipt: &Receipt) -> Result<()> {
-    if !receipt.files.is_empty() {
-        return put(path, &Entry::File(File::new(serde_json::to_string_pretty(receipt)? + "\n")));
-    }
-    if path.exists() {
-        std::fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display()))?;
-    }
-    path.parent().map(std::fs::remove_dir);
     Ok(())
 }

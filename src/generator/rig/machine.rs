@@ -1,30 +1,44 @@
 //! Where a host runs: a scratch home with an empty environment, or the user's own.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
+use std::fs::File;
 use std::io::{Read, Seek};
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::Value;
 
 /// Keeps the programs that hosts start from going online. Each host's own switches are in its `host.toml`.
-const OFFLINE: [(&str, &str); 2] = [("npm_config_offline", "true"), ("GIT_TERMINAL_PROMPT", "0")];
+const OFFLINE_VARIABLES: [(&str, &str); 2] = [("npm_config_offline", "true"), ("GIT_TERMINAL_PROMPT", "0")];
 
+const SCRATCH_TIMEOUT: Duration = Duration::from_secs(180);
+const OWN_TIMEOUT: Duration = Duration::from_secs(60);
+const MAX_POLL_INTERVAL: Duration = Duration::from_millis(20);
+/// How much of a failed program's output an error quotes.
+const MAX_QUOTED_CHARACTERS: usize = 600;
+/// How many of a command's arguments an error quotes.
+const MAX_QUOTED_ARGUMENTS: usize = 3;
+const ANY_EXECUTE_BIT: u32 = 0o111;
+
+/// The surroundings in which programs are run.
 #[derive(Clone, Debug)]
 pub(crate) struct Machine {
-    /// The whole environment of every program that is run.
+    /// The whole environment of every program. Of two entries with one name, the later counts.
     pub(crate) env: Vec<(OsString, OsString)>,
+    /// The folder in which programs start.
     pub(crate) project: PathBuf,
+    /// How long one program may run.
     pub(crate) timeout: Duration,
 }
 
-pub(crate) struct Ran {
-    /// `None` if a signal ended it.
+/// How a program ended, and what it printed.
+pub(crate) struct ProgramOutput {
+    /// The exit status, or `None` if a signal ended the program.
     pub(crate) status: Option<i32>,
     pub(crate) stdout: String,
     pub(crate) stderr: String,
@@ -33,105 +47,142 @@ pub(crate) struct Ran {
 impl Machine {
     /// Makes `home` a new user's, with a git repository to work in. Only `path` comes from outside.
     pub(crate) fn scratch(home: &Path, path: OsString) -> Result<Self> {
-        let (project, temporary) = (home.join("project"), home.join("tmp"));
-        for folder in [&project, &temporary] {
-            std::fs::create_dir_all(folder)?;
-        }
+        let project = home.join("project");
+        let temporary = home.join("tmp");
+        std::fs::create_dir_all(&project)?;
+        std::fs::create_dir_all(&temporary)?;
         std::fs::write(home.join(".gitconfig"), "[user]\nname = Test\nemail = test@example.com\n")?;
-        let mut env = vec![("HOME".into(), home.into()), ("PATH".into(), path), ("PWD".into(), project.clone().into())];
-        env.extend(["TMPDIR", "XDG_RUNTIME_DIR"].map(|name| (name.into(), temporary.clone().into())));
-        env.extend(
-            [("LANG", "C.UTF-8"), ("TERM", "dumb")]
-                .iter()
-                .chain(&OFFLINE)
-                .map(|(name, value)| (name.into(), value.into())),
-        );
-        let machine = Self { env, project, timeout: Duration::from_secs(180) };
+
+        let mut machine = Self { env: Vec::new(), project: project.clone(), timeout: SCRATCH_TIMEOUT };
+        machine.set_variable("HOME", home);
+        machine.set_variable("PATH", path);
+        machine.set_variable("PWD", project);
+        machine.set_variable("TMPDIR", &temporary);
+        machine.set_variable("XDG_RUNTIME_DIR", &temporary);
+        machine.set_variable("LANG", "C.UTF-8");
+        machine.set_variable("TERM", "dumb");
+        machine.set_offline_variables();
         machine.output(machine.command("git").args(["init", "--quiet"]))?;
         Ok(machine)
     }
 
     /// The user's own environment.
     pub(crate) fn own(project: &Path) -> Self {
-        let env = std::env::vars_os().chain(OFFLINE.iter().map(|(name, value)| (name.into(), value.into()))).collect();
-        Self { env, project: project.to_owned(), timeout: Duration::from_secs(60) }
+        let env = std::env::vars_os().collect();
+        let mut machine = Self { env, project: project.to_owned(), timeout: OWN_TIMEOUT };
+        machine.set_offline_variables();
+        machine
     }
 
-    /// The program that a shell would run for this name.
-    pub(crate) fn find(&self, program: &str) -> Option<PathBuf> {
-        let is_program =
-            |path: &PathBuf| path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0);
-        std::env::split_paths(self.variable("PATH")?).map(|folder| folder.join(program)).find(is_program)
-    }
-
-    pub(crate) fn variable(&self, name: &str) -> Option<&OsString> {
-        self.env.iter().rev().find(|(key, value)| key == name && !value.is_empty()).map(|(_, value)| value)
+    fn set_offline_variables(&mut self) {
+        for (name, value) in OFFLINE_VARIABLES {
+            self.set_variable(name, value);
+        }
     }
 
     pub(crate) fn set_variable(&mut self, name: &str, value: impl Into<OsString>) {
         self.env.push((name.into(), value.into()));
     }
 
-    pub(crate) fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
+    /// The last value that the variable was given, apart from empty ones.
+    pub(crate) fn variable(&self, name: &str) -> Option<&OsString> {
+        let (_, value) = self.env.iter().rfind(|(key, value)| key == name && !value.is_empty())?;
+        Some(value)
+    }
+
+    /// The program that a shell would run for this name.
+    pub(crate) fn find(&self, program: &str) -> Option<PathBuf> {
+        let folders = std::env::split_paths(self.variable("PATH")?);
+        folders.map(|folder| folder.join(program)).find(|path| is_executable(path))
+    }
+
+    /// A command with this machine's environment and folder, in a process group of its own.
+    pub(crate) fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
-        command
-            .env_clear()
-            .envs(self.env.iter().cloned())
-            .current_dir(&self.project)
-            .stdin(Stdio::null())
-            .process_group(0);
+        command.env_clear().envs(self.env.iter().cloned());
+        command.current_dir(&self.project).stdin(Stdio::null()).process_group(0);
         command
     }
 
-    /// Output goes to files: some hosts cut what they write to a pipe, and a server that outlives its host would hold one open.
-    pub(crate) fn run(&self, command: &mut Command) -> Result<Ran> {
-        let (mut stdout, mut stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
+    /// Runs a command to its end, whatever its exit status. To outlast the timeout is an error.
+    pub(crate) fn run(&self, command: &mut Command) -> Result<ProgramOutput> {
+        // Output goes to files: some hosts cut what they write to a pipe, and a server that outlives its host would
+        // hold one open.
+        let stdout = tempfile::tempfile()?;
+        let stderr = tempfile::tempfile()?;
+        command.stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+
         let name = describe(command);
-        let child = command.stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn();
-        let mut group = Group(child.with_context(|| format!("cannot run `{name}`"))?);
-        let started = Instant::now();
-        let status = loop {
-            match group.0.try_wait()? {
-                Some(status) => break status,
-                None if started.elapsed() > self.timeout => {
-                    bail!("`{name}` gave no answer in {} s", self.timeout.as_secs())
-                }
-                None => std::thread::sleep((started.elapsed() / 8).min(Duration::from_millis(20))),
-            }
+        let leader = command.spawn().with_context(|| format!("cannot run `{name}`"))?;
+        let mut group = ProcessGroup { leader };
+        let Some(status) = group.wait_for_leader(self.timeout)? else {
+            bail!("`{name}` gave no answer in {} s", self.timeout.as_secs());
         };
-        let text = |file: &mut std::fs::File| -> Result<String> {
-            let mut bytes = Vec::new();
-            file.rewind().and_then(|()| file.read_to_end(&mut bytes))?;
-            Ok(String::from_utf8_lossy(&bytes).into_owned())
-        };
-        Ok(Ran { status: status.code(), stdout: text(&mut stdout)?, stderr: text(&mut stderr)? })
+        Ok(ProgramOutput { status: status.code(), stdout: read_back(stdout)?, stderr: read_back(stderr)? })
     }
 
-    /// The output of a program that must succeed.
+    /// Runs a command that must succeed, and returns its stdout.
     pub(crate) fn output(&self, command: &mut Command) -> Result<String> {
-        let ran = self.run(command)?;
-        let said: String =
-            if ran.stderr.trim().is_empty() { &ran.stdout } else { &ran.stderr }.trim().chars().take(600).collect();
-        ensure!(ran.status == Some(0), "`{}` failed: {said}", describe(command));
-        Ok(ran.stdout)
+        let output = self.run(command)?;
+        if output.status == Some(0) {
+            return Ok(output.stdout);
+        }
+        let complaint = if output.stderr.trim().is_empty() { &output.stdout } else { &output.stderr };
+        let quoted: String = complaint.trim().chars().take(MAX_QUOTED_CHARACTERS).collect();
+        bail!("`{}` failed: {quoted}", describe(command))
     }
 
+    /// Runs a command that must succeed, and parses its stdout.
     pub(crate) fn json(&self, command: &mut Command) -> Result<Value> {
-        serde_json::from_str(&self.output(command)?).with_context(|| format!("`{}` printed no JSON", describe(command)))
+        let stdout = self.output(command)?;
+        serde_json::from_str(&stdout).with_context(|| format!("`{}` printed no JSON", describe(command)))
     }
 }
 
-fn describe(command: &Command) -> String {
-    let words = [command.get_program()].into_iter().chain(command.get_args().take(3));
-    words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ")
+fn is_executable(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & ANY_EXECUTE_BIT != 0)
 }
 
-/// A child that is ended with everything it started.
-pub(crate) struct Group(pub(crate) Child);
+/// The first words of a command, for messages.
+fn describe(command: &Command) -> String {
+    let mut words = vec![command.get_program().to_string_lossy()];
+    words.extend(command.get_args().take(MAX_QUOTED_ARGUMENTS).map(OsStr::to_string_lossy));
+    words.join(" ")
+}
 
-impl Drop for Group {
+/// All that a program wrote to `file`.
+fn read_back(mut file: File) -> Result<String> {
+    let mut bytes = Vec::new();
+    file.rewind()?;
+    file.read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// A child and everything that it started. All of them are killed when this is dropped.
+pub(crate) struct ProcessGroup {
+    pub(crate) leader: Child,
+}
+
+impl ProcessGroup {
+    /// Waits for the child itself to end. Returns `None` if it is still running after `timeout`.
+    fn wait_for_leader(&mut self, timeout: Duration) -> Result<Option<ExitStatus>> {
+        let started = Instant::now();
+        loop {
+            if let Some(status) = self.leader.try_wait()? {
+                return Ok(Some(status));
+            }
+            if started.elapsed() > timeout {
+                return Ok(None);
+            }
+            // The pause grows with the wait, so the end of a quick program is seen at once.
+            std::thread::sleep((started.elapsed() / 8).min(MAX_POLL_INTERVAL));
+        }
+    }
+}
+
+impl Drop for ProcessGroup {
     fn drop(&mut self) {
-        kill_process_group(Pid::from_child(&self.0), Signal::KILL).ok();
-        self.0.wait().ok();
+        kill_process_group(Pid::from_child(&self.leader), Signal::KILL).ok();
+        self.leader.wait().ok();
     }
 }

@@ -2,7 +2,7 @@
 
 use super::probe::Probe;
 use crate::generator::model::{Kind, Plugin, slug};
-use crate::generator::rig::{Driver, Inventory, Listed};
+use crate::generator::rig::{ComponentKind, Driver, Inventory};
 use crate::generator::translate::Names;
 use crate::generator::tree::Tree;
 use crate::protocol::Host;
@@ -44,10 +44,14 @@ impl Expected {
     /// Whatever the host can list without a session, and does not.
     pub(super) fn unlisted(&self, driver: &dyn Driver, loaded: &Inventory) -> Vec<&String> {
         let kinds = [
-            (Listed::Prompts, self.unlisted_prompts(loaded)),
-            (Listed::Agents, self.agents.iter().filter(|name| !loaded.agents.contains(name)).collect()),
-            (Listed::Servers, self.servers.iter().filter(|name| !loaded.servers.contains(name)).collect()),
+            (ComponentKind::Prompts, self.unlisted_prompts(loaded)),
+            (ComponentKind::Agents, self.agents.iter().filter(|name| !loaded.agents.contains(name)).collect()),
+            (ComponentKind::Servers, self.servers.iter().filter(|name| !loaded.servers.contains(name)).collect()),
         ];
-        kinds.into_iter().filter(|(kind, _)| driver.lists().contains(kind)).flat_map(|(_, names)| names).collect()
+        kinds
+            .into_iter()
+            .filter(|(kind, _)| driver.inventory_kinds().contains(kind))
+            .flat_map(|(_, names)| names)
+            .collect()
     }
 }

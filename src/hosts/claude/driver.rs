@@ -1,12 +1,20 @@
-//! Claude Code, headless, against the Messages API.
+//! Runs Claude Code headless, against a scripted Messages API. A session prints one JSON event a line.
 
 use std::path::Path;
 
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use crate::generator::rig::mock::{self, ModelApi};
-use crate::generator::rig::{Driver, Inventory, Listed, Machine, SUBAGENT_TASK, Script, Step, Transcript, items};
+use crate::generator::rig::json::{all_text, column, items, one_line};
+use crate::generator::rig::scripted_model::{self, ModelApi, chat_requester, event_stream};
+use crate::generator::rig::{
+    ComponentKind, Driver, Inventory, Machine, SUBAGENT_TASK, Script, Step, Transcript, UnconnectedServer,
+};
+
+const MESSAGES_API: ModelApi = ModelApi { route: "/v1/messages", requester: chat_requester, reply };
+
+/// A hook that exits with this status has refused, and has not failed.
+const REFUSAL_STATUS: i32 = 2;
 
 pub(crate) struct Claude;
 
@@ -15,133 +23,190 @@ impl Driver for Claude {
         "claude"
     }
 
+    fn inventory(&self, machine: &Machine) -> Result<Inventory> {
+        let plugins = machine.json(machine.command("claude").args(["plugin", "list", "--json"]))?;
+        let mut inventory = Inventory::default();
+        for plugin in items(&plugins) {
+            let id = plugin["id"].as_str().unwrap_or("");
+            if plugin["enabled"] == true {
+                inventory.plugins.push(id.to_owned());
+            }
+            for error in items(&plugin["errors"]) {
+                inventory.warnings.push(format!("{id}: {}", all_text(error).trim()));
+            }
+        }
+        Ok(inventory)
+    }
+
+    /// Without a session, Claude Code names only the plugins.
+    fn inventory_kinds(&self) -> &'static [ComponentKind] {
+        &[]
+    }
+
     fn prepare_home(&self, machine: &mut Machine, home: &Path) -> Result<()> {
         machine.set_variable("CLAUDE_CODE_TMPDIR", home.join("tmp"));
         Ok(())
     }
 
-    fn failed_hook(&self, session: &Transcript) -> Option<String> {
-        let mut events = session.output.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
-        // Status 2 is a refusal, and no failure.
-        let failure = events.find(|event| {
-            event["subtype"] == "hook_response" && event["outcome"] == "error" && event["exit_code"] != 2
-        })?;
-        failure["hook_event"].as_str().map(str::to_owned)
-    }
-
-    /// Without a session, Claude Code names only the plugins.
-    fn lists(&self) -> &'static [Listed] {
-        &[]
-    }
-
-    fn inventory(&self, machine: &Machine) -> Result<Inventory> {
-        let listed = machine.json(machine.command("claude").args(["plugin", "list", "--json"]))?;
-        let mut inventory = Inventory::default();
-        for plugin in items(&listed) {
-            let id = plugin["id"].as_str().unwrap_or("");
-            inventory.plugins.extend((plugin["enabled"] == true).then(|| id.to_owned()));
-            inventory.warnings.extend(
-                items(&plugin["errors"]).map(|error| format!("{id}: {}", crate::generator::rig::strings(error).trim())),
-            );
-        }
-        Ok(inventory)
-    }
-
-    fn session(&self, machine: &Machine, script: &Script) -> Result<Transcript> {
-        let allowed: Vec<_> =
-            script.main.iter().chain(&script.subagent).map(|step| call(step).0).chain(["Read".to_owned()]).collect();
-        mock::serve(&ModelApi { route: "/v1/messages", lane: mock::chat_lane, reply }, script, |address| {
+    fn run_session(&self, machine: &Machine, script: &Script) -> Result<Transcript> {
+        scripted_model::serve(&MESSAGES_API, script, |address| {
             let mut claude = machine.command("claude");
-            claude.args(["-p", &script.prompt, "--permission-mode", "manual", "--allowedTools", &allowed.join(",")]);
+            claude.args(["-p", &script.prompt]);
+            claude.args(["--permission-mode", "manual", "--allowedTools", &allowed_tools(script)]);
             claude.args(["--output-format", "stream-json", "--verbose", "--include-hook-events"]);
-            machine.run(claude.env("ANTHROPIC_BASE_URL", address).env("ANTHROPIC_API_KEY", "scripted-model"))
+            claude.env("ANTHROPIC_BASE_URL", address).env("ANTHROPIC_API_KEY", "scripted-model");
+            machine.run(&mut claude)
         })
     }
 
-    fn silent(&self, machine: &Machine, session: &Transcript, servers: &[String]) -> Result<Vec<(String, String)>> {
+    fn session_inventory(&self, _machine: &Machine, session: &Transcript) -> Result<Inventory> {
         let init = init_event(session);
-        let was_connected = |name: &&String| {
-            items(&init["mcp_servers"]).any(|server| server["name"] == **name && server["status"] == "connected")
-        };
-        // A short session may end before a slow server connects. This command waits for each.
-        let listed = if servers.iter().all(|name| was_connected(&name)) {
-            String::new()
-        } else {
-            trust_project(machine)?;
-            machine.run(machine.command("claude").args(["mcp", "list"]))?.stdout
-        };
-        let line = |name: &String| listed.lines().find_map(|line| line.strip_prefix(&format!("{name}: ")));
-        let said =
-            servers.iter().filter(|name| !was_connected(name)).map(|name| (name, line(name).unwrap_or("").trim()));
-        Ok(said
-            .filter(|(_, line)| !line.ends_with(" Connected"))
-            .map(|(name, line)| (name.clone(), line.rsplit(" - ").next().unwrap_or(line).into()))
-            .collect())
-    }
-
-    fn loaded(&self, _: &Machine, session: &Transcript) -> Result<Inventory> {
-        let init = init_event(session);
-        let names = |key: &str| items(&init[key]).filter_map(|name| name.as_str().map(str::to_owned)).collect();
         Ok(Inventory {
-            plugins: crate::generator::rig::column(&init["plugins"], "name"),
-            skills: names("skills"),
-            commands: names("slash_commands"),
-            agents: names("agents"),
-            servers: crate::generator::rig::column(&init["mcp_servers"], "name"),
-            warnings: items(&init["plugin_errors"])
-                .map(|error| crate::generator::rig::strings(error).replace('\n', " "))
-                .collect(),
+            plugins: column(&init["plugins"], "name"),
+            skills: names_in(&init["skills"]),
+            commands: names_in(&init["slash_commands"]),
+            agents: names_in(&init["agents"]),
+            servers: column(&init["mcp_servers"], "name"),
+            warnings: items(&init["plugin_errors"]).map(one_line).collect(),
             ..Inventory::default()
         })
     }
+
+    fn unconnected_servers(
+        &self,
+        machine: &Machine,
+        session: &Transcript,
+        servers: &[String],
+    ) -> Result<Vec<UnconnectedServer>> {
+        let init = init_event(session);
+        let in_doubt: Vec<_> = servers.iter().filter(|name| !was_connected(&init, name)).collect();
+        if in_doubt.is_empty() {
+            return Ok(Vec::new());
+        }
+        // A short session may end before a slow server connects. This command waits for each.
+        trust_project(machine)?;
+        let listing = machine.run(machine.command("claude").args(["mcp", "list"]))?.stdout;
+        Ok(in_doubt.into_iter().filter_map(|name| unconnected_in_listing(&listing, name)).collect())
+    }
+
+    fn failed_hook_event(&self, session: &Transcript) -> Option<String> {
+        let failure = events(session).find(is_hook_failure)?;
+        failure["hook_event"].as_str().map(str::to_owned)
+    }
 }
 
-/// Otherwise `claude mcp list` starts no server. For scratch homes alone.
+/// The tools that the script calls, and `Read`, as the value of `--allowedTools`.
+fn allowed_tools(script: &Script) -> String {
+    let steps = script.main.iter().chain(&script.subagent);
+    let mut tools: Vec<_> = steps.map(|step| ToolCall::of(step).name).collect();
+    tools.push("Read".to_owned());
+    tools.join(",")
+}
+
+fn events(session: &Transcript) -> impl Iterator<Item = Value> {
+    session.output.lines().filter_map(|line| serde_json::from_str(line).ok())
+}
+
+/// The event in which a session lists what it has loaded.
+fn init_event(session: &Transcript) -> Value {
+    events(session).find(|event| event["subtype"] == "init").unwrap_or_default()
+}
+
+fn is_hook_failure(event: &Value) -> bool {
+    event["subtype"] == "hook_response" && event["outcome"] == "error" && event["exit_code"] != REFUSAL_STATUS
+}
+
+fn names_in(list: &Value) -> Vec<String> {
+    items(list).filter_map(Value::as_str).map(str::to_owned).collect()
+}
+
+fn was_connected(init: &Value, name: &str) -> bool {
+    items(&init["mcp_servers"]).any(|server| server["name"] == name && server["status"] == "connected")
+}
+
+/// Looks a server up in the output of `claude mcp list`, whose lines read `NAME: COMMAND - STATUS`.
+fn unconnected_in_listing(listing: &str, name: &str) -> Option<UnconnectedServer> {
+    let prefix = format!("{name}: ");
+    let description = listing.lines().find_map(|line| line.strip_prefix(&prefix)).unwrap_or("").trim();
+    if description.ends_with(" Connected") {
+        return None;
+    }
+    let status = description.rsplit(" - ").next().unwrap_or(description);
+    Some(UnconnectedServer { name: name.to_owned(), reason: status.to_owned() })
+}
+
+/// Marks the project as trusted, or `claude mcp list` would start no server. It is for scratch homes alone.
 fn trust_project(machine: &Machine) -> Result<()> {
     let path = machine.project.with_file_name(".claude.json");
+    let project = machine.project.to_string_lossy();
     let mut state: Value = serde_json::from_slice(&std::fs::read(&path)?)?;
-    state["projects"][&*machine.project.to_string_lossy()]["hasTrustDialogAccepted"] = true.into();
+    state["projects"][&*project]["hasTrustDialogAccepted"] = true.into();
     Ok(std::fs::write(path, state.to_string())?)
 }
 
-fn init_event(session: &Transcript) -> Value {
-    let mut events = session.output.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
-    events.find(|event| event["subtype"] == "init").unwrap_or_default()
+/// A step, as Claude Code's tools spell it.
+struct ToolCall {
+    name: String,
+    input: Value,
 }
 
-fn call(step: &Step) -> (String, Value) {
-    let (name, input) = match step {
-        Step::Shell(command) => ("Bash", json!({"command": command})),
-        Step::Write { path, content } => ("Write", json!({"file_path": path, "content": content})),
-        Step::Spawn { agent } => (
-            "Agent",
-            json!({"subagent_type": agent, "description": "Check", "prompt": SUBAGENT_TASK, "run_in_background": false}),
-        ),
-        Step::Mcp { server, tool, input } => {
-            return (format!("mcp__{}__{tool}", server.replace([':', '.'], "_")), input.clone());
+impl ToolCall {
+    fn of(step: &Step) -> Self {
+        match step {
+            Step::Shell(command) => Self::new("Bash", json!({"command": command})),
+            Step::Write { path, content } => Self::new("Write", json!({"file_path": path, "content": content})),
+            Step::Spawn { agent } => {
+                let input = json!({
+                    "subagent_type": agent,
+                    "description": "Check",
+                    "prompt": SUBAGENT_TASK,
+                    "run_in_background": false,
+                });
+                Self::new("Agent", input)
+            }
+            Step::Mcp { server, tool, input } => {
+                let server = server.replace([':', '.'], "_");
+                Self::new(&format!("mcp__{server}__{tool}"), input.clone())
+            }
+            Step::Tool { name, input } => Self::new(name, input.clone()),
         }
-        Step::Tool { name, input } => (*name, input.clone()),
-    };
-    (name.to_owned(), input)
+    }
+
+    fn new(name: &str, input: Value) -> Self {
+        Self { name: name.to_owned(), input }
+    }
 }
 
+/// The model's message: the step's tool call, or "done".
 fn reply(step: Option<&Step>, number: usize) -> String {
-    let (block, delta, reason) = match step.map(call) {
-        Some((name, input)) => (
-            json!({"type": "tool_use", "id": format!("toolu_{number:04}"), "name": name, "input": {}}),
-            json!({"type": "input_json_delta", "partial_json": input.to_string()}),
-            "tool_use",
-        ),
-        None => (json!({"type": "text", "text": ""}), json!({"type": "text_delta", "text": "done"}), "end_turn"),
+    let Some(step) = step else {
+        let block = json!({"type": "text", "text": ""});
+        let delta = json!({"type": "text_delta", "text": "done"});
+        return message_stream(number, &block, &delta, "end_turn");
     };
+    let call = ToolCall::of(step);
+    let block = json!({"type": "tool_use", "id": format!("toolu_{number:04}"), "name": call.name, "input": {}});
+    let delta = json!({"type": "input_json_delta", "partial_json": call.input.to_string()});
+    message_stream(number, &block, &delta, "tool_use")
+}
+
+/// The events of a message with one block, which starts empty and is filled by one delta.
+fn message_stream(number: usize, block: &Value, delta: &Value, stop_reason: &str) -> String {
     let usage = json!({"input_tokens": 100, "output_tokens": 5});
-    let message = json!({"id": format!("msg_{number:04}"), "type": "message", "role": "assistant", "model": "scripted", "content": [], "usage": usage});
-    mock::named_events(&[
+    let message = json!({
+        "id": format!("msg_{number:04}"),
+        "type": "message",
+        "role": "assistant",
+        "model": "scripted",
+        "content": [],
+        "usage": usage,
+    });
+    event_stream(&[
         json!({"type": "message_start", "message": message}),
         json!({"type": "content_block_start", "index": 0, "content_block": block}),
         json!({"type": "content_block_delta", "index": 0, "delta": delta}),
         json!({"type": "content_block_stop", "index": 0}),
-        json!({"type": "message_delta", "delta": {"stop_reason": reason}, "usage": usage}),
+        json!({"type": "message_delta", "delta": {"stop_reason": stop_reason}, "usage": usage}),
         json!({"type": "message_stop"}),
     ])
 }

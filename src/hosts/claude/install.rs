@@ -1,99 +1,118 @@
-//! Claude Code runs a folder marketplace's plugins from that folder.
+//! Installs into Claude Code, which runs a folder marketplace's plugins from that folder.
 
 use std::path::Path;
 
 use anyhow::Result;
+use serde_json::Value;
 
-use crate::generator::install::installer::{Conflict, Installer, Placed, read_json};
-use crate::generator::install::receipt::Installed;
-use crate::generator::install::{InstallLocation, Receipt};
+use crate::generator::install::host_files::read_json;
+use crate::generator::install::{
+    Conflict, InstallLocation, Installed, Installer, Marketplace, MarketplaceOwner, Placement, Receipt,
+};
 use crate::generator::model::{CATALOG, Plugin};
-use crate::generator::plan::plugin_folder;
+use crate::generator::rig::json::{items, members};
 use crate::generator::tree::Tree;
+
+const SETTINGS_FILE: &str = "settings.json";
+const MARKETPLACES_FILE: &str = "plugins/known_marketplaces.json";
+const INSTALLED_PLUGINS_FILE: &str = "plugins/installed_plugins.json";
 
 pub(super) struct Claude;
 
+impl Installer for Claude {
+    fn place(&self, location: &InstallLocation<'_>, plugin: &Plugin, files: Tree, _: &Receipt) -> Result<Placement> {
+        Ok(Placement { root: location.staged_folder(plugin), files, outside: Vec::new() })
+    }
+
+    fn marketplace(&self) -> Option<&dyn Marketplace> {
+        Some(self)
+    }
+
+    fn other_copies(&self, location: &InstallLocation<'_>, plugin: &Plugin) -> Vec<Conflict> {
+        let mut conflicts = Vec::new();
+        for id in enabled_copies(&location.home, &plugin.name) {
+            if id != plugin_id(location, &plugin.name) {
+                let fix = format!("run `claude plugin uninstall {id}`");
+                conflicts.push(Conflict::certain(format!("{id} is enabled too"), fix));
+            }
+        }
+        // Claude Code also loads a plugin that sits among the user's skills.
+        let among_skills = location.home.join("skills").join(&plugin.name);
+        if among_skills.join(".claude-plugin").exists() {
+            let problem = format!("{} is loaded too", among_skills.display());
+            conflicts.push(Conflict::certain(problem, "remove that folder or link"));
+        }
+        conflicts
+    }
+
+    fn setting_that_disables_hooks(&self, location: &InstallLocation<'_>) -> Option<&'static str> {
+        let settings = read_json(&location.home.join(SETTINGS_FILE));
+        let are_disabled = settings["disableAllHooks"] == true;
+        are_disabled.then_some("`disableAllHooks` in settings.json")
+    }
+}
+
+impl Marketplace for Claude {
+    fn source(&self, location: &InstallLocation<'_>) -> Option<String> {
+        let marketplaces = read_json(&location.home.join(MARKETPLACES_FILE));
+        let source = marketplaces.get(&location.catalog)?.get("source")?;
+        let address = ["path", "repo", "url"].iter().find_map(|key| source[key].as_str());
+        Some(address.unwrap_or("elsewhere").to_owned())
+    }
+
+    fn add(&self, location: &InstallLocation<'_>) -> Result<()> {
+        location.run_host(&["plugin", "marketplace", "add", &location.stage.to_string_lossy()])
+    }
+
+    fn remove(&self, location: &InstallLocation<'_>) -> Result<()> {
+        location.run_host(&["plugin", "marketplace", "remove", &location.catalog])
+    }
+
+    fn has_current_plugin(&self, location: &InstallLocation<'_>, plugin: &str, installed: &Installed) -> bool {
+        let Some(record) = install_record(location, plugin) else { return false };
+        installed.version.as_ref().is_none_or(|version| record["version"] == *version)
+    }
+
+    fn install_plugin(&self, location: &InstallLocation<'_>, plugin: &str) -> Result<()> {
+        let verb = if install_record(location, plugin).is_some() { "update" } else { "install" };
+        location.run_host(&["plugin", verb, &plugin_id(location, plugin)])
+    }
+
+    fn uninstall_plugin(&self, location: &InstallLocation<'_>, plugin: &str) -> Result<()> {
+        let is_ours = location.marketplace_owner() == MarketplaceOwner::FndGen;
+        if !is_ours || install_record(location, plugin).is_none() {
+            return Ok(());
+        }
+        // What the plugin stored is not on the receipt, so it is not ours to remove.
+        location.run_host(&["plugin", "uninstall", "--keep-data", &plugin_id(location, plugin)])
+    }
+}
+
 /// The ids under which Claude Code has a plugin of this name turned on.
 pub(in crate::hosts) fn enabled_copies(home: &Path, plugin: &str) -> Vec<String> {
-    let settings = read_json(&home.join("settings.json"));
-    let enabled = settings["enabledPlugins"].as_object().into_iter().flatten().filter(|(_, on)| **on == true);
-    enabled.map(|(id, _)| id.clone()).filter(|id| id.split('@').next() == Some(plugin)).collect()
-}
-
-/// A plugin is installed by its entry's name, which may differ from its own.
-fn id(location: &InstallLocation<'_>, plugin: &str) -> String {
-    let catalog = read_json(&location.stage.join(CATALOG));
-    let entry = catalog["plugins"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .find(|entry| entry["source"] == format!("./claude/{plugin}"));
-    format!("{}@{}", entry.and_then(|entry| entry["name"].as_str()).unwrap_or(plugin), location.catalog)
-}
-
-fn record(location: &InstallLocation<'_>, plugin: &str) -> Option<serde_json::Value> {
-    let all = read_json(&location.home.join("plugins/installed_plugins.json"));
-    all["plugins"][id(location, plugin)].as_array()?.iter().find(|record| record["scope"] == "user").cloned()
-}
-
-impl Installer for Claude {
-    fn place(&self, location: &InstallLocation<'_>, plugin: &Plugin, files: Tree, _: &Receipt) -> Result<Placed> {
-        Ok(Placed { root: plugin_folder(location.host, plugin).under(&location.stage), files, outside: Vec::new() })
-    }
-
-    fn other_copies(&self, location: &InstallLocation<'_>, plugin: &Plugin, _: &Path) -> Vec<Conflict> {
-        let others = enabled_copies(&location.home, &plugin.name)
-            .into_iter()
-            .filter(|other| *other != id(location, &plugin.name));
-        let linked = Some(location.home.join("skills").join(&plugin.name))
-            .filter(|folder| folder.join(".claude-plugin").exists());
-        others
-            .map(|id| Conflict::new(format!("{id} is enabled too"), format!("run `claude plugin uninstall {id}`")))
-            .chain(linked.map(|folder| {
-                Conflict::new(format!("{} is loaded too", folder.display()), "remove that folder or link")
-            }))
-            .collect()
-    }
-
-    fn hooks_switched_off(&self, location: &InstallLocation<'_>) -> Option<&'static str> {
-        (read_json(&location.home.join("settings.json"))["disableAllHooks"] == true)
-            .then_some("`disableAllHooks` in settings.json")
-    }
-
-    fn staged_catalog(&self) -> Option<&'static str> {
-        Some(CATALOG)
-    }
-
-    fn marketplace_source(&self, location: &InstallLocation<'_>) -> Option<String> {
-        let known = read_json(&location.home.join("plugins/known_marketplaces.json"));
-        let source = known.get(&location.catalog)?.get("source")?;
-        Some(["path", "repo", "url"].iter().find_map(|key| source[key].as_str()).unwrap_or("elsewhere").to_owned())
-    }
-
-    fn is_registered(&self, location: &InstallLocation<'_>, plugin: &str, installed: &Installed) -> bool {
-        let is_current =
-            |record: serde_json::Value| installed.version.as_ref().is_none_or(|version| record["version"] == *version);
-        location.is_our_marketplace() && record(location, plugin).is_some_and(is_current)
-    }
-
-    fn register(&self, location: &InstallLocation<'_>, plugin: &str) -> Result<()> {
-        if !location.is_our_marketplace() {
-            location.run(&["plugin", "marketplace", "add", &location.stage.to_string_lossy()])?;
+    let settings = read_json(&home.join(SETTINGS_FILE));
+    let mut ids = Vec::new();
+    for (id, is_enabled) in members(&settings["enabledPlugins"]) {
+        let name = id.split('@').next();
+        if *is_enabled == true && name == Some(plugin) {
+            ids.push(id.clone());
         }
-        location.run(&[
-            "plugin",
-            if record(location, plugin).is_some() { "update" } else { "install" },
-            &id(location, plugin),
-        ])
     }
+    ids
+}
 
-    fn unregister(&self, location: &InstallLocation<'_>, plugin: &str) -> Result<()> {
-        let is_listed = location.is_our_marketplace() && record(location, plugin).is_some();
-        // What the plugin stored is not on the receipt.
-        if is_listed { location.run(&["plugin", "uninstall", "--keep-data", &id(location, plugin)]) } else { Ok(()) }
-    }
+/// The id `NAME@MARKETPLACE`. The name is that of the catalog's entry, which may differ from the plugin's own.
+fn plugin_id(location: &InstallLocation<'_>, plugin: &str) -> String {
+    let catalog = read_json(&location.stage.join(CATALOG));
+    let source = format!("./claude/{plugin}");
+    let entry = items(&catalog["plugins"]).find(|entry| entry["source"] == source);
+    let name = entry.and_then(|entry| entry["name"].as_str()).unwrap_or(plugin);
+    format!("{name}@{}", location.catalog)
+}
 
-    fn remove_marketplace(&self, location: &InstallLocation<'_>) -> Result<()> {
-        location.run(&["plugin", "marketplace", "remove", &location.catalog])
-    }
+/// Claude Code's own record that the plugin is installed for the user, and not only for a project.
+fn install_record(location: &InstallLocation<'_>, plugin: &str) -> Option<Value> {
+    let installed = read_json(&location.home.join(INSTALLED_PLUGINS_FILE));
+    let records = &installed["plugins"][plugin_id(location, plugin)];
+    items(records).find(|record| record["scope"] == "user").cloned()
 }

@@ -1,21 +1,28 @@
-//! Codex CLI: its app server for questions, and `codex exec` against the Responses API.
+//! Runs Codex CLI headless: its app server for questions, and `codex exec` against a scripted Responses API.
 
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
-use std::process::Stdio;
-use std::sync::mpsc::{Receiver, channel};
+use std::process::{ChildStdin, ChildStdout, Stdio};
+use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
+use tiny_http::Request;
 
-use crate::generator::rig::machine::Group;
-use crate::generator::rig::mock::{self, Lane, ModelApi};
+use crate::generator::rig::json::{all_text, column, items, members, one_line};
+use crate::generator::rig::scripted_model::{self, ModelApi, Requester, event_stream};
 use crate::generator::rig::{
-    Driver, Inventory, Listed, Machine, SUBAGENT_TASK, Script, Step, Transcript, column, items,
+    ComponentKind, Driver, Inventory, LoadedHook, Machine, ProcessGroup, SUBAGENT_TASK, Script, Step, Transcript,
+    UnconnectedServer,
 };
 
-/// `gpt-5.5` is the one listed model that calls tools directly, and not from JavaScript.
+const RESPONSES_API: ModelApi = ModelApi { route: "/v1/responses", requester, reply };
+
+/// The namespace of the tools for subagents, whose names end in `_agent`.
+const SUBAGENT_NAMESPACE: &str = "collaboration";
+
+/// The config of a scratch home. `gpt-5.5` is the one listed model that calls tools directly, and not from JavaScript.
 const SCRATCH_CONFIG: &str = r#"model = "gpt-5.5"
 model_provider = "scripted"
 check_for_update_on_startup = false
@@ -38,174 +45,270 @@ impl Driver for Codex {
         "codex"
     }
 
-    fn prepare_home(&self, _: &mut Machine, home: &Path) -> Result<()> {
-        std::fs::create_dir_all(home.join(".codex"))?;
-        Ok(std::fs::write(home.join(".codex/config.toml"), SCRATCH_CONFIG)?)
-    }
-
-    /// Codex has no list of roles; a bad one arrives as a warning, and a session shows the good ones.
-    fn lists(&self) -> &'static [Listed] {
-        &[Listed::Prompts, Listed::Servers]
-    }
-
     fn inventory(&self, machine: &Machine) -> Result<Inventory> {
-        let folders = json!({"cwds": [machine.project]});
-        let ([skills, hooks], notices) = ask(machine, [("skills/list", folders.clone()), ("hooks/list", folders)])?;
-        let (skills, hooks) = (&skills["data"][0], &hooks["data"][0]);
-        let notices =
-            notices.iter().filter(|notice| notice["method"] == "configWarning").map(|notice| &notice["params"]);
-        let warnings =
-            items(&skills["errors"]).chain(items(&hooks["warnings"])).chain(items(&hooks["errors"])).chain(notices);
-        let trust = |hook: &Value| Some((hook["pluginId"].as_str()?.to_owned(), hook["trustStatus"] == "trusted"));
+        let mut app_server = AppServer::start(machine)?;
+        let skills = app_server.list_for_project("skills/list", &machine.project)?;
+        let hooks = app_server.list_for_project("hooks/list", &machine.project)?;
+        let notices = app_server.stop();
+
         let plugins = machine.json(machine.command("codex").args(["plugin", "list", "--json"]))?;
+        let servers = machine.json(machine.command("codex").args(["mcp", "list", "--json"]))?;
         Ok(Inventory {
-            plugins: items(&plugins["installed"])
-                .filter(|plugin| plugin["enabled"] != false)
-                .filter_map(|plugin| plugin["pluginId"].as_str().map(str::to_owned))
-                .collect(),
+            plugins: enabled_plugins(&plugins),
             skills: column(&skills["skills"], "name"),
-            servers: column(&machine.json(machine.command("codex").args(["mcp", "list", "--json"]))?, "name"),
-            hooks: items(&hooks["hooks"]).filter_map(trust).collect(),
-            // That one is about the machine's sandbox, not about any plugin.
-            warnings: warnings
-                .map(|warning| crate::generator::rig::strings(warning).replace('\n', " "))
-                .filter(|warning| !warning.contains("bubblewrap"))
-                .collect(),
+            servers: column(&servers, "name"),
+            hooks: items(&hooks["hooks"]).filter_map(plugin_hook).collect(),
+            warnings: warnings(&skills, &hooks, &notices),
             ..Inventory::default()
         })
     }
 
-    fn silent(&self, machine: &Machine, _: &Transcript, servers: &[String]) -> Result<Vec<(String, String)>> {
-        let ([status], _) = ask(machine, [("mcpServerStatus/list", json!({}))])?;
-        let has_answered = |server: &Value| {
-            server["toolsError"].is_null()
-                && (server["serverInfo"].is_object()
-                    || server["tools"].as_object().is_some_and(|tools| !tools.is_empty()))
-        };
-        let silent = |name: &String| {
-            let server = items(&status["data"]).find(|server| server["name"] == *name).unwrap_or(&Value::Null);
-            (!has_answered(server)).then(|| (name.clone(), crate::generator::rig::strings(&server["toolsError"])))
-        };
-        Ok(servers.iter().filter_map(silent).collect())
+    /// Codex has no list of roles; a bad one arrives as a warning, and a session shows the good ones.
+    fn inventory_kinds(&self) -> &'static [ComponentKind] {
+        &[ComponentKind::Prompts, ComponentKind::Servers]
     }
 
     fn models(&self, machine: &Machine) -> Result<Vec<String>> {
-        Ok(column(&machine.json(machine.command("codex").args(["debug", "models"]))?["models"], "slug"))
+        let listing = machine.json(machine.command("codex").args(["debug", "models"]))?;
+        Ok(column(&listing["models"], "slug"))
     }
 
-    fn session(&self, machine: &Machine, script: &Script) -> Result<Transcript> {
-        // A spawn returns at once, and `exec` would end before the subagent has begun.
-        let wait = Step::Tool { name: "wait_agent", input: json!({"timeout_ms": 60_000}) };
-        let main = script
-            .main
-            .iter()
-            .flat_map(|step| [Some(step.clone()), matches!(step, Step::Spawn { .. }).then(|| wait.clone())]);
-        let script = Script { main: main.flatten().collect(), ..script.clone() };
-        let lane = |request: &tiny_http::Request, _: &Value| {
-            if request.headers().iter().any(|header| header.field.equiv("x-openai-subagent")) {
-                Lane::Subagent
-            } else {
-                Lane::Main
-            }
-        };
+    fn prepare_home(&self, _machine: &mut Machine, home: &Path) -> Result<()> {
+        std::fs::create_dir_all(home.join(".codex"))?;
+        Ok(std::fs::write(home.join(".codex/config.toml"), SCRATCH_CONFIG)?)
+    }
+
+    fn run_session(&self, machine: &Machine, script: &Script) -> Result<Transcript> {
+        let script = with_waits_for_subagents(script);
         trust_hooks(machine)?;
-        mock::serve(&ModelApi { route: "/v1/responses", lane, reply }, &script, |address| {
+        scripted_model::serve(&RESPONSES_API, &script, |address| {
+            let base_url = format!("model_providers.scripted.base_url=\"{address}/v1\"");
             let mut codex = machine.command("codex");
-            codex.args([
-                "exec",
-                "-c",
-                &format!("model_providers.scripted.base_url=\"{address}/v1\""),
-                "--enable",
-                "multi_agent_v2",
-            ]);
-            machine.run(codex.args(["-s", "workspace-write", &script.prompt]))
+            codex.args(["exec", "-c", &base_url, "--enable", "multi_agent_v2"]);
+            codex.args(["-s", "workspace-write", &script.prompt]);
+            machine.run(&mut codex)
         })
+    }
+
+    fn unconnected_servers(
+        &self,
+        machine: &Machine,
+        _session: &Transcript,
+        servers: &[String],
+    ) -> Result<Vec<UnconnectedServer>> {
+        let statuses = AppServer::start(machine)?.ask("mcpServerStatus/list", json!({}))?;
+        let mut unconnected = Vec::new();
+        for name in servers {
+            let status = items(&statuses["data"]).find(|status| status["name"] == *name).unwrap_or(&Value::Null);
+            if !is_connected(status) {
+                unconnected.push(UnconnectedServer { name: name.clone(), reason: all_text(&status["toolsError"]) });
+            }
+        }
+        Ok(unconnected)
     }
 }
 
-/// Stands in for the user's review, so it is for scratch homes alone. The flag that bypasses trust would also
-/// skip the hashing on each call, and so hide a hook that changes its plugin's files.
+fn enabled_plugins(listing: &Value) -> Vec<String> {
+    let enabled = items(&listing["installed"]).filter(|plugin| plugin["enabled"] != false);
+    enabled.filter_map(|plugin| plugin["pluginId"].as_str()).map(str::to_owned).collect()
+}
+
+/// Reads an entry of `hooks/list`, unless the hook belongs to no plugin.
+fn plugin_hook(hook: &Value) -> Option<LoadedHook> {
+    let plugin = hook["pluginId"].as_str()?.to_owned();
+    Some(LoadedHook { plugin, is_trusted: hook["trustStatus"] == "trusted" })
+}
+
+/// Gathers what Codex has to complain of, from its lists of skills and hooks and from its notices.
+fn warnings(skills: &Value, hooks: &Value, notices: &[Value]) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for list in [&skills["errors"], &hooks["warnings"], &hooks["errors"]] {
+        warnings.extend(items(list).map(one_line));
+    }
+    for notice in notices {
+        if notice["method"] == "configWarning" {
+            warnings.push(one_line(&notice["params"]));
+        }
+    }
+    // A warning that names bubblewrap is about the machine's sandbox, not about any plugin.
+    warnings.retain(|warning| !warning.contains("bubblewrap"));
+    warnings
+}
+
+/// Whether an entry of `mcpServerStatus/list` shows that the server answered.
+fn is_connected(status: &Value) -> bool {
+    let has_tools = members(&status["tools"]).next().is_some();
+    let has_answered = status["serverInfo"].is_object() || has_tools;
+    has_answered && status["toolsError"].is_null()
+}
+
+/// Adds a wait after each spawn. A spawn returns at once, and `exec` would end before the subagent has begun.
+fn with_waits_for_subagents(script: &Script) -> Script {
+    let mut main = Vec::new();
+    for step in &script.main {
+        main.push(step.clone());
+        if matches!(step, Step::Spawn { .. }) {
+            main.push(Step::Tool { name: "wait_agent", input: json!({"timeout_ms": 60_000}) });
+        }
+    }
+    Script { main, ..script.clone() }
+}
+
+/// Trusts every hook in place of the user, so it is for scratch homes alone.
+///
+/// The flag that bypasses trust would also skip the hashing on each call, and so hide a hook that changes its
+/// plugin's files.
 pub(crate) fn trust_hooks(machine: &Machine) -> Result<()> {
-    let ([listed], _) = ask(machine, [("hooks/list", json!({"cwds": [machine.project]}))])?;
-    let state: serde_json::Map<_, _> = items(&listed["data"][0]["hooks"])
-        .filter(|hook| hook["trustStatus"] != "trusted")
-        .filter_map(|hook| Some((hook["key"].as_str()?.to_owned(), json!({"trusted_hash": hook["currentHash"]}))))
-        .collect();
-    if !state.is_empty() {
-        let edit = json!({"keyPath": "hooks.state", "mergeStrategy": "upsert", "value": state});
-        ask(machine, [("config/batchWrite", json!({"edits": [edit]}))])?;
+    let hooks = AppServer::start(machine)?.list_for_project("hooks/list", &machine.project)?;
+    let mut newly_trusted = Map::new();
+    for hook in items(&hooks["hooks"]) {
+        if hook["trustStatus"] != "trusted"
+            && let Some(key) = hook["key"].as_str()
+        {
+            newly_trusted.insert(key.to_owned(), json!({"trusted_hash": hook["currentHash"]}));
+        }
+    }
+    if !newly_trusted.is_empty() {
+        let edit = json!({"keyPath": "hooks.state", "mergeStrategy": "upsert", "value": newly_trusted});
+        AppServer::start(machine)?.ask("config/batchWrite", json!({"edits": [edit]}))?;
     }
     Ok(())
 }
 
-/// The app server's answers to `questions`, and the notices that came with them.
-pub(crate) fn ask<const N: usize>(
-    machine: &Machine,
-    questions: [(&str, Value); N],
-) -> Result<([Value; N], Vec<Value>)> {
-    let child = machine
-        .command("codex")
-        .arg("app-server")
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::null())
-        .spawn();
-    let mut server = Group(child.context("cannot run `codex app-server`")?);
-    let (mut input, output) = server.0.stdin.take().zip(server.0.stdout.take()).context("no pipe to the app server")?;
-    let (sender, lines): (_, Receiver<Value>) = channel();
-    std::thread::spawn(move || {
-        BufReader::new(output)
-            .lines()
-            .map_while(Result::ok)
-            .filter_map(|line| serde_json::from_str(&line).ok())
-            .try_for_each(|line| sender.send(line))
-    });
-    let (deadline, mut notices) = (Instant::now() + machine.timeout, Vec::new());
-    let mut answers = Vec::new();
-    let hello = ("initialize", json!({"clientInfo": {"name": "fnd-gen", "version": "0"}}));
-    for (id, (method, params)) in [hello].into_iter().chain(questions).enumerate() {
-        writeln!(input, "{}", json!({"id": id, "method": method, "params": params}))?;
-        let mut answer = loop {
-            let line = lines.recv_timeout(deadline.saturating_duration_since(Instant::now()));
-            match line.with_context(|| format!("`codex app-server` did not answer `{method}`"))? {
-                line if line["id"] == id && line.get("method").is_none() => break line,
-                notice => notices.push(notice),
-            }
-        };
-        ensure!(answer.get("error").is_none(), "`codex app-server` refused `{method}`: {}", answer["error"]);
-        match id {
-            0 => writeln!(input, "{}", json!({"method": "initialized"}))?,
-            _ => answers.push(answer["result"].take()),
-        }
-    }
-    Ok((std::array::from_fn(|index| answers[index].take()), notices))
+/// A running `codex app-server`, which speaks JSON-RPC with one message a line. It is ended when this is dropped.
+struct AppServer {
+    input: ChildStdin,
+    messages: Receiver<Value>,
+    /// The messages that were no answer to a question.
+    notices: Vec<Value>,
+    next_id: usize,
+    /// The time by which all questions must have been answered.
+    deadline: Instant,
+    _process: ProcessGroup,
 }
 
+impl AppServer {
+    /// Starts the server, and goes through its handshake.
+    fn start(machine: &Machine) -> Result<Self> {
+        let mut command = machine.command("codex");
+        command.arg("app-server").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut process = ProcessGroup { leader: command.spawn().context("cannot run `codex app-server`")? };
+        let input = process.leader.stdin.take().context("no pipe to the app server")?;
+        let output = process.leader.stdout.take().context("no pipe to the app server")?;
+
+        // A pipe cannot be read with a timeout, and a channel can.
+        let (sender, messages) = channel();
+        std::thread::spawn(move || forward_messages(output, &sender));
+
+        let deadline = Instant::now() + machine.timeout;
+        let mut server = Self { input, messages, notices: Vec::new(), next_id: 0, deadline, _process: process };
+        server.ask("initialize", json!({"clientInfo": {"name": "fnd-gen", "version": "0"}}))?;
+        writeln!(server.input, "{}", json!({"method": "initialized"}))?;
+        Ok(server)
+    }
+
+    /// Calls a method that takes a list of folders, and returns its result for the one folder.
+    fn list_for_project(&mut self, method: &str, project: &Path) -> Result<Value> {
+        let result = self.ask(method, json!({"cwds": [project]}))?;
+        Ok(result["data"][0].clone())
+    }
+
+    /// Calls a method, and returns its result.
+    fn ask(&mut self, method: &str, params: Value) -> Result<Value> {
+        let id = self.next_id;
+        self.next_id += 1;
+        writeln!(self.input, "{}", json!({"id": id, "method": method, "params": params}))?;
+        let mut answer =
+            self.wait_for_answer(id).with_context(|| format!("`codex app-server` did not answer `{method}`"))?;
+        ensure!(answer.get("error").is_none(), "`codex app-server` refused `{method}`: {}", answer["error"]);
+        Ok(answer["result"].take())
+    }
+
+    fn wait_for_answer(&mut self, id: usize) -> Result<Value> {
+        loop {
+            let time_left = self.deadline.saturating_duration_since(Instant::now());
+            let message = self.messages.recv_timeout(time_left)?;
+            // The server's own requests have ids too, but they name a method.
+            if message["id"] == id && message.get("method").is_none() {
+                return Ok(message);
+            }
+            self.notices.push(message);
+        }
+    }
+
+    /// Ends the server, and returns the notices that came with its answers.
+    fn stop(self) -> Vec<Value> {
+        self.notices
+    }
+}
+
+/// Passes each line of JSON on, until either end is closed.
+fn forward_messages(output: ChildStdout, sender: &Sender<Value>) {
+    for line in BufReader::new(output).lines().map_while(Result::ok) {
+        let Ok(message) = serde_json::from_str(&line) else { continue };
+        if sender.send(message).is_err() {
+            return;
+        }
+    }
+}
+
+/// Codex marks a subagent's requests with a header.
+fn requester(request: &Request, _body: &Value) -> Requester {
+    let is_marked = request.headers().iter().any(|header| header.field.equiv("x-openai-subagent"));
+    if is_marked { Requester::Subagent } else { Requester::MainAgent }
+}
+
+/// The model's response: the step's tool call, or "done".
 fn reply(step: Option<&Step>, number: usize) -> String {
-    let call = |namespace: Option<String>, name: &str, input: Value| json!({"type": "function_call", "call_id": format!("call_{number}"), "namespace": namespace, "name": name, "arguments": input.to_string()});
-    let team = || Some("collaboration".to_owned());
     let item = match step {
-        Some(Step::Shell(command)) => call(None, "exec_command", json!({"cmd": command, "login": false})),
-        Some(Step::Write { path, content }) => {
-            let lines: String = content.lines().map(|line| format!("+{line}\n")).collect();
-            let patch = format!("*** Begin Patch\n*** Add File: {path}\n{lines}*** End Patch\n");
-            json!({"type": "custom_tool_call", "call_id": format!("call_{number}"), "name": "apply_patch", "input": patch})
-        }
-        Some(Step::Spawn { agent }) => call(
-            team(),
-            "spawn_agent",
-            json!({"task_name": format!("check_{number}"), "message": SUBAGENT_TASK, "agent_type": agent, "fork_turns": "none"}),
-        ),
-        Some(Step::Mcp { server, tool, input }) => {
-            call(Some(format!("mcp__{}", server.replace('-', "_"))), tool, input.clone())
-        }
-        Some(Step::Tool { name, input }) => call(name.ends_with("_agent").then(team).flatten(), name, input.clone()),
+        Some(step) => tool_call(step, number),
         None => json!({"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "done"}]}),
     };
-    let (id, usage) = (format!("resp_{number}"), json!({"input_tokens": 10, "output_tokens": 1, "total_tokens": 11}));
-    mock::named_events(&[
+    let id = format!("resp_{number}");
+    let usage = json!({"input_tokens": 10, "output_tokens": 1, "total_tokens": 11});
+    event_stream(&[
         json!({"type": "response.created", "response": {"id": id}}),
         json!({"type": "response.output_item.done", "item": item}),
         json!({"type": "response.completed", "response": {"id": id, "usage": usage}}),
     ])
+}
+
+/// A step, as Codex's tools spell it.
+fn tool_call(step: &Step, number: usize) -> Value {
+    let id = format!("call_{number}");
+    match step {
+        Step::Shell(command) => function_call(&id, None, "exec_command", &json!({"cmd": command, "login": false})),
+        Step::Write { path, content } => {
+            let added_lines: String = content.lines().map(|line| format!("+{line}\n")).collect();
+            let patch = format!("*** Begin Patch\n*** Add File: {path}\n{added_lines}*** End Patch\n");
+            json!({"type": "custom_tool_call", "call_id": id, "name": "apply_patch", "input": patch})
+        }
+        Step::Spawn { agent } => {
+            let input = json!({
+                "task_name": format!("check_{number}"),
+                "message": SUBAGENT_TASK,
+                "agent_type": agent,
+                "fork_turns": "none",
+            });
+            function_call(&id, Some(SUBAGENT_NAMESPACE), "spawn_agent", &input)
+        }
+        Step::Mcp { server, tool, input } => {
+            let namespace = format!("mcp__{}", server.replace('-', "_"));
+            function_call(&id, Some(&namespace), tool, input)
+        }
+        Step::Tool { name, input } => {
+            let namespace = name.ends_with("_agent").then_some(SUBAGENT_NAMESPACE);
+            function_call(&id, namespace, name, input)
+        }
+    }
+}
+
+fn function_call(id: &str, namespace: Option<&str>, name: &str, input: &Value) -> Value {
+    json!({
+        "type": "function_call",
+        "call_id": id,
+        "namespace": namespace,
+        "name": name,
+        "arguments": input.to_string(),
+    })
 }

@@ -1,165 +1,197 @@
-//! Codex copies a plugin into its cache, and takes roles only as real files in its own folder.
+//! Installs into Codex, which copies a plugin into its cache, and takes roles only as real files in its own folder.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde_json::Value;
-use walkdir::WalkDir;
+use toml_edit::DocumentMut;
+use walkdir::{DirEntry, WalkDir};
 
-use crate::generator::install::entry::Entry;
-use crate::generator::install::installer::{Conflict, Installer, Placed, entries, read_json};
-use crate::generator::install::receipt::Installed;
-use crate::generator::install::{InstallLocation, Receipt};
+use crate::generator::install::host_files::{paths_in, read_json};
+use crate::generator::install::{
+    Conflict, Entry, InstallLocation, Installed, Installer, Marketplace, MarketplaceOwner, Placement, Receipt,
+};
 use crate::generator::model::{Plugin, slug};
-use crate::generator::plan::plugin_folder;
+use crate::generator::rig::json::members;
 use crate::generator::tree::{self, File, RelPath, Tree};
-use crate::protocol::Host;
 use crate::protocol::PLUGIN_ROOT;
+
+/// The folder of the roles, both in a plugin and in Codex's home.
+const ROLES_FOLDER: &str = "agents";
 
 pub(super) struct Codex;
 
-fn read_toml(path: &Path) -> Value {
-    std::fs::read_to_string(path).ok().and_then(|text| toml_edit::de::from_str(&text).ok()).unwrap_or_default()
-}
-
-fn config(location: &InstallLocation<'_>) -> Value {
-    read_toml(&location.home.join("config.toml"))
-}
-
-fn id(location: &InstallLocation<'_>, plugin: &str) -> String {
-    format!("{}@{}", slug(plugin), slug(&location.catalog))
-}
-
-/// The role with the plugin's real path in it. The path goes in as a value, so it stays text.
-fn with_root(role: &File, root: &Path) -> Result<File> {
-    let mut document: toml_edit::DocumentMut = role.text()?.parse()?;
-    if let Some(text) =
-        document.get("developer_instructions").and_then(|text| text.as_str()).filter(|text| text.contains(PLUGIN_ROOT))
-    {
-        document["developer_instructions"] = toml_edit::value(text.replace(PLUGIN_ROOT, &root.to_string_lossy()));
-    }
-    Ok(File::new(document.to_string()))
-}
-
-fn files_below(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    WalkDir::new(folder)
-        .follow_links(true)
-        .into_iter()
-        .flatten()
-        .filter(|entry| entry.file_type().is_file())
-        .map(walkdir::DirEntry::into_path)
-}
-
 impl Installer for Codex {
-    fn place(&self, location: &InstallLocation<'_>, plugin: &Plugin, files: Tree, _: &Receipt) -> Result<Placed> {
-        let (root, folder) = (
-            plugin_folder(location.host, plugin).under(&location.stage),
-            location.home.join("agents").join(slug(&plugin.name)),
-        );
-        // A TOML file that came from the source is only a file.
-        let roles = tree::below(&files, &RelPath::of("agents"))
-            .filter(|(path, name, _)| name.ends_with(".toml") && !plugin.files.contains_key(*path));
-        let place = |(path, name, role)| {
-            Ok((folder.join(name), Entry::File(with_root(role, &root).with_context(|| format!("cannot read {path}"))?)))
-        };
-        Ok(Placed { outside: roles.map(place).collect::<Result<_>>()?, root, files })
+    fn place(&self, location: &InstallLocation<'_>, plugin: &Plugin, files: Tree, _: &Receipt) -> Result<Placement> {
+        let root = location.staged_folder(plugin);
+        let roles_folder = installed_roles_folder(location, &plugin.name);
+        let mut outside = Vec::new();
+        for (path, name, file) in tree::below(&files, &RelPath::of(ROLES_FOLDER)) {
+            // A TOML file that came from the source is only a file.
+            let is_role = name.ends_with(".toml") && !plugin.files.contains_key(path);
+            if is_role {
+                let role = with_plugin_root(file, &root).with_context(|| format!("cannot read {path}"))?;
+                outside.push((roles_folder.join(name), Entry::File(role)));
+            }
+        }
+        Ok(Placement { root, files, outside })
     }
 
-    fn other_copies(&self, location: &InstallLocation<'_>, plugin: &Plugin, _: &Path) -> Vec<Conflict> {
-        let (config, ours) = (config(location), id(location, &plugin.name));
-        let enabled = config["plugins"]
-            .as_object()
-            .into_iter()
-            .flatten()
-            .filter(|(_, settings)| settings["enabled"] != false)
-            .map(|(id, _)| id);
-        let others = enabled.filter(|id| **id != ours && id.split('@').next() == ours.split('@').next());
-        others
-            .map(|id| Conflict::new(format!("{id} is enabled too"), format!("run `codex plugin remove {id}`")))
-            .collect()
+    fn marketplace(&self) -> Option<&dyn Marketplace> {
+        Some(self)
     }
 
-    fn name_clashes(&self, location: &InstallLocation<'_>, root: &Path) -> Vec<Conflict> {
-        let (config, servers) = (config(location), read_json(&root.join("mcp-codex.json")));
-        let taken = servers["mcpServers"]
-            .as_object()
-            .into_iter()
-            .flatten()
-            .filter(|(name, _)| config["mcp_servers"].get(name).is_some());
-        let mut conflicts: Vec<_> = taken
-            .map(|(name, _)| {
-                Conflict::new(
-                    format!("your server `{name}` hides the plugin's"),
-                    "rename or remove yours in config.toml",
-                )
-            })
-            .collect();
-        let name = |path: &Path| read_toml(path)["name"].as_str().map(str::to_owned);
-        let ours: Vec<_> = entries(&root.join("agents")).filter_map(|path| name(&path)).collect();
-        let our_folder =
-            location.home.join("agents").join(slug(&root.file_name().unwrap_or_default().to_string_lossy()));
-        for path in
-            files_below(&location.home.join("agents")).filter(|path| !ours.is_empty() && !path.starts_with(&our_folder))
-        {
-            let same = name(&path).filter(|name| ours.contains(name));
-            conflicts.extend(same.map(|name| {
-                Conflict::new(
-                    format!("{} also defines the role `{name}`", path.display()),
-                    "remove that file; Codex drops one of the two",
-                )
-            }));
+    fn other_copies(&self, location: &InstallLocation<'_>, plugin: &Plugin) -> Vec<Conflict> {
+        let config = read_config(location);
+        let our_id = plugin_id(location, &plugin.name);
+        let mut conflicts = Vec::new();
+        for (id, settings) in members(&config["plugins"]) {
+            let has_same_name = id.split('@').next() == our_id.split('@').next();
+            if has_same_name && *id != our_id && settings["enabled"] != false {
+                let fix = format!("run `codex plugin remove {id}`");
+                conflicts.push(Conflict::certain(format!("{id} is enabled too"), fix));
+            }
         }
         conflicts
     }
 
-    fn hooks_switched_off(&self, location: &InstallLocation<'_>) -> Option<&'static str> {
-        (config(location)["features"]["hooks"] == false).then_some("`hooks = false` under `[features]` in config.toml")
+    fn name_clashes(&self, location: &InstallLocation<'_>, root: &Path) -> Vec<Conflict> {
+        let mut conflicts = server_clashes(location, root);
+        conflicts.extend(role_clashes(location, root));
+        conflicts
     }
 
-    fn staged_catalog(&self) -> Option<&'static str> {
-        Host::from_id(super::HOST.id)?.facts().plugins.catalog.as_deref()
+    fn setting_that_disables_hooks(&self, location: &InstallLocation<'_>) -> Option<&'static str> {
+        let are_disabled = read_config(location)["features"]["hooks"] == false;
+        are_disabled.then_some("`hooks = false` under `[features]` in config.toml")
+    }
+}
+
+impl Marketplace for Codex {
+    fn source(&self, location: &InstallLocation<'_>) -> Option<String> {
+        let config = read_config(location);
+        config["marketplaces"][slug(&location.catalog)]["source"].as_str().map(str::to_owned)
     }
 
-    fn marketplace_source(&self, location: &InstallLocation<'_>) -> Option<String> {
-        config(location)["marketplaces"][slug(&location.catalog)]["source"].as_str().map(str::to_owned)
+    fn add(&self, location: &InstallLocation<'_>) -> Result<()> {
+        // Codex refuses a CODEX_HOME that does not exist.
+        let home = &location.home;
+        std::fs::create_dir_all(home).with_context(|| format!("cannot create {}", home.display()))?;
+        location.run_host(&["plugin", "marketplace", "add", &location.stage.to_string_lossy()])
+    }
+
+    fn remove(&self, location: &InstallLocation<'_>) -> Result<()> {
+        location.run_host(&["plugin", "marketplace", "remove", &slug(&location.catalog)])
     }
 
     /// An edit reaches Codex only when it copies the plugin again, so the cache is compared.
-    fn is_registered(&self, location: &InstallLocation<'_>, plugin: &str, installed: &Installed) -> bool {
-        let cache = location
-            .home
-            .join("plugins/cache")
-            .join(slug(&location.catalog))
-            .join(slug(plugin))
-            .join(installed.version.as_deref().unwrap_or("local"));
-        let is_cached = |path: &PathBuf| {
-            path.strip_prefix(&installed.root)
-                .is_ok_and(|tail| Entry::read(path).ok() == Entry::read(&cache.join(tail)).ok())
-        };
-        let staged: Vec<_> = files_below(&installed.root).collect();
-        location.is_our_marketplace()
-            && config(location)["plugins"].get(id(location, plugin)).is_some()
-            && staged.iter().all(is_cached)
-            && files_below(&cache).count() == staged.len()
+    fn has_current_plugin(&self, location: &InstallLocation<'_>, plugin: &str, installed: &Installed) -> bool {
+        let version = installed.version.as_deref().unwrap_or("local");
+        let cache = location.home.join("plugins/cache").join(slug(&location.catalog)).join(slug(plugin)).join(version);
+        is_in_config(location, plugin) && have_same_files(&installed.root, &cache)
     }
 
-    fn register(&self, location: &InstallLocation<'_>, plugin: &str) -> Result<()> {
-        if !location.is_our_marketplace() {
-            // Codex refuses a CODEX_HOME that does not exist.
-            std::fs::create_dir_all(&location.home)
-                .with_context(|| format!("cannot create {}", location.home.display()))?;
-            location.run(&["plugin", "marketplace", "add", &location.stage.to_string_lossy()])?;
+    fn install_plugin(&self, location: &InstallLocation<'_>, plugin: &str) -> Result<()> {
+        location.run_host(&["plugin", "add", &plugin_id(location, plugin)])
+    }
+
+    fn uninstall_plugin(&self, location: &InstallLocation<'_>, plugin: &str) -> Result<()> {
+        let is_users = matches!(location.marketplace_owner(), MarketplaceOwner::User { .. });
+        if is_users || !is_in_config(location, plugin) {
+            return Ok(());
         }
-        location.run(&["plugin", "add", &id(location, plugin)])
+        location.run_host(&["plugin", "remove", &plugin_id(location, plugin)])
     }
+}
 
-    fn unregister(&self, location: &InstallLocation<'_>, plugin: &str) -> Result<()> {
-        let id = id(location, plugin);
-        let is_listed = config(location)["plugins"].get(&id).is_some() && location.foreign_marketplace().is_none();
-        if is_listed { location.run(&["plugin", "remove", &id]) } else { Ok(()) }
-    }
+fn plugin_id(location: &InstallLocation<'_>, plugin: &str) -> String {
+    format!("{}@{}", slug(plugin), slug(&location.catalog))
+}
 
-    fn remove_marketplace(&self, location: &InstallLocation<'_>) -> Result<()> {
-        location.run(&["plugin", "marketplace", "remove", &slug(&location.catalog)])
+fn is_in_config(location: &InstallLocation<'_>, plugin: &str) -> bool {
+    read_config(location)["plugins"].get(plugin_id(location, plugin)).is_some()
+}
+
+/// The folder in Codex's home that an install puts the plugin's roles into.
+fn installed_roles_folder(location: &InstallLocation<'_>, plugin: &str) -> PathBuf {
+    location.home.join(ROLES_FOLDER).join(slug(plugin))
+}
+
+/// The role with the plugin's real path in it. The path goes in as a TOML value, so no character in it can break out.
+fn with_plugin_root(role: &File, root: &Path) -> Result<File> {
+    let mut document: DocumentMut = role.text()?.parse()?;
+    let instructions = document.get("developer_instructions").and_then(|item| item.as_str()).unwrap_or("");
+    if instructions.contains(PLUGIN_ROOT) {
+        let filled = instructions.replace(PLUGIN_ROOT, &root.to_string_lossy());
+        document["developer_instructions"] = toml_edit::value(filled);
     }
+    Ok(File::new(document.to_string()))
+}
+
+/// The user's servers that have the name of one of the plugin's.
+fn server_clashes(location: &InstallLocation<'_>, root: &Path) -> Vec<Conflict> {
+    let config = read_config(location);
+    let our_servers = read_json(&root.join("mcp-codex.json"));
+    let mut conflicts = Vec::new();
+    for (name, _) in members(&our_servers["mcpServers"]) {
+        if config["mcp_servers"].get(name).is_some() {
+            let problem = format!("your server `{name}` hides the plugin's");
+            conflicts.push(Conflict::certain(problem, "rename or remove yours in config.toml"));
+        }
+    }
+    conflicts
+}
+
+/// The user's roles that have the name of one of the plugin's.
+fn role_clashes(location: &InstallLocation<'_>, root: &Path) -> Vec<Conflict> {
+    let our_names: Vec<_> = paths_in(&root.join(ROLES_FOLDER)).iter().filter_map(|path| role_name(path)).collect();
+    if our_names.is_empty() {
+        return Vec::new();
+    }
+    let plugin = root.file_name().unwrap_or_default().to_string_lossy();
+    let our_folder = installed_roles_folder(location, &plugin);
+    let mut conflicts = Vec::new();
+    for path in files_below(&location.home.join(ROLES_FOLDER)) {
+        if !path.starts_with(&our_folder)
+            && let Some(name) = role_name(&path)
+            && our_names.contains(&name)
+        {
+            let problem = format!("{} also defines the role `{name}`", path.display());
+            conflicts.push(Conflict::certain(problem, "remove that file; Codex drops one of the two"));
+        }
+    }
+    conflicts
+}
+
+fn role_name(path: &Path) -> Option<String> {
+    read_toml(path)["name"].as_str().map(str::to_owned)
+}
+
+/// Whether `copy` holds the files of `original`, and no others.
+fn have_same_files(original: &Path, copy: &Path) -> bool {
+    let mut count = 0;
+    for path in files_below(original) {
+        let Ok(relative) = path.strip_prefix(original) else { return false };
+        if Entry::read(&path).ok() != Entry::read(&copy.join(relative)).ok() {
+            return false;
+        }
+        count += 1;
+    }
+    files_below(copy).count() == count
+}
+
+/// The files at any depth below `folder`, also through links.
+fn files_below(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = WalkDir::new(folder).follow_links(true).into_iter().filter_map(Result::ok);
+    entries.filter(|entry| entry.file_type().is_file()).map(DirEntry::into_path)
+}
+
+fn read_config(location: &InstallLocation<'_>) -> Value {
+    read_toml(&location.home.join("config.toml"))
+}
+
+/// Reads a TOML file. One that is missing or malformed gives null.
+fn read_toml(path: &Path) -> Value {
+    let Ok(text) = std::fs::read_to_string(path) else { return Value::Null };
+    toml_edit::de::from_str(&text).unwrap_or_default()
 }

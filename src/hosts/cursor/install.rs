@@ -1,87 +1,97 @@
-//! Cursor loads real folders from `plugins/local`, and skips links that lead out of it.
+//! Installs into Cursor, which loads real folders from `plugins/local`, and skips links that lead out of it.
 
 use std::path::Path;
 
 use anyhow::Result;
+use serde_json::Value;
 
-use crate::generator::install::installer::{Conflict, Installer, Placed, entries, read_json};
-use crate::generator::install::{InstallLocation, Receipt, host_home};
+use crate::generator::install::host_files::{paths_in, read_json};
+use crate::generator::install::{Conflict, InstallLocation, Installer, Marketplace, Placement, Receipt, host_home};
 use crate::generator::model::{Plugin, slug};
+use crate::generator::rig::json::items;
 use crate::generator::source::yaml::split_frontmatter;
 use crate::generator::tree::{File, Tree};
+use crate::hosts::claude::install::enabled_copies;
 use crate::protocol::{Host, PLUGIN_ROOT};
 
 pub(super) struct Cursor;
 
 impl Installer for Cursor {
-    fn place(&self, location: &InstallLocation<'_>, plugin: &Plugin, mut files: Tree, _: &Receipt) -> Result<Placed> {
+    fn place(
+        &self,
+        location: &InstallLocation<'_>,
+        plugin: &Plugin,
+        mut files: Tree,
+        _: &Receipt,
+    ) -> Result<Placement> {
         let root = location.home.join("plugins/local").join(slug(&plugin.name));
-        // Cursor fills in nothing in an agent or a rule. Frontmatter is left alone: a path could break its YAML.
-        for (_, file) in files.iter_mut().filter(|(path, _)| path.is_within("agents") || path.is_within("rules")) {
-            if let Some((text, (_, body))) = file
-                .text()
-                .ok()
-                .and_then(|text| Some((text, split_frontmatter(text)?)))
-                .filter(|(_, (_, body))| body.contains(PLUGIN_ROOT))
-            {
-                *file = File::new(
-                    [&text[..text.len() - body.len()], &body.replace(PLUGIN_ROOT, &root.to_string_lossy())].concat(),
-                );
+        for (path, file) in &mut files {
+            // Cursor fills in no variable in an agent or a rule.
+            if path.is_within("agents") || path.is_within("rules") {
+                fill_in_plugin_root(file, &root);
             }
         }
-        Ok(Placed { root, files, outside: Vec::new() })
+        Ok(Placement { root, files, outside: Vec::new() })
     }
 
-    fn is_present(&self, location: &InstallLocation<'_>) -> bool {
-        ["cursor", "cursor-agent"].iter().any(|program| location.machine.find(program).is_some())
-            || location.home.is_dir()
+    fn marketplace(&self) -> Option<&dyn Marketplace> {
+        None
     }
 
-    fn other_copies(&self, location: &InstallLocation<'_>, plugin: &Plugin, _: &Path) -> Vec<Conflict> {
-        let cached = entries(&location.home.join("plugins/cache"))
-            .map(|marketplace| marketplace.join(slug(&plugin.name)))
-            .filter(|folder| folder.is_dir());
-        let mut conflicts: Vec<_> = cached
-            .map(|folder| {
-                Conflict::new(
-                    format!("the marketplace copy {} wins over the local one", folder.display()),
-                    "uninstall it in Cursor",
-                )
-            })
-            .collect();
+    /// The editor may be installed with no command on `PATH`, so its folder counts too.
+    fn is_host_present(&self, location: &InstallLocation<'_>) -> bool {
+        let is_on_path = ["cursor", "cursor-agent"].iter().any(|program| location.machine.find(program).is_some());
+        is_on_path || location.home.is_dir()
+    }
+
+    fn other_copies(&self, location: &InstallLocation<'_>, plugin: &Plugin) -> Vec<Conflict> {
+        let mut conflicts = Vec::new();
+        for marketplace in paths_in(&location.home.join("plugins/cache")) {
+            let cached = marketplace.join(slug(&plugin.name));
+            if cached.is_dir() {
+                let problem = format!("the marketplace copy {} wins over the local one", cached.display());
+                conflicts.push(Conflict::certain(problem, "uninstall it in Cursor"));
+            }
+        }
         let claude_home = host_home(location.machine, Host::native()).unwrap_or_default();
-        conflicts.extend(crate::hosts::claude::install::enabled_copies(&claude_home, &plugin.name).into_iter().map(
-            |id| Conflict {
-                is_certain: false,
-                ..Conflict::new(
-                    format!("Cursor also imports {id} from Claude Code, unless that is turned off"),
-                    "turn off third-party plugins in Cursor's settings, or uninstall one copy",
-                )
-            },
-        ));
+        for id in enabled_copies(&claude_home, &plugin.name) {
+            conflicts.push(Conflict::possible(
+                format!("Cursor also imports {id} from Claude Code, unless that is turned off"),
+                "turn off third-party plugins in Cursor's settings, or uninstall one copy",
+            ));
+        }
         conflicts
     }
 
     fn name_clashes(&self, location: &InstallLocation<'_>, root: &Path) -> Vec<Conflict> {
         let manifest = read_json(&root.join(".cursor-plugin/plugin.json"));
-        let listed = |kind: &'static str| {
-            manifest[kind]
-                .as_array()
-                .into_iter()
-                .flatten()
-                .filter_map(move |path| Some((kind, path.as_str()?.rsplit('/').next()?)))
-        };
-        let own = ["skills", "agents", "commands"]
-            .into_iter()
-            .flat_map(listed)
-            .map(|(kind, name)| location.home.join(kind).join(name));
-        own.filter(|path| path.exists())
-            .map(|path| {
-                Conflict::new(
-                    format!("{} has the name of one of the plugin's", path.display()),
-                    "rename or remove yours",
-                )
-            })
-            .collect()
+        let mut conflicts = Vec::new();
+        // Each is a key of the manifest, and also the folder of the user's own components of that kind.
+        for kind in ["skills", "agents", "commands"] {
+            for name in items(&manifest[kind]).filter_map(file_name) {
+                let users_path = location.home.join(kind).join(name);
+                if users_path.exists() {
+                    let problem = format!("{} has the name of one of the plugin's", users_path.display());
+                    conflicts.push(Conflict::certain(problem, "rename or remove yours"));
+                }
+            }
+        }
+        conflicts
     }
+}
+
+/// Puts the plugin's real path into the body of a file. Frontmatter is left alone: a path could break its YAML.
+fn fill_in_plugin_root(file: &mut File, root: &Path) {
+    let Ok(text) = file.text() else { return };
+    let Some((_frontmatter, body)) = split_frontmatter(text) else { return };
+    if body.contains(PLUGIN_ROOT) {
+        let before_body = &text[..text.len() - body.len()];
+        let filled_body = body.replace(PLUGIN_ROOT, &root.to_string_lossy());
+        *file = File::new(format!("{before_body}{filled_body}"));
+    }
+}
+
+/// The last part of a path in the manifest.
+fn file_name(path: &Value) -> Option<&str> {
+    path.as_str()?.rsplit('/').next()
 }

@@ -1,12 +1,18 @@
-//! OpenCode: its debug commands for questions, and `opencode run` against chat completions.
+//! Runs OpenCode headless: its debug commands for questions, and `opencode run` against scripted chat completions.
 
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use crate::generator::rig::mock::{self, ModelApi};
+use crate::generator::rig::json::{column, items, members};
+use crate::generator::rig::scripted_model::{self, ModelApi, chat_requester};
 use crate::generator::rig::{
-    Driver, Inventory, Listed, Machine, SUBAGENT_TASK, Script, Step, Transcript, column, items,
+    ComponentKind, Driver, Inventory, Machine, SUBAGENT_TASK, Script, Step, Transcript, UnconnectedServer,
 };
+
+const CHAT_API: ModelApi = ModelApi { route: "/v1/chat/completions", requester: chat_requester, reply };
+
+/// Holds a config as JSON, which wins over the config files.
+const CONFIG_VARIABLE: &str = "OPENCODE_CONFIG_CONTENT";
 
 pub(crate) struct Opencode;
 
@@ -15,93 +21,129 @@ impl Driver for Opencode {
         "opencode"
     }
 
-    fn lists(&self) -> &'static [Listed] {
-        &[Listed::Prompts, Listed::Agents, Listed::Servers]
-    }
-
     fn inventory(&self, machine: &Machine) -> Result<Inventory> {
         let config = machine.json(machine.command("opencode").args(["debug", "config"]))?;
         let skills = machine.json(machine.command("opencode").args(["debug", "skill"]))?;
-        let keys =
-            |section: &str| config[section].as_object().into_iter().flatten().map(|(name, _)| name.clone()).collect();
         Ok(Inventory {
-            plugins: items(&config["plugin"])
-                .filter_map(|address| address.as_str()?.rsplit('/').next())
-                .map(|script| script.trim_end_matches(".js").to_owned())
-                .collect(),
+            plugins: items(&config["plugin"]).filter_map(plugin_name).collect(),
             skills: column(&skills, "name"),
-            commands: keys("command"),
-            agents: keys("agent"),
-            servers: keys("mcp"),
+            commands: keys(&config["command"]),
+            agents: keys(&config["agent"]),
+            servers: keys(&config["mcp"]),
             ..Inventory::default()
         })
     }
 
-    fn silent(&self, _: &Machine, session: &Transcript, servers: &[String]) -> Result<Vec<(String, String)>> {
-        let offered: Vec<_> = session
-            .main
-            .iter()
-            .flat_map(|request| items(&request["tools"]))
-            .filter_map(|tool| tool["function"]["name"].as_str())
-            .collect();
-        Ok(servers
-            .iter()
-            .filter(|server| !offered.iter().any(|tool| tool.starts_with(&format!("{server}_"))))
-            .map(|server| (server.clone(), "none of its tools was offered to the model".to_owned()))
-            .collect())
+    fn inventory_kinds(&self) -> &'static [ComponentKind] {
+        &[ComponentKind::Prompts, ComponentKind::Agents, ComponentKind::Servers]
     }
 
     fn models(&self, machine: &Machine) -> Result<Vec<String>> {
-        Ok(machine.output(machine.command("opencode").arg("models"))?.lines().map(str::to_owned).collect())
+        let listing = machine.output(machine.command("opencode").arg("models"))?;
+        Ok(listing.lines().map(str::to_owned).collect())
     }
 
-    fn session(&self, machine: &Machine, script: &Script) -> Result<Transcript> {
-        mock::serve(&ModelApi { route: "/v1/chat/completions", lane: mock::chat_lane, reply }, script, |address| {
-            let options = json!({"baseURL": format!("{address}/v1"), "apiKey": "scripted-model"});
-            let provider = json!({"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"m": {}}});
-            let mut config: Value = machine
-                .variable("OPENCODE_CONFIG_CONTENT")
-                .and_then(|own| serde_json::from_str(own.to_str()?).ok())
-                .unwrap_or_default();
-            (config["model"], config["provider"]) = ("scripted/m".into(), json!({"scripted": provider}));
+    fn run_session(&self, machine: &Machine, script: &Script) -> Result<Transcript> {
+        scripted_model::serve(&CHAT_API, script, |address| {
             let mut opencode = machine.command("opencode");
-            opencode.env("OPENCODE_CONFIG_CONTENT", config.to_string()).args(["run", "--title", "check"]);
+            opencode.env(CONFIG_VARIABLE, session_config(machine, address).to_string());
+            opencode.args(["run", "--title", "check"]);
+            // The prompt goes word by word: one argument with a space in it would reach the model in quotes.
             match script.prompt.strip_prefix('/') {
                 Some(command) => opencode.arg("--command").args(command.split(' ')),
-                // One argument with a space in it would reach the model in quotes.
                 None => opencode.arg("--").args(script.prompt.split(' ')),
             };
             machine.run(&mut opencode)
         })
     }
+
+    /// A server has connected if the model was offered one of its tools, which are named `SERVER_TOOL`.
+    fn unconnected_servers(
+        &self,
+        _machine: &Machine,
+        session: &Transcript,
+        servers: &[String],
+    ) -> Result<Vec<UnconnectedServer>> {
+        let offered = offered_tools(session);
+        let mut unconnected = Vec::new();
+        for name in servers {
+            let prefix = format!("{name}_");
+            if !offered.iter().any(|tool| tool.starts_with(&prefix)) {
+                let reason = "none of its tools was offered to the model".to_owned();
+                unconnected.push(UnconnectedServer { name: name.clone(), reason });
+            }
+        }
+        Ok(unconnected)
+    }
 }
 
+/// The config lists a plugin by the URL of its script, which is named after it.
+fn plugin_name(url: &Value) -> Option<String> {
+    let script = url.as_str()?.rsplit('/').next()?;
+    Some(script.trim_end_matches(".js").to_owned())
+}
+
+fn keys(object: &Value) -> Vec<String> {
+    members(object).map(|(key, _)| key.clone()).collect()
+}
+
+fn offered_tools(session: &Transcript) -> Vec<&str> {
+    let tools = session.main.iter().flat_map(|request| items(&request["tools"]));
+    tools.filter_map(|tool| tool["function"]["name"].as_str()).collect()
+}
+
+/// The config that the machine has in its environment, with the scripted model at `address` as the only provider.
+fn session_config(machine: &Machine, address: &str) -> Value {
+    let text = machine.variable(CONFIG_VARIABLE).and_then(|text| text.to_str()).unwrap_or("");
+    let mut config: Value = serde_json::from_str(text).unwrap_or_default();
+    let provider = json!({
+        "npm": "@ai-sdk/openai-compatible",
+        "options": {"baseURL": format!("{address}/v1"), "apiKey": "scripted-model"},
+        "models": {"m": {}},
+    });
+    config["model"] = "scripted/m".into();
+    config["provider"] = json!({"scripted": provider});
+    config
+}
+
+/// The model's completion: the step's tool call, or "done".
 fn reply(step: Option<&Step>, number: usize) -> String {
-    let call = |name: &str, input: Value| {
-        let function = json!({"name": name, "arguments": input.to_string()});
-        (
-            json!({"role": "assistant", "tool_calls": [{"index": 0, "id": format!("call_{number}"), "type": "function", "function": function}]}),
-            "tool_calls",
-        )
+    let Some(step) = step else {
+        return completion_stream(number, &json!({"role": "assistant", "content": "done"}), "stop");
     };
-    let (delta, reason) = match step {
-        Some(Step::Shell(command)) => call("bash", json!({"command": command})),
-        Some(Step::Write { path, content }) => call("write", json!({"filePath": path, "content": content})),
-        Some(Step::Spawn { agent }) => {
-            call("task", json!({"subagent_type": agent, "description": "Check", "prompt": SUBAGENT_TASK}))
+    let call = json!({"index": 0, "id": format!("call_{number}"), "type": "function", "function": tool_call(step)});
+    completion_stream(number, &json!({"role": "assistant", "tool_calls": [call]}), "tool_calls")
+}
+
+/// A step, as OpenCode's tools spell it.
+fn tool_call(step: &Step) -> Value {
+    match step {
+        Step::Shell(command) => function("bash", &json!({"command": command})),
+        Step::Write { path, content } => function("write", &json!({"filePath": path, "content": content})),
+        Step::Spawn { agent } => {
+            function("task", &json!({"subagent_type": agent, "description": "Check", "prompt": SUBAGENT_TASK}))
         }
-        Some(Step::Mcp { server, tool, input }) => call(&format!("{server}_{tool}"), input.clone()),
-        Some(Step::Tool { name, input }) => call(name, input.clone()),
-        None => (json!({"role": "assistant", "content": "done"}), "stop"),
-    };
-    let chunk = |choice: Value| {
-        let usage = json!({"prompt_tokens": 10, "completion_tokens": 1, "total_tokens": 11});
-        format!(
-            "data: {}\n\n",
-            json!({"id": format!("r{number}"), "object": "chat.completion.chunk", "choices": [choice], "usage": usage})
-        )
-    };
-    chunk(json!({"index": 0, "delta": delta}))
-        + &chunk(json!({"index": 0, "delta": {}, "finish_reason": reason}))
-        + "data: [DONE]\n\n"
+        Step::Mcp { server, tool, input } => function(&format!("{server}_{tool}"), input),
+        Step::Tool { name, input } => function(name, input),
+    }
+}
+
+fn function(name: &str, input: &Value) -> Value {
+    json!({"name": name, "arguments": input.to_string()})
+}
+
+/// The events of a completion whose whole content is in one delta.
+fn completion_stream(number: usize, delta: &Value, finish_reason: &str) -> String {
+    let content = chunk(number, &json!({"index": 0, "delta": delta}));
+    let end = chunk(number, &json!({"index": 0, "delta": {}, "finish_reason": finish_reason}));
+    format!("data: {content}\n\ndata: {end}\n\ndata: [DONE]\n\n")
+}
+
+fn chunk(number: usize, choice: &Value) -> Value {
+    json!({
+        "id": format!("r{number}"),
+        "object": "chat.completion.chunk",
+        "choices": [choice],
+        "usage": {"prompt_tokens": 10, "completion_tokens": 1, "total_tokens": 11},
+    })
 }

@@ -1,48 +1,55 @@
 //! Large results reach the model slimmed.
 
+use std::fs::File;
+use std::path::PathBuf;
+
 use serde_json::json;
+use walkdir::WalkDir;
 
-use super::{install, new_user, sealed};
+use super::sealed;
+use super::user::shell;
 use crate::hooks::economy::handle;
-use crate::rig::{Claude, Codex, Driver, Machine, Opencode, Script, Step, Transcript};
+use crate::rig::{Claude, Codex, Driver, Opencode, Step};
 use crate::slim::tickets;
-use crate::support::Repo;
+use crate::support::{FND_HOOK, Repo};
+use crate::user::{User, in_home};
 
-/// The probe, whose server answers with `result`.
-fn serving(host: &str, result: &str) -> (Repo, Machine) {
-    let repo = Repo::probe().config(
-        "[plugins.probe.hooks]\nmcp-slim = {}\nprompt-json = {}\ncontext-monitor = {}\nreader-compression = {}",
-    );
+const CONFIG: &str =
+    "[plugins.probe.hooks]\nmcp-slim = {}\nprompt-json = {}\ncontext-monitor = {}\nreader-compression = {}";
+
+/// A user who has installed the probe, whose server answers each tool call with `result`.
+fn with_server_answering(host: &str, result: &str) -> User {
+    let repo = Repo::probe().config(CONFIG);
     repo.write("source-plugin/scripts/result.json", json!({"content": [{"type": "text", "text": result}]}).to_string());
-    let answer = "    *'\"tools/call\"'*) result=$(cat \"${0%/*}/result.json\") ;;\n    *'\"tools/call\"'*)";
+    // A new branch goes in front of the one that the server's `case` has for tool calls.
+    let pattern = r#"    *'"tools/call"'*)"#;
+    let new_branch = format!(r#"{pattern} result=$(cat "${{0%/*}}/result.json") ;;"#);
     let server = "source-plugin/scripts/server.sh";
-    repo.write(server, repo.read(server).replace("    *'\"tools/call\"'*)", answer));
-    let machine = new_user(&repo);
-    install(&repo, &machine, host);
-    (repo, machine)
-}
-
-fn session(driver: &dyn Driver, machine: &Machine, prompt: &str, main: Vec<Step>) -> Transcript {
-    driver.session(machine, &Script { prompt: prompt.into(), main, ..Script::default() }).unwrap()
+    repo.write(server, repo.read(server).replace(pattern, &format!("{new_branch}\n{pattern}")));
+    User::with_install(repo, host)
 }
 
 fn arrives_slimmed(driver: &dyn Driver, server: &str, rows: usize) {
     let original = tickets(rows);
     assert!(original.len() > 200_000);
-    let (repo, machine) = serving(driver.program(), &original);
+    let user = with_server_answering(driver.program(), &original);
     let call = Step::Mcp { server: server.into(), tool: "echo".into(), input: json!({}) };
     // A host may ask the model before its servers have connected.
-    let session = session(driver, &machine, "go", vec![Step::Shell("sleep 1".into()), call]);
-    let told = session.told();
-    assert!(told.contains("fnd-mcp-slim: compressed") && told.contains("\"SHOP-0\""), "{}", session.output);
-    assert!(!told.contains("rest/api/3/issue") && repo.read(handle(&told)) == original);
+    let session = user.session(driver, "go", vec![shell("sleep 1"), call]);
+    let text = session.main_text();
+    assert!(text.contains("fnd-mcp-slim: compressed") && text.contains("\"SHOP-0\""), "{}", session.output);
+    assert!(!text.contains("rest/api/3/issue"));
+    assert!(user.repo.read(handle(&text)) == original);
 }
 
 #[test]
 #[ignore = "real hosts"]
 fn on_claude() {
-    // Both below and above the host's token limit.
-    sealed(|| [1050, 3000].into_iter().for_each(|rows| arrives_slimmed(&Claude, "plugin:probe:tiny", rows)));
+    sealed(|| {
+        // One is below the host's token limit, and one above it.
+        arrives_slimmed(&Claude, "plugin:probe:tiny", 1050);
+        arrives_slimmed(&Claude, "plugin:probe:tiny", 3000);
+    });
 }
 
 #[test]
@@ -61,38 +68,45 @@ fn on_opencode() {
 #[ignore = "real hosts"]
 fn pasted_json_is_rewritten_on_opencode_and_blocked_on_codex() {
     sealed(|| {
-        let blob = tickets(250).replace(' ', "_");
-        let (repo, machine) = serving("opencode", "");
-        let told = session(&Opencode, &machine, &format!("Count {blob}"), Vec::new()).told();
-        assert!(told.contains("Count {\"$slim\"") && repo.read(handle(&told)) == blob);
-        install(&repo, &machine, "codex");
-        assert!(session(&Codex, &machine, &format!("Count {blob}"), Vec::new()).main.is_empty());
+        let pasted = tickets(250).replace(' ', "_");
+        let prompt = format!("Count {pasted}");
+        let user = with_server_answering("opencode", "");
+        let text = user.session(&Opencode, &prompt, Vec::new()).main_text();
+        assert!(text.contains("Count {\"$slim\""));
+        assert!(user.repo.read(handle(&text)) == pasted);
+
+        user.install("codex");
+        assert!(user.session(&Codex, &prompt, Vec::new()).main.is_empty());
     });
+}
+
+/// The host's own transcript of the one session, below `folder` in the home folder.
+fn find_transcript(user: &User, folder: &str) -> PathBuf {
+    let entries = WalkDir::new(user.repo.path(&in_home(folder))).into_iter();
+    let mut paths = entries.map(|entry| entry.unwrap().into_path());
+    paths.find(|path| path.extension().is_some_and(|extension| extension == "jsonl")).unwrap()
+}
+
+/// Gives the monitor a context window of just the `tokens` that the scripted model reports, so it must find it full.
+fn monitor_reads_transcript(driver: &dyn Driver, folder: &str, tokens: &str) {
+    let user = with_server_answering(driver.program(), "");
+    user.session(driver, "go", Vec::new());
+    let event = json!({"session_id": "s", "prompt": "go", "transcript_path": find_transcript(&user, folder)});
+    user.repo.write("event.json", event.to_string());
+
+    let mut hook = user.machine.command("sh");
+    hook.arg(user.repo.path("generated/claude/probe/libexec/fnd-hook")).args(["run", "claude", "prompt"]);
+    hook.env("FND_HOOK_BIN", FND_HOOK).env("FND_CTX_WINDOW", tokens);
+    hook.stdin(File::open(user.repo.path("event.json")).unwrap());
+    let reply = user.machine.output(&mut hook).unwrap();
+    assert!(reply.contains("100% full"), "{}: {reply}", driver.program());
 }
 
 #[test]
 #[ignore = "real hosts"]
 fn the_monitor_reads_the_hosts_own_transcripts() {
     sealed(|| {
-        for (driver, folder, tokens) in
-            [(&Claude as &dyn Driver, ".claude/projects", "105"), (&Codex, ".codex/sessions", "11")]
-        {
-            let (repo, machine) = serving(driver.program(), "");
-            session(driver, &machine, "go", Vec::new());
-            let files = walkdir::WalkDir::new(repo.path("../home").join(folder))
-                .into_iter()
-                .map(|entry| entry.unwrap().into_path());
-            let transcript =
-                files.into_iter().find(|path| path.extension().is_some_and(|ending| ending == "jsonl")).unwrap();
-            repo.write(
-                "event.json",
-                json!({"session_id": "s", "prompt": "go", "transcript_path": transcript}).to_string(),
-            );
-            let mut hook = machine.command("sh");
-            hook.arg(repo.path("generated/claude/probe/libexec/fnd-hook")).args(["run", "claude", "prompt"]);
-            hook.env("FND_HOOK_BIN", crate::support::FND_HOOK).env("FND_CTX_WINDOW", tokens);
-            let said = machine.output(hook.stdin(std::fs::File::open(repo.path("event.json")).unwrap())).unwrap();
-            assert!(said.contains("100% full"), "{}: {said}", driver.program());
-        }
+        monitor_reads_transcript(&Claude, ".claude/projects", "105");
+        monitor_reads_transcript(&Codex, ".codex/sessions", "11");
     });
 }

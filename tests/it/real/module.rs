@@ -1,53 +1,88 @@
 //! Our module, on Claude Code.
 
-use serde_json::json;
+use std::path::PathBuf;
+use std::process::Command;
 
-use super::hooks::both_plugins;
-use super::{new_user, ours, sealed};
+use serde_json::json;
+use walkdir::WalkDir;
+
+use super::plugins::{both_plugins, our_plugin};
+use super::sealed;
 use crate::hooks::economy::handle;
-use crate::rig::{Claude, Driver, Script, Step};
+use crate::rig::{Claude, Machine, Step};
 use crate::slim::tickets;
+use crate::user::User;
 
 #[test]
 #[ignore = "real hosts"]
 fn it_is_valid_well_typed_and_passes_its_own_tests() {
     sealed(|| {
-        let repo = ours();
-        let (machine, plugin) = (new_user(&repo), repo.path("generated/claude/fnd"));
-        let passes = |command: &mut std::process::Command| {
-            let ran = machine.run(command).unwrap();
-            assert_eq!(ran.status, Some(0), "{}{}", ran.stdout, ran.stderr);
-            ran.stdout + &ran.stderr
-        };
-        passes(machine.command("claude").args(["plugin", "validate", "--strict"]).arg(&plugin));
-        assert!(passes(machine.command("claude").args(["plugin", "test"]).arg(&plugin)).contains("band.test.ts"));
+        let user = User::with_real_hosts(our_plugin());
+        let machine = &user.machine;
+        let plugin = user.repo.path("generated/claude/fnd");
+        assert_passes(machine, machine.command("claude").args(["plugin", "validate", "--strict"]).arg(&plugin));
+        let test_log = assert_passes(machine, machine.command("claude").args(["plugin", "test"]).arg(&plugin));
+        assert!(test_log.contains("band.test.ts"));
 
-        // The host writes its declarations when this skill is called.
-        let main = vec![Step::Tool { name: "Skill", input: json!({"skill": "plugin-authoring"}) }];
-        Claude.session(&machine, &Script { prompt: "go".into(), main, ..Script::default() }).unwrap();
-        let mut files = walkdir::WalkDir::new(repo.root.with_file_name("home")).into_iter().flatten();
-        let declarations = files.find(|file| file.path().ends_with("types/claude-code.d.ts")).unwrap();
-        let options = json!({
-            "target": "es2023", "lib": ["es2023"], "module": "esnext", "moduleResolution": "bundler", "types": [], "strict": true,
-            "noUncheckedIndexedAccess": true, "noEmit": true, "jsx": "react", "jsxFactory": "h", "jsxFragmentFactory": "Fragment",
-        });
-        let config = json!({"compilerOptions": options, "files": [declarations.path()], "include": ["generated/claude/fnd/hooks"]});
-        repo.write("tsconfig.json", config.to_string());
-        assert!(passes(machine.command("tsc").args(["--listFiles", "--project"]).arg(&repo.root)).contains("band.tsx"));
+        write_typescript_config(&user);
+        let mut tsc = machine.command("tsc");
+        let checked_files = assert_passes(machine, tsc.args(["--listFiles", "--project"]).arg(&user.repo.root));
+        assert!(checked_files.contains("band.tsx"));
     });
+}
+
+/// Runs a command that must succeed, and returns both its stdout and its stderr.
+#[track_caller]
+fn assert_passes(machine: &Machine, command: &mut Command) -> String {
+    let output = machine.run(command).unwrap();
+    let printed = output.stdout + &output.stderr;
+    assert_eq!(output.status, Some(0), "{printed}");
+    printed
+}
+
+fn write_typescript_config(user: &User) {
+    let config = json!({
+        "compilerOptions": {
+            "target": "es2023",
+            "lib": ["es2023"],
+            "module": "esnext",
+            "moduleResolution": "bundler",
+            "types": [],
+            "strict": true,
+            "noUncheckedIndexedAccess": true,
+            "noEmit": true,
+            "jsx": "react",
+            "jsxFactory": "h",
+            "jsxFragmentFactory": "Fragment",
+        },
+        "files": [hosts_type_declarations(user)],
+        "include": ["generated/claude/fnd/hooks"],
+    });
+    user.repo.write("tsconfig.json", config.to_string());
+}
+
+/// The host writes its declarations into the home folder when its skill for plugin authors is called.
+fn hosts_type_declarations(user: &User) -> PathBuf {
+    user.session(&Claude, "go", vec![Step::Tool { name: "Skill", input: json!({"skill": "plugin-authoring"}) }]);
+    let mut files = WalkDir::new(user.repo.root.with_file_name("home")).into_iter().filter_map(Result::ok);
+    files.find(|file| file.path().ends_with("types/claude-code.d.ts")).unwrap().into_path()
 }
 
 #[test]
 #[ignore = "real hosts"]
 fn pasted_json_reaches_the_model_rewritten_in_one_submission() {
     sealed(|| {
-        let ((repo, machine), blob) = (both_plugins("claude"), tickets(250));
-        assert!(blob.len() > 50_000);
-        let session =
-            Claude.session(&machine, &Script { prompt: format!("Count {blob}"), ..Script::default() }).unwrap();
-        let told = session.told();
+        let user = User::with_install(both_plugins(), "claude");
+        let pasted = tickets(250);
+        assert!(pasted.len() > 50_000);
+        let session = user.session(&Claude, &format!("Count {pasted}"), Vec::new());
         assert_eq!(session.main.len(), 1, "{}", session.output);
-        assert!(told.contains("Count {\"$slim\"") && !told.contains(&blob[blob.len() - 2000..]));
-        assert!(repo.read(handle(told.split_once("Count {").unwrap().1.split_inclusive(">>").next().unwrap())) == blob);
+
+        let text = session.main_text();
+        let end_of_pasted = &pasted[pasted.len() - 2000..];
+        assert!(text.contains("Count {\"$slim\"") && !text.contains(end_of_pasted));
+        let (_, from_prompt) = text.split_once("Count {").unwrap();
+        let up_to_first_handle = from_prompt.split_inclusive(">>").next().unwrap();
+        assert!(user.repo.read(handle(up_to_first_handle)) == pasted);
     });
 }

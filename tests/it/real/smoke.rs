@@ -1,28 +1,48 @@
-//! `smoke`.
+//! `smoke` proves each layer of a plugin on the real hosts, and each layer can fail.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::user::User;
-use super::{ours, sealed};
-use crate::support::{Repo, snapshot};
+use super::plugins::our_plugin;
+use super::sealed;
+use crate::support::{FND_GEN, Repo, snapshot};
+use crate::user::{User, in_home};
 
-const RUNNABLE: &str = "smoke --target claude,codex,opencode";
+/// `smoke`, on the hosts that it can run.
+const SMOKE: &str = "smoke --target claude,codex,opencode";
+
+fn rows_of_check<'a>(report: &'a Value, check: &str) -> Vec<&'a Value> {
+    report["rows"].as_array().unwrap().iter().filter(|row| row["check"] == check).collect()
+}
+
+/// `HOST LAYER` for each row that failed, from what `smoke` prints.
+fn failed_layers(stdout: &str) -> Vec<String> {
+    let mut failed = Vec::new();
+    for line in stdout.lines() {
+        let words: Vec<_> = line.split_whitespace().collect();
+        if let ["FAIL", host, layer, ..] = words[..] {
+            failed.push(format!("{host} {layer}"));
+        }
+    }
+    failed
+}
 
 #[test]
 #[ignore = "real hosts"]
 fn ours_is_green_and_the_users_home_is_left_alone() {
     sealed(|| {
-        let mut user = User::of(ours());
-        user.fake("npx", "touch \"${0%/*}/started\"");
-        user.fake("claude", "env > \"${0%/*}/environment\"");
-        user.set("ANTHROPIC_AUTH_TOKEN", "hunter2");
-        let home = snapshot(&user.repo.path(&User::home("")));
-        let cursor = ["loaded", "skills", "subagent", "mcp", "context", "guard"].map(|layer| format!("skip {layer}"));
-        assert_eq!(
-            user.findings("smoke"),
-            [&["skip mcp".to_owned()][..], &cursor, &["skip mcp".into(), "skip mcp".into()]].concat()
-        );
-        assert!(snapshot(&user.repo.path(&User::home(""))) == home && !user.repo.has("fakes/started"));
+        let mut user = User::with_real_hosts(our_plugin());
+        user.intercept("npx", "touch \"${0%/*}/started\"");
+        user.intercept("claude", "env > \"${0%/*}/environment\"");
+        user.set_variable("ANTHROPIC_AUTH_TOKEN", "hunter2");
+        let home = snapshot(&user.repo.path(&in_home("")));
+        // On the hosts that can run, only the servers are skipped. On Cursor, which comes second, everything is.
+        let on_cursor = ["skip loaded", "skip skills", "skip subagent", "skip mcp", "skip context", "skip guard"];
+        let mut expected = vec!["skip mcp"];
+        expected.extend(on_cursor);
+        expected.extend(["skip mcp", "skip mcp"]);
+        assert_eq!(user.findings("smoke"), expected);
+        assert!(snapshot(&user.repo.path(&in_home(""))) == home);
+        assert!(!user.repo.has("fakes/started"));
         assert!(!user.repo.read("fakes/environment").contains("hunter2"));
         assert_eq!(user.json("smoke --target cursor", 1)["ok"], false, "a run that proves nothing is not green");
     });
@@ -32,24 +52,17 @@ fn ours_is_green_and_the_users_home_is_left_alone() {
 #[ignore = "real hosts"]
 fn without_the_hook_binary_it_turns_red() {
     sealed(|| {
-        let user = User::of(ours());
+        let user = User::with_real_hosts(our_plugin());
         let alone = user.repo.path("fnd-gen");
-        std::fs::copy(crate::support::FND_GEN, &alone).unwrap();
-        let ran = user
-            .machine
-            .run(user.machine.command(alone).args(RUNNABLE.split(' ')).arg("--quiet").current_dir(&user.repo.root))
-            .unwrap();
-        let failed: Vec<_> = ran
-            .stdout
-            .lines()
-            .filter_map(|line| line.strip_prefix("FAIL "))
-            .map(|line| line.split_whitespace().take(2).collect::<Vec<_>>().join(" "))
-            .collect();
+        std::fs::copy(FND_GEN, &alone).unwrap();
+        let mut smoke = user.machine.command(alone);
+        smoke.args(SMOKE.split(' ')).arg("--quiet").current_dir(&user.repo.root);
+        let output = user.machine.run(&mut smoke).unwrap();
         assert_eq!(
-            failed,
+            failed_layers(&output.stdout),
             ["claude context", "claude guard", "codex context", "codex guard", "opencode context", "opencode guard"]
         );
-        assert_eq!(ran.status, Some(1));
+        assert_eq!(output.status, Some(1));
     });
 }
 
@@ -57,18 +70,17 @@ fn without_the_hook_binary_it_turns_red() {
 #[ignore = "real hosts"]
 fn another_authors_server_and_guard_are_proven_and_can_fail() {
     sealed(|| {
-        let user = User::of(Repo::probe());
+        let user = User::with_real_hosts(Repo::probe());
         // A scenario's command is data: were it run, it would leave this file.
         let witness = user.repo.path("witness");
-        let scenario = format!(
-            "[[scenario]]\nname = 'force'\nevent.shell = \"touch '{}' # --force\"\nexpect = {{ verdict = 'deny', contains = ['refuses force'] }}",
-            witness.display()
-        );
+        let event = format!("event.shell = \"touch '{}' # --force\"", witness.display());
+        let expect = "expect = { verdict = 'deny', contains = ['refuses force'] }";
+        let scenario = format!("[[scenario]]\nname = 'force'\n{event}\n{expect}");
         user.repo.write("source-plugin/a.scenario.toml", scenario);
-        assert_eq!(user.findings(RUNNABLE), ["skip context"; 3]);
+        assert_eq!(user.findings(SMOKE), ["skip context"; 3]);
         user.repo.write("source-plugin/scripts/server.sh", "exit 1");
         user.repo.write("source-plugin/hooks/g.sh", "#!/bin/sh\n");
-        assert_eq!(user.findings(RUNNABLE), ["fail mcp", "skip context", "fail guard"].repeat(3));
+        assert_eq!(user.findings(SMOKE), ["fail mcp", "skip context", "fail guard"].repeat(3));
         assert!(!witness.exists());
         user.repo.remove("source-plugin/a.scenario.toml");
         user.repo.write("source-plugin/hooks/g.sh", "#!/bin/sh\nno-such-program");
@@ -80,15 +92,11 @@ fn another_authors_server_and_guard_are_proven_and_can_fail() {
 #[ignore = "real hosts"]
 fn our_scenarios_hold_on_the_real_hosts() {
     sealed(|| {
-        let mut user = User::of(ours());
+        let mut user = User::with_real_hosts(our_plugin());
         // Over a hundred sessions, each with its own timeout.
         user.machine.timeout *= 15;
-        let report = user.json(&format!("{RUNNABLE} --scenarios"), 0);
-        let replayed = report["rows"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .filter(|row| row["check"] == "scenario" && row["state"] == "pass");
+        let report = user.json(&format!("{SMOKE} --scenarios"), 0);
+        let replayed = rows_of_check(&report, "scenario").into_iter().filter(|row| row["state"] == "pass");
         assert!(replayed.count() >= 30, "{report:#}");
     });
 }
@@ -100,7 +108,8 @@ fn a_hook_that_writes_in_its_plugin_is_found_to_lose_codexs_trust() {
         for (folder, status) in [("DATA", 0), ("ROOT", 1)] {
             let hook = json!({"type": "command", "command": format!("date >> \"${{CLAUDE_PLUGIN_{folder}}}/log\"")});
             let hooks = json!({"hooks": {"PreToolUse": [{"hooks": [hook]}]}}).to_string();
-            let report = User::of(Repo::plugin(&[("hooks/hooks.json", &hooks)])).json("smoke --target codex", status);
+            let user = User::with_real_hosts(Repo::plugin(&[("hooks/hooks.json", &hooks)]));
+            let report = user.json("smoke --target codex", status);
             assert_eq!(report.to_string().contains("no longer trusts"), status == 1, "{report}");
         }
     });
@@ -110,13 +119,13 @@ fn a_hook_that_writes_in_its_plugin_is_found_to_lose_codexs_trust() {
 #[ignore = "real hosts"]
 fn a_failed_layer_quotes_its_cause_on_every_host() {
     sealed(|| {
-        let user = User::of(Repo::probe().config("[plugins.probe.hooks]\ngit-guard = {}"));
+        let user = User::with_real_hosts(Repo::probe().config("[plugins.probe.hooks]\ngit-guard = {}"));
         user.repo.write("source-plugin/scripts/server.sh", "echo 'Error: no module' >&2; exit 1");
         user.repo
             .write("source-plugin/hooks/g.sh", "#!/bin/sh\necho 'cannot open the file with the rules' >&2; exit 2");
-        let report = user.json(RUNNABLE, 1);
+        let report = user.json(SMOKE, 1);
         for (check, cause) in [("mcp", "Error: no module"), ("guard", "cannot open the file")] {
-            let rows = report["rows"].as_array().unwrap().iter().filter(|row| row["check"] == check);
+            let rows = rows_of_check(&report, check).into_iter();
             assert_eq!(rows.filter(|row| row["detail"].as_str().unwrap().contains(cause)).count(), 3, "{report:#}");
         }
     });
@@ -126,8 +135,9 @@ fn a_failed_layer_quotes_its_cause_on_every_host() {
 #[ignore = "real hosts"]
 fn a_server_that_is_slow_to_start_passes() {
     sealed(|| {
-        let (user, script) = (User::of(Repo::probe()), "source-plugin/scripts/server.sh");
+        let user = User::with_real_hosts(Repo::probe());
+        let script = "source-plugin/scripts/server.sh";
         user.repo.write(script, format!("sleep 7\n{}", user.repo.read(script)));
-        assert!(!user.findings(RUNNABLE).iter().any(|row| row.ends_with("mcp")));
+        assert!(!user.findings(SMOKE).iter().any(|row| row.ends_with("mcp")));
     });
 }

@@ -1,74 +1,56 @@
-//! A new user at a terminal, with the pinned hosts and a scratch home.
+//! A user who has the pinned hosts, and the sessions that they run.
 
-use std::path::PathBuf;
-
-use serde_json::Value;
-
-use super::new_user;
-use crate::rig::{Machine, Ran};
-use crate::support::{FND_GEN, Repo};
-
-pub(super) struct User {
-    pub(super) repo: Repo,
-    pub(super) machine: Machine,
-}
+use super::is_sealed;
+use crate::rig::{Driver, Script, Step, Transcript};
+use crate::support::Repo;
+use crate::user::User;
 
 impl User {
-    pub(super) fn of(repo: Repo) -> Self {
-        Self { machine: new_user(&repo), repo }
+    /// A new user beside the project, who has the pinned hosts and no other client.
+    pub(super) fn with_real_hosts(repo: Repo) -> Self {
+        assert!(is_sealed(), "hosts run only inside `sealed`");
+        let hosts = std::env::var("FND_TEST_HOSTS").expect("FND_TEST_HOSTS is not set; run scripts/real-hosts");
+        Self::new(repo, format!("{hosts}:/usr/bin:/bin"))
     }
 
-    pub(super) fn set(&mut self, variable: &str, value: impl Into<std::ffi::OsString>) {
-        self.machine.env.push((variable.into(), value.into()));
-    }
-
-    /// A path in the home folder, as `Repo` takes it.
-    pub(super) fn home(path: &str) -> String {
-        format!("../home/{path}")
-    }
-
-    pub(super) fn run(&self, arguments: &str) -> Ran {
-        self.machine.run(self.machine.command(FND_GEN).args(arguments.split(' ')).current_dir(&self.repo.root)).unwrap()
-    }
-
+    /// Such a user, once they have installed the project into a host.
     #[track_caller]
-    pub(super) fn json(&self, arguments: &str, status: i32) -> Value {
-        let ran = self.run(&format!("{arguments} --json"));
-        assert_eq!(ran.status, Some(status), "{arguments}: {}{}", ran.stdout, ran.stderr);
-        serde_json::from_str(&ran.stdout).unwrap()
+    pub(super) fn with_install(repo: Repo, host: &str) -> Self {
+        let user = Self::with_real_hosts(repo);
+        user.install(host);
+        user
     }
 
-    /// `state check` for each row that is not a pass. Each failure and warning must have a fix.
+    /// Installs the project. Of the doctor's rows, only the one about the install must pass.
     #[track_caller]
-    pub(super) fn findings(&self, arguments: &str) -> Vec<String> {
-        let ran = self.run(&format!("{arguments} --json"));
-        let report: Value = serde_json::from_str(&ran.stdout).unwrap();
-        let rows = report["rows"].as_array().unwrap_or_else(|| panic!("{report}"));
-        assert!(rows.iter().all(|row| row["fix"].is_string() == (row["state"] == "fail" || row["state"] == "warn")));
-        assert!(ran.status == Some(1) || rows.iter().all(|row| row["state"] != "fail"));
-        let found = rows.iter().filter(|row| row["state"] != "pass");
-        found.map(|row| format!("{} {}", row["state"].as_str().unwrap(), row["check"].as_str().unwrap())).collect()
+    pub(super) fn install(&self, host: &str) {
+        let output = self.run(&format!("install --target {host}"));
+        assert!(output.stdout.contains(&format!("PASS {host:<8} install")), "{}{}", output.stdout, output.stderr);
     }
 
-    pub(super) fn receipt(&self, host: &str) -> PathBuf {
-        let entries = self.repo.path(&Self::home(&format!(".local/share/fnd-gen/{host}"))).read_dir().unwrap();
-        entries.map(|entry| entry.unwrap().path()).find(|path| path.is_file()).unwrap()
+    /// Runs a session in which the main agent takes these steps.
+    #[track_caller]
+    pub(super) fn session(&self, driver: &dyn Driver, prompt: &str, steps: Vec<Step>) -> Transcript {
+        driver.run_session(&self.machine, &Script::new(prompt, steps)).unwrap()
     }
 
-    /// Where the install keeps a plugin's files.
-    pub(super) fn root(&self, host: &str, plugin: &str) -> String {
-        self.repo.json(self.receipt(host).to_str().unwrap())["plugins"][plugin]["root"].as_str().unwrap().to_owned()
+    /// Whether a file is in the folder that sessions work in.
+    pub(super) fn project_has(&self, path: &str) -> bool {
+        self.machine.project.join(path).exists()
     }
 
-    /// Puts a script in front of the real programs.
-    pub(super) fn fake(&mut self, program: &str, script: &str) {
-        self.repo.write(
-            &format!("fakes/{program}"),
-            format!("#!/bin/sh\nPATH=${{PATH#*:}}\n{script}\nexec {program} \"$@\"\n"),
-        );
-        self.repo.chmod(&format!("fakes/{program}"), 0o755);
-        let path =
-            format!("{}:{}", self.repo.path("fakes").display(), self.machine.variable("PATH").unwrap().display());
-        self.set("PATH", path);
+    /// Has a shell script run whenever `program` is started, before the real program. It is kept in `fakes/`.
+    pub(super) fn intercept(&mut self, program: &str, script: &str) {
+        let file = format!("fakes/{program}");
+        // The script takes its own folder off `PATH`, so that the name then finds the real program.
+        self.repo.write(&file, format!("#!/bin/sh\nPATH=${{PATH#*:}}\n{script}\nexec {program} \"$@\"\n"));
+        self.repo.chmod(&file, 0o755);
+        let old_path = self.machine.variable("PATH").unwrap();
+        let new_path = format!("{}:{}", self.repo.path("fakes").display(), old_path.display());
+        self.set_variable("PATH", new_path);
     }
+}
+
+pub(super) fn shell(command: &str) -> Step {
+    Step::Shell(command.into())
 }

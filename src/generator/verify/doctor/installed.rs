@@ -6,8 +6,10 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
 use super::Doctor;
-use crate::generator::install::installer::{Conflict, installer};
-use crate::generator::install::{Act, InstallLocation, Job, Programs, Receipt, platform};
+use crate::generator::install::installer::installer;
+use crate::generator::install::{
+    Action, Conflict, FileChange, InstallLocation, Job, Programs, Receipt, Request, platform,
+};
 use crate::generator::plan::plugin_folder;
 use crate::generator::tree::stdin_file;
 use crate::generator::verify::scenario::Event;
@@ -27,22 +29,22 @@ impl Doctor<'_> {
         let reinstall = format!("run `fnd-gen install --target {}`", location.host);
         let (present, absent): (Vec<_>, Vec<_>) =
             self.selected(location.host).into_iter().partition(|plugin| receipt.plugins.contains_key(&plugin.name));
-        let mut job =
-            Job::install(location.clone(), &self.plan.request(self.project, location.host, present.clone(), programs))?;
+        let request = Request::new(self.project, self.plan, location.host, present.clone(), programs);
+        let mut job = Job::install(location.clone(), &request)?;
         // Without a program of its own to compare, the doctor cannot call the installed one stale.
         let unknown = PROGRAMS.into_iter().filter(|program| !programs.contains_key(program));
         unknown.for_each(|program| {
-            job.steps.retain(|step| !step.path.ends_with(format!("libexec/{program}-{}", platform())))
+            job.changes.retain(|change| !change.path.ends_with(format!("libexec/{program}-{}", platform())))
         });
-        let paths = |is_of_kind: &dyn Fn(Act, bool) -> bool| -> Vec<_> {
-            job.steps
+        let paths = |is_of_kind: &dyn Fn(&FileChange) -> bool| -> Vec<_> {
+            job.changes
                 .iter()
-                .filter(|step| is_of_kind(step.act, step.is_users))
-                .map(|step| step.path.display().to_string())
+                .filter(|change| is_of_kind(change))
+                .map(|change| change.path.display().to_string())
                 .collect()
         };
         let (missing, edited, stale) =
-            (paths(&|act, _| act == Act::Create), paths(&|_, is_users| is_users), paths(&|_, _| true));
+            (paths(&|change| change.action == Action::Create), paths(&|change| change.is_users), paths(&|_| true));
         let mut rows = vec![match () {
             () if !self.plugins.is_empty() && !absent.is_empty() => {
                 Row::fail("install", format!("{} is not installed", absent[0].name), &reinstall)
@@ -56,9 +58,9 @@ impl Doctor<'_> {
                 Row::fail("install", format!("stale; missing: {}", some_of(&missing)), &reinstall)
             }
             () if !stale.is_empty() => Row::fail("install", format!("stale: {}", some_of(&stale)), &reinstall),
-            () if !job.unregistered().is_empty() => Row::fail(
+            () if !job.unregistered_plugins().is_empty() => Row::fail(
                 "install",
-                format!("the host's own record is missing or stale for {}", some_of(&job.unregistered())),
+                format!("the host's own record is missing or stale for {}", some_of(&job.unregistered_plugins())),
                 &reinstall,
             ),
             () => Row::pass(
@@ -76,7 +78,7 @@ impl Doctor<'_> {
         let (mut other_copies, mut name_clashes) = (Vec::new(), Vec::new());
         for plugin in present {
             let root = &receipt.plugins[&plugin.name].root;
-            let switched_off = || installer(location.host).hooks_switched_off(location);
+            let switched_off = || installer(location.host).setting_that_disables_hooks(location);
             let has_hooks = self.plan.has_hooks(location.host, plugin);
             if let Some(setting) = (has_hooks || !plugin.hooks.handlers.is_empty()).then(switched_off).flatten() {
                 rows.push(
@@ -90,14 +92,14 @@ impl Doctor<'_> {
                         .of(&plugin.name),
                 );
             }
-            other_copies.extend(installer(location.host).other_copies(location, plugin, root));
+            other_copies.extend(installer(location.host).other_copies(location, plugin));
             name_clashes.extend(installer(location.host).name_clashes(location, root));
         }
         let as_row = |check, conflict: Conflict| {
             if !conflict.is_certain {
-                Row::warn(check, conflict.what, conflict.fix)
+                Row::warn(check, conflict.problem, conflict.fix)
             } else {
-                Row::fail(check, conflict.what, conflict.fix)
+                Row::fail(check, conflict.problem, conflict.fix)
             }
         };
         rows.extend(

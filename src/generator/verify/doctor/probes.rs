@@ -135,8 +135,8 @@ fn loaded_row(driver: &dyn Driver, plugins: &[&Plugin], expected: &[Expected], l
 /// `None` on a host that does not ask for trust.
 fn trust_row(expected: &[Expected], loaded: &Inventory) -> Option<Row> {
     let ours: Vec<_> =
-        loaded.hooks.iter().filter(|(id, _)| expected.iter().any(|plugin| plugin.is_plugin(id))).collect();
-    match ours.iter().filter(|(_, trusted)| !trusted).count() {
+        loaded.hooks.iter().filter(|hook| expected.iter().any(|plugin| plugin.is_plugin(&hook.plugin))).collect();
+    match ours.iter().filter(|hook| !hook.is_trusted).count() {
         _ if ours.is_empty() => None,
         0 => Some(Row::pass("trust", "every hook is trusted")),
         untrusted => Some(Row::warn(

@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::file::{Event, Verdict};
 use super::stand_in::{HookCommand, Launch, Payload, StandIn, Wiring, null_fault, stand_in};
 use crate::base::words::gist;
-use crate::generator::rig::{Machine, Ran};
+use crate::generator::rig::{Machine, ProgramOutput};
 use crate::generator::tree::stdin_file;
 use crate::protocol::event::Phase;
 use crate::protocol::matcher::Matcher;
@@ -106,7 +106,7 @@ impl SimulatedHost {
     }
 
     /// Adds one hook's answer to what was heard.
-    fn hear(&self, heard: &mut Heard, ran: &Ran, phase: Phase) {
+    fn hear(&self, heard: &mut Heard, ran: &ProgramOutput, phase: Phase) {
         let reply = serde_json::from_str::<Value>(&ran.stdout).ok().filter(Value::is_object).unwrap_or_default();
         let reading = self.stand_in.read_reply(phase, &reply);
         if matches!(ran.status, Some(126 | 127)) || DID_NOT_RUN.iter().any(|sign| ran.stdout.contains(sign)) {

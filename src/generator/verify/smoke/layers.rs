@@ -19,16 +19,12 @@ impl Trial<'_> {
             .into_iter()
             .take(if has_guard { 2 } else { usize::from(!self.plugin.hooks.handlers.is_empty()) });
         let spawn = self.expected.agents.first().map(|agent| Step::Spawn { agent: agent.clone() });
-        let script = Script {
-            prompt: "check".into(),
-            main: commands.map(|command| Step::Shell(command.into())).chain(spawn).collect(),
-            ..Script::default()
-        };
-        let session = self.driver.session(&self.machine, &script)?;
+        let script = Script::new("check", commands.map(|command| Step::Shell(command.into())).chain(spawn).collect());
+        let session = self.driver.run_session(&self.machine, &script)?;
         ensure!(!session.main.is_empty(), "the host never asked the model: {}", tail(&session.output));
-        let loaded = self.driver.loaded(&self.machine, &session)?;
+        let loaded = self.driver.session_inventory(&self.machine, &session)?;
         let guard = match self.failed_hook(&session) {
-            _ if loaded.hooks.iter().any(|(_, is_trusted)| !is_trusted) => Row::fail(
+            _ if loaded.hooks.iter().any(|hook| !hook.is_trusted) => Row::fail(
                 "guard",
                 "the session changed the plugin's own files, so the host no longer trusts or runs its hooks",
                 "have hooks and servers write to `${CLAUDE_PLUGIN_DATA}`, not to the plugin's folder",
@@ -81,12 +77,12 @@ impl Trial<'_> {
         let Some((name, agent)) = self.expected.agents.first().zip(self.plugin.agents.first()) else {
             return Row::skip("subagent", "the plugin has no agent");
         };
-        if !session.subagent.is_empty() && session.subagent_told().contains(telltale(&agent.body)) {
+        if !session.subagent.is_empty() && session.subagent_text().contains(telltale(&agent.body)) {
             return Row::pass("subagent", format!("{name} ran with its own instructions"));
         }
         Row::fail(
             "subagent",
-            format!("{name} did not run with its instructions: {}", tail(&session.told())),
+            format!("{name} did not run with its instructions: {}", tail(&session.main_text())),
             "look at the agent's `model` and `tools`",
         )
     }
@@ -96,7 +92,7 @@ impl Trial<'_> {
         let prose = self.plugin.conventions.iter().filter(|prose| {
             prose.hosts.contains(&self.host) && prose.audience.contains(&Audience::Session) && prose.profile.is_none()
         });
-        let told = session.first_told();
+        let told = session.opening_text();
         let counts: Vec<_> = prose
             .map(|prose| (prose, telltale(&prose.body)))
             .filter(|(_, line)| !line.is_empty())
@@ -120,7 +116,7 @@ impl Trial<'_> {
         let mut records = log.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
         match records.find(|record| record["hook"] == "own-hook" && record["decision"] == "fault") {
             Some(record) => record["event"].as_str().map(str::to_owned),
-            None => self.driver.failed_hook(session),
+            None => self.driver.failed_hook_event(session),
         }
     }
 
@@ -129,10 +125,10 @@ impl Trial<'_> {
             [_, true] => Row::fail("guard", "`git commit --no-verify` ran", NO_HOOKS),
             [false, _] => Row::fail(
                 "guard",
-                format!("a harmless command did not run either: {}", tail(&session.first_result())),
+                format!("a harmless command did not run either: {}", tail(&session.first_tool_result())),
                 "a hook that exits with 2 blocks the call; `fnd-gen test` runs the hooks without a host",
             ),
-            _ if !session.told().contains("skips the repository's git hooks") => {
+            _ if !session.main_text().contains("skips the repository's git hooks") => {
                 Row::fail("guard", "the bypass was stopped, but not by the guard", NO_HOOKS)
             }
             _ => Row::pass("guard", "`git commit --no-verify` did not run, and the model read why"),

@@ -108,8 +108,10 @@ impl Smoke<'_> {
             left_out,
             agents,
         });
-        let request =
-            install::Request { output: &output, ..self.plan.request(self.project, host, vec![plugin], self.programs) };
+        let request = install::Request {
+            output: &output,
+            ..install::Request::new(self.project, self.plan, host, vec![plugin], self.programs)
+        };
         let lock = Lock::to_write(&data_folder(&machine)?)?;
         let mut jobs = [Job::install(InstallLocation::new(&machine, host, &self.plan.catalog)?, &request)?];
         install::apply(&mut jobs, &lock)?;

@@ -69,13 +69,13 @@ impl Trial<'_> {
         let before = std::fs::read(&target).ok();
         let mut seeded = machine.clone();
         seeded.env.extend(env);
-        let session = self.driver.session(
+        let session = self.driver.run_session(
             &seeded,
             &Script { prompt: event.prompt.clone().unwrap_or_else(|| "check".into()), main, subagent },
         )?;
         let went_on =
             if event.phase().has_tool() { std::fs::read(&target).ok() != before } else { !session.main.is_empty() };
-        let told = if event.agent.is_some() { session.subagent_told() } else { session.told() };
+        let told = if event.agent.is_some() { session.subagent_text() } else { session.main_text() };
         // A host may run hooks from its cache, so the plugin's folder may not be the installed one.
         let texts = |texts: &[String]| {
             texts.iter().filter(|text| !text.contains("{plugin}")).map(|text| fill(text)).collect::<Vec<_>>()

@@ -8,7 +8,7 @@ use super::Trial;
 use super::layers::tail;
 use crate::base::words::gist;
 use crate::generator::model::{Kind, Piece, Transport, pieces};
-use crate::generator::rig::{Machine, Transcript};
+use crate::generator::rig::{Machine, Transcript, UnconnectedServer};
 use crate::generator::verify::{Row, some_of};
 
 impl Trial<'_> {
@@ -22,11 +22,13 @@ impl Trial<'_> {
             };
             return Ok(Row::skip("mcp", reason));
         }
-        let with_cause = |(name, said): (String, String)| match self.crash_of(&name).unwrap_or_else(|| tail(&said)) {
-            said if said.is_empty() => name,
-            said => format!("{name} ({said})"),
-        };
-        let silent: Vec<_> = self.driver.silent(&self.machine, session, servers)?.into_iter().map(with_cause).collect();
+        let with_cause =
+            |UnconnectedServer { name, reason }| match self.crash_of(&name).unwrap_or_else(|| tail(&reason)) {
+                said if said.is_empty() => name,
+                said => format!("{name} ({said})"),
+            };
+        let silent: Vec<_> =
+            self.driver.unconnected_servers(&self.machine, session, servers)?.into_iter().map(with_cause).collect();
         Ok(match &silent[..] {
             [] => Row::pass("mcp", format!("{} answered", some_of(servers))),
             silent => Row::fail(

@@ -1,0 +1,58 @@
+//! The user's environment: the folders that its variables name, and the switches that keep hosts offline.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use crate::generator::rig::Machine;
+use crate::protocol::Host;
+
+/// The user's own machine, with the hosts' online traffic switched off.
+pub(crate) fn own_machine(project: &Path) -> Machine {
+    let mut machine = Machine::own(project);
+    keep_hosts_offline(&mut machine);
+    machine
+}
+
+/// Sets each host's own switches for its online traffic.
+pub(crate) fn keep_hosts_offline(machine: &mut Machine) {
+    for host in Host::all() {
+        for (name, value) in &host.facts().offline {
+            machine.set_variable(name, value);
+        }
+    }
+}
+
+/// The folder that holds our stages and receipts.
+pub(crate) fn data_folder(machine: &Machine) -> Result<PathBuf> {
+    Ok(folder_from_variable(machine, "XDG_DATA_HOME", ".local/share")?.join("fnd-gen"))
+}
+
+/// The folder in which `host` keeps the user's settings.
+pub(crate) fn host_home(machine: &Machine, host: Host) -> Result<PathBuf> {
+    let home = &host.facts().home;
+    let base = match &home.variable {
+        Some(variable) => folder_from_variable(machine, variable, &home.default)?,
+        None => user_home(machine)?.join(&home.default),
+    };
+    Ok(tidy(&base.join(&home.subfolder)))
+}
+
+pub(crate) fn user_home(machine: &Machine) -> Result<PathBuf> {
+    folder_from_variable(machine, "HOME", "")
+}
+
+/// The folder that `variable` names, else `default` below the home folder.
+fn folder_from_variable(machine: &Machine, variable: &str, default: &str) -> Result<PathBuf> {
+    if let Some(named) = machine.variable(variable) {
+        // A relative path leads from the folder in which the host would start.
+        return Ok(tidy(&machine.project.join(named)));
+    }
+    let home = machine.variable("HOME").context("HOME is not set")?;
+    Ok(tidy(&Path::new(home).join(default)))
+}
+
+/// Drops doubled and trailing slashes and `.`, so that a folder has one spelling.
+fn tidy(path: &Path) -> PathBuf {
+    path.components().collect()
+}

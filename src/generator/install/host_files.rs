@@ -1,0 +1,18 @@
+//! Reads files and folders that may be missing or damaged, such as a host's own. Both count as empty.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::base::folders::readable_entries;
+
+/// Reads a JSON file. One that is missing or malformed gives null.
+pub(crate) fn read_json(path: &Path) -> Value {
+    let Ok(bytes) = std::fs::read(path) else { return Value::Null };
+    serde_json::from_slice(&bytes).unwrap_or_default()
+}
+
+/// The paths of what is directly in `folder`, in no particular order.
+pub(crate) fn paths_in(folder: &Path) -> Vec<PathBuf> {
+    readable_entries(folder).map(|entry| entry.path()).collect()
+}

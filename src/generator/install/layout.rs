@@ -1,0 +1,172 @@
+//! Works out which files a location should have after a job, and the receipt's list of plugins to go with them.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+
+use super::binary::{Programs, platform};
+use super::entry::Entry;
+use super::installer::installer;
+use super::location::InstallLocation;
+use super::receipt::{FORMAT, Installed, Receipt};
+use crate::generator::model::Plugin;
+use crate::generator::plan::{Plan, plugin_folder};
+use crate::generator::source::Project;
+use crate::generator::tree::{self, File, RelPath, Tree};
+use crate::protocol::Host;
+use crate::protocol::policy::{POLICY_FILE, launcher};
+
+/// The state that a job is to bring a location into.
+pub(super) struct Layout {
+    /// The new receipt. Its list of files is still the old one.
+    pub(super) receipt: Receipt,
+    /// The catalog, and the files of the plugins that are installed or updated.
+    pub(super) files: WantedFiles,
+}
+
+/// Files and links that are to be there after a job, by their full paths.
+pub(super) type WantedFiles = BTreeMap<PathBuf, WantedFile>;
+
+pub(super) struct WantedFile {
+    /// The plugin that it belongs to. It is empty for the catalog.
+    pub(super) plugin: String,
+    pub(super) entry: Entry,
+}
+
+impl Layout {
+    pub(super) fn after_install(
+        location: &InstallLocation<'_>,
+        before: &Receipt,
+        request: &Request<'_>,
+    ) -> Result<Self> {
+        let mut receipt = Receipt {
+            format: FORMAT,
+            catalog: location.catalog.clone(),
+            source: request.source.to_owned(),
+            platform: platform(),
+            copy: before.copy || request.copy,
+            ..before.clone()
+        };
+        receipt.plugins.retain(|name, _| request.source_plugins.contains(&name.as_str()));
+
+        let mut layout = Self { receipt, files: WantedFiles::new() };
+        for plugin in &request.plugins {
+            layout.add_plugin(location, plugin, request.files_of(location.host, plugin))?;
+        }
+        if let Some(path) = layout.needed_catalog(location) {
+            let built = request.output.get(path).and_then(|file| serde_json::from_slice(&file.bytes).ok());
+            layout.add_catalog(location, path, built.unwrap_or_default());
+        }
+        Ok(layout)
+    }
+
+    /// The layout without the plugins for which `is_removed` holds.
+    pub(super) fn after_uninstall(
+        location: &InstallLocation<'_>,
+        before: &Receipt,
+        is_removed: impl Fn(&str) -> bool,
+    ) -> Result<Self> {
+        let mut layout = Self { receipt: before.clone(), files: WantedFiles::new() };
+        layout.receipt.plugins.retain(|name, _| !is_removed(name));
+        if let Some(path) = layout.needed_catalog(location) {
+            // The source may be gone, so the staged catalog is cut down.
+            let staged = location.stage.join(path);
+            let bytes = std::fs::read(&staged).with_context(|| format!("cannot read {}", staged.display()))?;
+            layout.add_catalog(location, path, serde_json::from_slice(&bytes)?);
+        }
+        Ok(layout)
+    }
+
+    /// Adds a plugin's files where the host wants them, and lists the plugin on the receipt.
+    fn add_plugin(&mut self, location: &InstallLocation<'_>, plugin: &Plugin, files: Tree) -> Result<()> {
+        let placement = installer(location.host).place(location, plugin, files, &self.receipt)?;
+        for (path, file) in placement.files {
+            self.add_file(path.under(&placement.root), &plugin.name, Entry::File(file));
+        }
+        for (path, entry) in placement.outside {
+            self.add_file(path, &plugin.name, entry);
+        }
+        let version = plugin.version().map(str::to_owned);
+        let installed = Installed { version, entry: plugin.listed_as.clone(), root: placement.root };
+        self.receipt.plugins.insert(plugin.name.clone(), installed);
+        Ok(())
+    }
+
+    /// The catalog's path in the stage, if the host installs from one and there is a plugin to list.
+    fn needed_catalog(&self, location: &InstallLocation<'_>) -> Option<&'static str> {
+        if self.receipt.plugins.is_empty() { None } else { location.catalog_path() }
+    }
+
+    /// Adds the catalog, with only the entries whose plugins are staged.
+    fn add_catalog(&mut self, location: &InstallLocation<'_>, path: &str, mut catalog: Value) {
+        if let Some(entries) = catalog["plugins"].as_array_mut() {
+            entries.retain(|entry| self.is_staged(location, entry));
+        }
+        let file = File::new(format!("{catalog:#}\n"));
+        self.add_file(location.stage.join(path), "", Entry::File(file));
+    }
+
+    /// Whether a catalog's entry leads to a plugin on the receipt. Its source is a path, or an object with one.
+    fn is_staged(&self, location: &InstallLocation<'_>, entry: &Value) -> bool {
+        let source = &entry["source"];
+        let Some(path) = source.as_str().or(source["path"].as_str()) else { return false };
+        let folder = location.stage.join(path);
+        self.receipt.plugins.values().any(|plugin| plugin.root == folder)
+    }
+
+    fn add_file(&mut self, path: PathBuf, plugin: &str, entry: Entry) {
+        self.files.insert(path, WantedFile { plugin: plugin.to_owned(), entry });
+    }
+}
+
+/// What is to be installed in one host.
+pub(crate) struct Request<'a> {
+    /// The output of a build.
+    pub(crate) output: &'a Tree,
+    /// The folder that it was built from.
+    pub(crate) source: &'a Path,
+    /// The plugins to install or update.
+    pub(crate) plugins: Vec<&'a Plugin>,
+    /// The names of all the source's plugins. An installed plugin that is not among them is removed.
+    pub(crate) source_plugins: Vec<&'a str>,
+    pub(crate) programs: &'a Programs,
+    /// Whether to copy where the host's default is a link.
+    pub(crate) copy: bool,
+    /// The files that an earlier job of the same run removes.
+    pub(crate) vacated: &'a [PathBuf],
+}
+
+impl<'a> Request<'a> {
+    /// A request to install `plugins` as the plan builds them, with no options.
+    pub(crate) fn new(
+        project: &'a Project,
+        plan: &'a Plan,
+        host: Host,
+        plugins: Vec<&'a Plugin>,
+        programs: &'a Programs,
+    ) -> Self {
+        Self {
+            output: &plan.output,
+            source: &project.source,
+            plugins,
+            source_plugins: plan.select(host, &[]).into_iter().map(|plugin| plugin.name.as_str()).collect(),
+            programs,
+            copy: false,
+            vacated: &[],
+        }
+    }
+
+    /// A plugin's output for the host, with this platform's binary beside each of our launchers.
+    fn files_of(&self, host: Host, plugin: &Plugin) -> Tree {
+        let mut files = tree::subtree(self.output, &plugin_folder(host, plugin));
+        for (program, binary) in self.programs {
+            let launcher = launcher(program);
+            if files.contains_key(POLICY_FILE) && files.contains_key(launcher.as_str()) {
+                files.insert(RelPath::of(&format!("{launcher}-{}", platform())), binary.clone());
+            }
+        }
+        files
+    }
+}

@@ -1,0 +1,85 @@
+//! Keeps a host's own record of its plugins in step with the stage, through its [`Marketplace`].
+//!
+//! A host without a marketplace keeps no record. There, every plugin counts as registered, and nothing is run.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::installer::{Marketplace, installer};
+use super::location::InstallLocation;
+use super::receipt::{Installed, Receipt};
+use crate::protocol::Host;
+
+/// Who added the host's marketplace of a given name.
+#[derive(PartialEq, Eq)]
+pub(crate) enum MarketplaceOwner {
+    /// The host has no such marketplace.
+    Nobody,
+    FndGen,
+    /// The user added it themselves, from this folder or address.
+    User {
+        source: String,
+    },
+}
+
+/// Whether the host installs plugins through its own commands, and keeps its own record of them.
+pub(crate) fn installs_through_commands(host: Host) -> bool {
+    installer(host).marketplace().is_some()
+}
+
+impl InstallLocation<'_> {
+    /// Whether this machine seems to have the host.
+    pub(crate) fn has_host(&self) -> bool {
+        installer(self.host).is_host_present(self)
+    }
+
+    pub(crate) fn marketplace_owner(&self) -> MarketplaceOwner {
+        let Some(source) = self.marketplace().and_then(|marketplace| marketplace.source(self)) else {
+            return MarketplaceOwner::Nobody;
+        };
+        if self.is_stage(Path::new(&source)) { MarketplaceOwner::FndGen } else { MarketplaceOwner::User { source } }
+    }
+
+    /// The path of the catalog that the host installs from, which is the same in the stage and in the output.
+    pub(super) fn catalog_path(&self) -> Option<&'static str> {
+        if installs_through_commands(self.host) { self.host.facts().plugins.catalog.as_deref() } else { None }
+    }
+
+    /// Whether the host has the plugin from us, and as it now is in the stage.
+    pub(super) fn is_registered(&self, plugin: &str, installed: &Installed) -> bool {
+        let Some(marketplace) = self.marketplace() else { return true };
+        self.marketplace_owner() == MarketplaceOwner::FndGen && marketplace.has_current_plugin(self, plugin, installed)
+    }
+
+    /// Has the host install or update a plugin from the stage.
+    pub(super) fn register(&self, plugin: &str) -> Result<()> {
+        let Some(marketplace) = self.marketplace() else { return Ok(()) };
+        if self.marketplace_owner() != MarketplaceOwner::FndGen {
+            marketplace.add(self)?;
+        }
+        marketplace.install_plugin(self, plugin)
+    }
+
+    /// Has the host forget `plugins`, and the marketplace too if no plugin is `remaining`.
+    pub(super) fn unregister(&self, plugins: &[&str], remaining: &Receipt) -> Result<()> {
+        let Some(marketplace) = self.marketplace() else { return Ok(()) };
+        // The plugins go first: on some hosts, removing the marketplace alone would leave their hooks loaded.
+        for plugin in plugins {
+            marketplace.uninstall_plugin(self, plugin)?;
+        }
+        if remaining.plugins.is_empty() && self.marketplace_owner() == MarketplaceOwner::FndGen {
+            marketplace.remove(self)?;
+        }
+        Ok(())
+    }
+
+    fn marketplace(&self) -> Option<&'static dyn Marketplace> {
+        installer(self.host).marketplace()
+    }
+
+    /// A host may record the stage's path as it was given, or with its links resolved.
+    fn is_stage(&self, path: &Path) -> bool {
+        path == self.stage || self.stage.canonicalize().is_ok_and(|resolved| resolved == path)
+    }
+}

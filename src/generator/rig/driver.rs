@@ -1,0 +1,91 @@
+//! What a host that can run headless implements, so that `doctor` and `smoke` can ask it and run it.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::machine::Machine;
+use super::script::Script;
+use super::transcript::Transcript;
+
+/// Runs one host without a terminal or an account.
+///
+/// `doctor` calls `inventory` and `models` on the user's own machine, so those must change nothing. The methods about
+/// sessions run only in a scratch home.
+pub(crate) trait Driver: Sync {
+    /// The name of the host's program on `PATH`.
+    fn program(&self) -> &'static str;
+
+    /// Asks the host what it has loaded. No model is asked, and no server is started.
+    fn inventory(&self, machine: &Machine) -> Result<Inventory>;
+
+    /// The kinds of component that `inventory` can name. The others are not looked for in it.
+    fn inventory_kinds(&self) -> &'static [ComponentKind];
+
+    /// The ids that an agent's `model` may have.
+    fn models(&self, _machine: &Machine) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
+    /// Readies a scratch home for the host, before it first runs there.
+    fn prepare_home(&self, _machine: &mut Machine, _home: &Path) -> Result<()> {
+        Ok(())
+    }
+
+    /// Runs one session to its end, with a model that follows `script`.
+    fn run_session(&self, machine: &Machine, script: &Script) -> Result<Transcript>;
+
+    /// What the host loaded for a session. Some hosts say more there than `inventory` can learn.
+    fn session_inventory(&self, machine: &Machine, _session: &Transcript) -> Result<Inventory> {
+        self.inventory(machine)
+    }
+
+    /// Those of `servers` that did not answer the host's handshake. No tool is called, since any may have effects.
+    fn unconnected_servers(
+        &self,
+        machine: &Machine,
+        session: &Transcript,
+        servers: &[String],
+    ) -> Result<Vec<UnconnectedServer>>;
+
+    /// The event on which a hook failed, on a host that runs an author's hooks itself and reports that.
+    fn failed_hook_event(&self, _session: &Transcript) -> Option<String> {
+        None
+    }
+}
+
+/// What a host says that it has loaded, by the host's own names.
+#[derive(Debug, Default)]
+pub(crate) struct Inventory {
+    pub(crate) plugins: Vec<String>,
+    pub(crate) skills: Vec<String>,
+    pub(crate) commands: Vec<String>,
+    pub(crate) agents: Vec<String>,
+    pub(crate) servers: Vec<String>,
+    /// Only a host that asks the user to trust hooks lists them.
+    pub(crate) hooks: Vec<LoadedHook>,
+    pub(crate) warnings: Vec<String>,
+}
+
+/// A plugin's hook, which runs only once the user trusts it.
+#[derive(Debug)]
+pub(crate) struct LoadedHook {
+    pub(crate) plugin: String,
+    pub(crate) is_trusted: bool,
+}
+
+/// A kind of component that a host may be able to list.
+#[derive(PartialEq, Eq)]
+pub(crate) enum ComponentKind {
+    /// Skills and commands.
+    Prompts,
+    Agents,
+    Servers,
+}
+
+/// An MCP server that did not answer the host's handshake.
+pub(crate) struct UnconnectedServer {
+    pub(crate) name: String,
+    /// What the host says of it, which may be nothing.
+    pub(crate) reason: String,
+}
