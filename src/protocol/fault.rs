@@ -31,3 +31,6 @@ impl HookFault {
         }
     }
 }
+
+/// The words in which `git-guard` says why it refuses a bypass. `fnd-gen smoke` checks that they reach the model.
+pub(crate) const BYPASS_REASON: &str = "skips the repository's git hooks";

@@ -22,6 +22,7 @@ mod scorecard;
 mod scratch_guard;
 mod secret_guard;
 mod session_title;
+mod shell_guard;
 mod skill_index;
 mod spill_access;
 pub(super) mod stop;
@@ -30,8 +31,8 @@ use anyhow::Result;
 
 pub(super) use mcp_slim::overflow_file;
 
+use self::shell_guard::judge_shell;
 use super::call::Call;
-use crate::analysis::shell::Script;
 use crate::protocol::policy::Builtin;
 use crate::protocol::reply::Reply;
 
@@ -60,16 +61,5 @@ pub(super) fn run(hook: Builtin, call: &Call<'_>) -> Result<Reply> {
         Builtin::Scorecard => scorecard::run(call),
         Builtin::SpillAccess => Ok(spill_access::run(call)),
         Builtin::ReaderCompression => Ok(reader_compression::run(call)),
-    }
-}
-
-/// A guard's reply to a shell call. What cannot be analysed is for the person to judge.
-fn judge_shell(call: &Call<'_>, judge: impl FnOnce(&Script) -> Option<Reply>) -> Reply {
-    match call.script() {
-        None => Reply::default(),
-        Some(Ok(script)) => judge(script).unwrap_or_default(),
-        Some(Err(cause)) => {
-            Reply::ask(format!("The guards cannot check this command: {cause}. Split it into smaller commands."))
-        }
     }
 }
