@@ -108,7 +108,7 @@ impl<'a> Output<'a> {
     pub(crate) fn standard_skill(&self, prompt: &'a Prompt, name: &'a str) -> StandardSkill<'a> {
         StandardSkill {
             name,
-            description: self.rename(&prompt.description),
+            description: self.with_host_names(&prompt.description),
             license: prompt.fields.get("license").and_then(Value::as_str),
             compatibility: prompt.fields.get("compatibility").and_then(Value::as_str),
             metadata: prompt.fields.get("metadata").and_then(Value::as_object).map(with_text_values),

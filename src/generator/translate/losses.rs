@@ -1,11 +1,150 @@
 //! Losses that several hosts have in common.
+//!
+//! The `lose_*` methods report every Claude Code feature that a component uses, except those in `translated_keys`: the
+//! keys for which the calling translator has found a counterpart on its host. So a feature that a translator overlooks
+//! is reported, and never dropped in silence. Below them are the reasons, of which a translator may use the public ones
+//! with [`Output::lose`].
 
 use std::sync::LazyLock;
 
+use serde_json::Value;
+
 use super::output::{LossReason, Output};
-use crate::generator::model::{Agent, Kind, LossKind, MANIFEST, Prompt};
+use crate::generator::model::{Agent, CATALOG, Catalog, Kind, Loss, LossKind, MANIFEST, Prompt};
 use crate::generator::tree::{self, RelPath};
 use crate::protocol::Host;
+
+/// The frontmatter keys of a skill or a command that a host may lack, each with the reason that is then given.
+const PROMPT_KEYS: [(&str, &LossReason); 9] = [
+    ("allowed-tools", &ALLOWED_TOOLS),
+    ("disallowed-tools", &DISALLOWED_TOOLS),
+    ("hooks", &SKILL_HOOKS),
+    ("model", &FIELD),
+    ("effort", &FIELD),
+    ("context", &FIELD),
+    ("agent", &FIELD),
+    ("paths", &FIELD),
+    ("shell", &FIELD),
+];
+
+/// The frontmatter keys of an agent that a host may lack.
+const AGENT_KEYS: [&str; 7] =
+    ["maxTurns", "memory", "background", "isolation", "omitClaudeMd", "initialPrompt", "mcpServers"];
+
+/// The parts of a plugin that a host may lack.
+const PLUGIN_PARTS: [PluginPart; 9] = [
+    PluginPart { manifest_key: "lspServers", default_path: Some(".lsp.json") },
+    PluginPart { manifest_key: "outputStyles", default_path: Some("output-styles") },
+    PluginPart { manifest_key: "workflows", default_path: Some("workflows") },
+    PluginPart { manifest_key: "settings", default_path: Some("settings.json") },
+    PluginPart { manifest_key: "monitors", default_path: Some("monitors/monitors.json") },
+    PluginPart { manifest_key: "channels", default_path: None },
+    PluginPart { manifest_key: "dependencies", default_path: None },
+    PluginPart { manifest_key: "experimental", default_path: None },
+    PluginPart { manifest_key: "defaultEnabled", default_path: None },
+];
+
+/// A kind of component, or a setting, that a plugin's manifest can declare.
+struct PluginPart {
+    manifest_key: &'static str,
+    /// The file or folder that Claude Code loads even without the key.
+    default_path: Option<&'static str>,
+}
+
+impl Output<'_> {
+    /// Records a loss for each frontmatter key of a skill or a command that is not among `translated_keys`, and for
+    /// each file below a skill that the host may mistake for another.
+    pub(crate) fn lose_prompt_fields(&mut self, prompt: &Prompt, translated_keys: &[&str]) {
+        for (key, reason) in PROMPT_KEYS {
+            let is_set = prompt.fields.get(key).is_some_and(|value| !value.is_null() && value != "inherit");
+            if is_set && !translated_keys.contains(&key) {
+                self.lose(reason, &prompt.path, key);
+            }
+        }
+        if prompt.kind == Kind::Skill {
+            self.lose_nested_skills(prompt);
+        }
+    }
+
+    /// Records a loss for each frontmatter key of an agent that is not among `translated_keys`. Its tool lists, model,
+    /// effort and colour are left to the translator.
+    pub(crate) fn lose_agent_fields(&mut self, agent: &Agent, translated_keys: &[&str]) {
+        for key in AGENT_KEYS {
+            if agent.fields.contains_key(key) && !translated_keys.contains(&key) {
+                self.lose(&FIELD, &agent.path, key);
+            }
+        }
+    }
+
+    /// Records a loss for each part of the plugin beyond its skills, commands, agents, hooks and MCP servers.
+    /// `translated_keys` may hold the manifest keys of `PLUGIN_PARTS`, and `bin` for that folder.
+    pub(crate) fn lose_plugin_parts(&mut self, translated_keys: &[&str]) {
+        let plugin = self.plugin;
+        for part in &PLUGIN_PARTS {
+            if !translated_keys.contains(&part.manifest_key) {
+                self.lose_part_if_used(part);
+            }
+        }
+        let bin = RelPath::of("bin");
+        if tree::is_folder(&plugin.files, &bin) && !translated_keys.contains(&"bin") {
+            self.lose(&BIN, &bin, "");
+        }
+        self.lose_user_config();
+        if !self.host.facts().plugins.loads_rules {
+            for rule in &plugin.rules {
+                self.lose(&RULE, rule, "");
+            }
+        }
+        for bundle in &plugin.bundles {
+            self.lose(&COMPONENT, bundle, "mcpServers");
+        }
+        for file in &plugin.hooks.modules {
+            self.lose(&MODULES, file, "modules");
+        }
+    }
+
+    /// Records a loss for each `SKILL.md` below the skill's folder that Claude Code does not take for a skill.
+    fn lose_nested_skills(&mut self, skill: &Prompt) {
+        let plugin = self.plugin;
+        for (path, ..) in tree::below(&plugin.files, &skill.path.parent()) {
+            if path.name() == "SKILL.md" && !plugin.prompts.iter().any(|prompt| prompt.path == *path) {
+                self.lose(&NESTED_SKILL, path, "");
+            }
+        }
+    }
+
+    fn lose_part_if_used(&mut self, part: &PluginPart) {
+        // `true`, as in `defaultEnabled`, asks for nothing that a host would not do anyway.
+        let is_declared = self.plugin.fields.get(part.manifest_key).is_some_and(|value| *value != true);
+        if is_declared {
+            self.lose(&COMPONENT, &RelPath::of(MANIFEST), part.manifest_key);
+        } else if let Some(path) = part.default_path.map(RelPath::of)
+            && tree::exists(&self.plugin.files, &path)
+        {
+            self.lose(&COMPONENT, &path, "");
+        }
+    }
+
+    /// Records a loss for each `userConfig` option, which names the variable that stands in for it.
+    fn lose_user_config(&mut self) {
+        let plugin = self.plugin;
+        let Some(Value::Object(options)) = plugin.fields.get("userConfig") else { return };
+        let manifest = RelPath::of(MANIFEST);
+        for key in options.keys() {
+            self.lose(&USER_CONFIG, &manifest, &format!("userConfig.{key} as {}", plugin.option_variable(key)));
+        }
+    }
+}
+
+/// A loss for each remote entry of the catalog. Only the native host can follow those.
+pub(crate) fn catalog_losses(host: Host, catalog: &Catalog) -> Vec<Loss> {
+    if host.is_native() {
+        return Vec::new();
+    }
+    let remote_entries = catalog.entry_fields().filter(|(_, local_name)| local_name.is_none());
+    let names = remote_entries.filter_map(|(entry, _)| entry.get("name")?.as_str());
+    names.map(|name| REMOTE_PLUGIN.loss(host, name, CATALOG, "source")).collect()
+}
 
 pub(crate) const MODEL: LossReason = LossReason {
     kind: LossKind::Model,
@@ -34,7 +173,8 @@ pub(crate) const WEBSOCKET: LossReason = LossReason {
 };
 pub(crate) const PORTABLE_MANIFEST: LossReason = LossReason {
     kind: LossKind::File,
-    effect: "This Agent Plugins manifest is left out: a host would prefer it and ignore the generated hooks and servers.",
+    effect: "This Agent Plugins manifest is left out: a host would prefer it and ignore the generated hooks and \
+        servers.",
     remedy: "`exclude` the file.",
 };
 pub(crate) const NAMED_FILE: LossReason = LossReason {
@@ -52,9 +192,11 @@ pub(crate) const ALWAYS_USER_INVOCABLE: LossReason = LossReason {
     effect: "A person can invoke it by name, though it is meant for the model alone.",
     remedy: "Say in its text that it is background knowledge.",
 };
+
 const ALLOWED_TOOLS: LossReason = LossReason {
     kind: LossKind::AllowedTools,
-    effect: "The tools are not pre-approved: the host's own permission rules apply. No wider grant stands in for them.",
+    effect: "The tools are not pre-approved: the host's own permission rules apply. No wider grant stands in for \
+        them.",
     remedy: "Approve the tools when asked, or allow them in the host's own settings.",
 };
 const DISALLOWED_TOOLS: LossReason = LossReason {
@@ -67,7 +209,7 @@ const FIELD: LossReason = LossReason {
     effect: "The host has no such setting, so it is dropped.",
     remedy: "Say it in the text, if it matters.",
 };
-const HOOKS: LossReason = LossReason {
+const SKILL_HOOKS: LossReason = LossReason {
     kind: LossKind::Hooks,
     effect: "A skill's own hooks run on Claude Code only.",
     remedy: "Move them to `hooks/hooks.json`.",
@@ -89,16 +231,17 @@ const BIN: LossReason = LossReason {
 };
 const USER_CONFIG: LossReason = LossReason {
     kind: LossKind::UserConfig,
-    effect: "The host does not ask for plugin options. Prose gets an option's default, and servers read the named variable.",
+    effect: "The host does not ask for plugin options. Prose gets an option's default, and servers read the named \
+        variable.",
     remedy: "Set the variable.",
 };
-static RULES_ARE_NOT_LOADED: LazyLock<String> = LazyLock::new(|| {
-    let loading = Host::all().filter(|host| host.facts().plugins.loads_rules);
-    format!("Only {} loads rules.", loading.map(Host::title).collect::<Vec<_>>().join(" or "))
+static WHO_LOADS_RULES: LazyLock<String> = LazyLock::new(|| {
+    let titles: Vec<_> = Host::all().filter(|host| host.facts().plugins.loads_rules).map(Host::title).collect();
+    format!("Only {} loads rules.", titles.join(" or "))
 });
 static RULE: LazyLock<LossReason> = LazyLock::new(|| LossReason {
     kind: LossKind::Component,
-    effect: &RULES_ARE_NOT_LOADED,
+    effect: &WHO_LOADS_RULES,
     remedy: "Move text that every host needs to `hooks/*.md`, with `inject: session`.",
 });
 const NESTED_SKILL: LossReason = LossReason {
@@ -107,81 +250,8 @@ const NESTED_SKILL: LossReason = LossReason {
     remedy: "Rename the file.",
 };
 
-const PROMPT_KEYS: [&str; 6] = ["model", "effort", "context", "agent", "paths", "shell"];
-const AGENT_KEYS: [&str; 7] =
-    ["maxTurns", "memory", "background", "isolation", "omitClaudeMd", "initialPrompt", "mcpServers"];
-/// Each manifest key, with the path that has the same effect.
-const COMPONENTS: [(&str, &str); 9] = [
-    ("lspServers", ".lsp.json"),
-    ("outputStyles", "output-styles"),
-    ("workflows", "workflows"),
-    ("settings", "settings.json"),
-    ("monitors", "monitors/monitors.json"),
-    ("channels", ""),
-    ("dependencies", ""),
-    ("experimental", ""),
-    ("defaultEnabled", ""),
-];
-
-/// In each of these, `carried` names what the host did translate.
-impl Output<'_> {
-    pub(crate) fn lose_prompt_fields(&mut self, prompt: &Prompt, carried: &[&str]) {
-        let special = [("allowed-tools", &ALLOWED_TOOLS), ("disallowed-tools", &DISALLOWED_TOOLS), ("hooks", &HOOKS)];
-        for (key, reason) in special.into_iter().chain(PROMPT_KEYS.map(|key| (key, &FIELD))) {
-            if prompt.fields.get(key).is_some_and(|value| !value.is_null() && value != "inherit")
-                && !carried.contains(&key)
-            {
-                self.lose(reason, &prompt.path, key);
-            }
-        }
-        if prompt.kind == Kind::Skill {
-            let files = tree::below(&self.plugin.files, &prompt.path.parent());
-            for (path, ..) in files.filter(|(path, ..)| path.name() == "SKILL.md") {
-                if !self.plugin.prompts.iter().any(|skill| skill.path == *path) {
-                    self.lose(&NESTED_SKILL, path, "");
-                }
-            }
-        }
-    }
-
-    pub(crate) fn lose_agent_fields(&mut self, agent: &Agent, carried: &[&str]) {
-        for key in AGENT_KEYS.iter().filter(|key| agent.fields.contains_key(**key) && !carried.contains(key)) {
-            self.lose(&FIELD, &agent.path, key);
-        }
-    }
-
-    pub(crate) fn lose_plugin_parts(&mut self, carried: &[&str]) {
-        let (plugin, manifest) = (self.plugin, RelPath::of(MANIFEST));
-        for (key, path) in COMPONENTS.into_iter().filter(|(key, _)| !carried.contains(key)) {
-            let path = RelPath::of(path);
-            if plugin.fields.get(key).is_some_and(|value| *value != true) {
-                self.lose(&COMPONENT, &manifest, key);
-            } else if !path.is_root() && tree::exists(&plugin.files, &path) {
-                self.lose(&COMPONENT, &path, "");
-            }
-        }
-        if tree::is_folder(&plugin.files, &RelPath::of("bin")) && !carried.contains(&"bin") {
-            self.lose(&BIN, &RelPath::of("bin"), "");
-        }
-        for key in plugin
-            .fields
-            .get("userConfig")
-            .and_then(|options| options.as_object())
-            .into_iter()
-            .flat_map(|options| options.keys())
-        {
-            self.lose(&USER_CONFIG, &manifest, &format!("userConfig.{key} as {}", plugin.option_variable(key)));
-        }
-        if !self.host.facts().plugins.loads_rules {
-            for rule in &plugin.rules {
-                self.lose(&RULE, rule, "");
-            }
-        }
-        for bundle in &plugin.bundles {
-            self.lose(&COMPONENT, bundle, "mcpServers");
-        }
-        for file in &plugin.hooks.modules {
-            self.lose(&MODULES, file, "modules");
-        }
-    }
-}
+const REMOTE_PLUGIN: LossReason = LossReason {
+    kind: LossKind::RemotePlugin,
+    effect: "The catalog entry points to another repository, whose files are not converted, so it is left out.",
+    remedy: "Build that repository with fnd-gen, or copy the plugin into this one.",
+};

@@ -90,12 +90,12 @@ impl<'a> Output<'a> {
 
     /// The host's name for one of this plugin's components.
     pub(crate) fn name(&self, kind: Kind, name: &str) -> &'a str {
-        self.names.of(kind, &self.plugin.name, name).map_or("", |named| &named.full)
+        self.names.get(kind, &self.plugin.name, name).map_or("", |component| &component.full)
     }
 
     /// The host's name for a component without the plugin's name. It is distinct within the plugin, and safe in a path.
     pub(crate) fn local_name(&self, kind: Kind, name: &str) -> &'a str {
-        self.names.of(kind, &self.plugin.name, name).map_or("", |named| &named.local)
+        self.names.get(kind, &self.plugin.name, name).map_or("", |component| &component.local)
     }
 
     /// Records that the host cannot do what `field` of the plugin's `file` asks for. An empty `field` means all of it.

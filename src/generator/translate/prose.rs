@@ -1,14 +1,16 @@
-//! Rewrites prose for a host. Only exact references to real components and Claude Code's
-//! documented placeholders change; what a host cannot fill in is explained in a note on top.
+//! Translates the text of a skill, a command, an agent or any other Markdown file for a host.
+//!
+//! Only two things change: exact references to real components, which `renaming` finds, and Claude Code's documented
+//! placeholders. What a host cannot fill in is explained to the model in a note on top of the text.
 
 use std::borrow::Cow;
-use std::ops::Range;
-
-use memchr::{memchr_iter, memmem};
+use std::collections::BTreeSet;
 
 use super::output::{LossReason, Output};
+use super::prompt_syntax::{has_placeholders, inline_shell_commands, takes_all_arguments, takes_positional_arguments};
 use crate::generator::model::{Agent, Kind, LossKind, Piece, Prompt, pieces};
 use crate::generator::tree::{File, RelPath};
+use crate::protocol::PLUGIN_ROOT;
 
 const SKILL_DIR: &str = "${CLAUDE_SKILL_DIR}";
 
@@ -23,23 +25,16 @@ const INLINE_SHELL: LossReason = LossReason {
     remedy: "Word the commands as steps.",
 };
 
-/// How a text reaches the plugin's files.
-#[derive(Clone, Copy)]
-pub(crate) enum Root<'a> {
-    /// By a path from this folder, which the host shows to the model.
-    From(&'a RelPath),
-    /// By the placeholder, which is filled in later.
-    Filled,
-}
-
-/// A rewritten text, and what it relies on.
+/// A translated text, and the notes that the model needs in order to read it.
 pub(crate) struct Prose {
     pub(crate) text: String,
     pub(crate) notes: Vec<String>,
+    /// Whether the text names the plugin's folder, or its skill's.
     pub(crate) uses_root: bool,
 }
 
 impl Prose {
+    /// The body of the host's file: the notes as a block quote, and then the text.
     pub(crate) fn into_body(self) -> String {
         if self.notes.is_empty() {
             return self.text;
@@ -49,89 +44,52 @@ impl Prose {
     }
 }
 
+/// How a translated text names the plugin's folder.
+#[derive(Clone, Copy)]
+pub(crate) enum PluginRoot<'a> {
+    /// By a path such as `../..` from this folder, which holds the text and which the host shows to the model.
+    RelativeTo(&'a RelPath),
+    /// By `${CLAUDE_PLUGIN_ROOT}`, which is filled in later.
+    Placeholder,
+}
+
 impl Output<'_> {
-    pub(crate) fn prose(&mut self, text: &str, file: &RelPath, root: Root<'_>) -> Prose {
-        let text = self.rename(text);
-        if !has_after_dollar(&text, &["{CLAUDE_", "{user_config."]) {
+    /// Gives `text` the host's names, and fills in its placeholders as far as possible. `file` is where it comes from.
+    pub(crate) fn translate_prose(&mut self, text: &str, file: &RelPath, root: PluginRoot<'_>) -> Prose {
+        let text = self.with_host_names(text);
+        if !has_placeholders(&text) {
             return Prose { text: text.into_owned(), notes: Vec::new(), uses_root: false };
         }
-        let mut prose = Prose { text: String::new(), notes: Vec::new(), uses_root: false };
-        let mut notes = std::collections::BTreeSet::new();
-        for (piece, spelling) in pieces(&text) {
-            let is_skill_dir = spelling == SKILL_DIR && file.name() == "SKILL.md";
-            prose.uses_root |= piece == Piece::Root || is_skill_dir;
-            let filled: Cow<'_, str> = match (piece, root) {
-                (Piece::Root, Root::From(folder)) => folder.way_up().into(),
-                (_, Root::From(folder)) if is_skill_dir => format!("{}/{folder}", folder.way_up()).into(),
-                (_, Root::Filled) if is_skill_dir => format!("${{CLAUDE_PLUGIN_ROOT}}/{}", file.parent()).into(),
-                (Piece::Data, _) => format!("$HOME/{}", self.plugin.data_folder()).into(),
-                // The host fills it in as it loads the text.
-                (Piece::Project, Root::Filled) if self.names.fills_placeholders() => spelling.into(),
-                (Piece::Project, _) => {
-                    notes.insert(format!(
-                        "`{spelling}` stands for the project's root folder. Write that path in its place."
-                    ));
-                    spelling.into()
-                }
-                (Piece::Option(key), _) => {
-                    let (variable, default) = (self.plugin.option_variable(key), self.plugin.option_default(key));
-                    if default.is_none() {
-                        notes.insert(format!(
-                            "`{spelling}` stands for the value of the environment variable `{variable}`."
-                        ));
-                    }
-                    default.map_or(spelling.into(), Cow::Owned)
-                }
-                (Piece::Variable { name: "CLAUDE_SESSION_ID", .. }, _) => {
-                    self.lose(&NO_SESSION_ID, file, spelling);
-                    spelling.into()
-                }
-                _ => spelling.into(),
-            };
-            prose.text.push_str(&filled);
-        }
-        if let (true, Root::From(folder)) = (prose.uses_root, root) {
-            let up = folder.way_up();
-            prose.notes.push(format!("Paths to the plugin's files, such as `{up}/...`, lead from the folder of this file. Make them absolute before you use them."));
-        }
-        prose.notes.extend(notes);
-        prose
+        let filler = PlaceholderFiller { out: self, file, root, uses_root: false, explanations: BTreeSet::new() };
+        filler.fill(&text)
     }
 
-    /// A skill or command for a host that fills in no arguments and runs no inline shell.
-    pub(crate) fn static_prompt(&mut self, prompt: &Prompt, root: Root<'_>) -> String {
-        let mut prose = self.prose(&prompt.body, &prompt.path, root);
-        let mut meanings = Vec::new();
-        if has_after_dollar(&prompt.body, &["ARGUMENTS"]) {
-            meanings.push("`$ARGUMENTS` stands for the text that the user gave with this request".to_owned());
+    /// The body of a skill or a command, for a host that fills in no arguments and runs no inline shell.
+    pub(crate) fn static_prompt_body(&mut self, prompt: &Prompt, root: PluginRoot<'_>) -> String {
+        let mut prose = self.translate_prose(&prompt.body, &prompt.path, root);
+        if let Some(note) = arguments_note(prompt) {
+            prose.notes.push(note);
         }
-        if takes_positions(prompt) {
-            meanings.push(
-                "`$0` stands for the user's first argument, if one was given, `$1` for the second, and so on"
-                    .to_owned(),
-            );
+        if let Some(hint) = &prompt.argument_hint {
+            prose.notes.push(format!("Arguments: {}", hint.replace('\n', " ")));
         }
-        meanings.extend(
-            prompt.arguments.iter().enumerate().map(|(at, name)| format!("`${name}` stands for argument {}", at + 1)),
-        );
-        if !meanings.is_empty() {
-            prose.notes.push(format!("{}.", meanings.join("; ")));
-        }
-        prose.notes.extend(prompt.argument_hint.as_ref().map(|hint| format!("Arguments: {}", hint.replace('\n', " "))));
-        if inline_shell(&prompt.body).next().is_some() {
-            self.ask_to_run_shell(&mut prose, &prompt.path);
+        if inline_shell_commands(&prompt.body).next().is_some() {
+            self.ask_model_to_run_shell(&mut prose, &prompt.path);
         }
         prose.into_body()
     }
 
-    pub(crate) fn ask_to_run_shell(&mut self, prose: &mut Prose, file: &RelPath) {
+    /// Adds a note that asks the model to run the inline shell commands of `file` itself, and records that as a loss.
+    pub(crate) fn ask_model_to_run_shell(&mut self, prose: &mut Prose, file: &RelPath) {
         self.lose(&INLINE_SHELL, file, "");
-        let note = "Where a step below relies on a command whose backticks are marked with an exclamation mark, run that command first.";
+        let note = "Where a step below relies on a command whose backticks are marked with an exclamation mark, run \
+            that command first.";
         prose.notes.push(note.to_owned());
     }
 
+    /// An agent's instructions, with a note that asks it to load the skills that Claude Code would load for it.
     pub(crate) fn agent_prose(&mut self, agent: &Agent) -> Prose {
-        let mut prose = self.prose(&agent.body, &agent.path, Root::Filled);
+        let mut prose = self.translate_prose(&agent.body, &agent.path, PluginRoot::Placeholder);
         let skills: Vec<_> =
             agent.skills.iter().map(|skill| self.names.resolve(Kind::Skill, &self.plugin.name, skill)).collect();
         if !skills.is_empty() {
@@ -140,103 +98,109 @@ impl Output<'_> {
         prose
     }
 
-    /// No host fills in a placeholder in a file that is merely read, so the root becomes a relative path.
+    /// Translates the rendered `*.md.hbs` files that are not components. No host fills in a placeholder in a file that
+    /// the model merely reads, so the plugin's folder becomes a relative path.
     pub(crate) fn rewrite_references(&mut self) {
         for path in &self.plugin.references {
             let Some(file) = self.plugin.files.get(path) else { continue };
-            let body = self.prose(&String::from_utf8_lossy(&file.bytes), path, Root::From(&path.parent())).into_body();
+            let text = String::from_utf8_lossy(&file.bytes);
+            let body = self.translate_prose(&text, path, PluginRoot::RelativeTo(&path.parent())).into_body();
             self.files.insert(path.clone(), File { executable: file.executable, ..File::new(body) });
         }
     }
+}
 
-    /// Replaces `/plugin:skill`, `plugin:agent` and `mcp__plugin_p_s__tool` with the host's names.
-    pub(crate) fn rename<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        let components = memchr_iter(b':', text.as_bytes()).filter_map(|colon| self.component_at(text, colon));
-        let searched = if self.names.has_servers() { text } else { "" };
-        let tools = memmem::find_iter(searched.as_bytes(), b"mcp__plugin_").filter_map(|start| {
-            let end = word_end(text, start, b"-_");
-            let (server, tool) = text[start + "mcp__".len()..end].split_once("__")?;
-            self.names.bundled_server(server)?;
-            Some((start..end, self.names.mcp_tool(server, tool)?))
-        });
-        splice(text, components.chain(tools).collect())
+/// The note that explains a prompt's placeholders for arguments, if it has any.
+fn arguments_note(prompt: &Prompt) -> Option<String> {
+    let mut meanings = Vec::new();
+    if takes_all_arguments(prompt) {
+        meanings.push("`$ARGUMENTS` stands for the text that the user gave with this request".to_owned());
+    }
+    if takes_positional_arguments(prompt) {
+        let meaning = "`$0` stands for the user's first argument, if one was given, `$1` for the second, and so on";
+        meanings.push(meaning.to_owned());
+    }
+    for (index, name) in prompt.arguments.iter().enumerate() {
+        meanings.push(format!("`${name}` stands for argument {}", index + 1));
+    }
+    if meanings.is_empty() { None } else { Some(format!("{}.", meanings.join("; "))) }
+}
+
+/// Fills in the placeholders of one text, and gathers the notes and losses on the way.
+struct PlaceholderFiller<'a, 'plugin> {
+    out: &'a mut Output<'plugin>,
+    file: &'a RelPath,
+    root: PluginRoot<'a>,
+    uses_root: bool,
+    /// One note for each placeholder that stays as written, however often it occurs.
+    explanations: BTreeSet<String>,
+}
+
+impl PlaceholderFiller<'_, '_> {
+    fn fill(mut self, text: &str) -> Prose {
+        let mut filled = String::new();
+        for (piece, spelling) in pieces(text) {
+            filled.push_str(&self.replacement(piece, spelling));
+        }
+        let mut notes = Vec::new();
+        if self.uses_root
+            && let PluginRoot::RelativeTo(folder) = self.root
+        {
+            notes.push(format!(
+                "Paths to the plugin's files, such as `{}/...`, lead from the folder of this file. Make them absolute \
+                 before you use them.",
+                folder.way_up()
+            ));
+        }
+        notes.extend(self.explanations);
+        Prose { text: filled, notes, uses_root: self.uses_root }
     }
 
-    fn component_at(&self, text: &str, colon: usize) -> Option<(Range<usize>, String)> {
-        let bytes = text.as_bytes();
-        bytes.get(colon + 1).filter(|next| next.is_ascii_alphanumeric() || !next.is_ascii())?;
-        let start = colon - bytes[..colon].iter().rev().take_while(|byte| is_word(**byte, b"-_.")).count();
-        let plugin = Some(&text[start..colon]).filter(|plugin| self.names.has_plugin(plugin))?;
-        let word = text
-            [colon + 1..(colon + 256..text.len()).find(|end| text.is_char_boundary(*end)).unwrap_or(text.len())]
-            .split(|c: char| !c.is_alphanumeric() && !"-_:.".contains(c))
-            .next()?;
-        let name = word.trim_end_matches([':', '-', '_', '.']);
-        let end = colon + 1 + name.len();
-        let before = |back: usize| start.checked_sub(back).map(|at| bytes[at]);
-        let find = |kinds: &[Kind]| kinds.iter().find_map(|kind| self.names.of(*kind, plugin, name));
-        match before(1) {
-            // Part of a path or an address.
-            Some(b'/') if before(2).is_some_and(|byte| is_word(byte, b"-_./")) => None,
-            Some(b'/') => {
-                Some((start - 1..end, format!("{}{}", self.names.sigil(), find(&[Kind::Command, Kind::Skill])?.full)))
+    /// What stands in the translation for one piece. A piece that cannot be filled in keeps its `spelling`.
+    fn replacement<'t>(&mut self, piece: Piece<'_>, spelling: &'t str) -> Cow<'t, str> {
+        if spelling == SKILL_DIR && self.file.name() == "SKILL.md" {
+            self.uses_root = true;
+            return self.skill_folder().into();
+        }
+        match piece {
+            Piece::Root => {
+                self.uses_root = true;
+                if let PluginRoot::RelativeTo(folder) = self.root {
+                    return folder.way_up().into();
+                }
             }
-            Some(b':') => None,
-            _ => Some((start..end, find(&[Kind::Agent, Kind::Skill, Kind::Command])?.full.clone())),
+            Piece::Data => return format!("$HOME/{}", self.out.plugin.data_folder()).into(),
+            Piece::Project => self.explain_project_folder(spelling),
+            Piece::Option(key) => match self.out.plugin.option_default(key) {
+                Some(default) => return default.into(),
+                None => self.explain_option(key, spelling),
+            },
+            Piece::Variable { name: "CLAUDE_SESSION_ID", .. } => self.out.lose(&NO_SESSION_ID, self.file, spelling),
+            Piece::Variable { .. } | Piece::Text(_) => {}
+        }
+        spelling.into()
+    }
+
+    /// The path of the skill's own folder, by way of the plugin's.
+    fn skill_folder(&self) -> String {
+        match self.root {
+            PluginRoot::RelativeTo(folder) => format!("{}/{folder}", folder.way_up()),
+            PluginRoot::Placeholder => format!("{PLUGIN_ROOT}/{}", self.file.parent()),
         }
     }
-}
 
-fn has_after_dollar(text: &str, words: &[&str]) -> bool {
-    memchr_iter(b'$', text.as_bytes()).any(|at| words.iter().any(|word| text[at + 1..].starts_with(word)))
-}
-
-fn is_word(byte: u8, punctuation: &[u8]) -> bool {
-    byte.is_ascii_alphanumeric() || punctuation.contains(&byte)
-}
-
-fn word_end(text: &str, from: usize, punctuation: &[u8]) -> usize {
-    // No name is longer, and the bound keeps one endless word linear.
-    from + text.as_bytes()[from..].iter().take(512).take_while(|byte| is_word(**byte, punctuation)).count()
-}
-
-/// Applies replacements; of two that overlap, the earlier wins.
-pub(crate) fn splice(text: &str, mut edits: Vec<(Range<usize>, String)>) -> Cow<'_, str> {
-    if edits.is_empty() {
-        return text.into();
-    }
-    edits.sort_by_key(|(range, _)| range.start);
-    let (mut result, mut done) = (String::with_capacity(text.len()), 0);
-    for (range, replacement) in edits {
-        if range.start >= done {
-            result.extend([&text[done..range.start], &replacement]);
-            done = range.end;
+    /// Adds a note on the project's folder, unless the host fills that in as it loads the text.
+    fn explain_project_folder(&mut self, spelling: &str) {
+        let host_fills_it_in = matches!(self.root, PluginRoot::Placeholder) && self.out.names.fills_placeholders();
+        if !host_fills_it_in {
+            let note = format!("`{spelling}` stands for the project's root folder. Write that path in its place.");
+            self.explanations.insert(note);
         }
     }
-    result.push_str(&text[done..]);
-    result.into()
-}
 
-/// The commands that Claude Code runs before it sends the text: `` !`command` `` at the start of a
-/// line or after white space, and code fences whose language is `!`.
-pub(crate) fn inline_shell(text: &str) -> impl Iterator<Item = &str> {
-    let after = move |opening: &'static str| {
-        let starts = memmem::find_iter(text.as_bytes(), opening)
-            .filter(|start| text[..*start].chars().next_back().is_none_or(char::is_whitespace));
-        starts.filter_map(move |start| Some(text[start + opening.len()..].split_once('`')?.0.trim()))
-    };
-    after("!`").chain(after("```!"))
-}
-
-/// Whether `$0` and `$1` are meant as arguments. In a skill that declares none they are prices, shell or SQL.
-pub(crate) fn takes_positions(prompt: &Prompt) -> bool {
-    let (body, declares) = (prompt.body.as_bytes(), prompt.argument_hint.is_some() || !prompt.arguments.is_empty());
-    memchr_iter(b'$', body).take(4096).any(|at| match &body[at + 1..] {
-        [b'0'..=b'9', b'.' | b',', b'0'..=b'9', ..] => false,
-        [digit @ b'0'..=b'9', rest @ ..] if rest.first().is_none_or(|next| !is_word(*next, b"_")) => {
-            let in_prose = || memmem::find_iter(&body[..at], "```").count().is_multiple_of(2);
-            declares || prompt.kind == Kind::Command || *digit == b'0' && in_prose()
-        }
-        rest => rest.starts_with(b"ARGUMENTS["),
-    })
+    fn explain_option(&mut self, key: &str, spelling: &str) {
+        let variable = self.out.plugin.option_variable(key);
+        let note = format!("`{spelling}` stands for the value of the environment variable `{variable}`.");
+        self.explanations.insert(note);
+    }
 }

@@ -11,37 +11,35 @@ use crate::generator::translate::view::present_members;
 use crate::generator::translate::wiring::{HookLimits, WiredHook};
 use crate::generator::tree::RelPath;
 
-const LIMITS: HookLimits = HookLimits { weaker: &[], limits: &[], start_risk: None };
-
 /// Adds the built-in hooks after the author's own, in the one file that Claude Code always loads.
 pub(super) fn write(out: &mut Output<'_>) {
-    let wires = out.wire(&LIMITS);
-    if wires.is_empty() {
+    let wired_hooks = out.wire_hooks(&HookLimits::NONE);
+    if wired_hooks.is_empty() {
         return;
     }
-    refuse_replacement_by_entry(out, &wires);
+    refuse_replacement_by_entry(out, &wired_hooks);
     let mut wiring = take_own_wiring(out);
-    for wire in wires {
+    for hook in wired_hooks {
         // Unbraced, the variable is the shell's to expand, and a path is never read as code.
-        let command = command(out, "$CLAUDE_PLUGIN_ROOT", &wire);
-        let event = event_named(&mut wiring.events, wire.event);
+        let command = command(out, "$CLAUDE_PLUGIN_ROOT", &hook);
+        let event = event_named(&mut wiring.events, hook.event);
         if event.own_groups.is_array() {
-            event.handlers.push(Handler { matcher: wire.matcher, command, timeout: wire.seconds });
+            event.handlers.push(Handler { matcher: hook.matcher, command, timeout: hook.timeout_seconds });
         }
     }
     out.write_file(HOOKS_FILE, &wiring);
 }
 
 /// A handler's shell command, which Codex CLI runs too. `root` is the host's variable for the plugin's folder.
-pub(in crate::hosts) fn command(out: &Output<'_>, root: &str, wire: &WiredHook) -> String {
-    format!("{} || {}", out.launch(root, wire), out.fallback(wire))
+pub(in crate::hosts) fn command(out: &Output<'_>, root: &str, hook: &WiredHook) -> String {
+    format!("{} || {}", out.launch_command(root, hook), out.fallback_command(hook))
 }
 
 /// A catalog entry's hooks replace the file's for their events, and the whole file if the plugin has no manifest.
-fn refuse_replacement_by_entry(out: &mut Output<'_>, wires: &[WiredHook]) {
+fn refuse_replacement_by_entry(out: &mut Output<'_>, wired_hooks: &[WiredHook]) {
     let entry_events = &out.plugin.hooks.entry_events;
     let replaces_all = !entry_events.is_empty() && stays_without_manifest(out.plugin);
-    let replaces_some = wires.iter().any(|wire| entry_events.contains(wire.event));
+    let replaces_some = wired_hooks.iter().any(|hook| entry_events.contains(hook.event));
     if replaces_all || replaces_some {
         let error =
             Diagnostic::error("hooks", "on Claude Code the catalog entry's hooks would replace the built-in ones")

@@ -3,7 +3,9 @@
 use super::views::{Event, Handler, Wiring};
 use crate::generator::model::LossKind;
 use crate::generator::translate::output::{LossReason, Output};
-use crate::generator::translate::wiring::{HookLimits, NO_ASK, NO_VETO, WiredHook};
+use crate::generator::translate::wiring::{
+    AuthorHookLimit, BuiltinLimit, CANNOT_ASK, CANNOT_STOP_COMPACTION, HookLimits, WiredHook,
+};
 use crate::hosts::claude::translate::hooks::command;
 use crate::protocol::event::Phase;
 use crate::protocol::policy::{Builtin, Tools};
@@ -32,23 +34,29 @@ const ENDED_EARLY: LossReason =
     LossReason { kind: LossKind::Hooks, effect: "Codex ends the hook after 3 seconds.", remedy: "Keep it short." };
 
 const LIMITS: HookLimits = HookLimits {
-    weaker: &[NO_ASK, (&[Builtin::LoopDetector, Builtin::QualityGate, Builtin::Scorecard], JUDGED_BY_OUTPUT)],
-    limits: &[
-        (Phase::Compaction, None, NO_VETO),
-        (Phase::SessionEnd, None, ENDED_EARLY),
-        (Phase::BeforeTool, Some(Tools::Read), NO_READ_TOOL),
-        (Phase::AfterTool, Some(Tools::Read), NO_READ_TOOL),
-        (Phase::AfterTool, Some(Tools::Shell), NO_STATUS),
+    built_in_hooks: &[
+        CANNOT_ASK,
+        BuiltinLimit {
+            hooks: &[Builtin::LoopDetector, Builtin::QualityGate, Builtin::Scorecard],
+            reason: JUDGED_BY_OUTPUT,
+        },
     ],
-    start_risk: None,
+    author_hooks: &[
+        CANNOT_STOP_COMPACTION,
+        AuthorHookLimit { phase: Phase::SessionEnd, tools: None, reason: ENDED_EARLY },
+        AuthorHookLimit { phase: Phase::BeforeTool, tools: Some(Tools::Read), reason: NO_READ_TOOL },
+        AuthorHookLimit { phase: Phase::AfterTool, tools: Some(Tools::Read), reason: NO_READ_TOOL },
+        AuthorHookLimit { phase: Phase::AfterTool, tools: Some(Tools::Shell), reason: NO_STATUS },
+    ],
+    start_prose_risk: None,
 };
 
 /// Writes the wiring if any hook is to run, and returns its path for the manifest.
 pub(super) fn write(out: &mut Output<'_>) -> Option<String> {
     let mut events: Vec<Event> = Vec::new();
-    for wire in out.wire(&LIMITS) {
-        let name = wire.event;
-        let handler = handler(out, wire);
+    for hook in out.wire_hooks(&LIMITS) {
+        let name = hook.event;
+        let handler = handler(out, hook);
         match events.iter_mut().find(|event| event.name == name) {
             Some(event) => event.handlers.push(handler),
             None => events.push(Event { name, handlers: vec![handler] }),
@@ -61,11 +69,11 @@ pub(super) fn write(out: &mut Output<'_>) -> Option<String> {
     Some(format!("./{FILE}"))
 }
 
-fn handler(out: &Output<'_>, wire: WiredHook) -> Handler {
+fn handler(out: &Output<'_>, hook: WiredHook) -> Handler {
     Handler {
-        command: command(out, "$PLUGIN_ROOT", &wire),
-        timeout: if wire.phase == Phase::SessionEnd { SESSION_END_SECONDS } else { wire.seconds },
-        sends_prose: matches!(wire.phase, Phase::SessionStart | Phase::SubagentStart),
-        matcher: wire.matcher,
+        command: command(out, "$PLUGIN_ROOT", &hook),
+        timeout: if hook.phase == Phase::SessionEnd { SESSION_END_SECONDS } else { hook.timeout_seconds },
+        sends_prose: matches!(hook.phase, Phase::SessionStart | Phase::SubagentStart),
+        matcher: hook.matcher,
     }
 }

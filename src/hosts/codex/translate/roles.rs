@@ -51,7 +51,7 @@ fn role<'a>(out: &mut Output<'a>, agent: &'a Agent) -> Role<'a> {
     let choice = if settings.model.is_some() { ModelChoice::effort_only(agent) } else { out.agent_model(agent) };
     Role {
         name: out.name(Kind::Agent, &agent.name),
-        description: settings.description.take().map_or_else(|| out.rename(&agent.description), Cow::Owned),
+        description: settings.description.take().map_or_else(|| out.with_host_names(&agent.description), Cow::Owned),
         model: choice.model,
         effort: overridden(choice.effort, &mut settings.model_reasoning_effort),
         instructions: instructions(out, agent),

@@ -7,7 +7,7 @@ use crate::generator::model::{Kind, LossKind, MANIFEST, Object, Prompt};
 use crate::generator::source::yaml;
 use crate::generator::translate::losses;
 use crate::generator::translate::output::{LossReason, Output};
-use crate::generator::translate::prose::Root;
+use crate::generator::translate::prose::PluginRoot;
 use crate::generator::translate::view::present_members;
 use crate::generator::tree::{self, RelPath};
 use crate::protocol::policy::Builtin;
@@ -43,7 +43,7 @@ fn write_skill<'a>(out: &mut Output<'a>, prompt: &'a Prompt) -> RelPath {
     out.copy_skill_files(prompt, &folder);
 
     let skill = Skill(out.standard_skill(prompt, name));
-    let body = out.static_prompt(prompt, Root::From(&folder));
+    let body = out.static_prompt_body(prompt, PluginRoot::RelativeTo(&folder));
     out.write_component(folder.join("SKILL.md"), &prompt.path, &skill, body);
     if !prompt.model_invocable {
         keep_from_model(out, prompt, &folder);

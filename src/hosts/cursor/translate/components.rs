@@ -10,7 +10,8 @@ use crate::generator::model::{Agent, Kind, LossKind, Prompt, slug};
 use crate::generator::translate::carry::overridden;
 use crate::generator::translate::losses;
 use crate::generator::translate::output::{LossReason, Output};
-use crate::generator::translate::prose::{Prose, Root, splice};
+use crate::generator::translate::prose::{PluginRoot, Prose};
+use crate::generator::translate::renaming::{Edit, apply_edits};
 use crate::generator::translate::view::present_members;
 use crate::generator::tree::RelPath;
 use crate::hosts::cursor::settings::CursorAgent;
@@ -75,7 +76,7 @@ fn write_skill<'a>(out: &mut Output<'a>, prompt: &'a Prompt) -> RelPath {
         model_invocable: prompt.model_invocable,
         user_invocable: prompt.user_invocable,
     };
-    let body = out.static_prompt(prompt, Root::From(&folder));
+    let body = out.static_prompt_body(prompt, PluginRoot::RelativeTo(&folder));
     let body = follow_moved_skills(out, body);
     out.write_component(folder.join("SKILL.md"), &prompt.path, &skill, body);
     out.lose_prompt_fields(prompt, &["paths"]);
@@ -87,19 +88,19 @@ fn follow_moved_skills(out: &Output<'_>, body: String) -> String {
     let mut edits = Vec::new();
     for folder_end in memmem::find_iter(body.as_bytes(), b"/SKILL.md") {
         let Some((before, folder)) = body[..folder_end].rsplit_once('/') else { continue };
-        let Some(skill) = out.names.of(Kind::Skill, &out.plugin.name, folder) else { continue };
+        let Some(skill) = out.names.get(Kind::Skill, &out.plugin.name, folder) else { continue };
         if before.ends_with("..") || before.ends_with("../skills") {
-            edits.push((folder_end - folder.len()..folder_end, skill.full.clone()));
+            edits.push(Edit { range: folder_end - folder.len()..folder_end, replacement: skill.full.clone() });
         }
     }
-    if edits.is_empty() { body } else { splice(&body, edits).into_owned() }
+    if edits.is_empty() { body } else { apply_edits(&body, edits).into_owned() }
 }
 
 fn write_command(out: &mut Output<'_>, prompt: &Prompt) -> RelPath {
     let name = out.name(prompt.kind, &prompt.name);
     let path = RelPath::of(&format!("commands/{name}.md"));
-    let command = Command { name, description: out.rename(&prompt.description) };
-    let body = out.static_prompt(prompt, Root::Filled);
+    let command = Command { name, description: out.with_host_names(&prompt.description) };
+    let body = out.static_prompt_body(prompt, PluginRoot::Placeholder);
     out.write_component(path.clone(), &prompt.path, &command, body);
     out.lose_prompt_fields(prompt, &[]);
     if prompt.model_invocable {
@@ -116,7 +117,7 @@ fn write_agent<'a>(out: &mut Output<'a>, agent: &'a Agent) -> RelPath {
     let in_background = agent.fields.get("background").and_then(Value::as_bool);
     let view = AgentView {
         name: out.name(Kind::Agent, &agent.name),
-        description: settings.description.take().map_or_else(|| out.rename(&agent.description), Cow::Owned),
+        description: settings.description.take().map_or_else(|| out.with_host_names(&agent.description), Cow::Owned),
         model: if settings.model.is_some() { None } else { model_with_effort(out, agent) },
         readonly: overridden(only_reads.then_some(true), &mut settings.readonly),
         is_background: overridden(in_background, &mut settings.is_background),
@@ -158,10 +159,10 @@ fn lose_missing_keys(out: &mut Output<'_>, agent: &Agent, is_readonly: bool) {
 /// Writes the session prose as rules. It returns their paths after those of the source's own rules.
 fn write_rules(out: &mut Output<'_>) -> Vec<RelPath> {
     let mut paths = out.plugin.rules.clone();
-    for convention in out.file_prose() {
+    for convention in out.session_prose_for_files() {
         let name = slug(&format!("{}-{}", out.plugin.name, convention.name));
         let path = RelPath::of(&format!("rules/{name}.mdc"));
-        let prose = out.prose(&convention.body, &convention.path, Root::Filled);
+        let prose = out.translate_prose(&convention.body, &convention.path, PluginRoot::Placeholder);
         let body = body_losing_root(out, prose, &convention.path);
         out.write_component(path.clone(), &convention.path, &Rule { name }, body);
         paths.retain(|listed| *listed != path);

@@ -3,7 +3,9 @@
 use super::views::{Handler, Wiring};
 use crate::generator::model::LossKind;
 use crate::generator::translate::output::{LossReason, Output};
-use crate::generator::translate::wiring::{HookLimits, NO_ASK, NO_TRANSCRIPT, NO_VETO, WiredHook};
+use crate::generator::translate::wiring::{
+    AuthorHookLimit, BuiltinLimit, CANNOT_ASK, CANNOT_STOP_COMPACTION, HookLimits, NO_TRANSCRIPT, WiredHook,
+};
 use crate::protocol::codec::BLOCK_STATUS;
 use crate::protocol::event::Phase;
 use crate::protocol::policy::{Builtin, Tools};
@@ -48,36 +50,36 @@ const HOOKS_WITH_NOTES: &[Builtin] = &[
 ];
 
 const LIMITS: HookLimits = HookLimits {
-    weaker: &[NO_ASK, (HOOKS_WITH_NOTES, NO_NOTES)],
-    limits: &[
-        (Phase::Compaction, None, NO_VETO),
-        (Phase::Stop, None, NO_TRANSCRIPT),
-        (Phase::SessionStart, None, START_CONTEXT_AT_RISK),
-        (Phase::Prompt, None, NO_CONTEXT),
-        (Phase::SubagentStart, None, NO_CONTEXT),
-        (Phase::BeforeTool, Some(Tools::Mcp), NO_SERVER),
-        (Phase::AfterTool, Some(Tools::Mcp), NO_SERVER),
+    built_in_hooks: &[CANNOT_ASK, BuiltinLimit { hooks: HOOKS_WITH_NOTES, reason: NO_NOTES }],
+    author_hooks: &[
+        CANNOT_STOP_COMPACTION,
+        NO_TRANSCRIPT,
+        AuthorHookLimit { phase: Phase::SessionStart, tools: None, reason: START_CONTEXT_AT_RISK },
+        AuthorHookLimit { phase: Phase::Prompt, tools: None, reason: NO_CONTEXT },
+        AuthorHookLimit { phase: Phase::SubagentStart, tools: None, reason: NO_CONTEXT },
+        AuthorHookLimit { phase: Phase::BeforeTool, tools: Some(Tools::Mcp), reason: NO_SERVER },
+        AuthorHookLimit { phase: Phase::AfterTool, tools: Some(Tools::Mcp), reason: NO_SERVER },
     ],
-    start_risk: Some(START_PROSE_AT_RISK),
+    start_prose_risk: Some(START_PROSE_AT_RISK),
 };
 
 /// Writes the wiring if any hook is to run, and returns its path for the manifest.
 pub(super) fn write(out: &mut Output<'_>) -> Option<String> {
-    let wires = out.wire(&LIMITS);
-    if wires.is_empty() {
+    let wired_hooks = out.wire_hooks(&LIMITS);
+    if wired_hooks.is_empty() {
         return None;
     }
-    let handlers = wires.into_iter().map(|wire| handler(out, wire)).collect();
+    let handlers = wired_hooks.into_iter().map(|hook| handler(out, hook)).collect();
     out.write_file(FILE, &Wiring { handlers });
     Some(format!("./{FILE}"))
 }
 
 /// Status 2 blocks on Cursor, so only our own blocking status becomes that. Any other failure prints the fallback
 /// reply and waits a moment, since Cursor may lose the output of a hook that exits at once.
-fn handler(out: &Output<'_>, wire: WiredHook) -> Handler {
-    let launch = out.launch("${CURSOR_PLUGIN_ROOT}", &wire);
-    let fallback = out.fallback(&wire);
+fn handler(out: &Output<'_>, hook: WiredHook) -> Handler {
+    let launch = out.launch_command("${CURSOR_PLUGIN_ROOT}", &hook);
+    let fallback = out.fallback_command(&hook);
     let command =
         format!("{launch}; case $? in 0) ;; {BLOCK_STATUS}) exit 2 ;; *) {fallback}; sleep 0.06 || : ;; esac");
-    Handler { event: wire.event, command, matcher: wire.matcher, timeout: wire.seconds }
+    Handler { event: hook.event, command, matcher: hook.matcher, timeout: hook.timeout_seconds }
 }

@@ -45,7 +45,7 @@ pub(super) fn write<'a>(out: &mut Output<'a>, agent: &'a Agent) -> AgentEntry<'a
     AgentEntry {
         name: out.name(Kind::Agent, &agent.name),
         file,
-        description: settings.description.take().map_or_else(|| out.rename(&agent.description), Cow::Owned),
+        description: settings.description.take().map_or_else(|| out.with_host_names(&agent.description), Cow::Owned),
         mode: settings.mode.take().unwrap_or(OpencodeMode::Subagent),
         model: choice.model,
         variant: overridden(choice.effort.map(str::to_owned), &mut settings.variant),

@@ -3,7 +3,9 @@
 use super::views::{HookAdapter, HookEvent, Hooks};
 use crate::generator::model::LossKind;
 use crate::generator::translate::output::{LossReason, Output};
-use crate::generator::translate::wiring::{HookLimits, NO_ASK, NO_TRANSCRIPT, NO_VETO};
+use crate::generator::translate::wiring::{
+    AuthorHookLimit, BuiltinLimit, CANNOT_ASK, CANNOT_STOP_COMPACTION, HookLimits, NO_TRANSCRIPT,
+};
 use crate::protocol::event::Phase;
 use crate::protocol::policy::Builtin;
 
@@ -24,26 +26,32 @@ const SUBAGENT_STAYS_STOPPED: LossReason = LossReason {
 };
 
 const LIMITS: HookLimits = HookLimits {
-    weaker: &[NO_ASK, (&[Builtin::QualityGate, Builtin::Memory], EXITS_FIRST)],
-    limits: &[
-        (Phase::Compaction, None, NO_VETO),
-        (Phase::Stop, None, NO_TRANSCRIPT),
-        (Phase::ToolFailure, None, ONLY_SHELL_FAILURES),
-        (Phase::Stop, None, EXITS_FIRST),
-        (Phase::SubagentStop, None, SUBAGENT_STAYS_STOPPED),
+    built_in_hooks: &[
+        CANNOT_ASK,
+        BuiltinLimit { hooks: &[Builtin::QualityGate, Builtin::Memory], reason: EXITS_FIRST },
     ],
-    start_risk: None,
+    author_hooks: &[
+        CANNOT_STOP_COMPACTION,
+        NO_TRANSCRIPT,
+        AuthorHookLimit { phase: Phase::ToolFailure, tools: None, reason: ONLY_SHELL_FAILURES },
+        AuthorHookLimit { phase: Phase::Stop, tools: None, reason: EXITS_FIRST },
+        AuthorHookLimit { phase: Phase::SubagentStop, tools: None, reason: SUBAGENT_STAYS_STOPPED },
+    ],
+    start_prose_risk: None,
 };
 
 /// Writes the adapter if any hook is to run, and returns the registry's table for it.
 pub(super) fn write(out: &mut Output<'_>) -> Option<Hooks> {
-    let wires = out.wire(&LIMITS);
-    if wires.is_empty() {
+    let wired_hooks = out.wire_hooks(&LIMITS);
+    if wired_hooks.is_empty() {
         return None;
     }
     out.write_file("libexec/fnd-opencode.js", &HookAdapter {});
-    let events =
-        wires.into_iter().map(|wire| HookEvent { name: wire.event, matcher: wire.matcher, timeout: wire.seconds });
+    let events = wired_hooks.into_iter().map(|hook| HookEvent {
+        name: hook.event,
+        matcher: hook.matcher,
+        timeout: hook.timeout_seconds,
+    });
     Some(Hooks { events: events.collect(), fallback_note: out.fallback_note(), has_backstop: has_backstop(out) })
 }
 

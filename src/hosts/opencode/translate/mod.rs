@@ -16,7 +16,7 @@ pub(super) use self::views::TEMPLATES;
 use self::views::{Instruction, PromptFile, Registry};
 use crate::generator::model::{Catalog, slug};
 use crate::generator::translate::names::with_colon;
-use crate::generator::translate::prose::Root;
+use crate::generator::translate::prose::PluginRoot;
 use crate::generator::translate::view::Content;
 use crate::generator::translate::{Document, ListedPlugin, Naming, Output, Translator};
 use crate::generator::tree::{self, RelPath};
@@ -61,10 +61,10 @@ impl Translator for Opencode {
 /// Writes the session prose as instructions, which OpenCode sends to the main agent and to subagents alike.
 fn write_instructions(out: &mut Output<'_>) -> Vec<Instruction> {
     let mut instructions = Vec::new();
-    for convention in out.file_prose() {
+    for convention in out.session_prose_for_files() {
         // The host reads the file's name as a glob, so it must be plain.
         let file = RelPath::of(&format!("instructions/{}.md", slug(&convention.name)));
-        let prose = out.prose(&convention.body, &convention.path, Root::Filled);
+        let prose = out.translate_prose(&convention.body, &convention.path, PluginRoot::Placeholder);
         let has_placeholders = prose.text.contains("${CLAUDE_");
         out.write_component(file.clone(), &convention.path, &PromptFile {}, prose.into_body());
         instructions.push(Instruction { file, has_placeholders });

@@ -6,7 +6,8 @@ use crate::base::wildcard::wildcard;
 use crate::generator::model::{Kind, LossKind, Prompt};
 use crate::generator::translate::losses;
 use crate::generator::translate::output::{LossReason, Output};
-use crate::generator::translate::prose::{Root, inline_shell, takes_positions};
+use crate::generator::translate::prompt_syntax::{inline_shell_commands, takes_positional_arguments};
+use crate::generator::translate::prose::PluginRoot;
 use crate::generator::tree::RelPath;
 use crate::protocol::tools::ToolRule;
 
@@ -45,7 +46,7 @@ pub(super) fn write<'a>(out: &mut Output<'a>) -> Entries<'a> {
             out.lose(&losses::USER_ONLY, &prompt.path, "");
         }
 
-        let mut carried_keys: &[&str] = &[];
+        let mut translated_keys: &[&str] = &[];
         if !prompt.user_invocable {
             out.lose(&losses::ALWAYS_USER_INVOCABLE, &prompt.path, "user-invocable");
         } else if is_skill && prompt.model_invocable {
@@ -53,9 +54,9 @@ pub(super) fn write<'a>(out: &mut Output<'a>) -> Entries<'a> {
             entries.commands.push(command_without_file(out, prompt));
         } else {
             entries.commands.push(write_command(out, prompt));
-            carried_keys = &["model", "context", "agent"];
+            translated_keys = &["model", "context", "agent"];
         }
-        out.lose_prompt_fields(prompt, carried_keys);
+        out.lose_prompt_fields(prompt, translated_keys);
     }
     entries
 }
@@ -68,14 +69,14 @@ fn write_skill<'a>(out: &mut Output<'a>, prompt: &'a Prompt) -> SkillEntry<'a> {
         RelPath::of("skills").join(out.local_name(prompt.kind, &prompt.name))
     };
     let skill = Skill(out.standard_skill(prompt, name));
-    let body = out.static_prompt(prompt, Root::Filled);
+    let body = out.static_prompt_body(prompt, PluginRoot::Placeholder);
     out.write_component(folder.join("SKILL.md"), &prompt.path, &skill, body);
     SkillEntry { name, folder, is_hidden: !prompt.model_invocable }
 }
 
 /// An entry with only a name and a description. OpenCode has no key for an argument hint, so that ends the description.
 fn command_without_file<'a>(out: &Output<'a>, prompt: &Prompt) -> CommandEntry<'a> {
-    let mut description = out.rename(&prompt.description).into_owned();
+    let mut description = out.with_host_names(&prompt.description).into_owned();
     if let Some(hint) = &prompt.argument_hint {
         description.extend([" ", hint]);
     }
@@ -102,11 +103,11 @@ fn write_command<'a>(out: &mut Output<'a>, prompt: &'a Prompt) -> CommandEntry<'
 }
 
 fn command_body(out: &mut Output<'_>, prompt: &Prompt, shell: InlineShell) -> String {
-    let mut prose = out.prose(&prompt.body, &prompt.path, Root::Filled);
+    let mut prose = out.translate_prose(&prompt.body, &prompt.path, PluginRoot::Placeholder);
     match shell {
         InlineShell::Absent => {}
         InlineShell::Granted => out.lose(&SHELL_UNCHECKED, &prompt.path, ""),
-        InlineShell::LeftToModel => out.ask_to_run_shell(&mut prose, &prompt.path),
+        InlineShell::LeftToModel => out.ask_model_to_run_shell(&mut prose, &prompt.path),
     }
     if prompt.kind == Kind::Skill {
         prose.notes.push(format!("Relative paths lead from `${{CLAUDE_PLUGIN_ROOT}}/{}`.", prompt.path.parent()));
@@ -115,7 +116,7 @@ fn command_body(out: &mut Output<'_>, prompt: &Prompt, shell: InlineShell) -> St
 }
 
 fn judge_inline_shell(prompt: &Prompt) -> InlineShell {
-    let mut commands = inline_shell(&prompt.body).peekable();
+    let mut commands = inline_shell_commands(&prompt.body).peekable();
     if commands.peek().is_none() {
         return InlineShell::Absent;
     }
@@ -135,7 +136,7 @@ fn host_fills_positions(prompt: &Prompt, shell: InlineShell) -> bool {
     let has_named_arguments = !prompt.arguments.is_empty();
     let needs_them_early =
         shell == InlineShell::Granted || prompt.argument_hint.is_some() || prompt.body.contains("$ARGUMENTS[");
-    has_named_arguments || (needs_them_early && takes_positions(prompt))
+    has_named_arguments || (needs_them_early && takes_positional_arguments(prompt))
 }
 
 fn frontmatter_text<'a>(prompt: &'a Prompt, key: &str) -> Option<&'a str> {

@@ -12,6 +12,7 @@ use crate::generator::translate::format::{Format, Nulls};
 use crate::generator::translate::view::{FIELDS, View};
 use crate::generator::tree::RelPath;
 use crate::generator::{BuiltInTemplate, embed_templates};
+use crate::hosts::opencode::registry::TEXT_BEFORE_REGISTRY;
 use crate::hosts::opencode::settings::{HexColor, OpencodeMode};
 
 pub(in crate::hosts) const TEMPLATES: &[BuiltInTemplate] = embed_templates![
@@ -23,7 +24,7 @@ pub(in crate::hosts) const TEMPLATES: &[BuiltInTemplate] = embed_templates![
 
 /// A language server's `initialization` is the author's own value.
 const SCRIPT_WITH_REGISTRY: Format =
-    Format::Script { json_after: "\nconst plugin = ", nulls: Nulls::KeptOnlyInside("initialization") };
+    Format::Script { json_after: TEXT_BEFORE_REGISTRY, nulls: Nulls::KeptOnlyInside("initialization") };
 
 #[derive(Serialize)]
 pub(super) struct Skill<'a>(pub(super) StandardSkill<'a>);

@@ -1,0 +1,167 @@
+//! Translates an author's own Claude Code hooks into handlers that `fnd-hook` runs, and records what they lose.
+
+use memchr::memmem;
+use serde_json::Value;
+
+use super::events::events_reporting;
+use super::limits::HookLimits;
+use crate::generator::model::{Handler as DeclaredHook, LossKind, Plugin};
+use crate::generator::translate::output::{LossReason, Output};
+use crate::protocol::Host;
+use crate::protocol::event::Phase;
+use crate::protocol::matcher::Matcher;
+use crate::protocol::policy::{Handler, Tools};
+use crate::protocol::tools::EDIT_TOOLS;
+
+/// A longer timeout is cut to this, which is one day.
+const MAX_TIMEOUT_SECONDS: f64 = 86_400.0;
+
+const CANNOT_RUN: LossReason = LossReason {
+    kind: LossKind::Hooks,
+    effect: "The host has no such event, or cannot run this kind of handler or matcher, so the hook does not run.",
+    remedy: "Use a `command` handler on a tool, prompt, stop or session event, with a matcher that does not look \
+        around.",
+};
+const NEVER_MATCHES: LossReason = LossReason {
+    kind: LossKind::Hooks,
+    effect: "The host has nothing that this matcher names, so the hook never fires.",
+    remedy: "Widen the matcher, if the hook matters here.",
+};
+const ANSWER_IS_DROPPED: LossReason = LossReason {
+    kind: LossKind::Hooks,
+    effect: "The hook runs in the background, and its answer does not reach the model.",
+    remedy: "Remove `async` if the answer matters.",
+};
+const ENV_FILE: LossReason = LossReason {
+    kind: LossKind::Hooks,
+    effect: "Variables written to `CLAUDE_ENV_FILE` do not reach the model's shell.",
+    remedy: "Print them as context instead.",
+};
+
+/// An author's hook that the host can run.
+pub(super) struct AuthorHook {
+    /// Its entry in the policy.
+    pub(super) handler: Handler,
+    /// The classes of tools that its matcher can match.
+    pub(super) tools: Vec<Tools>,
+}
+
+/// Translates one hook and records its losses. A hook that the host cannot run is left out.
+pub(super) fn translate(out: &mut Output<'_>, declared: &DeclaredHook, limits: &HookLimits) -> Option<AuthorHook> {
+    let (Some(phase), Ok(matcher)) = (runnable_phase(out.host, declared), Matcher::parse(&declared.matcher)) else {
+        lose(out, &CANNOT_RUN, declared);
+        return None;
+    };
+    let handler = policy_handler(declared, phase)?;
+    let tools = if phase.has_tool() { matched_tools(&matcher, &declared.matcher) } else { vec![Tools::All] };
+
+    if !can_ever_match(out.host, phase, &matcher) {
+        lose(out, &NEVER_MATCHES, declared);
+    }
+    for limit in limits.author_hooks {
+        if limit.applies_to(phase, &tools) {
+            lose(out, &limit.reason, declared);
+        }
+    }
+    if handler.background {
+        lose(out, &ANSWER_IS_DROPPED, declared);
+    }
+    if phase == Phase::SessionStart && uses_env_file(out.plugin, &handler.command) {
+        lose(out, &ENV_FILE, declared);
+    }
+    Some(AuthorHook { handler, tools })
+}
+
+/// Records a loss under the hook's event and matcher, such as `PreToolUse Bash`.
+fn lose(out: &mut Output<'_>, reason: &LossReason, declared: &DeclaredHook) {
+    let label = format!("{} {}", declared.event, declared.matcher);
+    out.lose(reason, &declared.declared_in, label.trim_end());
+}
+
+/// The hook's phase, if the host reports that phase and `fnd-hook` can run this kind of handler.
+fn runnable_phase(host: Host, declared: &DeclaredHook) -> Option<Phase> {
+    let phase = Phase::from_claude_name(&declared.event)?;
+    let is_reported = !events_reporting(host, phase).is_empty();
+    let is_command = text(declared, "type") == Some("command");
+    let needs_powershell = text(declared, "shell") == Some("powershell");
+    (is_reported && is_command && !needs_powershell).then_some(phase)
+}
+
+/// The hook as the policy lists it. One without a command has nothing to run.
+fn policy_handler(declared: &DeclaredHook, phase: Phase) -> Option<Handler> {
+    let timeout = declared.fields.get("timeout").and_then(Value::as_f64);
+    Some(Handler {
+        phase,
+        matcher: declared.matcher.clone(),
+        command: text(declared, "command")?.to_owned(),
+        args: declared.fields.get("args").and_then(|args| serde_json::from_value(args.clone()).ok()),
+        condition: text(declared, "if").map(str::to_owned),
+        seconds: timeout.unwrap_or(default_timeout_seconds(phase)).min(MAX_TIMEOUT_SECONDS),
+        in_bash: text(declared, "shell") == Some("bash"),
+        background: is_true(declared, "async") || is_true(declared, "asyncRewake"),
+        blocks_on_failure: text(declared, "onFailure") == Some("block"),
+    })
+}
+
+/// How long Claude Code waits for a hook that names no timeout.
+fn default_timeout_seconds(phase: Phase) -> f64 {
+    match phase {
+        Phase::Prompt => 30.0,
+        Phase::SessionEnd => 1.5,
+        _ => 600.0,
+    }
+}
+
+/// The classes of tools that a matcher can match. When in doubt that is all: `fnd-hook` applies the matcher itself.
+fn matched_tools(matcher: &Matcher<'_>, spelling: &str) -> Vec<Tools> {
+    if let Matcher::Names(names) = matcher {
+        return names.iter().map(|name| tool_class(name).unwrap_or(Tools::All)).collect();
+    }
+    let names_only_mcp_tools = spelling.split('|').all(|choice| choice.trim_start_matches('^').starts_with("mcp__"));
+    if names_only_mcp_tools { vec![Tools::Mcp] } else { vec![Tools::All] }
+}
+
+/// The class of a Claude Code tool, if it is a shell, file or MCP tool.
+fn tool_class(name: &str) -> Option<Tools> {
+    match name {
+        "Bash" | "Monitor" => Some(Tools::Shell),
+        "Read" => Some(Tools::Read),
+        name if EDIT_TOOLS.contains(&name) => Some(Tools::Edit),
+        name if name.starts_with("mcp__") => Some(Tools::Mcp),
+        _ => None,
+    }
+}
+
+/// Whether the host has any tool, or any cause of a session's start, that the matcher could match.
+fn can_ever_match(host: Host, phase: Phase, matcher: &Matcher<'_>) -> bool {
+    if phase == Phase::SessionStart {
+        return host.facts().hooks.start_causes.iter().any(|cause| matcher.matches(cause));
+    }
+    match matcher {
+        Matcher::Names(names) if phase.has_tool() => names.iter().any(|name| may_have_tool(host, name)),
+        _ => true,
+    }
+}
+
+/// Every host is taken to have the shell, file and MCP tools. Its facts list any others.
+fn may_have_tool(host: Host, name: &str) -> bool {
+    tool_class(name).is_some() || host.facts().tools.others.iter().any(|other| other == name)
+}
+
+/// Whether `CLAUDE_ENV_FILE` appears in the command, or in a file of the plugin that the command names.
+fn uses_env_file(plugin: &Plugin, command: &str) -> bool {
+    let mut scripts = plugin.files.iter().filter(|(path, _)| command.contains(path.as_str()));
+    names_env_file(command.as_bytes()) || scripts.any(|(_, script)| names_env_file(&script.bytes))
+}
+
+fn names_env_file(code: &[u8]) -> bool {
+    memmem::find(code, b"CLAUDE_ENV_FILE").is_some()
+}
+
+fn text<'a>(declared: &'a DeclaredHook, key: &str) -> Option<&'a str> {
+    declared.fields.get(key)?.as_str()
+}
+
+fn is_true(declared: &DeclaredHook, key: &str) -> bool {
+    declared.fields.get(key).is_some_and(|value| *value == true)
+}

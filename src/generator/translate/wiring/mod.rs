@@ -1,0 +1,54 @@
+//! Wires a plugin's hooks on a host. The host's events call `fnd-hook`, which reads a policy file to learn what to run.
+//!
+//! A translator describes its host's shortcomings as [`HookLimits`] and calls [`Output::wire_hooks`]. It then writes
+//! each [`WiredHook`] into the host's own hook file, with the shell commands of `commands`. Behind that call, `policy`
+//! builds the policy, `author_hooks` adds the plugin's own hooks to it, and `events` picks the events that they need.
+
+mod author_hooks;
+mod commands;
+mod events;
+mod limits;
+mod policy;
+
+use self::events::NeededEvents;
+pub(crate) use self::events::WiredHook;
+pub(crate) use self::limits::{
+    AuthorHookLimit, BuiltinLimit, CANNOT_ASK, CANNOT_STOP_COMPACTION, HookLimits, NO_TRANSCRIPT,
+};
+use super::output::Output;
+use super::view::Launcher;
+use crate::protocol::policy::{HOOK_PROGRAM, POLICY_FILE, TOOLS_PROGRAM, launcher, program_variable};
+
+impl Output<'_> {
+    /// Returns the handlers that the host's hook file must have, and records what the hooks lose on this host. It also
+    /// writes the policy and the launchers, if the plugin needs them.
+    pub(crate) fn wire_hooks(&mut self, limits: &HookLimits) -> Vec<WiredHook> {
+        let mut policy = policy::build(self, limits);
+        let mut events = NeededEvents::new(self.host);
+        events.add_built_in_hooks(&policy);
+
+        // Claude Code runs an author's hooks itself.
+        if !self.host.is_native() {
+            for declared in &self.plugin.hooks.handlers {
+                let Some(hook) = author_hooks::translate(self, declared, limits) else { continue };
+                events.add_author_hook(&hook.handler, &hook.tools);
+                policy.handlers.push(hook.handler);
+            }
+        }
+
+        let wired_hooks = events.into_wired_hooks(policy::session_start_parts(&policy));
+        let uses_tools_program = self.settings().tools;
+        if !wired_hooks.is_empty() || uses_tools_program {
+            self.write_file(POLICY_FILE, &policy);
+            self.write_launcher(HOOK_PROGRAM);
+        }
+        if uses_tools_program {
+            self.write_launcher(TOOLS_PROGRAM);
+        }
+        wired_hooks
+    }
+
+    fn write_launcher(&mut self, program: &'static str) {
+        self.write_file(&launcher(program), &Launcher { program, variable: program_variable(program) });
+    }
+}

@@ -1,0 +1,192 @@
+//! Builds the policy: the file from which `fnd-hook` learns what one plugin wants on one host.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::limits::HookLimits;
+use crate::base::hash::sha256;
+use crate::generator::model::{Kind, LossKind, MANIFEST, Plugin, Prompt, Transport};
+use crate::generator::translate::names::server_in_claude_tool_name;
+use crate::generator::translate::output::{LossReason, Output};
+use crate::generator::tree::RelPath;
+use crate::protocol::policy::{
+    AgentPolicy, Builtin, FORMAT, OptionPolicy, Policy, Prose, ServerPolicy, Skill, SkillIndex,
+};
+
+/// These may say much at a session's start. Where a host caps a handler's context, each gets a handler to itself.
+const HOOKS_WITH_LONG_CONTEXT: [Builtin; 2] = [Builtin::Memory, Builtin::SkillIndex];
+
+const DEFAULT_MAX_INDEXED_SKILLS: usize = 60;
+/// How many hex digits of the hash of a skill's text stand for its version.
+const SKILL_VERSION_DIGITS: usize = 8;
+
+const UNSUPPORTED: LossReason = LossReason {
+    kind: LossKind::Hooks,
+    effect: "The host has no way to do what this built-in hook does.",
+    remedy: "Leave the host out of the hook's `hosts`.",
+};
+
+/// The plugin's policy, as yet without the author's own hooks.
+pub(super) fn build(out: &mut Output<'_>, limits: &HookLimits) -> Policy {
+    let plugin = out.plugin;
+    let mut hooks = out.settings().hooks.on(out.host);
+    lose_built_in_abilities(out, &hooks, limits);
+    hooks.retain(|hook, _| is_worth_wiring(out, *hook));
+
+    let mut policy = Policy {
+        format: FORMAT,
+        plugin: plugin.name.clone(),
+        data: plugin.data_folder(),
+        cap: out.host.facts().prose.hook_cap,
+        parts: BTreeMap::new(),
+        has_module: !plugin.hooks.modules.is_empty() && out.host.is_native(),
+        skill_index: if hooks.contains_key(&Builtin::SkillIndex) { skill_index(out) } else { None },
+        hooks,
+        profiles: out.settings().profiles.clone(),
+        readers: readers(out),
+        agents: agents(out),
+        servers: servers(out),
+        options: options(plugin),
+        handlers: Vec::new(),
+        prose: out.session_prose_for_hook(limits.start_prose_risk.as_ref()),
+    };
+    if policy.cap.is_some() {
+        give_long_hooks_own_parts(&mut policy);
+    }
+    policy
+}
+
+/// How many handlers a session's start needs: first those for the prose, then those of hooks that have their own.
+pub(super) fn session_start_parts(policy: &Policy) -> usize {
+    prose_parts(&policy.prose) + policy.parts.len()
+}
+
+/// How many handlers the prose fills. The first counts even without prose, since the other hooks run in it.
+fn prose_parts(prose: &[Prose]) -> usize {
+    let last_part = prose.iter().map(|piece| piece.part).max().unwrap_or(0);
+    last_part + 1
+}
+
+fn give_long_hooks_own_parts(policy: &mut Policy) {
+    for hook in HOOKS_WITH_LONG_CONTEXT {
+        if policy.hooks.contains_key(&hook) {
+            let next_part = session_start_parts(policy);
+            policy.parts.insert(hook, next_part);
+        }
+    }
+}
+
+/// Records a loss for each built-in hook that the config asks for, and that the host runs less well or not at all.
+fn lose_built_in_abilities(out: &mut Output<'_>, configured: &BTreeMap<Builtin, bool>, limits: &HookLimits) {
+    let manifest = RelPath::of(MANIFEST);
+    for hook in &out.host.facts().hooks.unsupported {
+        if configured.contains_key(hook) {
+            out.lose(&UNSUPPORTED, &manifest, hook.id());
+        }
+    }
+    for limit in limits.built_in_hooks {
+        for hook in limit.hooks {
+            if configured.contains_key(hook) {
+                out.lose(&limit.reason, &manifest, hook.id());
+            }
+        }
+    }
+}
+
+/// Whether the host can run a built-in hook, and the hook would have a purpose there.
+fn is_worth_wiring(out: &Output<'_>, hook: Builtin) -> bool {
+    let facts = &out.host.facts().hooks;
+    if facts.unsupported.contains(&hook) || facts.needless.contains(&hook) {
+        return false;
+    }
+    if hook == Builtin::AgentFence {
+        return out.plugin.agents.iter().any(|agent| !agent.tool_policy.is_open());
+    }
+    true
+}
+
+/// The settings of the `skill-index` hook. It lists the plugin's own skills, unless a command supplies the list.
+fn skill_index(out: &Output<'_>) -> Option<SkillIndex> {
+    let settings = out.settings().hooks.skill_index.as_ref()?;
+    let mut skills = Vec::new();
+    if settings.command.is_none() {
+        let for_model = out.plugin.prompts.iter().filter(|prompt| prompt.model_invocable);
+        skills.extend(for_model.map(|prompt| indexed_skill(out, prompt)));
+    }
+    Some(SkillIndex {
+        skills,
+        command: settings.command.clone(),
+        max: settings.max.unwrap_or(DEFAULT_MAX_INDEXED_SKILLS),
+        watch: settings.watch.clone(),
+    })
+}
+
+fn indexed_skill(out: &Output<'_>, prompt: &Prompt) -> Skill {
+    Skill {
+        name: out.names.on_host(out.host, prompt.kind, out.plugin, &prompt.name),
+        description: out.with_host_names(&prompt.description).into_owned(),
+        version: sha256(prompt.body.as_bytes())[..SKILL_VERSION_DIGITS].into(),
+    }
+}
+
+/// Claude Code's names of the subagents that, by the config, write no code.
+fn readers(out: &Output<'_>) -> Vec<String> {
+    let Some(settings) = &out.settings().hooks.conventions else { return Vec::new() };
+    let mut readers = Vec::new();
+    for name in &settings.readers {
+        let is_own_agent = out.plugin.agents.iter().any(|agent| agent.name == *name);
+        readers.push(if is_own_agent { format!("{}:{name}", out.plugin.name) } else { name.clone() });
+    }
+    readers
+}
+
+/// The plugin's agents, by the host's names.
+fn agents(out: &Output<'_>) -> BTreeMap<String, AgentPolicy> {
+    let mut agents = BTreeMap::new();
+    for agent in &out.plugin.agents {
+        let claude_name = format!("{}:{}", out.plugin.name, agent.name);
+        let host_name = host_name_or(out, Kind::Agent, &agent.name, &claude_name);
+        agents.insert(host_name, AgentPolicy { name: claude_name, tool_policy: agent.tool_policy.clone() });
+    }
+    agents
+}
+
+/// The plugin's MCP servers, by the host's names.
+fn servers(out: &Output<'_>) -> BTreeMap<String, ServerPolicy> {
+    let mut servers = BTreeMap::new();
+    for server in &out.plugin.servers {
+        let claude_name = server_in_claude_tool_name(&out.plugin.name, &server.name);
+        let host_name = host_name_or(out, Kind::Server, &server.name, &claude_name);
+        servers.insert(host_name, ServerPolicy { name: claude_name, output: output_folder(&server.transport) });
+    }
+    servers
+}
+
+/// The host's name for a component, or `claude_name` on a host that has no naming of its own.
+fn host_name_or(out: &Output<'_>, kind: Kind, name: &str, claude_name: &str) -> String {
+    let host_name = out.name(kind, name);
+    if host_name.is_empty() { claude_name.to_owned() } else { host_name.to_owned() }
+}
+
+/// The value of a browser server's `--output-dir`.
+fn output_folder(transport: &Transport) -> Option<String> {
+    let Transport::Stdio { args, .. } = transport else { return None };
+    let next_word = args.iter().skip_while(|word| *word != "--output-dir").nth(1);
+    let folder = match next_word {
+        Some(folder) => folder.as_str(),
+        None => args.iter().find_map(|word| word.strip_prefix("--output-dir="))?,
+    };
+    Some(folder.trim_start_matches("${CLAUDE_PROJECT_DIR}/").to_owned())
+}
+
+/// The plugin's `userConfig` options, by key.
+fn options(plugin: &Plugin) -> BTreeMap<String, OptionPolicy> {
+    let Some(Value::Object(declared)) = plugin.fields.get("userConfig") else { return BTreeMap::new() };
+    let mut options = BTreeMap::new();
+    for key in declared.keys() {
+        let option = OptionPolicy { variable: plugin.option_variable(key), default: plugin.option_default(key) };
+        options.insert(key.clone(), option);
+    }
+    options
+}
