@@ -16,6 +16,10 @@ const CURLY_QUOTES: [char; 5] = ['“', '”', '„', '‘', '’'];
 /// No-break, narrow no-break, zero-width and ideographic space.
 const LOOKALIKE_SPACES: [char; 4] = ['\u{a0}', '\u{202f}', '\u{200b}', '\u{3000}'];
 
+// The codes by which other code decides. Where such a diagnostic is made, its code is still given as a literal.
+const SECRET_CODE: &str = "secret";
+const STAMP_CODE: &str = "stamp";
+
 /// One mistake, with its place and its fix. A report is sorted by these fields, in this order.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub(crate) struct Diagnostic {
@@ -43,9 +47,15 @@ pub(crate) struct Place {
     pub(crate) line: usize,
     pub(crate) column: usize,
     pub(crate) snippet: String,
-    /// The start and the end of the bytes of `snippet` to underline.
     #[serde(skip)]
-    pub(crate) mark: (usize, usize),
+    pub(crate) mark: Mark,
+}
+
+/// The bytes of a snippet that are underlined. It is no `Range`, because places are sorted and ranges have no order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Mark {
+    pub(crate) start: usize,
+    pub(crate) end: usize,
 }
 
 impl Diagnostic {
@@ -114,6 +124,16 @@ impl Diagnostic {
     pub(crate) fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }
+
+    /// Whether it says that its file holds a secret.
+    pub(crate) fn is_about_secret(&self) -> bool {
+        self.code == SECRET_CODE
+    }
+
+    /// Whether it says that a version in the source's catalog differs from the manifest's.
+    pub(crate) fn is_stale_stamp(&self) -> bool {
+        self.code == STAMP_CODE
+    }
 }
 
 impl fmt::Display for Diagnostic {
@@ -142,13 +162,30 @@ impl Place {
             line: memchr::memchr_iter(b'\n', &text.as_bytes()[..start]).count() + 1,
             column: line_before_span.chars().count() + 1,
             snippet,
-            mark: (mark_start, mark_end),
+            mark: Mark { start: mark_start, end: mark_end },
         }
     }
 
+    /// Whether the snippet starts where its line does. In a long line it may start further on.
+    pub(crate) fn snippet_starts_line(&self) -> bool {
+        let column_in_snippet = self.snippet[..self.mark.start].chars().count() + 1;
+        column_in_snippet == self.column
+    }
+
+    /// Forgets the text, and keeps the line and the column.
+    pub(crate) fn hide_snippet(&mut self) {
+        self.snippet = String::new();
+        self.mark = Mark::default();
+    }
+
     fn marked_text(&self) -> &str {
-        let (start, end) = self.mark;
-        &self.snippet[start..end]
+        &self.snippet[self.mark.range()]
+    }
+}
+
+impl Mark {
+    pub(crate) fn range(self) -> Range<usize> {
+        self.start..self.end
     }
 }
 

@@ -1,13 +1,16 @@
-//! `fnd-gen build`.
+//! `fnd-gen build`: compares a fresh build with the disk, and writes what differs.
 
 use anyhow::Result;
 use clap::Args;
 
-use super::check::print_change;
-use super::print::{count, out};
+use super::changes::{print_change, print_written};
+use super::options::Options;
+use super::print::{self, out};
 use super::report::{self, Access, Compared};
-use super::{Options, Status, watch};
-use crate::generator::tree::{Change, ChangeKind};
+use super::status::Status;
+use super::watch;
+use crate::base::words::count;
+use crate::generator::tree::ChangeKind;
 
 #[derive(Args)]
 pub(super) struct Build {
@@ -25,58 +28,75 @@ pub(super) struct Build {
 impl Build {
     pub(super) fn run(&self, options: &Options) -> Result<Status> {
         if self.watch {
-            return watch::forever(options, || self.once(options).map(drop));
+            return watch::forever(options, || {
+                self.build_once(options)?;
+                Ok(())
+            });
         }
-        Ok(self.once(options)?.map(Compared::leave).map_or(Status::Finding, |()| Status::Fine))
+        let Some(compared) = self.build_once(options)? else { return Ok(Status::Finding) };
+        compared.leak();
+        Ok(Status::Fine)
     }
 
-    fn once(&self, options: &Options) -> Result<Option<Compared>> {
-        let access = if self.dry_run {
+    /// Builds, and prints the result. Returns `None` once errors have been reported.
+    fn build_once(&self, options: &Options) -> Result<Option<Compared>> {
+        let Some(compared) = report::compare(options, self.access())? else { return Ok(None) };
+        if !self.dry_run {
+            compared.changes.apply(&compared.lock)?;
+        }
+        if options.json {
+            print::json(&compared.report(Status::Fine, &compared.changes.files));
+        } else {
+            compared.print_losses(options);
+            self.print_changes(&compared, options);
+            if !options.quiet {
+                self.print_summary(&compared);
+            }
+        }
+        Ok(Some(compared))
+    }
+
+    fn access(&self) -> Access {
+        if self.dry_run {
             Access::Read
         } else if self.force {
             Access::Overwrite
         } else {
             Access::Write
-        };
-        let Some(compared) = report::compare(options, access)? else { return Ok(None) };
-        if !self.dry_run {
-            compared.changes.apply(&compared.lock)?;
         }
-        let changes: Vec<_> = compared.changes.files.iter().collect();
-        if options.json {
-            out!("{:#}", compared.json(true, &changes));
-            return Ok(Some(compared));
-        }
-        compared.print_losses(options);
-        for change in &changes {
+    }
+
+    /// Lists every change in a dry run. A real run names the user's own files, and the output only with `--verbose`.
+    fn print_changes(&self, compared: &Compared, options: &Options) {
+        for change in &compared.changes.files {
+            let is_users_file = change.kind == ChangeKind::Stamp;
             if self.dry_run {
-                print_change(&compared, change);
-            } else if options.verbose || change.kind == ChangeKind::Stamp && !options.quiet {
-                // A stamp changes one of the user's own files, so it is always named.
-                print_written(&compared, change);
+                print_change(&compared.project, change);
+            } else if options.verbose || (is_users_file && !options.quiet) {
+                print_written(&compared.project, change);
             }
         }
-        if !options.quiet {
-            let removed = changes.iter().filter(|change| change.wanted.is_none()).count();
-            let written = count(changes.len() - removed, "file");
-            let outcome = match (changes.len(), self.dry_run) {
-                (0, _) => "nothing to change".to_owned(),
-                (_, true) => format!("would write {written} and remove {removed}"),
-                (_, false) => format!("wrote {written}, removed {removed}"),
-            };
-            let hosts: Vec<_> = compared.hosts.iter().map(|host| host.id()).collect();
-            let folder = compared.project.shown(&compared.project.out);
-            out!("{folder}: {} for {}; {outcome}", count(compared.plan.plugins.len(), "plugin"), hosts.join(", "));
-        }
-        Ok(Some(compared))
     }
-}
 
-pub(super) fn print_written(compared: &Compared, change: &Change) {
-    let verb = match (change.kind, &change.wanted) {
-        (ChangeKind::Stamp, _) => "stamped",
-        (_, Some(_)) => "wrote",
-        (_, None) => "removed",
-    };
-    out!("{verb} {}", compared.project.shown(&change.path));
+    fn print_summary(&self, compared: &Compared) {
+        let folder = compared.project.shown(&compared.project.out);
+        let plugins = count(compared.plan.plugins.len(), "plugin");
+        let hosts: Vec<_> = compared.hosts.iter().map(|host| host.id()).collect();
+        out!("{folder}: {plugins} for {}; {}", hosts.join(", "), self.outcome(compared));
+    }
+
+    /// Says how many files the build writes and removes.
+    fn outcome(&self, compared: &Compared) -> String {
+        let changes = &compared.changes.files;
+        if changes.is_empty() {
+            return "nothing to change".to_owned();
+        }
+        let removed = changes.iter().filter(|change| change.wanted.is_none()).count();
+        let written = count(changes.len() - removed, "file");
+        if self.dry_run {
+            format!("would write {written} and remove {removed}")
+        } else {
+            format!("wrote {written}, removed {removed}")
+        }
+    }
 }

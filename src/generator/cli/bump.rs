@@ -6,13 +6,13 @@ use std::mem;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use serde::Serialize;
-use serde_json::Value;
 
-use super::build::print_written;
-use super::check::{print_change, print_diff};
-use super::print::{count, out};
-use super::report::{self, Access, Compared};
-use super::{Options, Status};
+use super::changes::{print_change, print_diff, print_written};
+use super::options::Options;
+use super::print::{self, out};
+use super::report::{self, Access, BuildReport, Compared};
+use super::status::Status;
+use crate::base::words::count;
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::release::{self, ReleaseCommit, ReleaseError, VersionRequest, unmarked_versions};
 use crate::generator::render::Purpose;
@@ -69,12 +69,12 @@ impl Bump {
         }
 
         if options.json {
-            self.print_json(&bump, &compared)?;
+            self.print_json(&bump, &compared);
         } else if !options.quiet {
             self.print_changes(&compared, options);
             self.print_summary(&bump, &compared);
         }
-        compared.leave();
+        compared.leak();
         Ok(Status::Fine)
     }
 
@@ -127,8 +127,7 @@ impl Bump {
         Ok(Some(commit))
     }
 
-    fn print_json(&self, bump: &release::Bump, compared: &Compared) -> Result<()> {
-        let changes: Vec<_> = compared.changes.files.iter().collect();
+    fn print_json(&self, bump: &release::Bump, compared: &Compared) {
         let release = ReleaseReport {
             plugin: &bump.plugin,
             from: bump.old_version.as_deref(),
@@ -138,19 +137,18 @@ impl Bump {
             committed: self.commits() && !self.dry_run,
             tagged: self.tag && !self.dry_run,
         };
-        let report = BumpReport { build: compared.json(true, &changes), release };
-        out!("{}", serde_json::to_string_pretty(&report)?);
-        Ok(())
+        let build = compared.report(Status::Fine, &compared.changes.files);
+        print::json(&BumpReport { build, release });
     }
 
     /// Prints every diff in a dry run. A real run names the user's own files, and the output only with `--verbose`.
     fn print_changes(&self, compared: &Compared, options: &Options) {
         for change in &compared.changes.files {
             if self.dry_run {
-                print_change(compared, change);
-                print_diff(compared, change);
+                print_change(&compared.project, change);
+                print_diff(&compared.project, change);
             } else if options.verbose || change.kind == ChangeKind::Stamp {
-                print_written(compared, change);
+                print_written(&compared.project, change);
             }
         }
     }
@@ -229,7 +227,7 @@ fn write_and_commit(
 #[derive(Serialize)]
 struct BumpReport<'a> {
     #[serde(flatten)]
-    build: Value,
+    build: BuildReport<'a>,
     release: ReleaseReport<'a>,
 }
 

@@ -1,76 +1,100 @@
-//! Diagnostics in the style of rustc, and as GitHub annotations.
+//! Prints diagnostics in the style of rustc. Where many say the same, the first stands for the rest.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
-use super::Options;
-use super::print::{err, out};
-use crate::generator::diagnostic::Diagnostic;
+use super::annotation::Annotation;
+use super::options::Options;
+use super::print::err;
+use crate::generator::diagnostic::{Diagnostic, Place};
 
-/// Repeats that are named under the first of their kind; the rest are counted.
-const NAMED_REPEATS: usize = 3;
-/// Errors of one kind that are shown in full.
-const FULL_ERRORS: usize = 20;
+/// Up to this many errors with one code are each shown in full.
+const MAX_FULL_ERRORS: usize = 20;
+/// How many places of repeats are named below the diagnostic that stands for them.
+const MAX_NAMED_REPEATS: usize = 3;
 
-/// `diagnostics` must be sorted. Errors come last, next to the prompt.
+/// Prints `diagnostics`, which must be sorted. `--quiet` leaves the warnings out.
 pub(super) fn print(diagnostics: &[Diagnostic], options: &Options) {
-    let shown: Vec<_> = diagnostics.iter().filter(|found| found.is_error() || !options.quiet).collect();
-    for kind in shown.chunk_by(|a, b| (a.severity, a.code) == (b.severity, b.code)).rev() {
-        if options.verbose || kind[0].is_error() && kind.len() <= FULL_ERRORS {
-            kind.iter().for_each(|found| render(found, &[]));
-            continue;
-        }
-        let mut kind = kind.to_vec();
-        // Repeats have the same words, apart from the names in backticks.
-        let wording = |found: &Diagnostic| found.message.split('`').step_by(2).collect::<String>();
-        kind.sort_by_cached_key(|found| wording(found));
-        kind.chunk_by(|a, b| wording(a) == wording(b)).for_each(|same| render(same[0], &same[1..]));
+    let shown: Vec<_> = diagnostics.iter().filter(|diagnostic| diagnostic.is_error() || !options.quiet).collect();
+    let groups = shown.chunk_by(|a, b| a.severity == b.severity && a.code == b.code);
+    // Errors sort first, and are printed last so that they end up next to the prompt.
+    for group in groups.rev() {
+        print_group(group, options);
     }
     if options.annotates() {
-        for found in shown {
-            let level = if found.is_error() { "error" } else { "warning" };
-            let position = found.place.as_ref().map(|place| (place.line, place.column));
-            annotate(level, found.code, &found.file, position, &format!("{}\nfix: {}", found.message, found.fix));
+        for diagnostic in shown {
+            Annotation::of(diagnostic).print();
         }
     }
 }
 
-fn render(found: &Diagnostic, repeats: &[&Diagnostic]) {
-    let level = if found.is_error() { Level::ERROR } else { Level::WARNING };
-    let mut group = Group::with_title(level.primary_title(&found.message).id(found.code));
-    group = match &found.place {
-        Some(place)
-            if !place.snippet.is_empty() && place.snippet[..place.mark.0].chars().count() + 1 == place.column =>
-        {
-            let mark = AnnotationKind::Primary.span(place.mark.0..place.mark.1);
-            group.element(Snippet::source(&place.snippet).line_start(place.line).path(&found.file).annotation(mark))
+/// Prints diagnostics that have the same severity and code.
+fn print_group(group: &[&Diagnostic], options: &Options) {
+    let is_few_errors = group[0].is_error() && group.len() <= MAX_FULL_ERRORS;
+    if options.verbose || is_few_errors {
+        for diagnostic in group {
+            print_one(diagnostic, &[]);
         }
-        // The snippet is cut from a long line, so the renderer could not count the column itself.
-        Some(place) => {
-            let near = (!place.snippet.is_empty())
-                .then(|| Level::NOTE.with_name("near").message(&place.snippet[place.mark.0..]));
-            group.element(Origin::path(&found.file).line(place.line).char_column(place.column)).elements(near)
+        return;
+    }
+    let mut by_wording = group.to_vec();
+    by_wording.sort_by_cached_key(|diagnostic| wording(diagnostic));
+    for alike in by_wording.chunk_by(|a, b| wording(a) == wording(b)) {
+        if let [first, repeats @ ..] = alike {
+            print_one(first, repeats);
         }
-        None => group.elements((!found.file.is_empty()).then(|| Origin::path(&found.file))),
-    };
-    group = group.element(Level::HELP.with_name("fix").message(&found.fix));
+    }
+}
+
+/// Returns the message without the names in backticks. Diagnostics with the same wording count as repeats.
+fn wording(diagnostic: &Diagnostic) -> String {
+    diagnostic.message.split('`').step_by(2).collect()
+}
+
+/// Prints one diagnostic in full, with a note on the `repeats` that it stands for.
+fn print_one(diagnostic: &Diagnostic, repeats: &[&Diagnostic]) {
+    let level = if diagnostic.is_error() { Level::ERROR } else { Level::WARNING };
+    let mut block = Group::with_title(level.primary_title(&diagnostic.message).id(diagnostic.code));
+    if let Some(place) = &diagnostic.place {
+        block = with_place(block, &diagnostic.file, place);
+    } else if !diagnostic.file.is_empty() {
+        block = block.element(Origin::path(&diagnostic.file));
+    }
+    block = block.element(Level::HELP.with_name("fix").message(&diagnostic.fix));
     if !repeats.is_empty() {
-        let place = |found: &&Diagnostic| {
-            found.place.as_ref().map_or(found.file.clone(), |place| format!("{}:{}", found.file, place.line))
-        };
-        let mut lines = vec![format!("{} more like it (`--verbose` shows them):", repeats.len())];
-        let mut places: Vec<_> = repeats.iter().map(place).collect();
-        places.dedup();
-        let more = (places.len() > NAMED_REPEATS).then(|| "...".to_owned());
-        lines.extend(places.into_iter().take(NAMED_REPEATS).chain(more));
-        group = group.element(Level::NOTE.message(lines.join("\n")));
+        block = block.element(Level::NOTE.message(note_on_repeats(repeats)));
     }
-    err!("{}\n", Renderer::styled().render(&[group]));
+    err!("{}\n", Renderer::styled().render(&[block]));
 }
 
-/// Prints a workflow command. GitHub wants the file relative to the checkout.
-pub(super) fn annotate(level: &str, title: &str, file: &str, position: Option<(usize, usize)>, message: &str) {
-    let escape = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
-    let file = escape(file).replace(':', "%3A").replace(',', "%2C");
-    let position = position.map(|(line, column)| format!(",line={line},col={column}")).unwrap_or_default();
-    out!("::{level} file={file}{position},title={title}::{}", escape(message));
+/// Adds the file, line and column to the block, and the text there if the place has it.
+fn with_place<'a>(block: Group<'a>, file: &'a str, place: &'a Place) -> Group<'a> {
+    let origin = Origin::path(file).line(place.line).char_column(place.column);
+    if place.snippet.is_empty() {
+        return block.element(origin);
+    }
+    // The renderer counts the column from the start of a snippet, and would get it wrong for one that was cut.
+    if !place.snippet_starts_line() {
+        let text_from_mark = &place.snippet[place.mark.start..];
+        return block.element(origin).element(Level::NOTE.with_name("near").message(text_from_mark));
+    }
+    let underline = AnnotationKind::Primary.span(place.mark.range());
+    block.element(Snippet::source(&place.snippet).line_start(place.line).path(file).annotation(underline))
+}
+
+/// Counts the repeats, and names the first few of their places.
+fn note_on_repeats(repeats: &[&Diagnostic]) -> String {
+    let mut places: Vec<_> = repeats.iter().map(|repeat| file_and_line(repeat)).collect();
+    places.dedup();
+    if places.len() > MAX_NAMED_REPEATS {
+        places.truncate(MAX_NAMED_REPEATS);
+        places.push("...".to_owned());
+    }
+    format!("{} more like it (`--verbose` shows them):\n{}", repeats.len(), places.join("\n"))
+}
+
+fn file_and_line(diagnostic: &Diagnostic) -> String {
+    match &diagnostic.place {
+        Some(place) => format!("{}:{}", diagnostic.file, place.line),
+        None => diagnostic.file.clone(),
+    }
 }

@@ -7,9 +7,12 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use serde::Serialize;
 
-use super::print::{count, out};
+use super::diagnostics;
+use super::options::Options;
+use super::print::{self, out};
 use super::report::{self, Access, Compared};
-use super::{Options, Status, diagnostics};
+use super::status::Status;
+use crate::base::words::count;
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::plan::Plan;
 use crate::generator::release::{DIST_FOLDER, Distribution, ReleaseError, git_would_add_dist, publish_to_branch};
@@ -60,7 +63,7 @@ impl Dist {
             }
             Outcome::Written(location) => {
                 let warnings = self.warnings(&project, &distribution);
-                print_result(&distribution, &location, &plan, &warnings, options)?;
+                print_result(&distribution, &location, &plan, &warnings, options);
                 Ok(Status::Fine)
             }
         }
@@ -178,7 +181,7 @@ fn print_result(
     plan: &Plan,
     warnings: &[Diagnostic],
     options: &Options,
-) -> Result<()> {
+) {
     if options.json {
         let report = DistReport {
             ok: true,
@@ -188,14 +191,13 @@ fn print_result(
             location,
             diagnostics: plan.diagnostics.iter().chain(warnings).collect(),
         };
-        out!("{}", serde_json::to_string_pretty(&report)?);
-        return Ok(());
+        print::json(&report);
+        return;
     }
     diagnostics::print(warnings, options);
     if !options.quiet {
         print_summary(distribution, location);
     }
-    Ok(())
 }
 
 fn print_summary(distribution: &Distribution, location: &Location) {

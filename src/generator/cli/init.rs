@@ -1,32 +1,41 @@
-//! `fnd-gen init`.
+//! `fnd-gen init`: starts a new plugin, or adopts the one that is here.
+//!
+//! It lists the files that a project needs, each as a template of `templates/init/` with its fields, and creates
+//! those that are missing. It never touches a file that exists.
 
 use std::collections::BTreeSet;
-use std::io::Write;
+use std::fs;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::{Map, Value};
 
-use super::print::out;
-use super::{Options, Status, report};
+use super::options::Options;
+use super::print::{self, out};
+use super::report;
+use super::status::Status;
 use crate::generator::diagnostic::suggestion;
 use crate::generator::model::{CATALOG, MANIFEST, slug};
 use crate::generator::render::{Purpose, Templates};
 use crate::generator::source::config::CONFIG_FILE;
-use crate::generator::source::{Locations, Project, parse_marketplace, read_catalog};
+use crate::generator::source::{Project, parse_marketplace, read_catalog};
 use crate::generator::tree::Tree;
+use crate::protocol::Host;
 use crate::protocol::policy::Builtin;
 
-/// Known only to a released program.
+/// The GitHub repository from which workflows download `fnd-gen`. Only a released program knows it.
 const REPOSITORY: Option<&str> = option_env!("FND_GEN_REPOSITORY");
+const WORKFLOWS_FOLDER: &str = ".github/workflows/";
 
 #[derive(Args)]
 pub(super) struct Init {
     /// The new plugin's name [default: the folder's]
     name: Option<String>,
     /// Turn on these built-in hooks, separated by commas [default: git-guard in a new plugin]
-    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = builtin)]
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = parse_builtin)]
     hook: Vec<Builtin>,
     /// Also add a GitHub workflow that runs `fnd-gen check`
     #[arg(long)]
@@ -37,127 +46,257 @@ pub(super) struct Init {
 }
 
 impl Init {
-    /// Adds what is missing, and never touches a file that exists.
     pub(super) fn run(&self, options: &Options) -> Result<Status> {
-        let name_is_plain = self.name.as_ref().is_none_or(|name| *name == slug(name));
-        ensure!(
-            name_is_plain,
-            "a plugin's name is lower-case letters, digits and hyphens, such as `{}`",
-            slug(self.name.as_deref().unwrap_or(""))
-        );
-        let locations: Locations = options.locations();
-        std::fs::create_dir_all(&locations.directory)
-            .with_context(|| format!("cannot create {}", locations.directory.display()))?;
+        self.require_valid_name()?;
+        let folder = options.locations().directory;
+        fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
         let Some(project) = report::open(options)? else { return Ok(Status::Finding) };
-        ensure!(
-            self.name.is_none() || !is_named(&project),
-            "the plugin here has a name already; leave the name out to adopt it"
-        );
-        let is_wired = |hook: &Builtin| {
-            let mut plugins = project.config.plugins.values();
-            plugins.any(|plugin| project.targets().iter().any(|host| plugin.hooks.on(*host).contains_key(hook)))
-        };
-        ensure!(
-            self.hook.iter().all(is_wired) || !project.root.join(CONFIG_FILE).exists(),
-            "{CONFIG_FILE} exists, and `init` changes no file; add the hooks under `[plugins.NAME.hooks]` there"
-        );
-        let templates = Templates::new(&Tree::new(), "", Purpose::Write, &mut Vec::new());
-        let mut created = Vec::new();
-        for (path, template, fields) in
-            self.files(&project, options)?.into_iter().filter(|(path, ..)| path.symlink_metadata().is_err())
-        {
-            let file = templates
-                .standalone(template, fields.as_object().cloned().unwrap_or_default())
-                .map_err(|error| anyhow!(error.message))?;
-            create(&path, &file.bytes).with_context(|| format!("cannot write {}", path.display()))?;
-            created.push(project.shown(&path));
-        }
+        self.refuse_edits(&project)?;
+
+        let files = self.starter_files(&project, options)?;
+        let created = create_missing(files, &project)?;
         if options.json {
-            out!("{:#}", json!({"ok": true, "created": created}));
+            print::json(&InitReport { ok: true, created });
         } else if !options.quiet {
-            created.iter().for_each(|path| out!("created {path}"));
-            if REPOSITORY.is_none() && created.iter().any(|path| path.contains(".github/workflows/")) {
-                out!(
-                    "on GitHub, set the repository variable FND_GEN_REPOSITORY to the OWNER/NAME that releases fnd-gen"
-                );
-            }
-            let next = Options {
-                source: None,
-                out: None,
-                target: Vec::new(),
-                directory: options.directory.clone(),
-                ..*options
-            }
-            .command_line("build");
-            out!("{}next: `{next}`", if created.is_empty() { "nothing to add; " } else { "" });
+            print_summary(&created, options);
         }
         Ok(Status::Fine)
     }
 
-    fn files(&self, project: &Project, options: &Options) -> Result<Vec<(PathBuf, &'static str, Value)>> {
+    fn require_valid_name(&self) -> Result<()> {
+        let Some(name) = &self.name else { return Ok(()) };
+        let valid_name = slug(name);
+        ensure!(
+            *name == valid_name,
+            "a plugin's name is lower-case letters, digits and hyphens, such as `{valid_name}`"
+        );
+        Ok(())
+    }
+
+    /// Fails if the arguments ask for something that would take an edit to an existing file.
+    fn refuse_edits(&self, project: &Project) -> Result<()> {
+        let would_rename = self.name.is_some() && has_name(project);
+        ensure!(!would_rename, "the plugin here has a name already; leave the name out to adopt it");
+
+        let adds_hook = self.hook.iter().any(|hook| !is_turned_on(project, *hook));
+        let would_edit_config = adds_hook && project.root.join(CONFIG_FILE).exists();
+        ensure!(
+            !would_edit_config,
+            "{CONFIG_FILE} exists, and `init` changes no file; add the hooks under `[plugins.NAME.hooks]` there"
+        );
+        Ok(())
+    }
+
+    /// Lists the files that the project should have, whether or not they exist.
+    fn starter_files(&self, project: &Project, options: &Options) -> Result<Vec<StarterFile>> {
+        let plugin = self.starter_plugin(project);
+        let mut files = vec![self.config_file(project, &plugin, options)?];
+        if !plugin.source.join(CATALOG).exists() {
+            files.push(plugin.manifest_file()?);
+        }
+        if plugin.is_new {
+            files.push(plugin.example_skill_file());
+        }
+        files.extend(self.workflow_files(project)?);
+        Ok(files)
+    }
+
+    fn starter_plugin(&self, project: &Project) -> StarterPlugin {
         let is_new = !project.has_plugin();
-        let is_placed = project.source != project.root || project.config.source.is_some();
-        let source = if is_new && !is_placed { project.root.join("source-plugin") } else { project.source.clone() };
-        let shown = |path: &Path| project.shown_folder(path);
-        let targets = if options.target.is_empty() { project.targets() } else { options.target.clone() };
-        let name = self.name.clone().unwrap_or_else(|| project.folder_name().trim_start_matches("claude-").to_owned());
-        // Someone's own plugin gets no hook unasked.
-        let hooks: BTreeSet<_> =
-            self.hook.iter().copied().chain((is_new && self.hook.is_empty()).then_some(Builtin::GitGuard)).collect();
-        let mut plugins = if is_named(project) { plugin_names(project)? } else { vec![name.clone()] };
-        plugins.truncate(if hooks.is_empty() { 1 } else { usize::MAX });
-        let keys: Vec<_> = plugins.iter().map(|name| toml_edit::Key::new(name).to_string()).collect();
-        let mut settings = json!({"source": shown(&source), "out": shown(&project.out), "targets": targets});
-        if source == project.root && (self.ci || self.release || source.join(".github").exists()) {
-            // Otherwise an edit to a workflow would count as a change to the plugin.
-            settings["exclude"] = json!(["/.github"]);
+        let is_source_chosen = project.source != project.root || project.config.source.is_some();
+        let source =
+            if is_new && !is_source_chosen { project.root.join("source-plugin") } else { project.source.clone() };
+        let name = match &self.name {
+            Some(name) => name.clone(),
+            None => project.folder_name().trim_start_matches("claude-").to_owned(),
+        };
+        StarterPlugin { name, source, is_new }
+    }
+
+    fn config_file(&self, project: &Project, plugin: &StarterPlugin, options: &Options) -> Result<StarterFile> {
+        let mut hooks: BTreeSet<_> = self.hook.iter().copied().collect();
+        // An adopted plugin gets no hook unasked.
+        if plugin.is_new && hooks.is_empty() {
+            hooks.insert(Builtin::GitGuard);
         }
-        let config = json!({"settings": settings, "plugins": keys, "hooks": hooks, "release": self.release});
-        let mut files = vec![(project.root.join(CONFIG_FILE), "init/fnd-gen.toml", config)];
-        if !source.join(CATALOG).exists() {
-            let author = git2::Config::open_default()
-                .and_then(|git| git.get_string("user.name"))
-                .unwrap_or_else(|_| name.clone());
-            let manifest = json!({"name": name, "version": "0.1.0", "description": format!("The {name} plugin"), "author": {"name": author}});
-            files.push((source.join(MANIFEST), "init/plugin.json", manifest));
+        let mut names = if has_name(project) { plugin_names(project)? } else { vec![plugin.name.clone()] };
+        // Without hooks, a plugin's table is only an example in a comment, and one is enough.
+        if hooks.is_empty() {
+            names.truncate(1);
         }
-        if is_new {
-            files.push((source.join("skills/hello/SKILL.md"), "init/skill.md", Value::Null));
+        let fields = ConfigFields {
+            settings: self.settings(project, &plugin.source, options),
+            plugins: names.iter().map(|name| toml_edit::Key::new(name).to_string()).collect(),
+            hooks,
+            release: self.release,
+        };
+        StarterFile::new(project.root.join(CONFIG_FILE), "init/fnd-gen.toml", &fields)
+    }
+
+    fn settings(&self, project: &Project, source: &Path, options: &Options) -> Settings {
+        let mut exclude = Vec::new();
+        // An edit to a workflow must not count as a change to the plugin.
+        if source == project.root && (self.adds_workflow() || source.join(".github").exists()) {
+            exclude.push("/.github");
         }
-        // GitHub runs only the workflows at a repository's top.
+        Settings {
+            source: project.shown_folder(source),
+            out: project.shown_folder(&project.out),
+            targets: if options.target.is_empty() { project.targets() } else { options.target.clone() },
+            exclude,
+        }
+    }
+
+    fn adds_workflow(&self) -> bool {
+        self.ci || self.release
+    }
+
+    /// Lists the workflows that `--ci` and `--release` ask for.
+    fn workflow_files(&self, project: &Project) -> Result<Vec<StarterFile>> {
+        if !self.adds_workflow() {
+            return Ok(Vec::new());
+        }
+        // GitHub runs only the workflows at a repository's top, so those of a project below it carry its folder's name.
         let top = project.root.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&project.root);
         let folder = project.root.strip_prefix(top)?.to_string_lossy();
-        ensure!(
-            !(self.ci || self.release) || !folder.contains("${{"),
-            "GitHub would evaluate the `${{{{` in `{folder}`"
-        );
+        ensure!(!folder.contains("${{"), "GitHub would evaluate the `${{{{` in `{folder}`");
         let suffix = if folder.is_empty() { String::new() } else { format!("-{}", slug(&folder)) };
-        let fields = json!({
-            "folder": folder,
-            "version": env!("CARGO_PKG_VERSION"),
-            "repository": REPOSITORY,
-            "tags": project.config.release.tag("*", "*"),
-        });
-        let workflows = [(self.ci, "fnd-gen", "init/workflow.yml"), (self.release, "release", "init/release.yml")];
-        for (_, name, template) in workflows.into_iter().filter(|(is_wanted, ..)| *is_wanted) {
-            files.push((top.join(format!(".github/workflows/{name}{suffix}.yml")), template, fields.clone()));
+
+        let fields = WorkflowFields {
+            folder: &folder,
+            version: env!("CARGO_PKG_VERSION"),
+            repository: REPOSITORY,
+            tags: project.config.release.tag("*", "*"),
+        };
+        let mut files = Vec::new();
+        if self.ci {
+            let path = top.join(format!("{WORKFLOWS_FOLDER}fnd-gen{suffix}.yml"));
+            files.push(StarterFile::new(path, "init/workflow.yml", &fields)?);
+        }
+        if self.release {
+            let path = top.join(format!("{WORKFLOWS_FOLDER}release{suffix}.yml"));
+            files.push(StarterFile::new(path, "init/release.yml", &fields)?);
         }
         Ok(files)
     }
 }
 
-fn builtin(name: &str) -> Result<Builtin, String> {
-    let known = Builtin::ALL.iter().map(|hook| hook.id());
-    let fix =
-        || suggestion(name, known.clone(), &format!("the hooks are {}", Vec::from_iter(known.clone()).join(", ")));
-    Builtin::ALL.iter().copied().find(|hook| hook.id() == name).ok_or_else(fix)
+/// The plugin that `init` starts or adopts.
+struct StarterPlugin {
+    /// The name that it gets, unless the source has one already.
+    name: String,
+    /// The folder of its source.
+    source: PathBuf,
+    is_new: bool,
 }
 
-fn is_named(project: &Project) -> bool {
+impl StarterPlugin {
+    fn manifest_file(&self) -> Result<StarterFile> {
+        let fields = ManifestFields {
+            name: &self.name,
+            version: "0.1.0",
+            description: format!("The {} plugin", self.name),
+            author: Author { name: git_user_name().unwrap_or_else(|| self.name.clone()) },
+        };
+        StarterFile::new(self.source.join(MANIFEST), "init/plugin.json", &fields)
+    }
+
+    fn example_skill_file(&self) -> StarterFile {
+        StarterFile { path: self.source.join("skills/hello/SKILL.md"), template: "init/skill.md", fields: Map::new() }
+    }
+}
+
+/// A file that `init` creates if it is missing.
+struct StarterFile {
+    path: PathBuf,
+    template: &'static str,
+    /// What the template sees as `fields`.
+    fields: Map<String, Value>,
+}
+
+impl StarterFile {
+    fn new(path: PathBuf, template: &'static str, fields: &impl Serialize) -> Result<Self> {
+        let fields = serde_json::to_value(fields)?.as_object().cloned().unwrap_or_default();
+        Ok(Self { path, template, fields })
+    }
+}
+
+/// The fields of the config's template.
+#[derive(Serialize)]
+struct ConfigFields {
+    settings: Settings,
+    /// The plugins' names, written as TOML keys.
+    plugins: Vec<String>,
+    hooks: BTreeSet<Builtin>,
+    release: bool,
+}
+
+/// The keys at the top of the config.
+#[derive(Serialize)]
+struct Settings {
+    source: String,
+    out: String,
+    targets: Vec<Host>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    exclude: Vec<&'static str>,
+}
+
+/// The fields of the manifest's template.
+#[derive(Serialize)]
+struct ManifestFields<'a> {
+    name: &'a str,
+    version: &'a str,
+    description: String,
+    author: Author,
+}
+
+#[derive(Serialize)]
+struct Author {
+    name: String,
+}
+
+/// The fields of both workflows' templates.
+#[derive(Serialize)]
+struct WorkflowFields<'a> {
+    /// The project's path from the top of its repository.
+    folder: &'a str,
+    /// The version of `fnd-gen` that the workflow downloads.
+    version: &'a str,
+    repository: Option<&'a str>,
+    /// A glob that matches every release tag.
+    tags: String,
+}
+
+/// What `init --json` prints.
+#[derive(Serialize)]
+struct InitReport {
+    ok: bool,
+    created: Vec<String>,
+}
+
+/// Parses a value of `--hook`. The error says what to write instead.
+fn parse_builtin(name: &str) -> Result<Builtin, String> {
+    if let Some(hook) = Builtin::ALL.iter().find(|hook| hook.id() == name) {
+        return Ok(*hook);
+    }
+    let ids: Vec<_> = Builtin::ALL.iter().map(|hook| hook.id()).collect();
+    let all_hooks = format!("the hooks are {}", ids.join(", "));
+    Err(suggestion(name, ids, &all_hooks))
+}
+
+/// Whether the source has a manifest or a catalog, which names its plugins.
+fn has_name(project: &Project) -> bool {
     [MANIFEST, CATALOG].iter().any(|file| project.source.join(file).exists())
 }
 
-/// Mistakes in the source are left for `build` to report.
+/// Whether the config turns the hook on, for any plugin and any target.
+fn is_turned_on(project: &Project, hook: Builtin) -> bool {
+    let targets = project.targets();
+    let mut plugins = project.config.plugins.values();
+    plugins.any(|plugin| targets.iter().any(|host| plugin.hooks.on(*host).contains_key(&hook)))
+}
+
+/// Reads the names of the source's plugins. Mistakes in the source are left for `build` to report.
 fn plugin_names(project: &Project) -> Result<Vec<String>> {
     let tree = project.read_source(&mut Vec::new())?;
     let marketplace = parse_marketplace(project, &tree).unwrap_or(None);
@@ -165,8 +304,52 @@ fn plugin_names(project: &Project) -> Result<Vec<String>> {
     Ok(listing.plugins.into_iter().map(|plugin| plugin.name).collect())
 }
 
-fn create(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
-    std::fs::create_dir_all(path.parent().unwrap_or(path))?;
-    // The next run would keep half a file.
-    std::fs::File::create_new(path)?.write_all(bytes).inspect_err(|_| drop(std::fs::remove_file(path)))
+fn git_user_name() -> Option<String> {
+    git2::Config::open_default().ok()?.get_string("user.name").ok()
+}
+
+/// Renders and writes the files that do not exist yet, and returns their paths as reports show them.
+fn create_missing(files: Vec<StarterFile>, project: &Project) -> Result<Vec<String>> {
+    let no_overrides = Tree::new();
+    let templates = Templates::new(&no_overrides, "", Purpose::Write, &mut Vec::new());
+    let mut created = Vec::new();
+    for StarterFile { path, template, fields } in files {
+        let exists = path.symlink_metadata().is_ok();
+        if exists {
+            continue;
+        }
+        let file = templates.standalone(template, fields).map_err(|error| anyhow!(error.message))?;
+        create_file(&path, &file.bytes).with_context(|| format!("cannot write {}", path.display()))?;
+        created.push(project.shown(&path));
+    }
+    Ok(created)
+}
+
+/// Writes a new file. If that fails part-way it removes the file, since the next run would keep half of one.
+fn create_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    fs::create_dir_all(path.parent().unwrap_or(path))?;
+    let written = fs::File::create_new(path)?.write_all(bytes);
+    if written.is_err() {
+        fs::remove_file(path).ok();
+    }
+    written
+}
+
+/// Names the created files, and says what to do next.
+fn print_summary(created: &[String], options: &Options) {
+    for path in created {
+        out!("created {path}");
+    }
+    let created_workflow = created.iter().any(|path| path.contains(WORKFLOWS_FOLDER));
+    if created_workflow && REPOSITORY.is_none() {
+        out!("on GitHub, set the repository variable FND_GEN_REPOSITORY to the OWNER/NAME that releases fnd-gen");
+    }
+    // The folders and the targets are in the config, so the next command needs only `-C`.
+    let next_options = Options { directory: options.directory.clone(), ..Options::default() };
+    let build_command = next_options.command_line("build");
+    if created.is_empty() {
+        out!("nothing to add; next: `{build_command}`");
+    } else {
+        out!("next: `{build_command}`");
+    }
 }

@@ -4,8 +4,9 @@ use anyhow::Result;
 use clap::Args;
 use serde::Serialize;
 
+use super::options::Options;
 use super::print::{err, out};
-use super::{Options, diagnostics, report};
+use super::{diagnostics, report};
 use crate::base::words::{count, first_of};
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::install::{self, Action, FileChange, Job, data_folder, installs_through_commands};

@@ -1,7 +1,14 @@
-//! The command line: the only code that prints.
+//! The command line of `fnd-gen`, and the only part of the generator that prints.
+//!
+//! Each command has a file of its name, with its flags and a `run` method. They share [`options`] for the common
+//! flags, [`report`] for the steps from the source to a list of changes, and [`mod@print`] for every line of output.
+//!
+//! On a type that clap derives from, a doc comment is the `--help` text, so explanations there use `//`.
 
+mod annotation;
 mod build;
 mod bump;
+mod changes;
 mod check;
 mod diagnostics;
 mod dist;
@@ -9,30 +16,61 @@ mod doctor;
 mod init;
 mod install;
 mod jobs;
+mod options;
 mod print;
 mod report;
 mod rows;
 mod savings;
 mod smoke;
+mod status;
 mod test;
 mod uninstall;
 mod watch;
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
-use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
+use rayon::ThreadPoolBuilder;
+use serde::Serialize;
 
-use self::print::{err, out};
-use super::diagnostic::unknown_plugin;
-use super::plan::Plan;
+use self::options::{Options, Plugins};
+use self::print::out;
+use self::status::Status;
 use super::source::config::Config;
-use super::source::{Locations, Project};
-use crate::protocol::Host;
 
-/// Handlebars recurses once for each level of nesting, and a template may have 128.
-const STACK_BYTES: usize = 32 << 20;
+/// The stack size of each thread. Handlebars recurses once for each level of nesting, and a template may have 128.
+const STACK_BYTES: usize = 32 * 1024 * 1024;
+/// The exit status for bad usage or a failure of the machine.
+const EXIT_ERROR: u8 = 2;
+
+/// Runs the command that the process's arguments name.
+pub(crate) fn main() -> ExitCode {
+    let Cli { command, mut options } = Cli::parse();
+    options.writes = command.writes();
+    match run_on_large_stacks(&command, &options) {
+        Ok(Status::Fine) => ExitCode::SUCCESS,
+        Ok(Status::Finding) => ExitCode::FAILURE,
+        Err(error) => {
+            if options.json {
+                print::json(&ErrorReport { ok: false, error: format!("{error:#}") });
+            }
+            print::error(&error);
+            ExitCode::from(EXIT_ERROR)
+        }
+    }
+}
+
+/// Runs the command in a pool of threads with [`STACK_BYTES`] each. It fails if a part of its result was not printed.
+fn run_on_large_stacks(command: &Command, options: &Options) -> Result<Status> {
+    let pool = ThreadPoolBuilder::new().stack_size(STACK_BYTES).build()?;
+    let outcome = pool.install(|| command.run(options));
+    if let Some(error) = print::stdout_error() {
+        bail!("cannot write the result: {error}");
+    }
+    outcome
+}
 
 /// Write a coding-agent plugin once; build it for Claude Code, Cursor, Codex CLI and OpenCode.
 #[derive(Parser)]
@@ -73,144 +111,53 @@ enum Command {
     /// Print the JSON Schema of fnd-gen.toml
     Schema,
     /// Print a shell's completion script
-    Completions { shell: clap_complete::Shell },
+    Completions { shell: Shell },
 }
 
-#[derive(Args)]
-#[command(next_help_heading = "Common options")]
-struct Options {
-    /// Run as if started in DIR
-    #[arg(short = 'C', value_name = "DIR", global = true)]
-    directory: Option<PathBuf>,
-    /// The Claude Code plugin or marketplace [default: source-plugin, else the project]
-    #[arg(long, value_name = "DIR", global = true)]
-    source: Option<PathBuf>,
-    /// The output folder [default: generated]
-    #[arg(long, value_name = "DIR", global = true)]
-    out: Option<PathBuf>,
-    /// Only these hosts, separated by commas
-    #[arg(long, alias = "host", value_name = "HOST", value_delimiter = ',', global = true)]
-    target: Vec<Host>,
-    /// Print the result as one JSON object
-    #[arg(long, global = true)]
-    json: bool,
-    /// Also print GitHub annotations [default: on in GitHub Actions]
-    #[arg(long, global = true, conflicts_with = "json")]
-    github: bool,
-    /// Print only errors and findings
-    #[arg(short, long, global = true)]
-    quiet: bool,
-    /// Print every warning, loss and file instead of grouping them
-    #[arg(short, long, global = true, conflicts_with = "quiet")]
-    verbose: bool,
-    /// Whether the command is one that changes files.
-    #[arg(skip)]
-    writes: bool,
-}
+impl Command {
+    fn run(&self, options: &Options) -> Result<Status> {
+        match self {
+            Self::Init(init) => init.run(options),
+            Self::Build(build) => build.run(options),
+            Self::Check(check) => check.run(options),
+            Self::Bump(bump) => bump.run(options),
+            Self::Dist(dist) => dist.run(options),
+            Self::Install(install) => install.run(options),
+            Self::Uninstall(uninstall) => uninstall.run(options),
+            Self::Doctor(doctor) => doctor.run(options),
+            Self::Smoke(smoke) => smoke.run(options),
+            Self::Test(test) => test.run(options),
 
-#[derive(Args)]
-struct Plugins {
-    /// Only these plugins of a marketplace, separated by commas
-    #[arg(long, value_name = "NAME", value_delimiter = ',')]
-    plugin: Vec<String>,
-}
-
-impl Plugins {
-    /// The names, once each is known to be in the source.
-    fn among(&self, plan: &Plan) -> Result<&[String]> {
-        let known = plan.select(Host::native(), &[]);
-        if let Some(unknown) = self.plugin.iter().find(|name| known.iter().all(|plugin| plugin.name != **name)) {
-            let names: Vec<_> = known.iter().map(|plugin| (plugin.name.as_str(), plugin.listed_as.as_str())).collect();
-            bail!(unknown_plugin(unknown, &names));
-        }
-        Ok(&self.plugin)
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Status {
-    Fine,
-    Finding,
-}
-
-impl Options {
-    fn locations(&self) -> Locations {
-        Locations {
-            directory: self.directory.clone().unwrap_or_else(|| ".".into()),
-            source: self.source.clone(),
-            out: self.out.clone(),
-        }
-    }
-
-    /// The hosts that this run is about.
-    fn hosts(&self, project: &Project) -> Result<Vec<Host>> {
-        let targets = project.targets();
-        if let Some(host) = self.target.iter().find(|host| !targets.contains(host)) {
-            bail!("`{host}` is not among the `targets` in fnd-gen.toml");
-        }
-        Ok(targets.into_iter().filter(|host| self.target.is_empty() || self.target.contains(host)).collect())
-    }
-
-    fn annotates(&self) -> bool {
-        self.github || !self.json && std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")
-    }
-
-    /// `fnd-gen <verb>` with the flags that picked this run's folders and hosts.
-    fn command_line(&self, verb: &str) -> String {
-        let folders = [("-C", &self.directory), ("--source", &self.source), ("--out", &self.out)];
-        let mut line = format!("fnd-gen {verb}");
-        for (flag, folder) in folders.into_iter().filter_map(|(flag, folder)| Some((flag, folder.as_ref()?))) {
-            line.push_str(&format!(" {flag} {}", crate::base::text::shell_quote(&folder.to_string_lossy())));
-        }
-        if !self.target.is_empty() {
-            line.push_str(&format!(
-                " --target {}",
-                self.target.iter().map(|host| host.id()).collect::<Vec<_>>().join(",")
-            ));
-        }
-        line
-    }
-}
-
-pub(crate) fn main() -> ExitCode {
-    let Cli { command, mut options } = Cli::parse();
-    options.writes = !matches!(command, Command::Check(_) | Command::Smoke(_) | Command::Test(_));
-    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build();
-    let outcome = pool.map_err(anyhow::Error::from).and_then(|pool| pool.install(|| run(&command, &options)));
-    match print::LOST.get().map_or(outcome, |error| Err(anyhow::anyhow!("cannot write the result: {error}"))) {
-        Ok(Status::Fine) => ExitCode::SUCCESS,
-        Ok(Status::Finding) => ExitCode::FAILURE,
-        Err(error) => {
-            if options.json {
-                out!("{:#}", serde_json::json!({"ok": false, "error": format!("{error:#}")}));
+            Self::Schema => {
+                print_schema();
+                Ok(Status::Fine)
             }
-            err!("{}: {error:#}", print::ERROR.paint("error"));
-            ExitCode::from(2)
+            Self::Completions { shell } => {
+                print_completions(*shell);
+                Ok(Status::Fine)
+            }
         }
+    }
+
+    /// Whether the user may expect the command to change files.
+    fn writes(&self) -> bool {
+        !matches!(self, Self::Check(_) | Self::Smoke(_) | Self::Test(_))
     }
 }
 
-fn run(command: &Command, options: &Options) -> Result<Status> {
-    match command {
-        Command::Init(init) => init.run(options),
-        Command::Build(build) => build.run(options),
-        Command::Check(check) => check::run(check, options),
-        Command::Bump(bump) => bump.run(options),
-        Command::Dist(dist) => dist.run(options),
-        Command::Install(install) => install.run(options),
-        Command::Uninstall(uninstall) => uninstall.run(options),
-        Command::Doctor(doctor) => doctor.run(options),
-        Command::Smoke(smoke) => smoke.run(options),
-        Command::Test(test) => test.run(options),
-        Command::Schema => {
-            out!("{:#}", schemars::schema_for!(Config).to_value());
-            Ok(Status::Fine)
-        }
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(*shell, &mut Cli::command(), "fnd-gen", &mut script);
-            out!("{}", String::from_utf8_lossy(&script).trim_end());
-            Ok(Status::Fine)
-        }
-    }
+/// What `--json` prints after bad usage or a failure of the machine.
+#[derive(Serialize)]
+struct ErrorReport {
+    ok: bool,
+    error: String,
+}
+
+fn print_schema() {
+    print::json(&schemars::schema_for!(Config).to_value());
+}
+
+fn print_completions(shell: Shell) {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "fnd-gen", &mut script);
+    out!("{}", String::from_utf8_lossy(&script).trim_end());
 }

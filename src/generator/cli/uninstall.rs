@@ -6,8 +6,9 @@ use clap::Args;
 use serde::Serialize;
 
 use super::jobs::{self, JobsReport, Mode};
-use super::print::out;
-use super::{Options, Plugins, Status};
+use super::options::{Options, Plugins};
+use super::print::{self, out};
+use super::status::Status;
 use crate::generator::install::{InstallLocation, Installation, Job, Receipt, own_machine};
 use crate::generator::plan::Plan;
 use crate::generator::render::Purpose;
@@ -50,9 +51,9 @@ impl Uninstall {
         };
         let ok = !outcome.kept_edited_files;
         if options.json {
-            out!("{}", serde_json::to_string_pretty(&UninstallReport { ok, jobs: outcome.report })?);
+            print::json(&UninstallReport { ok, jobs: outcome.report });
         }
-        Ok(if ok { Status::Fine } else { Status::Finding })
+        Ok(Status::fine_if(ok))
     }
 
     /// The names given with `--plugin`. If there are none, all of this project's plugins are meant.

@@ -2,48 +2,74 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::print::{ERROR, err};
-use super::{Options, Status};
+use super::options::Options;
+use super::print::{self, err};
+use super::status::Status;
 use crate::generator::source::Project;
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(200);
+/// A pause lasts at least this many times as long as a poll, so that watching a large source stays cheap.
+const PAUSE_TO_POLL_RATIO: u32 = 10;
 
+/// Calls `build` now, and again whenever an input changes. A build that fails is reported, and the watch goes on.
 pub(super) fn forever(options: &Options, build: impl Fn() -> Result<()>) -> Result<Status> {
-    let mut built = None;
+    let mut last_built = None;
     loop {
-        let started = Instant::now();
-        let state = Some(fingerprint(options)?);
-        // A large source is polled less often, so that waiting stays cheap.
-        let pause = SHORTEST_PAUSE.max(started.elapsed() * 10);
-        if state != built {
+        let poll_start = Instant::now();
+        let fingerprint = fingerprint_inputs(options)?;
+        let pause = SHORTEST_PAUSE.max(poll_start.elapsed() * PAUSE_TO_POLL_RATIO);
+        if last_built != Some(fingerprint) {
             if let Err(error) = build() {
-                err!("{}: {error:#}", ERROR.paint("error"));
+                print::error(&error);
             }
             if !options.quiet && !options.json {
                 err!("watching for changes; Ctrl-C stops");
             }
-            built = state;
+            last_built = Some(fingerprint);
         }
-        std::thread::sleep(pause);
+        thread::sleep(pause);
     }
 }
 
-/// Changes whenever an input of the build does.
-fn fingerprint(options: &Options) -> Result<u64> {
+/// Returns a hash that changes whenever an input of the build does.
+fn fingerprint_inputs(options: &Options) -> Result<u64> {
     let mut hasher = DefaultHasher::new();
     match Project::open(&options.locations())? {
-        Err(mistake) => format!("{mistake:?}").hash(&mut hasher),
         Ok(project) => {
             for path in project.inputs() {
-                let metadata = path.metadata().ok();
-                (path, metadata.map(|file| (file.len(), file.mode(), file.ctime(), file.ctime_nsec())))
-                    .hash(&mut hasher);
+                path.hash(&mut hasher);
+                FileState::of(&path).hash(&mut hasher);
             }
         }
+        // A config with a mistake names no inputs, so the next build waits until the mistake is another, or gone.
+        Err(mistake) => format!("{mistake:?}").hash(&mut hasher),
     }
     Ok(hasher.finish())
+}
+
+/// The metadata by which a change to a file shows, without reading it.
+#[derive(Hash)]
+struct FileState {
+    length: u64,
+    mode: u32,
+    change_time_seconds: i64,
+    change_time_nanoseconds: i64,
+}
+
+impl FileState {
+    fn of(path: &Path) -> Option<Self> {
+        let metadata = path.metadata().ok()?;
+        Some(Self {
+            length: metadata.len(),
+            mode: metadata.mode(),
+            change_time_seconds: metadata.ctime(),
+            change_time_nanoseconds: metadata.ctime_nsec(),
+        })
+    }
 }

@@ -229,12 +229,11 @@ impl Plan {
 
 /// A report must not repeat a secret, not even in the line that it quotes for another mistake.
 fn hide_lines_of_files_with_secrets(diagnostics: &mut [Diagnostic]) {
-    let secrets = diagnostics.iter().filter(|found| found.code == "secret");
+    let secrets = diagnostics.iter().filter(|found| found.is_about_secret());
     let files: Vec<_> = secrets.map(|found| found.file.clone()).collect();
     for found in diagnostics.iter_mut().filter(|found| files.contains(&found.file)) {
         if let Some(place) = &mut found.place {
-            place.snippet = String::new();
-            place.mark = (0, 0);
+            place.hide_snippet();
         }
     }
 }

@@ -1,0 +1,118 @@
+//! The flags that commands share: [`Options`] is on all of them, and [`Plugins`] on those that can work on a part of
+//! a marketplace.
+
+use std::env;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use clap::Args;
+
+use crate::base::text::shell_quote;
+use crate::generator::diagnostic::unknown_plugin;
+use crate::generator::plan::Plan;
+use crate::generator::source::{Locations, Project};
+use crate::protocol::Host;
+
+// The flags of every command. Clap would show a doc comment here as the program's help.
+#[derive(Args, Default)]
+#[command(next_help_heading = "Common options")]
+pub(crate) struct Options {
+    /// Run as if started in DIR
+    #[arg(short = 'C', value_name = "DIR", global = true)]
+    pub(super) directory: Option<PathBuf>,
+    /// The Claude Code plugin or marketplace [default: source-plugin, else the project]
+    #[arg(long, value_name = "DIR", global = true)]
+    pub(super) source: Option<PathBuf>,
+    /// The output folder [default: generated]
+    #[arg(long, value_name = "DIR", global = true)]
+    pub(super) out: Option<PathBuf>,
+    /// Only these hosts, separated by commas
+    #[arg(long, alias = "host", value_name = "HOST", value_delimiter = ',', global = true)]
+    pub(super) target: Vec<Host>,
+    /// Print the result as one JSON object
+    #[arg(long, global = true)]
+    pub(super) json: bool,
+    /// Also print GitHub annotations [default: on in GitHub Actions]
+    #[arg(long, global = true, conflicts_with = "json")]
+    pub(super) github: bool,
+    /// Print only errors and findings
+    #[arg(short, long, global = true)]
+    pub(super) quiet: bool,
+    /// Print every warning, loss and file instead of grouping them
+    #[arg(short, long, global = true, conflicts_with = "quiet")]
+    pub(super) verbose: bool,
+    /// Whether the command is one that changes files.
+    #[arg(skip)]
+    pub(super) writes: bool,
+}
+
+impl Options {
+    /// Returns the folders that the flags name.
+    pub(super) fn locations(&self) -> Locations {
+        Locations {
+            directory: self.directory.clone().unwrap_or_else(|| ".".into()),
+            source: self.source.clone(),
+            out: self.out.clone(),
+        }
+    }
+
+    /// Returns the hosts that this run is about: the project's targets, narrowed by `--target`.
+    pub(super) fn hosts(&self, project: &Project) -> Result<Vec<Host>> {
+        let mut hosts = project.targets();
+        if let Some(host) = self.target.iter().find(|host| !hosts.contains(host)) {
+            bail!("`{host}` is not among the `targets` in fnd-gen.toml");
+        }
+        if !self.target.is_empty() {
+            hosts.retain(|host| self.target.contains(host));
+        }
+        Ok(hosts)
+    }
+
+    /// Whether findings are also printed as GitHub annotations.
+    pub(super) fn annotates(&self) -> bool {
+        self.github || (!self.json && is_in_github_actions())
+    }
+
+    /// Spells out `fnd-gen <command>` for the user to run, with the flags that picked this run's folders and hosts.
+    pub(super) fn command_line(&self, command: &str) -> String {
+        let mut line = format!("fnd-gen {command}");
+        for (flag, folder) in [("-C", &self.directory), ("--source", &self.source), ("--out", &self.out)] {
+            if let Some(folder) = folder {
+                line += &format!(" {flag} {}", shell_quote(&folder.to_string_lossy()));
+            }
+        }
+        if !self.target.is_empty() {
+            let ids: Vec<_> = self.target.iter().map(|host| host.id()).collect();
+            line += &format!(" --target {}", ids.join(","));
+        }
+        line
+    }
+}
+
+fn is_in_github_actions() -> bool {
+    env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")
+}
+
+// The `--plugin` flag. Without it, a command is about all plugins.
+#[derive(Args)]
+pub(super) struct Plugins {
+    /// Only these plugins of a marketplace, separated by commas
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    pub(super) plugin: Vec<String>,
+}
+
+impl Plugins {
+    /// Returns the names that were given, and fails if the plan has no plugin for one of them.
+    pub(super) fn among(&self, plan: &Plan) -> Result<&[String]> {
+        let all_plugins = plan.select(Host::native(), &[]);
+        for name in &self.plugin {
+            let is_known = all_plugins.iter().any(|plugin| plugin.name == *name);
+            if !is_known {
+                let known_names: Vec<_> =
+                    all_plugins.iter().map(|plugin| (plugin.name.as_str(), plugin.listed_as.as_str())).collect();
+                bail!(unknown_plugin(name, &known_names));
+            }
+        }
+        Ok(&self.plugin)
+    }
+}

@@ -1,0 +1,89 @@
+//! Compares a plan with the disk. The result is the one list of changes that `build` applies and `check` prints.
+
+use std::mem;
+
+use anyhow::Result;
+
+use super::access::{Access, take_turn};
+use super::failure::fail;
+use super::json::{BuildReport, ReportedChange};
+use super::planning::{open, plan_of};
+use super::{disk_checks, losses};
+use crate::generator::cli::diagnostics;
+use crate::generator::cli::options::Options;
+use crate::generator::cli::status::Status;
+use crate::generator::plan::Plan;
+use crate::generator::source::Project;
+use crate::generator::tree::{Change, Changes, Lock};
+use crate::protocol::Host;
+
+/// A plan without errors, and how the disk differs from it.
+pub(crate) struct Compared {
+    pub(crate) project: Project,
+    pub(crate) plan: Plan,
+    /// The hosts whose output was compared.
+    pub(crate) hosts: Vec<Host>,
+    pub(crate) changes: Changes,
+    /// The lock on the output folder, which keeps other runs from making `changes` stale.
+    pub(crate) lock: Lock,
+}
+
+/// Opens the project, plans it and compares the plan with the disk. Returns `None` once errors have been reported.
+pub(crate) fn compare(options: &Options, access: Access) -> Result<Option<Compared>> {
+    let Some(project) = open(options)? else { return Ok(None) };
+    // The turn ends with this function. By then the output folder is locked, and a later bump waits for that.
+    let _turn = take_turn(&project, access, options)?;
+    let Some((project, plan, hosts)) = plan_of(project, options, access.purpose())? else { return Ok(None) };
+    against_disk(project, plan, hosts, options, access)
+}
+
+/// Locks the output folder, compares the plan with it, and prints the warnings unless `--json` is given.
+/// Returns `None` once errors have been reported.
+pub(crate) fn against_disk(
+    project: Project,
+    mut plan: Plan,
+    hosts: Vec<Host>,
+    options: &Options,
+    access: Access,
+) -> Result<Option<Compared>> {
+    let lock = access.lock(&project.out)?;
+    let mut changes = plan.changes(&project, &hosts)?;
+    if access == Access::Overwrite {
+        changes.overrule_conflicts();
+    }
+    plan.diagnostics.extend(disk_checks::diagnose(&project, &changes));
+    plan.diagnostics.sort();
+    if plan.has_errors() {
+        fail(&plan.diagnostics, options);
+        return Ok(None);
+    }
+    plan.losses.retain(|loss| hosts.contains(&loss.host));
+    if !options.json {
+        diagnostics::print(&plan.diagnostics, options);
+    }
+    Ok(Some(Compared { project, plan, hosts, changes, lock }))
+}
+
+impl Compared {
+    /// Returns what `--json` prints for a run that ends with `status` and lists these `changes`.
+    pub(crate) fn report<'a>(&self, status: Status, changes: impl IntoIterator<Item = &'a Change>) -> BuildReport<'_> {
+        BuildReport {
+            ok: status == Status::Fine,
+            diagnostics: &self.plan.diagnostics,
+            losses: &self.plan.losses,
+            changes: changes.into_iter().map(|change| ReportedChange::new(&self.project, change)).collect(),
+        }
+    }
+
+    /// Prints a summary of what the hosts cannot do, unless `--quiet` is given.
+    pub(crate) fn print_losses(&self, options: &Options) {
+        if !options.quiet {
+            losses::print(&self.project, &self.plan.losses, options);
+        }
+    }
+
+    /// Leaves the memory and the lock to the end of the process, which freeing the plan file by file would only delay.
+    pub(crate) fn leak(self) {
+        mem::forget(self);
+    }
+}

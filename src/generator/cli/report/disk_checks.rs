@@ -1,0 +1,67 @@
+//! The mistakes that show only when a plan meets the disk: files that are not ours, and output that git ignores.
+
+use std::fs;
+use std::path::Path;
+
+use crate::generator::diagnostic::Diagnostic;
+use crate::generator::source::{Project, is_left_by_host};
+use crate::generator::tree::{ChangeKind, Changes, File, ignored_output};
+
+/// Git is asked about at most this many files, since asking about a file takes longer than building it.
+const MAX_IGNORE_LOOKUPS: usize = 200;
+
+/// Returns an error for each file that is in the build's way, and warnings for the other mistakes.
+pub(super) fn diagnose(project: &Project, changes: &Changes) -> Vec<Diagnostic> {
+    let mut diagnostics = Vec::new();
+    for conflict in &changes.conflicts {
+        diagnostics.push(conflict_error(project, &conflict.path));
+    }
+    for path in &changes.foreign {
+        if !was_written_by_host(path) {
+            diagnostics.push(foreign_file_warning(project, path));
+        }
+    }
+    for path in new_files_that_git_ignores(project, changes) {
+        diagnostics.push(ignored_file_warning(project, path));
+    }
+    diagnostics
+}
+
+/// Whether the file is one that a host leaves in a plugin's folder when it loads the plugin.
+fn was_written_by_host(path: &Path) -> bool {
+    is_left_by_host(&path.to_string_lossy(), || fs::read(path).ok().map(File::new))
+}
+
+/// Returns the files that the build adds and git ignores, by their paths within the output folder.
+///
+/// This happens to a source file that was added with `git add --force`: its copy in the output is ignored again.
+fn new_files_that_git_ignores<'a>(project: &Project, changes: &'a Changes) -> Vec<&'a str> {
+    let new_files = changes.files.iter().filter(|change| change.kind == ChangeKind::Missing);
+    let mut paths: Vec<_> =
+        new_files.filter_map(|change| change.path.strip_prefix(&project.out).ok()?.to_str()).collect();
+    if paths.is_empty() {
+        return Vec::new();
+    }
+    // Prose is seldom ignored, so it goes last, where the limit cuts.
+    paths.sort_by_key(|path| path.ends_with(".md"));
+    paths.truncate(MAX_IGNORE_LOOKUPS);
+    ignored_output(&project.out, paths)
+}
+
+fn conflict_error(project: &Project, path: &Path) -> Diagnostic {
+    Diagnostic::error("not-ours", "a generated file belongs here, and fnd-gen did not write this one")
+        .file(project.shown(path))
+        .fix("move it away, or let `fnd-gen build --force` replace it if it is in the output folder")
+}
+
+fn foreign_file_warning(project: &Project, path: &Path) -> Diagnostic {
+    Diagnostic::warning("not-ours", "fnd-gen did not write this file, and keeps it")
+        .file(project.shown(path))
+        .fix("move it into the source, or out of the output folder")
+}
+
+fn ignored_file_warning(project: &Project, path_in_output: &str) -> Diagnostic {
+    Diagnostic::warning("output-folder", "git ignores this generated file, so a clone would lack it")
+        .file(project.shown(&project.out.join(path_in_output)))
+        .fix(format!("add `!/{}/**` at the end of .gitignore", project.shown(&project.out)))
+}

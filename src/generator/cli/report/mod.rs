@@ -1,0 +1,25 @@
+//! The steps that commands share on the way from the source to a list of changes, and the reports of those steps.
+//!
+//! [`compare()`] takes all of them. A command that has work to do in between takes them one by one:
+//!
+//! 1. [`open`] reads the config.
+//! 2. [`take_turn`] waits for any bump to end.
+//! 3. [`plan_of`] builds the output in memory.
+//! 4. [`against_disk`] compares it with the disk, and gives a [`Compared`].
+//!
+//! A step that finds errors in the user's files reports them through [`fail`] and returns `None`, so that its caller
+//! only has to end with a finding.
+
+mod access;
+mod compare;
+mod disk_checks;
+mod failure;
+mod json;
+mod losses;
+mod planning;
+
+pub(super) use self::access::{Access, take_turn};
+pub(super) use self::compare::{Compared, against_disk, compare};
+pub(super) use self::failure::fail;
+pub(super) use self::json::BuildReport;
+pub(super) use self::planning::{open, plan, plan_of};

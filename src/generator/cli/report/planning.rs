@@ -1,0 +1,44 @@
+//! Opens the project and builds its output in memory. Each function returns `None` once errors have been reported.
+
+use anyhow::Result;
+
+use super::access::{Access, take_turn};
+use super::failure::fail;
+use crate::generator::cli::options::Options;
+use crate::generator::plan::Plan;
+use crate::generator::render::Purpose;
+use crate::generator::source::Project;
+use crate::protocol::Host;
+
+/// Opens the project and plans it, for a command that does not look at the output folder.
+pub(crate) fn plan(options: &Options, purpose: Purpose) -> Result<Option<(Project, Plan, Vec<Host>)>> {
+    let Some(project) = open(options)? else { return Ok(None) };
+    let _turn = take_turn(&project, Access::Read, options)?;
+    plan_of(project, options, purpose)
+}
+
+/// Finds the project and reads its config.
+pub(crate) fn open(options: &Options) -> Result<Option<Project>> {
+    match Project::open(&options.locations())? {
+        Ok(project) => Ok(Some(project)),
+        Err(mistake) => {
+            fail(&[mistake], options);
+            Ok(None)
+        }
+    }
+}
+
+/// Plans an open project. Returns it with its plan, which has no errors, and the hosts that the run is about.
+pub(crate) fn plan_of(
+    project: Project,
+    options: &Options,
+    purpose: Purpose,
+) -> Result<Option<(Project, Plan, Vec<Host>)>> {
+    let hosts = options.hosts(&project)?;
+    let plan = Plan::of(&project, purpose)?;
+    if plan.has_errors() {
+        fail(&plan.diagnostics, options);
+        return Ok(None);
+    }
+    Ok(Some((project, plan, hosts)))
+}

@@ -1,0 +1,16 @@
+//! How a command ended. A failure of the machine or bad usage is no status, but an `Err`.
+
+/// The verdict of a command that ran to its end.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Status {
+    /// All is well, and the exit status is 0.
+    Fine,
+    /// The command found and reported something wrong, and the exit status is 1.
+    Finding,
+}
+
+impl Status {
+    pub(super) fn fine_if(is_fine: bool) -> Self {
+        if is_fine { Self::Fine } else { Self::Finding }
+    }
+}
