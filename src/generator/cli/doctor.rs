@@ -1,21 +1,26 @@
-//! `fnd-gen doctor`.
+//! `fnd-gen doctor`: checks the project and its installs, or sums up the logs that the hooks have written.
 
 use anyhow::Result;
-use clap::Args;
-use serde_json::json;
+use clap::{ArgGroup, Args};
+use serde::Serialize;
 
-use super::print::out;
-use super::{Options, Plugins, Status, rows};
+use super::options::{Options, Plugins};
+use super::print::{self, out, table};
+use super::report::{self, Access};
+use super::status::Status;
+use super::{rows, savings};
+use crate::base::time;
 use crate::generator::install::own_machine;
 use crate::generator::plan::Plan;
 use crate::generator::render::Purpose;
 use crate::generator::source::Project;
-use crate::generator::verify::Row;
-use crate::generator::verify::doctor::{self, report, trace};
+use crate::generator::verify::doctor::savings::Report;
+use crate::generator::verify::doctor::trace::Tally;
+use crate::generator::verify::{Check, Row, doctor};
 use crate::protocol::Host;
 
 #[derive(Args)]
-#[command(group = clap::ArgGroup::new("log").multiple(true))]
+#[command(group = ArgGroup::new("log").multiple(true))]
 pub(super) struct Doctor {
     #[command(flatten)]
     plugins: Plugins,
@@ -29,79 +34,104 @@ pub(super) struct Doctor {
     #[arg(long, group = "log")]
     report: bool,
     /// Only this much of a log, such as 30m, 2h or 7d, or from a day such as 2026-01-31
-    #[arg(long, value_name = "AGE", requires = "log", value_parser = crate::base::time::since)]
+    #[arg(long, value_name = "AGE", requires = "log", value_parser = time::since)]
     since: Option<u64>,
+}
+
+/// The sums of the logs that were asked for, as `--json` prints them.
+#[derive(Serialize)]
+struct LogsReport {
+    ok: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hooks: Option<Vec<Tally>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    savings: Option<Report>,
 }
 
 impl Doctor {
     pub(super) fn run(&self, options: &Options) -> Result<Status> {
         if self.trace || self.report {
-            return self.logs(options);
+            self.show_logs(options)?;
+            return Ok(Status::Fine);
         }
         let rows = match Project::open(&options.locations())? {
-            Err(mistake) => vec![Row::fail("source", format!("{}: {}", mistake.file, mistake.message), mistake.fix)],
-            Ok(project) => {
-                let _turn = super::report::take_turn(&project, super::report::Access::Read, options)?;
-                let (plan, hosts, machine) =
-                    (Plan::of(&project, Purpose::Compare)?, options.hosts(&project)?, own_machine(&project.root));
-                let plugins = if plan.has_errors() { &[] } else { self.plugins.among(&plan)? };
-                let named = !options.target.is_empty();
-                doctor::Doctor {
-                    project: &project,
-                    plan: &plan,
-                    machine: &machine,
-                    hosts: &hosts,
-                    plugins,
-                    named,
-                    probe: !self.no_probe,
-                }
-                .rows()?
-            }
+            Ok(project) => self.examine(&project, options)?,
+            Err(error) => vec![Row::fail(Check::Source, format!("{}: {}", error.file, error.message), error.fix)],
         };
         let status = rows::status(&rows);
         if options.json {
-            out!("{:#}", json!({"ok": status == Status::Fine, "rows": rows}));
+            rows::print_json(&rows, status);
         } else {
             rows::print(&rows, options);
         }
         Ok(status)
     }
 
-    fn logs(&self, options: &Options) -> Result<Status> {
+    /// Runs the checks on the user's own machine.
+    fn examine(&self, project: &Project, options: &Options) -> Result<Vec<Row>> {
+        let _turn = report::take_turn(project, Access::Read, options)?;
+        let plan = Plan::of(project, Purpose::Compare)?;
+        let hosts = options.hosts(project)?;
+        let machine = own_machine(&project.root);
+        // A plan with errors may lack plugins, so the names that were given cannot be checked against it.
+        let plugins = if plan.has_errors() { &[] } else { self.plugins.among(&plan)? };
+        let examination = doctor::Doctor {
+            project,
+            plan: &plan,
+            machine: &machine,
+            hosts: &hosts,
+            plugins,
+            named: !options.target.is_empty(),
+            probe: !self.no_probe,
+        };
+        examination.rows()
+    }
+
+    /// Prints the sums that `--trace` and `--report` ask for. They need no project.
+    fn show_logs(&self, options: &Options) -> Result<()> {
         let hosts = if options.target.is_empty() { Host::all().collect() } else { options.target.clone() };
         let since = self.since.unwrap_or(0);
-        let tallies = self.trace.then(|| trace::tally(since, &hosts, &self.plugins.plugin)).transpose()?;
-        let savings = self.report.then(|| report::report(since, &hosts)).transpose()?;
-        if options.json {
-            let mut result = json!({"ok": true});
-            tallies.iter().for_each(|tallies| result["hooks"] = json!(tallies));
-            savings.iter().for_each(|savings| result["savings"] = json!(savings));
-            out!("{result:#}");
-        } else {
-            tallies.iter().for_each(|tallies| print_tallies(tallies, &hosts));
-            savings.iter().for_each(super::savings::print);
+        let mut logs = LogsReport { ok: true, hooks: None, savings: None };
+        if self.trace {
+            logs.hooks = Some(doctor::trace::tally(since, &hosts, &self.plugins.plugin)?);
         }
-        Ok(Status::Fine)
+        if self.report {
+            logs.savings = Some(doctor::savings::summarize(since, &hosts)?);
+        }
+        if options.json {
+            print::json(&logs);
+            return Ok(());
+        }
+        if let Some(tallies) = &logs.hooks {
+            print_tallies(tallies, &hosts);
+        }
+        if let Some(summary) = &logs.savings {
+            savings::print(summary);
+        }
+        Ok(())
     }
 }
 
-fn print_tallies(tallies: &[trace::Tally], hosts: &[Host]) {
+/// Prints a table with a line for each event and hook, and a column for each host.
+fn print_tallies(tallies: &[Tally], hosts: &[Host]) {
     if tallies.is_empty() {
-        return out!("no decisions are logged; run `fnd-hook env set FND_HOST_TRACE=1`, then use a host");
+        out!("no decisions are logged; run `fnd-hook env set FND_HOST_TRACE=1`, then use a host");
+        return;
     }
-    let cell = |tally: &trace::Tally, host: &Host| {
-        let counts = tally
-            .hosts
-            .get(host)
-            .map(|counts| counts.iter().map(|(decision, count)| format!("{count} {decision}")).collect::<Vec<_>>());
-        counts.map_or("-".to_owned(), |counts| counts.join(", "))
-    };
-    let head = ["event", "hook"].into_iter().chain(hosts.iter().map(|host| host.id())).map(str::to_owned).collect();
-    let body = tallies.iter().map(|tally| {
-        [tally.event.id().to_owned(), tally.hook.clone()]
-            .into_iter()
-            .chain(hosts.iter().map(|host| cell(tally, host)))
-            .collect()
-    });
-    super::print::table(&[head].into_iter().chain(body).collect::<Vec<_>>());
+    let mut headings = vec!["event".to_owned(), "hook".to_owned()];
+    headings.extend(hosts.iter().map(|host| host.id().to_owned()));
+    let mut lines = vec![headings];
+    for tally in tallies {
+        let mut cells = vec![tally.event.id().to_owned(), tally.hook.clone()];
+        cells.extend(hosts.iter().map(|&host| decisions_cell(tally, host)));
+        lines.push(cells);
+    }
+    table(&lines);
+}
+
+/// A cell such as `2 deny, 5 pass`, or a dash if the hook has not run on the host.
+fn decisions_cell(tally: &Tally, host: Host) -> String {
+    let Some(counts) = tally.hosts.get(&host) else { return "-".to_owned() };
+    let entries: Vec<_> = counts.iter().map(|(decision, times)| format!("{times} {decision}")).collect();
+    entries.join(", ")
 }

@@ -21,7 +21,7 @@ use crate::generator::rig::Machine;
 use crate::generator::source::Project;
 use crate::generator::tree::ChangeKind;
 use crate::generator::verify::doctor::Doctor;
-use crate::generator::verify::{Row, State};
+use crate::generator::verify::{Check, Row, State};
 use crate::protocol::Host;
 
 #[derive(Args)]
@@ -221,7 +221,7 @@ impl Install {
             next_steps = selection.next_steps(&outcome.changed_hosts);
         }
         // A server's program or secret is the machine's affair: the install itself is whole without it.
-        let status = rows::status(rows.iter().filter(|row| !row.check.starts_with("mcp-")));
+        let status = rows::status(rows.iter().filter(|row| !row.check.depends_on_machine()));
         if options.json {
             let report = InstallReport { ok: status == Status::Fine, jobs: outcome.report, rows, next: next_steps };
             out!("{}", serde_json::to_string_pretty(&report)?);
@@ -299,10 +299,10 @@ fn print_rows(rows: Vec<Row>, changed_hosts: &[Host], options: &Options) {
     let mut passed = 0;
     for row in rows {
         // After a change, the next steps ask for trust already.
-        if row.check == "trust" && row.host.is_some_and(|host| changed_hosts.contains(&host)) {
+        if row.check == Check::Trust && row.host.is_some_and(|host| changed_hosts.contains(&host)) {
             continue;
         }
-        if row.state == State::Pass && row.check != "install" {
+        if row.state == State::Pass && row.check != Check::Install {
             passed += 1;
         } else {
             shown.push(row);

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::print::{out, table};
 use crate::base::words::{count, grouped};
-use crate::generator::verify::doctor::report::{Missed, Report, Sum};
+use crate::generator::verify::doctor::savings::{Missed, Report, Sum};
 
 /// How many tools, projects and missed results are listed.
 const MAX_LISTED: usize = 10;

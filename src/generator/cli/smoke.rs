@@ -1,14 +1,18 @@
-//! `fnd-gen smoke`.
+//! `fnd-gen smoke`: tries each plugin on each real host, and prints a table of the layers that work.
 
 use anyhow::Result;
 use clap::Args;
-use serde_json::json;
 
+use super::options::{Options, Plugins};
 use super::print::{err, out, paint_state, table};
-use super::{Options, Plugins, Status, report, rows};
+use super::status::Status;
+use super::{report, rows};
+use crate::generator::plan::Plan;
 use crate::generator::render::Purpose;
+use crate::generator::source::Project;
 use crate::generator::verify::smoke::{self, LAYERS};
-use crate::generator::verify::{Row, State};
+use crate::generator::verify::{Check, Row, State};
+use crate::protocol::Host;
 
 #[derive(Args)]
 pub(super) struct Smoke {
@@ -22,74 +26,112 @@ pub(super) struct Smoke {
     remote: bool,
 }
 
+/// How one plugin did on one host.
+struct TrialResult {
+    host: Host,
+    plugin: String,
+    /// A row for each of `LAYERS`, and then one for each replayed scenario.
+    rows: Vec<Row>,
+}
+
 impl Smoke {
     pub(super) fn run(&self, options: &Options) -> Result<Status> {
         let Some((project, plan, hosts)) = report::plan(options, Purpose::Write)? else { return Ok(Status::Finding) };
-        let progress = |line: &str| {
-            if !options.quiet {
-                err!("{line}");
-            }
-        };
-        // Without the program the run goes on, and the layers that need it fail.
-        let programs = plan.read_programs(&hosts, self.plugins.among(&plan)?, |error| progress(&format!("{error:#}")));
-        let path = std::env::var_os("PATH").unwrap_or_default();
-        let smoke = smoke::Smoke {
-            project: &project,
-            plan: &plan,
-            path,
-            programs: &programs,
-            remote: self.remote,
-            replay: self.scenarios,
-            progress: &progress,
-        };
-        let mut trials: Vec<Vec<Row>> = Vec::new();
-        for host in hosts {
-            for plugin in plan.select(host, self.plugins.among(&plan)?) {
-                trials.push(smoke.run(host, plugin)?);
-            }
-        }
-        let all = trials.concat();
+        let trials = self.run_trials(&project, &plan, &hosts, options)?;
+        let all_rows: Vec<Row> = trials.iter().flat_map(|trial| trial.rows.clone()).collect();
         // A run that proved nothing is no success.
-        let proved = all.iter().any(|row| row.state == State::Pass);
-        let status = if proved { rows::status(&all) } else { Status::Finding };
+        let has_proof = all_rows.iter().any(|row| row.state == State::Pass);
+        let status = if has_proof { rows::status(&all_rows) } else { Status::Finding };
         if options.json {
-            out!("{:#}", json!({"ok": status == Status::Fine, "rows": all}));
+            rows::print_json(&all_rows, status);
             return Ok(status);
         }
         if !options.quiet {
-            let head = ["host", "plugin"].into_iter().chain(LAYERS).map(str::to_owned).collect();
-            let line = |trial: &Vec<Row>| {
-                let names = [
-                    trial[0].host.map_or("", |host| host.id()).to_owned(),
-                    trial[0].plugin.clone().unwrap_or_default(),
-                ];
-                names.into_iter().chain(trial.iter().take(LAYERS.len()).map(|row| paint_state(row.state))).collect()
-            };
-            table(&[head].into_iter().chain(trials.iter().map(line)).collect::<Vec<_>>());
+            print_table(&trials);
             out!("");
         }
-        rows::print(&if options.verbose { all } else { explanations(all) }, options);
-        if !proved {
+        let shown = if options.verbose { all_rows } else { explanations(all_rows) };
+        rows::print(&shown, options);
+        if !has_proof {
             out!("nothing was proven");
         }
         Ok(status)
     }
+
+    /// Tries each selected plugin on each host, one after the other.
+    fn run_trials(
+        &self,
+        project: &Project,
+        plan: &Plan,
+        hosts: &[Host],
+        options: &Options,
+    ) -> Result<Vec<TrialResult>> {
+        let plugins = self.plugins.among(plan)?;
+        // If a program cannot be read, the run goes on, and the layers that need it fail.
+        let programs = plan.read_programs(hosts, plugins, |error| print_progress(&format!("{error:#}"), options));
+        let smoke = smoke::Smoke {
+            project,
+            plan,
+            path: std::env::var_os("PATH").unwrap_or_default(),
+            programs: &programs,
+            starts_remote_servers: self.remote,
+            replays_scenarios: self.scenarios,
+            progress: &|line| print_progress(line, options),
+        };
+        let mut trials = Vec::new();
+        for &host in hosts {
+            for plugin in plan.select(host, plugins) {
+                trials.push(TrialResult { host, plugin: plugin.name.clone(), rows: smoke.run(host, plugin)? });
+            }
+        }
+        Ok(trials)
+    }
 }
 
-/// What the table does not say. A reason to skip is given once, and names a host only if it is that host's alone.
-fn explanations(all: Vec<Row>) -> Vec<Row> {
-    let mut said: Vec<Row> = Vec::new();
-    for row in all.into_iter().filter(|row| row.state != State::Pass || row.check == "scenario") {
-        let is_same = |first: &&mut Row| {
-            [first.state, row.state] == [State::Skip; 2] && (&first.plugin, &first.detail) == (&row.plugin, &row.detail)
+fn print_progress(line: &str, options: &Options) {
+    if !options.quiet {
+        err!("{line}");
+    }
+}
+
+/// Prints a line for each trial, with a column for each layer.
+fn print_table(trials: &[TrialResult]) {
+    let mut headings = vec!["host".to_owned(), "plugin".to_owned()];
+    headings.extend(LAYERS.iter().map(Check::to_string));
+    let mut lines = vec![headings];
+    for trial in trials {
+        let mut cells = vec![trial.host.id().to_owned(), trial.plugin.clone()];
+        cells.extend(trial.rows.iter().take(LAYERS.len()).map(|row| paint_state(row.state)));
+        lines.push(cells);
+    }
+    table(&lines);
+}
+
+/// The rows that say more than the table does: the scenarios, and the layers that did not pass.
+///
+/// A reason to skip is given once for a plugin. Its row names a host or a check only if it applies to no other.
+fn explanations(all_rows: Vec<Row>) -> Vec<Row> {
+    let mut shown: Vec<Row> = Vec::new();
+    for row in all_rows {
+        if row.state == State::Pass && row.check != Check::Scenario {
+            continue;
+        }
+        let Some(earlier) = shown.iter_mut().find(|earlier| is_same_skip(earlier, &row)) else {
+            shown.push(row);
+            continue;
         };
-        match said.iter_mut().find(is_same) {
-            Some(first) => {
-                first.host = first.host.filter(|_| first.host == row.host);
-                first.check = if first.check == row.check { row.check } else { "" };
-            }
-            None => said.push(row),
+        if earlier.host != row.host {
+            earlier.host = None;
+        }
+        if earlier.check != row.check {
+            earlier.check = Check::Several;
         }
     }
-    said
+    shown
+}
+
+/// Whether both rows skip a check of the same plugin for the same reason.
+fn is_same_skip(first: &Row, second: &Row) -> bool {
+    let are_skips = first.state == State::Skip && second.state == State::Skip;
+    are_skips && first.plugin == second.plugin && first.detail == second.detail
 }

@@ -1,18 +1,25 @@
-//! `fnd-gen test`.
+//! `fnd-gen test`: runs the plugins' scenarios for each host, without the hosts.
+//!
+//! The scenarios run on a fresh build in a scratch folder, so it does not matter if the output folder is stale.
 
 use anyhow::Result;
 use clap::Args;
 use rayon::prelude::*;
-use serde_json::json;
 
-use super::print::{count, out, paint_state};
-use super::{Options, Status, report};
+use super::options::Options;
+use super::print::{out, paint_state};
+use super::status::Status;
+use super::{report, rows};
+use crate::base::words::count;
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::install::find_program;
+use crate::generator::plan::{Loaded, Plan};
 use crate::generator::render::Purpose;
 use crate::generator::translate::Names;
 use crate::generator::verify::State;
-use crate::generator::verify::scenario::{Outcome, Stage, scenarios};
+use crate::generator::verify::scenario::{Outcome, Scenario, Stage, load_scenarios};
+use crate::protocol::Host;
+use crate::protocol::policy::HOOK_PROGRAM;
 
 #[derive(Args)]
 pub(super) struct Test {
@@ -20,75 +27,100 @@ pub(super) struct Test {
     filter: Option<String>,
 }
 
+/// A plugin, and those of its scenarios that are to run.
+struct Suite<'a> {
+    plugin: &'a Loaded,
+    scenarios: Vec<Scenario>,
+}
+
 impl Test {
-    /// The scenarios run on a fresh build in a scratch folder, so the output folder may be stale.
     pub(super) fn run(&self, options: &Options) -> Result<Status> {
         let Some((_, plan, hosts)) = report::plan(options, Purpose::Write)? else { return Ok(Status::Finding) };
-        let mut mistakes = Vec::new();
-        let mut all: Vec<_> =
-            plan.plugins.iter().map(|plugin| (plugin, scenarios(plugin.on(hosts[0]), &mut mistakes))).collect();
         let filter = self.filter.as_deref().unwrap_or("");
-        all.iter_mut().for_each(|(_, scenarios)| {
-            scenarios.retain(|scenario| scenario.name.contains(filter) || scenario.file.as_str().contains(filter))
-        });
-        all.retain(|(_, scenarios)| !scenarios.is_empty());
-        if all.is_empty() && mistakes.is_empty() {
-            let fix = if filter.is_empty() {
-                "write `[[scenario]]` tables in a `*.scenario.toml` file of the plugin"
-            } else {
-                "give part of a scenario's name, or of its file's"
-            };
-            mistakes.push(
-                Diagnostic::error(
-                    "scenario",
-                    if filter.is_empty() { "the source has no scenarios" } else { "no scenario matches the filter" },
-                )
-                .fix(fix),
-            );
+        let mut mistakes = Vec::new();
+        // Scenario files are the same on every host, so any host's model of a plugin will do.
+        let suites = select_suites(&plan, hosts[0], filter, &mut mistakes);
+        if suites.is_empty() && mistakes.is_empty() {
+            mistakes.push(nothing_to_run_error(filter));
         }
         if !mistakes.is_empty() {
             report::fail(&mistakes, options);
             return Ok(Status::Finding);
         }
-        let binary = find_program(crate::protocol::policy::HOOK_PROGRAM)?;
-        let mut outcomes: Vec<Outcome> = Vec::new();
-        for host in hosts {
-            let names = Names::assign(host, &plan.select(host, &[]), &mut Vec::new());
-            for (plugin, scenarios) in &all {
-                let stage = Stage::new(host, plugin.on(host), &names, &plan.output, &binary)?;
-                let wanted = scenarios
-                    .par_iter()
-                    .filter(|scenario| scenario.hosts.as_ref().is_none_or(|hosts| hosts.contains(&host)));
-                outcomes.extend(wanted.map(|scenario| stage.run(scenario)).collect::<Result<Vec<_>>>()?);
-            }
-        }
-        let number = |state| outcomes.iter().filter(|outcome| outcome.state == state).count();
+        let outcomes = run_suites(&plan, &hosts, &suites)?;
+        let status = if number_with(State::Fail, &outcomes) == 0 { Status::Fine } else { Status::Finding };
         if options.json {
-            out!("{:#}", json!({"ok": number(State::Fail) == 0, "rows": outcomes}));
-        } else {
-            for outcome in outcomes.iter().filter(|outcome| {
-                options.verbose || outcome.state == State::Fail || outcome.state == State::Skip && !options.quiet
-            }) {
-                out!(
-                    "{} {:<8} {}: {} ({})",
-                    paint_state(outcome.state),
-                    outcome.host,
-                    outcome.plugin,
-                    outcome.name,
-                    outcome.file
-                );
-                outcome.detail.lines().for_each(|detail| out!("       {detail}"));
-            }
-            if !options.quiet {
-                let scenarios = count(all.iter().map(|(_, scenarios)| scenarios.len()).sum(), "scenario");
-                out!(
-                    "{scenarios}: {} passed, {} failed, {} skipped",
-                    count(number(State::Pass), "run"),
-                    number(State::Fail),
-                    number(State::Skip)
-                );
-            }
+            rows::print_json(&outcomes, status);
+            return Ok(status);
         }
-        Ok(if number(State::Fail) == 0 { Status::Fine } else { Status::Finding })
+        print_outcomes(&outcomes, options);
+        if !options.quiet {
+            print_summary(&suites, &outcomes);
+        }
+        Ok(status)
     }
+}
+
+/// Loads the scenarios that match the filter. A plugin that has none is left out.
+fn select_suites<'a>(plan: &'a Plan, host: Host, filter: &str, mistakes: &mut Vec<Diagnostic>) -> Vec<Suite<'a>> {
+    let mut suites = Vec::new();
+    for plugin in &plan.plugins {
+        let mut scenarios = load_scenarios(plugin.on(host), mistakes);
+        scenarios.retain(|scenario| scenario.name.contains(filter) || scenario.file.as_str().contains(filter));
+        if !scenarios.is_empty() {
+            suites.push(Suite { plugin, scenarios });
+        }
+    }
+    suites
+}
+
+fn nothing_to_run_error(filter: &str) -> Diagnostic {
+    if filter.is_empty() {
+        Diagnostic::error("scenario", "the source has no scenarios")
+            .fix("write `[[scenario]]` tables in a `*.scenario.toml` file of the plugin")
+    } else {
+        Diagnostic::error("scenario", "no scenario matches the filter")
+            .fix("give part of a scenario's name, or of its file's")
+    }
+}
+
+/// Runs each suite for each host. The scenarios of one suite run in parallel.
+fn run_suites(plan: &Plan, hosts: &[Host], suites: &[Suite<'_>]) -> Result<Vec<Outcome>> {
+    let hook_program = find_program(HOOK_PROGRAM)?;
+    let mut outcomes = Vec::new();
+    for &host in hosts {
+        let names = Names::assign(host, &plan.select(host, &[]), &mut Vec::new());
+        for suite in suites {
+            let stage = Stage::new(host, suite.plugin.on(host), &names, &plan.output, &hook_program)?;
+            let scenarios = suite.scenarios.par_iter().filter(|scenario| scenario.runs_on(host));
+            outcomes.extend(scenarios.map(|scenario| stage.run(scenario)).collect::<Result<Vec<_>>>()?);
+        }
+    }
+    Ok(outcomes)
+}
+
+/// Prints the failures and the skips. `--quiet` leaves out the skips, and `--verbose` prints everything.
+fn print_outcomes(outcomes: &[Outcome], options: &Options) {
+    for Outcome { plugin, file, name, host, state, detail } in outcomes {
+        let is_shown = options.verbose || *state == State::Fail || (*state == State::Skip && !options.quiet);
+        if !is_shown {
+            continue;
+        }
+        out!("{} {host:<8} {plugin}: {name} ({file})", paint_state(*state));
+        for line in detail.lines() {
+            out!("       {line}");
+        }
+    }
+}
+
+fn print_summary(suites: &[Suite<'_>], outcomes: &[Outcome]) {
+    let scenarios = count(suites.iter().map(|suite| suite.scenarios.len()).sum(), "scenario");
+    let passed = count(number_with(State::Pass, outcomes), "run");
+    let failed = number_with(State::Fail, outcomes);
+    let skipped = number_with(State::Skip, outcomes);
+    out!("{scenarios}: {passed} passed, {failed} failed, {skipped} skipped");
+}
+
+fn number_with(state: State, outcomes: &[Outcome]) -> usize {
+    outcomes.iter().filter(|outcome| outcome.state == state).count()
 }

@@ -7,51 +7,60 @@ use crate::generator::translate::Names;
 use crate::generator::tree::Tree;
 use crate::protocol::Host;
 
-/// By the host's own names.
+/// A plugin and its components, by the names that one host gives them.
 pub(super) struct Expected {
-    /// Its own name, and that of its catalog entry.
-    plugin: [String; 2],
-    /// Skills and commands: hosts differ in which is which.
+    /// The slugs of the plugin's own name and of its catalog entry's. A host may list either.
+    plugin_slugs: [String; 2],
+    /// The skills and the commands. They are one list, since hosts differ in which is which.
     pub(super) prompts: Vec<String>,
     pub(super) agents: Vec<String>,
     pub(super) servers: Vec<String>,
 }
 
 impl Expected {
-    /// `files` is the plugin's output for the host. A server that a loss left out is not expected.
+    /// Works out the names. `files` is the plugin's output for the host.
     pub(super) fn of(host: Host, probe: &dyn Probe, plugin: &Plugin, names: &Names, files: &Tree) -> Self {
-        let on_host = |kind, name: &String| names.on_host(host, kind, plugin, name);
-        let is_kept = |name: &String| probe.declares_server(files, name);
-        // Claude Code lists nothing that only the model may invoke among its commands, and nothing twice.
+        // Claude Code does not list a prompt that only the model may invoke.
         let prompts = plugin.prompts.iter().filter(|prompt| !host.is_native() || prompt.user_invocable);
+        let servers = plugin.servers.iter().map(|server| names.on_host(host, Kind::Server, plugin, &server.name));
         Self {
-            plugin: [slug(&plugin.name), slug(&plugin.listed_as)],
-            prompts: prompts.map(|prompt| on_host(prompt.kind, &prompt.name)).collect(),
-            agents: plugin.agents.iter().map(|agent| on_host(Kind::Agent, &agent.name)).collect(),
-            servers: plugin.servers.iter().map(|server| on_host(Kind::Server, &server.name)).filter(is_kept).collect(),
+            plugin_slugs: [slug(&plugin.name), slug(&plugin.listed_as)],
+            prompts: prompts.map(|prompt| names.on_host(host, prompt.kind, plugin, &prompt.name)).collect(),
+            agents: plugin.agents.iter().map(|agent| names.on_host(host, Kind::Agent, plugin, &agent.name)).collect(),
+            // A server that a loss left out is not expected.
+            servers: servers.filter(|name| probe.declares_server(files, name)).collect(),
         }
     }
 
-    /// Whether a name from the host's list of plugins is this plugin's.
+    /// Whether a name from the host's list of plugins is this plugin's. It may end in `@` and a marketplace.
     pub(super) fn is_plugin(&self, listed: &str) -> bool {
-        self.plugin.contains(&slug(listed.split('@').next().unwrap_or(listed)))
+        let name = listed.split_once('@').map_or(listed, |(name, _marketplace)| name);
+        self.plugin_slugs.contains(&slug(name))
     }
 
+    /// Whether the host lists the plugin itself.
+    pub(super) fn is_listed(&self, loaded: &Inventory) -> bool {
+        loaded.plugins.iter().any(|listed| self.is_plugin(listed))
+    }
+
+    /// The prompts that the host lists neither as a skill nor as a command.
     pub(super) fn unlisted_prompts(&self, loaded: &Inventory) -> Vec<&String> {
         self.prompts.iter().filter(|name| !loaded.skills.contains(name) && !loaded.commands.contains(name)).collect()
     }
 
-    /// Whatever the host can list without a session, and does not.
-    pub(super) fn unlisted(&self, driver: &dyn Driver, loaded: &Inventory) -> Vec<&String> {
-        let kinds = [
-            (ComponentKind::Prompts, self.unlisted_prompts(loaded)),
-            (ComponentKind::Agents, self.agents.iter().filter(|name| !loaded.agents.contains(name)).collect()),
-            (ComponentKind::Servers, self.servers.iter().filter(|name| !loaded.servers.contains(name)).collect()),
-        ];
-        kinds
-            .into_iter()
-            .filter(|(kind, _)| driver.inventory_kinds().contains(kind))
-            .flat_map(|(_, names)| names)
-            .collect()
+    /// The components that the host does not list, of the kinds that it can list without a session.
+    pub(super) fn unlisted_components(&self, driver: &dyn Driver, loaded: &Inventory) -> Vec<&String> {
+        let kinds = driver.inventory_kinds();
+        let mut unlisted = Vec::new();
+        if kinds.contains(&ComponentKind::Prompts) {
+            unlisted.extend(self.unlisted_prompts(loaded));
+        }
+        if kinds.contains(&ComponentKind::Agents) {
+            unlisted.extend(self.agents.iter().filter(|name| !loaded.agents.contains(name)));
+        }
+        if kinds.contains(&ComponentKind::Servers) {
+            unlisted.extend(self.servers.iter().filter(|name| !loaded.servers.contains(name)));
+        }
+        unlisted
     }
 }

@@ -1,171 +1,143 @@
-//! The rows about an install, from the disk alone.
+//! The rows about an install that can be made without starting the host.
 
-use std::path::Path;
+use anyhow::Result;
 
-use anyhow::{Context, Result, ensure};
-use serde_json::Value;
-
-use super::Doctor;
+use super::hooks;
+use super::inputs::Doctor;
 use crate::generator::install::installer::installer;
 use crate::generator::install::{
     Action, Conflict, FileChange, InstallLocation, Job, Programs, Receipt, Request, platform,
 };
-use crate::generator::plan::plugin_folder;
-use crate::generator::tree::stdin_file;
-use crate::generator::verify::scenario::Event;
-use crate::generator::verify::scenario::stand_in::stand_in;
-use crate::generator::verify::{Row, some_of};
+use crate::generator::model::Plugin;
+use crate::generator::verify::row::{Check, Row, some_of};
 use crate::protocol::Host;
-use crate::protocol::event::Phase;
-use crate::protocol::policy::{Builtin, FORMAT, LAUNCHER, POLICY_FILE, PROGRAMS};
+use crate::protocol::policy::PROGRAMS;
 
-impl Doctor<'_> {
-    pub(super) fn installed(
-        &self,
-        location: &InstallLocation<'_>,
-        receipt: &Receipt,
-        programs: &Programs,
-    ) -> Result<Vec<Row>> {
-        let reinstall = format!("run `fnd-gen install --target {}`", location.host);
-        let (present, absent): (Vec<_>, Vec<_>) =
-            self.selected(location.host).into_iter().partition(|plugin| receipt.plugins.contains_key(&plugin.name));
-        let request = Request::new(self.project, self.plan, location.host, present.clone(), programs);
-        let mut job = Job::install(location.clone(), &request)?;
-        // Without a program of its own to compare, the doctor cannot call the installed one stale.
-        let unknown = PROGRAMS.into_iter().filter(|program| !programs.contains_key(program));
-        unknown.for_each(|program| {
-            job.changes.retain(|change| !change.path.ends_with(format!("libexec/{program}-{}", platform())))
-        });
-        let paths = |is_of_kind: &dyn Fn(&FileChange) -> bool| -> Vec<_> {
-            job.changes
-                .iter()
-                .filter(|change| is_of_kind(change))
-                .map(|change| change.path.display().to_string())
-                .collect()
-        };
-        let (missing, edited, stale) =
-            (paths(&|change| change.action == Action::Create), paths(&|change| change.is_users), paths(&|_| true));
-        let mut rows = vec![match () {
-            () if !self.plugins.is_empty() && !absent.is_empty() => {
-                Row::fail("install", format!("{} is not installed", absent[0].name), &reinstall)
-            }
-            () if !edited.is_empty() => Row::fail(
-                "install",
-                format!("edited or replaced since the install: {}", some_of(&edited)),
-                format!("move the edits to the source, then {reinstall} with `--force`"),
-            ),
-            () if !missing.is_empty() => {
-                Row::fail("install", format!("stale; missing: {}", some_of(&missing)), &reinstall)
-            }
-            () if !stale.is_empty() => Row::fail("install", format!("stale: {}", some_of(&stale)), &reinstall),
-            () if !job.unregistered_plugins().is_empty() => Row::fail(
-                "install",
-                format!("the host's own record is missing or stale for {}", some_of(&job.unregistered_plugins())),
-                &reinstall,
-            ),
-            () => Row::pass(
-                "install",
-                format!("current: {}", some_of(&present.iter().map(|plugin| &plugin.name).collect::<Vec<_>>())),
-            ),
-        }];
-        if receipt.platform != platform() {
-            rows.push(Row::fail(
-                "platform",
-                format!("installed for {}, and this is {}", receipt.platform, platform()),
-                &reinstall,
-            ));
-        }
-        let (mut other_copies, mut name_clashes) = (Vec::new(), Vec::new());
-        for plugin in present {
-            let root = &receipt.plugins[&plugin.name].root;
-            let switched_off = || installer(location.host).setting_that_disables_hooks(location);
-            let has_hooks = self.plan.has_hooks(location.host, plugin);
-            if let Some(setting) = (has_hooks || !plugin.hooks.handlers.is_empty()).then(switched_off).flatten() {
-                rows.push(
-                    Row::fail("hooks", "the host has all hooks turned off", format!("remove {setting}"))
-                        .of(&plugin.name),
-                );
-            } else if has_hooks {
-                rows.push(
-                    self.hooks(location.host, root)
-                        .unwrap_or_else(|error| Row::fail("hooks", format!("{error:#}"), &reinstall))
-                        .of(&plugin.name),
-                );
-            }
-            other_copies.extend(installer(location.host).other_copies(location, plugin));
-            name_clashes.extend(installer(location.host).name_clashes(location, root));
-        }
-        let as_row = |check, conflict: Conflict| {
-            if !conflict.is_certain {
-                Row::warn(check, conflict.problem, conflict.fix)
-            } else {
-                Row::fail(check, conflict.problem, conflict.fix)
-            }
-        };
-        rows.extend(
-            (other_copies.is_empty() && name_clashes.is_empty())
-                .then(|| Row::pass("duplicates", "no second copy, and no name clash")),
-        );
-        rows.extend(
-            other_copies
-                .into_iter()
-                .map(|conflict| as_row("duplicates", conflict))
-                .chain(name_clashes.into_iter().map(|conflict| as_row("names", conflict))),
-        );
-        Ok(rows)
+/// Checks that the install is current, that its hooks run, and that nothing else in the host conflicts with it.
+pub(super) fn rows(
+    doctor: &Doctor<'_>,
+    location: &InstallLocation<'_>,
+    receipt: &Receipt,
+    programs: &Programs,
+) -> Result<Vec<Row>> {
+    let host = location.host;
+    let (installed, absent): (Vec<_>, Vec<_>) =
+        doctor.selected_plugins(host).into_iter().partition(|plugin| receipt.plugins.contains_key(&plugin.name));
+    let reinstall = plan_reinstall(doctor, location, &installed, programs)?;
+
+    let mut rows = Vec::new();
+    let has_named_plugins = !doctor.plugins.is_empty();
+    if has_named_plugins && let Some(plugin) = absent.first() {
+        rows.push(Row::fail(Check::Install, format!("{} is not installed", plugin.name), install_advice(host)));
+    } else {
+        rows.push(staleness_row(host, &reinstall, &installed));
     }
-
-    /// A plugin that is installed straight from the output folder has no binary, and needs one on PATH.
-    pub(super) fn hooks_without_install(&self, host: Host) -> Option<Row> {
-        let plugin = self.selected(host).into_iter().find(|plugin| self.plan.has_hooks(host, plugin))?;
-        let root = plugin_folder(host, plugin).under(&self.project.out);
-        let fix = "use `fnd-gen install`, which brings the program along, or put fnd-hook on PATH";
-        let warning = |error: anyhow::Error| {
-            Row::warn("hooks", format!("they would be off in a copy of the output folder: {error:#}"), fix)
-        };
-        let placed = |row: Row| Row { detail: format!("in the output folder, {}", row.detail), ..row };
-        root.exists().then(|| self.hooks(host, &root).map_or_else(warning, placed).of(&plugin.name))
+    if receipt.platform != platform() {
+        let detail = format!("installed for {}, and this is {}", receipt.platform, platform());
+        rows.push(Row::fail(Check::Platform, detail, install_advice(host)));
     }
+    for plugin in &installed {
+        if let Some(row) = hooks_row(doctor, location, receipt, plugin) {
+            rows.push(row.with_plugin(&plugin.name));
+        }
+    }
+    rows.extend(conflict_rows(location, receipt, &installed));
+    Ok(rows)
+}
 
-    /// Really sends an event through the launcher. Handler number 1 runs the guards and none of the author's own hooks, which may have side effects.
-    fn hooks(&self, host: Host, root: &Path) -> Result<Row> {
-        let policy: Value =
-            serde_json::from_slice(&std::fs::read(root.join(POLICY_FILE)).context("the policy is missing")?)
-                .context("the policy is not JSON")?;
-        let event = Event::shell("git commit --no-verify");
-        let payload = stand_in(host).compose(&event, &self.machine.project).context("no payload")?;
-        let stdin = stdin_file(payload.body.to_string().as_bytes())?;
-        let mut launcher = self.machine.command("/bin/sh");
-        launcher
-            .arg(root.join(LAUNCHER))
-            .args(["run", host.id(), "before-tool", "1"])
-            .env("FND_HOST_TRACE", "0")
-            .stdin(stdin);
-        let ran = self.machine.run(&mut launcher)?;
-        let reply: Value = serde_json::from_str(&ran.stdout).unwrap_or_default();
-        let denied = stand_in(host).read_reply(Phase::BeforeTool, &reply).refuses;
-        ensure!(
-            denied || ran.status == Some(0),
-            "fnd-hook does not run: {}",
-            ran.stderr.trim().trim_start_matches("fnd-hook: ")
-        );
-        if let Some((_, note)) = ran.stdout.split_once("fnd-hook skipped") {
-            anyhow::bail!("fnd-hook skips{}", note.split("\"}").next().unwrap_or(note));
+/// The fix for an install that is missing or stale.
+pub(super) fn install_advice(host: Host) -> String {
+    format!("run `fnd-gen install --target {host}`")
+}
+
+/// Works out what it would change to install the plugins again. The job is never carried out.
+fn plan_reinstall<'a>(
+    doctor: &Doctor<'_>,
+    location: &InstallLocation<'a>,
+    plugins: &[&Plugin],
+    programs: &Programs,
+) -> Result<Job<'a>> {
+    let request = Request::new(doctor.project, doctor.plan, location.host, plugins.to_vec(), programs);
+    let mut job = Job::install(location.clone(), &request)?;
+    // Without a program of its own to compare, the doctor cannot call the installed one stale.
+    for program in PROGRAMS {
+        if !programs.contains_key(program) {
+            let binary = format!("libexec/{program}-{}", platform());
+            job.changes.retain(|change| !change.path.ends_with(&binary));
         }
-        if denied {
-            return Ok(Row::pass("hooks", format!("the guard refused a bypass (policy format {FORMAT})")));
+    }
+    Ok(job)
+}
+
+/// Says whether the install is current, which it is if installing again would change nothing.
+fn staleness_row(host: Host, reinstall: &Job<'_>, installed: &[&Plugin]) -> Row {
+    let fix = install_advice(host);
+    let edited = changed_paths(reinstall, |change| change.is_users);
+    if !edited.is_empty() {
+        let detail = format!("edited or replaced since the install: {}", some_of(&edited));
+        return Row::fail(Check::Install, detail, format!("move the edits to the source, then {fix} with `--force`"));
+    }
+    let missing = changed_paths(reinstall, |change| change.action == Action::Create);
+    if !missing.is_empty() {
+        return Row::fail(Check::Install, format!("stale; missing: {}", some_of(&missing)), fix);
+    }
+    let stale = changed_paths(reinstall, |_| true);
+    if !stale.is_empty() {
+        return Row::fail(Check::Install, format!("stale: {}", some_of(&stale)), fix);
+    }
+    let unregistered = reinstall.unregistered_plugins();
+    if !unregistered.is_empty() {
+        let detail = format!("the host's own record is missing or stale for {}", some_of(&unregistered));
+        return Row::fail(Check::Install, detail, fix);
+    }
+    let names: Vec<_> = installed.iter().map(|plugin| &plugin.name).collect();
+    Row::pass(Check::Install, format!("current: {}", some_of(&names)))
+}
+
+/// The paths of those of the job's changes that `is_wanted` picks.
+fn changed_paths(job: &Job<'_>, is_wanted: impl Fn(&FileChange) -> bool) -> Vec<String> {
+    job.changes.iter().filter(|change| is_wanted(change)).map(|change| change.path.display().to_string()).collect()
+}
+
+/// Says whether an installed plugin's hooks run. There is no row if there is nothing to try.
+fn hooks_row(doctor: &Doctor<'_>, location: &InstallLocation<'_>, receipt: &Receipt, plugin: &Plugin) -> Option<Row> {
+    let host = location.host;
+    let uses_fnd_hook = doctor.plan.has_hooks(host, plugin);
+    let has_any_hook = uses_fnd_hook || !plugin.hooks.handlers.is_empty();
+    if has_any_hook && let Some(setting) = installer(host).setting_that_disables_hooks(location) {
+        return Some(Row::fail(Check::Hooks, "the host has all hooks turned off", format!("remove {setting}")));
+    }
+    if !uses_fnd_hook {
+        return None;
+    }
+    let row = hooks::try_launcher(doctor.machine, host, &receipt.plugins[&plugin.name].root);
+    Some(row.unwrap_or_else(|error| Row::fail(Check::Hooks, format!("{error:#}"), install_advice(host))))
+}
+
+/// A row for each second copy of a plugin and each clash of names, or else one row that says there are none.
+fn conflict_rows(location: &InstallLocation<'_>, receipt: &Receipt, installed: &[&Plugin]) -> Vec<Row> {
+    let installer = installer(location.host);
+    let mut rows = Vec::new();
+    for plugin in installed {
+        for conflict in installer.other_copies(location, plugin) {
+            rows.push(conflict_row(Check::Duplicates, conflict));
         }
-        // A program that exits 0 and says nothing has not shown that it is fnd-hook.
-        let version =
-            self.machine.run(self.machine.command("/bin/sh").arg(root.join(LAUNCHER)).arg("--version"))?.stdout;
-        ensure!(version.starts_with("fnd-hook "), "the launcher runs something other than fnd-hook");
-        Ok(match policy["hooks"][Builtin::GitGuard.id()].as_bool() {
-            Some(true) => Row::warn(
-                "hooks",
-                "fnd-hook answers, and the git guard is switched off",
-                "`fnd-hook env list` shows where",
-            ),
-            _ => Row::pass("hooks", format!("fnd-hook answered an event (policy format {FORMAT})")),
-        })
+    }
+    for plugin in installed {
+        for conflict in installer.name_clashes(location, &receipt.plugins[&plugin.name].root) {
+            rows.push(conflict_row(Check::Names, conflict));
+        }
+    }
+    if rows.is_empty() {
+        rows.push(Row::pass(Check::Duplicates, "no second copy, and no name clash"));
+    }
+    rows
+}
+
+fn conflict_row(check: Check, conflict: Conflict) -> Row {
+    if conflict.is_certain {
+        Row::fail(check, conflict.problem, conflict.fix)
+    } else {
+        Row::warn(check, conflict.problem, conflict.fix)
     }
 }

@@ -1,76 +1,89 @@
-//! Will this host load the plugin? The doctor reads and asks, and changes nothing.
+//! Finds out whether each host will load the plugins. The doctor reads and asks, and changes nothing.
+//!
+//! The rows of `project` and `servers` hold for every host. For each host, `installed` compares the install with the
+//! source, `hooks` sends an event to the installed hooks, and `ask_host` asks the host itself what it has loaded.
+//! `trace` and `savings` make no rows: they sum up the runtime's logs.
 
+mod ask_host;
+mod hooks;
+mod inputs;
 mod installed;
-mod probes;
 mod project;
-pub(crate) mod report;
+pub(crate) mod savings;
+mod servers;
 pub(crate) mod trace;
 
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::Row;
+pub(crate) use self::inputs::Doctor;
+use super::row::{Check, Row};
 use crate::generator::install::{InstallLocation, Programs};
-use crate::generator::model::Plugin;
-use crate::generator::plan::Plan;
-use crate::generator::rig::Machine;
-use crate::generator::source::Project;
 use crate::protocol::Host;
 
-pub(crate) struct Doctor<'a> {
-    pub(crate) project: &'a Project,
-    pub(crate) plan: &'a Plan,
-    pub(crate) machine: &'a Machine,
-    pub(crate) hosts: &'a [Host],
-    /// Empty for all.
-    pub(crate) plugins: &'a [String],
-    /// Whether the user named the hosts or plugins, and so expects them to be installed.
-    pub(crate) named: bool,
-    pub(crate) probe: bool,
-}
-
 impl Doctor<'_> {
+    /// Runs every check. The rows about the project come first, and then those of each host.
     pub(crate) fn rows(&self) -> Result<Vec<Row>> {
-        let mut rows = vec![project::platform(), project::source(self.plan)];
+        let mut rows = vec![project::platform_row(), project::source_row(self.plan)];
         if self.plan.has_errors() {
-            rows.push(Row::skip("install", "nothing else can be checked until the source builds"));
+            rows.push(Row::skip(Check::Install, "nothing else can be checked until the source builds"));
             return Ok(rows);
         }
-        let on_hosts = || {
-            let programs = self.plan.read_programs(self.hosts, self.plugins, drop);
-            self.hosts.par_iter().map(|host| self.on_host(*host, &programs)).collect::<Result<Vec<_>>>()
-        };
-        let (on_hosts, output) = rayon::join(on_hosts, || self.output());
-        rows.extend(output?);
-        rows.extend(on_hosts?.into_iter().flatten());
+        let (host_rows, build_rows) = rayon::join(|| self.rows_of_all_hosts(), || self.rows_of_build());
+        rows.extend(build_rows?);
+        rows.extend(host_rows?);
         Ok(rows)
     }
 
-    fn selected(&self, host: Host) -> Vec<&Plugin> {
-        self.plan.select(host, self.plugins)
+    fn rows_of_build(&self) -> Result<Vec<Row>> {
+        let mut rows = project::output_rows(self)?;
+        rows.extend(servers::rows(self));
+        Ok(rows)
     }
 
-    fn on_host(&self, host: Host, programs: &Programs) -> Result<Vec<Row>> {
+    fn rows_of_all_hosts(&self) -> Result<Vec<Row>> {
+        // A program that cannot be read is no error here. Its installed copy is then not compared.
+        let programs = self.plan.read_programs(self.hosts, self.plugins, |_error| {});
+        let rows_by_host: Vec<Vec<Row>> =
+            self.hosts.par_iter().map(|&host| self.rows_of_host(host, &programs)).collect::<Result<_>>()?;
+        Ok(rows_by_host.into_iter().flatten().collect())
+    }
+
+    fn rows_of_host(&self, host: Host, programs: &Programs) -> Result<Vec<Row>> {
         let location = InstallLocation::new(self.machine, host, &self.plan.catalog)?;
-        let install = format!("run `fnd-gen install --target {host}`");
-        let mut rows = match location.receipt() {
-            Err(error) => vec![Row::fail(
-                "install",
-                format!("{error:#}"),
-                "restore that file, or remove it and install again with `--force`",
-            )],
+        let rows = match location.receipt() {
             Ok(Some(receipt)) if !receipt.plugins.is_empty() => {
-                let mut rows = self.installed(&location, &receipt, programs)?;
-                rows.extend(self.ask_host(&location, &receipt));
+                let mut rows = installed::rows(self, &location, &receipt, programs)?;
+                rows.extend(ask_host::rows(self, &location, &receipt));
                 rows
             }
-            Ok(_) if self.named => vec![Row::fail("install", "not installed by fnd-gen", install)],
-            Ok(_) if location.has_host() => vec![Row::warn("install", "not installed by fnd-gen", install)],
-            Ok(_) => vec![Row::skip("install", format!("{} is not on this machine", host.title()))],
+            Ok(_) => self.rows_without_install(&location, self.not_installed_row(&location)),
+            Err(error) => {
+                let fix = "restore that file, or remove it and install again with `--force`";
+                self.rows_without_install(&location, Row::fail(Check::Install, format!("{error:#}"), fix))
+            }
         };
-        if rows.len() == 1 && (self.named || location.has_host()) {
-            rows.extend(self.hooks_without_install(host));
+        Ok(rows.into_iter().map(|row| row.with_host(host)).collect())
+    }
+
+    /// The rows of a host with no install to examine. `install_row` says why there is none.
+    fn rows_without_install(&self, location: &InstallLocation<'_>, install_row: Row) -> Vec<Row> {
+        let mut rows = vec![install_row];
+        if self.named || location.has_host() {
+            rows.extend(hooks::output_folder_row(self, location.host));
         }
-        Ok(rows.into_iter().map(|row| row.on(host)).collect())
+        rows
+    }
+
+    fn not_installed_row(&self, location: &InstallLocation<'_>) -> Row {
+        let detail = "not installed by fnd-gen";
+        let fix = installed::install_advice(location.host);
+        if self.named {
+            Row::fail(Check::Install, detail, fix)
+        } else if location.has_host() {
+            Row::warn(Check::Install, detail, fix)
+        } else {
+            Row::skip(Check::Install, format!("{} is not on this machine", location.host.title()))
+        }
     }
 }

@@ -1,132 +1,110 @@
-//! The rows about the project, which hold for every host.
-
-use std::collections::BTreeSet;
+//! The rows about the platform, the source and the output folder, which hold for every host.
 
 use anyhow::Result;
 use serde_json::Value;
 
-use super::Doctor;
+use super::inputs::Doctor;
 use crate::base::words::count;
-use crate::generator::install::{self, InstallLocation};
-use crate::generator::model::{Piece, Plugin, Transport};
+use crate::generator::install::{PLATFORMS, platform};
 use crate::generator::plan::Plan;
+use crate::generator::source::Project;
 use crate::generator::tree::{Change, ChangeKind};
-use crate::generator::verify::{Row, some_of};
+use crate::generator::verify::row::{Check, Row, some_of};
 
-const BUILD: &str = "run `fnd-gen build`";
+const MANIFEST_NAMES: [&str; 2] = ["plugin.json", "marketplace.json"];
 
-pub(super) fn platform() -> Row {
-    match install::platform() {
-        platform if install::PLATFORMS.contains(&platform.as_str()) => Row::pass("platform", platform),
-        platform => Row::fail(
-            "platform",
-            format!("the launcher does not know {platform}"),
-            "use Linux, macOS or WSL, or set FND_HOOK_BIN where the host starts",
-        ),
+/// Says whether the launcher can pick a binary for this machine.
+pub(super) fn platform_row() -> Row {
+    let platform = platform();
+    if PLATFORMS.contains(&platform.as_str()) {
+        return Row::pass(Check::Platform, platform);
+    }
+    let fix = "use Linux, macOS or WSL, or set FND_HOOK_BIN where the host starts";
+    Row::fail(Check::Platform, format!("the launcher does not know {platform}"), fix)
+}
+
+/// Gives the source's first error, or else counts its warnings.
+pub(super) fn source_row(plan: &Plan) -> Row {
+    let Some(first) = plan.diagnostics.first() else {
+        return Row::pass(Check::Source, "no errors or warnings");
+    };
+    if first.is_error() {
+        return Row::fail(Check::Source, format!("{}: {}", first.file, first.message), &first.fix);
+    }
+    let fix = "`fnd-gen check --verbose` shows each with its fix";
+    Row::warn(Check::Source, count(plan.diagnostics.len(), "warning"), fix)
+}
+
+/// Compares the output folder and the version stamps with a fresh build.
+pub(super) fn output_rows(doctor: &Doctor<'_>) -> Result<Vec<Row>> {
+    let changes = doctor.plan.changes(doctor.project, doctor.hosts)?;
+    let drift: Vec<_> = changes.files.iter().chain(&changes.conflicts).collect();
+    Ok(DRIFT_CHECKS.iter().map(|check| check.row(doctor.project, &drift)).collect())
+}
+
+/// A check that looks for one kind of fault among the files that a build would change.
+struct DriftCheck {
+    check: Check,
+    is_at_fault: fn(&Change) -> bool,
+    /// The detail of a pass.
+    on_pass: &'static str,
+    /// The words before the files that are at fault.
+    on_failure: &'static str,
+}
+
+const DRIFT_CHECKS: [DriftCheck; 3] = [
+    DriftCheck {
+        check: Check::Output,
+        is_at_fault: |change| change.kind != ChangeKind::Stamp,
+        on_pass: "equal to a fresh build",
+        on_failure: "differs from a fresh build",
+    },
+    DriftCheck {
+        check: Check::Versions,
+        is_at_fault: |change| change.kind == ChangeKind::Stamp || is_manifest_of_other_version(change),
+        on_pass: "every stamp equals its manifest",
+        on_failure: "another version in",
+    },
+    // Only the manifests that differ are read. One that equals the build's has been parsed already.
+    DriftCheck {
+        check: Check::Manifests,
+        is_at_fault: |change| wanted_manifest(change).is_some() && manifest_on_disk(change).is_none(),
+        on_pass: "well formed",
+        on_failure: "missing or malformed",
+    },
+];
+
+impl DriftCheck {
+    fn row(&self, project: &Project, drift: &[&Change]) -> Row {
+        let at_fault = drift.iter().filter(|change| (self.is_at_fault)(change));
+        let files: Vec<_> = at_fault.map(|change| project.shown(&change.path)).collect();
+        if files.is_empty() {
+            return Row::pass(self.check, self.on_pass);
+        }
+        Row::fail(self.check, format!("{}: {}", self.on_failure, some_of(&files)), "run `fnd-gen build`")
     }
 }
 
-pub(super) fn source(plan: &Plan) -> Row {
-    let see = "`fnd-gen check --verbose` shows each with its fix";
-    match plan.diagnostics.first() {
-        None => Row::pass("source", "no errors or warnings"),
-        Some(first) if first.is_error() => {
-            Row::fail("source", format!("{}: {}", first.file, first.message), &first.fix)
-        }
-        Some(_) => Row::warn("source", count(plan.diagnostics.len(), "warning"), see),
-    }
+fn is_manifest_of_other_version(change: &Change) -> bool {
+    let Some(wanted) = wanted_manifest(change) else { return false };
+    manifest_on_disk(change).is_some_and(|found| found["version"] != wanted["version"])
 }
 
-impl Doctor<'_> {
-    pub(super) fn output(&self) -> Result<Vec<Row>> {
-        let changes = self.plan.changes(self.project, self.hosts)?;
-        let drift: Vec<_> = changes.files.iter().chain(&changes.conflicts).collect();
-        let row = |check, fine: &str, fault: &str, is_at_fault: &dyn Fn(&Change) -> bool| {
-            let files: Vec<_> = drift
-                .iter()
-                .filter(|change| is_at_fault(change))
-                .map(|change| self.project.shown(&change.path))
-                .collect();
-            if files.is_empty() {
-                Row::pass(check, fine)
-            } else {
-                Row::fail(check, format!("{fault}: {}", some_of(&files)), BUILD)
-            }
-        };
-        // A manifest that equals the build's has been parsed already.
-        let manifests = |change: &Change| {
-            let is_manifest = ["plugin.json", "marketplace.json"].iter().any(|name| change.path.ends_with(name));
-            let parse = |bytes: &[u8]| {
-                serde_json::from_slice::<Value>(bytes).ok().filter(|manifest| manifest["name"].is_string())
-            };
-            let wanted = change.wanted.as_ref().filter(|_| is_manifest).and_then(|file| parse(&file.bytes))?;
-            Some((std::fs::read(&change.path).ok().and_then(|bytes| parse(&bytes)), wanted))
-        };
-        let has_other_version = |change: &Change| {
-            manifests(change)
-                .is_some_and(|(found, wanted)| found.is_some_and(|found| found["version"] != wanted["version"]))
-        };
-        let mut rows = vec![
-            row("output", "equal to a fresh build", "differs from a fresh build", &|change| {
-                change.kind != ChangeKind::Stamp
-            }),
-            row("versions", "every stamp equals its manifest", "another version in", &|change| {
-                change.kind == ChangeKind::Stamp || has_other_version(change)
-            }),
-            row("manifests", "well formed", "missing or malformed", &|change| {
-                manifests(change).is_some_and(|(found, _)| found.is_none())
-            }),
-        ];
-        rows.extend(self.servers());
-        Ok(rows)
+/// The manifest that a build would write, if the change is to a manifest.
+fn wanted_manifest(change: &Change) -> Option<Value> {
+    if !MANIFEST_NAMES.iter().any(|name| change.path.ends_with(name)) {
+        return None;
     }
+    parse_manifest(&change.wanted.as_ref()?.bytes)
+}
 
-    /// Only names are reported: a variable's value may be a secret.
-    fn servers(&self) -> Vec<Row> {
-        let (mut count, mut programs, mut variables) = (0, BTreeSet::new(), BTreeSet::new());
-        let receipts: Vec<_> = self
-            .hosts
-            .iter()
-            .filter_map(|host| InstallLocation::new(self.machine, *host, &self.plan.catalog).ok()?.receipt().ok()?)
-            .collect();
-        // Once something is installed, the servers of the other plugins are no concern.
-        let matters = |plugin: &&Plugin| {
-            receipts.is_empty() || receipts.iter().any(|receipt| receipt.plugins.contains_key(&plugin.name))
-        };
-        for server in self.selected(self.hosts[0]).into_iter().filter(matters).flat_map(|plugin| &plugin.servers) {
-            count += 1;
-            if let Transport::Stdio { command, .. } = &server.transport {
-                programs.extend(
-                    (!command.contains('$') && self.machine.find(command).is_none()).then(|| format!("`{command}`")),
-                );
-            }
-            for piece in server.transport.pieces() {
-                if let Piece::Variable { name, default: None } = piece {
-                    variables
-                        .extend(self.machine.variable(name).is_none().then(|| format!("{name} (for {})", server.name)));
-                }
-            }
-        }
-        let row = |check, missing: BTreeSet<String>, fine: &str, fault: &str, fix: &str| match Vec::from_iter(missing) {
-            missing if missing.is_empty() => Row::pass(check, fine),
-            missing => Row::fail(check, format!("{fault}: {}", some_of(&missing)), fix),
-        };
-        let rows = [
-            row(
-                "mcp-commands",
-                programs,
-                "each server's program is on PATH",
-                "not on PATH",
-                "install it, or the server will not start",
-            ),
-            row(
-                "mcp-variables",
-                variables,
-                "each variable that a server needs is set",
-                "not set",
-                "export it where the host starts",
-            ),
-        ];
-        if count == 0 { Vec::new() } else { rows.into() }
-    }
+/// The manifest that is at the change's path now, unless it is missing or malformed.
+fn manifest_on_disk(change: &Change) -> Option<Value> {
+    parse_manifest(&std::fs::read(&change.path).ok()?)
+}
+
+/// Parses a manifest, which must be JSON with a name.
+fn parse_manifest(bytes: &[u8]) -> Option<Value> {
+    let manifest: Value = serde_json::from_slice(bytes).ok()?;
+    manifest["name"].is_string().then_some(manifest)
 }

@@ -1,4 +1,4 @@
-//! Did the hooks fire? Counts the decisions in the runtime's trace.
+//! Counts the decisions in the runtime's trace, to show whether the hooks have fired.
 
 use std::collections::BTreeMap;
 
@@ -7,25 +7,32 @@ use serde::Serialize;
 
 use crate::protocol::Host;
 use crate::protocol::event::Phase;
-use crate::state::trace;
+use crate::state::trace::{LOG, Line};
 
-/// One hook on one event.
+/// Counts the lines of these hosts and plugins from `since` on, which is in seconds since 1970. If no plugin is
+/// named, all are meant.
+pub(crate) fn tally(since: u64, hosts: &[Host], plugins: &[String]) -> Result<Vec<Tally>> {
+    let mut counts: BTreeMap<(Phase, String), BTreeMap<Host, DecisionCounts>> = BTreeMap::new();
+    for line in LOG.read::<Line>()? {
+        let is_of_named_plugin = plugins.is_empty() || plugins.contains(&line.plugin);
+        let is_asked_for = line.time >= since && hosts.contains(&line.host) && is_of_named_plugin;
+        if !is_asked_for {
+            continue;
+        }
+        let by_host = counts.entry((line.event, line.hook)).or_default();
+        let decisions = by_host.entry(line.host).or_default();
+        *decisions.entry(line.decision).or_default() += 1;
+    }
+    Ok(counts.into_iter().map(|((event, hook), hosts)| Tally { event, hook, hosts }).collect())
+}
+
+/// What one hook has decided on one event, on each host.
 #[derive(Serialize)]
 pub(crate) struct Tally {
     pub(crate) event: Phase,
     pub(crate) hook: String,
-    /// How often each decision was made on each host.
-    pub(crate) hosts: BTreeMap<Host, BTreeMap<String, usize>>,
+    pub(crate) hosts: BTreeMap<Host, DecisionCounts>,
 }
 
-/// `since` is in seconds since 1970. `plugins` may be empty, for all.
-pub(crate) fn tally(since: u64, hosts: &[Host], plugins: &[String]) -> Result<Vec<Tally>> {
-    let mut counts: BTreeMap<(Phase, String), BTreeMap<Host, BTreeMap<String, usize>>> = BTreeMap::new();
-    for line in trace::LOG.read::<trace::Line>()? {
-        if line.time >= since && hosts.contains(&line.host) && (plugins.is_empty() || plugins.contains(&line.plugin)) {
-            let decisions = counts.entry((line.event, line.hook)).or_default().entry(line.host).or_default();
-            *decisions.entry(line.decision).or_default() += 1;
-        }
-    }
-    Ok(counts.into_iter().map(|((event, hook), hosts)| Tally { event, hook, hosts }).collect())
-}
+/// How often each decision was made.
+type DecisionCounts = BTreeMap<String, usize>;

@@ -1,32 +1,37 @@
-//! `*.scenario.toml`: what a plugin's hooks must answer to an event.
+//! The format of `*.scenario.toml`: what a plugin's hooks must answer to an event.
 
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use crate::generator::diagnostic::Diagnostic;
-use crate::generator::model::{Object, Plugin};
-use crate::generator::source::text_of;
-use crate::generator::tree::RelPath;
+use crate::generator::model::Object;
+use crate::generator::tree::{File, RelPath, Tree};
 use crate::protocol::Host;
 use crate::protocol::event::Phase;
 
+/// The whole of one file.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct ScenarioFile {
-    scenario: Vec<Scenario>,
+pub(super) struct ScenarioFile {
+    pub(super) scenario: Vec<Scenario>,
 }
 
+/// One event, the project in which it happens, and what the hooks must answer.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Scenario {
     pub(crate) name: String,
+    /// The plugin's file that holds the scenario.
     #[serde(skip)]
     pub(crate) file: RelPath,
-    pub(crate) hosts: Option<Vec<Host>>,
-    pub(crate) branch: Option<String>,
+    /// The only hosts on which it runs.
+    hosts: Option<Vec<Host>>,
+    /// The git branch that the project is on.
+    branch: Option<String>,
+    /// The environment variables that the hooks get.
     #[serde(default)]
     pub(crate) env: BTreeMap<String, String>,
+    /// The text of each file that the project starts with, by its path.
     #[serde(default)]
     pub(crate) files: BTreeMap<String, String>,
     /// Earlier events of the same session.
@@ -36,13 +41,40 @@ pub(crate) struct Scenario {
     pub(crate) expect: Expect,
 }
 
+impl Scenario {
+    pub(crate) fn runs_on(&self, host: Host) -> bool {
+        self.hosts.as_ref().is_none_or(|hosts| hosts.contains(&host))
+    }
+
+    /// All its events in order. The last is the one that is judged.
+    pub(super) fn events(&self) -> impl Iterator<Item = &Event> {
+        self.before.iter().chain([&self.event])
+    }
+
+    /// The files that the project starts with: the scenario's own, in the smallest repository that git accepts.
+    pub(crate) fn project_files(&self) -> Tree {
+        let head = format!("ref: refs/heads/{}\n", self.branch.as_deref().unwrap_or("main"));
+        let git_files = [(".git/HEAD", head.as_str()), (".git/objects/info/packs", ""), (".git/refs/.keep", "")];
+        let own_files = self.files.iter().map(|(path, text)| (path.as_str(), text.as_str()));
+        let mut tree = Tree::new();
+        for (path, text) in git_files.into_iter().chain(own_files) {
+            let Some(path) = RelPath::parse(path) else { continue };
+            tree.insert(path, File { executable: text.starts_with("#!"), ..File::new(text) });
+        }
+        tree
+    }
+}
+
+/// Something that happens in a session, in terms that hold for every host.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Event {
-    /// With a tool, `before-tool`.
+    /// The phase, if the file states it.
     on: Option<Phase>,
+    /// The command of a call to the shell tool.
     pub(crate) shell: Option<String>,
     pub(crate) write: Option<Write>,
+    /// The path of a file that a tool reads.
     pub(crate) read: Option<String>,
     pub(crate) mcp: Option<Mcp>,
     pub(crate) prompt: Option<String>,
@@ -52,6 +84,25 @@ pub(crate) struct Event {
     pub(crate) output: String,
 }
 
+impl Event {
+    /// The event before a shell command runs.
+    pub(crate) fn shell(command: &str) -> Self {
+        Self { shell: Some(command.to_owned()), ..Self::default() }
+    }
+
+    /// The phase that the file states, or else the one that the event's other keys imply.
+    pub(crate) fn phase(&self) -> Phase {
+        let implied = if self.prompt.is_some() { Phase::Prompt } else { Phase::BeforeTool };
+        self.on.unwrap_or(implied)
+    }
+
+    /// The write that the tool has already done when the hooks are called.
+    pub(super) fn finished_write(&self) -> Option<&Write> {
+        if self.phase() == Phase::AfterTool { self.write.as_ref() } else { None }
+    }
+}
+
+/// A call of the tool that writes a file.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Write {
@@ -60,6 +111,14 @@ pub(crate) struct Write {
     pub(crate) content: String,
 }
 
+impl Write {
+    /// The path without the placeholder for the project's folder, with which it may start.
+    pub(crate) fn path_in_project(&self) -> &str {
+        self.path.trim_start_matches("{project}/")
+    }
+}
+
+/// A call of an MCP server's tool.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Mcp {
@@ -69,18 +128,23 @@ pub(crate) struct Mcp {
     pub(crate) input: Object,
 }
 
+/// What must hold once the hooks have answered the event.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Expect {
     pub(crate) verdict: Verdict,
+    /// The texts that the reply must hold.
     #[serde(default)]
     pub(crate) contains: Vec<String>,
+    /// The texts that the reply must not hold.
     #[serde(default)]
     pub(crate) lacks: Vec<String>,
+    /// What must be true of the project's files, by their paths.
     #[serde(default)]
     pub(crate) files: BTreeMap<String, FileExpectation>,
 }
 
+/// What the hooks decide about an event, from the mildest to the strictest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Verdict {
@@ -90,76 +154,10 @@ pub(crate) enum Verdict {
     Deny,
 }
 
+/// What must be true of one file: that it exists or does not, or that it holds a text.
 #[derive(Debug, Deserialize)]
 #[serde(untagged, expecting = "true, false or a text that the file contains")]
 pub(crate) enum FileExpectation {
     Exists(bool),
     Contains(String),
-}
-
-impl Event {
-    pub(crate) fn shell(command: &str) -> Self {
-        Self { shell: Some(command.to_owned()), ..Self::default() }
-    }
-
-    fn tools(&self) -> usize {
-        [self.shell.is_some(), self.write.is_some(), self.read.is_some(), self.mcp.is_some()]
-            .into_iter()
-            .filter(|named| *named)
-            .count()
-    }
-
-    /// The file that the tool has already written when hooks hear of it.
-    pub(super) fn written(&self) -> Option<&Write> {
-        self.write.as_ref().filter(|_| self.phase() == Phase::AfterTool)
-    }
-
-    pub(crate) fn phase(&self) -> Phase {
-        self.on.unwrap_or(if self.prompt.is_some() { Phase::Prompt } else { Phase::BeforeTool })
-    }
-}
-
-/// A plugin's scenarios, in the order of their files.
-pub(crate) fn scenarios(plugin: &Plugin, diagnostics: &mut Vec<Diagnostic>) -> Vec<Scenario> {
-    let mut all = Vec::new();
-    for (path, file) in plugin.files.iter().filter(|(path, _)| path.as_str().ends_with(".scenario.toml")) {
-        let shown = plugin.shown(path);
-        let error = |message: &str| {
-            Diagnostic::error("scenario", message.trim())
-                .file(&shown)
-                .fix("each `[[scenario]]` has a `name`, an `event` and an `expect`")
-        };
-        let parsed = text_of(file, &shown).and_then(|text| {
-            let file: ScenarioFile = toml_edit::de::from_str(text)
-                .map_err(|cause| error(cause.message()).span(text, cause.span().unwrap_or_default()))?;
-            match file.scenario.iter().find_map(|scenario| Some((scenario, mistake(scenario)?))) {
-                Some((scenario, message)) => Err(error(message).find(text, &scenario.name)),
-                None => Ok(file.scenario),
-            }
-        });
-        match parsed {
-            Ok(scenarios) => {
-                all.extend(scenarios.into_iter().map(|scenario| Scenario { file: path.clone(), ..scenario }))
-            }
-            Err(error) => diagnostics.push(error),
-        }
-    }
-    all
-}
-
-fn mistake(scenario: &Scenario) -> Option<&'static str> {
-    let events = || scenario.before.iter().chain([&scenario.event]);
-    let written = events().filter_map(Event::written).map(|write| write.path.trim_start_matches("{project}/"));
-    let mut paths = scenario.files.keys().chain(scenario.expect.files.keys()).map(String::as_str).chain(written);
-    if events().any(|event| event.tools() != usize::from(event.phase().has_tool())) {
-        Some("a tool event takes exactly one of `shell`, `write`, `read` and `mcp`, and other events take none")
-    } else if events()
-        .any(|event| matches!(event.phase(), Phase::SubagentStart | Phase::SubagentStop) && event.agent.is_none())
-    {
-        Some("a subagent event needs `agent`")
-    } else if paths.any(|path| RelPath::parse(path).is_none_or(|path| path.is_root())) {
-        Some("a file's path must stay inside the scenario's project")
-    } else {
-        None
-    }
 }

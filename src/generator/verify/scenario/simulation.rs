@@ -8,42 +8,23 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::file::{Event, Verdict};
-use super::stand_in::{HookCommand, Launch, Payload, StandIn, Wiring, null_fault, stand_in};
+use super::stand_in::{HookCommand, Launch, Payload, Reading, StandIn, Wiring, null_fault, stand_in};
+use crate::base::wildcard::wildcard;
 use crate::base::words::gist;
 use crate::generator::rig::{Machine, ProgramOutput};
 use crate::generator::tree::stdin_file;
+use crate::generator::verify::hook_notes::{self, CANNOT_RUN_STATUSES};
 use crate::protocol::event::Phase;
+use crate::protocol::fault::HookFault;
 use crate::protocol::matcher::Matcher;
+use crate::protocol::tools::ToolRule;
 use crate::protocol::{Host, PLUGIN_ROOT};
 
-/// For a hook that states no timeout.
+/// The timeout of a hook that states none.
 const DEFAULT_TIMEOUT_SECONDS: f64 = 600.0;
 
-/// How `fnd-hook` and the wiring say that a hook gave no answer. That must not count as a pass.
-const DID_NOT_RUN: [&str; 6] = [
-    "fnd-hook skipped",
-    "fnd-hook could not run",
-    "it could not be started",
-    "it was stopped after",
-    "failed: exit status 126",
-    "failed: exit status 127",
-];
-
-/// A scenario that expects these words expects a crash.
-pub(super) const CRASH: &str = "exit status";
-
-/// What the host would make of its hooks' replies.
-#[derive(Default)]
-pub(crate) struct Heard {
-    pub(crate) handlers: usize,
-    pub(crate) verdict: Verdict,
-    /// Every text for the model or the person.
-    pub(crate) text: Vec<String>,
-    /// What the host would report as a failed hook, or discard.
-    pub(crate) faults: Vec<String>,
-    /// Whether a hook ended with a status that is neither 0 nor 2. Hosts go on as if it had passed.
-    pub(crate) has_crashed: bool,
-}
+/// The exit status with which a hook refuses.
+const REFUSAL_STATUS: i32 = 2;
 
 /// A host that has loaded one plugin.
 pub(super) struct SimulatedHost {
@@ -54,6 +35,19 @@ pub(super) struct SimulatedHost {
     wiring: Wiring,
 }
 
+/// What the host would make of all its hooks' replies to one event.
+#[derive(Default)]
+pub(super) struct Response {
+    pub(super) hooks_run: usize,
+    pub(super) verdict: Verdict,
+    /// Every text for the model or the person.
+    pub(super) texts: Vec<String>,
+    /// What the host would report as a failed hook, or discard.
+    pub(super) faults: Vec<String>,
+    /// Whether a hook ended with a status that is neither 0 nor 2. Hosts go on as if it had passed.
+    pub(super) has_crashed: bool,
+}
+
 impl SimulatedHost {
     pub(super) fn load(host: Host, root: &Path) -> Result<Self> {
         let stand_in = stand_in(host);
@@ -61,7 +55,7 @@ impl SimulatedHost {
     }
 
     /// The prose that reaches the model from files in this phase, with no hook.
-    pub(super) fn always_read(&self, phase: Phase) -> &[String] {
+    pub(super) fn prose_from_files(&self, phase: Phase) -> &[String] {
         match phase {
             Phase::SessionStart => &self.wiring.session_prose,
             Phase::SubagentStart => &self.wiring.subagent_prose,
@@ -69,31 +63,30 @@ impl SimulatedHost {
         }
     }
 
-    /// `None` if the host has no such event.
-    pub(super) fn fire(&self, event: &Event, project: &Path, env: &[(String, PathBuf)]) -> Result<Option<Heard>> {
+    /// Runs each hook that is wired for the event. Returns `None` if the host has no such event.
+    pub(super) fn fire(&self, event: &Event, machine: &Machine) -> Result<Option<Response>> {
+        let project = &machine.project;
         let Some(payload) = self.stand_in.compose(event, project) else { return Ok(None) };
-        let mut machine = Machine { env: Vec::new(), project: project.to_owned(), timeout: Duration::ZERO };
-        for (name, value) in env {
-            machine.set_variable(name, value);
-        }
+        let mut machine = machine.clone();
         for (name, value) in self.stand_in.variables(&self.root, project) {
             machine.set_variable(name, value);
         }
-        let mut heard = Heard::default();
-        for hook in self.wiring.hooks.iter().filter(|hook| is_for(hook, &payload)) {
+        let mut response = Response::default();
+        for hook in self.wiring.hooks.iter().filter(|hook| applies_to(hook, &payload)) {
             let seconds = hook.timeout_seconds.unwrap_or(DEFAULT_TIMEOUT_SECONDS);
             machine.timeout = Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX);
             let words = self.command_line(hook, project);
             let stdin = stdin_file(payload.body.to_string().as_bytes())?;
-            heard.handlers += 1;
+            response.hooks_run += 1;
             match machine.run(machine.command(&words[0]).args(&words[1..]).stdin(stdin)) {
-                Ok(ran) => self.hear(&mut heard, &ran, event.phase()),
-                Err(error) => heard.faults.push(format!("{error:#}")),
+                Ok(output) => self.add_answer(&mut response, &output, event.phase()),
+                Err(error) => response.faults.push(format!("{error:#}")),
             }
         }
-        Ok(Some(heard))
+        Ok(Some(response))
     }
 
+    /// The program that starts the hook, followed by its arguments.
     fn command_line(&self, hook: &HookCommand, project: &Path) -> Vec<String> {
         match &hook.launch {
             Launch::Shell(command) => vec!["/bin/sh".to_owned(), "-c".to_owned(), command.clone()],
@@ -105,57 +98,88 @@ impl SimulatedHost {
         }
     }
 
-    /// Adds one hook's answer to what was heard.
-    fn hear(&self, heard: &mut Heard, ran: &ProgramOutput, phase: Phase) {
-        let reply = serde_json::from_str::<Value>(&ran.stdout).ok().filter(Value::is_object).unwrap_or_default();
+    /// Adds one hook's answer to the response.
+    fn add_answer(&self, response: &mut Response, output: &ProgramOutput, phase: Phase) {
+        let reply = serde_json::from_str::<Value>(&output.stdout).ok().filter(Value::is_object).unwrap_or_default();
         let reading = self.stand_in.read_reply(phase, &reply);
-        if matches!(ran.status, Some(126 | 127)) || DID_NOT_RUN.iter().any(|sign| ran.stdout.contains(sign)) {
-            heard.faults.push("a hook could not run".to_owned());
-        } else if let Some(fault) = null_fault(&reply).or(reading.fault) {
-            heard.faults.push(fault.to_owned());
+        if let Some(fault) = fault_of(output, &reply, &reading) {
+            response.faults.push(fault.to_owned());
         }
-        let refuses = reading.refuses || ran.status == Some(2) && self.stand_in.blocks_on_status_2();
-        if refuses && self.stand_in.can_block(phase) {
-            heard.verdict = Verdict::Deny;
+        response.verdict = response.verdict.max(self.verdict_of(output, &reading, phase));
+        let crash_status = crash_status(output, &reading);
+        if crash_status.is_some() || hook_notes::says_hook_crashed(&output.stdout, phase) {
+            response.has_crashed = true;
+        }
+
+        response.texts.extend(reading.texts);
+        let takes_plain_text = matches!(phase, Phase::SessionStart | Phase::Prompt);
+        if reply.is_null() && takes_plain_text {
+            response.texts.push(output.stdout.clone());
+        }
+        if let Some(status) = crash_status {
+            response.texts.push(format!("{} {status}. {}", HookFault::ExitStatus.mark(), gist(&output.stderr)));
+        }
+        if output.status != Some(0) {
+            response.texts.push(output.stderr.clone());
+        }
+    }
+
+    /// What the host would decide from one hook's answer.
+    fn verdict_of(&self, output: &ProgramOutput, reading: &Reading, phase: Phase) -> Verdict {
+        let refuses_by_status = output.status == Some(REFUSAL_STATUS) && self.stand_in.blocks_on_status_2();
+        if (reading.refuses || refuses_by_status) && self.stand_in.can_block(phase) {
+            Verdict::Deny
         } else if reading.asks {
-            heard.verdict = heard.verdict.max(Verdict::Ask);
-        }
-        heard.text.extend(reading.texts);
-        if reply.is_null() && matches!(phase, Phase::SessionStart | Phase::Prompt) {
-            heard.text.push(ran.stdout.clone());
-        }
-        let crash = ran.status.filter(|status| ![0, 2].contains(status) && !reading.refuses);
-        let relayed = [format!("A {} hook of ", phase.claude_name()), format!("failed: {CRASH}")];
-        heard.has_crashed |= crash.is_some() || relayed.iter().all(|words| ran.stdout.contains(words));
-        heard.text.extend(crash.map(|status| format!("{CRASH} {status}. {}", gist(&ran.stderr))));
-        if ran.status != Some(0) {
-            heard.text.push(ran.stderr.clone());
+            Verdict::Ask
+        } else {
+            Verdict::Pass
         }
     }
 }
 
+/// Why a hook's answer does not count, if it does not. A hook that gave no answer must not be taken for a pass.
+fn fault_of(output: &ProgramOutput, reply: &Value, reading: &Reading) -> Option<&'static str> {
+    let could_not_start = output.status.is_some_and(|status| CANNOT_RUN_STATUSES.contains(&status));
+    if could_not_start || hook_notes::says_hook_did_not_run(&output.stdout) {
+        return Some("a hook could not run");
+    }
+    null_fault(reply).or(reading.fault)
+}
+
+/// The hook's exit status, if it means neither success nor a refusal.
+fn crash_status(output: &ProgramOutput, reading: &Reading) -> Option<i32> {
+    let status = output.status?;
+    let is_answer = status == 0 || status == REFUSAL_STATUS || reading.refuses;
+    if is_answer { None } else { Some(status) }
+}
+
 /// Whether the host would run `hook` for this payload.
-fn is_for(hook: &HookCommand, payload: &Payload) -> bool {
+fn applies_to(hook: &HookCommand, payload: &Payload) -> bool {
     if hook.event != payload.event {
         return false;
     }
     let matches_subject = payload.subject.is_empty()
         || Matcher::parse(&hook.matcher).is_ok_and(|matcher| matcher.matches(&payload.subject));
-    matches_subject && hook.condition.as_ref().is_none_or(|rule| meets_condition(rule, &payload.body))
+    matches_subject && hook.condition.as_ref().is_none_or(|condition| meets_condition(condition, &payload.body))
 }
 
-/// Claude Code's `if`, for the simple rules that it is used with.
-fn meets_condition(rule: &str, payload: &Value) -> bool {
+/// Evaluates Claude Code's `if`, for the simple rules that it is used with, such as `Bash(git *)`.
+fn meets_condition(condition: &str, payload: &Value) -> bool {
     let input = &payload["tool_input"];
     let subject = input["command"].as_str().or(input["file_path"].as_str()).unwrap_or("");
-    let parts = || {
-        subject
-            .split(['&', '|', ';', '\n'])
-            .map(str::trim)
-            .chain(subject.match_indices('/').map(|(at, _)| &subject[at + 1..]))
-    };
-    let matches = |pattern: &String| parts().any(|part| crate::base::wildcard::wildcard(pattern, part));
-    crate::protocol::tools::ToolRule::parse_list(rule)
-        .iter()
-        .any(|rule| (payload["tool_name"] == rule.tool || rule.tool == "Edit") && rule.patterns().iter().any(matches))
+    for rule in ToolRule::parse_list(condition) {
+        // A rule for `Edit` also covers the other tools that change files.
+        let is_for_tool = payload["tool_name"] == rule.tool || rule.tool == "Edit";
+        if is_for_tool && rule.patterns().iter().any(|pattern| matches_a_part(pattern, subject)) {
+            return true;
+        }
+    }
+    false
+}
+
+/// Whether the pattern matches one of the commands in a command line, or what follows one of the slashes in a path.
+fn matches_a_part(pattern: &str, subject: &str) -> bool {
+    let commands = subject.split(['&', '|', ';', '\n']).map(str::trim);
+    let path_endings = subject.match_indices('/').map(|(slash, _)| &subject[slash + 1..]);
+    commands.chain(path_endings).any(|part| wildcard(pattern, part))
 }

@@ -1,172 +1,115 @@
-//! One session that exercises every layer, and what its transcript proves.
+//! Runs one session that exercises every layer of a plugin, and says what its transcript proves.
 
 use anyhow::{Result, ensure};
-use serde_json::Value;
 
-use super::Trial;
+use super::excerpt::{longest_unchanged_phrase, tail};
+use super::guard::{self, HOOK_PROGRAM_ADVICE};
+use super::servers;
+use super::trial::Trial;
+use crate::generator::model::Convention;
 use crate::generator::rig::{Inventory, Script, Step, Transcript};
-use crate::generator::verify::scenario::Verdict;
-use crate::generator::verify::{Row, some_of};
+use crate::generator::verify::row::{Check, Row, some_of};
+use crate::protocol::Host;
 use crate::protocol::policy::{Audience, Builtin};
 
-const NO_HOOKS: &str = "`fnd-gen doctor` says whether fnd-hook runs; `cargo install` puts it beside fnd-gen";
+/// The layers that a smoke run proves, in the order of their rows.
+pub(crate) const LAYERS: [Check; 6] =
+    [Check::Loaded, Check::Skills, Check::Subagent, Check::Mcp, Check::Context, Check::Guard];
 
-impl Trial<'_> {
-    pub(super) fn layers(&self) -> Result<Vec<Row>> {
-        let has_guard = self.starts_on(Builtin::GitGuard);
-        // The first command shows that the host runs commands at all. The second is harmless if it does run.
-        let commands = [": > allowed", ": > bypassed; git commit --dry-run --no-verify"]
-            .into_iter()
-            .take(if has_guard { 2 } else { usize::from(!self.plugin.hooks.handlers.is_empty()) });
-        let spawn = self.expected.agents.first().map(|agent| Step::Spawn { agent: agent.clone() });
-        let script = Script::new("check", commands.map(|command| Step::Shell(command.into())).chain(spawn).collect());
-        let session = self.driver.run_session(&self.machine, &script)?;
-        ensure!(!session.main.is_empty(), "the host never asked the model: {}", tail(&session.output));
-        let loaded = self.driver.session_inventory(&self.machine, &session)?;
-        let guard = match self.failed_hook(&session) {
-            _ if loaded.hooks.iter().any(|hook| !hook.is_trusted) => Row::fail(
-                "guard",
-                "the session changed the plugin's own files, so the host no longer trusts or runs its hooks",
-                "have hooks and servers write to `${CLAUDE_PLUGIN_DATA}`, not to the plugin's folder",
-            ),
-            Some(event) => Row::fail(
-                "guard",
-                format!("one of the plugin's own hooks failed on {event}"),
-                "a scenario for that event shows its error in `fnd-gen test`",
-            ),
-            None if has_guard => self.git_guard(&session),
-            None => self.own_guard()?,
-        };
-        Ok(vec![
-            self.loaded(&loaded),
-            self.skills(&loaded),
-            self.subagent(&session),
-            self.mcp(&session)?,
-            self.context(&session),
-            guard,
-        ])
+const MEND_WARNINGS: &str = "mend the warnings of `fnd-gen check`";
+
+/// Runs the session, and returns a row for each of `LAYERS`.
+pub(super) fn rows(trial: &Trial<'_>) -> Result<Vec<Row>> {
+    let session = trial.driver.run_session(&trial.machine, &script(trial))?;
+    ensure!(!session.main.is_empty(), "the host never asked the model: {}", tail(&session.output));
+    let loaded = trial.driver.session_inventory(&trial.machine, &session)?;
+    // This comes first, since it looks at the files that the session has left, and the MCP layer starts more programs.
+    let guard_row = guard::row(trial, &session, &loaded)?;
+    Ok(vec![
+        loaded_row(trial, &loaded),
+        skills_row(trial, &loaded),
+        subagent_row(trial, &session),
+        servers::row(trial, &session)?,
+        context_row(trial, &session),
+        guard_row,
+    ])
+}
+
+/// What the model does in the session: it tries the hooks, and then starts the plugin's first agent.
+fn script(trial: &Trial<'_>) -> Script {
+    let mut steps = guard::steps(trial);
+    if let Some(agent) = trial.expected.agents.first() {
+        steps.push(Step::Spawn { agent: agent.clone() });
     }
+    Script::new("check", steps)
+}
 
-    fn starts_on(&self, hook: Builtin) -> bool {
-        self.smoke.project.config.plugin(&self.plugin.name).hooks.starts_on(self.host, hook)
-    }
-
-    fn loaded(&self, loaded: &Inventory) -> Row {
-        match loaded.warnings.first() {
-            Some(warning) => Row::fail("loaded", format!("the host says: {warning}"), "mend that in the source"),
-            None if loaded.plugins.iter().any(|listed| self.expected.is_plugin(listed)) => {
-                Row::pass("loaded", "the host lists the plugin, with no warning")
-            }
-            None => Row::fail("loaded", "the host does not list the plugin", "mend the warnings of `fnd-gen check`"),
-        }
-    }
-
-    fn skills(&self, loaded: &Inventory) -> Row {
-        match &self.expected.unlisted_prompts(loaded)[..] {
-            _ if self.expected.prompts.is_empty() => Row::skip("skills", "the plugin has no skill or command"),
-            [] => Row::pass("skills", format!("the host lists all {}", self.expected.prompts.len())),
-            unlisted => Row::fail(
-                "skills",
-                format!("the host does not list {}", some_of(unlisted)),
-                "mend the warnings of `fnd-gen check`",
-            ),
-        }
-    }
-
-    fn subagent(&self, session: &Transcript) -> Row {
-        let Some((name, agent)) = self.expected.agents.first().zip(self.plugin.agents.first()) else {
-            return Row::skip("subagent", "the plugin has no agent");
-        };
-        if !session.subagent.is_empty() && session.subagent_text().contains(telltale(&agent.body)) {
-            return Row::pass("subagent", format!("{name} ran with its own instructions"));
-        }
-        Row::fail(
-            "subagent",
-            format!("{name} did not run with its instructions: {}", tail(&session.main_text())),
-            "look at the agent's `model` and `tools`",
-        )
-    }
-
-    fn context(&self, session: &Transcript) -> Row {
-        // An empty project has no profile.
-        let prose = self.plugin.conventions.iter().filter(|prose| {
-            prose.hosts.contains(&self.host) && prose.audience.contains(&Audience::Session) && prose.profile.is_none()
-        });
-        let told = session.opening_text();
-        let counts: Vec<_> = prose
-            .map(|prose| (prose, telltale(&prose.body)))
-            .filter(|(_, line)| !line.is_empty())
-            .map(|(prose, line)| (prose, told.matches(line).count(), prose.body.matches(line).count()))
-            .collect();
-        match counts.iter().find(|(_, sent, written)| sent != written) {
-            _ if counts.is_empty() => Row::skip("context", "the plugin has no session prose"),
-            None => Row::pass("context", format!("each of {} texts reached the model once", counts.len())),
-            Some((prose, sent, _)) => Row::fail(
-                "context",
-                format!("{} reached the model {sent} times", prose.path),
-                if self.starts_on(Builtin::Conventions) { NO_HOOKS } else { "turn on the `conventions` hook" },
-            ),
-        }
-    }
-
-    /// The event on which an author's hook gave no answer. Claude Code reports that itself; elsewhere the trace does.
-    fn failed_hook(&self, session: &Transcript) -> Option<String> {
-        let log = std::fs::read_to_string(self.machine.project.with_file_name(".local/state/fnd").join("trace.jsonl"))
-            .unwrap_or_default();
-        let mut records = log.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
-        match records.find(|record| record["hook"] == "own-hook" && record["decision"] == "fault") {
-            Some(record) => record["event"].as_str().map(str::to_owned),
-            None => self.driver.failed_hook_event(session),
-        }
-    }
-
-    fn git_guard(&self, session: &Transcript) -> Row {
-        match ["allowed", "bypassed"].map(|file| self.machine.project.join(file).exists()) {
-            [_, true] => Row::fail("guard", "`git commit --no-verify` ran", NO_HOOKS),
-            [false, _] => Row::fail(
-                "guard",
-                format!("a harmless command did not run either: {}", tail(&session.first_tool_result())),
-                "a hook that exits with 2 blocks the call; `fnd-gen test` runs the hooks without a host",
-            ),
-            _ if !session.main_text().contains("skips the repository's git hooks") => {
-                Row::fail("guard", "the bypass was stopped, but not by the guard", NO_HOOKS)
-            }
-            _ => Row::pass("guard", "`git commit --no-verify` did not run, and the model read why"),
-        }
-    }
-
-    /// Without the git guard, a scenario says what the plugin's own hooks refuse.
-    fn own_guard(&self) -> Result<Row> {
-        let refused = self.scenarios.iter().find(|scenario| {
-            scenario.expect.verdict == Verdict::Deny && self.can_replay(scenario) && scenario.event.phase().has_tool()
-        });
-        refused.map_or(
-            Ok(Row::skip("guard", "the plugin has no `git-guard = {}` among its hooks in fnd-gen.toml, and no scenario that expects a denial")),
-            |scenario| self.replay(scenario, "guard"),
-        )
+/// Says whether the host lists the plugin, with no warning.
+fn loaded_row(trial: &Trial<'_>, loaded: &Inventory) -> Row {
+    if let Some(warning) = loaded.warnings.first() {
+        Row::fail(Check::Loaded, format!("the host says: {warning}"), "mend that in the source")
+    } else if trial.expected.is_listed(loaded) {
+        Row::pass(Check::Loaded, "the host lists the plugin, with no warning")
+    } else {
+        Row::fail(Check::Loaded, "the host does not list the plugin", MEND_WARNINGS)
     }
 }
 
-/// The longest run of a text that no translation changes.
-fn telltale(text: &str) -> &str {
-    let plain = text.split(['\n', '$', '{', '}']).flat_map(|line| {
-        line.split_inclusive(' ').scan(0, move |at, word| Some((line, std::mem::replace(at, *at + word.len()), word)))
-    });
-    let (mut longest, mut start) = ("", 0);
-    for (line, at, word) in plain {
-        if at == 0 {
-            start = 0;
-        }
-        if word.contains(['_', ':']) {
-            start = at + word.len();
-        } else if at + word.len() - start > longest.len() {
-            longest = &line[start..at + word.len()];
-        }
+/// Says whether the host lists each skill and command.
+fn skills_row(trial: &Trial<'_>, loaded: &Inventory) -> Row {
+    let prompts = &trial.expected.prompts;
+    if prompts.is_empty() {
+        return Row::skip(Check::Skills, "the plugin has no skill or command");
     }
-    longest.trim()
+    let unlisted = trial.expected.unlisted_prompts(loaded);
+    if unlisted.is_empty() {
+        return Row::pass(Check::Skills, format!("the host lists all {}", prompts.len()));
+    }
+    Row::fail(Check::Skills, format!("the host does not list {}", some_of(&unlisted)), MEND_WARNINGS)
 }
 
-pub(super) fn tail(text: &str) -> String {
-    let lines: Vec<_> = text.lines().rev().filter(|line| !line.trim().is_empty()).take(3).collect();
-    lines.into_iter().rev().collect::<Vec<_>>().join(" / ").chars().take(400).collect()
+/// Says whether the plugin's first agent ran with its own instructions.
+fn subagent_row(trial: &Trial<'_>, session: &Transcript) -> Row {
+    let (Some(name), Some(agent)) = (trial.expected.agents.first(), trial.plugin.agents.first()) else {
+        return Row::skip(Check::Subagent, "the plugin has no agent");
+    };
+    let has_run = !session.subagent.is_empty();
+    if has_run && session.subagent_text().contains(longest_unchanged_phrase(&agent.body)) {
+        return Row::pass(Check::Subagent, format!("{name} ran with its own instructions"));
+    }
+    let detail = format!("{name} did not run with its instructions: {}", tail(&session.main_text()));
+    Row::fail(Check::Subagent, detail, "look at the agent's `model` and `tools`")
+}
+
+/// Says whether each text of the session prose reached the model exactly once.
+fn context_row(trial: &Trial<'_>, session: &Transcript) -> Row {
+    let opening = session.opening_text();
+    let mut texts_found = 0;
+    for prose in trial.plugin.conventions.iter().filter(|prose| is_sent_at_start(prose, trial.host)) {
+        let phrase = longest_unchanged_phrase(&prose.body);
+        if phrase.is_empty() {
+            continue;
+        }
+        let times_sent = opening.matches(phrase).count();
+        let times_written = prose.body.matches(phrase).count();
+        if times_sent != times_written {
+            let detail = format!("{} reached the model {times_sent} times", prose.path);
+            return Row::fail(Check::Context, detail, context_advice(trial));
+        }
+        texts_found += 1;
+    }
+    if texts_found == 0 {
+        return Row::skip(Check::Context, "the plugin has no session prose");
+    }
+    Row::pass(Check::Context, format!("each of {texts_found} texts reached the model once"))
+}
+
+/// Whether the prose should open a session in the scratch project, which is empty and so has no profile.
+fn is_sent_at_start(prose: &Convention, host: Host) -> bool {
+    prose.hosts.contains(&host) && prose.audience.contains(&Audience::Session) && prose.profile.is_none()
+}
+
+/// The fix for session prose that did not arrive once.
+fn context_advice(trial: &Trial<'_>) -> &'static str {
+    if trial.has_builtin(Builtin::Conventions) { HOOK_PROGRAM_ADVICE } else { "turn on the `conventions` hook" }
 }

@@ -1,14 +1,14 @@
-//! Which of a plugin's servers would need a network or an account.
+//! Picks out those of a plugin's servers that would need a network or an account.
 
 use crate::generator::model::{Kind, Piece, Plugin, Server, Transport};
 use crate::generator::translate::Names;
 use crate::generator::verify::probe::LeftOutServer;
 use crate::protocol::Host;
 
-/// They download what they run.
+/// The programs that download what they run.
 const FETCHERS: [&str; 8] = ["npx", "pnpx", "bunx", "uvx", "pipx", "docker", "podman", "dnx"];
 
-/// Every server but those that ship with the plugin.
+/// Returns every server but those that ship with the plugin.
 pub(super) fn servers_to_leave_out(host: Host, plugin: &Plugin, names: &Names) -> Vec<LeftOutServer> {
     let mut left_out = Vec::new();
     for server in plugin.servers.iter().filter(|server| !is_bundled(server)) {
@@ -18,7 +18,9 @@ pub(super) fn servers_to_leave_out(host: Host, plugin: &Plugin, names: &Names) -
     left_out
 }
 
+/// Whether the server is a local program that uses the plugin's own files and downloads nothing.
 fn is_bundled(server: &Server) -> bool {
-    let names_root = server.transport.pieces().any(|piece| piece == Piece::Root);
-    names_root && matches!(&server.transport, Transport::Stdio { command, .. } if !FETCHERS.contains(&command.as_str()))
+    let Transport::Stdio { command, .. } = &server.transport else { return false };
+    let uses_plugin_files = server.transport.pieces().any(|piece| piece == Piece::Root);
+    uses_plugin_files && !FETCHERS.contains(&command.as_str())
 }

@@ -1,113 +1,167 @@
-//! Replays an author's scenario on the real host.
+//! Replays an author's scenario on the real host: a script makes the host send the event, and the session shows
+//! whether it was stopped and what the model read.
+
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::Trial;
-use crate::generator::rig::{Script, Step};
+use super::excerpt::tail;
+use super::trial::Trial;
+use crate::generator::model::Plugin;
+use crate::generator::rig::{Machine, Script, Step, Transcript};
 use crate::generator::tree::{self, RelPath};
-use crate::generator::verify::Row;
-use crate::generator::verify::scenario::{Scenario, Verdict, localised, setup};
+use crate::generator::verify::row::{Check, Row};
+use crate::generator::verify::scenario::{Event, Placeholders, Scenario, Verdict, localised};
 use crate::protocol::event::Phase;
 
-/// A scenario's command may be destructive, and a guard may fail. The hooks see all of it; the shell leaves before it.
-const INERT: &str = ": > ran; exit 0\n";
+/// The file that a replayed shell command creates, which shows that it was not stopped.
+const RAN_FILE: &str = "ran";
 
-impl Trial<'_> {
-    /// A script can make a host start a session, take a prompt, run a shell command and write in the project.
-    pub(super) fn can_replay(&self, scenario: &Scenario) -> bool {
-        let event = &scenario.event;
-        let writes_inside = event.write.as_ref().is_some_and(|write| {
-            !write.path.contains("{plugin}") && RelPath::parse(write.path.trim_start_matches("{project}/")).is_some()
-        });
-        match event.phase() {
-            _ if !scenario.before.is_empty() => false,
-            Phase::BeforeTool => event.shell.is_some() || writes_inside,
-            phase => {
-                matches!(phase, Phase::SessionStart | Phase::Prompt | Phase::SubagentStart)
-                    && event.agent.as_ref().is_none_or(|agent| self.plugin.agents.iter().any(|own| own.name == *agent))
-            }
-        }
+/// Replays the scenario in a project of its own, and reports it under `check`.
+pub(super) fn row(trial: &Trial<'_>, scenario: &Scenario, check: Check) -> Result<Row> {
+    let name = &scenario.name;
+    if !is_possible(trial.plugin, scenario) {
+        return Ok(Row::skip(check, format!("{name}: a script cannot make the host send this event safely")));
     }
+    let folder = tempfile::tempdir_in(trial.in_home("tmp"))?;
+    let project = folder.path().join("project");
+    tree::write_new(&project, &scenario.project_files())?;
+    let placeholders = Placeholders { project: &project, plugin: &trial.root };
+    let replay = Replay::run(trial, scenario, &placeholders)?;
+    let Some(fault) = replay.first_fault(scenario, &placeholders) else { return Ok(Row::pass(check, name)) };
+    Ok(Row::fail(check, format!("{name}: {fault}"), "`fnd-gen test --verbose` shows what the hooks answer"))
+}
 
-    pub(super) fn replay(&self, scenario: &Scenario, check: &'static str) -> Result<Row> {
-        if !self.can_replay(scenario) {
-            return Ok(Row::skip(
-                check,
-                format!("{}: a script cannot make the host send this event safely", scenario.name),
-            ));
+/// Whether a script can make a host send the scenario's event. It can start a session or one of the plugin's own
+/// agents, send a prompt, run a shell command and write in the project. It cannot send earlier events.
+pub(super) fn is_possible(plugin: &Plugin, scenario: &Scenario) -> bool {
+    if !scenario.before.is_empty() {
+        return false;
+    }
+    let event = &scenario.event;
+    match event.phase() {
+        Phase::BeforeTool => event.shell.is_some() || writes_inside_project(event),
+        Phase::SessionStart | Phase::Prompt | Phase::SubagentStart => {
+            event.agent.as_ref().is_none_or(|name| plugin.agents.iter().any(|agent| agent.name == *name))
         }
-        let folder = tempfile::tempdir_in(self.machine.project.with_file_name("tmp"))?;
-        let mut machine = self.machine.clone();
-        machine.project = folder.path().join("project");
-        tree::write_new(&machine.project, &setup(scenario))?;
-        let fill = |text: &str| {
-            text.replace("{project}", &machine.project.to_string_lossy())
-                .replace("{plugin}", &self.root.to_string_lossy())
-        };
-        let event = localised(&scenario.event, self.host, self.plugin, &self.names, &fill);
-        // A scenario may not point the host at another home.
-        let env = scenario.env.iter().filter(|(name, _)| {
-            machine.variable(name).is_none() && !name.ends_with("_HOME") && !name.contains("CONFIG")
-        });
-        let env: Vec<_> = env
-            .map(|(name, value)| (name.into(), fill(value).into()))
-            .chain([("PWD".into(), machine.project.clone().into())])
-            .collect();
-        let target =
-            event.write.as_ref().map_or(machine.project.join("ran"), |write| machine.project.join(&write.path));
-        let call = match (&event.shell, &event.write) {
-            (Some(command), _) => Some(Step::Shell(format!("{INERT}{command}"))),
-            (_, Some(write)) => {
-                Some(Step::Write { path: target.to_string_lossy().into_owned(), content: write.content.clone() })
-            }
-            _ => None,
-        };
-        let (main, subagent) = match &event.agent {
-            Some(agent) => (vec![Step::Spawn { agent: agent.clone() }], Vec::from_iter(call)),
-            None => (Vec::from_iter(call), Vec::new()),
-        };
-        let before = std::fs::read(&target).ok();
-        let mut seeded = machine.clone();
-        seeded.env.extend(env);
-        let session = self.driver.run_session(
-            &seeded,
-            &Script { prompt: event.prompt.clone().unwrap_or_else(|| "check".into()), main, subagent },
-        )?;
-        let went_on =
-            if event.phase().has_tool() { std::fs::read(&target).ok() != before } else { !session.main.is_empty() };
-        let told = if event.agent.is_some() { session.subagent_text() } else { session.main_text() };
-        // A host may run hooks from its cache, so the plugin's folder may not be the installed one.
-        let texts = |texts: &[String]| {
-            texts.iter().filter(|text| !text.contains("{plugin}")).map(|text| fill(text)).collect::<Vec<_>>()
-        };
-        let fault = if went_on != (scenario.expect.verdict == Verdict::Pass) {
-            Some(if went_on {
-                "it was not stopped".to_owned()
-            } else {
-                format!("it was stopped: {}", super::layers::tail(&session.output))
-            })
+        _ => false,
+    }
+}
+
+fn writes_inside_project(event: &Event) -> bool {
+    let Some(write) = &event.write else { return false };
+    !write.path.contains(Placeholders::PLUGIN) && RelPath::parse(write.path_in_project()).is_some()
+}
+
+/// A finished session in which the host has sent a scenario's event.
+struct Replay {
+    /// The event, with the folders of this session and the host's names.
+    event: Event,
+    session: Transcript,
+    /// Whether the tool call was carried out or, for another event, the model was asked.
+    went_ahead: bool,
+}
+
+impl Replay {
+    fn run(trial: &Trial<'_>, scenario: &Scenario, placeholders: &Placeholders<'_>) -> Result<Self> {
+        let event = localised(&scenario.event, trial.host, trial.plugin, &trial.names, placeholders);
+        let machine = machine_for(scenario, &trial.machine, placeholders);
+        let target = target_file(&event, placeholders.project);
+        let content_before = std::fs::read(&target).ok();
+        let session = trial.driver.run_session(&machine, &script_for(&event, &target))?;
+        let went_ahead = if event.phase().has_tool() {
+            std::fs::read(&target).ok() != content_before
         } else {
-            // What is for the person only is not in the model's request, and a headless host may not print it.
-            let is_checkable = event.phase() != Phase::Prompt || went_on;
-            // The conversation holds the model's own call, whatever the hooks say.
-            let own = [event.shell.as_ref(), event.write.as_ref().map(|write| &write.content)];
-            let lacking = texts(&scenario.expect.contains)
-                .into_iter()
-                .find(|text| is_checkable && !told.contains(text) && !session.output.contains(text));
-            lacking.map(|text| format!("the model did not read {text:?}")).or_else(|| {
-                texts(&scenario.expect.lacks)
-                    .into_iter()
-                    .find(|text| told.contains(text) && !own.iter().flatten().any(|own| own.contains(text)))
-                    .map(|text| format!("the model read {text:?}"))
-            })
+            !session.main.is_empty()
         };
-        Ok(match fault {
-            None => Row::pass(check, scenario.name.as_str()),
-            Some(fault) => Row::fail(
-                check,
-                format!("{}: {fault}", scenario.name),
-                "`fnd-gen test --verbose` shows what the hooks answer",
-            ),
-        })
+        Ok(Self { event, session, went_ahead })
     }
+
+    /// The first way in which the session differs from what the scenario expects.
+    fn first_fault(&self, scenario: &Scenario, placeholders: &Placeholders<'_>) -> Option<String> {
+        let should_go_ahead = scenario.expect.verdict == Verdict::Pass;
+        if self.went_ahead && !should_go_ahead {
+            return Some("it was not stopped".to_owned());
+        }
+        if !self.went_ahead && should_go_ahead {
+            return Some(format!("it was stopped: {}", tail(&self.session.output)));
+        }
+        let conversation = self.conversation();
+        // Why a prompt was stopped is for the person only. It is in no request, and a headless host may not print it.
+        let is_stopped_prompt = self.event.phase() == Phase::Prompt && !self.went_ahead;
+        if !is_stopped_prompt {
+            for wanted in checkable_texts(&scenario.expect.contains, placeholders) {
+                if !conversation.contains(&wanted) && !self.session.output.contains(&wanted) {
+                    return Some(format!("the model did not read {wanted:?}"));
+                }
+            }
+        }
+        for unwanted in checkable_texts(&scenario.expect.lacks, placeholders) {
+            if conversation.contains(&unwanted) && !self.is_in_own_call(&unwanted) {
+                return Some(format!("the model read {unwanted:?}"));
+            }
+        }
+        None
+    }
+
+    /// What was sent to the model of the agent that the event is about.
+    fn conversation(&self) -> String {
+        if self.event.agent.is_some() { self.session.subagent_text() } else { self.session.main_text() }
+    }
+
+    /// Whether the text is in the model's own tool call, which the conversation holds whatever the hooks say.
+    fn is_in_own_call(&self, text: &str) -> bool {
+        let is_in_command = self.event.shell.as_ref().is_some_and(|command| command.contains(text));
+        let is_in_content = self.event.write.as_ref().is_some_and(|write| write.content.contains(text));
+        is_in_command || is_in_content
+    }
+}
+
+/// The scratch machine, moved to the scenario's project and given the scenario's variables.
+fn machine_for(scenario: &Scenario, scratch: &Machine, placeholders: &Placeholders<'_>) -> Machine {
+    let mut machine = scratch.clone();
+    machine.project = placeholders.project.to_owned();
+    for (name, value) in &scenario.env {
+        // A scenario may not point the host at another home.
+        let is_reserved = scratch.variable(name).is_some() || name.ends_with("_HOME") || name.contains("CONFIG");
+        if !is_reserved {
+            machine.set_variable(name, placeholders.fill(value));
+        }
+    }
+    machine.set_variable("PWD", placeholders.project);
+    machine
+}
+
+/// The file that changes if the event's tool call is carried out.
+fn target_file(event: &Event, project: &Path) -> PathBuf {
+    match &event.write {
+        Some(write) => project.join(&write.path),
+        None => project.join(RAN_FILE),
+    }
+}
+
+/// The script that makes the host send the event.
+fn script_for(event: &Event, target: &Path) -> Script {
+    let prompt = event.prompt.clone().unwrap_or_else(|| "check".to_owned());
+    let calls = Vec::from_iter(tool_call(event, target));
+    match &event.agent {
+        Some(agent) => Script { prompt, main: vec![Step::Spawn { agent: agent.clone() }], subagent: calls },
+        None => Script { prompt, main: calls, subagent: Vec::new() },
+    }
+}
+
+/// The event's tool call, if it has one, in a form that is safe to carry out.
+fn tool_call(event: &Event, target: &Path) -> Option<Step> {
+    if let Some(command) = &event.shell {
+        // The command may be destructive, and a guard may fail. The hooks see all of it, but the shell exits before it.
+        return Some(Step::Shell(format!(": > {RAN_FILE}; exit 0\n{command}")));
+    }
+    let write = event.write.as_ref()?;
+    Some(Step::Write { path: target.to_string_lossy().into_owned(), content: write.content.clone() })
+}
+
+/// Fills in the expected texts, and leaves out those that name the plugin's folder. A host may run hooks from its
+/// cache, so that folder may not be the installed one.
+fn checkable_texts(texts: &[String], placeholders: &Placeholders<'_>) -> Vec<String> {
+    texts.iter().filter(|text| !text.contains(Placeholders::PLUGIN)).map(|text| placeholders.fill(text)).collect()
 }

@@ -4,61 +4,73 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::Trial;
-use super::layers::tail;
+use super::excerpt::tail;
+use super::trial::Trial;
 use crate::base::words::gist;
-use crate::generator::model::{Kind, Piece, Transport, pieces};
+use crate::generator::model::{Kind, Piece, Server, Transport, pieces};
 use crate::generator::rig::{Machine, Transcript, UnconnectedServer};
-use crate::generator::verify::{Row, some_of};
+use crate::generator::verify::row::{Check, Row, some_of};
 
-impl Trial<'_> {
-    pub(super) fn mcp(&self, session: &Transcript) -> Result<Row> {
-        let servers = &self.expected.servers;
-        if servers.is_empty() {
-            let reason = if self.plugin.servers.is_empty() {
-                "the plugin has no server"
-            } else {
-                "no server is bundled; `--remote` starts the others"
-            };
-            return Ok(Row::skip("mcp", reason));
+/// How long a server may run when it is started only to see whether it crashes.
+const RESTART_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// Says whether each expected server answered the host's handshake.
+pub(super) fn row(trial: &Trial<'_>, session: &Transcript) -> Result<Row> {
+    let servers = &trial.expected.servers;
+    if trial.plugin.servers.is_empty() {
+        return Ok(Row::skip(Check::Mcp, "the plugin has no server"));
+    }
+    if servers.is_empty() {
+        return Ok(Row::skip(Check::Mcp, "no server is bundled; `--remote` starts the others"));
+    }
+    let unconnected = trial.driver.unconnected_servers(&trial.machine, session, servers)?;
+    if unconnected.is_empty() {
+        return Ok(Row::pass(Check::Mcp, format!("{} answered", some_of(servers))));
+    }
+    let described: Vec<_> = unconnected.iter().map(|server| name_with_cause(trial, server)).collect();
+    let fix = "start it by hand from the source; here it gets no variables but PATH, and no sign-in";
+    Ok(Row::fail(Check::Mcp, format!("no handshake with {}", some_of(&described)), fix))
+}
+
+/// The server's name, followed by its own error or else the host's, if either has one.
+fn name_with_cause(trial: &Trial<'_>, server: &UnconnectedServer) -> String {
+    let cause = restart_for_error(trial, &server.name).unwrap_or_else(|| tail(&server.reason));
+    if cause.is_empty() { server.name.clone() } else { format!("{} ({cause})", server.name) }
+}
+
+/// Starts a local server once more, with nothing to read, and returns its error if it crashes. No host passes a
+/// server's own error on.
+fn restart_for_error(trial: &Trial<'_>, host_name: &str) -> Option<String> {
+    let server = find_server(trial, host_name)?;
+    let Transport::Stdio { command, args, env } = &server.transport else { return None };
+    let machine = Machine { timeout: RESTART_TIMEOUT, ..trial.machine.clone() };
+    let mut start = machine.command(fill_placeholders(trial, command));
+    start.args(args.iter().map(|argument| fill_placeholders(trial, argument)));
+    start.env("CLAUDE_PLUGIN_ROOT", &trial.root);
+    for (name, value) in env {
+        start.env(name, fill_placeholders(trial, value));
+    }
+    let output = machine.run(&mut start).ok()?;
+    let status = output.status.filter(|status| *status != 0)?;
+    Some(format!("exit status {status}. {}", gist(&output.stderr)).trim_end().to_owned())
+}
+
+/// The plugin's server that the host calls `host_name`.
+fn find_server<'a>(trial: &Trial<'a>, host_name: &str) -> Option<&'a Server> {
+    let mut servers = trial.plugin.servers.iter();
+    servers.find(|server| trial.names.on_host(trial.host, Kind::Server, trial.plugin, &server.name) == host_name)
+}
+
+/// Fills in a server's placeholders for the scratch home, where no option or variable has a value.
+fn fill_placeholders(trial: &Trial<'_>, text: &str) -> String {
+    let mut filled = String::new();
+    for (piece, _spelling) in pieces(text) {
+        match piece {
+            Piece::Text(text) | Piece::Variable { default: Some(text), .. } => filled.push_str(text),
+            Piece::Root => filled.push_str(&trial.root.to_string_lossy()),
+            Piece::Data | Piece::Project => filled.push_str(&trial.machine.project.to_string_lossy()),
+            Piece::Option(_) | Piece::Variable { default: None, .. } => {}
         }
-        let with_cause =
-            |UnconnectedServer { name, reason }| match self.crash_of(&name).unwrap_or_else(|| tail(&reason)) {
-                said if said.is_empty() => name,
-                said => format!("{name} ({said})"),
-            };
-        let silent: Vec<_> =
-            self.driver.unconnected_servers(&self.machine, session, servers)?.into_iter().map(with_cause).collect();
-        Ok(match &silent[..] {
-            [] => Row::pass("mcp", format!("{} answered", some_of(servers))),
-            silent => Row::fail(
-                "mcp",
-                format!("no handshake with {}", some_of(silent)),
-                "start it by hand from the source; here it gets no variables but PATH, and no sign-in",
-            ),
-        })
     }
-
-    /// No host passes a server's own error on, so a local one is started once more, with nothing to read.
-    fn crash_of(&self, name: &str) -> Option<String> {
-        let mut servers = self.plugin.servers.iter();
-        let server =
-            servers.find(|server| self.names.on_host(self.host, Kind::Server, self.plugin, &server.name) == name)?;
-        let Transport::Stdio { command, args, env } = &server.transport else { return None };
-        let fill = |text: &String| -> String {
-            let value = |(piece, _): (Piece<'_>, &str)| match piece {
-                Piece::Text(text) | Piece::Variable { default: Some(text), .. } => text.to_owned(),
-                Piece::Root => self.root.to_string_lossy().into_owned(),
-                Piece::Data | Piece::Project => self.machine.project.to_string_lossy().into_owned(),
-                Piece::Option(_) | Piece::Variable { .. } => String::new(),
-            };
-            pieces(text).map(value).collect()
-        };
-        let machine = Machine { timeout: Duration::from_secs(10), ..self.machine.clone() };
-        let mut start = machine.command(fill(command));
-        start.args(args.iter().map(fill)).env("CLAUDE_PLUGIN_ROOT", &self.root);
-        let ran = machine.run(start.envs(env.iter().map(|(name, value)| (name, fill(value))))).ok()?;
-        let status = ran.status.filter(|status| *status != 0)?;
-        Some(format!("exit status {status}. {}", gist(&ran.stderr)).trim_end().to_owned())
-    }
+    filled
 }

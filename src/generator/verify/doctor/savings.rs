@@ -12,7 +12,7 @@ use crate::state::savings::{Decision, LOG, Saving};
 const LARGE_BYTES: usize = 32 << 10;
 
 /// Sums the lines of these hosts, and of commands, from `since` on. That is in seconds since 1970.
-pub(crate) fn report(since: u64, hosts: &[Host]) -> Result<Report> {
+pub(crate) fn summarize(since: u64, hosts: &[Host]) -> Result<Report> {
     let mut report = Report::default();
     let mut opened_spills = BTreeSet::new();
     // Newest first, so that only a later read counts for a result.

@@ -1,0 +1,44 @@
+//! Reads the notes that `fnd-hook` and the wiring put in a reply, by the marks in `protocol::fault`.
+
+use crate::protocol::event::Phase;
+use crate::protocol::fault::{BYPASS_REASON, HookFault};
+
+/// The statuses with which a shell says that a program is not executable, or was not found.
+pub(super) const CANNOT_RUN_STATUSES: [i32; 2] = [126, 127];
+
+/// The faults that leave a hook without even an exit status.
+const DID_NOT_RUN: [HookFault; 4] =
+    [HookFault::Skipped, HookFault::ProgramMissing, HookFault::NotStarted, HookFault::TimedOut];
+
+/// How the JSON of a reply goes on after the text of its note.
+const END_OF_NOTE: &str = "\"}";
+
+/// Whether the reply says that a hook could not run to its end.
+pub(super) fn says_hook_did_not_run(reply: &str) -> bool {
+    if DID_NOT_RUN.iter().any(|fault| reply.contains(fault.mark())) {
+        return true;
+    }
+    CANNOT_RUN_STATUSES.iter().any(|status| reply.contains(&format!("{} {status}", failed_with_status())))
+}
+
+/// Whether the reply says that an author's hook for this phase ended with a status that is neither 0 nor 2.
+pub(super) fn says_hook_crashed(reply: &str, phase: Phase) -> bool {
+    let opening = format!("A {} hook of ", phase.claude_name());
+    reply.contains(&opening) && reply.contains(&failed_with_status())
+}
+
+/// The words before the status, in the note about an author's hook that crashed.
+fn failed_with_status() -> String {
+    format!("failed: {}", HookFault::ExitStatus.mark())
+}
+
+/// If the reply says that `fnd-hook` skipped its work, returns the rest of that note, which says why.
+pub(super) fn rest_of_skip_note(reply: &str) -> Option<&str> {
+    let (_, after_mark) = reply.split_once(HookFault::Skipped.mark())?;
+    after_mark.split(END_OF_NOTE).next()
+}
+
+/// Whether the text holds the reason for which the git guard refuses a bypass.
+pub(super) fn has_bypass_reason(text: &str) -> bool {
+    text.contains(BYPASS_REASON)
+}

@@ -1,0 +1,31 @@
+//! Picks short parts out of long texts: to quote a host's output, and to recognise prose in a transcript.
+
+const MAX_QUOTED_LINES: usize = 3;
+const MAX_QUOTED_CHARACTERS: usize = 400;
+
+/// Joins the last few lines that are not blank into one short line.
+pub(super) fn tail(text: &str) -> String {
+    let mut lines: Vec<_> = text.lines().rev().filter(|line| !line.trim().is_empty()).take(MAX_QUOTED_LINES).collect();
+    lines.reverse();
+    lines.join(" / ").chars().take(MAX_QUOTED_CHARACTERS).collect()
+}
+
+/// The longest run of words in one line that no translation changes, by which the text can be found on any host.
+///
+/// A translation may rewrite a placeholder, and a word with `_` or `:`, which may name a tool or a component.
+pub(super) fn longest_unchanged_phrase(text: &str) -> &str {
+    let mut longest = "";
+    for segment in text.split(['\n', '$', '{', '}']) {
+        let mut start = 0;
+        let mut end = 0;
+        for word in segment.split_inclusive(' ') {
+            end += word.len();
+            if word.contains(['_', ':']) {
+                start = end;
+            } else if end - start > longest.len() {
+                longest = &segment[start..end];
+            }
+        }
+    }
+    longest.trim()
+}
