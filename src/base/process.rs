@@ -1,8 +1,7 @@
 //! Runs a command under a timeout: [`run`] waits for its output, and [`detach`] leaves it in the background.
-//!
-//! An error is a clause that says why the command gave no answer. Such clauses end up in hooks' notes, so they must
-//! keep the marks of `protocol/fault.rs`.
 
+use std::error::Error;
+use std::fmt::{self, Display, Formatter};
 use std::io::{self, Read, Write};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, ExitCode, ExitStatus, Stdio};
@@ -25,10 +24,35 @@ pub(crate) struct Finished {
     pub(crate) stderr: String,
 }
 
+/// Why a command gave no exit status.
+#[derive(Debug)]
+pub(crate) enum ProcessError {
+    NotStarted(io::Error),
+    /// It ran past this limit, and was killed.
+    TimedOut(Duration),
+    EndedBySignal,
+    /// The caller's thread that was to run it panicked.
+    Panicked,
+}
+
+/// Each text is a clause that may end up in a hook's note, so it must keep its mark from `protocol/fault.rs`.
+impl Display for ProcessError {
+    fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NotStarted(error) => write!(formatter, "it could not be started: {error}"),
+            Self::TimedOut(limit) => write!(formatter, "it was stopped after {} s", limit.as_secs_f64()),
+            Self::EndedBySignal => write!(formatter, "it was ended by a signal"),
+            Self::Panicked => write!(formatter, "it could not be run"),
+        }
+    }
+}
+
+impl Error for ProcessError {}
+
 /// Runs `command` with `payload` as its input. After `limit`, it is killed with all that it has started.
-pub(crate) fn run(mut command: Command, payload: String, limit: Duration) -> Result<Finished, String> {
+pub(crate) fn run(mut command: Command, payload: String, limit: Duration) -> Result<Finished, ProcessError> {
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
-    let mut child = command.spawn().map_err(not_started)?;
+    let mut child = command.spawn().map_err(ProcessError::NotStarted)?;
     if let Some(mut stdin) = child.stdin.take() {
         thread::spawn(move || stdin.write_all(format!("{payload}\n").as_bytes()));
     }
@@ -40,25 +64,21 @@ pub(crate) fn run(mut command: Command, payload: String, limit: Duration) -> Res
     let exit = wait_or_kill(child, limit)?;
     all_read.recv_timeout(WAIT_FOR_OUTPUT).ok();
 
-    let status = exit.and_then(|exit| exit.code()).ok_or("it was ended by a signal")?;
+    let status = exit.and_then(|exit| exit.code()).ok_or(ProcessError::EndedBySignal)?;
     Ok(Finished { status, stdout: stdout.text(), stderr: stderr.text() })
 }
 
 /// Waits for the child's exit, and kills its process group if that takes longer than `limit`. The result is `None` if
 /// the system cannot say how the child ended.
-fn wait_or_kill(mut child: Child, limit: Duration) -> Result<Option<ExitStatus>, String> {
+fn wait_or_kill(mut child: Child, limit: Duration) -> Result<Option<ExitStatus>, ProcessError> {
     let group = Pid::from_child(&child);
     let (sender, receiver) = mpsc::channel();
     thread::spawn(move || sender.send(child.wait()));
     let Ok(exit) = receiver.recv_timeout(limit) else {
         kill_process_group(group, Signal::KILL).ok();
-        return Err(format!("it was stopped after {} s", limit.as_secs_f64()));
+        return Err(ProcessError::TimedOut(limit));
     };
     Ok(exit.ok())
-}
-
-fn not_started(error: io::Error) -> String {
-    format!("it could not be started: {error}")
 }
 
 /// What has been read from one of a child's pipes so far.
@@ -101,11 +121,11 @@ impl Capture {
 
 /// Starts `command` in the background, as an `async` hook asks. A second `fnd-hook` outlives this one to keep the
 /// timeout: see [`supervise`].
-pub(crate) fn detach(command: Command, payload: &str, limit: Duration) -> Result<Finished, String> {
-    let mut supervisor = supervisor_of(&command, limit).map_err(not_started)?;
+pub(crate) fn detach(command: Command, payload: &str, limit: Duration) -> Result<Finished, ProcessError> {
+    let mut supervisor = supervisor_of(&command, limit).map_err(ProcessError::NotStarted)?;
     supervisor.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0);
-    if let Some(mut stdin) = supervisor.spawn().map_err(not_started)?.stdin {
-        stdin.write_all(payload.as_bytes()).map_err(not_started)?;
+    if let Some(mut stdin) = supervisor.spawn().map_err(ProcessError::NotStarted)?.stdin {
+        stdin.write_all(payload.as_bytes()).map_err(ProcessError::NotStarted)?;
     }
     Ok(Finished::default())
 }
@@ -140,4 +160,18 @@ pub(crate) fn supervise(seconds: &str, words: &[&str]) -> ExitCode {
 
 fn parse_seconds(text: &str) -> Option<Duration> {
     Duration::try_from_secs_f64(text.parse().ok()?).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::protocol::fault::HookFault;
+
+    #[test]
+    fn errors_hold_the_marks_of_their_faults() {
+        let not_started = ProcessError::NotStarted(io::ErrorKind::NotFound.into());
+        assert!(not_started.to_string().contains(HookFault::NotStarted.mark()));
+        let timed_out = ProcessError::TimedOut(Duration::from_secs(3));
+        assert!(timed_out.to_string().contains(HookFault::TimedOut.mark()));
+    }
 }

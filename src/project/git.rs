@@ -94,7 +94,7 @@ impl<'a> Git<'a> {
 
     /// The files that have changed since the baseline, committed or not. A file that was dirty then, and is as it
     /// was, is not among them.
-    pub(crate) fn changed_since(&self, baseline: &Baseline) -> Result<Vec<Changed>> {
+    pub(crate) fn changed_since(&self, baseline: &Baseline) -> Result<Vec<ChangedFile>> {
         let Some(dirty_before) = &baseline.dirty else { return Ok(Vec::new()) };
         if baseline.checkout != self.checkout_id() {
             return Ok(Vec::new());
@@ -109,7 +109,7 @@ impl<'a> Git<'a> {
     }
 
     /// The files of each commit that was made since the baseline, oldest first.
-    fn committed_since(&self, baseline: &Baseline) -> Result<Vec<Changed>> {
+    fn committed_since(&self, baseline: &Baseline) -> Result<Vec<ChangedFile>> {
         let Some(head) = self.head() else { return Ok(Vec::new()) };
         let range = match &baseline.head {
             Some(old_head) if *old_head == head => return Ok(Vec::new()),
@@ -127,13 +127,13 @@ impl<'a> Git<'a> {
         while let Some(status) = fields.next()
             && let Some(path) = fields.next()
         {
-            changed.push(Changed::new(status, path));
+            changed.push(ChangedFile::new(status, path));
         }
         Ok(changed)
     }
 
     /// The files that differ from the last commit, or that git does not track yet.
-    fn dirty_files(&self) -> Result<Vec<Changed>> {
+    fn dirty_files(&self) -> Result<Vec<ChangedFile>> {
         let status = self.run(&[
             "status",
             "--porcelain",
@@ -146,7 +146,7 @@ impl<'a> Git<'a> {
             "--ignore-submodules",
         ])?;
         let files = status.split('\0').skip(1);
-        Ok(files.filter_map(Changed::from_status_entry).collect())
+        Ok(files.filter_map(ChangedFile::from_status_entry).collect())
     }
 
     /// The commit that is checked out. A new repository has none.
@@ -178,14 +178,14 @@ pub(crate) struct Baseline {
 }
 
 /// A file that was added, edited or deleted.
-pub(crate) struct Changed {
+pub(crate) struct ChangedFile {
     /// The path from the top of the checkout.
     pub(crate) path: String,
     /// Whether it was added or deleted.
     pub(crate) is_structural: bool,
 }
 
-impl Changed {
+impl ChangedFile {
     fn new(status: &str, path: &str) -> Self {
         Self { path: path.to_owned(), is_structural: status.contains(['A', 'D', '?']) }
     }

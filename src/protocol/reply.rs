@@ -21,6 +21,10 @@ pub(crate) struct Reply {
     pub(crate) input: Option<Value>,
     /// A new result for the tool: text, or content blocks.
     pub(crate) output: Option<Value>,
+    /// What the model must do before it may stop. The runtime makes one denial of these before a host gets the reply.
+    pub(crate) stop_requests: Vec<String>,
+    /// The saving that a note states, for a hook module to show in place of that note. No host gets this.
+    pub(crate) saving: Option<String>,
 }
 
 impl Reply {
@@ -52,6 +56,8 @@ impl Reply {
         self.prompt = later.prompt.or(self.prompt.take());
         self.input = later.input.or(self.input.take());
         self.output = later.output.or(self.output.take());
+        self.stop_requests.extend(later.stop_requests);
+        self.saving = later.saving.or(self.saving.take());
     }
 
     /// The verdict as a reason to refuse. A question becomes one too, for a host that has no dependable way to ask.
@@ -77,23 +83,25 @@ impl Reply {
         if text.is_empty() { None } else { Some(text) }
     }
 
-    /// The reply's strongest effect in one word, for traces.
-    pub(crate) fn decision(&self) -> &'static str {
+    /// The reply's strongest effect.
+    pub(crate) fn decision(&self) -> HookDecision {
         if let Some(verdict) = &self.verdict {
             match verdict {
-                Verdict::Deny(_) => "deny",
-                Verdict::Ask(_) => "ask",
+                Verdict::Deny(_) => HookDecision::Deny,
+                Verdict::Ask(_) => HookDecision::Ask,
             }
+        } else if !self.stop_requests.is_empty() {
+            HookDecision::Deny
         } else if self.prompt.is_some() || self.input.is_some() || self.output.is_some() {
-            "rewrite"
+            HookDecision::Rewrite
         } else if self.title.is_some() {
-            "title"
+            HookDecision::Title
         } else if !self.context.is_empty() {
-            "context"
+            HookDecision::Context
         } else if !self.notes.is_empty() {
-            "note"
+            HookDecision::Note
         } else {
-            "pass"
+            HookDecision::Pass
         }
     }
 }
@@ -120,4 +128,39 @@ impl Verdict {
 
 fn join_reasons(first: String, second: &str) -> String {
     if first == second { first } else { format!("{first}\n\n{second}") }
+}
+
+/// What came of one hook at one event: the strongest effect of its reply, or why it gave none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum HookDecision {
+    Deny,
+    Ask,
+    /// It replaced the prompt, or a tool's arguments or result.
+    Rewrite,
+    Title,
+    Context,
+    Note,
+    /// It ran, and had nothing to say.
+    Pass,
+    /// It is switched off.
+    Off,
+    /// It failed.
+    Fault,
+}
+
+impl HookDecision {
+    /// The word that the trace stores.
+    pub(crate) fn word(self) -> &'static str {
+        match self {
+            Self::Deny => "deny",
+            Self::Ask => "ask",
+            Self::Rewrite => "rewrite",
+            Self::Title => "title",
+            Self::Context => "context",
+            Self::Note => "note",
+            Self::Pass => "pass",
+            Self::Off => "off",
+            Self::Fault => "fault",
+        }
+    }
 }

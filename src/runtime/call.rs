@@ -1,6 +1,8 @@
-//! One event, with all that a hook may ask about it.
+//! One event, with all that a hook may ask about it: what the tool call does, what is switched on, what the session
+//! remembers, and what the plugin's placeholders stand for.
 
 use std::cell::{OnceCell, RefCell};
+use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -13,23 +15,27 @@ use crate::project::settings::{Profile, Settings};
 use crate::protocol::Host;
 use crate::protocol::event::{Action, Event, FileEdit};
 use crate::protocol::policy::{Builtin, Policy};
-use crate::protocol::reply::Reply;
+use crate::protocol::reply::{HookDecision, Reply};
 use crate::state::session::{self, Session};
 use crate::state::switches::Switches;
 
+/// What every hook is given.
 pub(super) struct Call<'a> {
     pub(super) host: Host,
     /// Whether this is the Claude Code copy of the plugin, run by another host that has imported it.
     pub(super) imported: bool,
-    /// Which of the session-start handlers this is.
+    /// Which of the event's handlers this is, from 0. A session's start has several where a host caps the context of
+    /// each.
     pub(super) part: usize,
     pub(super) event: &'a Event,
     pub(super) policy: &'a Policy,
+    /// The plugin's folder.
     pub(super) root: &'a Path,
+    /// The folder of the user's project.
     pub(super) project: &'a Path,
     pub(super) switches: &'a Switches,
     /// What each hook so far has decided.
-    pub(super) decisions: RefCell<Vec<(Builtin, &'static str)>>,
+    pub(super) decisions: RefCell<Vec<(Builtin, HookDecision)>>,
     cache: Cache,
 }
 
@@ -44,12 +50,13 @@ struct Cache {
 /// Text that a tool call puts in a file.
 pub(super) struct Change {
     pub(super) path: PathBuf,
-    /// What it replaces, where the call says.
+    /// The text that it replaces. This is empty unless the call says.
     pub(super) old: String,
     pub(super) new: String,
 }
 
 impl<'a> Call<'a> {
+    /// Makes the call for an event's first handler, in the host's own copy of the plugin.
     pub(super) fn new(
         host: Host,
         event: &'a Event,
@@ -71,148 +78,184 @@ impl<'a> Call<'a> {
             cache: Cache::default(),
         }
     }
+}
 
-    pub(super) fn is_on(&self, hook: Builtin) -> bool {
-        let is_on = |default: &bool| {
-            self.switches.flag(&hook.switch()).unwrap_or_else(|| *default || hook.is_rail() && self.is_strict())
-        };
-        self.policy.hooks.get(&hook).is_some_and(is_on)
-    }
-
+/// What the tool call does.
+impl Call<'_> {
+    /// The tool call's action, if the event is about one.
     pub(super) fn action(&self) -> Option<&Action> {
         self.event.tool.as_ref().map(|tool| &tool.action)
     }
 
-    /// The shell command's analysis, made once for all hooks.
+    /// The analysis of the shell command, if the call is one. It is made once for all hooks.
     pub(super) fn script(&self) -> Option<Result<&Script, TooComplex>> {
         let Action::Shell { command } = self.action()? else { return None };
-        Some(
-            self.cache
-                .script
-                .get_or_init(|| shell::analyse(command, &self.event.cwd, &ThisMachine))
-                .as_ref()
-                .map_err(|cause| *cause),
-        )
+        let analysis = self.cache.script.get_or_init(|| shell::analyse(command, &self.event.cwd, &ThisMachine));
+        Some(analysis.as_ref().map_err(|cause| *cause))
     }
 
     /// The files that an edit changes, or that a shell command's redirects write.
     pub(super) fn changes(&self) -> &[Change] {
-        self.cache.changes.get_or_init(|| match (self.action(), self.script()) {
-            (Some(Action::Edit(edits)), _) => {
-                // Claude Code's `cwd` follows the model's `cd`, and its file tools do not.
-                let base = if self.host.is_native() { self.project } else { &self.event.cwd };
-                let change = |edit: &FileEdit| Change {
-                    path: normalise(base, &edit.path),
-                    old: edit.old.clone().unwrap_or_default(),
-                    new: edit.new.clone(),
-                };
-                edits.iter().map(change).collect()
+        self.cache.changes.get_or_init(|| {
+            if let Some(Action::Edit(edits)) = self.action() {
+                edits.iter().map(|edit| self.change_by_edit(edit)).collect()
+            } else if let Some(Ok(script)) = self.script() {
+                changes_by_redirects(script)
+            } else {
+                Vec::new()
             }
-            (_, Some(Ok(script))) => {
-                let writes =
-                    script.commands.iter().flat_map(|command| command.writes.iter().map(move |write| (command, write)));
-                writes
-                    .map(|(command, write)| Change {
-                        path: normalise(&command.cwd, &write.path),
-                        old: String::new(),
-                        new: command.output.clone(),
-                    })
-                    .collect()
-            }
-            _ => Vec::new(),
         })
     }
 
-    /// A path from the top of the checkout. `None` if it really is elsewhere.
-    pub(super) fn in_project(&self, path: &Path) -> Option<String> {
-        paths::inside(checkout::top(self.project), path)?.to_str().map(str::to_owned)
+    fn change_by_edit(&self, edit: &FileEdit) -> Change {
+        // Claude Code's `cwd` follows the model's `cd`, and its file tools do not.
+        let base = if self.host.is_native() { self.project } else { &self.event.cwd };
+        Change { path: normalise(base, &edit.path), old: edit.old.clone().unwrap_or_default(), new: edit.new.clone() }
     }
 
+    /// Spells `path` from the top of the checkout, unless it really is elsewhere.
+    pub(super) fn in_project(&self, path: &Path) -> Option<String> {
+        let relative = paths::inside(checkout::top(self.project), path)?;
+        relative.to_str().map(str::to_owned)
+    }
+
+    /// Whether an earlier hook has seen to it that the call will not be made.
+    pub(super) fn is_refused(&self) -> bool {
+        self.decisions.borrow().iter().any(|(_, decision)| match decision {
+            HookDecision::Deny => true,
+            HookDecision::Ask => !self.host.facts().hooks.can_ask,
+            _ => false,
+        })
+    }
+}
+
+fn changes_by_redirects(script: &Script) -> Vec<Change> {
+    let mut changes = Vec::new();
+    for command in &script.commands {
+        for write in &command.writes {
+            let path = normalise(&command.cwd, &write.path);
+            changes.push(Change { path, old: String::new(), new: command.output.clone() });
+        }
+    }
+    changes
+}
+
+/// What is switched on.
+impl Call<'_> {
+    /// Whether the plugin wires `hook`, and its switch, the plugin's default or the `strict` profile turns it on.
+    pub(super) fn is_on(&self, hook: Builtin) -> bool {
+        let Some(&is_on_by_default) = self.policy.hooks.get(&hook) else { return false };
+        match self.switches.flag(&hook.switch()) {
+            Some(is_switched_on) => is_switched_on,
+            None => is_on_by_default || (hook.is_rail() && self.is_strict()),
+        }
+    }
+
+    /// The project's settings file, which is read on first use.
     pub(super) fn settings(&self) -> &Settings {
         self.cache.settings.get_or_init(|| Settings::read(self.project))
     }
 
-    /// A project can ask for `strict`, and cannot take it back from a user who has.
+    /// Whether the `strict` profile applies. A project can ask for it, and cannot take it back from a user who has.
     pub(super) fn is_strict(&self) -> bool {
         self.switches.get("FND_PROFILE").is_some_and(|(name, _)| name == "strict")
             || self.switches.user().get("FND_PROFILE") == Some("strict")
             || self.settings().profile == Profile::Strict
     }
+}
 
-    /// Whether an earlier hook has seen to it that the call will not be made.
-    pub(super) fn is_refused(&self) -> bool {
-        self.decisions
-            .borrow()
-            .iter()
-            .any(|(_, decision)| *decision == "deny" || *decision == "ask" && !self.host.facts().hooks.can_ask)
-    }
-
-    /// What to remember a note by. A subagent has a context of its own, and `round` starts afresh.
-    pub(super) fn told(&self, hook: Builtin, round: u64, note: &str) -> String {
-        format!("{} {} {round} {note}", hook.id(), self.event.agent_id)
-    }
-
-    /// Those of the `notes` that the model has not had yet, from this plugin or another.
-    pub(super) fn say_once(&self, hook: Builtin, mut notes: Vec<String>) -> Result<Reply> {
-        // A host may not deliver a note beside a refusal, and it would then be used up.
-        notes.retain(|_| !self.is_refused());
-        if !notes.is_empty() {
-            self.session(|session| notes.retain(|note| session.once(&self.told(hook, 0, note))))?;
-        }
-        Ok(Reply { context: notes, ..Reply::default() })
-    }
-
+/// What the session remembers.
+impl Call<'_> {
+    /// Reads or changes the session's state, under its lock.
     pub(super) fn session<T>(&self, change: impl FnOnce(&mut Session) -> T) -> Result<T> {
         session::update(&self.event.session, change)
     }
 
-    /// `None` unless this plugin is the one, of all that have `hook`, to act.
+    /// Applies `change` only if this plugin leads: if it is the one to act, of all the plugins that have `hook`.
     pub(super) fn session_if_leading<T>(
         &self,
         hook: Builtin,
         change: impl FnOnce(&mut Session) -> T,
     ) -> Result<Option<T>> {
-        let plugin = format!("{}{}", self.policy.plugin, if self.imported { " imported" } else { "" });
-        self.session(|session| session.lease(hook.id(), &plugin).then(|| change(session)))
+        let suffix = if self.imported { " imported" } else { "" };
+        let plugin = format!("{}{suffix}", self.policy.plugin);
+        self.session(|session| if session.lease(hook.id(), &plugin) { Some(change(session)) } else { None })
     }
 
-    /// Without any state, each plugin does.
+    /// Whether this plugin is the one to act, of all that have `hook`. If no state can be kept, each of them is.
     pub(super) fn leads(&self, hook: Builtin) -> bool {
-        !matches!(self.session_if_leading(hook, |_| ()), Ok(None))
+        match self.session_if_leading(hook, |_| ()) {
+            Ok(outcome) => outcome.is_some(),
+            Err(_) => true,
+        }
     }
 
-    /// What `${CLAUDE_PLUGIN_DATA}` stands for.
+    /// Sends those of the `notes` that the model has not had yet, from this plugin or another.
+    pub(super) fn say_once(&self, hook: Builtin, mut notes: Vec<String>) -> Result<Reply> {
+        // A host may not deliver a note beside a refusal, and it would then be used up.
+        if notes.is_empty() || self.is_refused() {
+            return Ok(Reply::default());
+        }
+        self.session(|session| notes.retain(|note| session.is_first_time(&self.note_key(hook, 0, note))))?;
+        Ok(Reply { context: notes, ..Reply::default() })
+    }
+
+    /// The key by which the session remembers that a note was sent. Each subagent gets the note too, since it has a
+    /// context of its own, and a new `round` sends it again.
+    pub(super) fn note_key(&self, hook: Builtin, round: u64, note: &str) -> String {
+        format!("{} {} {round} {note}", hook.id(), self.event.agent_id)
+    }
+}
+
+/// What the plugin's placeholders stand for.
+impl Call<'_> {
+    /// Fills in Claude Code's placeholders. Any other `${...}` stays as it is.
+    pub(super) fn fill(&self, text: &str) -> String {
+        let mut pieces = text.split("${");
+        let mut filled = pieces.next().unwrap_or("").to_owned();
+        for piece in pieces {
+            if let Some((name, rest)) = piece.split_once('}')
+                && let Some(value) = self.placeholder(name)
+            {
+                filled += &value;
+                filled += rest;
+            } else {
+                filled += "${";
+                filled += piece;
+            }
+        }
+        filled
+    }
+
+    /// The value of the placeholder `${name}`, if it has one.
+    fn placeholder(&self, name: &str) -> Option<String> {
+        match name {
+            "CLAUDE_PLUGIN_ROOT" => Some(self.root.display().to_string()),
+            "CLAUDE_PROJECT_DIR" => Some(self.project.display().to_string()),
+            "CLAUDE_PLUGIN_DATA" => Some(self.data_folder().display().to_string()),
+            _ => self.option(name.strip_prefix("user_config.")?),
+        }
+    }
+
+    /// The folder that `${CLAUDE_PLUGIN_DATA}` stands for.
     pub(super) fn data_folder(&self) -> PathBuf {
-        let own = std::env::var_os("CLAUDE_PLUGIN_DATA").filter(|_| self.host.is_native());
-        own.map_or_else(|| std::env::home_dir().unwrap_or_default().join(&self.policy.data), PathBuf::from)
+        if self.host.is_native()
+            && let Some(folder) = env::var_os("CLAUDE_PLUGIN_DATA")
+        {
+            return PathBuf::from(folder);
+        }
+        env::home_dir().unwrap_or_default().join(&self.policy.data)
     }
 
-    /// A `userConfig` option's value.
+    /// The value of a `userConfig` option, or else its default.
     pub(super) fn option(&self, key: &str) -> Option<String> {
         let option = self.policy.options.get(key)?;
-        let variable = if self.host.is_native() {
-            format!("CLAUDE_PLUGIN_OPTION_{}", key.to_uppercase())
-        } else {
-            option.variable.clone()
-        };
-        std::env::var(variable).ok().or_else(|| option.default.clone())
+        let variable = if self.host.is_native() { claude_option_variable(key) } else { option.variable.clone() };
+        env::var(variable).ok().or_else(|| option.default.clone())
     }
+}
 
-    /// Fills in Claude Code's placeholders.
-    pub(super) fn fill(&self, text: &str) -> String {
-        let mut parts = text.split("${");
-        let first = parts.next().unwrap_or("").to_owned();
-        parts.fold(first, |filled, part| {
-            let value = part.split_once('}').and_then(|(name, rest)| {
-                let value = match name {
-                    "CLAUDE_PLUGIN_ROOT" => self.root.display().to_string(),
-                    "CLAUDE_PROJECT_DIR" => self.project.display().to_string(),
-                    "CLAUDE_PLUGIN_DATA" => self.data_folder().display().to_string(),
-                    _ => self.option(name.strip_prefix("user_config.")?)?,
-                };
-                Some(value + rest)
-            });
-            filled + &value.unwrap_or_else(|| format!("${{{part}"))
-        })
-    }
+/// The environment variable in which Claude Code gives hooks the `userConfig` option `key`.
+pub(super) fn claude_option_variable(key: &str) -> String {
+    format!("CLAUDE_PLUGIN_OPTION_{}", key.to_uppercase())
 }

@@ -1,134 +1,205 @@
-//! One event: read it, run every hook that is on, and answer. Any fault gives the host's neutral
-//! reply and a note; only a hook's own verdict ever blocks.
+//! Answers one event: reads it, runs every hook that is on, and sends their merged reply.
+//!
+//! Any fault gives the host's neutral reply and a note. Only a hook's own verdict ever blocks.
 
-use std::io::Write;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::io::{self, Write};
+use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
+use std::{env, thread};
 
 use anyhow::{Result, anyhow};
 use serde_json::Value;
 
 use super::call::Call;
+use super::hooks::stop;
 use super::input::{read_payload, read_policy};
-use super::{authors, hooks};
+use super::{authors, hooks, module_link};
 use crate::protocol::Host;
 use crate::protocol::codec::BLOCK_STATUS;
-use crate::protocol::event::Phase;
+use crate::protocol::event::{Event, Phase};
+use crate::protocol::fault::HookFault;
 use crate::protocol::policy::Builtin;
-use crate::protocol::reply::{Reply, Verdict};
+use crate::protocol::reply::{HookDecision, Reply};
 use crate::state::switches::Switches;
 use crate::state::trace::Trace;
 
 /// On a host that loses the output of a hook that exits at once, 50 ms or more are said to be enough.
 const FAST_EXIT_PAUSE: Duration = Duration::from_millis(60);
 
-pub(super) fn run(wired: Host, phase: Phase, part: usize) -> ExitCode {
+/// Answers the event on standard input. The arguments are those that the plugin's wiring gave.
+pub(super) fn run(wired_host: Host, phase: Phase, part: usize) -> ExitCode {
     // The note says that a hook failed; a backtrace on stderr would only reach the model.
-    std::panic::set_hook(Box::new(|_| {}));
-    let mut trace = Trace::start(wired, phase);
+    panic::set_hook(Box::new(|_| {}));
+    let mut trace = Trace::start(wired_host, phase);
     let payload = read_payload();
-    let host = payload.as_ref().map_or(wired, |payload| sender(wired, payload));
+    let host = match &payload {
+        Ok(payload) => sending_host(wired_host, payload),
+        Err(_) => wired_host,
+    };
     trace.host = host;
-    let reply = contain("the plugin's hooks", || answer(&payload?, wired, host, phase, part, &mut trace))
-        .unwrap_or_else(|note| {
-            trace.record("runtime", "fault");
+
+    let invocation = Invocation { host, imported: host != wired_host, phase, part };
+    let reply = match catch_fault("the plugin's hooks", || invocation.answer(&payload?, &mut trace)) {
+        Ok(reply) => reply,
+        Err(note) => {
+            trace.record("runtime", HookDecision::Fault);
             Reply::note(note)
-        });
-    let status = send(host, wired, phase, part, &reply);
+        }
+    };
+    let status = invocation.send(&reply);
     trace.finish();
     status
 }
 
-/// The host that sent a payload. It differs from the `wired` one when it has imported the plugin from Claude Code.
-fn sender(wired: Host, payload: &Value) -> Host {
-    if !wired.is_native() {
-        return wired;
+/// The host that sent a payload. It differs from the wired one when it has imported the plugin from Claude Code.
+fn sending_host(wired_host: Host, payload: &Value) -> Host {
+    if !wired_host.is_native() {
+        return wired_host;
     }
-    Host::translated().find(|host| host.codec().sent_through_import(payload)).unwrap_or(wired)
+    Host::translated().find(|host| host.codec().sent_through_import(payload)).unwrap_or(wired_host)
 }
 
-/// The reply of `hook`, or the note that says why there is none.
-fn contain(name: &str, hook: impl FnOnce() -> Result<Reply>) -> Result<Reply, String> {
-    let outcome =
-        catch_unwind(AssertUnwindSafe(hook)).unwrap_or_else(|_| Err(anyhow!("an internal error; please report it")));
-    outcome.map_err(|error| format!("fnd-hook skipped {name}: {error:#}"))
-}
-
-fn answer(payload: &Value, wired: Host, host: Host, phase: Phase, part: usize, trace: &mut Trace) -> Result<Reply> {
-    let (policy, root) = read_policy()?;
-    trace.plugin.clone_from(&policy.plugin);
-    let mut event = host.codec().decode(phase, payload).map_err(|cause| anyhow!(cause))?;
-    if event.interrupted {
-        return Ok(Reply::default());
-    }
-    if !event.cwd.is_absolute() {
-        event.cwd = std::env::current_dir().unwrap_or_default().join(&event.cwd);
-    }
-    // Claude Code's `cwd` follows the model's `cd`. Under another host the variable may be an outer session's.
-    let claudes = std::env::var_os("CLAUDE_PROJECT_DIR").filter(|_| host.is_native()).map(PathBuf::from);
-    let project =
-        event.project.clone().or(claudes).filter(|folder| folder.is_absolute()).unwrap_or_else(|| event.cwd.clone());
-    let switches = Switches::new(&project);
-    let mut call = Call::new(host, &event, &policy, &root, &project, &switches);
-    (call.imported, call.part) = (host != wired, part);
-    let mut reply = built_in(&call, trace);
-    if part == 0 {
-        // A fault among the author's hooks must not undo a guard's denial.
-        let outcome = contain("the plugin's own hooks", || Ok(authors::run(&call, trace)));
-        reply.merge(outcome.unwrap_or_else(Reply::note));
-    }
-    if part == 0 && phase == Phase::SessionStart {
-        reply.notes.extend(switches.problems().into_iter().chain(call.settings().problem.clone()));
-    }
-    Ok(reply)
-}
-
-fn built_in(call: &Call<'_>, trace: &mut Trace) -> Reply {
-    let has_turn = |hook: Builtin| match (hook, call.event.phase) {
-        (Builtin::Conventions, _) => true,
-        (_, Phase::SessionStart) => call.part == call.policy.parts.get(&hook).copied().unwrap_or(0),
-        // `doctor` sends a numbered call, which must leave no mark.
-        _ => call.part == 0 || matches!(hook, Builtin::GitGuard | Builtin::AttributionGuard),
+/// Runs `hook`, and turns an error or a panic into the note that says why `name` gave no reply.
+fn catch_fault(name: &str, hook: impl FnOnce() -> Result<Reply>) -> Result<Reply, String> {
+    let outcome = match panic::catch_unwind(AssertUnwindSafe(hook)) {
+        Ok(outcome) => outcome,
+        Err(_) => Err(anyhow!("an internal error; please report it")),
     };
+    outcome.map_err(|error| format!("{} {name}: {error:#}", HookFault::Skipped.mark()))
+}
+
+/// Who started this process, and for which event.
+struct Invocation {
+    host: Host,
+    /// Whether the host runs Claude Code's copy of the plugin.
+    imported: bool,
+    phase: Phase,
+    /// Which of the event's handlers this is: see [`Call::part`].
+    part: usize,
+}
+
+impl Invocation {
+    /// Decodes the payload, and runs the hooks on it.
+    fn answer(&self, payload: &Value, trace: &mut Trace) -> Result<Reply> {
+        let (policy, root) = read_policy()?;
+        trace.plugin.clone_from(&policy.plugin);
+        let mut event = self.host.codec().decode(self.phase, payload).map_err(|cause| anyhow!(cause))?;
+        if event.interrupted {
+            return Ok(Reply::default());
+        }
+        if !event.cwd.is_absolute() {
+            event.cwd = env::current_dir().unwrap_or_default().join(&event.cwd);
+        }
+        let project = self.project_folder(&event);
+        let switches = Switches::new(&project);
+        let mut call = Call::new(self.host, &event, &policy, &root, &project, &switches);
+        call.imported = self.imported;
+        call.part = self.part;
+        Ok(self.run_hooks(&call, trace))
+    }
+
+    /// The project's root, or else the event's working folder.
+    fn project_folder(&self, event: &Event) -> PathBuf {
+        let mut stated = event.project.clone();
+        // Claude Code's `cwd` follows the model's `cd`. Under another host the variable may be an outer session's.
+        if stated.is_none() && self.host.is_native() {
+            stated = env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from);
+        }
+        match stated {
+            Some(folder) if folder.is_absolute() => folder,
+            _ => event.cwd.clone(),
+        }
+    }
+
+    /// Runs the built-in hooks. The first handler also runs the author's hooks, and reports mistakes in the settings.
+    fn run_hooks(&self, call: &Call<'_>, trace: &mut Trace) -> Reply {
+        let mut reply = run_built_in_hooks(call, trace);
+        if self.part > 0 {
+            return reply;
+        }
+        // A fault among the author's hooks must not undo a guard's denial.
+        let outcome = catch_fault("the plugin's own hooks", || Ok(authors::run(call, trace)));
+        reply.merge(outcome.unwrap_or_else(Reply::note));
+        if self.phase == Phase::SessionStart {
+            reply.notes.extend(call.switches.problems());
+            reply.notes.extend(call.settings().problem.clone());
+        }
+        reply
+    }
+
+    /// Prints the reply in the host's format, and returns the status to exit with.
+    fn send(&self, reply: &Reply) -> ExitCode {
+        if let Some(encoded) = self.host.codec().encode(self.phase, reply) {
+            io::stdout().write_all(format!("{encoded}\n").as_bytes()).ok();
+        }
+        let is_neutral = *reply == Reply::default();
+        // Only `doctor` numbers a tool event, and it reads to the end.
+        let is_from_doctor = self.phase.has_tool() && self.part > 0;
+        if is_neutral || is_from_doctor || !self.host.facts().hooks.loses_fast_output {
+            return ExitCode::SUCCESS;
+        }
+        self.back_up_output(reply)
+    }
+
+    /// Gives the reply other ways to arrive, on a host that may lose it. Stderr reaches the host's log for every
+    /// event, and the exit status blocks even without any output.
+    fn back_up_output(&self, reply: &Reply) -> ExitCode {
+        let can_block = matches!(self.phase, Phase::BeforeTool | Phase::Prompt);
+        let refusal = if can_block { reply.refusal() } else { None };
+        let blocks_by_status = refusal.is_some() && !self.imported;
+        if let Some(text) = refusal.or_else(|| reply.joined_notes()) {
+            writeln!(io::stderr(), "{text}").ok();
+        }
+        thread::sleep(FAST_EXIT_PAUSE);
+        if blocks_by_status { ExitCode::from(BLOCK_STATUS) } else { ExitCode::SUCCESS }
+    }
+}
+
+/// Runs each of the plugin's built-in hooks that is on and wants this event, and merges their replies.
+fn run_built_in_hooks(call: &Call<'_>, trace: &mut Trace) -> Reply {
     let mut reply = Reply::default();
-    for hook in call.policy.hooks.keys().filter(|hook| hook.wants(call.event) && has_turn(**hook)) {
-        if !call.is_on(*hook) {
-            trace.record(hook.id(), "off");
+    for &hook in call.policy.hooks.keys() {
+        if !hook.wants(call.event) || !runs_in_this_part(hook, call) {
             continue;
         }
-        let outcome = contain(hook.id(), || hooks::run(*hook, call));
-        let decision = outcome.as_ref().map_or("fault", Reply::decision);
-        trace.record(hook.id(), decision);
-        call.decisions.borrow_mut().push((*hook, decision));
-        let outcome = outcome.map(|mut own| {
-            super::module_link::hand_over(call, *hook, &mut own);
-            own
-        });
-        reply.merge(outcome.unwrap_or_else(Reply::note));
+        if call.is_on(hook) {
+            reply.merge(run_built_in_hook(hook, call, trace));
+        } else {
+            trace.record(hook.id(), HookDecision::Off);
+        }
     }
-    if let (Some(Verdict::Deny(requests)), Phase::Stop) = (&mut reply.verdict, call.event.phase) {
-        *requests = requests.replace(&format!("\n\n{}", hooks::stop::OPENING), "");
-    }
+    stop::deny_for_requests(&mut reply);
     reply
 }
 
-fn send(host: Host, wired: Host, phase: Phase, part: usize, reply: &Reply) -> ExitCode {
-    if let Some(encoded) = host.codec().encode(phase, reply) {
-        std::io::stdout().write_all(format!("{encoded}\n").as_bytes()).ok();
+/// Whether this handler is the one to run `hook`, where an event has several.
+fn runs_in_this_part(hook: Builtin, call: &Call<'_>) -> bool {
+    if hook == Builtin::Conventions {
+        // Each handler sends its own share of the prose.
+        return true;
     }
-    // Only `doctor` numbers a tool event, and it reads to the end.
-    if *reply == Reply::default() || phase.has_tool() && part > 0 || !host.facts().hooks.loses_fast_output {
-        return ExitCode::SUCCESS;
+    if call.event.phase == Phase::SessionStart {
+        return call.part == call.policy.parts.get(&hook).copied().unwrap_or(0);
     }
-    // The status blocks even if the output is lost, and stderr reaches the host's log for every event.
-    let refusal = reply.refusal().filter(|_| matches!(phase, Phase::BeforeTool | Phase::Prompt));
-    if let Some(text) = refusal.clone().or(reply.joined_notes()) {
-        writeln!(std::io::stderr(), "{text}").ok();
+    // Any other numbered call comes from `doctor`, and must leave no mark.
+    call.part == 0 || matches!(hook, Builtin::GitGuard | Builtin::AttributionGuard)
+}
+
+/// Runs one hook, and records its decision for the trace and for the hooks after it.
+fn run_built_in_hook(hook: Builtin, call: &Call<'_>, trace: &mut Trace) -> Reply {
+    let outcome = catch_fault(hook.id(), || hooks::run(hook, call));
+    let decision = outcome.as_ref().map_or(HookDecision::Fault, Reply::decision);
+    trace.record(hook.id(), decision);
+    call.decisions.borrow_mut().push((hook, decision));
+    match outcome {
+        Ok(mut reply) => {
+            module_link::hand_over(call, hook, &mut reply);
+            reply
+        }
+        Err(note) => Reply::note(note),
     }
-    std::thread::sleep(FAST_EXIT_PAUSE);
-    if refusal.is_some() && host == wired { ExitCode::from(BLOCK_STATUS) } else { ExitCode::SUCCESS }
 }
 
 #[cfg(test)]
@@ -137,7 +208,7 @@ mod tests {
 
     #[test]
     fn a_panic_becomes_a_note_and_no_verdict() {
-        let note = contain("git-guard", || panic!("a bug")).unwrap_err();
+        let note = catch_fault("git-guard", || panic!("a bug")).unwrap_err();
         assert_eq!(note, "fnd-hook skipped git-guard: an internal error; please report it");
     }
 }

@@ -2,34 +2,46 @@
 
 use std::path::Path;
 
+use serde_json::json;
+
 use super::call::Call;
+use super::hooks;
 use crate::analysis::slim::{self, Goal};
+use crate::analysis::sql;
 use crate::protocol::Host;
 use crate::protocol::event::Phase;
 use crate::protocol::policy::{Builtin, Policy};
 use crate::state::switches::Switches;
 
-/// Those that keep no state.
+/// The guards that keep no state.
 const GUARDS: [Builtin; 4] =
     [Builtin::GitGuard, Builtin::AttributionGuard, Builtin::DestructiveGuard, Builtin::SecretGuard];
 
+/// This many repeats make a short input large enough for the lossy stages.
+const REPEATS: usize = 40;
+const SLIM_LIMIT_BYTES: usize = 300;
+
+/// Has the guards judge `text` as a shell command, and reads it as SQL too. Nothing is run.
 pub(crate) fn shell(text: &str) {
-    let payload = serde_json::json!({"cwd": "/project", "tool_name": "Bash", "tool_input": {"command": text}});
+    let payload = json!({"cwd": "/project", "tool_name": "Bash", "tool_input": {"command": text}});
     let event = Host::native().codec().decode(Phase::BeforeTool, &payload).expect("a shell call");
-    let (policy, project) = (Policy::default(), Path::new("/project"));
+    let policy = Policy::default();
+    let project = Path::new("/project");
     let switches = Switches::new(project);
     let call = Call::new(Host::native(), &event, &policy, project, project, &switches);
     for guard in GUARDS {
-        super::hooks::run(guard, &call).expect("a verdict");
+        hooks::run(guard, &call).expect("a verdict");
     }
-    crate::analysis::sql::worst_harm(text);
+    sql::worst_harm(text);
 }
 
+/// Checks that slimming only ever shortens a text, and that its lossless form can be expanded again.
 pub(crate) fn slim(text: &str) {
-    // Repeats make a short input large enough for the lossy stages.
-    for text in [text.to_owned(), format!("[{}]", [text; 40].join(",")), format!("{text}\n").repeat(40)] {
-        let slimmed = slim::slim(&text, Goal { limit: 300, deadline: None }).text;
-        assert!(slimmed.is_none_or(|slimmed| slimmed.len() < text.len()));
+    let as_array = format!("[{}]", [text; REPEATS].join(","));
+    let as_lines = format!("{text}\n").repeat(REPEATS);
+    for input in [text, as_array.as_str(), as_lines.as_str()] {
+        let slimmed = slim::slim(input, Goal { limit: SLIM_LIMIT_BYTES, deadline: None }).text;
+        assert!(slimmed.is_none_or(|slimmed| slimmed.len() < input.len()));
     }
     slim::fuzz_round_trip(text);
 }

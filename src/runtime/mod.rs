@@ -1,4 +1,7 @@
 //! `fnd-hook`: one short process for each event. It builds without the generator's dependencies.
+//!
+//! `dispatch` answers a host's event. It reads the `input` into a `call`, and hands that to the built-in `hooks` and
+//! then to the plugin's own, which `authors` runs. `commands` has what people and skills call.
 
 mod authors;
 mod call;
@@ -11,35 +14,48 @@ mod input;
 mod module_link;
 mod surroundings;
 
+use std::env;
 use std::process::ExitCode;
 
 use self::commands::fail;
 use crate::base::process;
+#[cfg(feature = "tools")]
+use crate::project::profile;
 use crate::protocol::event::Phase;
 use crate::protocol::{Host, HostDefinition, register_hosts};
+#[cfg(feature = "tools")]
+use crate::state::switches::Switches;
 
-/// Arguments are matched by hand: a parser's start-up would cost every tool call.
+/// This is not 2, which a host would read as "block". On this status, the wiring gives the neutral reply.
+const UNKNOWN_EVENT_STATUS: u8 = 1;
+
+/// Runs the program. Arguments are matched by hand, since a parser's start-up would slow every tool call.
 pub(crate) fn main(hosts: &[HostDefinition]) -> ExitCode {
     register_hosts(hosts);
-    let arguments: Vec<String> = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
-    match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        ["run", host, phase, ref part @ ..] => {
-            let part = part.first().and_then(|part| part.parse().ok()).unwrap_or(0);
-            match Host::from_id(host).zip(Phase::from_id(phase)) {
-                Some((host, phase)) => dispatch::run(host, phase, part),
-                // Not 2, which a host would read as "block". The wiring gives the neutral reply.
-                None => fail(&format!("this version knows no event `{phase}` of `{host}`; upgrade it"), 1),
-            }
-        }
-        ["supervise", seconds, ref command @ ..] => process::supervise(seconds, command),
-        ref words => commands::main(words),
+    let arguments: Vec<String> = env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
+    let words: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    match words.as_slice() {
+        ["run", host, phase, rest @ ..] => run_event(host, phase, rest),
+        ["supervise", seconds, command @ ..] => process::supervise(seconds, command),
+        _ => commands::main(&words),
     }
 }
 
-/// The profile of the project here, among those of the plugin whose launcher was called.
+/// Carries out `fnd-hook run HOST EVENT [PART]`.
+fn run_event(host_id: &str, phase_id: &str, rest: &[&str]) -> ExitCode {
+    let (Some(host), Some(phase)) = (Host::from_id(host_id), Phase::from_id(phase_id)) else {
+        let message = format!("this version knows no event `{phase_id}` of `{host_id}`; upgrade it");
+        return fail(&message, UNKNOWN_EVENT_STATUS);
+    };
+    let part = rest.first().and_then(|part| part.parse().ok()).unwrap_or(0);
+    dispatch::run(host, phase, part)
+}
+
+/// The profile of the project in the current folder, among those of the plugin whose launcher was called.
 #[cfg(feature = "tools")]
 pub(crate) fn profile() -> anyhow::Result<Option<String>> {
-    let ((policy, _), here) = (input::read_policy()?, std::env::current_dir()?);
-    let chosen = crate::state::switches::Switches::new(&here).profile();
-    Ok(crate::project::profile::detect(&policy.profiles, &here, chosen))
+    let (policy, _plugin_root) = input::read_policy()?;
+    let folder = env::current_dir()?;
+    let chosen = Switches::new(&folder).profile();
+    Ok(profile::detect(&policy.profiles, &folder, chosen))
 }

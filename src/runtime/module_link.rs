@@ -1,50 +1,76 @@
-//! While a Claude Code hook module keeps calling, the command hooks leave it word of what they did, in place of
+//! Passes what the hooks did to a plugin's Claude Code hook module.
+//!
+//! While a module keeps calling `fnd-hook module`, the hooks leave it events in the session's state, in place of
 //! telling the person themselves.
+
+use std::env;
 
 use super::call::Call;
 use crate::base::time;
 use crate::protocol::event::{Action, Phase};
 use crate::protocol::policy::Builtin;
 use crate::protocol::reply::{Reply, Verdict};
-use crate::state::records::Happening;
+use crate::state::records::{ModuleEvent, ModuleLink};
 
-/// A module calls every 30 seconds.
+/// A module calls every 30 seconds, so one that has been silent for longer than this is gone.
 const ALIVE_SECONDS: u64 = 60;
-
 const MAX_EVENTS: usize = 50;
+const MAX_EVENT_CHARACTERS: usize = 200;
+/// Many guards open their reason with these words, which an event about a refusal does not need.
+const REFUSAL_OPENING: &str = "This is refused: ";
 
-/// If a module is alive, it gets word of a refusal, and takes over the notes that it shows in its own way.
+/// Leaves a live module the event for a hook's reply, and takes out the notes that the module shows in its own way.
 pub(super) fn hand_over(call: &Call<'_>, hook: Builtin, reply: &mut Reply) {
-    let tool = match call.action() {
-        Some(Action::Mcp { tool, .. }) => tool,
-        _ => hook.id(),
-    };
-    let figure = || reply.notes.first().and_then(|note| note.split_once(": ")).map(|(_, figure)| figure);
-    let happening = match (hook, &reply.verdict) {
-        (_, Some(Verdict::Deny(reason))) if call.event.phase == Phase::BeforeTool => Some((
-            "guard",
-            format!("{tool}: {}", reason.trim_start_matches("This is refused: ").split(". ").next().unwrap_or("")),
-        )),
-        (Builtin::McpSlim, _) => figure().map(|figure| ("slim", format!("{tool}: {figure}"))),
-        (Builtin::PromptJson, _) => figure().map(|figure| ("prompt", figure.to_owned())),
-        _ => None,
-    };
-    let has_band = || std::env::var_os("CLAUDE_PLUGIN_OPTION_STATUSBAND").is_none_or(|option| option != "false");
-    let is_shown = hook == Builtin::ContextMonitor && !reply.notes.is_empty() && has_band();
-    if !call.policy.has_module || happening.is_none() && !is_shown {
+    if !call.policy.has_module {
         return;
     }
-    let is_alive = call.session(|session| {
-        let (link, now) = (&mut session.module, time::now());
-        let is_alive = now.abs_diff(link.seen) <= ALIVE_SECONDS;
-        let happening = happening.filter(|_| is_alive && link.events.len() < MAX_EVENTS);
-        link.events.extend(happening.map(|(kind, text)| Happening {
-            kind: kind.to_owned(),
-            text: text.chars().filter(|c| !c.is_control()).take(200).collect(),
-        }));
-        is_alive
-    });
+    let event = event_for(call, hook, reply);
+    let is_in_status_band = hook == Builtin::ContextMonitor && !reply.notes.is_empty() && has_status_band();
+    if event.is_none() && !is_in_status_band {
+        return;
+    }
+    let is_alive = call.session(|session| queue_if_alive(&mut session.module, event));
     if is_alive.unwrap_or(false) {
         reply.notes.clear();
     }
+}
+
+/// The event for a refused tool call or a saving. Other replies have none.
+fn event_for(call: &Call<'_>, hook: Builtin, reply: &Reply) -> Option<ModuleEvent> {
+    let subject = match call.action() {
+        Some(Action::Mcp { tool, .. }) => tool,
+        _ => hook.id(),
+    };
+    if call.event.phase == Phase::BeforeTool
+        && let Some(Verdict::Deny(reason)) = &reply.verdict
+    {
+        let first_sentence = reason.trim_start_matches(REFUSAL_OPENING).split(". ").next().unwrap_or("");
+        return Some(new_event("guard", &format!("{subject}: {first_sentence}")));
+    }
+    let saving = reply.saving.as_ref()?;
+    match hook {
+        Builtin::McpSlim => Some(new_event("slim", &format!("{subject}: {saving}"))),
+        Builtin::PromptJson => Some(new_event("prompt", saving)),
+        _ => None,
+    }
+}
+
+/// Makes an event whose text is short, and safe to draw on a terminal.
+fn new_event(kind: &str, text: &str) -> ModuleEvent {
+    let text = text.chars().filter(|c| !c.is_control()).take(MAX_EVENT_CHARACTERS).collect();
+    ModuleEvent { kind: kind.to_owned(), text }
+}
+
+/// Whether the module draws its status band, which shows how full the context window is.
+fn has_status_band() -> bool {
+    env::var_os("CLAUDE_PLUGIN_OPTION_STATUSBAND").is_none_or(|option| option != "false")
+}
+
+/// Returns whether the module is alive. If it is, this queues the event while there is room.
+fn queue_if_alive(link: &mut ModuleLink, event: Option<ModuleEvent>) -> bool {
+    let is_alive = time::now().abs_diff(link.seen) <= ALIVE_SECONDS;
+    if is_alive && link.events.len() < MAX_EVENTS {
+        link.events.extend(event);
+    }
+    is_alive
 }

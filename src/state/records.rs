@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 /// What `loop-detector` remembers of failures and edits.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Loops {
+pub(crate) struct LoopRecord {
     /// A digest of the last failure's output.
     pub(crate) failure: String,
     /// A digest of the command that gave that failure.
@@ -23,7 +23,7 @@ pub(crate) struct Loops {
 /// What `quality-gate` remembers of the checks that the session ran.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Gate {
+pub(crate) struct GateRecord {
     /// How many checks have passed.
     pub(crate) passes: u64,
     /// When the last of them did.
@@ -38,7 +38,7 @@ pub(crate) struct Gate {
 /// What one plugin's `skill-index` has told a session.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Told {
+pub(crate) struct SkillIndexRecord {
     /// A digest of each skill, by its name.
     pub(crate) skills: Option<BTreeMap<String, String>>,
     /// The work item as the watch last saw it.
@@ -62,18 +62,18 @@ pub(crate) struct Item {
 /// What passes between the hooks and a plugin's hook module.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Link {
+pub(crate) struct ModuleLink {
     /// When the module last called, in seconds since 1970.
     pub(crate) seen: u64,
     /// The last ticket that the person typed.
     pub(crate) typed: Option<String>,
     /// What the hooks have done that the module has not fetched yet, oldest first.
-    pub(crate) events: VecDeque<Happening>,
+    pub(crate) events: VecDeque<ModuleEvent>,
 }
 
 /// One thing that a hook did, for the module to show.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Happening {
+pub(crate) struct ModuleEvent {
     pub(crate) kind: String,
     pub(crate) text: String,
 }
@@ -81,7 +81,7 @@ pub(crate) struct Happening {
 /// What `scorecard` has counted in a session.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Card {
+pub(crate) struct Scorecard {
     /// When the counting began, in seconds since 1970.
     pub(crate) started: u64,
     /// The name of the project's folder.
@@ -90,7 +90,7 @@ pub(crate) struct Card {
     pub(crate) counts: BTreeMap<String, BTreeMap<String, u64>>,
 }
 
-impl Card {
+impl Scorecard {
     pub(crate) fn add(&mut self, group: &str, name: &str, count: u64) {
         let counts = self.counts.entry(group.to_owned()).or_default();
         *counts.entry(name.to_owned()).or_default() += count;

@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::records::{Card, Gate, Link, Loops, Told};
+use super::records::{GateRecord, LoopRecord, ModuleLink, Scorecard, SkillIndexRecord};
 use super::storage::{self, FORMAT};
 use crate::base::hash::digest;
 use crate::base::{folders, time};
@@ -41,19 +41,19 @@ pub(crate) struct Session {
     /// When the last checkpoint was taken, in seconds since 1970.
     pub(crate) checkpoint: Option<u64>,
     pub(crate) baseline: Option<Baseline>,
-    pub(crate) loops: Loops,
-    pub(crate) gate: Gate,
-    pub(crate) card: Option<Card>,
-    pub(crate) module: Link,
+    pub(crate) loops: LoopRecord,
+    pub(crate) gate: GateRecord,
+    pub(crate) card: Option<Scorecard>,
+    pub(crate) module: ModuleLink,
     /// What `skill-index` has said, by plugin.
-    pub(crate) skills: BTreeMap<String, Told>,
+    pub(crate) skills: BTreeMap<String, SkillIndexRecord>,
     /// How many characters the shell has printed, by a command's first two words.
     pub(crate) shell_output: BTreeMap<String, usize>,
 }
 
 impl Session {
     /// Notes `what` as done, and returns whether this is the first time.
-    pub(crate) fn once(&mut self, what: &str) -> bool {
+    pub(crate) fn is_first_time(&mut self, what: &str) -> bool {
         self.said.insert(digest(what))
     }
 

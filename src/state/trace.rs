@@ -11,6 +11,7 @@ use super::switches::Switches;
 use crate::base::time;
 use crate::protocol::Host;
 use crate::protocol::event::Phase;
+use crate::protocol::reply::HookDecision;
 
 pub(crate) const LOG: Log = Log("trace");
 
@@ -26,7 +27,7 @@ pub(crate) struct Trace {
 /// A decision that is not written yet.
 struct Entry {
     hook: &'static str,
-    decision: &'static str,
+    decision: HookDecision,
     micros: u64,
 }
 
@@ -35,7 +36,7 @@ impl Trace {
         Self { host, plugin: String::new(), phase, started: Instant::now(), entries: Vec::new() }
     }
 
-    pub(crate) fn record(&mut self, hook: &'static str, decision: &'static str) {
+    pub(crate) fn record(&mut self, hook: &'static str, decision: HookDecision) {
         let micros = self.started.elapsed().as_micros() as u64;
         self.entries.push(Entry { hook, decision, micros });
     }
@@ -54,7 +55,7 @@ impl Trace {
             plugin: self.plugin.clone(),
             event: self.phase,
             hook: entry.hook.to_owned(),
-            decision: entry.decision.to_owned(),
+            decision: entry.decision.word().to_owned(),
             micros: entry.micros,
         }
     }

@@ -200,7 +200,7 @@ prop_compose! {
         input in prop::option::of(any_rewrite()),
         output in prop::option::of(any_rewrite()),
     ) -> Reply {
-        Reply { verdict, context, notes, title, prompt: None, input, output }
+        Reply { verdict, context, notes, title, input, output, ..Reply::default() }
     }
 }
 

@@ -1,133 +1,105 @@
-//! Runs an author's Claude Code hooks on the other hosts: Claude-shaped input in, replies translated back.
+//! Runs an author's Claude Code hooks on the other hosts.
+//!
+//! A `view` is a tool call as Claude Code would have named it. `matching` and `condition` pick the views that a
+//! handler wants. For each, `command` is run on the `payload` that Claude Code would have sent, and `output` reads
+//! its answer.
 
-mod input;
+mod command;
+mod condition;
+mod matching;
 mod output;
+mod payload;
+mod view;
 
 use std::process::Command;
+use std::thread;
 use std::time::{Duration, Instant};
 
-use self::input::View;
+use self::view::ToolView;
 use super::call::Call;
-use super::input::POLICY_VARIABLE;
-use crate::base::process;
-use crate::protocol::PLUGIN_ROOT;
+use crate::base::process::{self, Finished, ProcessError};
 use crate::protocol::policy::Handler;
-use crate::protocol::reply::Reply;
+use crate::protocol::reply::{HookDecision, Reply};
 use crate::state::trace::Trace;
 
 /// Handlers run side by side, as in Claude Code. A patch of many files runs a handler for this many at a time.
 const MAX_PARALLEL: usize = 64;
+/// No batch starts later than this. The wiring allows for one full timeout and a margin, and past that the host would
+/// drop every reply, a guard's included.
 const LAST_START: Duration = Duration::from_secs(8);
+const OUT_OF_TIME: &str = "The plugin's hooks could not check this many files in time. Change fewer files at once.";
 
+/// Runs each of the author's hooks that wants this event, and merges their replies.
 pub(super) fn run(call: &Call<'_>, trace: &mut Trace) -> Reply {
-    let handlers = call.policy.handlers.iter().filter(|handler| handler.phase == call.event.phase);
-    let mut jobs: Vec<(&Handler, View)> = Vec::new();
-    for handler in handlers {
-        for view in input::views(call, handler) {
-            // Claude Code runs the same command once, however many matchers lead to it.
-            if !jobs.iter().any(|(other, seen)| {
-                (&other.command, &other.args) == (&handler.command, &handler.args) && *seen == view
-            }) {
-                jobs.push((handler, view));
-            }
-        }
-    }
+    let jobs = plan_jobs(call);
     let mut reply = Reply::default();
     let started = Instant::now();
     for batch in jobs.chunks(MAX_PARALLEL) {
-        // The wiring allows for one full timeout and a margin. Past it the host would drop every reply, a guard's included.
         if started.elapsed() > LAST_START {
-            reply.merge(Reply::ask(
-                "The plugin's hooks could not check this many files in time. Change fewer files at once.",
-            ));
+            reply.merge(Reply::ask(OUT_OF_TIME));
             break;
         }
-        let prepared: Vec<_> = batch
-            .iter()
-            .map(|(handler, view)| (*handler, command(call, handler), input::payload(call, view).to_string()))
-            .collect();
-        let outcomes: Vec<_> = std::thread::scope(|scope| {
-            let start = |(handler, command, payload): (&Handler, Command, String)| {
-                let (limit, background) =
-                    (Duration::try_from_secs_f64(handler.seconds).unwrap_or(Duration::MAX), handler.background);
-                scope.spawn(move || {
-                    if background {
-                        process::detach(command, &payload, limit)
-                    } else {
-                        process::run(command, payload, limit)
-                    }
-                })
-            };
-            let running: Vec<_> = prepared.into_iter().map(start).collect();
-            running
-                .into_iter()
-                .map(|job| job.join().unwrap_or_else(|_| Err("it could not be run".to_owned())))
-                .collect()
-        });
-        for ((handler, view), outcome) in batch.iter().zip(outcomes) {
-            let has_answered = outcome.as_ref().is_ok_and(|finished| matches!(finished.status, 0 | 2));
-            let own = output::reply(call, handler, view, outcome);
-            trace.record("own-hook", if has_answered || own.verdict.is_some() { own.decision() } else { "fault" });
-            reply.merge(own);
+        for (job, outcome) in batch.iter().zip(run_side_by_side(call, batch)) {
+            reply.merge(read_and_trace(call, job, outcome, trace));
         }
     }
     reply
 }
 
-fn command(call: &Call<'_>, handler: &Handler) -> Command {
-    let mut command = match &handler.args {
-        Some(_) => Command::new(call.fill(&handler.command)),
-        None => Command::new(if handler.in_bash { "bash" } else { "/bin/sh" }),
-    };
-    match &handler.args {
-        Some(arguments) => command.args(arguments.iter().map(|argument| call.fill(argument))),
-        None => command.args(["-c", &with_root_as_variable(&handler.command)]),
-    };
-    let data = call.data_folder();
-    std::fs::create_dir_all(&data).ok();
-    let options = call
-        .policy
-        .options
-        .keys()
-        .filter_map(|key| Some((format!("CLAUDE_PLUGIN_OPTION_{}", key.to_uppercase()), call.option(key)?)));
-    command
-        .env("CLAUDE_PLUGIN_ROOT", call.root)
-        .env("CLAUDE_PLUGIN_DATA", data)
-        .env("CLAUDE_PROJECT_DIR", call.project)
-        .env("CLAUDE_CODE_SESSION_ID", &call.event.session)
-        .env("CLAUDE_ENV_FILE", "/dev/null")
-        .envs(options)
-        .env_remove(POLICY_VARIABLE);
-    if let Some(folder) = [&call.event.cwd, call.project].into_iter().find(|folder| folder.is_dir()) {
-        command.current_dir(folder);
-    }
-    command
+/// One run of a handler.
+struct Job<'a> {
+    handler: &'a Handler,
+    view: ToolView,
 }
 
-/// The root reaches the shell as a variable, never as text. Wherever the author wrote the placeholder,
-/// bare or in either kind of quotes, it becomes one quoted expansion.
-fn with_root_as_variable(command: &str) -> String {
-    let (mut quote, mut escaped) = (None, false);
-    let mut result = String::new();
-    for (index, part) in command.split(PLUGIN_ROOT).enumerate() {
-        match quote {
-            _ if index == 0 => {}
-            // Inside `$(...)` quoting starts afresh, which this does not follow.
-            _ if result.matches("$(").count() > result.matches(')').count() => result += PLUGIN_ROOT,
-            None => result += &format!("\"{PLUGIN_ROOT}\""),
-            Some('\'') => result += &format!("'\"{PLUGIN_ROOT}\"'"),
-            Some(_) => result += PLUGIN_ROOT,
-        }
-        for c in part.chars() {
-            match (quote, c) {
-                _ if std::mem::take(&mut escaped) => {}
-                (None | Some('"'), '\\') => escaped = true,
-                (None, '"' | '\'') => quote = Some(c),
-                (Some(open), _) if c == open => quote = None,
-                _ => {}
+impl Job<'_> {
+    /// Whether both jobs run the same command on the same input.
+    fn is_same_as(&self, other: &Job<'_>) -> bool {
+        self.handler.command == other.handler.command
+            && self.handler.args == other.handler.args
+            && self.view == other.view
+    }
+}
+
+/// Lists the runs that the event calls for, in the order of the handlers.
+fn plan_jobs<'a>(call: &Call<'a>) -> Vec<Job<'a>> {
+    let mut jobs: Vec<Job<'a>> = Vec::new();
+    for handler in call.policy.handlers.iter().filter(|handler| handler.phase == call.event.phase) {
+        for view in matching::wanted_views(call, handler) {
+            let job = Job { handler, view };
+            // Claude Code runs the same command once, however many matchers lead to it.
+            if !jobs.iter().any(|planned| planned.is_same_as(&job)) {
+                jobs.push(job);
             }
         }
-        result += part;
     }
-    result
+    jobs
+}
+
+/// Runs each job on a thread of its own, and returns their outcomes in the same order.
+fn run_side_by_side(call: &Call<'_>, jobs: &[Job<'_>]) -> Vec<Result<Finished, ProcessError>> {
+    thread::scope(|scope| {
+        let mut threads = Vec::new();
+        for job in jobs {
+            let command = command::for_handler(call, job.handler);
+            let payload = payload::compose(call, &job.view).to_string();
+            threads.push(scope.spawn(move || run_command(job.handler, command, payload)));
+        }
+        threads.into_iter().map(|thread| thread.join().unwrap_or(Err(ProcessError::Panicked))).collect()
+    })
+}
+
+/// Runs a handler's command under its timeout. Nothing waits for one that is `async`.
+fn run_command(handler: &Handler, command: Command, payload: String) -> Result<Finished, ProcessError> {
+    let limit = Duration::try_from_secs_f64(handler.seconds).unwrap_or(Duration::MAX);
+    if handler.background { process::detach(command, &payload, limit) } else { process::run(command, payload, limit) }
+}
+
+/// Turns a job's outcome into a reply, and records its decision.
+fn read_and_trace(call: &Call<'_>, job: &Job<'_>, outcome: Result<Finished, ProcessError>, trace: &mut Trace) -> Reply {
+    let has_answered = outcome.as_ref().is_ok_and(output::is_answer);
+    let reply = output::read(call, job.handler, &job.view, outcome);
+    let is_fault = !has_answered && reply.verdict.is_none();
+    trace.record("own-hook", if is_fault { HookDecision::Fault } else { reply.decision() });
+    reply
 }

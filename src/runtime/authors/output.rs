@@ -2,49 +2,61 @@
 
 use serde_json::Value;
 
-use super::input::View;
-use crate::base::process::Finished;
+use super::view::ToolView;
+use crate::base::process::{Finished, ProcessError};
 use crate::base::words::gist;
 use crate::protocol::Host;
 use crate::protocol::event::{Action, Phase, ToolCall};
+use crate::protocol::fault::HookFault;
 use crate::protocol::policy::Handler;
-use crate::protocol::reply::Reply;
+use crate::protocol::reply::{HookDecision, Reply};
 use crate::runtime::call::Call;
 
+/// The exit status by which a Claude Code hook says "block", with its reason on stderr.
+const CLAUDE_BLOCK_STATUS: i32 = 2;
 /// The arguments of Claude Code's own tools that a hook can change.
 const ARGUMENT_NAMES: [&str; 6] = ["command", "file_path", "content", "old_string", "new_string", "prompt"];
 
-pub(super) fn reply(call: &Call<'_>, handler: &Handler, view: &View, outcome: Result<Finished, String>) -> Reply {
-    let phase = call.event.phase;
-    let failure = |cause: String| {
-        let message = format!("A {} hook of {} failed: {cause}", phase.claude_name(), call.policy.plugin);
-        if handler.blocks_on_failure && matches!(phase, Phase::BeforeTool | Phase::Prompt) {
-            Reply::deny(message)
-        } else {
-            Reply::note(message)
-        }
-    };
+/// Turns the outcome of a handler's command into a reply.
+pub(super) fn read(
+    call: &Call<'_>,
+    handler: &Handler,
+    view: &ToolView,
+    outcome: Result<Finished, ProcessError>,
+) -> Reply {
     let Finished { status, stdout, stderr } = match outcome {
         Ok(finished) => finished,
-        Err(cause) => return failure(cause),
+        Err(error) => return failure(call, handler, &error.to_string()),
     };
-    let mut reply = match serde_json::from_str::<Value>(&stdout).ok().filter(Value::is_object) {
-        Some(json) => structured(call, view, &json),
-        None if status == 0 && matches!(phase, Phase::SessionStart | Phase::Prompt) && !stdout.is_empty() => {
-            Reply::context(stdout)
+    let mut reply = read_stdout(call, view, status, stdout);
+    if status == CLAUDE_BLOCK_STATUS {
+        if reply.decision() != HookDecision::Deny {
+            reply.merge(block(call.event.phase, &stderr));
         }
-        None => Reply::default(),
-    };
-    match status {
-        0 => {}
-        _ if reply.verdict.is_some() && (status != 2 || reply.decision() == "deny") => {}
-        2 => reply.merge(block(phase, &stderr)),
-        _ => reply.merge(failure(format!("exit status {status}. {}", gist(&stderr)))),
+    } else if status != 0 && reply.verdict.is_none() {
+        let cause = format!("{} {status}. {}", HookFault::ExitStatus.mark(), gist(&stderr));
+        reply.merge(failure(call, handler, &cause));
     }
     reply
 }
 
-/// What "block" means depends on the event.
+/// Whether a hook ended with one of the two statuses that have a meaning. Any other is a failure.
+pub(super) fn is_answer(finished: &Finished) -> bool {
+    finished.status == 0 || finished.status == CLAUDE_BLOCK_STATUS
+}
+
+/// The reply for a hook that failed: a note, unless the handler asks that a failure block.
+fn failure(call: &Call<'_>, handler: &Handler, cause: &str) -> Reply {
+    let phase = call.event.phase;
+    let message = format!("A {} hook of {} failed: {cause}", phase.claude_name(), call.policy.plugin);
+    if handler.blocks_on_failure && matches!(phase, Phase::BeforeTool | Phase::Prompt) {
+        Reply::deny(message)
+    } else {
+        Reply::note(message)
+    }
+}
+
+/// The reply for a hook that says "block", whose meaning depends on the event.
 fn block(phase: Phase, reason: &str) -> Reply {
     match phase {
         Phase::BeforeTool | Phase::Prompt | Phase::Stop | Phase::SubagentStop => Reply::deny(reason),
@@ -53,63 +65,104 @@ fn block(phase: Phase, reason: &str) -> Reply {
     }
 }
 
-/// An `allow` is dropped: no hook approves.
-fn structured(call: &Call<'_>, view: &View, json: &Value) -> Reply {
-    let (phase, specific) = (call.event.phase, &json["hookSpecificOutput"]);
-    let text = |value: &Value| value.as_str().unwrap_or("").to_owned();
-    let mut reply = match specific["permissionDecision"].as_str().filter(|_| phase == Phase::BeforeTool) {
-        Some("deny") => Reply::deny(text(&specific["permissionDecisionReason"])),
-        Some("ask") => Reply::ask(text(&specific["permissionDecisionReason"])),
-        _ if json["continue"] == false && phase == Phase::Prompt => Reply::deny(text(&json["stopReason"])),
-        _ if json["decision"] == "block" && !(json["continue"] == false && phase.is_stop()) => {
-            block(phase, &text(&json["reason"]))
-        }
-        _ => Reply::default(),
-    };
+/// Reads a JSON object as a reply. Any other output is context for the model at two events, and ignored at the rest.
+fn read_stdout(call: &Call<'_>, view: &ToolView, status: i32, stdout: String) -> Reply {
+    if let Ok(json) = serde_json::from_str::<Value>(&stdout)
+        && json.is_object()
+    {
+        return read_json(call, view, &json);
+    }
+    let takes_plain_text = matches!(call.event.phase, Phase::SessionStart | Phase::Prompt);
+    if takes_plain_text && status == 0 && !stdout.is_empty() { Reply::context(stdout) } else { Reply::default() }
+}
+
+fn read_json(call: &Call<'_>, view: &ToolView, json: &Value) -> Reply {
+    let phase = call.event.phase;
+    let specific = &json["hookSpecificOutput"];
+    let mut reply = read_decision(phase, json);
     reply.context.extend(specific["additionalContext"].as_str().map(str::to_owned));
     reply.notes.extend(json["systemMessage"].as_str().map(str::to_owned));
-    reply.notes.extend(
-        json["stopReason"].as_str().filter(|_| json["continue"] == false && phase != Phase::Prompt).map(str::to_owned),
-    );
-    let Some(tool) = &call.event.tool else { return reply };
-    if let Some(updated) = specific
-        .get("updatedInput")
-        .filter(|updated| updated.is_object() && **updated != view.input && phase == Phase::BeforeTool)
-    {
-        reply.input = host_input(call.host, tool, updated);
-        // Running the call unchanged would skip whatever the hook wanted to prevent.
-        if reply.input.is_none() {
-            reply.merge(Reply::deny(format!(
-                "A hook changed this call in a way that cannot be applied here. Make the call again with: {updated}"
-            )));
-        }
+    // At a prompt, this is already the reason of the denial.
+    if json["continue"] == false && phase != Phase::Prompt {
+        reply.notes.extend(json["stopReason"].as_str().map(str::to_owned));
     }
-    let replaced = specific.get("updatedMCPToolOutput").or(specific.get("updatedToolOutput"));
-    reply.output = replaced.filter(|output| !output.is_null() && phase == Phase::AfterTool).cloned();
-    if !matches!(tool.action, Action::Mcp { .. })
-        && !call.host.facts().hooks.replaces_any_result
-        && reply.output.take().is_some()
-    {
-        reply.notes.push(format!(
-            "A hook of {} replaced this result, which {} allows only for MCP tools.",
-            call.policy.plugin,
-            call.host.title()
-        ));
+    match (phase, &call.event.tool) {
+        (Phase::BeforeTool, Some(tool)) => reply.merge(read_new_input(call.host, tool, view, specific)),
+        (Phase::AfterTool, Some(tool)) => reply.merge(read_new_output(call, tool, specific)),
+        _ => {}
     }
     reply
 }
 
-/// New arguments in the host's own shape, or `None` where there is none, as for a patch.
-fn host_input(host: Host, tool: &ToolCall, updated: &Value) -> Option<Value> {
+/// Reads the keys by which a hook denies, asks or blocks. An `allow` is dropped, since no hook approves.
+fn read_decision(phase: Phase, json: &Value) -> Reply {
+    if phase == Phase::BeforeTool {
+        let specific = &json["hookSpecificOutput"];
+        let reason = specific["permissionDecisionReason"].as_str().unwrap_or("");
+        match specific["permissionDecision"].as_str() {
+            Some("deny") => return Reply::deny(reason),
+            Some("ask") => return Reply::ask(reason),
+            _ => {}
+        }
+    }
+    let ends_turn = json["continue"] == false;
+    if ends_turn && phase == Phase::Prompt {
+        return Reply::deny(json["stopReason"].as_str().unwrap_or(""));
+    }
+    // To block a stop is to keep the model working, and ending the turn overrules that.
+    let is_overruled = ends_turn && phase.is_stop();
+    if json["decision"] == "block" && !is_overruled {
+        return block(phase, json["reason"].as_str().unwrap_or(""));
+    }
+    Reply::default()
+}
+
+/// Reads the new arguments that a hook gives a tool, if they differ from the old ones.
+fn read_new_input(host: Host, tool: &ToolCall, view: &ToolView, specific: &Value) -> Reply {
+    let updated = &specific["updatedInput"];
+    if !updated.is_object() || *updated == view.input {
+        return Reply::default();
+    }
+    match input_for_host(host, tool, updated) {
+        Some(input) => Reply { input: Some(input), ..Reply::default() },
+        // Running the call unchanged would skip whatever the hook wanted to prevent.
+        None => Reply::deny(format!(
+            "A hook changed this call in a way that cannot be applied here. Make the call again with: {updated}"
+        )),
+    }
+}
+
+/// Puts new arguments in the host's own shape. That fails where the host's tool lacks one of them, as a patch does.
+fn input_for_host(host: Host, tool: &ToolCall, updated: &Value) -> Option<Value> {
     if matches!(tool.action, Action::Mcp { .. } | Action::Other { .. }) {
         return Some(updated.clone());
     }
     let mut input = tool.input.as_object()?.clone();
     for name in ARGUMENT_NAMES {
         let Some(value) = updated.get(name) else { continue };
-        let other_names = host.facts().tools.arguments.get(name).into_iter().flatten().map(String::as_str);
-        let own_name = [name].into_iter().chain(other_names).find(|name| input.contains_key(*name))?;
-        input.insert(own_name.to_owned(), value.clone());
+        let name_on_host = if input.contains_key(name) {
+            name
+        } else {
+            let other_names = host.facts().tools.arguments.get(name)?;
+            other_names.iter().find(|other| input.contains_key(other.as_str()))?.as_str()
+        };
+        input.insert(name_on_host.to_owned(), value.clone());
     }
     Some(input.into())
+}
+
+/// Reads the result that a hook puts in place of a tool's. If the host cannot take it, a note says so.
+fn read_new_output(call: &Call<'_>, tool: &ToolCall, specific: &Value) -> Reply {
+    let updated = specific.get("updatedMCPToolOutput").unwrap_or(&specific["updatedToolOutput"]);
+    if updated.is_null() {
+        return Reply::default();
+    }
+    if matches!(tool.action, Action::Mcp { .. }) || call.host.facts().hooks.replaces_any_result {
+        return Reply { output: Some(updated.clone()), ..Reply::default() };
+    }
+    Reply::note(format!(
+        "A hook of {} replaced this result, which {} allows only for MCP tools.",
+        call.policy.plugin,
+        call.host.title()
+    ))
 }

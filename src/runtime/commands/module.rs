@@ -1,11 +1,15 @@
 //! `fnd-hook module`: answers a Claude Code hook module, so that it has nothing to decide for itself.
 //!
 //! The command hooks go on guarding and slimming. While a module keeps calling, they leave it word of what they did,
-//! in place of telling the person themselves.
+//! in place of telling the person themselves: see `module_link.rs`.
+
+use std::collections::VecDeque;
+use std::mem;
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::base::{folders, time};
 use crate::project::checkout;
@@ -18,83 +22,163 @@ use crate::runtime::call::Call;
 use crate::runtime::hooks;
 use crate::runtime::input::{read_payload, read_policy};
 use crate::runtime::module_link::hand_over;
-use crate::state::records::Link;
+use crate::state::records::{ModuleEvent, ModuleLink};
 use crate::state::switches::Switches;
 
-const PATH_NOTE: &str = "Give any file path as an absolute one inside this project: in .claude/tasks/<work-id>/tmp/, \
-    or with no task in .claude/tmp/. In a linked worktree, use .claude/tmp/<work-id>/. Other paths are refused.";
+const PATH_NOTE: PathNote = PathNote {
+    tools: &BROWSER_TOOLS,
+    text: "Give any file path as an absolute one inside this project: in .claude/tasks/<work-id>/tmp/, \
+        or with no task in .claude/tmp/. In a linked worktree, use .claude/tmp/<work-id>/. Other paths are refused.",
+};
+const MIN_TOAST_MILLISECONDS: u64 = 1000;
 
+/// Reads a module's request on standard input, and returns the answer as JSON.
+pub(super) fn run() -> Result<String> {
+    let mut request: Request = serde_json::from_value(read_payload()?).context("the request is not a module's")?;
+    let (policy, root) = read_policy()?;
+    let pinned_task = request.pin.take();
+    let event = request.into_event();
+    let switches = Switches::new(&event.cwd);
+    let call = Call::new(Host::native(), &event, &policy, &root, &event.cwd, &switches);
+    let top = checkout::top(&event.cwd);
+
+    let ticket_in_prompt = workspace::named_in(top, &event.text);
+    call.session(|session| record_call(&mut session.module, ticket_in_prompt))?;
+    let reply = shorten(&call)?;
+    let (events, last_typed_ticket) = call.session(|session| {
+        let events = mem::take(&mut session.module.events);
+        (events, session.module.typed.clone())
+    })?;
+
+    let answer = Answer {
+        workspace: Workspace::resolve(top, pinned_task.as_deref(), last_typed_ticket.as_deref()),
+        prompt: reply.prompt,
+        result: reply.output,
+        events,
+        path_note: call.is_on(Builtin::ScratchGuard).then_some(PATH_NOTE),
+        switches: ModuleSwitches::read(&switches),
+    };
+    Ok(serde_json::to_string(&answer)?)
+}
+
+/// Notes that the module is alive, and the ticket that the person has just typed, if any.
+fn record_call(link: &mut ModuleLink, typed_ticket: Option<String>) {
+    link.seen = time::now();
+    if typed_ticket.is_some() {
+        link.typed = typed_ticket;
+    }
+}
+
+/// Runs the hook that shortens the call's result or its prompt, if that hook is on.
+fn shorten(call: &Call<'_>) -> Result<Reply> {
+    let hook = if call.event.tool.is_some() { Builtin::McpSlim } else { Builtin::PromptJson };
+    if !call.is_on(hook) {
+        return Ok(Reply::default());
+    }
+    let mut reply = hooks::run(hook, call)?;
+    hand_over(call, hook, &mut reply);
+    Ok(reply)
+}
+
+/// What a module sends.
 #[derive(Deserialize)]
 struct Request {
     session_id: String,
-    cwd: std::path::PathBuf,
+    cwd: PathBuf,
+    /// The id of the task that the person has pinned.
     pin: Option<String>,
     prompt: Option<String>,
     result: Option<ToolResult>,
 }
 
+impl Request {
+    /// The request as an event: one after a tool if there is a result to shorten, and otherwise a prompt.
+    fn into_event(self) -> Event {
+        let mut event = Event {
+            phase: Phase::Prompt,
+            session: self.session_id,
+            cwd: self.cwd,
+            text: self.prompt.unwrap_or_default(),
+            can_rewrite: true,
+            ..Event::default()
+        };
+        // The command hook has had its turn with any other result.
+        if let Some(result) = self.result.filter(ToolResult::is_overflow_notice) {
+            event.phase = Phase::AfterTool;
+            event.transcript = find_transcript(&event.session).unwrap_or_default();
+            event.tool = Some(result.into_tool_call());
+        }
+        event
+    }
+}
+
+/// Looks for a session's transcript, since a module is not told where that is.
+fn find_transcript(session: &str) -> Option<String> {
+    let projects = folders::xdg_folder("CLAUDE_CONFIG_DIR", ".claude")?.join("projects");
+    let mut candidates = folders::readable_entries(&projects).map(|project| project.path().join(session));
+    let session_folder = candidates.find(|folder| folder.is_dir())?;
+    Some(format!("{}.jsonl", session_folder.to_str()?))
+}
+
+/// What an MCP tool gave back.
 #[derive(Deserialize)]
 struct ToolResult {
+    /// The tool's full name, as in `mcp__server__tool`.
     tool: String,
     output: Value,
 }
 
-pub(super) fn run() -> Result<String> {
-    let request: Request = serde_json::from_value(read_payload()?).context("the request is not a module's")?;
-    let ((policy, root), switches, top) = (read_policy()?, Switches::new(&request.cwd), checkout::top(&request.cwd));
-    let typed = request.prompt.as_ref().and_then(|prompt| workspace::named_in(top, prompt));
-    // The command hook has had its turn with any other result.
-    let notice = request.result.filter(|result| result.output.as_str().and_then(hooks::overflow_file).is_some());
-    let tool = notice.map(|ToolResult { tool, output }| {
-        let action = Action::Mcp { server: None, tool: tool.rsplit("__").next().unwrap_or(&tool).to_owned() };
-        ToolCall { id: String::new(), action, input: Value::Null, output }
-    });
-    let event = Event {
-        phase: if tool.is_some() { Phase::AfterTool } else { Phase::Prompt },
-        transcript: tool.as_ref().and_then(|_| transcript(&request.session_id)).unwrap_or_default(),
-        session: request.session_id,
-        cwd: request.cwd.clone(),
-        text: request.prompt.unwrap_or_default(),
-        can_rewrite: true,
-        tool,
-        ..Event::default()
-    };
-    let call = Call::new(Host::native(), &event, &policy, &root, &request.cwd, &switches);
-    call.session(|session| {
-        session.module = Link {
-            seen: time::now(),
-            typed: typed.or(session.module.typed.take()),
-            events: std::mem::take(&mut session.module.events),
-        }
-    })?;
-    let hook = if event.tool.is_some() { Builtin::McpSlim } else { Builtin::PromptJson };
-    let mut reply = if call.is_on(hook) { hooks::run(hook, &call)? } else { Reply::default() };
-    hand_over(&call, hook, &mut reply);
-    let (events, typed) =
-        call.session(|session| (std::mem::take(&mut session.module.events), session.module.typed.clone()))?;
-    let answer = json!({
-        "workspace": Workspace::resolve(top, request.pin.as_deref(), typed.as_deref()),
-        "prompt": reply.prompt,
-        "result": reply.output,
-        "events": events,
-        "path_note": call.is_on(Builtin::ScratchGuard).then(|| json!({"tools": BROWSER_TOOLS, "text": PATH_NOTE})),
-        "switches": {
-            "cost": switches.is_on("FND_BAND_COST", false),
-            "event_log": switches.is_on("FND_EVENT_LOG", true),
-            "toast_ms": switches.is_on("FND_SLIM_TOAST", true).then(|| switches.number("FND_SLIM_TOAST_MS").max(1000)),
-        },
-    });
-    Ok(answer.to_string())
+impl ToolResult {
+    /// Whether this is only the host's notice that it has put the real result in a file.
+    fn is_overflow_notice(&self) -> bool {
+        self.output.as_str().and_then(hooks::overflow_file).is_some()
+    }
+
+    fn into_tool_call(self) -> ToolCall {
+        let short_name = self.tool.rsplit("__").next().unwrap_or(&self.tool);
+        let action = Action::Mcp { server: None, tool: short_name.to_owned() };
+        ToolCall { id: String::new(), action, input: Value::Null, output: self.output }
+    }
 }
 
-/// A module is not told where its session's transcript is.
-fn transcript(session: &str) -> Option<String> {
-    let projects = folders::xdg_folder("CLAUDE_CONFIG_DIR", ".claude")?.join("projects");
-    let folder = projects
-        .read_dir()
-        .ok()?
-        .flatten()
-        .map(|project| project.path().join(session))
-        .find(|folder| folder.is_dir())?;
-    Some(format!("{}.jsonl", folder.to_str()?))
+/// What a module gets back.
+#[derive(Serialize)]
+struct Answer {
+    workspace: Option<Workspace>,
+    /// A shorter text for the prompt.
+    prompt: Option<String>,
+    /// A shorter result for the tool.
+    result: Option<Value>,
+    /// What the hooks have done since the module last called.
+    events: VecDeque<ModuleEvent>,
+    path_note: Option<PathNote>,
+    switches: ModuleSwitches,
+}
+
+/// Tells the model which paths `scratch-guard` lets these tools write to.
+#[derive(Serialize)]
+struct PathNote {
+    tools: &'static [&'static str],
+    text: &'static str,
+}
+
+/// The switches that decide what a module shows.
+#[derive(Serialize)]
+struct ModuleSwitches {
+    /// Whether the status band shows the session's cost.
+    cost: bool,
+    event_log: bool,
+    /// How long the notice of a saving stays, unless such notices are off.
+    toast_ms: Option<u64>,
+}
+
+impl ModuleSwitches {
+    fn read(switches: &Switches) -> Self {
+        let shows_toasts = switches.is_on("FND_SLIM_TOAST", true);
+        Self {
+            cost: switches.is_on("FND_BAND_COST", false),
+            event_log: switches.is_on("FND_EVENT_LOG", true),
+            toast_ms: shows_toasts.then(|| switches.number("FND_SLIM_TOAST_MS").max(MIN_TOAST_MILLISECONDS)),
+        }
+    }
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::flags::take_flag;
 use crate::base::time;
-use crate::state::records::Card;
+use crate::state::records::Scorecard;
 use crate::state::session;
 
 const NOTHING_RECORDED: &str =
@@ -43,8 +43,8 @@ pub(super) fn run(arguments: &[&str]) -> Result<String> {
 }
 
 /// Adds up the sessions that started at `since` or later, and counts them by project.
-fn sum_of_sessions(since: u64) -> Result<Card> {
-    let mut sum = Card::default();
+fn sum_of_sessions(since: u64) -> Result<Scorecard> {
+    let mut sum = Scorecard::default();
     for card in session::all()?.filter_map(|session| session.card) {
         if card.started >= since {
             sum.add("sessions", &card.project, 1);

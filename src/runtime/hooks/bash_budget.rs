@@ -37,7 +37,7 @@ pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
     let reply = call.session_if_leading(Builtin::BashBudget, |session| {
         add_output(&mut session.shell_output, name, characters);
         let tokens = session.shell_output.values().sum::<usize>() / CHARACTERS_PER_TOKEN;
-        if tokens < threshold || !session.once("bash-budget") {
+        if tokens < threshold || !session.is_first_time("bash-budget") {
             return Reply::default();
         }
         Reply::context(advice(tokens, &session.shell_output))

@@ -13,24 +13,35 @@ use crate::state::checkpoint::Checkpoints;
 const INTERVAL_SECONDS: u64 = 30 * 60;
 
 pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
-    let may_change = match (call.action(), call.script()) {
-        (_, Some(Ok(script))) => {
-            script.commands.iter().any(|command| !command.writes.is_empty() || !only_reads(command))
-        }
-        (action, _) => matches!(action, Some(Action::Edit(_) | Action::Shell { .. })),
-    };
-    let is_due =
-        || call.session(|session| session.checkpoint.is_none_or(|last| time::now().abs_diff(last) >= INTERVAL_SECONDS));
-    if !may_change || call.is_refused() || !is_due()? {
-        return Ok(Reply::default());
+    if may_change_files(call) && !call.is_refused() && is_due(call)? {
+        save(call)?;
     }
+    Ok(Reply::default())
+}
+
+/// Whether the call is an edit, or a shell command that is not known to only read.
+fn may_change_files(call: &Call<'_>) -> bool {
+    if let Some(Ok(script)) = call.script() {
+        return script.commands.iter().any(|command| !command.writes.is_empty() || !only_reads(command));
+    }
+    matches!(call.action(), Some(Action::Edit(_) | Action::Shell { .. }))
+}
+
+/// Whether the session has no checkpoint yet, or only an old one.
+fn is_due(call: &Call<'_>) -> Result<bool> {
+    call.session(|session| session.checkpoint.is_none_or(|last| time::now().abs_diff(last) >= INTERVAL_SECONDS))
+}
+
+/// Takes a checkpoint, unless the project is no checkout or a parallel call has just taken one.
+fn save(call: &Call<'_>) -> Result<()> {
     // A parallel call waits here, so that its change does not get ahead of the snapshot.
-    let Some(checkpoints) = Checkpoints::open(call.project, Git::HOOK_TIME)? else { return Ok(Reply::default()) };
-    if !is_due()? {
-        return Ok(Reply::default());
+    let Some(checkpoints) = Checkpoints::open(call.project, Git::HOOK_TIME)? else { return Ok(()) };
+    if !is_due(call)? {
+        return Ok(());
     }
-    let saved = checkpoints.save("before an agent's change");
-    // Also after a failure, which would otherwise hold up every call.
+    let outcome = checkpoints.save("before an agent's change");
+    // The time is noted after a failure too, which would otherwise hold up every call.
     call.session(|session| session.checkpoint = Some(time::now()))?;
-    saved.map(|_| Reply::default())
+    outcome?;
+    Ok(())
 }

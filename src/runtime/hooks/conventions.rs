@@ -15,30 +15,58 @@ pub(super) fn run(call: &Call<'_>) -> Reply {
     if is_resumed || is_second_copy {
         return Reply::default();
     }
-    let at_start = call.event.phase == Phase::SessionStart;
-    let audience: &[_] = match at_start {
-        true => &[Audience::Session],
-        false if writes_code(call) => &[Audience::Subagents, Audience::CodeSubagents],
-        false => &[Audience::Subagents],
-    };
+    let audiences = audiences(call);
     let profile = profile::detect(&call.policy.profiles, call.project, call.switches.profile());
-    let applies = |prose: &&Prose| {
-        prose.audience.iter().any(|reader| audience.contains(reader))
-            && (!at_start || prose.part == call.part)
-            && prose.switch.as_ref().is_none_or(|switch| call.switches.is_on(switch, true))
-            && prose.profile.as_ref().is_none_or(|wanted| Some(wanted) == profile.as_ref())
-    };
-    let mut header = format!("Plugin root of {}: {}", call.policy.plugin, call.root.display());
-    if !call.policy.profiles.is_empty() {
-        header.push_str(&format!("\nProject profile: {}", profile.as_deref().unwrap_or("none")));
+
+    let mut reply = Reply::default();
+    if call.part == 0 {
+        reply.context.push(header(call, profile.as_deref()));
     }
-    let texts = call.policy.prose.iter().filter(applies).map(|prose| call.fill(&prose.text));
-    Reply { context: (call.part == 0).then_some(header).into_iter().chain(texts).collect(), ..Reply::default() }
+    for prose in &call.policy.prose {
+        if is_to_be_sent(call, prose, audiences, profile.as_deref()) {
+            reply.context.push(call.fill(&prose.text));
+        }
+    }
+    reply
 }
 
-fn writes_code(call: &Call<'_>) -> bool {
-    let own = call.policy.agents.get(&call.event.agent);
-    let name = own.map_or(&call.event.agent, |agent| &agent.name);
+/// The audiences that the starting agent belongs to.
+fn audiences(call: &Call<'_>) -> &'static [Audience] {
+    if call.event.phase == Phase::SessionStart {
+        &[Audience::Session]
+    } else if subagent_writes_code(call) {
+        &[Audience::Subagents, Audience::CodeSubagents]
+    } else {
+        &[Audience::Subagents]
+    }
+}
+
+/// A subagent is taken to write code, unless a host or the plugin lists it as a reader, or its tools cannot edit.
+fn subagent_writes_code(call: &Call<'_>) -> bool {
+    let plugin_agent = call.policy.agents.get(&call.event.agent);
+    let name = plugin_agent.map_or(&call.event.agent, |agent| &agent.name);
     let is_built_in_reader = [call.host, Host::native()].iter().any(|host| host.facts().agents.readers.contains(name));
-    !is_built_in_reader && !call.policy.readers.contains(name) && own.is_none_or(|agent| agent.tool_policy.edits())
+    let is_listed_reader = call.policy.readers.contains(name);
+    let may_edit = plugin_agent.is_none_or(|agent| agent.tool_policy.edits());
+    may_edit && !is_built_in_reader && !is_listed_reader
+}
+
+/// The lines that name the plugin's root and, if the plugin has profiles, the project's.
+fn header(call: &Call<'_>, profile: Option<&str>) -> String {
+    let mut header = format!("Plugin root of {}: {}", call.policy.plugin, call.root.display());
+    if !call.policy.profiles.is_empty() {
+        header += &format!("\nProject profile: {}", profile.unwrap_or("none"));
+    }
+    header
+}
+
+/// Whether a piece of prose is for this agent, this handler and this kind of project, and is switched on.
+fn is_to_be_sent(call: &Call<'_>, prose: &Prose, audiences: &[Audience], profile: Option<&str>) -> bool {
+    let is_for_agent = prose.audience.iter().any(|audience| audiences.contains(audience));
+    let is_for_handler = call.event.phase != Phase::SessionStart || prose.part == call.part;
+    let is_for_project = prose.profile.is_none() || prose.profile.as_deref() == profile;
+    if !is_for_agent || !is_for_handler || !is_for_project {
+        return false;
+    }
+    prose.switch.as_ref().is_none_or(|switch| call.switches.is_on(switch, true))
 }

@@ -1,4 +1,7 @@
-//! The built-in hooks. Each is a function from a call to a reply.
+//! The built-in hooks. Each is a function from a call to a reply, in the module of its name.
+//!
+//! Three modules are no hooks, and hold what several share: `checks` reads how a shell call ended, `shell_guard` hands
+//! a guard the analysed command, and `stop` sends the model back to work.
 
 mod agent_fence;
 mod attribution_guard;
@@ -29,13 +32,13 @@ pub(super) mod stop;
 
 use anyhow::Result;
 
-pub(super) use mcp_slim::overflow_file;
-
+pub(super) use self::mcp_slim::overflow_file;
 use self::shell_guard::judge_shell;
 use super::call::Call;
 use crate::protocol::policy::Builtin;
 use crate::protocol::reply::Reply;
 
+/// Runs one hook, whether or not it is switched on.
 pub(super) fn run(hook: Builtin, call: &Call<'_>) -> Result<Reply> {
     match hook {
         Builtin::Conventions => Ok(conventions::run(call)),

@@ -42,8 +42,9 @@ pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
     let can_rewrite = call.event.can_rewrite || call.host.facts().delivery.rewrites_prompts;
     if can_rewrite {
         let rewritten = move_to_files(prompt, values, &spills, short_form_and_handle)?;
-        let note = format!("fnd-prompt-slim: {}", figure(prompt.len(), rewritten.len()));
-        Ok(Reply { prompt: Some(rewritten), ..Reply::note(note) })
+        let saving = figure(prompt.len(), rewritten.len());
+        let note = format!("fnd-prompt-slim: {saving}");
+        Ok(Reply { prompt: Some(rewritten), saving: Some(saving), ..Reply::note(note) })
     } else {
         let rewritten = move_to_files(prompt, values, &spills, |_json, file| handle(file))?;
         let reason = refusal(&rewritten, &spills)?;

@@ -1,83 +1,124 @@
 //! `quality-gate`: at a stop, asks for a check if code has changed and none has passed since.
+//!
+//! At the other events it only takes notes: the work tree at the start, each check's outcome, and each edit of code.
 
+use std::path::Path;
 use std::time::SystemTime;
 
 use anyhow::Result;
 
-use super::{checks, stop};
+use super::checks::{self, ShellOutcome};
+use super::stop;
 use crate::base::wildcard::glob;
 use crate::project::checkout;
 use crate::protocol::event::Phase;
 use crate::protocol::policy::Builtin;
 use crate::protocol::reply::Reply;
 use crate::runtime::call::Call;
-use crate::state::records::Gate;
+use crate::state::records::GateRecord;
 
-/// A project with none of these has nothing to run.
-#[rustfmt::skip]
-const CHECKABLE: [&str; 16] = [
-    "package.json", "Cargo.toml", "go.mod", "pyproject.toml", "setup.py", "pytest.ini", "Makefile", "justfile", "Gemfile", "composer.json",
-    "pom.xml", "build.gradle", "build.gradle.kts", "mix.exs", "CMakeLists.txt", ".theme-check.yml",
+/// A project with none of these files has no check to run.
+const BUILD_FILES: [&str; 16] = [
+    "package.json",
+    "Cargo.toml",
+    "go.mod",
+    "pyproject.toml",
+    "setup.py",
+    "pytest.ini",
+    "Makefile",
+    "justfile",
+    "Gemfile",
+    "composer.json",
+    "pom.xml",
+    "build.gradle",
+    "build.gradle.kts",
+    "mix.exs",
+    "CMakeLists.txt",
+    ".theme-check.yml",
 ];
 const NOT_CODE: [&str; 3] =
     ["*.{md,mdx,txt,rst,png,jpg,jpeg,gif,webp,svg,pdf,log}", "**/{.handoff,.claude,docs}/**", "{LICENSE*,.gitignore}"];
 
-fn is_code(path: &str) -> bool {
-    !NOT_CODE.iter().any(|pattern| glob(pattern, path))
-}
-
 pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
-    match (call.event.phase, checks::ran(call)) {
-        (Phase::SessionStart, _) if has_checks(call) => stop::take_baseline(call)?,
-        (Phase::Stop, _) if has_checks(call) => return at_stop(call),
-        (_, Some(ran)) if ran.is_check => {
-            call.session_if_leading(Builtin::QualityGate, |session| match ran.has_failed {
-                true => session.gate.failure = Some(ran.is_inferred),
-                false => {
-                    session.gate =
-                        Gate { passes: session.gate.passes + 1, passed_at: Some(SystemTime::now()), ..Gate::default() }
-                }
-            })?;
+    if let Some(outcome) = checks::shell_outcome(call) {
+        if outcome.is_check {
+            call.session_if_leading(Builtin::QualityGate, |session| record_check(&mut session.gate, &outcome))?;
         }
-        (Phase::AfterTool, None)
-            if call.changes().iter().filter_map(|change| call.in_project(&change.path)).any(|path| is_code(&path)) =>
-        {
-            call.session(|session| session.gate.is_edited = true)?;
-        }
+        return Ok(Reply::default());
+    }
+    match call.event.phase {
+        Phase::SessionStart if has_checks(call) => stop::take_baseline(call)?,
+        Phase::AfterTool if changes_code(call) => call.session(|session| session.gate.is_edited = true)?,
+        Phase::Stop if has_checks(call) => return at_stop(call),
         _ => {}
     }
     Ok(Reply::default())
 }
 
-fn has_checks(call: &Call<'_>) -> bool {
-    !call.settings().checks.is_empty() || CHECKABLE.iter().any(|file| checkout::holder(call.project, file).is_some())
+fn record_check(record: &mut GateRecord, outcome: &ShellOutcome) {
+    if outcome.has_failed {
+        record.failure = Some(outcome.is_inferred);
+    } else {
+        *record = GateRecord { passes: record.passes + 1, passed_at: Some(SystemTime::now()), ..GateRecord::default() };
+    }
 }
 
+/// Whether the project has anything that could be run as a check.
+fn has_checks(call: &Call<'_>) -> bool {
+    !call.settings().checks.is_empty() || BUILD_FILES.iter().any(|file| checkout::holder(call.project, file).is_some())
+}
+
+fn changes_code(call: &Call<'_>) -> bool {
+    call.changes().iter().filter_map(|change| call.in_project(&change.path)).any(|path| is_code(&path))
+}
+
+fn is_code(path: &str) -> bool {
+    !NOT_CODE.iter().any(|pattern| glob(pattern, path))
+}
+
+/// Asks for a check, if the session has changed code that no passing check has seen.
 fn at_stop(call: &Call<'_>) -> Result<Reply> {
-    let (work, gate) = (stop::new_work(call)?, call.session(|session| session.gate.clone())?);
-    let is_unchecked = |path: &&str| {
-        // A deleted file has only its folder's time.
-        let time = checkout::top(call.project)
-            .join(path)
-            .ancestors()
-            .find_map(|path| path.symlink_metadata().ok()?.modified().ok());
-        is_code(path) && (gate.is_edited || gate.failure.is_some() || time > gate.passed_at)
-    };
-    let unchecked: Vec<_> = work.iter().map(|file| file.path.as_str()).filter(is_unchecked).collect();
-    let state = match gate.failure {
-        Some(true) => "the last check's output shows a failure (its exit status is not known)",
-        Some(false) => "the last check failed",
+    let changed_files = stop::new_work(call)?;
+    let record = call.session(|session| session.gate.clone())?;
+    let top = checkout::top(call.project);
+    let paths = changed_files.iter().map(|file| file.path.as_str());
+    let unchecked: Vec<_> = paths.filter(|path| is_code(path) && is_unchecked(&top.join(path), &record)).collect();
+    if unchecked.is_empty() {
+        return Ok(Reply::default());
+    }
+    let request = format!(
+        "Code has changed ({}), and {}. Run {} and report the result, or say why you cannot.",
+        stop::name_a_few(&unchecked),
+        state_of_checks(call, &record),
+        check_to_run(call)
+    );
+    // After each check that passes, the same request may be made again.
+    stop::request(call, Builtin::QualityGate, record.passes, vec![request])
+}
+
+/// Whether no check has passed on the file as it is now.
+fn is_unchecked(file: &Path, record: &GateRecord) -> bool {
+    if record.is_edited || record.failure.is_some() {
+        return true;
+    }
+    // A deleted file has only its folder's time.
+    let modified = file.ancestors().find_map(|path| path.symlink_metadata().ok()?.modified().ok());
+    modified > record.passed_at
+}
+
+/// The clause that says why the code counts as unchecked.
+fn state_of_checks(call: &Call<'_>, record: &GateRecord) -> &'static str {
+    match record.failure {
+        Some(is_inferred) if is_inferred => "the last check's output shows a failure (its exit status is not known)",
+        Some(_) => "the last check failed",
         None if call.host.facts().hooks.reports_exit_status => "no check has passed since",
         None => "no check has run since (this host does not report exit status)",
-    };
-    let which = call
-        .settings()
-        .checks
-        .first()
-        .map_or("the project's tests, build or linter".to_owned(), |check| format!("`{check}`"));
-    let item = format!(
-        "Code has changed ({}), and {state}. Run {which} and report the result, or say why you cannot.",
-        stop::some_of(unchecked.iter().copied())
-    );
-    stop::request(call, Builtin::QualityGate, gate.passes, Vec::from_iter((!unchecked.is_empty()).then_some(item)))
+    }
+}
+
+fn check_to_run(call: &Call<'_>) -> String {
+    match call.settings().checks.first() {
+        Some(check) => format!("`{check}`"),
+        None => "the project's tests, build or linter".to_owned(),
+    }
 }

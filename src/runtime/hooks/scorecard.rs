@@ -7,40 +7,55 @@ use crate::base::time;
 use crate::project::checkout;
 use crate::protocol::event::{Action, Phase};
 use crate::protocol::policy::Builtin;
-use crate::protocol::reply::Reply;
+use crate::protocol::reply::{HookDecision, Reply};
 use crate::runtime::call::Call;
+use crate::state::records::Scorecard;
 
 pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
-    let mut counts = Vec::new();
-    for (hook, decision) in call.decisions.borrow().iter() {
-        match (*decision, call.event.phase) {
-            ("deny", Phase::Stop) => counts.push(("gates", hook.id(), 1)),
-            ("deny", _) => counts.push(("blocks", hook.id(), 1)),
-            ("ask", _) => counts.push(("asks", hook.id(), 1)),
-            _ => {}
+    let mut of_event = Scorecard::default();
+    count_decisions(call, &mut of_event);
+    count_work(call, &mut of_event);
+    // A session gets its card at its start, so that one in which nothing happens is counted too.
+    if of_event.counts.is_empty() && call.event.phase != Phase::SessionStart {
+        return Ok(Reply::default());
+    }
+    call.session_if_leading(Builtin::Scorecard, |session| {
+        let card = session.card.get_or_insert_default();
+        if card.started == 0 {
+            card.started = time::now();
+            card.project = checkout::name(call.project);
         }
-    }
-    if let (Some(Action::Edit(edits)), Phase::AfterTool) = (call.action(), call.event.phase) {
-        counts.push(("edits", "made", edits.len() as u64));
-    }
-    counts.extend(
-        checks::ran(call)
-            .filter(|ran| ran.is_check)
-            .map(|ran| ("checks", if ran.has_failed { "failed" } else { "passed" }, 1)),
-    );
-    counts.extend((call.event.phase == Phase::SessionStart && call.event.cause == "compact").then_some((
-        "context",
-        "compactions",
-        1,
-    )));
-    if !counts.is_empty() || call.event.phase == Phase::SessionStart {
-        call.session_if_leading(Builtin::Scorecard, |session| {
-            let card = session.card.get_or_insert_default();
-            if card.started == 0 {
-                (card.started, card.project) = (time::now(), checkout::name(call.project));
-            }
-            counts.into_iter().for_each(|(group, name, count)| card.add(group, name, count));
-        })?;
-    }
+        card.add_all(&of_event);
+    })?;
     Ok(Reply::default())
+}
+
+/// Counts the denials and questions of the hooks that ran before this one.
+fn count_decisions(call: &Call<'_>, card: &mut Scorecard) {
+    for (hook, decision) in call.decisions.borrow().iter() {
+        let group = match decision {
+            HookDecision::Deny if call.event.phase == Phase::Stop => "gates",
+            HookDecision::Deny => "blocks",
+            HookDecision::Ask => "asks",
+            _ => continue,
+        };
+        card.add(group, hook.id(), 1);
+    }
+}
+
+/// Counts the edits, the check or the compaction that the event reports.
+fn count_work(call: &Call<'_>, card: &mut Scorecard) {
+    if call.event.phase == Phase::AfterTool
+        && let Some(Action::Edit(edits)) = call.action()
+    {
+        card.add("edits", "made", edits.len() as u64);
+    }
+    if let Some(outcome) = checks::shell_outcome(call)
+        && outcome.is_check
+    {
+        card.add("checks", if outcome.has_failed { "failed" } else { "passed" }, 1);
+    }
+    if call.event.phase == Phase::SessionStart && call.event.cause == "compact" {
+        card.add("context", "compactions", 1);
+    }
 }

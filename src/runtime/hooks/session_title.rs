@@ -1,9 +1,14 @@
 //! `session-title`: names a session after its ticket, once.
+//!
+//! The ticket's key, such as `ABC-123`, comes from the branch at the start, or later from a prompt.
 
+use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
 
+use crate::base::folders::readable_entries;
+use crate::base::text::BYTE_ORDER_MARK;
 use crate::project::checkout;
 use crate::project::tickets::ticket_keys;
 use crate::project::workspace::TASKS;
@@ -11,54 +16,105 @@ use crate::protocol::event::Phase;
 use crate::protocol::reply::Reply;
 use crate::runtime::call::Call;
 
-/// Names that have the shape of a ticket's key.
-const NOT_TICKETS: [&str; 9] = ["UTF", "SHA", "ISO", "AES", "RFC", "CVE", "RSA", "GPT", "WCAG"];
-const MAX_SUMMARY: usize = 80;
+/// With a number, these have the shape of a ticket's key, as in `UTF-8`.
+const NOT_PROJECTS: [&str; 9] = ["UTF", "SHA", "ISO", "AES", "RFC", "CVE", "RSA", "GPT", "WCAG"];
+/// A line of a ticket's file that starts with one of these has its summary.
+const SUMMARY_LABELS: [&str; 3] = ["summary:", "title:", "# "];
+const MAX_SUMMARY_CHARACTERS: usize = 80;
 
 pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
-    let (event, tasks) = (call.event, checkout::top(call.project).join(TASKS));
     if call.imported {
         return Ok(Reply::default());
     }
-    if !event.title.is_empty() {
+    if !call.event.title.is_empty() {
         // The user's own name stands, also against a later prompt.
-        return call.session(|session| session.once("title")).map(|_| Reply::default());
+        claim_title(call)?;
+        return Ok(Reply::default());
     }
-    let workspaces: Vec<_> = tasks
-        .read_dir()
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.file_name().to_string_lossy().to_uppercase())
-        .collect();
-    let prefix = |key: &str| key.split('-').next().unwrap_or("").to_uppercase();
-    let has_workspace = |key: &str| {
-        workspaces.iter().any(|name| ticket_keys(name).any(|(at, known)| at == 0 && prefix(known) == prefix(key)))
+    let tasks = checkout::top(call.project).join(TASKS);
+    let Some(key) = find_ticket(call, &tasks) else { return Ok(Reply::default()) };
+    if !claim_title(call)? {
+        return Ok(Reply::default());
+    }
+    let title = match read_summary(&tasks, &key) {
+        Some(summary) => format!("{key} — {summary}"),
+        None => key,
     };
-    let key = if event.phase == Phase::SessionStart {
-        let branch = checkout::branch(call.project).unwrap_or_default();
-        let is_plain_key = |key: &str| key == key.to_uppercase() && !NOT_TICKETS.contains(&prefix(key).as_str());
-        ticket_keys(&branch).find(|(_, key)| is_plain_key(key) || has_workspace(key)).map(|(_, key)| key.to_uppercase())
-    } else if event.is_notification() {
-        None
-    } else {
-        // The shape alone is no evidence in free text, and a wrong title would use up the one chance.
-        ticket_keys(&event.text)
-            .find(|(at, key)| event.text[..*at].ends_with("/browse/") || has_workspace(key))
-            .map(|(_, key)| key.to_uppercase())
-    };
-    let Some(key) = key else { return Ok(Reply::default()) };
-    let title =
-        summary(&tasks.join(&key).join("ticket.md"), &key).map_or(key.clone(), |summary| format!("{key} — {summary}"));
-    Ok(Reply { title: call.session(|session| session.once("title"))?.then_some(title), ..Reply::default() })
+    Ok(Reply { title: Some(title), ..Reply::default() })
 }
 
-/// The ticket's `summary:` or `title:` line, or its first heading.
-fn summary(ticket: &Path, key: &str) -> Option<String> {
-    let text = ticket.is_file().then(|| std::fs::read_to_string(ticket).ok())??;
-    let mut lines = text.trim_start_matches('\u{feff}').lines();
-    let line = lines.find_map(|line| ["summary:", "title:", "# "].iter().find_map(|start| line.strip_prefix(start)))?;
-    let line = line.trim().trim_matches(['"', '\'']).trim_start_matches(key).trim_start_matches([' ', ':', '-', '—']);
-    Some(line.chars().filter(|c| !c.is_control()).take(MAX_SUMMARY).collect::<String>())
-        .filter(|summary| !summary.is_empty())
+/// Uses up the session's one chance of a title, and returns whether it was still there.
+fn claim_title(call: &Call<'_>) -> Result<bool> {
+    call.session(|session| session.is_first_time("title"))
+}
+
+/// The key of the session's ticket in capitals, if this event shows it.
+fn find_ticket(call: &Call<'_>, tasks: &Path) -> Option<String> {
+    let known_projects = projects_with_tasks(tasks);
+    if call.event.phase == Phase::SessionStart {
+        ticket_in_branch(&checkout::branch(call.project)?, &known_projects)
+    } else if call.event.is_notification() {
+        None
+    } else {
+        ticket_in_prompt(&call.event.text, &known_projects)
+    }
+}
+
+/// The project of each task whose folder's name starts with a ticket's key.
+fn projects_with_tasks(tasks: &Path) -> Vec<String> {
+    let mut projects = Vec::new();
+    for task in readable_entries(tasks) {
+        let name = task.file_name().to_string_lossy().to_uppercase();
+        if let Some((_, key)) = ticket_keys(&name).find(|(offset, _)| *offset == 0) {
+            projects.push(project_of(key));
+        }
+    }
+    projects
+}
+
+/// The part of a key before its dash, in capitals.
+fn project_of(key: &str) -> String {
+    key.split('-').next().unwrap_or("").to_uppercase()
+}
+
+/// The first key in a branch's name that is written in capitals, or is of a known project.
+fn ticket_in_branch(branch: &str, known_projects: &[String]) -> Option<String> {
+    for (_, key) in ticket_keys(branch) {
+        let project = project_of(key);
+        let looks_like_ticket = key == key.to_uppercase() && !NOT_PROJECTS.contains(&project.as_str());
+        if looks_like_ticket || known_projects.contains(&project) {
+            return Some(key.to_uppercase());
+        }
+    }
+    None
+}
+
+/// The first key in a prompt that is in a ticket's address, or is of a known project. The shape alone is no evidence
+/// in free text, and a wrong title would use up the one chance.
+fn ticket_in_prompt(prompt: &str, known_projects: &[String]) -> Option<String> {
+    for (offset, key) in ticket_keys(prompt) {
+        let is_in_address = prompt[..offset].ends_with("/browse/");
+        if is_in_address || known_projects.contains(&project_of(key)) {
+            return Some(key.to_uppercase());
+        }
+    }
+    None
+}
+
+/// Reads a ticket's summary from its task's `ticket.md`, without the key that may stand before it.
+fn read_summary(tasks: &Path, key: &str) -> Option<String> {
+    let file = tasks.join(key).join("ticket.md");
+    if !file.is_file() {
+        return None;
+    }
+    let text = fs::read_to_string(file).ok()?;
+    let labelled = text.trim_start_matches(BYTE_ORDER_MARK).lines().find_map(after_summary_label)?;
+    let unquoted = labelled.trim().trim_matches(['"', '\'']);
+    let without_key = unquoted.trim_start_matches(key).trim_start_matches([' ', ':', '-', '—']);
+    let summary: String = without_key.chars().filter(|c| !c.is_control()).take(MAX_SUMMARY_CHARACTERS).collect();
+    if summary.is_empty() { None } else { Some(summary) }
+}
+
+fn after_summary_label(line: &str) -> Option<&str> {
+    SUMMARY_LABELS.iter().find_map(|label| line.strip_prefix(label))
 }

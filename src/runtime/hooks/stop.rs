@@ -1,47 +1,71 @@
-//! What the hooks that send the model back to work have in common. Three things each keep that from going on for ever:
-//! the host's own flag, a baseline that leaves out what was there before, and never asking the same thing twice.
+//! What the hooks that send the model back to work at a stop have in common.
+//!
+//! Three things each keep that from going on for ever: the host's own flag, a baseline that leaves out what was there
+//! before, and never asking the same thing twice.
+
+use std::fmt::Display;
+use std::mem;
 
 use anyhow::Result;
 
-use crate::project::git::{Changed, Git};
+use crate::base::words::first_of;
+use crate::project::git::{ChangedFile, Git};
 use crate::protocol::policy::Builtin;
 use crate::protocol::reply::Reply;
 use crate::runtime::call::Call;
 
-/// Heads the one request that all of the hooks' items make.
-pub(in crate::runtime) const OPENING: &str = "Before you finish:";
-const NAMED: usize = 5;
+const MAX_NAMED_FILES: usize = 5;
 
-/// A resumed or compacted session keeps the one it has.
+/// Makes those of the `requests` that `hook` has not yet made in this `round`.
+pub(super) fn request(call: &Call<'_>, hook: Builtin, round: u64, mut requests: Vec<String>) -> Result<Reply> {
+    if !requests.is_empty() {
+        call.session(|session| {
+            requests.retain(|request| session.is_first_time(&format!("{} {round} {request}", hook.id())));
+        })?;
+    }
+    Ok(Reply { stop_requests: requests, ..Reply::default() })
+}
+
+/// Turns the requests of all the hooks into one denial that lists them, if there are any.
+pub(in crate::runtime) fn deny_for_requests(reply: &mut Reply) {
+    let requests = mem::take(&mut reply.stop_requests);
+    if !requests.is_empty() {
+        reply.merge(Reply::deny(format!("Before you finish:\n- {}", requests.join("\n- "))));
+    }
+}
+
+/// Notes how the work tree is now. A resumed or compacted session keeps the baseline that it has.
 pub(super) fn take_baseline(call: &Call<'_>) -> Result<()> {
     let Some(git) = Git::at(call.project, Git::HOOK_TIME) else { return Ok(()) };
-    if call.session(|session| session.baseline.is_none())? {
-        let baseline = git.baseline()?;
-        call.session(|session| _ = session.baseline.get_or_insert(baseline))?;
+    let has_baseline = call.session(|session| session.baseline.is_some())?;
+    if has_baseline {
+        return Ok(());
     }
-    Ok(())
+    let baseline = git.baseline()?;
+    call.session(|session| {
+        // Another plugin may have stored one while git ran.
+        if session.baseline.is_none() {
+            session.baseline = Some(baseline);
+        }
+    })
 }
 
-/// The files that this session has changed, if the model may be sent back for them.
-pub(super) fn new_work(call: &Call<'_>) -> Result<Vec<Changed>> {
-    let Some(git) = Git::at(call.project, Git::HOOK_TIME / 2).filter(|_| !call.event.continued) else {
+/// The files that this session has changed. There are none once a hook has sent the model back in this turn.
+pub(super) fn new_work(call: &Call<'_>) -> Result<Vec<ChangedFile>> {
+    if call.event.continued {
+        return Ok(Vec::new());
+    }
+    // Two hooks ask this at one stop, and share the time.
+    let Some(git) = Git::at(call.project, Git::HOOK_TIME / 2) else { return Ok(Vec::new()) };
+    let Some(baseline) = call.session(|session| session.baseline.clone())? else {
+        // The hook was turned on part-way through the session.
+        take_baseline(call)?;
         return Ok(Vec::new());
     };
-    match call.session(|session| session.baseline.clone())? {
-        Some(baseline) => git.changed_since(&baseline),
-        // The hook was turned on part-way through.
-        None => take_baseline(call).map(|()| Vec::new()),
-    }
+    git.changed_since(&baseline)
 }
 
-/// Asks for those of the `items` that have not been asked for in this `round`.
-pub(super) fn request(call: &Call<'_>, hook: Builtin, round: u64, mut items: Vec<String>) -> Result<Reply> {
-    if !items.is_empty() {
-        call.session(|session| items.retain(|item| session.once(&format!("{} {round} {item}", hook.id()))))?;
-    }
-    Ok(if items.is_empty() { Reply::default() } else { Reply::deny(format!("{OPENING}\n- {}", items.join("\n- "))) })
-}
-
-pub(super) fn some_of<'a>(paths: impl IntoIterator<Item = &'a str>) -> String {
-    crate::base::words::first_of(NAMED, &Vec::from_iter(paths))
+/// Names the first few files for a request, and counts the rest.
+pub(super) fn name_a_few(files: &[impl Display]) -> String {
+    first_of(MAX_NAMED_FILES, files)
 }

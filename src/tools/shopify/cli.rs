@@ -13,8 +13,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use super::themes::Theme;
-use crate::base::process::{self, Finished};
-use crate::protocol::fault::HookFault;
+use crate::base::process::{self, Finished, ProcessError};
 use crate::tools::failure::{self, Status};
 use crate::tools::report::row;
 use crate::tools::secrets;
@@ -112,8 +111,7 @@ impl Cli<'_> {
                 let hint = format!("`shopify {subcommand}` failed: {}", message_on_one_line(&ran));
                 Err(Status::Failed.because(failure_code, hint))
             }
-            // `process::run` marks its errors in the same way for any program as for a hook.
-            Err(cause) if cause.contains(HookFault::NotStarted.mark()) => {
+            Err(ProcessError::NotStarted(_)) => {
                 let hint = "install the Shopify CLI, with `npm install -g @shopify/cli`";
                 Err(Status::Setup.because(NOT_INSTALLED, hint))
             }

@@ -16,7 +16,7 @@ use serde_json::Value;
 use self::blocks::{text_bytes, text_of};
 pub(in crate::runtime) use self::overflow::overflow_file;
 use self::overflow::read_overflow;
-use self::replacement::{Replacement, is_replacement};
+use self::replacement::{Replacement, is_replacement, summary};
 use self::shorten::Shortener;
 use crate::analysis::slim::SMALL_BYTES;
 use crate::protocol::codec::output_blocks;
@@ -96,7 +96,8 @@ fn reply_with(call: &Call<'_>, replacement: Replacement) -> Reply {
     let mut reply = Reply { output: Some(replacement.blocks), ..Reply::default() };
     // A subagent has nobody to tell.
     if call.host.facts().delivery.shows_notes && call.event.agent.is_empty() {
-        reply.notes.push(replacement.summary);
+        reply.notes.push(summary(&replacement.saving));
+        reply.saving = Some(replacement.saving);
     }
     reply
 }

@@ -22,19 +22,19 @@ pub(super) struct Replacement {
     pub(super) blocks: Value,
     /// How many bytes of text reach the model.
     pub(super) bytes: usize,
-    /// The line that states the saving.
-    pub(super) summary: String,
+    /// What was done, and the sizes before and after.
+    pub(super) saving: String,
 }
 
 impl Replacement {
     /// Makes the replacement for a result of `before` bytes, unless it would be no smaller or the host would cut it.
     pub(super) fn new(shortened: &Shortened<'_>, before: usize, delivery: Delivery) -> Result<Self, PassReason> {
         let mut blocks = shortened.blocks.to_vec();
-        let mut summary = String::new();
+        let mut saving = String::new();
         let mut after = before;
         for _ in 0..SIZING_ROUNDS {
-            summary = format!("{SIGNATURE} {} {}", shortened.decision.word(), figure(before, after));
-            write_new_texts(&mut blocks, &shortened.new_texts, &summary);
+            saving = format!("{} {}", shortened.decision.word(), figure(before, after));
+            write_new_texts(&mut blocks, &shortened.new_texts, &summary(&saving));
             after = delivered_bytes(&blocks, delivery);
         }
         if after >= before {
@@ -46,8 +46,13 @@ impl Replacement {
             }
             blocks.insert(0, json!({"type": "text", "text": SUCCEEDED}));
         }
-        Ok(Self { blocks: Value::Array(blocks), bytes: after, summary })
+        Ok(Self { blocks: Value::Array(blocks), bytes: after, saving })
     }
+}
+
+/// The line that states a saving, to the model and to the person.
+pub(super) fn summary(saving: &str) -> String {
+    format!("{SIGNATURE} {saving}")
 }
 
 /// Whether a block's text is already a replacement, such as one that another plugin's copy of this hook made.

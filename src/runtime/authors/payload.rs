@@ -1,0 +1,64 @@
+//! Writes an event as Claude Code would have sent it to a hook.
+
+use serde_json::{Value, json};
+
+use super::view::{ToolView, claude_agent_name};
+use crate::protocol::codec::output_text;
+use crate::protocol::event::{Action, Event, Phase, ToolCall};
+use crate::runtime::call::Call;
+
+/// The JSON for a handler's standard input.
+pub(super) fn compose(call: &Call<'_>, view: &ToolView) -> Value {
+    let event = call.event;
+    let mut payload = json!({
+        "session_id": event.session,
+        "transcript_path": event.transcript,
+        "cwd": event.cwd.to_string_lossy(),
+        "permission_mode": "default",
+        "hook_event_name": event.phase.claude_name(),
+    });
+    if !event.agent.is_empty() {
+        payload["agent_id"] = event.agent_id.as_str().into();
+        payload["agent_type"] = claude_agent_name(call, &event.agent).into();
+    }
+    if let Some(tool) = &event.tool {
+        add_tool_call(&mut payload, event.phase, tool, view);
+    }
+    add_keys_of_phase(&mut payload, event);
+    payload
+}
+
+fn add_tool_call(payload: &mut Value, phase: Phase, tool: &ToolCall, view: &ToolView) {
+    payload["tool_name"] = view.name.as_str().into();
+    payload["tool_input"] = view.input.clone();
+    payload["tool_use_id"] = tool.id.as_str().into();
+    match phase {
+        Phase::BeforeTool => {}
+        Phase::ToolFailure => payload["error"] = output_text(&tool.output).into(),
+        _ => payload["tool_response"] = tool_response(tool, view),
+    }
+}
+
+/// The result of a call, in the shape that Claude Code's tool gives it.
+fn tool_response(tool: &ToolCall, view: &ToolView) -> Value {
+    match tool.action {
+        Action::Shell { .. } => json!({"stdout": output_text(&tool.output), "stderr": "", "interrupted": false}),
+        Action::Edit(_) => json!({"filePath": view.input["file_path"], "success": true}),
+        _ => tool.output.clone(),
+    }
+}
+
+/// Adds the keys that only this kind of event has.
+fn add_keys_of_phase(payload: &mut Value, event: &Event) {
+    match event.phase {
+        Phase::SessionStart => payload["source"] = event.cause.as_str().into(),
+        Phase::SessionEnd => payload["reason"] = event.cause.as_str().into(),
+        Phase::Compaction => payload["trigger"] = event.cause.as_str().into(),
+        Phase::Prompt => payload["prompt"] = event.text.as_str().into(),
+        Phase::Stop | Phase::SubagentStop => {
+            payload["stop_hook_active"] = event.continued.into();
+            payload["last_assistant_message"] = event.text.as_str().into();
+        }
+        Phase::BeforeTool | Phase::AfterTool | Phase::ToolFailure | Phase::SubagentStart => {}
+    }
+}

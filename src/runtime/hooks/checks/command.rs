@@ -1,0 +1,82 @@
+//! Recognises a command that runs tests, a build or a linter.
+//!
+//! Each list here holds wildcard patterns, with white space between them.
+
+use crate::analysis::shell::Command;
+use crate::base::wildcard::is_in;
+
+/// The programs that are a check in themselves.
+const CHECKERS: &str = "jest vitest mocha ava pytest py.test unittest tox nox tsc vue-tsc svelte-check eslint \
+    stylelint oxlint mypy pyright flake8 pylint rspec rubocop phpunit pest phpstan golangci-lint shellcheck ctest \
+    theme-check test test.* test:* check lint lint:* build typecheck";
+/// The programs that run a check when they are given one of the `CHECK_VERBS`.
+const RUNNERS: &str = "npm pnpm yarn bun deno cargo go make just task gradle gradlew mvn mvnw dotnet swift mix rake \
+    rails composer ruff biome manage.py artisan playwright cypress next vite turbo nx shopify flutter dart zig bazel \
+    cmake";
+const CHECK_VERBS: &str = "t test test:* test-* :*test* testDebug* tests check check:* lint lint:* build build:* \
+    typecheck type-check tsc verify validate clippy nextest vet e2e ci-* analyze";
+/// What follows one of these verbs is the name of a package, even if that is `test`.
+const PACKAGE_VERBS: &str = "install i add remove uninstall";
+const CHECK_SCRIPTS: &str = "test*.sh check.sh lint.sh";
+/// A runner's verb is looked for among this many of its operands, as in `yarn workspace web test`.
+const MAX_VERB_POSITION: usize = 3;
+
+/// Whether `command` checks the code. The project's own checks are given by their first words.
+pub(super) fn is_check(command: &Command, project_checks: &[String]) -> bool {
+    let looks_like_check = is_checker(command)
+        || is_runner_with_check_verb(command)
+        || is_other_known_check(command)
+        || project_checks.iter().any(|first_words| starts_with_words(command, first_words));
+    looks_like_check && !has_argument(command, "--help --version")
+}
+
+fn is_checker(command: &Command) -> bool {
+    // Without a path, `test` is the shell's own.
+    let is_shell_builtin = command.program() == "test" && !command.words[0].contains('/');
+    is_in(CHECKERS, command.program()) && !is_shell_builtin
+}
+
+fn is_runner_with_check_verb(command: &Command) -> bool {
+    if !is_in(RUNNERS, command.program()) {
+        return false;
+    }
+    let operands = command.arguments().iter().filter(|word| !word.starts_with('-'));
+    let manages_packages = operands.clone().next().is_some_and(|verb| is_in(PACKAGE_VERBS, verb));
+    !manages_packages && operands.take(MAX_VERB_POSITION).any(|word| is_in(CHECK_VERBS, word))
+}
+
+/// Recognises the programs that have their own way to start a check.
+fn is_other_known_check(command: &Command) -> bool {
+    match command.program() {
+        "python" | "python3" | "php" => {
+            has_argument(command, "*manage.py artisan") && has_argument(command, "test check")
+        }
+        "mvn" | "mvnw" => has_argument(command, "package install") && !has_argument(command, "-DskipTests*"),
+        "make" => command.arguments().iter().all(|word| keeps_default_target(word)),
+        "sh" | "bash" => command.arguments().first().is_some_and(|path| is_check_script(path)),
+        "docker" | "docker-compose" | "podman" => has_argument(command, "run exec") && has_argument(command, CHECKERS),
+        "node" => has_argument(command, "--test"),
+        _ => false,
+    }
+}
+
+/// Whether `make` still builds everything with this argument: a flag, a number of jobs or `all`.
+fn keeps_default_target(word: &str) -> bool {
+    word.starts_with('-') || word == "all" || word.parse::<u32>().is_ok()
+}
+
+fn is_check_script(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    is_in(CHECK_SCRIPTS, name)
+}
+
+/// Whether any argument matches one of the `patterns`.
+fn has_argument(command: &Command, patterns: &str) -> bool {
+    command.arguments().iter().any(|word| is_in(patterns, word))
+}
+
+fn starts_with_words(command: &Command, first_words: &str) -> bool {
+    // The space at the end of both keeps `npm t` from matching `npm test`.
+    let text = format!("{} ", command.words.join(" "));
+    text.starts_with(&format!("{} ", first_words.trim()))
+}

@@ -1,0 +1,45 @@
+//! Tells whether a shell call that has just run was a check of the code, and how it ended.
+//!
+//! A check is a run of tests, a build or a linter. `command` recognises one. Where the exit status cannot be had,
+//! `output` looks for a failure in what it printed.
+
+mod command;
+mod output;
+
+use self::command::is_check;
+use self::output::shows_failure;
+use crate::protocol::codec::output_text;
+use crate::protocol::event::{Action, Phase, ToolCall};
+use crate::runtime::call::Call;
+
+/// How a shell call ended.
+pub(super) struct ShellOutcome {
+    /// Whether any of its commands was a check.
+    pub(super) is_check: bool,
+    pub(super) has_failed: bool,
+    /// Whether `has_failed` rests on the output alone, and on no exit status.
+    pub(super) is_inferred: bool,
+    pub(super) output: String,
+}
+
+/// The outcome of the shell call that has just run. Any other event has none, and neither has a command that goes on
+/// in the background.
+pub(super) fn shell_outcome(call: &Call<'_>) -> Option<ShellOutcome> {
+    let Some(ToolCall { action: Action::Shell { command: text }, input, output, .. }) = &call.event.tool else {
+        return None;
+    };
+    if call.event.phase == Phase::BeforeTool || input["run_in_background"] == true {
+        return None;
+    }
+    let script = call.script()?.ok()?;
+    let is_check = script.commands.iter().any(|command| is_check(command, &call.settings().checks));
+    let output = output_text(output);
+    if call.event.phase == Phase::ToolFailure {
+        return Some(ShellOutcome { is_check, has_failed: true, is_inferred: false, output });
+    }
+    // After `npm test | tail`, the status is that of `tail`.
+    let may_hide_status = is_check && text.trim().contains(['|', ';', '\n']);
+    let is_inferred = may_hide_status || !call.host.facts().hooks.reports_exit_status;
+    let has_failed = is_inferred && is_check && shows_failure(&output);
+    Some(ShellOutcome { is_check, has_failed, is_inferred, output })
+}

@@ -1,0 +1,149 @@
+//! At a stop: asks the model to bring the memory up to date with the session's work, and to own up to risky work.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::Result;
+
+use super::files::{CONTEXT_FILE, FOLDER, is_stray_task, memory_path, nearest_context, read_memory_file};
+use crate::base::folders::readable_entries;
+use crate::base::paths;
+use crate::base::wildcard::glob;
+use crate::project::checkout;
+use crate::project::git::ChangedFile;
+use crate::protocol::policy::Builtin;
+use crate::protocol::reply::Reply;
+use crate::runtime::call::Call;
+use crate::runtime::hooks::stop::{self, name_a_few};
+
+const MAX_STATUS_LINES: usize = 40;
+const MAX_QUOTED_GATE_CHARACTERS: usize = 300;
+/// The patterns for sensitive paths in a project that has no `SENTINELS` file.
+const DEFAULT_SENTINELS: &str = "auth\nmigration\nbilling\npayment\nsecret\npermission";
+
+pub(super) fn run(call: &Call<'_>, root: &Path) -> Result<Reply> {
+    let changed = changed_below(call, root)?;
+    let work: Vec<_> = changed.iter().map(|file| file.path.as_str()).filter(|path| is_work(path)).collect();
+    if work.is_empty() {
+        return Ok(Reply::default());
+    }
+    let started = call.session(|session| session.baseline.as_ref().map(|baseline| baseline.time))?;
+    let mut stale_files = files_describing(root, &changed);
+    stale_files.retain(|file| is_untouched(root, file, &changed, started));
+
+    let mut requests = Vec::new();
+    requests.extend(request_for_stale_files(&work, &stale_files));
+    requests.extend(request_for_sensitive_paths(root, &work));
+    requests.extend(request_for_open_gate(root));
+    requests.extend(request_for_stray_tasks(root));
+    requests.extend(request_for_long_status(root));
+    stop::request(call, Builtin::Memory, 0, requests)
+}
+
+/// The files below `root` that the session has changed, with their paths from there.
+fn changed_below(call: &Call<'_>, root: &Path) -> Result<Vec<ChangedFile>> {
+    let top = checkout::top(call.project);
+    let mut changed = Vec::new();
+    for file in stop::new_work(call)? {
+        let absolute = top.join(&file.path);
+        let Some(path) = absolute.strip_prefix(root).ok().and_then(Path::to_str) else { continue };
+        changed.push(ChangedFile { path: path.to_owned(), is_structural: file.is_structural });
+    }
+    Ok(changed)
+}
+
+/// Whether a change to `path` is new work. Bringing the memory up to date is not.
+fn is_work(path: &str) -> bool {
+    let path = Path::new(path);
+    !path.starts_with(FOLDER) && !path.ends_with(CONTEXT_FILE)
+}
+
+/// The memory files that describe what has `changed`, and so may be stale now.
+fn files_describing(root: &Path, changed: &[ChangedFile]) -> Vec<PathBuf> {
+    let work: Vec<_> = changed.iter().filter(|file| is_work(&file.path)).collect();
+    let mut files = vec![memory_path("STATUS.md"), memory_path("CHANGELOG.md")];
+    if work.iter().any(|file| file.is_structural) {
+        files.push(memory_path("MAP.md"));
+    }
+    let contexts: BTreeSet<_> = work.iter().filter_map(|file| nearest_context(root, Path::new(&file.path))).collect();
+    files.extend(contexts);
+    files
+}
+
+/// Whether `file` exists and the session has left it alone. Its time is compared too, since git does not see a change
+/// in a folder that it ignores.
+fn is_untouched(root: &Path, file: &Path, changed: &[ChangedFile], started: Option<SystemTime>) -> bool {
+    let Ok(modified) = root.join(file).metadata().and_then(|metadata| metadata.modified()) else { return false };
+    let is_older_than_session = started.is_some_and(|started| modified <= started);
+    is_older_than_session && !changed.iter().any(|other| Path::new(&other.path) == file)
+}
+
+fn request_for_stale_files(work: &[&str], stale_files: &[PathBuf]) -> Option<String> {
+    if stale_files.is_empty() {
+        return None;
+    }
+    Some(format!(
+        "This session changed {}. Update what that makes stale in {}, or say that nothing is. \
+         Memory goes in the same commit as the code. Amend only a commit of this session that is not pushed.",
+        name_a_few(work),
+        name_a_few_paths(stale_files)
+    ))
+}
+
+/// Asks about the changed paths that match a line of `SENTINELS`, in any case.
+fn request_for_sensitive_paths(root: &Path, work: &[&str]) -> Option<String> {
+    let sentinels = read_memory_file(root, "SENTINELS").unwrap_or_else(|| DEFAULT_SENTINELS.to_owned()).to_lowercase();
+    let lines = sentinels.lines().map(str::trim);
+    let patterns: Vec<_> = lines.filter(|line| !line.is_empty() && !line.starts_with('#')).collect();
+    let sensitive: Vec<_> = work.iter().filter(|path| is_sensitive(path, &patterns)).collect();
+    if sensitive.is_empty() {
+        return None;
+    }
+    Some(format!(
+        "Sensitive paths changed: {}. Say whether this is high-risk work, and whether the user has approved it.",
+        name_a_few(&sensitive)
+    ))
+}
+
+fn is_sensitive(path: &str, lowercase_patterns: &[&str]) -> bool {
+    let path = path.to_lowercase();
+    lowercase_patterns.iter().any(|pattern| path.contains(pattern) || glob(pattern, &path))
+}
+
+/// A `GATE` file holds a question that only the user can settle.
+fn request_for_open_gate(root: &Path) -> Option<String> {
+    let gate = read_memory_file(root, "GATE")?;
+    let quote: String = gate.trim().chars().take(MAX_QUOTED_GATE_CHARACTERS).collect();
+    Some(format!(
+        ".handoff/GATE is open, so this work waits for the user's decision. Say so, and do not ship it. \
+         It reads: {quote}"
+    ))
+}
+
+fn request_for_stray_tasks(root: &Path) -> Option<String> {
+    let tasks = memory_path("tasks");
+    let folder = root.join(&tasks);
+    // A link that leads out of the project is not followed.
+    paths::inside(root, &folder)?;
+    let entries = readable_entries(&folder).map(|entry| tasks.join(entry.file_name()));
+    let mut strays: Vec<_> = entries.filter(|path| is_stray_task(path)).collect();
+    if strays.is_empty() {
+        return None;
+    }
+    strays.sort();
+    Some(format!("Move {} into inbox/, now/ or done/.", name_a_few_paths(&strays)))
+}
+
+fn request_for_long_status(root: &Path) -> Option<String> {
+    let status = read_memory_file(root, "STATUS.md")?;
+    if status.lines().count() <= MAX_STATUS_LINES {
+        return None;
+    }
+    Some(format!(".handoff/STATUS.md is sent to every session. Cut it to {MAX_STATUS_LINES} lines."))
+}
+
+fn name_a_few_paths(paths: &[PathBuf]) -> String {
+    let names: Vec<_> = paths.iter().filter_map(|path| path.to_str()).collect();
+    name_a_few(&names)
+}

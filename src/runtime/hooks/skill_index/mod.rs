@@ -1,0 +1,53 @@
+//! `skill-index`: lists the skills with their descriptions, notes changes to the list, and watches the work item.
+//!
+//! The skills come from the policy, or from a `command` of the plugin's. `listing` puts them into words. `watch` runs
+//! before tool calls, and `record` is what the session remembers of both.
+
+mod command;
+mod listing;
+mod record;
+mod watch;
+
+use anyhow::Result;
+
+use self::listing::Digests;
+use self::record::with_record;
+use crate::base::hash::digest;
+use crate::protocol::event::Phase;
+use crate::protocol::policy::{Skill, SkillIndex};
+use crate::protocol::reply::Reply;
+use crate::runtime::call::Call;
+
+pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
+    let Some(index) = &call.policy.skill_index else { return Ok(Reply::default()) };
+    if call.event.phase == Phase::BeforeTool {
+        return watch::before_tool(call, index);
+    }
+    let has_user_spoken = call.event.phase == Phase::Prompt && !call.event.is_notification();
+    if has_user_spoken && index.watch.is_some() {
+        with_record(call, |record| record.halt = None)?;
+    }
+    let Some(list_command) = &index.command else { return announce(call, index, &index.skills) };
+    match command::run_for_json::<Vec<Skill>>(call, list_command) {
+        Ok(skills) => announce(call, index, &skills),
+        Err(cause) => command::report_failure_once(call, "skill list", &cause),
+    }
+}
+
+/// Sends the whole list of skills, or only its changes if the model has had it.
+fn announce(call: &Call<'_>, index: &SkillIndex, skills: &[Skill]) -> Result<Reply> {
+    let digests: Digests = skills.iter().map(|skill| (skill.name.clone(), digest_of(skill))).collect();
+    let earlier_digests = with_record(call, |record| record.skills.replace(digests.clone()))?;
+    // A resumed conversation has the list in its history.
+    let keeps_history = call.event.phase == Phase::Prompt || call.event.cause == "resume";
+    let text = match earlier_digests {
+        Some(earlier) if keeps_history => listing::changes(call, skills, &earlier, &digests),
+        _ => listing::whole_list(call, index, skills),
+    };
+    Ok(text.map(Reply::context).unwrap_or_default())
+}
+
+/// A digest that differs when the skill does. Sessions store it, so the text that is hashed must not change.
+fn digest_of(skill: &Skill) -> String {
+    digest(&format!("{} {:?}", skill.description, skill.version))
+}
