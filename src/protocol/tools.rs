@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 /// The tools that change files.
 pub(crate) const EDIT_TOOLS: [&str; 4] = ["Edit", "Write", "MultiEdit", "NotebookEdit"];
-/// The tools that look at files.
-pub(crate) const READ_TOOLS: [&str; 5] = ["Read", "Grep", "Glob", "LS", "NotebookRead"];
+/// The tools that read and search files.
+const READ_TOOLS: [&str; 3] = ["Read", "Grep", "Glob"];
 /// A deny list that names these is meant to forbid every change to files.
 const MAIN_EDIT_TOOLS: [&str; 2] = ["Edit", "Write"];
 /// The subagent tool, under its present and its former name.
@@ -99,6 +99,11 @@ impl ToolPolicy {
 
     pub(crate) fn has_any(&self, tools: &[&str]) -> bool {
         tools.iter().any(|tool| self.has(tool))
+    }
+
+    /// Whether the agent can read or search files.
+    pub(crate) fn may_read_files(&self) -> bool {
+        self.has_any(&READ_TOOLS)
     }
 
     /// Whether the agent can change files.

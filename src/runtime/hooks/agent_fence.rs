@@ -1,90 +1,132 @@
 //! `agent-fence`: enforces an agent's tool lists on a host that ignores them.
 
+use super::shell_guard::judge_shell;
 use crate::analysis::shell::{Command, Script, only_reads};
 use crate::base::wildcard::wildcard;
-use crate::protocol::event::Action;
-use crate::protocol::policy::same_server;
+use crate::protocol::event::{Action, FileEdit};
+use crate::protocol::policy::{AgentPolicy, Policy, same_server};
 use crate::protocol::reply::Reply;
-use crate::protocol::tools::{AGENT_TOOLS, READ_TOOLS, ToolPolicy, ToolRule};
+use crate::protocol::tools::{AGENT_TOOLS, ToolPolicy, ToolRule};
 use crate::runtime::call::Call;
 
+const READING_HINT: &str = "it may run commands that only read, such as `cat`, `ls`, `rg` and `git diff`";
+
 pub(super) fn run(call: &Call<'_>) -> Reply {
-    let (Some(agent), Some(action)) = (call.policy.agents.get(&call.event.agent), call.action()) else {
-        return Reply::default();
-    };
-    let fence = &agent.tool_policy;
-    let refuse = |what: &str| {
-        Reply::deny(format!(
-            "The agent `{}` may not {what}. Finish with the tools that you have, and tell the caller what is left to do.",
-            agent.name
-        ))
-    };
-    let (allowed, what) = match action {
-        Action::Shell { .. } if has_whole(fence, "Bash") => return Reply::default(),
-        Action::Shell { .. } => {
-            return super::judge_shell(call, |script| forbidden_command(fence, script).map(|what| refuse(&what)));
+    let Some(agent) = call.policy.agents.get(&call.event.agent) else { return Reply::default() };
+    let Some(action) = call.action() else { return Reply::default() };
+    let tools = &agent.tool_policy;
+    match action {
+        Action::Shell { .. } if !may_run_any_command(tools) => {
+            judge_shell(call, |script| forbidden_in_script(tools, script).map(|deed| refusal(agent, &deed)))
         }
-        // A patch does both what `Edit` and what `Write` do, and `Write` can replace any file.
-        Action::Edit(edits) => (
-            fence.has("Write") || fence.edits() && edits.iter().all(|edit| edit.old.is_some()),
-            "make this change to files".to_owned(),
-        ),
-        Action::Read { .. } => (fence.has("Read"), "read files".to_owned()),
-        Action::Mcp { server, tool } => {
-            let server = server.as_deref().unwrap_or("");
-            let server = call.policy.server(server).map_or(server, |own| &own.name);
-            let names_it = |rule: &ToolRule| {
-                rule.mcp()
-                    .is_some_and(|(named, tools)| (named == "*" || same_server(named, server)) && wildcard(tools, tool))
-            };
-            (
-                fence.allow.as_ref().is_none_or(|rules| rules.iter().any(names_it)) && !fence.deny.iter().any(names_it),
-                format!("call `{tool}`"),
-            )
+        Action::Edit(edits) if !may_make_edits(tools, edits) => refusal(agent, "make this change to files"),
+        Action::Read { .. } if !tools.has("Read") => refusal(agent, "read files"),
+        Action::Mcp { server, tool } if !may_call_mcp_tool(tools, call.policy, server.as_deref(), tool) => {
+            refusal(agent, &format!("call `{tool}`"))
         }
-        Action::Spawn { agent: wanted, .. } => {
-            let wanted = call.policy.agents.get(wanted).map_or(wanted, |own| &own.name);
-            let is_spawn = |rule: &&ToolRule| AGENT_TOOLS.contains(&rule.tool.as_str());
-            let permits = |rule: &ToolRule| {
-                rule.patterns()
-                    .iter()
-                    .any(|pattern| wildcard(pattern, wanted) || *wanted == format!("{}:{pattern}", call.policy.plugin))
-            };
-            let listed = fence.allow.as_ref().is_none_or(|rules| rules.iter().filter(is_spawn).any(permits));
-            (listed && !fence.deny.iter().any(|rule| is_spawn(&rule)), "start this agent".to_owned())
+        Action::Spawn { agent: subagent, .. } if !may_start_agent(tools, call.policy, subagent) => {
+            refusal(agent, "start this agent")
         }
-        // The host's own planning and messaging tools have no place in the lists.
-        Action::Other { .. } => return Reply::default(),
-    };
-    if allowed { Reply::default() } else { refuse(&what) }
+        // The host's own planning and messaging tools have no place in the lists, so they pass too.
+        _ => Reply::default(),
+    }
 }
 
-fn has_whole(fence: &ToolPolicy, tool: &str) -> bool {
-    fence.has(tool)
-        && fence.allow.as_ref().is_none_or(|rules| rules.iter().any(|rule| rule.tool == tool && rule.scope.is_none()))
+/// `deed` is a phrase that follows "may not".
+fn refusal(agent: &AgentPolicy, deed: &str) -> Reply {
+    Reply::deny(format!(
+        "The agent `{}` may not {deed}. Finish with the tools that you have, and tell the caller what is left to do.",
+        agent.name
+    ))
 }
 
-/// Codex has no tools for reading, so an agent that may read gets the shell commands that only read.
-fn forbidden_command(fence: &ToolPolicy, script: &Script) -> Option<String> {
-    let scopes = fence.allow.iter().flatten().filter(|rule| rule.tool == "Bash" && fence.has("Bash"));
-    let patterns: Vec<_> = scopes.flat_map(ToolRule::patterns).collect();
-    let may_read = fence.has_any(&READ_TOOLS[..3]);
-    let is_allowed = |command: &&Command| {
-        let is_listed = patterns.iter().any(|pattern| wildcard(pattern, &command.words.join(" ")));
-        command.writes.is_empty() && (is_listed || may_read && only_reads(command))
-    };
+/// A patch does both what `Edit` and what `Write` do, and `Write` can replace any file.
+fn may_make_edits(tools: &ToolPolicy, edits: &[FileEdit]) -> bool {
+    let writes_whole_file = edits.iter().any(|edit| edit.old.is_none());
+    tools.has("Write") || (tools.edits() && !writes_whole_file)
+}
+
+/// `server` is as the host spells it, if the host names it.
+fn may_call_mcp_tool(tools: &ToolPolicy, policy: &Policy, server: Option<&str>, tool: &str) -> bool {
+    let spelled = server.unwrap_or("");
+    let server = policy.server(spelled).map_or(spelled, |bundled| &bundled.name);
+    let is_allowed = allow_list_permits(tools, |rule| covers_mcp_tool(rule, server, tool));
+    let is_denied = tools.deny.iter().any(|rule| covers_mcp_tool(rule, server, tool));
+    is_allowed && !is_denied
+}
+
+fn covers_mcp_tool(rule: &ToolRule, server: &str, tool: &str) -> bool {
+    let Some((rule_server, tool_pattern)) = rule.mcp() else { return false };
+    (rule_server == "*" || same_server(rule_server, server)) && wildcard(tool_pattern, tool)
+}
+
+/// `spelled` is the host's name for the subagent.
+fn may_start_agent(tools: &ToolPolicy, policy: &Policy, spelled: &str) -> bool {
+    let subagent = policy.agents.get(spelled).map_or(spelled, |own| &own.name);
+    let is_allowed = allow_list_permits(tools, |rule| is_agent_rule(rule) && covers_agent(rule, policy, subagent));
+    let is_denied = tools.deny.iter().any(is_agent_rule);
+    is_allowed && !is_denied
+}
+
+fn is_agent_rule(rule: &ToolRule) -> bool {
+    AGENT_TOOLS.contains(&rule.tool.as_str())
+}
+
+/// A rule may name one of the plugin's own agents without the plugin's name before it.
+fn covers_agent(rule: &ToolRule, policy: &Policy, subagent: &str) -> bool {
+    let patterns = rule.patterns();
+    patterns.iter().any(|pattern| wildcard(pattern, subagent) || subagent == format!("{}:{pattern}", policy.plugin))
+}
+
+/// Whether the agent has `Bash` with no scope.
+fn may_run_any_command(tools: &ToolPolicy) -> bool {
+    tools.has("Bash") && allow_list_permits(tools, |rule| rule.tool == "Bash" && rule.scope.is_none())
+}
+
+/// Whether the agent has no allow list, or one with a rule that `covers` the call.
+fn allow_list_permits(tools: &ToolPolicy, covers: impl Fn(&ToolRule) -> bool) -> bool {
+    tools.allow.as_ref().is_none_or(|rules| rules.iter().any(covers))
+}
+
+/// The first thing in the script that the agent may not do, as a phrase that follows "may not".
+fn forbidden_in_script(tools: &ToolPolicy, script: &Script) -> Option<String> {
     if script.is_uncertain {
         return Some("run a command that does not parse".to_owned());
     }
-    let command = script.commands.iter().find(|command| !is_allowed(command))?;
-    let what = if command.writes.is_empty() {
+    let access = ShellAccess::of(tools);
+    let command = script.commands.iter().find(|command| !access.permits(command))?;
+    let deed = if command.writes.is_empty() {
         format!("run `{}` like this", command.program())
     } else {
         "write to a file".to_owned()
     };
-    Some(if may_read {
-        format!("{what}; it may run commands that only read, such as `cat`, `ls`, `rg` and `git diff`")
-    } else {
-        what
-    })
+    if access.may_read { Some(format!("{deed}; {READING_HINT}")) } else { Some(deed) }
+}
+
+/// The shell commands that an agent without all of `Bash` may run.
+struct ShellAccess {
+    /// The patterns from rules such as `Bash(git add:*)`.
+    patterns: Vec<String>,
+    /// Some hosts have no tools for reading, so an agent that may read gets the shell commands that only read.
+    may_read: bool,
+}
+
+impl ShellAccess {
+    fn of(tools: &ToolPolicy) -> Self {
+        let mut patterns = Vec::new();
+        if let Some(rules) = &tools.allow
+            && tools.has("Bash")
+        {
+            patterns.extend(rules.iter().filter(|rule| rule.tool == "Bash").flat_map(ToolRule::patterns));
+        }
+        Self { patterns, may_read: tools.may_read_files() }
+    }
+
+    fn permits(&self, command: &Command) -> bool {
+        if !command.writes.is_empty() {
+            return false;
+        }
+        let is_listed = self.patterns.iter().any(|pattern| wildcard(pattern, &command.words.join(" ")));
+        is_listed || (self.may_read && only_reads(command))
+    }
 }

@@ -1,4 +1,6 @@
 //! `migration-guard`: warns before a migration that cannot be taken back is written.
+//!
+//! Only a migration's "up" part counts. Dropping something in its "down" part just undoes the migration.
 
 use anyhow::Result;
 
@@ -8,10 +10,12 @@ use crate::protocol::policy::Builtin;
 use crate::protocol::reply::Reply;
 use crate::runtime::call::{Call, Change};
 
-pub(super) const MIGRATIONS: [&str; 3] =
+const USUAL_MIGRATION_PATHS: [&str; 3] =
     ["**/{migrations,migration,migrate,Migrations,drizzle}/**", "**/alembic/versions/**", "V*__*.sql"];
-/// Where the way back starts. Dropping there only undoes the migration.
-const DOWN: [&str; 9] = [
+/// The files among the migrations that hold only a "down" part, or prose.
+const IGNORED_FILES: &str = "{down.sql,*.down.sql,*_down.sql,*.md,*.mdx,*.rst,*.txt}";
+/// The marks with which migration tools start the "down" part.
+const DOWN_MARKS: [&str; 9] = [
     "def down",
     "function down",
     "async down",
@@ -22,45 +26,108 @@ const DOWN: [&str; 9] = [
     "goose Down",
     "migrate Down",
 ];
-/// The same, but only as whole words: a comment may speak of downtime.
-const DOWN_WORDS: [&str; 3] = ["const down", "-- Down", "-- down"];
-/// What migration libraries call these, in lower case and without `_`.
-const CALLS: [(&[&str], &str); 4] = [
-    (&["droptable", "deletemodel", "schema::drop"], "drops a table"),
-    (&["dropcolumn", "removecolumn", "removefield"], "drops a column"),
-    (&["renametable", "renamecolumn", "renamefield", "renamemodel"], "renames a table or a column"),
-    (&["changecolumn(", "changecolumn ", "alterfield", "altercolumn"], "changes a column's type"),
+/// These marks count only where a word ends with them, since a comment may speak of downtime.
+const WHOLE_WORD_DOWN_MARKS: [&str; 3] = ["const down", "-- Down", "-- down"];
+const COMMENT_STARTS: [&str; 3] = ["#", "//", "--"];
+
+/// A harmful operation of the migration libraries.
+struct LibraryCall {
+    /// What the libraries call it, in lower case and without `_`.
+    names: &'static [&'static str],
+    harm: &'static str,
+}
+
+const LIBRARY_CALLS: [LibraryCall; 4] = [
+    LibraryCall { names: &["droptable", "deletemodel", "schema::drop"], harm: "drops a table" },
+    LibraryCall { names: &["dropcolumn", "removecolumn", "removefield"], harm: "drops a column" },
+    LibraryCall {
+        names: &["renametable", "renamecolumn", "renamefield", "renamemodel"],
+        harm: "renames a table or a column",
+    },
+    LibraryCall {
+        names: &["changecolumn(", "changecolumn ", "alterfield", "altercolumn"],
+        harm: "changes a column's type",
+    },
 ];
 
 pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
-    let judge = |change: &Change| {
-        let file = call
-            .in_project(&change.path)
-            .filter(|file| !glob("{down.sql,*.down.sql,*_down.sql,*.md,*.mdx,*.rst,*.txt}", file))?;
-        let mut patterns = MIGRATIONS.into_iter().chain(call.settings().migrations.iter().map(String::as_str));
-        let is_sql = patterns.any(|pattern| glob(pattern, &file)).then(|| file.ends_with(".sql"))?;
-        harm(&change.new, is_sql).filter(|what| harm(&change.old, is_sql) != Some(what)).map(|what| {
-            format!(
-                "The migration {file} {what}, and that cannot be taken back. Before it runs: get the user's approval, make sure of a recent backup, \
-                and write down how to undo it. If deployed code still uses what goes away, change that code first, in a release of its own."
-            )
-        })
-    };
-    call.say_once(Builtin::MigrationGuard, call.changes().iter().filter_map(judge).collect())
+    let warnings = call.changes().iter().filter_map(|change| warning(call, change)).collect();
+    call.say_once(Builtin::MigrationGuard, warnings)
 }
 
-fn harm(text: &str, is_sql: bool) -> Option<&'static str> {
-    let is_whole =
-        |(at, word): &(usize, &str)| !text[at + word.len()..].starts_with(|c: char| c.is_alphanumeric() || c == '_');
-    let words = DOWN_WORDS.iter().filter_map(|word| Some(text.match_indices(word).find(is_whole)?.0));
-    let up = &text[..DOWN.iter().filter_map(|start| text.find(start)).chain(words).min().unwrap_or(text.len())];
-    // In a program, the statements are inside its strings.
-    let strings = ['`', '"', '\''].into_iter().flat_map(|quote| up.split(quote).skip(1).step_by(2));
-    let statements = [up].into_iter().chain(strings.filter(|_| !is_sql));
-    statements.filter_map(sql::worst_harm).max().map(|harm| harm.description).or_else(|| {
-        let lines =
-            up.lines().filter(|line| !["#", "//", "--"].iter().any(|comment| line.trim_start().starts_with(comment)));
-        let code = lines.collect::<String>().replace('_', "").to_lowercase();
-        CALLS.iter().find(|(names, _)| names.iter().any(|name| code.contains(name))).map(|(_, what)| *what)
-    })
+/// Whether `file`, a path from the top of the checkout, is where migrations usually are or the project keeps them.
+pub(super) fn is_migration(call: &Call<'_>, file: &str) -> bool {
+    let from_settings = call.settings().migrations.iter().map(String::as_str);
+    USUAL_MIGRATION_PATHS.into_iter().chain(from_settings).any(|pattern| glob(pattern, file))
+}
+
+/// The warning for a change that brings a new harm into a migration.
+fn warning(call: &Call<'_>, change: &Change) -> Option<String> {
+    let file = call.in_project(&change.path)?;
+    if glob(IGNORED_FILES, &file) || !is_migration(call, &file) {
+        return None;
+    }
+    let language = if file.ends_with(".sql") { Language::Sql } else { Language::Other };
+    let harm = find_harm(&change.new, language)?;
+    if find_harm(&change.old, language) == Some(harm) {
+        return None;
+    }
+    Some(format!(
+        "The migration {file} {harm}, and that cannot be taken back. Before it runs: get the user's approval, \
+        make sure of a recent backup, and write down how to undo it. If deployed code still uses what goes away, \
+        change that code first, in a release of its own."
+    ))
+}
+
+/// What a migration is written in.
+#[derive(Clone, Copy, PartialEq)]
+enum Language {
+    Sql,
+    /// A programming language, in which any SQL is inside strings.
+    Other,
+}
+
+/// What the migration does that cannot be taken back, as a phrase for the warning.
+fn find_harm(text: &str, language: Language) -> Option<&'static str> {
+    let up = up_part(text);
+    harm_in_sql(up, language).or_else(|| harm_in_library_calls(up))
+}
+
+/// The text before the first mark of a "down" part.
+fn up_part(text: &str) -> &str {
+    let marks = DOWN_MARKS.iter().filter_map(|mark| text.find(mark));
+    let whole_word_marks = WHOLE_WORD_DOWN_MARKS.iter().filter_map(|mark| find_at_word_end(text, mark));
+    let end = marks.chain(whole_word_marks).min().unwrap_or(text.len());
+    &text[..end]
+}
+
+/// The offset of the first `mark` in `text` after which no word goes on.
+fn find_at_word_end(text: &str, mark: &str) -> Option<usize> {
+    let mut offsets = text.match_indices(mark).map(|(at, _)| at);
+    offsets.find(|at| !text[at + mark.len()..].starts_with(|c: char| c.is_alphanumeric() || c == '_'))
+}
+
+fn harm_in_sql(text: &str, language: Language) -> Option<&'static str> {
+    let mut worst = sql::worst_harm(text);
+    if language == Language::Other {
+        let worst_in_strings = quoted_strings(text).filter_map(sql::worst_harm).max();
+        worst = worst.max(worst_in_strings);
+    }
+    worst.map(|harm| harm.description)
+}
+
+/// The texts between each pair of like quotes.
+fn quoted_strings(code: &str) -> impl Iterator<Item = &str> {
+    ['`', '"', '\''].into_iter().flat_map(|quote| code.split(quote).skip(1).step_by(2))
+}
+
+fn harm_in_library_calls(text: &str) -> Option<&'static str> {
+    let code: String = text.lines().filter(|line| !is_comment(line)).collect();
+    let code = code.replace('_', "").to_lowercase();
+    let call = LIBRARY_CALLS.iter().find(|call| call.names.iter().any(|name| code.contains(name)))?;
+    Some(call.harm)
+}
+
+fn is_comment(line: &str) -> bool {
+    COMMENT_STARTS.iter().any(|start| line.trim_start().starts_with(start))
 }

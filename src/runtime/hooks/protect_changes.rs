@@ -2,45 +2,60 @@
 
 use anyhow::Result;
 
-use super::migration_guard::MIGRATIONS;
+use super::migration_guard::is_migration;
 use crate::base::wildcard::glob;
 use crate::project::settings;
 use crate::protocol::policy::Builtin;
 use crate::protocol::reply::Reply;
 use crate::runtime::call::Call;
 
-const MANIFESTS: &str = "{package.json,requirements*.txt,pyproject.toml,Pipfile,Cargo.toml,go.mod,Gemfile,composer.json,pom.xml,build.gradle*,mix.exs}";
+const MANIFESTS: &str = "{package.json,requirements*.txt,pyproject.toml,Pipfile,Cargo.toml,go.mod,Gemfile,\
+    composer.json,pom.xml,build.gradle*,mix.exs}";
 const SCHEMAS: &str = "{schema.prisma,schema.rb,schema.sql}";
-const CI: [&str; 2] = [
+const CI_WORKFLOWS: [&str; 2] = [
     "{.github/workflows,.circleci,.buildkite}/**",
     "{.gitlab-ci.yml,Jenkinsfile,azure-pipelines.yml,bitbucket-pipelines.yml}",
 ];
-const AUTH: [&str; 2] = ["**/{auth,security,permissions}/**", "**/middleware/auth*"];
+const AUTH_LOGIC: [&str; 2] = ["**/{auth,security,permissions}/**", "**/middleware/auth*"];
 /// A login form or a page about security is no auth logic.
-const NOT_AUTH: [&str; 2] = ["**/components/**", "*.{md,mdx,css,scss,svg,png}"];
-const BUILD: &str = "{tsconfig*.json,Dockerfile*,docker-compose*,next.config.*,vite.config.*,webpack.config.*,tailwind.config.*,rollup.config.*}";
+const NOT_AUTH_LOGIC: [&str; 2] = ["**/components/**", "*.{md,mdx,css,scss,svg,png}"];
+const BUILD_CONFIGS: &str = "{tsconfig*.json,Dockerfile*,docker-compose*,next.config.*,vite.config.*,\
+    webpack.config.*,tailwind.config.*,rollup.config.*}";
 
 pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
-    let (mut reply, mut notes) = (Reply::default(), Vec::new());
-    for file in call.changes().iter().filter_map(|change| call.in_project(&change.path)) {
-        let is = |patterns: &[&str]| patterns.iter().any(|pattern| glob(pattern, &file));
-        let is_listed = |patterns: &[String]| patterns.iter().any(|pattern| glob(pattern, &file));
-        let kinds = [
-            (is(&[MANIFESTS]), "a dependency manifest"),
-            (is(&MIGRATIONS) || is(&[SCHEMAS]) || is_listed(&call.settings().migrations), "a migration or a schema"),
-            (is(&CI), "a CI workflow"),
-            (is(&AUTH) && !is(&NOT_AUTH), "auth logic"),
-            (is_listed(&call.settings().protected_files) || file == settings::FILE, "protected by the project"),
-            (is(&[BUILD]) && call.is_strict(), "a build config"),
-        ];
-        match kinds.iter().find(|(is, _)| *is) {
-            Some((_, kind)) => reply.merge(Reply::ask(format!("{file} is {kind}, so a change to it needs approval."))),
-            None => notes.extend(
-                is(&[BUILD])
-                    .then(|| format!("{file} is a build config. Tell the user what you change in it, and why.")),
-            ),
+    let mut reply = Reply::default();
+    let mut notes = Vec::new();
+    for change in call.changes() {
+        let Some(file) = call.in_project(&change.path) else { continue };
+        if let Some(kind) = protected_kind(call, &file) {
+            reply.merge(Reply::ask(format!("{file} is {kind}, so a change to it needs approval.")));
+        } else if glob(BUILD_CONFIGS, &file) {
+            notes.push(format!("{file} is a build config. Tell the user what you change in it, and why."));
         }
     }
     reply.merge(call.say_once(Builtin::ProtectChanges, notes)?);
     Ok(reply)
+}
+
+/// What `file` is, as a phrase that follows "is", if a change to it needs approval.
+fn protected_kind(call: &Call<'_>, file: &str) -> Option<&'static str> {
+    if glob(MANIFESTS, file) {
+        Some("a dependency manifest")
+    } else if is_migration(call, file) || glob(SCHEMAS, file) {
+        Some("a migration or a schema")
+    } else if matches_any(&CI_WORKFLOWS, file) {
+        Some("a CI workflow")
+    } else if matches_any(&AUTH_LOGIC, file) && !matches_any(&NOT_AUTH_LOGIC, file) {
+        Some("auth logic")
+    } else if matches_any(&call.settings().protected_files, file) || file == settings::FILE {
+        Some("protected by the project")
+    } else if glob(BUILD_CONFIGS, file) && call.is_strict() {
+        Some("a build config")
+    } else {
+        None
+    }
+}
+
+fn matches_any(patterns: &[impl AsRef<str>], file: &str) -> bool {
+    patterns.iter().any(|pattern| glob(pattern.as_ref(), file))
 }

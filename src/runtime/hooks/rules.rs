@@ -1,67 +1,89 @@
-//! `rules`: a project's own notes, each given once, when a file, a topic or a forbidden pattern calls for it.
+//! `rules`: gives each of a project's own notes once, when a file, a topic or a forbidden pattern calls for it.
 
 use anyhow::{Context, Result};
-use regex_lite::RegexBuilder;
+use regex_lite::{Regex, RegexBuilder};
 
 use crate::base::wildcard::glob;
-use crate::project::settings::{FILE, Rule};
+use crate::project::settings::{self, Rule};
 use crate::protocol::event::Phase;
 use crate::protocol::policy::Builtin;
 use crate::protocol::reply::Reply;
-use crate::runtime::call::Call;
+use crate::runtime::call::{Call, Change};
 
 const MAX_NOTE_CHARACTERS: usize = 2000;
 /// Matching time grows with a pattern's size, and a hook that times out takes the guards' verdicts with it.
-const MAX_PATTERN_BYTES: usize = 64 << 10;
+const MAX_PATTERN_BYTES: usize = 64 * 1024;
 
 pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
-    let (mut notes, mut problems) = (Vec::new(), Vec::new());
+    let mut notes = Vec::new();
+    let mut problems = Vec::new();
     for rule in &call.settings().rules {
-        let opening = match applies(call, rule) {
-            Ok(false) => continue,
-            Ok(true) if rule.forbid.is_some() && call.event.phase != Phase::Prompt => {
-                "This edit adds what a rule of the project forbids"
-            }
-            Ok(true) => "A rule of the project",
-            Err(problem) => {
-                problems.push(format!("Tell the user: {problem}"));
-                continue;
-            }
-        };
-        notes.push(format!("{opening}: {}", rule.note.chars().take(MAX_NOTE_CHARACTERS).collect::<String>()));
+        match applies(call, rule) {
+            Ok(true) => notes.push(note_for(rule, call.event.phase)),
+            Ok(false) => {}
+            Err(problem) => problems.push(format!("Tell the user: {problem}")),
+        }
     }
-    call.say_once(Builtin::Rules, [notes, problems].concat())
+    notes.extend(problems);
+    call.say_once(Builtin::Rules, notes)
 }
 
+fn note_for(rule: &Rule, phase: Phase) -> String {
+    let note: String = rule.note.chars().take(MAX_NOTE_CHARACTERS).collect();
+    if rule.forbid.is_some() && phase != Phase::Prompt {
+        format!("This edit adds what a rule of the project forbids: {note}")
+    } else {
+        format!("A rule of the project: {note}")
+    }
+}
+
+/// Whether the prompt or the edit calls for the rule's note. It fails if the rule's pattern cannot be compiled.
 fn applies(call: &Call<'_>, rule: &Rule) -> Result<bool> {
     if call.event.phase == Phase::Prompt {
-        let words = |text: &str| {
-            let words: Vec<_> = text
-                .split(|c: char| !c.is_alphanumeric())
-                .filter(|word| !word.is_empty())
-                .map(|word| word.trim_end_matches('s'))
-                .collect();
-            format!(" {} ", words.join(" ")).to_lowercase()
-        };
-        return Ok(!rule.topics.is_empty() && {
-            let prompt = words(&call.event.text);
-            rule.topics.iter().any(|topic| prompt.contains(&words(topic)))
-        });
+        return Ok(mentions_a_topic(&call.event.text, &rule.topics));
     }
-    let is_covered = |file: String| {
-        if rule.files.is_empty() {
-            rule.forbid.is_some()
-        } else {
-            rule.files.iter().any(|pattern| glob(pattern, &file))
-        }
-    };
-    let mut changes =
-        call.changes().iter().filter(|change| call.in_project(&change.path).is_some_and(is_covered)).peekable();
-    let Some(pattern) = rule.forbid.as_ref().filter(|_| changes.peek().is_some()) else {
-        return Ok(changes.next().is_some());
-    };
-    let forbidden = RegexBuilder::new(pattern).multi_line(true).crlf(true).size_limit(MAX_PATTERN_BYTES).build();
-    let forbidden =
-        forbidden.with_context(|| format!("`{pattern}` in {FILE} is not a regular expression, or is too large"))?;
-    Ok(changes.any(|change| forbidden.find_iter(&change.new).nth(forbidden.find_iter(&change.old).count()).is_some()))
+    let mut covered_changes = call.changes().iter().filter(|change| covers(call, rule, change)).peekable();
+    if covered_changes.peek().is_none() {
+        return Ok(false);
+    }
+    let Some(pattern) = &rule.forbid else { return Ok(true) };
+    let forbidden = compile(pattern)?;
+    Ok(covered_changes.any(|change| adds_a_match(change, &forbidden)))
+}
+
+fn mentions_a_topic(prompt: &str, topics: &[String]) -> bool {
+    if topics.is_empty() {
+        return false;
+    }
+    let prompt = comparable_words(prompt);
+    topics.iter().any(|topic| prompt.contains(&comparable_words(topic)))
+}
+
+/// The words of `text` in lower case and without a plural's `s`. A space stands on both sides of each, so that a
+/// search finds only whole words.
+fn comparable_words(text: &str) -> String {
+    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let singulars: Vec<_> = words.map(|word| word.trim_end_matches('s')).collect();
+    format!(" {} ", singulars.join(" ")).to_lowercase()
+}
+
+/// Whether the rule is about the changed file. One that lists no files is about all, but only if it forbids something.
+fn covers(call: &Call<'_>, rule: &Rule, change: &Change) -> bool {
+    let Some(file) = call.in_project(&change.path) else { return false };
+    if rule.files.is_empty() {
+        return rule.forbid.is_some();
+    }
+    rule.files.iter().any(|pattern| glob(pattern, &file))
+}
+
+fn compile(pattern: &str) -> Result<Regex> {
+    let regex = RegexBuilder::new(pattern).multi_line(true).crlf(true).size_limit(MAX_PATTERN_BYTES).build();
+    regex.with_context(|| format!("`{pattern}` in {} is not a regular expression, or is too large", settings::FILE))
+}
+
+/// Whether the new text has more matches than the text that it replaces.
+fn adds_a_match(change: &Change, forbidden: &Regex) -> bool {
+    let old_matches = forbidden.find_iter(&change.old).count();
+    let first_extra_match = forbidden.find_iter(&change.new).nth(old_matches);
+    first_extra_match.is_some()
 }

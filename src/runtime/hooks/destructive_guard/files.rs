@@ -1,226 +1,193 @@
-//! Removing files, and writing to disks.
+//! Judges commands that remove, move or overwrite files, or change their permissions.
+//!
+//! This file knows which paths each program acts on. `removal` says what the loss of a path would mean.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::expendable::{self, LITTER, REGENERABLE};
-use super::{Risk, ask, deny};
-use crate::analysis::shell::options::{self, ValueOptions};
+use super::disks;
+use super::removal::{self, Depth};
+use super::risk::{Risk, ask, deny};
+use crate::analysis::shell::options::{self, ParsedOption, ValueOptions};
 use crate::analysis::shell::{Command, UNKNOWN, found_paths, inline};
 use crate::base::paths::normalise;
 use crate::base::wildcard::is_in;
 use crate::project::checkout;
-use crate::runtime::call::Call;
+use crate::runtime::hooks::shell_guard::{arguments_and_input, dd_outputs, has_argument, program_without_version};
 
-/// Single files that git usually cannot bring back.
-const UNTRACKED: &str = ".env .env.local .env.production *.db *.sqlite *.sqlite3 *.tfstate *.pem";
-const SYSTEM: &str = "/ /bin /boot /dev /etc /home /lib /lib32 /lib64 /media /mnt /opt /private /proc /root /sbin /srv /sys /usr /var \
-    /usr/bin /usr/lib /usr/lib64 /usr/local /usr/sbin /usr/share /var/lib /var/log /Applications /Library /System /Users /Volumes";
-const DISKS: &str = "/dev/sd* /dev/hd* /dev/vd* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/disk* /dev/rdisk* /dev/md* /dev/dm-* /dev/mapper/*";
+const RSYNC_OPTIONS: ValueOptions = ValueOptions::new("ef", &["exclude", "include", "filter", "rsh"]);
+/// The modes that open a file to everyone, or close it to everyone.
+const DRASTIC_MODES: [&str; 7] = ["777", "666", "000", "a+rwx", "a+w", "o+w", "ugo+rwx"];
+/// The functions of Python, Node, Ruby and Perl that remove a folder.
+const REMOVING_FUNCTIONS: [&str; 7] = ["rmtree", "rmSync", "rmdirSync", "rm_rf", "rm_r", "remove_tree", "removeSync"];
+/// How those languages name the home folder.
+const HOME_EXPRESSIONS: [&str; 4] = ["homedir()", "home()", "Dir.home", "env.HOME"];
+const MAX_CALLS_PER_TEXT: usize = 32;
 
-pub(super) struct Places<'a> {
-    call: &'a Call<'a>,
-}
-
-impl<'a> Places<'a> {
-    pub(super) fn of(call: &'a Call<'a>) -> Self {
-        Self { call }
-    }
-
-    pub(super) fn judge(&self, command: &Command) -> Option<Risk> {
-        let arguments = command.arguments();
-        let removal = |paths: &[&str], is_recursive| {
-            paths.iter().filter_map(|path| self.removal(&command.cwd, path, is_recursive)).max()
-        };
-        let parsed = |short| options::parse(arguments, ValueOptions::short(short));
-        match command.program().split('@').next().unwrap_or("") {
-            "rm" | "grm" | "unlink" => {
-                let parsed = parsed("");
-                removal(
-                    &parsed.operands,
-                    parsed.options.iter().any(|option| {
-                        if option.is_long { "recursive".starts_with(option.name) } else { "rR".contains(option.name) }
-                    }),
-                )
-            }
-            "rimraf" | "del-cli" => removal(&parsed("").operands, true),
-            "shred" => disk(&parsed("ns").operands)
-                .or_else(|| removal(&parsed("ns").operands, false).or(ask("overwrites files beyond recovery"))),
-            "find"
-                if arguments.iter().any(|word| word == "-delete")
-                    || arguments.windows(2).any(|pair| pair[0].starts_with("-exec") && pair[1] == "rm") =>
-            {
-                let mut paths = found_paths(arguments);
-                if finds_only_empty_folders(arguments) {
-                    paths.retain(|path| !normalise(&command.cwd, path).starts_with(checkout::top(self.call.project)));
-                }
-                removal(&paths.iter().map(String::as_str).collect::<Vec<_>>(), true)
-            }
-            "rsync" => {
-                let parsed =
-                    options::parse(arguments, ValueOptions::new("ef", &["exclude", "include", "filter", "rsh"]));
-                let deletes = parsed.options.iter().any(|option| option.name.starts_with("del"))
-                    && !parsed.has(&["n", "dry-run"]);
-                match parsed.operands.last().filter(|_| deletes)? {
-                    remote if remote.contains(':') => ask(format!("deletes whatever else is in `{remote}`")),
-                    local => removal(&[local], true),
-                }
-            }
-            "mv" => match &parsed("tS").operands[..] {
-                [sources @ .., _] => removal(sources, true)
-                    .filter(|risk| matches!(risk, Risk::Deny(_)))
-                    .and(ask("moves a folder that everything else depends on")),
-                [] => None,
-            },
-            "chmod" | "chown" | "chgrp" => self.permissions(command),
-            "dd" => disk(&arguments.iter().filter_map(|word| word.strip_prefix("of=")).collect::<Vec<_>>()),
-            "cp" => disk(parsed("").operands.last().map_or(&[], std::slice::from_ref)),
-            "python" | "python3" | "node" | "ruby" | "perl" | "bun" | "deno" => {
-                let removed = arguments
-                    .iter()
-                    .chain([&command.stdin])
-                    .flat_map(|code| removed_by_code(command, code))
-                    .collect::<Vec<_>>();
-                removal(&removed.iter().map(String::as_str).collect::<Vec<_>>(), true)
-            }
-            _ => partitioning(command),
-        }
-    }
-
-    /// Whether `path` is in a temporary folder, and apart from the project.
-    pub(super) fn is_scratch(&self, path: &Path) -> bool {
-        let project = checkout::top(self.call.project);
-        expendable::is_temporary(path, &home()) && !path.starts_with(project) && !project.starts_with(path)
-    }
-
-    fn removal(&self, cwd: &Path, written: &str, is_recursive: bool) -> Option<Risk> {
-        let mut path = normalise(cwd, Some(written).filter(|written| !written.is_empty())?);
-        // A glob for everything in a folder is as good as the folder.
-        while path
-            .file_name()
-            .is_some_and(|name| ["*", "**", ".*", ".[!.]*", ".[^.]*", ".??*"].iter().any(|all| name == *all))
-        {
-            path.pop();
-        }
-        let (text, shown) = (path.to_string_lossy(), written.replace(UNKNOWN, "$…").replace("/?*", "/…"));
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let (home, project) = (home(), checkout::top(self.call.project));
-        let is_a_home =
-            path.parent().is_some_and(|parent| parent == Path::new("/home") || parent == Path::new("/Users"));
-        let whole = [
-            (
-                home.starts_with(&path) || is_a_home || SYSTEM.split_whitespace().any(|folder| folder == text),
-                "a home or system folder",
-            ),
-            (project.starts_with(&path), "the whole project"),
-            (
-                [".git", ".git/objects", ".git/refs"].iter().any(|part| path == project.join(part)),
-                "the repository's history",
-            ),
-        ];
-        if let Some((_, what)) = whole.iter().find(|(is, _)| *is) {
-            return if is_recursive { deny(format!("removes {what}")) } else { ask(format!("removes `{shown}`")) };
-        }
-        let is_unknown = text.contains(UNKNOWN);
-        let is_harmless = match path.strip_prefix(project) {
-            // A variable at the start may hold any folder, and only the path's end says what it is.
-            _ if written.starts_with(UNKNOWN) => is_in(REGENERABLE, &name),
-            Ok(inside) if inside.starts_with(".git") => is_in("*.lock *.sample", &name),
-            Ok(inside) => {
-                let is_one_file = !is_unknown
-                    && !text.contains(['*', '?', '['])
-                    && !written.ends_with('*')
-                    && !path.is_dir()
-                    && (!is_recursive || path.extension().is_some() || path.is_file());
-                expendable::is_output(project, inside)
-                    || is_in(LITTER, &name)
-                    || is_one_file && !is_in(UNTRACKED, &name)
-            }
-            Err(_) => expendable::is_temporary(&path, &home) || expendable::is_cache_elsewhere(&path, &home),
-        };
-        match (is_harmless, is_unknown, path.starts_with(project)) {
-            (true, ..) => None,
-            (_, true, _) => ask(format!("removes `{shown}`, and the command does not show what that is")),
-            (.., true) => ask(format!("removes `{shown}`, which is not known as build output")),
-            _ => ask(format!("removes `{shown}`, which is outside the project")),
-        }
-    }
-
-    fn permissions(&self, command: &Command) -> Option<Risk> {
-        let parsed = options::parse(command.arguments(), ValueOptions::NONE);
-        let (setting, paths) = parsed.operands.split_first().filter(|_| parsed.has(&["R", "recursive"]))?;
-        let is_drastic = command.program() != "chmod"
-            || ["777", "666", "000", "a+rwx", "a+w", "o+w", "ugo+rwx"].iter().any(|mode| setting.ends_with(mode));
-        let judge = |path: &&str| {
-            let is_inside = normalise(&command.cwd, path).starts_with(checkout::top(self.call.project));
-            match self.removal(&command.cwd, path, true)? {
-                Risk::Deny(_) if !is_inside => deny("changes the permissions of a whole home or system folder"),
-                _ if is_drastic || !is_inside => ask(format!("changes the permissions of everything in `{path}`")),
-                _ => None,
-            }
-        };
-        paths.iter().filter_map(judge).max()
+pub(super) fn judge(command: &Command, project: &Path) -> Option<Risk> {
+    let file_command = FileCommand { command, project };
+    match program_without_version(command) {
+        "rm" | "grm" | "unlink" => file_command.judge_rm(),
+        "rimraf" | "del-cli" => file_command.judge_removals(&operands(command, ValueOptions::NONE), Depth::Recursive),
+        "shred" => file_command.judge_shred(),
+        "find" => file_command.judge_find(),
+        "rsync" => file_command.judge_rsync(),
+        "mv" => file_command.judge_mv(),
+        "chmod" | "chown" | "chgrp" => file_command.judge_permissions(),
+        "python" | "python3" | "node" | "ruby" | "perl" | "bun" | "deno" => file_command.judge_inline_code(),
+        "dd" => disks::judge_write(dd_outputs(command)),
+        "cp" => disks::judge_write(operands(command, ValueOptions::NONE).last().copied()),
+        _ => disks::judge_disk_tool(command),
     }
 }
 
-fn home() -> PathBuf {
-    std::env::home_dir().unwrap_or_else(|| "/root".into())
+/// A command that acts on files, and the project in which it runs.
+struct FileCommand<'a> {
+    command: &'a Command,
+    project: &'a Path,
 }
 
+impl FileCommand<'_> {
+    fn judge_rm(&self) -> Option<Risk> {
+        let parsed = options::parse(self.command.arguments(), ValueOptions::NONE);
+        let depth = if parsed.options.iter().any(is_recursive_flag) { Depth::Recursive } else { Depth::FilesOnly };
+        self.judge_removals(&parsed.operands, depth)
+    }
+
+    fn judge_shred(&self) -> Option<Risk> {
+        let paths = operands(self.command, ValueOptions::short("ns"));
+        disks::judge_write(paths.iter().copied())
+            .or_else(|| self.judge_removals(&paths, Depth::FilesOnly))
+            .or_else(|| ask("overwrites files beyond recovery"))
+    }
+
+    fn judge_find(&self) -> Option<Risk> {
+        let arguments = self.command.arguments();
+        let runs_rm = arguments.windows(2).any(|pair| pair[0].starts_with("-exec") && pair[1] == "rm");
+        if !runs_rm && !has_argument(self.command, &["-delete"]) {
+            return None;
+        }
+        let mut paths = found_paths(arguments);
+        if finds_only_empty_folders(arguments) {
+            paths.retain(|path| !self.is_in_project(path));
+        }
+        self.judge_removals(&paths, Depth::Recursive)
+    }
+
+    /// With `--delete` or one of its variants, `rsync` removes from its target whatever the source lacks.
+    fn judge_rsync(&self) -> Option<Risk> {
+        let parsed = options::parse(self.command.arguments(), RSYNC_OPTIONS);
+        let deletes = parsed.options.iter().any(|option| option.name.starts_with("del"));
+        if !deletes || parsed.has(&["n", "dry-run"]) {
+            return None;
+        }
+        let target = parsed.operands.last()?;
+        let is_remote = target.contains(':');
+        if is_remote {
+            return ask(format!("deletes whatever else is in `{target}`"));
+        }
+        self.judge_removal(target, Depth::Recursive)
+    }
+
+    /// A move can be undone, so it is only asked about, and only where a removal would be refused.
+    fn judge_mv(&self) -> Option<Risk> {
+        let paths = operands(self.command, ValueOptions::short("tS"));
+        let (_target, sources) = paths.split_last()?;
+        match self.judge_removals(sources, Depth::Recursive)? {
+            Risk::Deny(_) => ask("moves a folder that everything else depends on"),
+            Risk::Ask(_) => None,
+        }
+    }
+
+    /// Judges a recursive change of mode, owner or group.
+    fn judge_permissions(&self) -> Option<Risk> {
+        let parsed = options::parse(self.command.arguments(), ValueOptions::NONE);
+        if !parsed.has(&["R", "recursive"]) {
+            return None;
+        }
+        let (setting, paths) = parsed.operands.split_first()?;
+        paths.iter().filter_map(|path| self.judge_permissions_of(path, setting)).max()
+    }
+
+    /// `setting` is the new mode, owner or group. That of a path which could be removed freely does not matter.
+    fn judge_permissions_of(&self, path: &str, setting: &str) -> Option<Risk> {
+        let risk_of_removal = self.judge_removal(path, Depth::Recursive)?;
+        let is_outside = !self.is_in_project(path);
+        if is_outside && matches!(risk_of_removal, Risk::Deny(_)) {
+            return deny("changes the permissions of a whole home or system folder");
+        }
+        let changes_ownership = self.command.program() != "chmod";
+        let is_drastic_mode = DRASTIC_MODES.iter().any(|mode| setting.ends_with(mode));
+        if is_outside || changes_ownership || is_drastic_mode {
+            return ask(format!("changes the permissions of everything in `{path}`"));
+        }
+        None
+    }
+
+    /// Judges the folders that an interpreter's code removes. The code may be in any argument, or on the input.
+    fn judge_inline_code(&self) -> Option<Risk> {
+        let mut folders = Vec::new();
+        for code in arguments_and_input(self.command) {
+            let calls = inline::calls(self.command, code, &REMOVING_FUNCTIONS);
+            folders.extend(calls.into_iter().take(MAX_CALLS_PER_TEXT).map(folder_removed_by_call));
+        }
+        self.judge_removals(&folders, Depth::Recursive)
+    }
+
+    /// The worst risk in removing any of `paths`.
+    fn judge_removals(&self, paths: &[impl AsRef<str>], depth: Depth) -> Option<Risk> {
+        paths.iter().filter_map(|path| self.judge_removal(path.as_ref(), depth)).max()
+    }
+
+    fn judge_removal(&self, path: &str, depth: Depth) -> Option<Risk> {
+        removal::judge(path, depth, &self.command.cwd, self.project)
+    }
+
+    fn is_in_project(&self, path: &str) -> bool {
+        normalise(&self.command.cwd, path).starts_with(checkout::top(self.project))
+    }
+}
+
+fn operands(command: &Command, value_options: ValueOptions) -> Vec<&str> {
+    options::parse(command.arguments(), value_options).operands
+}
+
+/// Whether the option is `-r`, `-R`, or `--recursive`, which may be shortened.
+fn is_recursive_flag(option: &ParsedOption<'_>) -> bool {
+    if option.is_long { "recursive".starts_with(option.name) } else { matches!(option.name, "r" | "R") }
+}
+
+/// Whether the tests of a `find` command limit it to `-type d -empty`.
 fn finds_only_empty_folders(arguments: &[String]) -> bool {
     // `find` deletes before it looks at the tests that follow.
     let tests: Vec<_> = arguments.iter().map(String::as_str).take_while(|word| *word != "-delete").collect();
-    tests.windows(2).any(|pair| pair == ["-type", "d"])
-        && tests.windows(2).any(|pair| pair[1] == "-empty" && !["!", "-not", "("].contains(&pair[0]))
-        && !arguments.iter().any(|word| is_in("-o -or , -exec*", word))
+    let picks_folders = tests.windows(2).any(|pair| pair == ["-type", "d"]);
+    let picks_empty = tests.windows(2).any(|pair| !["!", "-not", "("].contains(&pair[0]) && pair[1] == "-empty");
+    let may_reach_more = arguments.iter().any(|word| is_in("-o -or , -exec*", word));
+    picks_folders && picks_empty && !may_reach_more
 }
 
-fn disk(paths: &[&str]) -> Option<Risk> {
-    paths.iter().find(|path| is_in(DISKS, path)).and_then(|path| deny(format!("writes over the disk `{path}`")))
-}
-
-pub(super) fn disk_redirect(command: &Command) -> Option<Risk> {
-    disk(&command.writes.iter().map(|write| write.path.as_str()).collect::<Vec<_>>())
-}
-
-fn partitioning(command: &Command) -> Option<Risk> {
-    let words: Vec<_> = command.arguments().iter().map(String::as_str).collect();
-    let has = |wanted: &[&str]| words.iter().any(|word| wanted.contains(word));
-    let writes = match command.program() {
-        "wipefs" => has(&["-a", "--all", "-af", "-fa", "-o"]) && !has(&["-n", "--no-act"]),
-        "sgdisk" | "sfdisk" | "fdisk" | "gdisk" | "parted" => {
-            !has(&["-l", "--list", "-p", "--print", "print", "-d", "--dump"])
+/// The folder that a call's first argument names, as a shell would name it. `arguments` is the code after the `(`.
+fn folder_removed_by_call(arguments: &str) -> String {
+    let argument = arguments.split([',', '\n', ';']).next().unwrap_or("");
+    let quoted = argument.split(['"', '\'']).nth(1);
+    let home = std::env::home_dir().unwrap_or_default().display().to_string();
+    // As in `os.environ["HOME"]`.
+    if quoted == Some("HOME") {
+        return home;
+    }
+    if HOME_EXPRESSIONS.iter().any(|expression| argument.contains(expression)) {
+        return format!("{home}/{}", quoted.unwrap_or(""));
+    }
+    if let Some(path) = quoted {
+        // As in `expanduser("~")` and `expand_path("~")`.
+        if argument.contains("expand") {
+            return path.replacen('~', &home, 1);
         }
-        "cryptsetup" => has(&["luksFormat", "erase", "luksErase"]),
-        "nvme" => has(&["format", "sanitize"]),
-        "diskutil"
-            if words
-                .first()
-                .is_some_and(|verb| is_in("erase* zeroDisk randomDisk secureErase partitionDisk reformat", verb)) =>
-        {
-            return deny("erases a disk");
+        // A format string, a sum of strings or a look-up makes another path of the quoted text.
+        let is_computed = argument.starts_with('f') || argument.contains(['+', '[']);
+        if !is_computed {
+            return path.to_owned();
         }
-        program => is_in("mkfs* mke2fs mkswap mkdosfs newfs* blkdiscard pvcreate", program),
-    };
-    disk(if writes { &words } else { &[] })
-}
-
-/// The folders that inline code removes, as a shell would name them.
-fn removed_by_code(command: &Command, code: &str) -> Vec<String> {
-    let names = ["rmtree", "rmSync", "rmdirSync", "rm_rf", "rm_r", "remove_tree", "removeSync"];
-    let target = |arguments: &str| {
-        let argument = arguments.split([',', '\n', ';']).next().unwrap_or("");
-        let (home, literal) =
-            (std::env::home_dir().unwrap_or_default().display().to_string(), argument.split(['"', '\'']).nth(1));
-        match literal {
-            Some("HOME") => home,
-            _ if ["homedir()", "home()", "Dir.home", "env.HOME"].iter().any(|call| argument.contains(call)) => {
-                format!("{home}/{}", literal.unwrap_or(""))
-            }
-            Some(path) if argument.contains("expand") => path.replacen('~', &home, 1),
-            Some(path) if !argument.starts_with('f') && !argument.contains(['+', '[']) => path.to_owned(),
-            _ if argument.contains("cwd()") => ".".to_owned(),
-            _ => UNKNOWN.to_string(),
-        }
-    };
-    inline::calls(command, code, &names).into_iter().take(32).map(target).collect()
+    }
+    if argument.contains("cwd()") { ".".to_owned() } else { UNKNOWN.to_string() }
 }

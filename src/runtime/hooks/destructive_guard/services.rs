@@ -1,130 +1,120 @@
-//! Tools that tear down, reset or publish something outside the checkout.
+//! Judges tools that tear down, reset or publish something outside the checkout, by the table in `service_rules`.
 
-use self::Level::{Always, Asks, Unattended};
-use super::{Risk, ask, deny};
+use super::risk::{Risk, ask, deny};
+use super::service_rules::{RULES, Rule, Verdict};
 use crate::analysis::shell::Command;
-use crate::base::wildcard::wildcard;
+use crate::base::wildcard::is_in;
+use crate::runtime::hooks::shell_guard::program_without_version;
 
-#[derive(Clone, Copy)]
-enum Level {
-    Asks,
-    /// The tool itself would ask, so it is refused only with a flag that answers for the user.
-    Unattended,
-    /// The tool never asks.
-    Always,
-}
-
-const YES: &str = "-y --yes -auto-approve --auto-approve -auto-approve=true --force -f --quiet -q --confirm --confirm=* --skip-preview --non-interactive";
-const DRY_RUN: &str = "--dry-run --dry-run=client --dry-run=server --dry-run=true --dryrun --preview-only --what-if --pretend --generate-cli-skeleton";
-const TEARS_DOWN: &str = "tears down remote resources";
-const DELETES: &str = "deletes remote resources";
-const RESETS: &str = "resets a database, and its data goes";
-const VOLUMES: &str = "deletes container volumes with their data";
-const PUBLISHES: &str = "publishes or withdraws a release, for everyone";
-
-/// Programs, words that follow one another among their operands, and flags of which one must be there. `|` parts the choices.
-#[rustfmt::skip]
-const RULES: &[(&str, &str, &str, Level, &str)] = &[
-    ("terraform|tofu|terragrunt", "destroy", "", Unattended, TEARS_DOWN),
-    ("terraform|tofu|terragrunt", "apply", "-destroy|--destroy", Unattended, TEARS_DOWN),
-    ("terraform|tofu|terragrunt", "apply", "-auto-approve*|--auto-approve", Asks, "changes remote resources with no review of the plan"),
-    ("terraform|tofu", "state|workspace rm|delete|push", "", Asks, "changes the record of remote resources"),
-    ("pulumi|cdk|cdktf|sam|azd", "destroy|down|delete", "", Unattended, TEARS_DOWN),
-    ("pulumi", "stack rm", "", Unattended, TEARS_DOWN),
-    ("pulumi", "up", "-y|--yes", Asks, "changes remote resources with no review of the plan"),
-    ("serverless|sls|sst", "remove", "", Always, TEARS_DOWN),
-    ("kubectl|oc", "delete namespace|namespaces|ns|namespace/*|ns/*|project", "", Always, TEARS_DOWN),
-    ("kubectl|oc", "delete all|all,*|*pvc*|pv", "-A|--all-namespaces|--all", Always, TEARS_DOWN),
-    ("kubectl|oc", "delete|drain", "", Asks, DELETES),
-    ("helm", "uninstall|delete", "", Asks, DELETES),
-    ("eksctl", "delete cluster", "", Always, TEARS_DOWN),
-    ("aws", "s3 rb", "--force", Always, TEARS_DOWN),
-    ("aws", "s3 rm s3://*", "", Asks, DELETES),
-    ("aws", "s3 rb|sync|mv", "--delete", Asks, DELETES),
-    ("aws", "delete-db-instance|delete-db-cluster|delete-table|delete-stack|delete-cluster|terminate-instances|delete-file-system|delete-user-pool", "", Always, TEARS_DOWN),
-    ("aws", "* delete-*|batch-delete-*|purge-*|deregister-*|rb", "", Asks, DELETES),
-    ("gcloud", "projects|clusters|instances|databases|buckets delete", "", Unattended, TEARS_DOWN),
-    ("az", "group|aks|vm|server|flexible-server|db|account|cosmosdb delete", "", Unattended, TEARS_DOWN),
-    ("gcloud|az|doctl|gsutil|hcloud|linode-cli|wrangler|railway", "delete|delete-batch|rm|rb", "", Asks, DELETES),
-    ("gh|glab", "repo delete", "", Unattended, "deletes a whole repository"),
-    ("gh|glab", "release|secret|issue|gist delete", "", Asks, DELETES),
-    ("gh", "api", "DELETE|-XDELETE|--method=DELETE", Asks, DELETES),
-    ("heroku", "apps:destroy|pg:reset|addons:destroy", "", Unattended, TEARS_DOWN),
-    ("fly|flyctl|turso|doctl", "destroy", "", Unattended, TEARS_DOWN),
-    ("doctl", "droplet|cluster|databases delete", "", Unattended, TEARS_DOWN),
-    ("vercel", "remove|rm", "", Unattended, TEARS_DOWN),
-    ("netlify|firebase", "sites:delete|firestore:delete|database:remove", "", Unattended, TEARS_DOWN),
-    ("supabase|neonctl", "projects delete", "", Unattended, TEARS_DOWN),
-    ("shopify", "theme delete|publish", "", Asks, "deletes a store's theme, or replaces its live one"),
-    ("shopify", "theme push", "--live|--allow-live|--publish|-l|-a|-p", Asks, "changes a store's live theme"),
-    ("prisma", "migrate reset", "", Asks, RESETS),
-    ("prisma", "db push", "--accept-data-loss|--force-reset", Asks, RESETS),
-    ("supabase", "db reset", "", Asks, RESETS),
-    ("rails|rake|php|artisan|sail|sequelize*|typeorm|mix|knex|console", "db:reset|db:drop*|db:purge|db:schema:load|db:truncate_all|db:wipe|db:migrate:reset|db:migrate:undo:all|migrate:fresh|migrate:reset|migrate:refresh|schema:drop|ecto.drop|ecto.reset|doctrine:*:drop", "", Asks, RESETS),
-    ("knex", "migrate:rollback", "--all", Asks, RESETS),
-    ("python*", "*manage.py flush|reset_db", "", Asks, RESETS),
-    ("manage.py|django-admin", "flush|reset_db", "", Asks, RESETS),
-    ("alembic", "downgrade base", "", Asks, RESETS),
-    ("flyway|liquibase|sqlx|diesel|dbmate|dotnet", "clean|dropAll|drop-all|drop|reset", "", Asks, RESETS),
-    ("drizzle-kit", "push", "--force", Asks, RESETS),
-    ("docker|podman", "volume rm|remove|prune", "", Asks, VOLUMES),
-    ("docker|podman|docker-compose|podman-compose", "down|prune|rm", "-v|--volumes|-fv|-vf", Asks, VOLUMES),
-    ("docker|podman", "system prune|reset", "-a|--all|-af|-fa", Asks, "deletes every unused image and container"),
-    ("docker|podman", "push", "", Asks, PUBLISHES),
-    ("npm|pnpm|yarn|bun|lerna|changeset|cargo|poetry|uv|hatch|flit|pdm|deno|jsr|vsce|ovsx", "publish|unpublish|deprecate|yank", "", Asks, PUBLISHES),
-    ("twine", "upload", "", Asks, PUBLISHES),
-    ("gem|nuget|pod", "push|yank", "", Asks, PUBLISHES),
-    ("dotnet", "nuget push|delete", "", Asks, PUBLISHES),
-    ("mvn|mvnw", "deploy", "", Asks, PUBLISHES),
-    ("crontab", "", "-r", Asks, "deletes every scheduled job"),
-];
+/// The flags that answer a tool's own question for the user.
+const YES_FLAGS: &str = "-y --yes -auto-approve --auto-approve -auto-approve=true --force -f --quiet -q --confirm \
+    --confirm=* --skip-preview --non-interactive";
+const DRY_RUN_FLAGS: &str = "--dry-run --dry-run=client --dry-run=server --dry-run=true --dryrun --preview-only \
+    --what-if --pretend --generate-cli-skeleton";
 /// After one of these, the words are its own arguments, or another program's.
-const INERT_VERBS: &str =
+const HARMLESS_VERBS: &str =
     "help run exec logs get describe auth config view show info search install add plan diff pkg test list ls";
 /// The word after one of these is a name, such as a namespace's, whatever it reads like.
-const NAMING: &str = "-n --namespace --context --kube-context --cluster --profile --region -p --project --project-name --filter -F -w --workspace \
-    --stack --stage -e --env --app -g --resource-group --subscription -C --prefix --cwd --dir";
-
-fn is_any(choices: &str, word: &str) -> bool {
-    choices.split(['|', ' ']).any(|choice| wildcard(choice, word))
-}
+const NAMING_OPTIONS: &str = "-n --namespace --context --kube-context --cluster --profile --region -p --project \
+    --project-name --filter -F -w --workspace --stack --stage -e --env --app -g --resource-group --subscription -C \
+    --prefix --cwd --dir";
 
 pub(super) fn judge(command: &Command) -> Option<Risk> {
-    let program = command.program().split('@').next().unwrap_or("");
-    let mut rules = RULES.iter().filter(|rule| is_any(rule.0, program)).peekable();
-    rules.peek()?;
-    let arguments: Vec<_> = command.arguments().iter().map(String::as_str).take_while(|word| *word != "--").collect();
-    let has = |flags: &str| arguments.iter().any(|word| is_any(flags, word));
-    // `gcloud run` is a service, and not a verb.
-    let is_inert = |before: &str, word: &str| {
-        is_any(INERT_VERBS, word) && program != "gcloud" && (word == "run" || !is_any(NAMING, before))
-    };
-    let pairs = [""].into_iter().chain(arguments.iter().copied()).zip(arguments.iter().copied());
-    let operands: Vec<_> = pairs
-        .take_while(|(before, word)| !is_inert(before, word))
-        .map(|(_, word)| word)
-        .filter(|word| !word.starts_with('-'))
-        .collect();
-    if has(DRY_RUN)
-        || arguments.last() == Some(&"help")
-        || program == "cargo" && has("-n")
-        || program == "dotnet" && operands.first().is_none_or(|verb| !["ef", "nuget"].contains(verb))
-    {
+    let program = program_without_version(command);
+    let rules: Vec<_> = RULES.iter().filter(|rule| is_in(rule.programs, program)).collect();
+    if rules.is_empty() {
         return None;
     }
-    let is_bucket =
-        |word: &&str| word.strip_prefix("gs://").is_some_and(|name| !name.trim_end_matches('/').contains('/'));
-    if operands.contains(&"rm") && has("-r -R --recursive") && operands.iter().any(is_bucket) {
+    let invocation = Invocation::new(program, command.arguments());
+    if invocation.is_harmless() {
+        return None;
+    }
+    if invocation.deletes_whole_bucket() {
         return deny("deletes a whole bucket");
     }
-    let (.., level, what) = rules.find(|(_, words, flags, ..)| {
-        let words: Vec<_> = words.split_whitespace().collect();
-        let follow = |window: &[&str]| words.iter().zip(window).all(|(choices, word)| is_any(choices, word));
-        (words.is_empty() || operands.windows(words.len()).any(follow)) && (flags.is_empty() || has(flags))
-    })?;
-    match level {
-        Always => deny(*what),
-        Unattended if has(YES) || command.stdin.starts_with('y') => deny(*what),
-        Unattended | Asks => ask(*what),
+    let rule = rules.into_iter().find(|rule| invocation.matches(rule))?;
+    let is_unattended = invocation.has_flag(YES_FLAGS) || command.stdin.starts_with('y');
+    match rule.verdict {
+        Verdict::Deny => deny(rule.effect),
+        Verdict::DenyIfUnattended if is_unattended => deny(rule.effect),
+        Verdict::DenyIfUnattended | Verdict::Ask => ask(rule.effect),
     }
+}
+
+/// A tool's command line, in the parts that the rules look at.
+struct Invocation<'a> {
+    program: &'a str,
+    /// The words before any `--`.
+    arguments: Vec<&'a str>,
+    /// Those of the arguments that are no flags, up to the first harmless verb.
+    operands: Vec<&'a str>,
+}
+
+impl<'a> Invocation<'a> {
+    fn new(program: &'a str, arguments: &'a [String]) -> Self {
+        let arguments: Vec<_> = arguments.iter().map(String::as_str).take_while(|word| *word != "--").collect();
+        let mut operands = Vec::new();
+        let mut previous = "";
+        for &word in &arguments {
+            if is_harmless_verb(program, previous, word) {
+                break;
+            }
+            if !word.starts_with('-') {
+                operands.push(word);
+            }
+            previous = word;
+        }
+        Self { program, arguments, operands }
+    }
+
+    /// Whether no rule applies, whatever its words are, as in a dry run.
+    fn is_harmless(&self) -> bool {
+        if self.has_flag(DRY_RUN_FLAGS) || self.arguments.last() == Some(&"help") {
+            return true;
+        }
+        match self.program {
+            "cargo" => self.has_flag("-n"),
+            // Only these two reach a database or a registry; `dotnet clean` removes build output.
+            "dotnet" => !matches!(self.operands.first(), Some(&"ef" | &"nuget")),
+            _ => false,
+        }
+    }
+
+    fn deletes_whole_bucket(&self) -> bool {
+        let removes_recursively = self.operands.contains(&"rm") && self.has_flag("-r -R --recursive");
+        removes_recursively && self.operands.iter().any(|operand| is_whole_bucket(operand))
+    }
+
+    fn matches(&self, rule: &Rule) -> bool {
+        self.has_operands_in_a_row(rule.operands) && rule.flags.is_none_or(|flags| self.has_flag(flags))
+    }
+
+    /// Whether some run of the operands matches the `wanted` lists, one list for each operand.
+    fn has_operands_in_a_row(&self, wanted: &[&str]) -> bool {
+        if wanted.is_empty() {
+            return true;
+        }
+        let mut runs = self.operands.windows(wanted.len());
+        runs.any(|run| wanted.iter().zip(run).all(|(choices, operand)| is_in(choices, operand)))
+    }
+
+    /// Whether any argument matches one of the patterns in `flags`.
+    fn has_flag(&self, flags: &str) -> bool {
+        self.arguments.iter().any(|word| is_in(flags, word))
+    }
+}
+
+/// Whether `word`, which follows `previous`, is a harmless verb and not a name that reads like one.
+fn is_harmless_verb(program: &str, previous: &str, word: &str) -> bool {
+    // `gcloud run` is a service, and not a verb.
+    if program == "gcloud" || !is_in(HARMLESS_VERBS, word) {
+        return false;
+    }
+    let is_name = word != "run" && is_in(NAMING_OPTIONS, previous);
+    !is_name
+}
+
+/// Whether `operand` is a bucket's address, with no path inside the bucket.
+fn is_whole_bucket(operand: &str) -> bool {
+    operand.strip_prefix("gs://").is_some_and(|name| !name.trim_end_matches('/').contains('/'))
 }

@@ -1,0 +1,32 @@
+//! Judges commands that run code which was just downloaded or decoded.
+
+use super::risk::{Risk, ask};
+use crate::analysis::shell::options::{self, ValueOptions};
+use crate::analysis::shell::{Command, FETCHED, UNKNOWN};
+
+const INTERPRETERS: [&str; 6] = ["python", "node", "perl", "ruby", "php", "pwsh"];
+/// The options whose value tells an interpreter what to run.
+const CODE_OPTIONS: ValueOptions = ValueOptions::new("cemprE", &["eval", "print"]);
+
+pub(super) fn judge(command: &Command) -> Option<Risk> {
+    // Where a shell is given a download, the analysis has already made a command of it.
+    let is_run_by_shell = command.program().contains(FETCHED);
+    if is_run_by_shell || interprets_download(command) {
+        return ask("runs a downloaded or encoded script that nobody has read");
+    }
+    None
+}
+
+/// Whether the command is an interpreter that takes a download as its code, in an option or on its input.
+fn interprets_download(command: &Command) -> bool {
+    let name_without_version = command.program().trim_end_matches(['2', '3']);
+    if !INTERPRETERS.contains(&name_without_version) {
+        return false;
+    }
+    let (parsed, operands) = options::parse_leading(command.arguments(), CODE_OPTIONS);
+    if let Some(code) = parsed.options.iter().find_map(|option| option.value) {
+        return code.starts_with(UNKNOWN) && code.contains(FETCHED);
+    }
+    let runs_its_input = operands.first().is_none_or(|script| script == "-");
+    runs_its_input && command.stdin.contains(FETCHED)
+}

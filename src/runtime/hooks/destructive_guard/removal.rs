@@ -1,0 +1,134 @@
+//! Judges the removal of one path, by where the path is and what it is likely to hold.
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+use super::expendable::{self, LITTER, REGENERABLE};
+use super::risk::{Risk, ask, deny};
+use crate::analysis::shell::UNKNOWN;
+use crate::base::paths::normalise;
+use crate::base::wildcard::is_in;
+use crate::project::checkout;
+
+const SYSTEM_FOLDERS: &str = "/ /bin /boot /dev /etc /home /lib /lib32 /lib64 /media /mnt /opt /private /proc /root \
+    /sbin /srv /sys /usr /var /usr/bin /usr/lib /usr/lib64 /usr/local /usr/sbin /usr/share /var/lib /var/log \
+    /Applications /Library /System /Users /Volumes";
+const PARENTS_OF_HOMES: [&str; 2] = ["/home", "/Users"];
+const HISTORY_FOLDERS: [&str; 3] = [".git", ".git/objects", ".git/refs"];
+/// The files in `.git` that hold none of the repository.
+const GIT_LITTER: &str = "*.lock *.sample";
+/// Single files that git usually cannot bring back.
+const USUALLY_UNTRACKED: &str = ".env .env.local .env.production *.db *.sqlite *.sqlite3 *.tfstate *.pem";
+const GLOBS_FOR_EVERYTHING: [&str; 6] = ["*", "**", ".*", ".[!.]*", ".[^.]*", ".??*"];
+/// How the analysis of `find` ends a path that stands for some of a folder's files.
+const SOME_FILES: &str = "/?*";
+
+/// Judges the removal of the path `written`, by a command that runs in `cwd`.
+pub(super) fn judge(written: &str, depth: Depth, cwd: &Path, project: &Path) -> Option<Risk> {
+    if written.is_empty() {
+        return None;
+    }
+    let path = without_final_globs(normalise(cwd, written));
+    Removal { written, path, depth, home: expendable::home_folder(), checkout: checkout::top(project) }.risk()
+}
+
+/// Whether a removal also takes folders, with all that is in them.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Depth {
+    FilesOnly,
+    Recursive,
+}
+
+/// A glob for everything in a folder is as good as the folder, so this turns `src/*` into `src`.
+fn without_final_globs(mut path: PathBuf) -> PathBuf {
+    while path.file_name().is_some_and(|name| GLOBS_FOR_EVERYTHING.iter().any(|glob| name == *glob)) {
+        path.pop();
+    }
+    path
+}
+
+/// One path that a command removes, and the folders by which it is judged.
+struct Removal<'a> {
+    /// The path as the command spells it.
+    written: &'a str,
+    /// The absolute path.
+    path: PathBuf,
+    depth: Depth,
+    home: PathBuf,
+    /// The top of the project's checkout.
+    checkout: &'a Path,
+}
+
+impl Removal<'_> {
+    fn risk(&self) -> Option<Risk> {
+        let shown = self.written.replace(UNKNOWN, "$…").replace(SOME_FILES, "/…");
+        if let Some(loss) = self.whole_loss() {
+            return match self.depth {
+                Depth::Recursive => deny(format!("removes {loss}")),
+                Depth::FilesOnly => ask(format!("removes `{shown}`")),
+            };
+        }
+        if self.is_harmless() {
+            None
+        } else if self.is_partly_unknown() {
+            ask(format!("removes `{shown}`, and the command does not show what that is"))
+        } else if self.path.starts_with(self.checkout) {
+            ask(format!("removes `{shown}`, which is not known as build output"))
+        } else {
+            ask(format!("removes `{shown}`, which is outside the project"))
+        }
+    }
+
+    /// What the path is, in words for the reply, if it is a folder that must never be removed.
+    fn whole_loss(&self) -> Option<&'static str> {
+        if self.is_home_or_system_folder() {
+            Some("a home or system folder")
+        } else if self.checkout.starts_with(&self.path) {
+            Some("the whole project")
+        } else if HISTORY_FOLDERS.iter().any(|folder| self.path == self.checkout.join(folder)) {
+            Some("the repository's history")
+        } else {
+            None
+        }
+    }
+
+    fn is_home_or_system_folder(&self) -> bool {
+        let holds_own_home = self.home.starts_with(&self.path);
+        let is_any_home = PARENTS_OF_HOMES.iter().any(|parent| self.path.parent() == Some(Path::new(parent)));
+        holds_own_home || is_any_home || is_in(SYSTEM_FOLDERS, &self.path.to_string_lossy())
+    }
+
+    /// Whether what the path holds can be made again, or is not worth a question.
+    fn is_harmless(&self) -> bool {
+        let name = self.name();
+        // A variable at the start may hold any folder, and only the path's end says what it is.
+        if self.written.starts_with(UNKNOWN) {
+            return is_in(REGENERABLE, &name);
+        }
+        let Ok(inside) = self.path.strip_prefix(self.checkout) else {
+            return expendable::is_temporary(&self.path, &self.home)
+                || expendable::is_cache_elsewhere(&self.path, &self.home);
+        };
+        if inside.starts_with(".git") {
+            return is_in(GIT_LITTER, &name);
+        }
+        let git_can_restore_it = self.is_single_file() && !is_in(USUALLY_UNTRACKED, &name);
+        git_can_restore_it || is_in(LITTER, &name) || expendable::is_output(self.checkout, inside)
+    }
+
+    fn is_single_file(&self) -> bool {
+        let is_glob = self.path.to_string_lossy().contains(['*', '?', '[']) || self.written.ends_with('*');
+        if is_glob || self.is_partly_unknown() || self.path.is_dir() {
+            return false;
+        }
+        self.depth == Depth::FilesOnly || self.path.extension().is_some() || self.path.is_file()
+    }
+
+    fn is_partly_unknown(&self) -> bool {
+        self.path.to_string_lossy().contains(UNKNOWN)
+    }
+
+    fn name(&self) -> Cow<'_, str> {
+        self.path.file_name().unwrap_or_default().to_string_lossy()
+    }
+}

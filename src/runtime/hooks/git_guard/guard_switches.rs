@@ -1,0 +1,39 @@
+//! Notices a command that turns one of our guards off in the user's file of switches.
+
+use crate::analysis::shell::Command;
+use crate::base::dotenv::as_flag;
+use crate::state::switches::{Scope, entry, scope};
+
+/// How the paths of the user's files of switches end.
+const SWITCH_FILES: [&str; 2] = ["fnd/env", "domaine/env"];
+/// How the names of the guards' switches end.
+const GUARD_ENDINGS: [&str; 4] = ["_GUARD", "_FENCE", "_CHANGES", "_GATE"];
+
+/// The name of the first guard's switch that the command sets to anything but on.
+pub(super) fn turned_off_by(command: &Command) -> Option<String> {
+    let lines = line_given_to_env_set(command).or_else(|| lines_written_to_switch_file(command))?;
+    let mut entries = lines.lines().filter_map(entry);
+    let (name, _) = entries.find(|(name, value)| is_guard_switch(name) && as_flag(value) != Some(true))?;
+    Some(name.to_owned())
+}
+
+/// The `NAME=value` that follows `fnd-hook env set`, where it may be one word or two.
+fn line_given_to_env_set(command: &Command) -> Option<String> {
+    let mut words = command.words.as_slice();
+    while let [program, subcommand, verb, setting @ ..] = words {
+        if program.ends_with("fnd-hook") && subcommand == "env" && verb == "set" {
+            return Some(setting.join("="));
+        }
+        words = &words[1..];
+    }
+    None
+}
+
+fn lines_written_to_switch_file(command: &Command) -> Option<String> {
+    let writes_there = command.writes.iter().any(|write| SWITCH_FILES.iter().any(|file| write.path.ends_with(file)));
+    writes_there.then(|| command.output.clone())
+}
+
+fn is_guard_switch(name: &str) -> bool {
+    scope(name) == Scope::User && GUARD_ENDINGS.iter().any(|ending| name.ends_with(ending))
+}
