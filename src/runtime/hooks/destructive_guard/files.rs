@@ -8,11 +8,13 @@ use super::disks;
 use super::removal::{self, Depth};
 use super::risk::{Risk, ask, deny};
 use crate::analysis::shell::options::{self, ParsedOption, ValueOptions};
-use crate::analysis::shell::{Command, UNKNOWN, found_paths, inline};
+use crate::analysis::shell::{Command, UNKNOWN, inline};
 use crate::base::paths::normalise;
 use crate::base::wildcard::is_in;
 use crate::project::checkout;
-use crate::runtime::hooks::shell_guard::{arguments_and_input, dd_outputs, has_argument, program_without_version};
+use crate::runtime::hooks::shell_guard::{
+    arguments_and_input, dd_outputs, paths_removed_by_find, program_without_version,
+};
 
 const RSYNC_OPTIONS: ValueOptions = ValueOptions::new("ef", &["exclude", "include", "filter", "rsh"]);
 /// The modes that open a file to everyone, or close it to everyone.
@@ -62,11 +64,7 @@ impl FileCommand<'_> {
 
     fn judge_find(&self) -> Option<Risk> {
         let arguments = self.command.arguments();
-        let runs_rm = arguments.windows(2).any(|pair| pair[0].starts_with("-exec") && pair[1] == "rm");
-        if !runs_rm && !has_argument(self.command, &["-delete"]) {
-            return None;
-        }
-        let mut paths = found_paths(arguments);
+        let mut paths = paths_removed_by_find(arguments);
         if finds_only_empty_folders(arguments) {
             paths.retain(|path| !self.is_in_project(path));
         }

@@ -82,7 +82,8 @@ impl<'a> Invocation<'a> {
 
     fn deletes_whole_bucket(&self) -> bool {
         let removes_recursively = self.operands.contains(&"rm") && self.has_flag("-r -R --recursive");
-        removes_recursively && self.operands.iter().any(|operand| is_whole_bucket(operand))
+        let spares_some_files = self.program == "aws" && self.has_flag("--exclude --exclude=*");
+        removes_recursively && !spares_some_files && self.operands.iter().any(|operand| is_whole_bucket(operand))
     }
 
     fn matches(&self, rule: &Rule) -> bool {
@@ -116,5 +117,6 @@ fn is_harmless_verb(program: &str, previous: &str, word: &str) -> bool {
 
 /// Whether `operand` is a bucket's address, with no path inside the bucket.
 fn is_whole_bucket(operand: &str) -> bool {
-    operand.strip_prefix("gs://").is_some_and(|name| !name.trim_end_matches('/').contains('/'))
+    let Some(path) = operand.strip_prefix("gs://").or(operand.strip_prefix("s3://")) else { return false };
+    !path.trim_end_matches('/').contains('/')
 }

@@ -3,9 +3,9 @@
 use super::hook_paths::is_hooks_folder;
 use crate::analysis::shell::git::GitCommand;
 use crate::analysis::shell::options::{self, Parsed, ValueOptions};
-use crate::analysis::shell::{Command, edited_in_place, found_paths};
+use crate::analysis::shell::{Command, edited_in_place};
 use crate::base::paths::normalise;
-use crate::runtime::hooks::shell_guard::{dd_outputs, has_argument};
+use crate::runtime::hooks::shell_guard::{dd_outputs, paths_removed_by_find};
 
 const TRUNCATE_OPTIONS: ValueOptions = ValueOptions::new("sr", &["size", "reference"]);
 const LONG_COPY_OPTIONS: &[&str] = &["target-directory", "suffix", "mode", "exclude"];
@@ -39,7 +39,7 @@ impl FileChanges {
                 Self::removing(options::parse(arguments, ValueOptions::NONE).operands)
             }
             "truncate" => Self::removing(options::parse(arguments, TRUNCATE_OPTIONS).operands),
-            "find" if has_argument(command, &["-delete"]) => Self::removing(found_paths(arguments)),
+            "find" => Self::removing(paths_removed_by_find(arguments)),
             "mv" | "cp" | "ln" | "install" => Self::of_copy(command, COPY_OPTIONS),
             "rsync" => Self::of_copy(command, RSYNC_OPTIONS),
             "dd" => Self::modifying(dd_outputs(command)),
