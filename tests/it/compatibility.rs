@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use snapbox::cmd::{Command, OutputAssert};
 
 use crate::stand_ins::path_without_hosts;
-use crate::support::{FND_GEN, FND_HOOK, FND_TOOLS, MANIFEST, Repo, checkout, snapshot};
+use crate::support::{FND_HOOK, FND_TOOLS, MANIFEST, Repo, checkout, fnd_gen_without_network, snapshot};
 
 const POLICY: &str = "../plugin/libexec/fnd-policy.json";
 const SESSION: &str = "../home/.local/state/fnd/sessions/87b04e58961f.json";
@@ -39,9 +39,9 @@ pub(crate) fn program(repo: &Repo, path: &str, arguments: &str) -> Command {
     Command::from_std(repo.program(path)).args(arguments.split(' '))
 }
 
-/// `fnd-gen`, with a `PATH` on which no host can be found.
+/// `fnd-gen`, with no network and a `PATH` on which no host can be found.
 pub(crate) fn without_hosts(repo: &Repo, arguments: &str) -> Command {
-    program(repo, FND_GEN, arguments).env("PATH", path_without_hosts(repo))
+    program(repo, fnd_gen_without_network(), arguments).env("PATH", path_without_hosts(repo))
 }
 
 #[track_caller]

@@ -1,11 +1,11 @@
-//! Runs `install`, `uninstall` and `doctor` where no real host can be found, so that no test needs a sealed network.
+//! Runs `install`, `uninstall` and `doctor` with no network, where no real host can be found.
 //!
 //! `PATH` is one folder of links: to a few utilities and, if asked for, to the scripts in `tests/fixtures/hosts/`,
 //! which stand in for the hosts' programs.
 
 use std::path::PathBuf;
 
-use crate::support::{Repo, checkout, on_path};
+use crate::support::{Repo, checkout, fnd_gen_without_network, on_path};
 use crate::user::User;
 
 /// The programs that the stand-ins and the commands under test start.
@@ -38,6 +38,7 @@ impl User {
         let control_folder = repo.path(CONTROL_FOLDER);
 
         let mut user = Self::new(repo, path);
+        user.fnd_gen = fnd_gen_without_network();
         user.set_variable("FND_TEST_CHECKOUT", checkout());
         user.set_variable("FND_TEST_STAND_INS", control_folder);
         user

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use serde_json::Value;
 use snapbox::cmd::{Command, OutputAssert};
@@ -153,7 +154,7 @@ impl Repo {
     }
 
     pub(crate) fn command(&self, arguments: &str) -> std::process::Command {
-        let mut command = self.program(FND_GEN);
+        let mut command = self.program(fnd_gen_without_network());
         command.args(arguments.split(' '));
         command
     }
@@ -235,6 +236,22 @@ pub(crate) fn snapshot(folder: &Path) -> BTreeMap<String, (Vec<u8>, bool)> {
 /// A component with a description, further frontmatter lines and a body.
 pub(crate) fn component(frontmatter: &str, body: &str) -> String {
     format!("---\ndescription: Does a thing\n{frontmatter}\n---\n{body}")
+}
+
+/// A program that runs `fnd-gen` with no way to open an internet socket. It is compiled once for each test run.
+pub(crate) fn fnd_gen_without_network() -> &'static str {
+    static WRAPPER: LazyLock<String> = LazyLock::new(|| {
+        let wrapper = format!("{}/fnd-gen-without-network", env!("CARGO_TARGET_TMPDIR"));
+        // Another test process may be running the wrapper, so the new one is moved into place.
+        let fresh = format!("{wrapper}.{}", std::process::id());
+        let mut cc = std::process::Command::new("cc");
+        cc.arg(format!("-DPROGRAM={FND_GEN:?}")).arg(checkout().join("tests/fixtures/no-network.c"));
+        assert!(cc.args(["-o", &fresh]).status().unwrap().success());
+        std::fs::rename(fresh, &wrapper).unwrap();
+        wrapper
+    });
+    // The wrapper uses seccomp, which only Linux has.
+    if cfg!(target_os = "linux") { &WRAPPER } else { FND_GEN }
 }
 
 /// Makes a run fail, or kills it, at its nth change to a file.

@@ -16,13 +16,15 @@ pub(crate) struct User {
     /// The plugin's repository, in which `fnd-gen` runs. The home folder is beside it.
     pub(crate) repo: Repo,
     pub(crate) machine: Machine,
+    /// The program that runs as `fnd-gen`.
+    pub(crate) fnd_gen: &'static str,
 }
 
 impl User {
     /// A user whose `PATH` is `path`.
     pub(crate) fn new(repo: Repo, path: impl Into<OsString>) -> Self {
         let machine = scratch_user(&repo.root.with_file_name("home"), path.into()).unwrap();
-        Self { repo, machine }
+        Self { repo, machine, fnd_gen: FND_GEN }
     }
 
     pub(crate) fn set_variable(&mut self, name: &str, value: impl Into<OsString>) {
@@ -31,7 +33,7 @@ impl User {
 
     /// Runs `fnd-gen` with these arguments, which are split at spaces.
     pub(crate) fn run(&self, arguments: &str) -> ProgramOutput {
-        let mut command = self.machine.command(FND_GEN);
+        let mut command = self.machine.command(self.fnd_gen);
         command.args(arguments.split(' ')).current_dir(&self.repo.root);
         self.machine.run(&mut command).unwrap()
     }
