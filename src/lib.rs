@@ -20,13 +20,13 @@ mod tools;
 #[cfg(feature = "generator")]
 #[must_use]
 pub fn fnd_gen() -> std::process::ExitCode {
-    generator::main(hosts::GENERATOR)
+    generator::main(hosts::GENERATOR, std::env::args_os())
 }
 
 /// Runs `fnd-hook` with the process's arguments.
 #[must_use]
 pub fn fnd_hook() -> std::process::ExitCode {
-    runtime::main(hosts::RUNTIME)
+    runtime::main(hosts::RUNTIME, std::env::args_os())
 }
 
 /// Runs `fnd-tools` with the process's arguments.

@@ -16,7 +16,7 @@ pub(crate) fn normalise(base: &Path, path: &str) -> PathBuf {
 }
 
 /// Resolves the symlinks in the part of `path` that exists, and keeps the rest as it is written.
-pub(crate) fn real(path: &Path) -> PathBuf {
+pub(crate) fn resolve_links(path: &Path) -> PathBuf {
     let resolved = path.ancestors().find_map(|ancestor| {
         let existing = ancestor.canonicalize().ok()?;
         let rest = path.strip_prefix(ancestor).ok()?;
@@ -27,6 +27,6 @@ pub(crate) fn real(path: &Path) -> PathBuf {
 }
 
 /// Where `path` really is, relative to `root`. It is `None` if the path leads out of `root`, as through a symlink.
-pub(crate) fn inside(root: &Path, path: &Path) -> Option<PathBuf> {
-    real(path).strip_prefix(real(root)).ok().map(Path::to_owned)
+pub(crate) fn relative_within(root: &Path, path: &Path) -> Option<PathBuf> {
+    resolve_links(path).strip_prefix(resolve_links(root)).ok().map(Path::to_owned)
 }

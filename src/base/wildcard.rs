@@ -36,7 +36,7 @@ struct Retry {
 }
 
 /// Whether `word` matches one of the wildcard patterns in `list`, which white space sets apart.
-pub(crate) fn is_in(list: &str, word: &str) -> bool {
+pub(crate) fn matches_any(list: &str, word: &str) -> bool {
     list.split_whitespace().any(|pattern| wildcard(pattern, word))
 }
 

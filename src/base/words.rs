@@ -18,14 +18,14 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
 }
 
 /// Names at most `most` of the items, and counts the rest: `a, b, c and 4 more`.
-pub(crate) fn first_of<T: Display>(most: usize, items: &[T]) -> String {
+pub(crate) fn list_at_most<T: Display>(most: usize, items: &[T]) -> String {
     let named = items.iter().take(most).map(T::to_string).collect::<Vec<_>>().join(", ");
     if items.len() > most { format!("{named} and {} more", items.len() - most) } else { named }
 }
 
 /// The line of a program's output that says what went wrong: the first that is labelled as an error, since a stack
 /// trace has it in the middle or at the end, or else the first of all.
-pub(crate) fn gist(output: &str) -> &str {
+pub(crate) fn error_line(output: &str) -> &str {
     let mut lines = output.lines().map(str::trim).filter(|line| !line.is_empty());
     let labelled = lines.clone().find(|line| line.contains(ERROR_LABEL));
     let line = labelled.or_else(|| lines.next()).unwrap_or("");
@@ -33,9 +33,9 @@ pub(crate) fn gist(output: &str) -> &str {
 }
 
 /// Writes a number with commas between its thousands: `1,234,567`.
-pub(crate) fn grouped(number: usize) -> String {
+pub(crate) fn with_commas(number: usize) -> String {
     if number < 1000 {
         return number.to_string();
     }
-    format!("{},{:03}", grouped(number / 1000), number % 1000)
+    format!("{},{:03}", with_commas(number / 1000), number % 1000)
 }

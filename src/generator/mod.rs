@@ -19,6 +19,9 @@ pub(crate) mod translate;
 pub(crate) mod tree;
 pub(crate) mod verify;
 
+use std::ffi::OsString;
+use std::process::ExitCode;
+
 pub(crate) use registry::HostSupport;
 pub(crate) use render::{BuiltInTemplate, embed_templates};
 #[cfg(fuzzing)]
@@ -26,7 +29,7 @@ pub(crate) use source::fuzz_frontmatter;
 pub(crate) use source::host_settings::SettingsFormat;
 
 /// Runs the command line for the given hosts.
-pub(crate) fn main(hosts: &[HostSupport]) -> std::process::ExitCode {
+pub(crate) fn main(hosts: &[HostSupport], arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     registry::register(hosts);
-    cli::main()
+    cli::main(arguments)
 }

@@ -6,7 +6,8 @@ mod claude;
 mod codex;
 mod cursor;
 mod opencode;
-#[cfg(all(test, feature = "generator"))]
+#[cfg(test)]
+#[cfg(feature = "generator")]
 mod tests;
 
 #[cfg(feature = "generator")]

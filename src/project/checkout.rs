@@ -6,7 +6,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::base::paths::inside;
+use crate::base::paths::relative_within;
 use crate::base::text::BYTE_ORDER_MARK;
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
@@ -22,7 +22,7 @@ pub(crate) fn name(folder: &Path) -> String {
 }
 
 /// The nearest of `folder` and those above it that has `name`. The search ends at the top of a checkout.
-pub(crate) fn holder<'a>(folder: &'a Path, name: &str) -> Option<&'a Path> {
+pub(crate) fn nearest_with<'a>(folder: &'a Path, name: &str) -> Option<&'a Path> {
     for ancestor in folder.ancestors() {
         if has_entry(ancestor, name) {
             return Some(ancestor);
@@ -42,7 +42,7 @@ fn has_entry(folder: &Path, name: &str) -> bool {
 /// Reads a project's text file, without a byte order mark. A link cannot make this read outside `root`, or wait on a
 /// pipe.
 pub(crate) fn read(root: &Path, path: &Path) -> Result<String, String> {
-    if inside(root, path).is_none() {
+    if relative_within(root, path).is_none() {
         return Err("it leads out of the project".to_owned());
     }
     let metadata = path.metadata().map_err(|error| error.to_string())?;
@@ -55,7 +55,7 @@ pub(crate) fn read(root: &Path, path: &Path) -> Result<String, String> {
 
 /// Git's own folder for the work tree that holds `folder`.
 pub(crate) fn git_folder(folder: &Path) -> Option<PathBuf> {
-    let top = holder(folder, ".git")?;
+    let top = nearest_with(folder, ".git")?;
     let dot_git = top.join(".git");
     // In a linked worktree or a submodule, `.git` is a file that names the folder.
     if let Ok(text) = fs::read_to_string(&dot_git)

@@ -45,7 +45,7 @@ impl<'a> Git<'a> {
 
     /// Finds the checkout that holds `folder`, if there is one. All commands together may take `limit`.
     pub(crate) fn at(folder: &'a Path, limit: Duration) -> Option<Self> {
-        let top = checkout::holder(folder, ".git")?;
+        let top = checkout::nearest_with(folder, ".git")?;
         Some(Self { top, index: None, deadline: Instant::now() + limit })
     }
 

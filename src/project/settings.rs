@@ -37,7 +37,7 @@ impl Settings {
     /// Reads the file of `folder`, or of the nearest folder above it in its checkout. A file with a mistake leaves the
     /// defaults.
     pub(crate) fn read(folder: &Path) -> Self {
-        let Some(root) = checkout::holder(folder, FILE) else { return Self::default() };
+        let Some(root) = checkout::nearest_with(folder, FILE) else { return Self::default() };
         match checkout::read(root, &root.join(FILE)).and_then(|text| Self::parse(&text)) {
             Ok(settings) => settings,
             Err(cause) => Self { problem: Some(format!("{FILE} is ignored: {cause}")), ..Self::default() },

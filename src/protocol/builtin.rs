@@ -74,7 +74,7 @@ impl Builtin {
     }
 
     /// Whether the `strict` profile turns the hook on, where it is wired and off.
-    pub(crate) fn is_rail(self) -> bool {
+    pub(crate) fn is_on_when_strict(self) -> bool {
         matches!(
             self,
             Self::DestructiveGuard

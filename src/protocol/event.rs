@@ -68,35 +68,53 @@ pub(crate) enum Phase {
     SessionEnd,
 }
 
-/// Each phase with its id and Claude Code's name for it, in the order of the enum.
-pub(crate) const PHASES: [(Phase, &str, &str); 10] = [
-    (Phase::SessionStart, "session-start", "SessionStart"),
-    (Phase::Prompt, "prompt", "UserPromptSubmit"),
-    (Phase::BeforeTool, "before-tool", "PreToolUse"),
-    (Phase::AfterTool, "after-tool", "PostToolUse"),
-    (Phase::ToolFailure, "tool-failure", "PostToolUseFailure"),
-    (Phase::SubagentStart, "subagent-start", "SubagentStart"),
-    (Phase::SubagentStop, "subagent-stop", "SubagentStop"),
-    (Phase::Compaction, "compaction", "PreCompact"),
-    (Phase::Stop, "stop", "Stop"),
-    (Phase::SessionEnd, "session-end", "SessionEnd"),
-];
-
 impl Phase {
     pub(crate) fn all() -> impl Iterator<Item = Self> {
-        PHASES.into_iter().map(|(phase, ..)| phase)
+        [
+            Self::SessionStart,
+            Self::Prompt,
+            Self::BeforeTool,
+            Self::AfterTool,
+            Self::ToolFailure,
+            Self::SubagentStart,
+            Self::SubagentStop,
+            Self::Compaction,
+            Self::Stop,
+            Self::SessionEnd,
+        ]
+        .into_iter()
     }
 
     /// The phase's name in wiring and traces.
     pub(crate) fn id(self) -> &'static str {
-        let (_, id, _) = PHASES[self as usize];
-        id
+        match self {
+            Self::SessionStart => "session-start",
+            Self::Prompt => "prompt",
+            Self::BeforeTool => "before-tool",
+            Self::AfterTool => "after-tool",
+            Self::ToolFailure => "tool-failure",
+            Self::SubagentStart => "subagent-start",
+            Self::SubagentStop => "subagent-stop",
+            Self::Compaction => "compaction",
+            Self::Stop => "stop",
+            Self::SessionEnd => "session-end",
+        }
     }
 
     /// The name of Claude Code's event for this phase.
     pub(crate) fn claude_name(self) -> &'static str {
-        let (_, _, claude_name) = PHASES[self as usize];
-        claude_name
+        match self {
+            Self::SessionStart => "SessionStart",
+            Self::Prompt => "UserPromptSubmit",
+            Self::BeforeTool => "PreToolUse",
+            Self::AfterTool => "PostToolUse",
+            Self::ToolFailure => "PostToolUseFailure",
+            Self::SubagentStart => "SubagentStart",
+            Self::SubagentStop => "SubagentStop",
+            Self::Compaction => "PreCompact",
+            Self::Stop => "Stop",
+            Self::SessionEnd => "SessionEnd",
+        }
     }
 
     pub(crate) fn from_id(id: &str) -> Option<Self> {

@@ -4,6 +4,8 @@
 //! therefore part of the protocol: whoever writes such a note puts the mark in it, and `fnd-gen test` and `doctor`
 //! read it back here. Released programs and released wiring write them too, so none may change.
 
+use super::event::Phase;
+
 /// Why a hook gave no answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum HookFault {
@@ -34,3 +36,11 @@ impl HookFault {
 
 /// The words in which `git-guard` says why it refuses a bypass. `fnd-gen smoke` checks that they reach the model.
 pub(crate) const BYPASS_REASON: &str = "skips the repository's git hooks";
+
+/// How the note about an author's hook that failed begins. The plugin's name, [`FAILED`] and the cause follow.
+pub(crate) fn failed_hook_opening(phase: Phase) -> String {
+    format!("A {} hook of ", phase.claude_name())
+}
+
+/// What stands before the cause, in the note about an author's hook that failed.
+pub(crate) const FAILED: &str = "failed: ";

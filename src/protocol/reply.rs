@@ -2,6 +2,9 @@
 
 use serde_json::Value;
 
+/// How a guard's reason for a refusal begins.
+pub(crate) const REFUSAL_OPENING: &str = "This is refused: ";
+
 const CANNOT_ASK: &str =
     "This needs the user's approval, which a hook cannot ask for here. The user can run it themselves.";
 

@@ -107,7 +107,7 @@ impl ToolPolicy {
     }
 
     /// Whether the agent can change files.
-    pub(crate) fn edits(&self) -> bool {
+    pub(crate) fn may_edit_files(&self) -> bool {
         if self.allow.is_some() { self.has_any(&EDIT_TOOLS) } else { self.has_any(&MAIN_EDIT_TOOLS) }
     }
 }

@@ -30,7 +30,7 @@ pub(super) struct Call<'a> {
     pub(super) event: &'a Event,
     pub(super) policy: &'a Policy,
     /// The plugin's folder.
-    pub(super) root: &'a Path,
+    pub(super) plugin_root: &'a Path,
     /// The folder of the user's project.
     pub(super) project: &'a Path,
     pub(super) switches: &'a Switches,
@@ -61,7 +61,7 @@ impl<'a> Call<'a> {
         host: Host,
         event: &'a Event,
         policy: &'a Policy,
-        root: &'a Path,
+        plugin_root: &'a Path,
         project: &'a Path,
         switches: &'a Switches,
     ) -> Self {
@@ -71,7 +71,7 @@ impl<'a> Call<'a> {
             part: 0,
             event,
             policy,
-            root,
+            plugin_root,
             project,
             switches,
             decisions: RefCell::default(),
@@ -114,8 +114,8 @@ impl Call<'_> {
     }
 
     /// Spells `path` from the top of the checkout, unless it really is elsewhere.
-    pub(super) fn in_project(&self, path: &Path) -> Option<String> {
-        let relative = paths::inside(checkout::top(self.project), path)?;
+    pub(super) fn path_in_checkout(&self, path: &Path) -> Option<String> {
+        let relative = paths::relative_within(checkout::top(self.project), path)?;
         relative.to_str().map(str::to_owned)
     }
 
@@ -147,7 +147,7 @@ impl Call<'_> {
         let Some(&is_on_by_default) = self.policy.hooks.get(&hook) else { return false };
         match self.switches.flag(&hook.switch()) {
             Some(is_switched_on) => is_switched_on,
-            None => is_on_by_default || (hook.is_rail() && self.is_strict()),
+            None => is_on_by_default || (hook.is_on_when_strict() && self.is_strict()),
         }
     }
 
@@ -230,7 +230,7 @@ impl Call<'_> {
     /// The value of the placeholder `${name}`, if it has one.
     fn placeholder(&self, name: &str) -> Option<String> {
         match name {
-            "CLAUDE_PLUGIN_ROOT" => Some(self.root.display().to_string()),
+            "CLAUDE_PLUGIN_ROOT" => Some(self.plugin_root.display().to_string()),
             "CLAUDE_PROJECT_DIR" => Some(self.project.display().to_string()),
             "CLAUDE_PLUGIN_DATA" => Some(self.data_folder().display().to_string()),
             _ => self.option(name.strip_prefix("user_config.")?),

@@ -14,7 +14,7 @@ mod input;
 mod module_link;
 mod surroundings;
 
-use std::env;
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use self::commands::fail;
@@ -30,9 +30,10 @@ use crate::state::switches::Switches;
 const UNKNOWN_EVENT_STATUS: u8 = 1;
 
 /// Runs the program. Arguments are matched by hand, since a parser's start-up would slow every tool call.
-pub(crate) fn main(hosts: &[HostDefinition]) -> ExitCode {
+pub(crate) fn main(hosts: &[HostDefinition], arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     register_hosts(hosts);
-    let arguments: Vec<String> = env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
+    let arguments: Vec<String> =
+        arguments.into_iter().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
     let words: Vec<&str> = arguments.iter().map(String::as_str).collect();
     match words.as_slice() {
         ["run", host, phase, rest @ ..] => run_event(host, phase, rest),
@@ -55,7 +56,7 @@ fn run_event(host_id: &str, phase_id: &str, rest: &[&str]) -> ExitCode {
 #[cfg(feature = "tools")]
 pub(crate) fn profile() -> anyhow::Result<Option<String>> {
     let (policy, _plugin_root) = input::read_policy()?;
-    let folder = env::current_dir()?;
+    let folder = std::env::current_dir()?;
     let chosen = Switches::new(&folder).profile();
     Ok(profile::detect(&policy.profiles, &folder, chosen))
 }

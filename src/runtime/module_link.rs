@@ -9,15 +9,13 @@ use super::call::Call;
 use crate::base::time;
 use crate::protocol::event::{Action, Phase};
 use crate::protocol::policy::Builtin;
-use crate::protocol::reply::{Reply, Verdict};
+use crate::protocol::reply::{REFUSAL_OPENING, Reply, Verdict};
 use crate::state::records::{ModuleEvent, ModuleLink};
 
 /// A module calls every 30 seconds, so one that has been silent for longer than this is gone.
 const ALIVE_SECONDS: u64 = 60;
 const MAX_EVENTS: usize = 50;
 const MAX_EVENT_CHARACTERS: usize = 200;
-/// Many guards open their reason with these words, which an event about a refusal does not need.
-const REFUSAL_OPENING: &str = "This is refused: ";
 
 /// Leaves a live module the event for a hook's reply, and takes out the notes that the module shows in its own way.
 pub(super) fn hand_over(call: &Call<'_>, hook: Builtin, reply: &mut Reply) {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::log::Log;
 use super::switches::Switches;
 use crate::base::time;
-use crate::base::words::grouped;
+use crate::base::words::with_commas;
 use crate::project::checkout;
 use crate::protocol::Host;
 
@@ -191,7 +191,7 @@ impl From<PassReason> for String {
 /// States a saving as the hooks do: `118,203 B → 29,412 B (−75.1%)`.
 pub(crate) fn figure(before: usize, after: usize) -> String {
     let percent = 100.0 - 100.0 * after as f64 / before as f64;
-    format!("{} B → {} B (−{percent:.1}%)", grouped(before), grouped(after))
+    format!("{} B → {} B (−{percent:.1}%)", with_commas(before), with_commas(after))
 }
 
 /// States a saving as the commands do, in the line that an agent passes on as its `compression:`.

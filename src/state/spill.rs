@@ -48,7 +48,7 @@ impl Spills {
     pub(crate) fn in_project(project: &Path) -> Option<Self> {
         let scratch = project.join(".claude/fnd-tmp");
         let folder = scratch.join("prompt-json");
-        paths::inside(project, &folder)?;
+        paths::relative_within(project, &folder)?;
         folders::create_private(&folder).ok()?;
         if let Ok(mut gitignore) = File::create_new(scratch.join(".gitignore")) {
             gitignore.write_all(b"*\n").ok();

@@ -15,6 +15,9 @@ use crate::protocol::reply::HookDecision;
 
 pub(crate) const LOG: Log = Log("trace");
 
+/// The name under which the trace records each of an author's own hooks.
+pub(crate) const OWN_HOOK: &str = "own-hook";
+
 /// Collects the decisions of one hook call.
 pub(crate) struct Trace {
     pub(crate) host: Host,

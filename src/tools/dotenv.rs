@@ -48,7 +48,7 @@ impl Dotenv {
 
 /// Finds the nearest `.env`, from `here` upward.
 fn project_file(here: &Path) -> Option<PathBuf> {
-    let file = checkout::holder(here, ".env")?.join(".env");
+    let file = checkout::nearest_with(here, ".env")?.join(".env");
     file.is_file().then_some(file)
 }
 

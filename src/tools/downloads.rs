@@ -48,12 +48,12 @@ fn safe_name(name: &str) -> String {
 /// Makes a path from the command line absolute, with `..` and links resolved.
 pub(super) fn real_path(path: &Path) -> Result<PathBuf> {
     let absolute = paths::normalise(&std::env::current_dir()?, &path.to_string_lossy());
-    Ok(paths::real(&absolute))
+    Ok(paths::resolve_links(&absolute))
 }
 
 /// Fails if git would track a file at `path`. If the path is in one of our own folders, git is told to ignore that.
 pub(super) fn keep_from_git(path: &Path) -> Result<()> {
-    let Some(top) = checkout::holder(path, ".git") else { return Ok(()) };
+    let Some(top) = checkout::nearest_with(path, ".git") else { return Ok(()) };
     let Some(relative) = path.strip_prefix(top).ok().and_then(Path::to_str) else { return Ok(()) };
     if git::is_ignored(top, relative) {
         return Ok(());

@@ -152,8 +152,7 @@ fn no_folder_has_an_import_cycle() {
     for (folder, imports) in imports_by_folder(&sources()) {
         cycles.insert(folder.join("/"), in_cycles(imports));
     }
-    let still_tangled = ["generator/rig", "generator/source", "tools"];
-    cycles.retain(|folder, modules| !modules.is_empty() && !still_tangled.contains(&folder.as_str()));
+    cycles.retain(|_, modules| !modules.is_empty());
     assert_eq!(cycles, BTreeMap::new());
 }
 
@@ -177,11 +176,63 @@ fn only_the_command_line_prints() {
     assert_eq!(printers, ["generator/cli/print.rs"]);
 }
 
+/// What code names when it reads the disk or the environment, or starts a program.
+const OUTSIDE_WORLD: [&str; 6] = ["std::fs", "std::env", "std::process", ".exists()", ".is_dir()", ".is_file()"];
+
 #[test]
 fn translating_and_rendering_are_pure() {
-    for layer in ["generator/translate", "generator/render", "generator/model"] {
-        assert_eq!(files_with(&["std::fs", "std::env", "std::time", "std::process", "CARGO_PKG"], layer), [""; 0]);
+    let mut layers = ["generator/translate", "generator/render", "generator/model"].map(str::to_owned).to_vec();
+    layers.extend(host_folders().iter().map(|host| format!("hosts/{host}/translate")));
+    for layer in layers {
+        assert_eq!(files_with(&OUTSIDE_WORLD, &layer), [""; 0]);
+        assert_eq!(files_with(&["std::time", "CARGO_PKG"], &layer), [""; 0]);
     }
+}
+
+#[test]
+fn analysis_reads_nothing_but_its_text() {
+    assert_eq!(files_with(&OUTSIDE_WORLD, "analysis/"), [""; 0]);
+}
+
+/// The names of the folders in `src/hosts/`.
+fn host_folders() -> BTreeSet<String> {
+    let files = sources().into_keys();
+    files.filter_map(|file| Some(file.strip_prefix("hosts/")?.split_once('/')?.0.to_owned())).collect()
+}
+
+/// The help texts that name a host: of `--help`, of the config's schema and of `fnd-hook env list`.
+const HELP_TEXTS: [&str; 6] = [
+    "Write a coding-agent plugin once; build it for",
+    "Copy where a link is the default (OpenCode)",
+    "On OpenCode, deny the plainest bypasses",
+    "Enforces agents' tool lists on Codex CLI.",
+    "Enforce agents' tool lists on Codex CLI",
+    "The servers that Cursor's `mcp.pruned.json` keeps",
+];
+
+#[test]
+fn only_a_hosts_own_folder_names_it() {
+    let mut hosts = host_folders();
+    // Claude Code is also the source's format.
+    assert!(hosts.remove("claude") && !hosts.is_empty());
+    let mut mentions = Vec::new();
+    for (file, text) in sources().iter().filter(|(file, _)| !file.starts_with("hosts/")) {
+        for line in text.lines() {
+            let names_a_host = hosts.iter().any(|host| line.to_lowercase().contains(host));
+            if names_a_host && !HELP_TEXTS.iter().any(|help| line.contains(help)) {
+                mentions.push(format!("{file}: {}", line.trim()));
+            }
+        }
+    }
+    assert_eq!(mentions, [""; 0]);
+}
+
+#[test]
+fn stand_ins_do_not_use_the_codecs() {
+    let mut users = files_with(&["::wire", "codec"], "hosts/");
+    users.retain(|file| file.ends_with("/standin.rs"));
+    assert_eq!(users, [""; 0]);
+    assert_eq!(files_with(&["::codec", ".codec()"], "generator/verify/"), [""; 0]);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Describes the paths that `find` would print, as wildcard patterns.
+//! Describes the paths that `find` would print or remove, as wildcard patterns.
 
 const MAX_ROOTS: usize = 8;
 const MAX_NAMES: usize = 8;
@@ -10,7 +10,7 @@ const EVERY_FILE: &str = "*";
 pub(super) const SOME_FILES: &str = "?*";
 
 /// Patterns for what `find` would print: each name that it looks for, below each folder that it searches.
-pub(crate) fn found_paths(arguments: &[String]) -> Vec<String> {
+pub(super) fn found_paths(arguments: &[String]) -> Vec<String> {
     let names = name_patterns(arguments);
     let roots = arguments.iter().take_while(|word| !word.starts_with(['-', '!', '(']));
     let mut paths = Vec::new();
@@ -20,6 +20,29 @@ pub(crate) fn found_paths(arguments: &[String]) -> Vec<String> {
         paths.extend(names.iter().map(|name| format!("{root}{subfolder}/{name}")));
     }
     paths
+}
+
+/// Patterns for the paths that a `find` command removes, with `-delete` or `-exec rm`.
+///
+/// `find` acts from left to right, so only the tests before a removal limit it. The first removal has the fewest
+/// tests before it, and the last one has every name before it, so those two stand for all.
+pub(crate) fn paths_removed_by_find(arguments: &[String]) -> Vec<String> {
+    let mut removals = (0..arguments.len()).filter(|at| starts_with_removal(&arguments[*at..]));
+    let Some(first) = removals.next() else { return Vec::new() };
+    let mut paths = found_paths(&arguments[..first]);
+    if let Some(last) = removals.next_back() {
+        paths.extend(found_paths(&arguments[..last]));
+    }
+    paths
+}
+
+/// Whether these words of a `find` command start with an action that removes what was found.
+fn starts_with_removal(words: &[String]) -> bool {
+    match words {
+        [action, ..] if action == "-delete" => true,
+        [action, program, ..] => action.starts_with("-exec") && program == "rm",
+        _ => false,
+    }
 }
 
 /// The names that `find` looks for, or a wildcard if it picks by no name.

@@ -1,4 +1,4 @@
-//! Bounds the analysis by size, depth and steps. No clock is used, so a verdict never depends on the machine's load.
+//! JournalScope the analysis by size, depth and steps. No clock is used, so a verdict never depends on the machine's load.
 
 use std::fmt;
 

@@ -27,7 +27,7 @@ mod syntax;
 mod tests;
 
 pub(crate) use self::evaluate::analyse;
-pub(crate) use self::find::found_paths;
+pub(crate) use self::find::paths_removed_by_find;
 pub(crate) use self::in_place::edited_in_place;
 pub(crate) use self::limits::TooComplex;
 pub(crate) use self::read_only::only_reads;

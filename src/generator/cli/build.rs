@@ -5,8 +5,8 @@ use clap::Args;
 
 use super::changes::{print_change, print_written};
 use super::options::Options;
+use super::pipeline::{self, Access, Compared};
 use super::print::{self, out};
-use super::report::{self, Access, Compared};
 use super::status::Status;
 use super::watch;
 use crate::base::words::count;
@@ -40,7 +40,7 @@ impl Build {
 
     /// Builds, and prints the result. Returns `None` once errors have been reported.
     fn build_once(&self, options: &Options) -> Result<Option<Compared>> {
-        let Some(compared) = report::compare(options, self.access())? else { return Ok(None) };
+        let Some(compared) = pipeline::compare(options, self.access())? else { return Ok(None) };
         if !self.dry_run {
             compared.changes.apply(&compared.lock)?;
         }
@@ -58,7 +58,7 @@ impl Build {
 
     fn access(&self) -> Access {
         if self.dry_run {
-            Access::Read
+            Access::DryRun
         } else if self.force {
             Access::Overwrite
         } else {

@@ -9,8 +9,8 @@ use serde::Serialize;
 
 use super::changes::{print_change, print_diff, print_written};
 use super::options::Options;
+use super::pipeline::{self, Access, BuildReport, Compared, Planned};
 use super::print::{self, out};
-use super::report::{self, Access, BuildReport, Compared};
 use super::status::Status;
 use crate::base::words::count;
 use crate::generator::diagnostic::Diagnostic;
@@ -49,15 +49,15 @@ impl Bump {
             Ok(status) => Ok(status),
             Err(ReleaseError::Failure(error)) => Err(error),
             Err(ReleaseError::Finding(finding)) => {
-                report::fail(&[finding], options);
+                pipeline::fail(&[finding], options);
                 Ok(Status::Finding)
             }
         }
     }
 
     fn bump(&self, options: &Options) -> Result<Status, ReleaseError> {
-        let Some(project) = report::open(options)? else { return Ok(Status::Finding) };
-        let (project_lock, stopped_bump) = report::take_turn(&project, self.access(), options)?;
+        let Some(project) = pipeline::open(options)? else { return Ok(Status::Finding) };
+        let (project_lock, stopped_bump) = pipeline::lock_project(&project, self.access(), options)?;
         refuse_repeat_of(stopped_bump)?;
 
         let bump = release::Bump::plan(&project, self.plugin.as_deref(), &self.request())?;
@@ -79,7 +79,7 @@ impl Bump {
     }
 
     fn access(&self) -> Access {
-        if self.dry_run { Access::Read } else { Access::Write }
+        if self.dry_run { Access::DryRun } else { Access::Write }
     }
 
     fn commits(&self) -> bool {
@@ -99,13 +99,14 @@ impl Bump {
     fn build_with(&self, mut project: Project, bump: &release::Bump, options: &Options) -> Result<Option<Compared>> {
         project.overlay = bump.edits.clone();
         project.outgoing_version = bump.old_version.clone();
-        let Some((project, mut plan, hosts)) = report::plan_of(project, options, Purpose::Write)? else {
+        let Some(Planned { project, mut plan, hosts }) = pipeline::plan_of(project, options, Purpose::Write)? else {
             return Ok(None);
         };
         plan.warn_only_of(self.plugin.as_slice());
         plan.diagnostics.extend(bump.warning.clone());
         plan.diagnostics.extend(unmarked_versions(&project, bump)?);
-        let Some(mut compared) = report::against_disk(project, plan, hosts, options, self.access())? else {
+        let Some(mut compared) = pipeline::against_disk(Planned { project, plan, hosts }, options, self.access())?
+        else {
             return Ok(None);
         };
         compared.changes.add_edits(&bump.edits);
@@ -204,7 +205,7 @@ fn write_and_commit(
     compared: &mut Compared,
     project_lock: Lock,
 ) -> Result<()> {
-    let bounds = compared.project.bounds();
+    let bounds = compared.project.journal_scope();
     let reverse_writes = bounds.transact(&bump.title(), writes, &project_lock)?;
 
     // Both locks go before the commit, since the repository's own hooks may well run `fnd-gen check`.

@@ -7,8 +7,8 @@ use super::annotation::Annotation;
 use super::changes::{print_change, print_diff};
 use super::diagnostics;
 use super::options::Options;
+use super::pipeline::{self, Access, Compared};
 use super::print::{self, out};
-use super::report::{self, Access, Compared};
 use super::status::Status;
 use crate::base::words::count;
 use crate::generator::diagnostic::{Diagnostic, Severity};
@@ -24,7 +24,7 @@ pub(super) struct Check {
 
 impl Check {
     pub(super) fn run(&self, options: &Options) -> Result<Status> {
-        let Some(mut compared) = report::compare(options, Access::Check)? else { return Ok(Status::Finding) };
+        let Some(mut compared) = pipeline::compare(options, Access::Check)? else { return Ok(Status::Finding) };
         if self.release {
             check_releases(&mut compared, options)?;
         }

@@ -9,8 +9,8 @@ use serde::Serialize;
 
 use super::diagnostics;
 use super::options::Options;
+use super::pipeline::{self, Access, Compared};
 use super::print::{self, out};
-use super::report::{self, Access, Compared};
 use super::status::Status;
 use crate::base::words::count;
 use crate::generator::diagnostic::Diagnostic;
@@ -38,11 +38,12 @@ pub(super) struct Dist {
 
 impl Dist {
     pub(super) fn run(&self, options: &Options) -> Result<Status> {
-        let Some(Compared { mut project, plan, hosts, changes, .. }) = report::compare(options, Access::Check)? else {
+        let Some(Compared { mut project, plan, hosts, changes, .. }) = pipeline::compare(options, Access::Check)?
+        else {
             return Ok(Status::Finding);
         };
         if let Some(error) = stale_output_error(&project, &changes, options) {
-            report::fail(&[error], options);
+            pipeline::fail(&[error], options);
             return Ok(Status::Finding);
         }
         let working_folder = options.locations().directory.canonicalize()?;
@@ -58,7 +59,7 @@ impl Dist {
         };
         match outcome {
             Outcome::Refused(errors) => {
-                report::fail(&errors, options);
+                pipeline::fail(&errors, options);
                 Ok(Status::Finding)
             }
             Outcome::Written(location) => {

@@ -5,8 +5,8 @@ use clap::{ArgGroup, Args};
 use serde::Serialize;
 
 use super::options::{Options, Plugins};
+use super::pipeline::{self, Access};
 use super::print::{self, out, table};
-use super::report::{self, Access};
 use super::status::Status;
 use super::{rows, savings};
 use crate::base::time;
@@ -69,20 +69,20 @@ impl Doctor {
 
     /// Runs the checks on the user's own machine.
     fn examine(&self, project: &Project, options: &Options) -> Result<Vec<Row>> {
-        let _turn = report::take_turn(project, Access::Read, options)?;
+        let _project_lock = pipeline::lock_project(project, Access::DryRun, options)?;
         let plan = Plan::of(project, Purpose::Compare)?;
         let hosts = options.hosts(project)?;
         let machine = own_machine(&project.root);
         // A plan with errors may lack plugins, so the names that were given cannot be checked against it.
-        let plugins = if plan.has_errors() { &[] } else { self.plugins.among(&plan)? };
+        let plugins = if plan.has_errors() { &[] } else { self.plugins.checked_names(&plan)? };
         let examination = doctor::Doctor {
             project,
             plan: &plan,
             machine: &machine,
             hosts: &hosts,
             plugins,
-            named: !options.target.is_empty(),
-            probe: !self.no_probe,
+            expects_install: !options.target.is_empty(),
+            may_start_hosts: !self.no_probe,
         };
         examination.rows()
     }

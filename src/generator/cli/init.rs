@@ -14,8 +14,8 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::options::Options;
+use super::pipeline;
 use super::print::{self, out};
-use super::report;
 use super::status::Status;
 use crate::generator::diagnostic::suggestion;
 use crate::generator::model::{CATALOG, MANIFEST, slug};
@@ -50,7 +50,7 @@ impl Init {
         self.require_valid_name()?;
         let folder = options.locations().directory;
         fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
-        let Some(project) = report::open(options)? else { return Ok(Status::Finding) };
+        let Some(project) = pipeline::open(options)? else { return Ok(Status::Finding) };
         self.refuse_edits(&project)?;
 
         let files = self.starter_files(&project, options)?;

@@ -7,9 +7,11 @@ use clap::Args;
 use serde::Serialize;
 
 use super::jobs::{self, JobsReport, Mode, Outcome};
-use super::print::{confirm, err, out};
-use super::report::{self, Access, Compared};
-use super::{Options, Plugins, Status, rows};
+use super::options::{Options, Plugins};
+use super::pipeline::{self, Access, Compared, Planned};
+use super::print::{self, confirm, err, out};
+use super::rows;
+use super::status::Status;
 use crate::base::words::count;
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::install::{
@@ -68,9 +70,9 @@ struct InstallReport {
 
 impl Install {
     pub(super) fn run(&self, options: &Options) -> Result<Status> {
-        let Some(project) = report::open(options)? else { return Ok(Status::Finding) };
-        // The turn lasts until the doctor has looked, or a bump could make the install stale at once.
-        let _turn = report::take_turn(&project, self.access(), options)?;
+        let Some(project) = pipeline::open(options)? else { return Ok(Status::Finding) };
+        // The project stays locked until the doctor has looked, or a bump could make the install stale at once.
+        let _project_lock = pipeline::lock_project(&project, self.access(), options)?;
         let Some(selection) = self.select_and_build(project, options)? else { return Ok(Status::Finding) };
 
         let lock = self.mode.lock(&selection.machine)?;
@@ -85,25 +87,27 @@ impl Install {
     }
 
     fn access(&self) -> Access {
-        if self.mode.dry_run { Access::Read } else { Access::Write }
+        if self.mode.dry_run { Access::DryRun } else { Access::Write }
     }
 
     /// Settles what is installed where, and brings the output folder up to date.
     /// Returns `None` once errors have been reported.
     fn select_and_build(&self, project: Project, options: &Options) -> Result<Option<Selection<'_>>> {
-        let Some((project, mut plan, targets)) = report::plan_of(project, options, Purpose::Write)? else {
+        let Some(Planned { project, mut plan, hosts: targets }) = pipeline::plan_of(project, options, Purpose::Write)?
+        else {
             return Ok(None);
         };
         let machine = own_machine(&project.root);
-        let plugins = self.plugins.among(&plan)?;
+        let plugins = self.plugins.checked_names(&plan)?;
         let hosts =
             if options.target.is_empty() { self.choose_hosts(&machine, &targets, &plan.catalog)? } else { targets };
         require_host_commands(&machine, &hosts)?;
         let programs = require_programs(&plan, &hosts, plugins)?;
 
         plan.warn_only_of(plugins);
-        let built_hosts = project.targets();
-        let Some(compared) = report::against_disk(project, plan, built_hosts, options, self.access())? else {
+        // The output folder is built for every target, whichever hosts get the plugin.
+        let planned = Planned { hosts: project.targets(), project, plan };
+        let Some(compared) = pipeline::against_disk(planned, options, self.access())? else {
             return Ok(None);
         };
         if !compared.changes.files.is_empty() {
@@ -224,7 +228,7 @@ impl Install {
         let status = rows::status(rows.iter().filter(|row| !row.check.depends_on_machine()));
         if options.json {
             let report = InstallReport { ok: status == Status::Fine, jobs: outcome.report, rows, next: next_steps };
-            out!("{}", serde_json::to_string_pretty(&report)?);
+            print::json(&report);
             return Ok(status);
         }
         print_rows(rows, &outcome.changed_hosts, options);
@@ -245,8 +249,8 @@ impl Selection<'_> {
             machine: &self.machine,
             hosts: &self.hosts,
             plugins: self.plugins,
-            named: true,
-            probe: true,
+            expects_install: true,
+            may_start_hosts: true,
         }
     }
 

@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::options::Options;
 use super::print::{err, out};
-use super::{diagnostics, report};
-use crate::base::words::{count, first_of};
+use super::{diagnostics, pipeline};
+use crate::base::words::{count, list_at_most};
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::install::{self, Action, FileChange, Job, data_folder, installs_through_commands};
 use crate::generator::rig::Machine;
@@ -95,7 +95,7 @@ pub(super) fn carry_out(
 ) -> Result<Option<Outcome>> {
     let review = review(&mut jobs, refusals, mode);
     if review.diagnostics.iter().any(Diagnostic::is_error) {
-        report::fail(&review.diagnostics, options);
+        pipeline::fail(&review.diagnostics, options);
         return Ok(None);
     }
     // This is asked first, since every job's plugins are registered afterwards.
@@ -185,10 +185,10 @@ fn print_job(job: &Job<'_>, summary: &str, mode: &Mode, options: &Options) {
 /// Names the plugins that the job installs, else those that it removes, else the marketplace.
 fn subject(job: &Job<'_>) -> String {
     if !job.selected.is_empty() {
-        return first_of(MAX_NAMED_PLUGINS, &job.selected);
+        return list_at_most(MAX_NAMED_PLUGINS, &job.selected);
     }
     let removed = job.removed_plugins();
-    if removed.is_empty() { job.location.catalog.clone() } else { first_of(MAX_NAMED_PLUGINS, &removed) }
+    if removed.is_empty() { job.location.catalog.clone() } else { list_at_most(MAX_NAMED_PLUGINS, &removed) }
 }
 
 /// Says how many files the job writes and removes.

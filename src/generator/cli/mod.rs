@@ -1,7 +1,7 @@
 //! The command line of `fnd-gen`, and the only part of the generator that prints.
 //!
 //! Each command has a file of its name, with its flags and a `run` method. They share [`options`] for the common
-//! flags, [`report`] for the steps from the source to a list of changes, and [`mod@print`] for every line of output.
+//! flags, [`pipeline`] for the steps from the source to a list of changes, and [`mod@print`] for every line of output.
 //!
 //! On a type that clap derives from, a doc comment is the `--help` text, so explanations there use `//`.
 
@@ -17,8 +17,8 @@ mod init;
 mod install;
 mod jobs;
 mod options;
+mod pipeline;
 mod print;
-mod report;
 mod rows;
 mod savings;
 mod smoke;
@@ -27,6 +27,7 @@ mod test;
 mod uninstall;
 mod watch;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
@@ -35,7 +36,7 @@ use clap_complete::Shell;
 use rayon::ThreadPoolBuilder;
 use serde::Serialize;
 
-use self::options::{Options, Plugins};
+use self::options::Options;
 use self::print::out;
 use self::status::Status;
 use super::source::config::Config;
@@ -45,9 +46,9 @@ const STACK_BYTES: usize = 32 * 1024 * 1024;
 /// The exit status for bad usage or a failure of the machine.
 const EXIT_ERROR: u8 = 2;
 
-/// Runs the command that the process's arguments name.
-pub(crate) fn main() -> ExitCode {
-    let Cli { command, mut options } = Cli::parse();
+/// Runs the command that `arguments` name. The first of them is the program's own name.
+pub(crate) fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let Cli { command, mut options } = Cli::parse_from(arguments);
     options.writes = command.writes();
     match run_on_large_stacks(&command, &options) {
         Ok(Status::Fine) => ExitCode::SUCCESS,

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::print::{out, table};
-use crate::base::words::{count, grouped};
+use crate::base::words::{count, with_commas};
 use crate::generator::verify::doctor::savings::{Missed, Report, Sum};
 
 /// How many tools, projects and missed results are listed.
@@ -48,8 +48,8 @@ fn row(label: &str, sum: &Sum) -> Vec<String> {
     vec![
         label.to_owned(),
         sum.results.to_string(),
-        grouped(sum.before),
-        grouped(sum.after),
+        with_commas(sum.before),
+        with_commas(sum.after),
         format!("{percent_saved}%"),
     ]
 }
@@ -66,6 +66,6 @@ fn print_counts(title: &str, counts: &BTreeMap<String, usize>) {
 fn print_missed(missed: &[Missed]) {
     out!("missed: {}", count(missed.len(), "large result"));
     for result in missed.iter().take(MAX_LISTED) {
-        out!("  {} in {}: {} bytes, {}", result.tool, result.project, grouped(result.bytes), result.reason);
+        out!("  {} in {}: {} bytes, {}", result.tool, result.project, with_commas(result.bytes), result.reason);
     }
 }

@@ -4,9 +4,10 @@ use anyhow::Result;
 use clap::Args;
 
 use super::options::{Options, Plugins};
+use super::pipeline::Planned;
 use super::print::{err, out, paint_state, table};
 use super::status::Status;
-use super::{report, rows};
+use super::{pipeline, rows};
 use crate::generator::plan::Plan;
 use crate::generator::render::Purpose;
 use crate::generator::source::Project;
@@ -36,7 +37,9 @@ struct TrialResult {
 
 impl Smoke {
     pub(super) fn run(&self, options: &Options) -> Result<Status> {
-        let Some((project, plan, hosts)) = report::plan(options, Purpose::Write)? else { return Ok(Status::Finding) };
+        let Some(Planned { project, plan, hosts }) = pipeline::plan(options, Purpose::Write)? else {
+            return Ok(Status::Finding);
+        };
         let trials = self.run_trials(&project, &plan, &hosts, options)?;
         let all_rows: Vec<Row> = trials.iter().flat_map(|trial| trial.rows.clone()).collect();
         // A run that proved nothing is no success.
@@ -66,7 +69,7 @@ impl Smoke {
         hosts: &[Host],
         options: &Options,
     ) -> Result<Vec<TrialResult>> {
-        let plugins = self.plugins.among(plan)?;
+        let plugins = self.plugins.checked_names(plan)?;
         // If a program cannot be read, the run goes on, and the layers that need it fail.
         let programs = plan.read_programs(hosts, plugins, |error| print_progress(&format!("{error:#}"), options));
         let smoke = smoke::Smoke {

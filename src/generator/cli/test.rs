@@ -7,9 +7,10 @@ use clap::Args;
 use rayon::prelude::*;
 
 use super::options::Options;
+use super::pipeline::Planned;
 use super::print::{out, paint_state};
 use super::status::Status;
-use super::{report, rows};
+use super::{pipeline, rows};
 use crate::base::words::count;
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::install::find_program;
@@ -35,7 +36,9 @@ struct Suite<'a> {
 
 impl Test {
     pub(super) fn run(&self, options: &Options) -> Result<Status> {
-        let Some((_, plan, hosts)) = report::plan(options, Purpose::Write)? else { return Ok(Status::Finding) };
+        let Some(Planned { plan, hosts, .. }) = pipeline::plan(options, Purpose::Write)? else {
+            return Ok(Status::Finding);
+        };
         let filter = self.filter.as_deref().unwrap_or("");
         let mut mistakes = Vec::new();
         // Scenario files are the same on every host, so any host's model of a plugin will do.
@@ -44,7 +47,7 @@ impl Test {
             mistakes.push(nothing_to_run_error(filter));
         }
         if !mistakes.is_empty() {
-            report::fail(&mistakes, options);
+            pipeline::fail(&mistakes, options);
             return Ok(Status::Finding);
         }
         let outcomes = run_suites(&plan, &hosts, &suites)?;

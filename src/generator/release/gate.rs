@@ -173,7 +173,7 @@ fn committed_files(folder: &git2::Tree<'_>) -> Result<BTreeSet<Fingerprint>> {
 }
 
 fn planned_files(plan: &Plan, folder: &RelPath) -> Result<BTreeSet<Fingerprint>> {
-    tree::below(&plan.output, folder).map(|(_, path, file)| fingerprint(path, file)).collect()
+    tree::below(&plan.output, folder).map(|found| fingerprint(found.from_folder, found.file)).collect()
 }
 
 fn fingerprint(path: &str, file: &File) -> Result<Fingerprint> {

@@ -1,4 +1,4 @@
-//! Bounds a template before Handlebars sees it, since its parser and renderer recurse without a limit.
+//! JournalScope a template before Handlebars sees it, since its parser and renderer recurse without a limit.
 //!
 //! The tags are scanned as text, and each partial is measured once.
 

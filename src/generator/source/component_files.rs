@@ -11,7 +11,7 @@ use super::loader::Loader;
 use super::{prose_paths, stray_files, yaml};
 use crate::generator::diagnostic::{Diagnostic, closest};
 use crate::generator::model::{Kind, MANIFEST, Plugin};
-use crate::generator::tree::{self, File, RelPath};
+use crate::generator::tree::{self, File, FileBelow, RelPath};
 
 /// Keys of a command in the manifest, with the frontmatter keys that they stand for.
 const COMMAND_KEYS: [(&str, &str); 4] = [
@@ -89,7 +89,7 @@ fn read_agents(loader: &mut Loader<'_>, layout: &Layout<'_>) {
 
 /// Reads the files `hooks/*.md` that ask to be injected. Any other Markdown there is only a file.
 fn read_session_prose(loader: &mut Loader<'_>) {
-    for (path, path_in_hooks, file) in tree::below(loader.files, &RelPath::of("hooks")) {
+    for FileBelow { path, from_folder: path_in_hooks, file } in tree::below(loader.files, &RelPath::of("hooks")) {
         let is_candidate = path_in_hooks.ends_with(".md") && !path_in_hooks.contains('/');
         if !is_candidate || !asks_to_be_injected(file) {
             continue;

@@ -8,7 +8,7 @@ use super::json::Node;
 use super::plugin_source::PluginSource;
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::model::Plugin;
-use crate::generator::tree::{self, RelPath, Tree};
+use crate::generator::tree::{self, FileBelow, RelPath, Tree};
 
 pub(super) const SKILL_FILE: &str = "SKILL.md";
 const SKILLS_FOLDER: &str = "skills";
@@ -183,7 +183,7 @@ fn skills_in(files: &Tree, place: &RelPath) -> Vec<RelPath> {
         return vec![own_skill];
     }
     let mut skills = Vec::new();
-    for (path, path_in_place, _file) in tree::below(files, place) {
+    for FileBelow { path, from_folder: path_in_place, .. } in tree::below(files, place) {
         if let Some((_folder, SKILL_FILE)) = path_in_place.split_once('/') {
             skills.push(path.clone());
         }
@@ -197,7 +197,7 @@ fn markdown_in(files: &Tree, places: &[RelPath]) -> Vec<ComponentFile> {
     let mut found = Vec::new();
     for place in places {
         let place_itself = files.get_key_value(place).map(|(path, _file)| (path, path.name()));
-        let below_place = tree::below(files, place).map(|(path, path_in_place, _file)| (path, path_in_place));
+        let below_place = tree::below(files, place).map(|found| (found.path, found.from_folder));
         for (path, path_in_place) in place_itself.into_iter().chain(below_place) {
             if is_markdown(path.name()) && seen.insert(path) {
                 let subfolders = path_in_place.strip_suffix(path.name()).unwrap_or("");

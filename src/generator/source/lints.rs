@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::frontmatter::{Markdown, MissedOpening};
 use super::spelling::COMMON_TOOLS;
 use super::yaml::{self, DELIMITER};
-use crate::base::words::grouped;
+use crate::base::words::with_commas;
 use crate::generator::diagnostic::{Diagnostic, closest, did_you_mean};
 use crate::generator::model::Kind;
 use crate::protocol::Host;
@@ -130,9 +130,9 @@ fn overlong_description(description: &str) -> Option<Diagnostic> {
     if description.chars().count() <= lowest_limit {
         return None;
     }
-    let mut message = format!("{strictest_host} cuts a description near {} characters", grouped(lowest_limit));
+    let mut message = format!("{strictest_host} cuts a description near {} characters", with_commas(lowest_limit));
     for (limit, host) in limits.into_iter().skip(1) {
-        message += &format!(", {host} near {}", grouped(limit));
+        message += &format!(", {host} near {}", with_commas(limit));
     }
     Some(Diagnostic::warning("description", message).fix("shorten it, and put the triggers first"))
 }

@@ -58,7 +58,7 @@ fn files_after_rendering(source: &PluginSource<'_>, rendered: &Tree, diagnostics
 
 /// The `.mdc` files below `rules/`.
 fn rule_files(files: &Tree) -> Vec<RelPath> {
-    let paths = tree::below(files, &RelPath::of("rules")).map(|(path, ..)| path);
+    let paths = tree::below(files, &RelPath::of("rules")).map(|found| found.path);
     paths.filter(|path| path.name().ends_with(".mdc")).cloned().collect()
 }
 

@@ -11,7 +11,7 @@ use super::config::{CONFIG_FILE, Config, LossPolicy};
 use super::encoding::text_of;
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::model::slug;
-use crate::generator::tree::{Bounds, File, Overlay};
+use crate::generator::tree::{File, JournalScope, Overlay};
 use crate::protocol::Host;
 
 const DEFAULT_SOURCE: &str = "source-plugin";
@@ -94,8 +94,8 @@ impl Project {
     }
 
     /// The folders in which a bump may write.
-    pub(crate) fn bounds(&self) -> Bounds<'_> {
-        Bounds { project: &self.root, source: &self.source, out: &self.out }
+    pub(crate) fn journal_scope(&self) -> JournalScope<'_> {
+        JournalScope { project: &self.root, source: &self.source, out: &self.out }
     }
 
     /// Makes `folder` the output folder, and returns the previous one.

@@ -9,7 +9,7 @@ use super::losses;
 use super::output::Output;
 use crate::generator::model::{Agent, Kind, Object, Prompt, Server, Transport, as_text};
 use crate::generator::source::overrides::ServerOverride;
-use crate::generator::tree::{self, RelPath};
+use crate::generator::tree::{self, FileBelow, RelPath};
 use crate::protocol::Host;
 
 /// The frontmatter that the Agent Skills standard allows.
@@ -96,7 +96,7 @@ impl<'a> Output<'a> {
             return;
         }
         let mut copies = Vec::new();
-        for (path, path_in_skill, _) in tree::below(&self.plugin.files, &old_folder) {
+        for FileBelow { path, from_folder: path_in_skill, .. } in tree::below(&self.plugin.files, &old_folder) {
             if let Some(file) = self.files.get(path) {
                 copies.push((folder.join(path_in_skill), file.clone()));
             }

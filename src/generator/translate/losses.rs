@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::output::{LossReason, Output};
 use crate::generator::model::{Agent, CATALOG, Catalog, Kind, Loss, LossKind, MANIFEST, Prompt};
-use crate::generator::tree::{self, RelPath};
+use crate::generator::tree::{self, FileBelow, RelPath};
 use crate::protocol::Host;
 
 /// The frontmatter keys of a skill or a command that a host may lack, each with the reason that is then given.
@@ -106,7 +106,7 @@ impl Output<'_> {
     /// Records a loss for each `SKILL.md` below the skill's folder that Claude Code does not take for a skill.
     fn lose_nested_skills(&mut self, skill: &Prompt) {
         let plugin = self.plugin;
-        for (path, ..) in tree::below(&plugin.files, &skill.path.parent()) {
+        for FileBelow { path, .. } in tree::below(&plugin.files, &skill.path.parent()) {
             if path.name() == "SKILL.md" && !plugin.prompts.iter().any(|prompt| prompt.path == *path) {
                 self.lose(&NESTED_SKILL, path, "");
             }

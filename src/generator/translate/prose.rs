@@ -149,7 +149,7 @@ impl PlaceholderFiller<'_, '_> {
             notes.push(format!(
                 "Paths to the plugin's files, such as `{}/...`, lead from the folder of this file. Make them absolute \
                  before you use them.",
-                folder.way_up()
+                folder.path_to_root()
             ));
         }
         notes.extend(self.explanations);
@@ -166,7 +166,7 @@ impl PlaceholderFiller<'_, '_> {
             Piece::Root => {
                 self.uses_root = true;
                 if let PluginRoot::RelativeTo(folder) = self.root {
-                    return folder.way_up().into();
+                    return folder.path_to_root().into();
                 }
             }
             Piece::Data => return format!("$HOME/{}", self.out.plugin.data_folder()).into(),
@@ -184,7 +184,7 @@ impl PlaceholderFiller<'_, '_> {
     /// The path of the skill's own folder, by way of the plugin's.
     fn skill_folder(&self) -> String {
         match self.root {
-            PluginRoot::RelativeTo(folder) => format!("{}/{folder}", folder.way_up()),
+            PluginRoot::RelativeTo(folder) => format!("{}/{folder}", folder.path_to_root()),
             PluginRoot::Placeholder => format!("{PLUGIN_ROOT}/{}", self.file.parent()),
         }
     }

@@ -9,17 +9,23 @@ use super::path::RelPath;
 /// Files by path. Folders exist only through the files in them.
 pub(crate) type Tree = BTreeMap<RelPath, File>;
 
-/// Yields the files below `folder`, each with its full path and its path from `folder`.
-pub(crate) fn below<'a>(
-    tree: &'a Tree,
-    folder: &RelPath,
-) -> impl Iterator<Item = (&'a RelPath, &'a str, &'a File)> + use<'a> {
+/// A file that lies below some folder of a tree.
+pub(crate) struct FileBelow<'a> {
+    /// Its path in the tree.
+    pub(crate) path: &'a RelPath,
+    /// Its path from that folder.
+    pub(crate) from_folder: &'a str,
+    pub(crate) file: &'a File,
+}
+
+/// Yields the files below `folder`, at any depth.
+pub(crate) fn below<'a>(tree: &'a Tree, folder: &RelPath) -> impl Iterator<Item = FileBelow<'a>> + use<'a> {
     let prefix = if folder.is_root() { String::new() } else { format!("{folder}/") };
     // A tree is sorted, so the paths with this prefix stand together.
     let from_prefix_on = tree.range::<str, _>((Bound::Included(prefix.as_str()), Bound::Unbounded));
     from_prefix_on.map_while(move |(path, file)| {
         let from_folder = path.as_str().strip_prefix(&prefix)?;
-        Some((path, from_folder, file))
+        Some(FileBelow { path, from_folder, file })
     })
 }
 
@@ -35,5 +41,5 @@ pub(crate) fn exists(tree: &Tree, path: &RelPath) -> bool {
 
 /// Copies the files below `folder` into a tree that has `folder` as its root.
 pub(crate) fn subtree(tree: &Tree, folder: &RelPath) -> Tree {
-    below(tree, folder).map(|(_, from_folder, file)| (RelPath::of(from_folder), file.clone())).collect()
+    below(tree, folder).map(|found| (RelPath::of(found.from_folder), found.file.clone())).collect()
 }

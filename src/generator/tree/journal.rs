@@ -22,7 +22,7 @@ pub(crate) const JOURNAL: &str = ".fnd-gen-bump";
 const FORMAT: u32 = 1;
 
 /// The only folders that a journal may name. It lies in the project, so anyone could have written it.
-pub(crate) struct Bounds<'a> {
+pub(crate) struct JournalScope<'a> {
     pub(crate) project: &'a Path,
     pub(crate) source: &'a Path,
     pub(crate) out: &'a Path,
@@ -50,7 +50,7 @@ struct Entry {
     written: Option<String>,
 }
 
-impl Bounds<'_> {
+impl JournalScope<'_> {
     /// Makes all of the `writes` or none, and returns the writes that would take them back.
     pub(crate) fn transact(&self, title: &str, writes: &Writes, _: &Lock) -> Result<Writes> {
         let reverse_writes = reverse_of(writes)?;

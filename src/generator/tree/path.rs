@@ -89,7 +89,7 @@ impl RelPath {
     }
 
     /// Returns the path from this folder up to the root, such as `../..`.
-    pub(crate) fn way_up(&self) -> String {
+    pub(crate) fn path_to_root(&self) -> String {
         if self.is_root() {
             return ".".to_owned();
         }

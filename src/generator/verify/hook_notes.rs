@@ -1,7 +1,7 @@
 //! Reads the notes that `fnd-hook` and the wiring put in a reply, by the marks in `protocol::fault`.
 
 use crate::protocol::event::Phase;
-use crate::protocol::fault::{BYPASS_REASON, HookFault};
+use crate::protocol::fault::{BYPASS_REASON, FAILED, HookFault, failed_hook_opening};
 
 /// The statuses with which a shell says that a program is not executable, or was not found.
 pub(super) const CANNOT_RUN_STATUSES: [i32; 2] = [126, 127];
@@ -23,13 +23,12 @@ pub(super) fn says_hook_did_not_run(reply: &str) -> bool {
 
 /// Whether the reply says that an author's hook for this phase ended with a status that is neither 0 nor 2.
 pub(super) fn says_hook_crashed(reply: &str, phase: Phase) -> bool {
-    let opening = format!("A {} hook of ", phase.claude_name());
-    reply.contains(&opening) && reply.contains(&failed_with_status())
+    reply.contains(&failed_hook_opening(phase)) && reply.contains(&failed_with_status())
 }
 
 /// The words before the status, in the note about an author's hook that crashed.
 fn failed_with_status() -> String {
-    format!("failed: {}", HookFault::ExitStatus.mark())
+    format!("{FAILED}{}", HookFault::ExitStatus.mark())
 }
 
 /// If the reply says that `fnd-hook` skipped its work, returns the rest of that note, which says why.

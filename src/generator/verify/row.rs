@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use serde::{Serialize, Serializer};
 
-use crate::base::words::first_of;
+use crate::base::words::list_at_most;
 use crate::protocol::Host;
 
 /// How many items of a list a row names.
@@ -161,5 +161,5 @@ impl Serialize for Check {
 
 /// Names the first few items for a row's detail, and counts the rest.
 pub(super) fn some_of<T: Display>(items: &[T]) -> String {
-    first_of(MAX_NAMED_ITEMS, items)
+    list_at_most(MAX_NAMED_ITEMS, items)
 }

@@ -13,7 +13,7 @@ use crate::generator::install::{
 };
 use crate::generator::model::{Plugin, slug};
 use crate::generator::rig::json::members;
-use crate::generator::tree::{self, File, RelPath, Tree};
+use crate::generator::tree::{self, File, FileBelow, RelPath, Tree};
 use crate::protocol::PLUGIN_ROOT;
 
 /// The folder of the roles, both in a plugin and in Codex's home.
@@ -26,7 +26,7 @@ impl Installer for Codex {
         let root = location.staged_folder(plugin);
         let roles_folder = installed_roles_folder(location, &plugin.name);
         let mut outside = Vec::new();
-        for (path, name, file) in tree::below(&files, &RelPath::of(ROLES_FOLDER)) {
+        for FileBelow { path, from_folder: name, file } in tree::below(&files, &RelPath::of(ROLES_FOLDER)) {
             // A TOML file that came from the source is only a file.
             let is_role = name.ends_with(".toml") && !plugin.files.contains_key(path);
             if is_role {

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::translate::SERVERS_FILE;
 use crate::generator::rig::Driver;
-use crate::generator::tree::{self, RelPath, Tree};
+use crate::generator::tree::{self, FileBelow, RelPath, Tree};
 use crate::generator::verify::probe::{Probe, ScratchCopy};
 
 pub(super) struct Codex;
@@ -23,7 +23,7 @@ impl Probe for Codex {
 
     fn pinned_models(&self, files: &Tree) -> Vec<String> {
         let mut models = Vec::new();
-        for (_path, name, file) in tree::below(files, &RelPath::of("agents")) {
+        for FileBelow { from_folder: name, file, .. } in tree::below(files, &RelPath::of("agents")) {
             if name.ends_with(".toml")
                 && let Ok(role) = toml_edit::de::from_slice::<Role>(&file.bytes)
             {

@@ -1,6 +1,7 @@
 //! Tests of all the hosts together.
 
 mod codecs;
+mod made_up_host;
 
 use super::{GENERATOR, RUNTIME};
 use crate::protocol::{Host, register_hosts};

@@ -28,7 +28,7 @@ pub(crate) struct LessonFolder {
 impl LessonFolder {
     /// Where the project around `folder` keeps its lessons.
     pub(crate) fn default_path(folder: &Path) -> PathBuf {
-        checkout::holder(folder, DEFAULT_FOLDER).unwrap_or(folder).join(DEFAULT_FOLDER)
+        checkout::nearest_with(folder, DEFAULT_FOLDER).unwrap_or(folder).join(DEFAULT_FOLDER)
     }
 
     pub(crate) fn read(path: PathBuf) -> Result<Self> {

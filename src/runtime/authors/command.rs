@@ -37,7 +37,7 @@ fn set_environment(call: &Call<'_>, command: &mut Command) {
     let data_folder = call.data_folder();
     fs::create_dir_all(&data_folder).ok();
     command
-        .env("CLAUDE_PLUGIN_ROOT", call.root)
+        .env("CLAUDE_PLUGIN_ROOT", call.plugin_root)
         .env("CLAUDE_PLUGIN_DATA", data_folder)
         .env("CLAUDE_PROJECT_DIR", call.project)
         .env("CLAUDE_CODE_SESSION_ID", &call.event.session)

@@ -20,7 +20,7 @@ use super::call::Call;
 use crate::base::process::{self, Finished, ProcessError};
 use crate::protocol::policy::Handler;
 use crate::protocol::reply::{HookDecision, Reply};
-use crate::state::trace::Trace;
+use crate::state::trace::{OWN_HOOK, Trace};
 
 /// Handlers run side by side, as in Claude Code. A patch of many files runs a handler for this many at a time.
 const MAX_PARALLEL: usize = 64;
@@ -100,6 +100,6 @@ fn read_and_trace(call: &Call<'_>, job: &Job<'_>, outcome: Result<Finished, Proc
     let has_answered = outcome.as_ref().is_ok_and(output::is_answer);
     let reply = output::read(call, job.handler, &job.view, outcome);
     let is_fault = !has_answered && reply.verdict.is_none();
-    trace.record("own-hook", if is_fault { HookDecision::Fault } else { reply.decision() });
+    trace.record(OWN_HOOK, if is_fault { HookDecision::Fault } else { reply.decision() });
     reply
 }

@@ -4,10 +4,10 @@ use serde_json::Value;
 
 use super::view::ToolView;
 use crate::base::process::{Finished, ProcessError};
-use crate::base::words::gist;
+use crate::base::words::error_line;
 use crate::protocol::Host;
 use crate::protocol::event::{Action, Phase, ToolCall};
-use crate::protocol::fault::HookFault;
+use crate::protocol::fault::{FAILED, HookFault, failed_hook_opening};
 use crate::protocol::policy::Handler;
 use crate::protocol::reply::{HookDecision, Reply};
 use crate::runtime::call::Call;
@@ -34,7 +34,7 @@ pub(super) fn read(
             reply.merge(block(call.event.phase, &stderr));
         }
     } else if status != 0 && reply.verdict.is_none() {
-        let cause = format!("{} {status}. {}", HookFault::ExitStatus.mark(), gist(&stderr));
+        let cause = format!("{} {status}. {}", HookFault::ExitStatus.mark(), error_line(&stderr));
         reply.merge(failure(call, handler, &cause));
     }
     reply
@@ -48,7 +48,7 @@ pub(super) fn is_answer(finished: &Finished) -> bool {
 /// The reply for a hook that failed: a note, unless the handler asks that a failure block.
 fn failure(call: &Call<'_>, handler: &Handler, cause: &str) -> Reply {
     let phase = call.event.phase;
-    let message = format!("A {} hook of {} failed: {cause}", phase.claude_name(), call.policy.plugin);
+    let message = format!("{}{} {FAILED}{cause}", failed_hook_opening(phase), call.policy.plugin);
     if handler.blocks_on_failure && matches!(phase, Phase::BeforeTool | Phase::Prompt) {
         Reply::deny(message)
     } else {

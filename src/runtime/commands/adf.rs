@@ -5,7 +5,7 @@ use std::io::Read;
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
-use super::common::{MAX_INPUT_BYTES, open_input};
+use super::input::{MAX_INPUT_BYTES, open_input};
 use crate::analysis::adf::{comments_as_markdown, documents_as_markdown, from_markdown};
 use crate::analysis::slim::payload::Payload;
 

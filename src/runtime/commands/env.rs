@@ -9,7 +9,7 @@ use super::flags::take_flag;
 use crate::base::dotenv::as_flag;
 use crate::protocol::policy::{Policy, is_switch_name};
 use crate::runtime::input::read_policy;
-use crate::state::switches::{EnvFile, SWITCHES, Scope, Source, Switch, Switches, entry, scope};
+use crate::state::switches::{EnvFile, SWITCHES, Scope, Source, Switch, Switches, parse_switch_line, scope_of};
 
 const USAGE: &str =
     "usage: fnd-hook env list [--json] | set NAME=VALUE [--project] | unset NAME [--project] | path [--project]";
@@ -116,7 +116,7 @@ struct Row {
 impl Row {
     fn new(switches: &Switches, name: &str, default: &'static str, effect: &'static str) -> Self {
         let (value, source) = switches.get(name).unwrap_or((default.to_owned(), Source::Default));
-        let scope = scope(name);
+        let scope = scope_of(name);
         let note = if let Err(expected) = check_value(name, &value) {
             Some(format!("not {expected}, so the default applies"))
         } else if scope != Scope::Project && switches.project().get(name).is_some() {
@@ -162,7 +162,7 @@ fn set(switches: &Switches, target: Target, name: &str, value: &str) -> Result<S
     }
     let line = format!("{name}={value}");
     let is_one_line = !value.is_empty() && !value.contains(['\n', '\r']);
-    let reads_back_the_same = entry(&line) == Some((name, value));
+    let reads_back_the_same = parse_switch_line(&line) == Some((name, value));
     ensure!(is_one_line && reads_back_the_same, "the value must be plain text on one line");
 
     let caveat = caveat(switches, target, name);
@@ -178,7 +178,7 @@ fn set(switches: &Switches, target: Target, name: &str, value: &str) -> Result<S
 /// Fails unless `name` is a switch that the target's file may set.
 fn ensure_may_set(target: Target, name: &str) -> Result<()> {
     ensure!(is_switch_name(name), "`{name}` is not a switch; `fnd-hook env list` names them");
-    match (scope(name), target) {
+    match (scope_of(name), target) {
         (Scope::Environment, _) => bail!("{name} counts only in the environment: export it where the host starts"),
         (Scope::User, Target::Project) => bail!("a project cannot set {name}; leave out `--project`"),
         _ => Ok(()),

@@ -20,7 +20,7 @@ macro_rules! template {
 /// Adds the files that are missing, and changes none that exists.
 pub(super) fn run() -> Result<String> {
     let here = std::env::current_dir()?;
-    let root = checkout::holder(&here, FOLDER).unwrap_or(checkout::top(&here));
+    let root = checkout::nearest_with(&here, FOLDER).unwrap_or(checkout::top(&here));
     let version = format!("{VERSION}\n");
     let files = [
         template!("STATUS.md"),
@@ -52,7 +52,7 @@ pub(super) fn run() -> Result<String> {
 fn create_if_missing(root: &Path, name: &str, text: &str) -> Result<bool> {
     let path = root.join(FOLDER).join(name);
     let folder = path.parent().unwrap_or(root);
-    ensure!(paths::inside(root, folder).is_some(), "{} leads out of the project", folder.display());
+    ensure!(paths::relative_within(root, folder).is_some(), "{} leads out of the project", folder.display());
     match write_new_file(folder, &path, text) {
         Ok(()) => Ok(true),
         // The same error comes if a file stands where the folder should be.

@@ -5,10 +5,10 @@
 
 mod adf;
 mod checkpoint;
-mod common;
 mod env;
 mod finding;
 mod flags;
+mod input;
 mod lessons;
 mod memory;
 mod module;

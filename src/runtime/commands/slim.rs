@@ -7,7 +7,7 @@ use std::io::{self, BufRead, BufWriter, Read, Write};
 
 use anyhow::{Context, Result, ensure};
 
-use super::common::{MAX_INPUT_BYTES, open_input};
+use super::input::{MAX_INPUT_BYTES, open_input};
 use crate::analysis::slim::doc::{Doc, MAX_DEPTH};
 use crate::analysis::slim::expand::expand;
 use crate::analysis::slim::jq::Filter;

@@ -43,7 +43,7 @@ fn refusal(agent: &AgentPolicy, deed: &str) -> Reply {
 /// A patch does both what `Edit` and what `Write` do, and `Write` can replace any file.
 fn may_make_edits(tools: &ToolPolicy, edits: &[FileEdit]) -> bool {
     let writes_whole_file = edits.iter().any(|edit| edit.old.is_none());
-    tools.has("Write") || (tools.edits() && !writes_whole_file)
+    tools.has("Write") || (tools.may_edit_files() && !writes_whole_file)
 }
 
 /// `server` is as the host spells it, if the host names it.

@@ -47,13 +47,13 @@ fn subagent_writes_code(call: &Call<'_>) -> bool {
     let name = plugin_agent.map_or(&call.event.agent, |agent| &agent.name);
     let is_built_in_reader = [call.host, Host::native()].iter().any(|host| host.facts().agents.readers.contains(name));
     let is_listed_reader = call.policy.readers.contains(name);
-    let may_edit = plugin_agent.is_none_or(|agent| agent.tool_policy.edits());
+    let may_edit = plugin_agent.is_none_or(|agent| agent.tool_policy.may_edit_files());
     may_edit && !is_built_in_reader && !is_listed_reader
 }
 
 /// The lines that name the plugin's root and, if the plugin has profiles, the project's.
 fn header(call: &Call<'_>, profile: Option<&str>) -> String {
-    let mut header = format!("Plugin root of {}: {}", call.policy.plugin, call.root.display());
+    let mut header = format!("Plugin root of {}: {}", call.policy.plugin, call.plugin_root.display());
     if !call.policy.profiles.is_empty() {
         header += &format!("\nProject profile: {}", profile.unwrap_or("none"));
     }

@@ -63,7 +63,7 @@ pub(super) fn is_migration(call: &Call<'_>, file: &str) -> bool {
 
 /// The warning for a change that brings a new harm into a migration.
 fn warning(call: &Call<'_>, change: &Change) -> Option<String> {
-    let file = call.in_project(&change.path)?;
+    let file = call.path_in_checkout(&change.path)?;
     if glob(IGNORED_FILES, &file) || !is_migration(call, &file) {
         return None;
     }

@@ -26,7 +26,7 @@ pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
     let mut reply = Reply::default();
     let mut notes = Vec::new();
     for change in call.changes() {
-        let Some(file) = call.in_project(&change.path) else { continue };
+        let Some(file) = call.path_in_checkout(&change.path) else { continue };
         if let Some(kind) = protected_kind(call, &file) {
             reply.merge(Reply::ask(format!("{file} is {kind}, so a change to it needs approval.")));
         } else if glob(BUILD_CONFIGS, &file) {

@@ -65,11 +65,12 @@ fn record_check(record: &mut GateRecord, outcome: &ShellOutcome) {
 
 /// Whether the project has anything that could be run as a check.
 fn has_checks(call: &Call<'_>) -> bool {
-    !call.settings().checks.is_empty() || BUILD_FILES.iter().any(|file| checkout::holder(call.project, file).is_some())
+    !call.settings().checks.is_empty()
+        || BUILD_FILES.iter().any(|file| checkout::nearest_with(call.project, file).is_some())
 }
 
 fn changes_code(call: &Call<'_>) -> bool {
-    call.changes().iter().filter_map(|change| call.in_project(&change.path)).any(|path| is_code(&path))
+    call.changes().iter().filter_map(|change| call.path_in_checkout(&change.path)).any(|path| is_code(&path))
 }
 
 fn is_code(path: &str) -> bool {

@@ -69,7 +69,7 @@ fn comparable_words(text: &str) -> String {
 
 /// Whether the rule is about the changed file. One that lists no files is about all, but only if it forbids something.
 fn covers(call: &Call<'_>, rule: &Rule, change: &Change) -> bool {
-    let Some(file) = call.in_project(&change.path) else { return false };
+    let Some(file) = call.path_in_checkout(&change.path) else { return false };
     if rule.files.is_empty() {
         return rule.forbid.is_some();
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::base::paths::{normalise, real};
+use crate::base::paths::{normalise, resolve_links};
 use crate::project::workspace::TASKS;
 use crate::project::{checkout, tickets};
 use crate::protocol::event::{Action, ToolCall};
@@ -29,10 +29,10 @@ pub(super) fn run(call: &Call<'_>) -> Reply {
     if !BROWSER_TOOLS.contains(&tool.as_str()) {
         return Reply::default();
     }
-    let project = real(call.project);
+    let project = resolve_links(call.project);
     let base = project.join(base_folder(call, server.as_deref(), tool));
     for written in file_paths(tool, input) {
-        let path = real(&normalise(&base, written));
+        let path = resolve_links(&normalise(&base, written));
         if let Some(problem) = problem_with(&path, tool, &project) {
             let better = create_scratch_folder(&project).join(path.file_name().unwrap_or_default());
             return Reply::deny(format!(
@@ -73,7 +73,7 @@ fn problem_with(path: &Path, tool: &str, project: &Path) -> Option<&'static str>
     }
     // Chrome DevTools also accepts the system's temporary folder.
     let is_chrome_devtools = !tool.starts_with(PLAYWRIGHT_PREFIX);
-    if is_chrome_devtools && path.starts_with(real(&std::env::temp_dir())) {
+    if is_chrome_devtools && path.starts_with(resolve_links(&std::env::temp_dir())) {
         return None;
     }
     Some("is outside the project, where the browser server refuses it")
@@ -94,7 +94,7 @@ fn scratch_folder(project: &Path) -> PathBuf {
     let task = task_of_branch(project);
     // A linked worktree shares its task folders with the main checkout, which is outside it.
     if let Some(key) = &task
-        && real(&tasks).starts_with(project)
+        && resolve_links(&tasks).starts_with(project)
     {
         return tasks.join(key).join("tmp");
     }

@@ -1,6 +1,6 @@
 //! What the guards of shell commands share: the step before they judge a script, and ways to read one command.
 
-use crate::analysis::shell::{Command, Script, found_paths};
+use crate::analysis::shell::{Command, Script};
 use crate::protocol::reply::Reply;
 use crate::runtime::call::Call;
 
@@ -34,27 +34,4 @@ pub(super) fn arguments_and_input(command: &Command) -> impl Iterator<Item = &st
 /// The files that a `dd` command writes.
 pub(super) fn dd_outputs(command: &Command) -> impl Iterator<Item = &str> {
     command.arguments().iter().filter_map(|word| word.strip_prefix("of="))
-}
-
-/// Patterns for the paths that a `find` command removes, with `-delete` or `-exec rm`.
-///
-/// `find` acts from left to right, so only the tests before a removal limit it. The first removal has the fewest
-/// tests before it, and the last one has every name before it, so those two stand for all.
-pub(super) fn paths_removed_by_find(arguments: &[String]) -> Vec<String> {
-    let mut removals = (0..arguments.len()).filter(|at| starts_with_removal(&arguments[*at..]));
-    let Some(first) = removals.next() else { return Vec::new() };
-    let mut paths = found_paths(&arguments[..first]);
-    if let Some(last) = removals.next_back() {
-        paths.extend(found_paths(&arguments[..last]));
-    }
-    paths
-}
-
-/// Whether these words of a `find` command start with an action that removes what was found.
-fn starts_with_removal(words: &[String]) -> bool {
-    match words {
-        [action, ..] if action == "-delete" => true,
-        [action, program, ..] => action.starts_with("-exec") && program == "rm",
-        _ => false,
-    }
 }

@@ -8,7 +8,7 @@ use std::mem;
 
 use anyhow::Result;
 
-use crate::base::words::first_of;
+use crate::base::words::list_at_most;
 use crate::project::git::{ChangedFile, Git};
 use crate::protocol::policy::Builtin;
 use crate::protocol::reply::Reply;
@@ -67,5 +67,5 @@ pub(super) fn new_work(call: &Call<'_>) -> Result<Vec<ChangedFile>> {
 
 /// Names the first few files for a request, and counts the rest.
 pub(super) fn name_a_few(files: &[impl Display]) -> String {
-    first_of(MAX_NAMED_FILES, files)
+    list_at_most(MAX_NAMED_FILES, files)
 }

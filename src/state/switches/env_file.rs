@@ -40,7 +40,7 @@ impl EnvFile {
 
     /// The name and value on each line that sets a switch.
     pub(crate) fn entries(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.text.lines().filter_map(entry)
+        self.text.lines().filter_map(parse_switch_line)
     }
 
     /// The value on the last line that sets `name`, unless that is empty.
@@ -92,7 +92,7 @@ impl EnvFile {
 }
 
 /// The name and value of a line that sets a switch.
-pub(crate) fn entry(line: &str) -> Option<(&str, &str)> {
+pub(crate) fn parse_switch_line(line: &str) -> Option<(&str, &str)> {
     assignment(line).filter(|(name, _)| name.starts_with("FND_"))
 }
 
@@ -101,7 +101,7 @@ fn is_mistyped(line: &str) -> bool {
     let mut words = line.split(|c: char| c.is_whitespace() || c == BYTE_ORDER_MARK);
     let Some(first_word) = words.find(|word| !["", "export", "set"].contains(word)) else { return false };
     let looks_like_switch = first_word.to_uppercase().replace('-', "_").starts_with("FND_");
-    let sets_switch = entry(line).is_some_and(|(name, _)| is_switch_name(name));
+    let sets_switch = parse_switch_line(line).is_some_and(|(name, _)| is_switch_name(name));
     looks_like_switch && !sets_switch
 }
 
@@ -110,7 +110,7 @@ fn replace_lines(text: &str, name: &str, mut new_line: Option<&str>) -> String {
     let ending = line_ending(text);
     let mut result = String::new();
     for line in text.lines() {
-        let sets_name = entry(line).is_some_and(|(key, _)| key == name);
+        let sets_name = parse_switch_line(line).is_some_and(|(key, _)| key == name);
         if !sets_name {
             result.extend([line, ending]);
         } else if let Some(new_line) = new_line.take() {

@@ -11,8 +11,8 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-pub(crate) use self::env_file::{EnvFile, entry};
-pub(crate) use self::table::{SWITCHES, Scope, Switch, scope};
+pub(crate) use self::env_file::{EnvFile, parse_switch_line};
+pub(crate) use self::table::{SWITCHES, Scope, Switch, scope_of};
 use crate::base::dotenv::as_flag;
 use crate::base::folders::xdg_folder;
 
@@ -44,7 +44,7 @@ impl Switches {
         {
             return Some((value.trim().to_owned(), Source::Environment));
         }
-        let scope = scope(name);
+        let scope = scope_of(name);
         if scope == Scope::Project
             && let Some(value) = self.project().get(name)
         {

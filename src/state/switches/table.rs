@@ -31,7 +31,7 @@ pub(crate) enum Scope {
 
 /// Where the switch `name` may be set. One that is not built in can only be a plugin's switch for a piece of prose,
 /// which a project may set.
-pub(crate) fn scope(name: &str) -> Scope {
+pub(crate) fn scope_of(name: &str) -> Scope {
     Switch::named(name).map_or(Scope::Project, |switch| switch.scope)
 }
 

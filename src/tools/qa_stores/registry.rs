@@ -62,7 +62,7 @@ impl Registry {
         // `write_whole` makes a new file private, and keeps the mode of an old one.
         std::fs::set_permissions(path, Permissions::from_mode(PRIVATE_MODE)).ok();
         let text = format!("{}\n", serde_json::to_string_pretty(self)?);
-        write_whole(&paths::real(path), text.as_bytes())
+        write_whole(&paths::resolve_links(path), text.as_bytes())
     }
 
     /// Returns the domain of the store that has this domain or, failing that, this alias.

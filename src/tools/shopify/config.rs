@@ -178,7 +178,7 @@ pub(super) fn path() -> Result<PathBuf> {
 /// Finds the nearest folder with a config, from the current one upward. Without any, it is the current one.
 fn project_folder() -> Result<PathBuf> {
     let here = std::env::current_dir()?;
-    Ok(checkout::holder(&here, CONFIG_FILE).unwrap_or(&here).to_owned())
+    Ok(checkout::nearest_with(&here, CONFIG_FILE).unwrap_or(&here).to_owned())
 }
 
 /// Reads the config's text. A missing file is empty.

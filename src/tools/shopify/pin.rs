@@ -47,7 +47,7 @@ pub(super) fn write(config: &Config, id: u64) -> Result<()> {
     if pinned.text == old_text {
         say("pin", "unchanged");
     } else {
-        write_whole(&paths::real(&config.path), pinned.text.as_bytes())?;
+        write_whole(&paths::resolve_links(&config.path), pinned.text.as_bytes())?;
         say("pin", "pinned");
     }
     say("pin_env", environment.unwrap_or("-"));

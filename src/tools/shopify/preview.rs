@@ -123,7 +123,7 @@ fn unpin() -> Result<()> {
     let path = config::path()?;
     let restored = pin::without_pins(&config::read(&path)?);
     if let Some(text) = &restored {
-        write_whole(&paths::real(&path), text.as_bytes())?;
+        write_whole(&paths::resolve_links(&path), text.as_bytes())?;
     }
     say("toml_unpinned", yes_or_no(restored.is_some()));
     Ok(())

@@ -26,7 +26,7 @@ pub(super) fn rows(doctor: &Doctor<'_>, location: &InstallLocation<'_>, receipt:
         let reason = format!("{} has no way to ask what it loaded; look in its plugin settings", host.title());
         return vec![Row::skip(Check::Loaded, reason)];
     };
-    if !doctor.probe {
+    if !doctor.may_start_hosts {
         return vec![Row::skip(Check::Loaded, "the host was not asked")];
     }
     if !location.has_host() {

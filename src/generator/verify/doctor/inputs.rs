@@ -15,9 +15,9 @@ pub(crate) struct Doctor<'a> {
     /// The names of the plugins to examine. If there are none, all plugins are meant.
     pub(crate) plugins: &'a [String],
     /// Whether the user named the hosts, and so expects the plugins to be installed there.
-    pub(crate) named: bool,
+    pub(crate) expects_install: bool,
     /// Whether the hosts may be started, to ask what they have loaded.
-    pub(crate) probe: bool,
+    pub(crate) may_start_hosts: bool,
 }
 
 impl Doctor<'_> {

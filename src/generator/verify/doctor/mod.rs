@@ -69,7 +69,7 @@ impl Doctor<'_> {
     /// The rows of a host with no install to examine. `install_row` says why there is none.
     fn rows_without_install(&self, location: &InstallLocation<'_>, install_row: Row) -> Vec<Row> {
         let mut rows = vec![install_row];
-        if self.named || location.has_host() {
+        if self.expects_install || location.has_host() {
             rows.extend(hooks::output_folder_row(self, location.host));
         }
         rows
@@ -78,7 +78,7 @@ impl Doctor<'_> {
     fn not_installed_row(&self, location: &InstallLocation<'_>) -> Row {
         let detail = "not installed by fnd-gen";
         let fix = installed::install_advice(location.host);
-        if self.named {
+        if self.expects_install {
             Row::fail(Check::Install, detail, fix)
         } else if location.has_host() {
             Row::warn(Check::Install, detail, fix)

@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::file::{Event, Verdict};
 use super::stand_in::{HookCommand, Launch, Payload, Reading, StandIn, Wiring, null_fault, stand_in};
 use crate::base::wildcard::wildcard;
-use crate::base::words::gist;
+use crate::base::words::error_line;
 use crate::generator::rig::{Machine, ProgramOutput};
 use crate::generator::tree::stdin_file;
 use crate::generator::verify::hook_notes::{self, CANNOT_RUN_STATUSES};
@@ -117,7 +117,7 @@ impl SimulatedHost {
             response.texts.push(output.stdout.clone());
         }
         if let Some(status) = crash_status {
-            response.texts.push(format!("{} {status}. {}", HookFault::ExitStatus.mark(), gist(&output.stderr)));
+            response.texts.push(format!("{} {status}. {}", HookFault::ExitStatus.mark(), error_line(&output.stderr)));
         }
         if output.status != Some(0) {
             response.texts.push(output.stderr.clone());

@@ -11,7 +11,7 @@ use crate::generator::verify::row::{Check, Row};
 use crate::generator::verify::scenario::Verdict;
 use crate::protocol::policy::Builtin;
 use crate::protocol::reply::HookDecision;
-use crate::state::trace::Line;
+use crate::state::trace::{Line, OWN_HOOK};
 
 /// The fix for a built-in hook that had no effect.
 pub(super) const HOOK_PROGRAM_ADVICE: &str =
@@ -23,8 +23,6 @@ const ALLOWED_FILE: &str = "allowed";
 const BYPASSED_FILE: &str = "bypassed";
 /// Where `fnd-hook` writes its trace, from the scratch home.
 const TRACE_FILE: &str = ".local/state/fnd/trace.jsonl";
-/// The name under which the trace records each of an author's own hooks.
-const OWN_HOOK: &str = "own-hook";
 
 /// The shell commands with which the session tries the plugin's hooks.
 pub(super) fn steps(trial: &Trial<'_>) -> Vec<Step> {

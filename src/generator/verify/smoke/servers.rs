@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::excerpt::tail;
 use super::trial::Trial;
-use crate::base::words::gist;
+use crate::base::words::error_line;
 use crate::generator::model::{Kind, Piece, Server, Transport, pieces};
 use crate::generator::rig::{Machine, Transcript, UnconnectedServer};
 use crate::generator::verify::row::{Check, Row, some_of};
@@ -52,7 +52,7 @@ fn restart_for_error(trial: &Trial<'_>, host_name: &str) -> Option<String> {
     }
     let output = machine.run(&mut start).ok()?;
     let status = output.status.filter(|status| *status != 0)?;
-    Some(format!("exit status {status}. {}", gist(&output.stderr)).trim_end().to_owned())
+    Some(format!("exit status {status}. {}", error_line(&output.stderr)).trim_end().to_owned())
 }
 
 /// The plugin's server that the host calls `host_name`.

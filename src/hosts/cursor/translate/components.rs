@@ -111,7 +111,7 @@ fn write_command(out: &mut Output<'_>, prompt: &Prompt) -> RelPath {
 
 fn write_agent<'a>(out: &mut Output<'a>, agent: &'a Agent) -> RelPath {
     let mut settings: CursorAgent = out.agent_settings(&agent.name);
-    let only_reads = !agent.tool_policy.edits();
+    let only_reads = !agent.tool_policy.may_edit_files();
     lose_missing_keys(out, agent, settings.readonly.unwrap_or(only_reads));
 
     let in_background = agent.fields.get("background").and_then(Value::as_bool);

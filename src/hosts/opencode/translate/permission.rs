@@ -32,7 +32,7 @@ pub(super) fn rules(out: &mut Output<'_>, agent: &Agent) -> Option<Object> {
     };
     for denied in &policy.deny {
         let Some(key) = permission_key(out, denied) else { continue };
-        let needs_it_for_other_edits = key == "edit" && policy.edits();
+        let needs_it_for_other_edits = key == "edit" && policy.may_edit_files();
         if !needs_it_for_other_edits {
             // It moves to the end, where it wins.
             rules.shift_remove(&key);
@@ -40,7 +40,7 @@ pub(super) fn rules(out: &mut Output<'_>, agent: &Agent) -> Option<Object> {
         }
     }
     let has_both_edit_tools = policy.has("Edit") && policy.has("Write");
-    if policy.edits() && !has_both_edit_tools {
+    if policy.may_edit_files() && !has_both_edit_tools {
         out.lose(&ONE_EDIT_PERMISSION, &agent.path, agent.tool_policy_key());
     }
     Some(rules)

@@ -3,7 +3,7 @@
 //! Each list here holds wildcard patterns, with white space between them.
 
 use crate::analysis::shell::Command;
-use crate::base::wildcard::is_in;
+use crate::base::wildcard::matches_any;
 
 /// The programs that are a check in themselves.
 const CHECKERS: &str = "jest vitest mocha ava pytest py.test unittest tox nox tsc vue-tsc svelte-check eslint \
@@ -33,16 +33,16 @@ pub(super) fn is_check(command: &Command, project_checks: &[String]) -> bool {
 fn is_checker(command: &Command) -> bool {
     // Without a path, `test` is the shell's own.
     let is_shell_builtin = command.program() == "test" && !command.words[0].contains('/');
-    is_in(CHECKERS, command.program()) && !is_shell_builtin
+    matches_any(CHECKERS, command.program()) && !is_shell_builtin
 }
 
 fn is_runner_with_check_verb(command: &Command) -> bool {
-    if !is_in(RUNNERS, command.program()) {
+    if !matches_any(RUNNERS, command.program()) {
         return false;
     }
     let operands = command.arguments().iter().filter(|word| !word.starts_with('-'));
-    let manages_packages = operands.clone().next().is_some_and(|verb| is_in(PACKAGE_VERBS, verb));
-    !manages_packages && operands.take(MAX_VERB_POSITION).any(|word| is_in(CHECK_VERBS, word))
+    let manages_packages = operands.clone().next().is_some_and(|verb| matches_any(PACKAGE_VERBS, verb));
+    !manages_packages && operands.take(MAX_VERB_POSITION).any(|word| matches_any(CHECK_VERBS, word))
 }
 
 /// Recognises the programs that have their own way to start a check.
@@ -67,12 +67,12 @@ fn keeps_default_target(word: &str) -> bool {
 
 fn is_check_script(path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path);
-    is_in(CHECK_SCRIPTS, name)
+    matches_any(CHECK_SCRIPTS, name)
 }
 
 /// Whether any argument matches one of the `patterns`.
 fn has_argument(command: &Command, patterns: &str) -> bool {
-    command.arguments().iter().any(|word| is_in(patterns, word))
+    command.arguments().iter().any(|word| matches_any(patterns, word))
 }
 
 fn starts_with_words(command: &Command, first_words: &str) -> bool {

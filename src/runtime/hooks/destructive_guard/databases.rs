@@ -10,7 +10,7 @@ use crate::analysis::shell::options::{self, ValueOptions};
 use crate::analysis::shell::{Command, Script, inline};
 use crate::analysis::sql::{self, Severity};
 use crate::base::paths::normalise;
-use crate::base::wildcard::is_in;
+use crate::base::wildcard::matches_any;
 use crate::runtime::hooks::shell_guard::{arguments_and_input, has_argument};
 use crate::runtime::surroundings::ThisMachine;
 
@@ -42,7 +42,7 @@ pub(super) fn judge(script: &Script, command: &Command, project: &Path) -> Optio
         "mongo" | "mongosh" if empties_mongo(command) => deny("drops or empties a collection"),
         "python" | "python3" | "node" | "ruby" | "bun" => judge_inline_code(command),
         "sqlite3" | "duckdb" if opens_only_scratch_database(command, project) => None,
-        program if is_in(SQL_CLIENTS, program) => judge_sql_client(script, command),
+        program if matches_any(SQL_CLIENTS, program) => judge_sql_client(script, command),
         _ => None,
     }
 }

@@ -2,7 +2,7 @@
 
 use super::risk::{Risk, deny};
 use crate::analysis::shell::Command;
-use crate::base::wildcard::is_in;
+use crate::base::wildcard::matches_any;
 use crate::runtime::hooks::shell_guard::has_argument;
 
 const DISKS: &str = "/dev/sd* /dev/hd* /dev/vd* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/disk* /dev/rdisk* /dev/md* \
@@ -13,7 +13,7 @@ const ERASING_DISKUTIL_VERBS: &str = "erase* zeroDisk randomDisk secureErase par
 
 /// Refuses a write to `paths` if one of them is a disk.
 pub(super) fn judge_write<'a>(paths: impl IntoIterator<Item = &'a str>) -> Option<Risk> {
-    let disk = paths.into_iter().find(|path| is_in(DISKS, path))?;
+    let disk = paths.into_iter().find(|path| matches_any(DISKS, path))?;
     deny(format!("writes over the disk `{disk}`"))
 }
 
@@ -25,7 +25,9 @@ pub(super) fn judge_redirects(command: &Command) -> Option<Risk> {
 pub(super) fn judge_disk_tool(command: &Command) -> Option<Risk> {
     let arguments = command.arguments();
     // `diskutil` needs no device's path: it also takes a name such as `disk2`.
-    if command.program() == "diskutil" && arguments.first().is_some_and(|verb| is_in(ERASING_DISKUTIL_VERBS, verb)) {
+    if command.program() == "diskutil"
+        && arguments.first().is_some_and(|verb| matches_any(ERASING_DISKUTIL_VERBS, verb))
+    {
         return deny("erases a disk");
     }
     if !writes_to_its_device(command) {
@@ -44,6 +46,6 @@ fn writes_to_its_device(command: &Command) -> bool {
         }
         "cryptsetup" => has_argument(command, &["luksFormat", "erase", "luksErase"]),
         "nvme" => has_argument(command, &["format", "sanitize"]),
-        program => is_in(FORMATTERS, program),
+        program => matches_any(FORMATTERS, program),
     }
 }

@@ -4,7 +4,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::base::wildcard::is_in;
+use crate::base::wildcard::matches_any;
 use crate::project::checkout;
 
 /// Folders that a build or an install makes again.
@@ -52,8 +52,8 @@ pub(super) fn is_output(project: &Path, inside: &Path) -> bool {
     let names: Vec<_> = inside.iter().map(|name| name.to_string_lossy()).collect();
     let mut names_above_source = names.iter().take_while(|name| !is_source_folder(name, inside));
     let mut folders = inside.ancestors().take(names.len());
-    names.iter().any(|name| is_in(REGENERABLE, name))
-        || names_above_source.any(|name| is_in(USUALLY_OUTPUT, name))
+    names.iter().any(|name| matches_any(REGENERABLE, name))
+        || names_above_source.any(|name| matches_any(USUALLY_OUTPUT, name))
         || folders.any(|folder| stands_beside_its_project_file(&project.join(folder)))
 }
 
@@ -61,18 +61,18 @@ pub(super) fn is_output(project: &Path, inside: &Path) -> bool {
 fn is_source_folder(name: &str, path: &Path) -> bool {
     // Gradle's main module is named `app`.
     let is_gradle_module = name == "app" && path.ends_with("app/build");
-    is_in(SOURCE_FOLDERS, name) && !is_gradle_module
+    matches_any(SOURCE_FOLDERS, name) && !is_gradle_module
 }
 
 fn stands_beside_its_project_file(folder: &Path) -> bool {
     let name = folder.file_name().unwrap_or_default().to_string_lossy();
-    TOOL_OUTPUTS.iter().any(|tool| is_in(tool.folders, &name) && has_sibling(folder, tool.project_files))
+    TOOL_OUTPUTS.iter().any(|tool| matches_any(tool.folders, &name) && has_sibling(folder, tool.project_files))
 }
 
 /// Whether the name of anything beside `folder` matches one of `patterns`.
 fn has_sibling(folder: &Path, patterns: &str) -> bool {
     let Ok(entries) = folder.with_file_name("").read_dir() else { return false };
-    entries.flatten().any(|entry| is_in(patterns, &entry.file_name().to_string_lossy()))
+    entries.flatten().any(|entry| matches_any(patterns, &entry.file_name().to_string_lossy()))
 }
 
 /// Whether `path` is in a temporary folder, and apart from the project.

@@ -8,13 +8,11 @@ use super::disks;
 use super::removal::{self, Depth};
 use super::risk::{Risk, ask, deny};
 use crate::analysis::shell::options::{self, ParsedOption, ValueOptions};
-use crate::analysis::shell::{Command, UNKNOWN, inline};
+use crate::analysis::shell::{Command, UNKNOWN, inline, paths_removed_by_find};
 use crate::base::paths::normalise;
-use crate::base::wildcard::is_in;
+use crate::base::wildcard::matches_any;
 use crate::project::checkout;
-use crate::runtime::hooks::shell_guard::{
-    arguments_and_input, dd_outputs, paths_removed_by_find, program_without_version,
-};
+use crate::runtime::hooks::shell_guard::{arguments_and_input, dd_outputs, program_without_version};
 
 const RSYNC_OPTIONS: ValueOptions = ValueOptions::new("ef", &["exclude", "include", "filter", "rsh"]);
 /// The modes that open a file to everyone, or close it to everyone.
@@ -160,7 +158,7 @@ fn finds_only_empty_folders(arguments: &[String]) -> bool {
     let tests: Vec<_> = arguments.iter().map(String::as_str).take_while(|word| *word != "-delete").collect();
     let picks_folders = tests.windows(2).any(|pair| pair == ["-type", "d"]);
     let picks_empty = tests.windows(2).any(|pair| !["!", "-not", "("].contains(&pair[0]) && pair[1] == "-empty");
-    let may_reach_more = arguments.iter().any(|word| is_in("-o -or , -exec*", word));
+    let may_reach_more = arguments.iter().any(|word| matches_any("-o -or , -exec*", word));
     picks_folders && picks_empty && !may_reach_more
 }
 

@@ -9,7 +9,7 @@ use crate::analysis::shell::Command;
 use crate::analysis::shell::git::GitCommand;
 use crate::analysis::shell::options::{self, Parsed, ValueOptions};
 use crate::base::paths::normalise;
-use crate::base::wildcard::{is_in, wildcard};
+use crate::base::wildcard::{matches_any, wildcard};
 use crate::project::checkout;
 use crate::runtime::call::Call;
 
@@ -80,8 +80,8 @@ impl<'a> GitJudge<'a> {
     }
 
     fn is_in_throwaway_repository(&self, git: &GitCommand, command: &Command) -> bool {
-        let points_elsewhere = command.words.iter().any(|word| is_in("--git-dir* --work-tree*", word))
-            || command.env.iter().any(|(name, _)| is_in("GIT_DIR GIT_WORK_TREE", name));
+        let points_elsewhere = command.words.iter().any(|word| matches_any("--git-dir* --work-tree*", word))
+            || command.env.iter().any(|(name, _)| matches_any("GIT_DIR GIT_WORK_TREE", name));
         !points_elsewhere && self.throwaway_repositories.iter().any(|folder| git.cwd.starts_with(folder))
     }
 

@@ -7,7 +7,7 @@ use super::expendable::{self, LITTER, REGENERABLE};
 use super::risk::{Risk, ask, deny};
 use crate::analysis::shell::UNKNOWN;
 use crate::base::paths::normalise;
-use crate::base::wildcard::is_in;
+use crate::base::wildcard::matches_any;
 use crate::project::checkout;
 
 const SYSTEM_FOLDERS: &str = "/ /bin /boot /dev /etc /home /lib /lib32 /lib64 /media /mnt /opt /private /proc /root \
@@ -95,7 +95,7 @@ impl Removal<'_> {
     fn is_home_or_system_folder(&self) -> bool {
         let holds_own_home = self.home.starts_with(&self.path);
         let is_any_home = PARENTS_OF_HOMES.iter().any(|parent| self.path.parent() == Some(Path::new(parent)));
-        holds_own_home || is_any_home || is_in(SYSTEM_FOLDERS, &self.path.to_string_lossy())
+        holds_own_home || is_any_home || matches_any(SYSTEM_FOLDERS, &self.path.to_string_lossy())
     }
 
     /// Whether what the path holds can be made again, or is not worth a question.
@@ -103,17 +103,17 @@ impl Removal<'_> {
         let name = self.name();
         // A variable at the start may hold any folder, and only the path's end says what it is.
         if self.written.starts_with(UNKNOWN) {
-            return is_in(REGENERABLE, &name);
+            return matches_any(REGENERABLE, &name);
         }
         let Ok(inside) = self.path.strip_prefix(self.checkout) else {
             return expendable::is_temporary(&self.path, &self.home)
                 || expendable::is_cache_elsewhere(&self.path, &self.home);
         };
         if inside.starts_with(".git") {
-            return is_in(GIT_LITTER, &name);
+            return matches_any(GIT_LITTER, &name);
         }
-        let git_can_restore_it = self.is_single_file() && !is_in(USUALLY_UNTRACKED, &name);
-        git_can_restore_it || is_in(LITTER, &name) || expendable::is_output(self.checkout, inside)
+        let git_can_restore_it = self.is_single_file() && !matches_any(USUALLY_UNTRACKED, &name);
+        git_can_restore_it || matches_any(LITTER, &name) || expendable::is_output(self.checkout, inside)
     }
 
     fn is_single_file(&self) -> bool {

@@ -1,6 +1,6 @@
 //! What the guard finds in a command, and the reply that follows from it.
 
-use crate::protocol::reply::Reply;
+use crate::protocol::reply::{REFUSAL_OPENING, Reply};
 
 /// The harm that a command would do, as a phrase that follows "This". Any `Deny` is worse than any `Ask`.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -16,7 +16,7 @@ impl Risk {
         match self {
             Self::Ask(effect) => Reply::ask(format!("This {effect}.")),
             Self::Deny(effect) => Reply::deny(format!(
-                "This is refused: it {effect}, which cannot be undone. Do not look for another way. \
+                "{REFUSAL_OPENING}it {effect}, which cannot be undone. Do not look for another way. \
                 If it is really wanted, the user can run it themselves."
             )),
         }

@@ -3,7 +3,7 @@
 use super::risk::{Risk, ask, deny};
 use super::service_rules::{RULES, Rule, Verdict};
 use crate::analysis::shell::Command;
-use crate::base::wildcard::is_in;
+use crate::base::wildcard::matches_any;
 use crate::runtime::hooks::shell_guard::program_without_version;
 
 /// The flags that answer a tool's own question for the user.
@@ -21,7 +21,7 @@ const NAMING_OPTIONS: &str = "-n --namespace --context --kube-context --cluster 
 
 pub(super) fn judge(command: &Command) -> Option<Risk> {
     let program = program_without_version(command);
-    let rules: Vec<_> = RULES.iter().filter(|rule| is_in(rule.programs, program)).collect();
+    let rules: Vec<_> = RULES.iter().filter(|rule| matches_any(rule.programs, program)).collect();
     if rules.is_empty() {
         return None;
     }
@@ -96,22 +96,22 @@ impl<'a> Invocation<'a> {
             return true;
         }
         let mut runs = self.operands.windows(wanted.len());
-        runs.any(|run| wanted.iter().zip(run).all(|(choices, operand)| is_in(choices, operand)))
+        runs.any(|run| wanted.iter().zip(run).all(|(choices, operand)| matches_any(choices, operand)))
     }
 
     /// Whether any argument matches one of the patterns in `flags`.
     fn has_flag(&self, flags: &str) -> bool {
-        self.arguments.iter().any(|word| is_in(flags, word))
+        self.arguments.iter().any(|word| matches_any(flags, word))
     }
 }
 
 /// Whether `word`, which follows `previous`, is a harmless verb and not a name that reads like one.
 fn is_harmless_verb(program: &str, previous: &str, word: &str) -> bool {
     // `gcloud run` is a service, and not a verb.
-    if program == "gcloud" || !is_in(HARMLESS_VERBS, word) {
+    if program == "gcloud" || !matches_any(HARMLESS_VERBS, word) {
         return false;
     }
-    let is_name = word != "run" && is_in(NAMING_OPTIONS, previous);
+    let is_name = word != "run" && matches_any(NAMING_OPTIONS, previous);
     !is_name
 }
 

@@ -3,9 +3,9 @@
 use super::hook_paths::is_hooks_folder;
 use crate::analysis::shell::git::GitCommand;
 use crate::analysis::shell::options::{self, Parsed, ValueOptions};
-use crate::analysis::shell::{Command, edited_in_place};
+use crate::analysis::shell::{Command, edited_in_place, paths_removed_by_find};
 use crate::base::paths::normalise;
-use crate::runtime::hooks::shell_guard::{dd_outputs, paths_removed_by_find};
+use crate::runtime::hooks::shell_guard::dd_outputs;
 
 const TRUNCATE_OPTIONS: ValueOptions = ValueOptions::new("sr", &["size", "reference"]);
 const LONG_COPY_OPTIONS: &[&str] = &["target-directory", "suffix", "mode", "exclude"];

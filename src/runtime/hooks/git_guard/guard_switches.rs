@@ -2,7 +2,7 @@
 
 use crate::analysis::shell::Command;
 use crate::base::dotenv::as_flag;
-use crate::state::switches::{Scope, entry, scope};
+use crate::state::switches::{Scope, parse_switch_line, scope_of};
 
 /// How the paths of the user's files of switches end.
 const SWITCH_FILES: [&str; 2] = ["fnd/env", "domaine/env"];
@@ -12,7 +12,7 @@ const GUARD_ENDINGS: [&str; 4] = ["_GUARD", "_FENCE", "_CHANGES", "_GATE"];
 /// The name of the first guard's switch that the command sets to anything but on.
 pub(super) fn turned_off_by(command: &Command) -> Option<String> {
     let lines = line_given_to_env_set(command).or_else(|| lines_written_to_switch_file(command))?;
-    let mut entries = lines.lines().filter_map(entry);
+    let mut entries = lines.lines().filter_map(parse_switch_line);
     let (name, _) = entries.find(|(name, value)| is_guard_switch(name) && as_flag(value) != Some(true))?;
     Some(name.to_owned())
 }
@@ -35,5 +35,5 @@ fn lines_written_to_switch_file(command: &Command) -> Option<String> {
 }
 
 fn is_guard_switch(name: &str) -> bool {
-    scope(name) == Scope::User && GUARD_ENDINGS.iter().any(|ending| name.ends_with(ending))
+    scope_of(name) == Scope::User && GUARD_ENDINGS.iter().any(|ending| name.ends_with(ending))
 }

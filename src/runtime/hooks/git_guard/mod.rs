@@ -11,14 +11,14 @@ mod hook_files;
 mod hook_paths;
 
 use crate::analysis::shell::Script;
-use crate::protocol::reply::Reply;
+use crate::protocol::reply::{REFUSAL_OPENING, Reply};
 
 const ADVICE: &str = "Run the command with the hooks on, and fix what they report. \
     If a hook itself is broken, say so and let the user decide.";
 
 pub(super) fn judge(script: &Script) -> Option<Reply> {
     if let Some(reason) = bypass::find(script) {
-        return Some(Reply::deny(format!("This is refused: {reason}. {ADVICE}")));
+        return Some(Reply::deny(format!("{REFUSAL_OPENING}{reason}. {ADVICE}")));
     }
     // The user may well ask the agent to do this, but the agent must not decide it alone.
     let switch = script.commands.iter().find_map(guard_switches::turned_off_by)?;

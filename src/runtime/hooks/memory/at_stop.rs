@@ -125,7 +125,7 @@ fn request_for_stray_tasks(root: &Path) -> Option<String> {
     let tasks = memory_path("tasks");
     let folder = root.join(&tasks);
     // A link that leads out of the project is not followed.
-    paths::inside(root, &folder)?;
+    paths::relative_within(root, &folder)?;
     let entries = readable_entries(&folder).map(|entry| tasks.join(entry.file_name()));
     let mut strays: Vec<_> = entries.filter(|path| is_stray_task(path)).collect();
     if strays.is_empty() {

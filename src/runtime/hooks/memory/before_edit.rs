@@ -19,7 +19,8 @@ pub(super) fn run(call: &Call<'_>, root: &Path) -> Result<Reply> {
     if call.is_refused() {
         return Ok(Reply::default());
     }
-    let edited: Vec<_> = call.changes().iter().filter_map(|change| paths::inside(root, &change.path)).collect();
+    let edited: Vec<_> =
+        call.changes().iter().filter_map(|change| paths::relative_within(root, &change.path)).collect();
     let context_files = not_yet_sent(call, context_files_for(root, &edited))?;
     let notes = edited.iter().filter(|path| is_stray_task(path)).map(|path| note_on_stray_task(path)).collect();
 

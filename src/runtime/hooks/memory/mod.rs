@@ -17,7 +17,7 @@ use crate::protocol::reply::Reply;
 use crate::runtime::call::Call;
 
 pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
-    let Some(root) = checkout::holder(call.project, FOLDER) else { return Ok(Reply::default()) };
+    let Some(root) = checkout::nearest_with(call.project, FOLDER) else { return Ok(Reply::default()) };
     match call.event.phase {
         Phase::SessionStart => Ok(at_start::run(call, root)),
         Phase::Stop => at_stop::run(call, root),

@@ -10,7 +10,7 @@ use crate::analysis::shell::{Command, edited_in_place};
 use crate::base::paths;
 use crate::base::wildcard::glob;
 use crate::project::checkout;
-use crate::protocol::reply::Reply;
+use crate::protocol::reply::{REFUSAL_OPENING, Reply};
 use crate::runtime::call::{Call, Change};
 
 const FILES_FOR_SECRETS: [&str; 4] = [".env", ".env.*", "*.env", "{.envrc,.dev.vars}"];
@@ -41,19 +41,19 @@ pub(super) fn run(call: &Call<'_>) -> Reply {
 
 fn judge(call: &Call<'_>, change: &Change) -> Option<Reply> {
     let secret = worst_new_secret(call, change)?;
-    let real_path = paths::real(&change.path);
+    let real_path = paths::resolve_links(&change.path);
     let name = real_path.file_name()?.to_str()?;
     if FILES_FOR_SECRETS.iter().chain(&EXAMPLE_FILES).any(|pattern| glob(pattern, name)) {
         return None;
     }
-    let file = call.in_project(&real_path).unwrap_or_else(|| name.to_owned());
+    let file = call.path_in_checkout(&real_path).unwrap_or_else(|| name.to_owned());
     let kind = secret.kind;
     if secret.danger == Danger::Lesser || TESTS_AND_DOCS.iter().any(|pattern| glob(pattern, &file)) {
         return Some(Reply::context(format!(
             "This adds what looks like {kind} to {file}. If it is a real one, take it out. {ADVICE}"
         )));
     }
-    Some(Reply::deny(format!("This is refused: it would write {kind} to {file}. {ADVICE}")))
+    Some(Reply::deny(format!("{REFUSAL_OPENING}it would write {kind} to {file}. {ADVICE}")))
 }
 
 /// The most dangerous of the secrets that the change brings into its file.

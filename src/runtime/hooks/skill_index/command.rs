@@ -34,8 +34,8 @@ fn prepare(call: &Call<'_>, words: &[String]) -> Result<Command> {
     let mut command = Command::new(call.fill(program));
     command
         .args(arguments.iter().map(|word| call.fill(word)))
-        .current_dir(call.root)
-        .env("CLAUDE_PLUGIN_ROOT", call.root)
+        .current_dir(call.plugin_root)
+        .env("CLAUDE_PLUGIN_ROOT", call.plugin_root)
         .env("CLAUDE_PROJECT_DIR", call.project)
         .env("CLAUDE_CODE_SESSION_ID", &call.event.session);
     Ok(command)

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::access::{Access, take_turn};
+use super::access::{Access, lock_project};
 use super::failure::fail;
 use crate::generator::cli::options::Options;
 use crate::generator::plan::Plan;
@@ -10,10 +10,19 @@ use crate::generator::render::Purpose;
 use crate::generator::source::Project;
 use crate::protocol::Host;
 
+/// A project with its output in memory.
+pub(crate) struct Planned {
+    pub(crate) project: Project,
+    /// It has no errors.
+    pub(crate) plan: Plan,
+    /// The hosts that the run is about.
+    pub(crate) hosts: Vec<Host>,
+}
+
 /// Opens the project and plans it, for a command that does not look at the output folder.
-pub(crate) fn plan(options: &Options, purpose: Purpose) -> Result<Option<(Project, Plan, Vec<Host>)>> {
+pub(crate) fn plan(options: &Options, purpose: Purpose) -> Result<Option<Planned>> {
     let Some(project) = open(options)? else { return Ok(None) };
-    let _turn = take_turn(&project, Access::Read, options)?;
+    let _project_lock = lock_project(&project, Access::DryRun, options)?;
     plan_of(project, options, purpose)
 }
 
@@ -28,17 +37,13 @@ pub(crate) fn open(options: &Options) -> Result<Option<Project>> {
     }
 }
 
-/// Plans an open project. Returns it with its plan, which has no errors, and the hosts that the run is about.
-pub(crate) fn plan_of(
-    project: Project,
-    options: &Options,
-    purpose: Purpose,
-) -> Result<Option<(Project, Plan, Vec<Host>)>> {
+/// Plans a project that is open already.
+pub(crate) fn plan_of(project: Project, options: &Options, purpose: Purpose) -> Result<Option<Planned>> {
     let hosts = options.hosts(&project)?;
     let plan = Plan::of(&project, purpose)?;
     if plan.has_errors() {
         fail(&plan.diagnostics, options);
         return Ok(None);
     }
-    Ok(Some((project, plan, hosts)))
+    Ok(Some(Planned { project, plan, hosts }))
 }

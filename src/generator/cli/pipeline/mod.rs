@@ -3,7 +3,7 @@
 //! [`compare()`] takes all of them. A command that has work to do in between takes them one by one:
 //!
 //! 1. [`open`] reads the config.
-//! 2. [`take_turn`] waits for any bump to end.
+//! 2. [`lock_project`] waits for any bump to end.
 //! 3. [`plan_of`] builds the output in memory.
 //! 4. [`against_disk`] compares it with the disk, and gives a [`Compared`].
 //!
@@ -18,8 +18,8 @@ mod json;
 mod losses;
 mod planning;
 
-pub(super) use self::access::{Access, take_turn};
+pub(super) use self::access::{Access, lock_project};
 pub(super) use self::compare::{Compared, against_disk, compare};
 pub(super) use self::failure::fail;
 pub(super) use self::json::BuildReport;
-pub(super) use self::planning::{open, plan, plan_of};
+pub(super) use self::planning::{Planned, open, plan, plan_of};

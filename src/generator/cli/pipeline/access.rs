@@ -16,7 +16,7 @@ pub(crate) enum Access {
     /// It only compares the output with the disk.
     Check,
     /// It works out what would be written, and writes nothing.
-    Read,
+    DryRun,
     /// It writes the output, and stops at a file in the way that is not ours.
     Write,
     /// It writes the output, also over files that are not ours.
@@ -25,7 +25,7 @@ pub(crate) enum Access {
 
 impl Access {
     fn only_reads(self) -> bool {
-        matches!(self, Self::Check | Self::Read)
+        matches!(self, Self::Check | Self::DryRun)
     }
 
     /// Returns what the output is rendered for.
@@ -45,12 +45,12 @@ impl Access {
 /// Locks the project, which waits for any bump to end, so that no run sees half of one.
 ///
 /// If a bump was killed part-way, a run that writes first finishes or undoes it, and also returns its journal.
-pub(crate) fn take_turn(project: &Project, access: Access, options: &Options) -> Result<(Lock, Option<Journal>)> {
+pub(crate) fn lock_project(project: &Project, access: Access, options: &Options) -> Result<(Lock, Option<Journal>)> {
     let lock = access.lock(&project.root)?;
     if access.only_reads() {
         return Ok((lock, None));
     }
-    let stopped_bump = project.bounds().recover(&lock)?;
+    let stopped_bump = project.journal_scope().recover(&lock)?;
     if let Some(journal) = &stopped_bump
         && !options.quiet
     {

@@ -4,10 +4,10 @@ use std::mem;
 
 use anyhow::Result;
 
-use super::access::{Access, take_turn};
+use super::access::{Access, lock_project};
 use super::failure::fail;
 use super::json::{BuildReport, ReportedChange};
-use super::planning::{open, plan_of};
+use super::planning::{Planned, open, plan_of};
 use super::{disk_checks, losses};
 use crate::generator::cli::diagnostics;
 use crate::generator::cli::options::Options;
@@ -31,21 +31,16 @@ pub(crate) struct Compared {
 /// Opens the project, plans it and compares the plan with the disk. Returns `None` once errors have been reported.
 pub(crate) fn compare(options: &Options, access: Access) -> Result<Option<Compared>> {
     let Some(project) = open(options)? else { return Ok(None) };
-    // The turn ends with this function. By then the output folder is locked, and a later bump waits for that.
-    let _turn = take_turn(&project, access, options)?;
-    let Some((project, plan, hosts)) = plan_of(project, options, access.purpose())? else { return Ok(None) };
-    against_disk(project, plan, hosts, options, access)
+    // The project is locked only until this function ends. By then the output folder is locked, and a later bump waits for that.
+    let _project_lock = lock_project(&project, access, options)?;
+    let Some(planned) = plan_of(project, options, access.purpose())? else { return Ok(None) };
+    against_disk(planned, options, access)
 }
 
 /// Locks the output folder, compares the plan with it, and prints the warnings unless `--json` is given.
 /// Returns `None` once errors have been reported.
-pub(crate) fn against_disk(
-    project: Project,
-    mut plan: Plan,
-    hosts: Vec<Host>,
-    options: &Options,
-    access: Access,
-) -> Result<Option<Compared>> {
+pub(crate) fn against_disk(planned: Planned, options: &Options, access: Access) -> Result<Option<Compared>> {
+    let Planned { project, mut plan, hosts } = planned;
     let lock = access.lock(&project.out)?;
     let mut changes = plan.changes(&project, &hosts)?;
     if access == Access::Overwrite {
