@@ -2,6 +2,8 @@
 
 const MAX_ROOTS: usize = 8;
 const MAX_NAMES: usize = 8;
+/// The options of GNU and BSD `find` that come before the folders.
+const LEADING_OPTIONS: [&str; 13] = ["-H", "-L", "-P", "-E", "-X", "-d", "-s", "-x", "-O0", "-O1", "-O2", "-O3", "--"];
 const NAME_TESTS: [&str; 3] = ["-name", "-iname", "-path"];
 /// The endings of the other tests that pick only some files, such as `-mtime` and `-size`.
 const NARROWING_TEST_ENDINGS: [&str; 8] = ["time", "min", "newer", "size", "empty", "regex", "user", "perm"];
@@ -12,9 +14,8 @@ pub(super) const SOME_FILES: &str = "?*";
 /// Patterns for what `find` would print: each name that it looks for, below each folder that it searches.
 pub(super) fn found_paths(arguments: &[String]) -> Vec<String> {
     let names = name_patterns(arguments);
-    let roots = arguments.iter().take_while(|word| !word.starts_with(['-', '!', '(']));
     let mut paths = Vec::new();
-    for root in roots.take(MAX_ROOTS) {
+    for root in searched_folders(arguments) {
         // A search of `.git` reaches the hooks, which are what the guards look for there.
         let subfolder = if root.trim_end_matches('/').ends_with(".git") { "/hooks" } else { "" };
         paths.extend(names.iter().map(|name| format!("{root}{subfolder}/{name}")));
@@ -43,6 +44,13 @@ fn starts_with_removal(words: &[String]) -> bool {
         [action, program, ..] => action.starts_with("-exec") && program == "rm",
         _ => false,
     }
+}
+
+/// The folders that `find` searches. They stand between its options and its first test, and the default is `.`.
+fn searched_folders(arguments: &[String]) -> Vec<&str> {
+    let after_options = arguments.iter().map(String::as_str).skip_while(|word| LEADING_OPTIONS.contains(word));
+    let folders: Vec<_> = after_options.take_while(|word| !word.starts_with(['-', '!', '('])).take(MAX_ROOTS).collect();
+    if folders.is_empty() { vec!["."] } else { folders }
 }
 
 /// The names that `find` looks for, or a wildcard if it picks by no name.
