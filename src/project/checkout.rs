@@ -12,13 +12,13 @@ use crate::base::text::BYTE_ORDER_MARK;
 const MAX_FILE_BYTES: u64 = 1 << 20;
 
 /// The top of the checkout that holds `folder`, or `folder` itself outside git.
-pub(crate) fn top(folder: &Path) -> &Path {
+pub(crate) fn top_folder(folder: &Path) -> &Path {
     folder.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(folder)
 }
 
 /// The name of the checkout's folder.
 pub(crate) fn name(folder: &Path) -> String {
-    top(folder).file_name().unwrap_or_default().to_string_lossy().into_owned()
+    top_folder(folder).file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 /// The nearest of `folder` and those above it that has `name`. The search ends at the top of a checkout.

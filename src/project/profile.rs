@@ -24,7 +24,7 @@ pub(crate) fn detect(profiles: &[Profile], folder: &Path, chosen: Option<String>
 
 /// Whether one of the profile's files is in `folder`, or at the top of its checkout.
 fn has_matching_file(profile: &Profile, folder: &Path) -> bool {
-    let top = checkout::top(folder);
+    let top = checkout::top_folder(folder);
     profile.files.iter().any(|pattern| has_match(folder, pattern) || has_match(top, pattern))
 }
 

@@ -115,7 +115,7 @@ impl Call<'_> {
 
     /// Spells `path` from the top of the checkout, unless it really is elsewhere.
     pub(super) fn path_in_checkout(&self, path: &Path) -> Option<String> {
-        let relative = paths::relative_within(checkout::top(self.project), path)?;
+        let relative = paths::relative_within(checkout::top_folder(self.project), path)?;
         relative.to_str().map(str::to_owned)
     }
 
@@ -210,7 +210,7 @@ impl Call<'_> {
 /// What the plugin's placeholders stand for.
 impl Call<'_> {
     /// Fills in Claude Code's placeholders. Any other `${...}` stays as it is.
-    pub(super) fn fill(&self, text: &str) -> String {
+    pub(super) fn fill_placeholders(&self, text: &str) -> String {
         let mut pieces = text.split("${");
         let mut filled = pieces.next().unwrap_or("").to_owned();
         for piece in pieces {

@@ -195,7 +195,7 @@ fn run_built_in_hook(hook: Builtin, call: &Call<'_>, trace: &mut Trace) -> Reply
     call.decisions.borrow_mut().push((hook, decision));
     match outcome {
         Ok(mut reply) => {
-            module_link::hand_over(call, hook, &mut reply);
+            module_link::report_to_module(call, hook, &mut reply);
             reply
         }
         Err(note) => Reply::note(note),

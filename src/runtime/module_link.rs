@@ -18,7 +18,7 @@ const MAX_EVENTS: usize = 50;
 const MAX_EVENT_CHARACTERS: usize = 200;
 
 /// Leaves a live module the event for a hook's reply, and takes out the notes that the module shows in its own way.
-pub(super) fn hand_over(call: &Call<'_>, hook: Builtin, reply: &mut Reply) {
+pub(super) fn report_to_module(call: &Call<'_>, hook: Builtin, reply: &mut Reply) {
     if !call.policy.has_module {
         return;
     }

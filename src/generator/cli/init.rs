@@ -293,7 +293,7 @@ fn has_name(project: &Project) -> bool {
 fn is_turned_on(project: &Project, hook: Builtin) -> bool {
     let targets = project.targets();
     let mut plugins = project.config.plugins.values();
-    plugins.any(|plugin| targets.iter().any(|host| plugin.hooks.on(*host).contains_key(&hook)))
+    plugins.any(|plugin| targets.iter().any(|host| plugin.hooks.wired_on(*host).contains_key(&hook)))
 }
 
 /// Reads the names of the source's plugins. Mistakes in the source are left for `build` to report.

@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 use clap::Args;
 use serde::Serialize;
 
-use super::jobs::{self, JobsReport, Mode, Outcome};
+use super::jobs::{self, JobFlags, JobsReport, Outcome};
 use super::options::{Options, Plugins};
 use super::pipeline::{self, Access, Compared, Planned};
 use super::print::{self, confirm, err, out};
@@ -37,7 +37,7 @@ pub(super) struct Install {
     #[arg(long)]
     copy: bool,
     #[command(flatten)]
-    mode: Mode,
+    flags: JobFlags,
 }
 
 /// What is installed, and where.
@@ -75,19 +75,19 @@ impl Install {
         let _project_lock = pipeline::lock_project(&project, self.access(), options)?;
         let Some(selection) = self.select_and_build(project, options)? else { return Ok(Status::Finding) };
 
-        let lock = self.mode.lock(&selection.machine)?;
+        let lock = self.flags.lock(&selection.machine)?;
         let mut planned = PlannedJobs::default();
         for host in &selection.hosts {
             self.plan_jobs(&selection, *host, &mut planned)?;
         }
-        let Some(outcome) = jobs::carry_out(planned.jobs, planned.refusals, &self.mode, lock, options)? else {
+        let Some(outcome) = jobs::carry_out(planned.jobs, planned.refusals, &self.flags, lock, options)? else {
             return Ok(Status::Finding);
         };
         self.check_and_report(&selection, outcome, options)
     }
 
     fn access(&self) -> Access {
-        if self.mode.dry_run { Access::DryRun } else { Access::Write }
+        if self.flags.dry_run { Access::DryRun } else { Access::Write }
     }
 
     /// Settles what is installed where, and brings the output folder up to date.
@@ -114,7 +114,7 @@ impl Install {
             self.announce_build(&compared, options);
         }
         let Compared { project, plan, changes, lock, .. } = compared;
-        if !self.mode.dry_run {
+        if !self.flags.dry_run {
             changes.apply(&lock)?;
         }
         Ok(Some(Selection { project, plan, machine, hosts, plugins, programs }))
@@ -129,7 +129,7 @@ impl Install {
             }
         }
         ensure!(!hosts.is_empty(), "no host was found on this machine; name one with `--target`");
-        if self.yes || self.mode.dry_run {
+        if self.yes || self.flags.dry_run {
             return Ok(hosts);
         }
         if !std::io::stdin().is_terminal() {
@@ -150,7 +150,7 @@ impl Install {
             return;
         }
         let project = &compared.project;
-        let verb = if self.mode.dry_run { "would build" } else { "building" };
+        let verb = if self.flags.dry_run { "would build" } else { "building" };
         let mut line = format!("{verb} {}", project.shown(&project.out));
         for change in &compared.changes.files {
             if change.kind == ChangeKind::Stamp {
@@ -181,7 +181,7 @@ impl Install {
             planned.jobs.push(job);
         }
 
-        let mut request = Request::new(project, plan, host, plan.select(host, &plugins), programs);
+        let mut request = Request::new(project, plan, host, plan.selected_plugins(host, &plugins), programs);
         request.copy = self.copy;
         request.vacated = &vacated;
         let job = Job::install(InstallLocation::new(machine, host, &plan.catalog)?, &request)?;
@@ -209,7 +209,7 @@ impl Install {
         let earlier_source = &job.before.source;
         let replaces_other_source = !job.before.plugins.is_empty() && *earlier_source != job.after.source;
         // A source that is no longer there is taken to have moved.
-        if replaces_other_source && earlier_source.exists() && !self.mode.force {
+        if replaces_other_source && earlier_source.exists() && !self.flags.force {
             let message = format!("`{catalog}` was installed from {}", earlier_source.display());
             return Some(name_taken_error(location, message, "`--force` replaces it with this source".to_owned()));
         }
@@ -220,7 +220,7 @@ impl Install {
     fn check_and_report(&self, selection: &Selection<'_>, outcome: Outcome, options: &Options) -> Result<Status> {
         let mut rows = Vec::new();
         let mut next_steps = Vec::new();
-        if !self.mode.dry_run {
+        if !self.flags.dry_run {
             rows = selection.doctor().rows()?;
             next_steps = selection.next_steps(&outcome.changed_hosts);
         }
@@ -260,7 +260,8 @@ impl Selection<'_> {
         for &host in self.hosts.iter().filter(|host| changed_hosts.contains(host)) {
             let facts = &host.facts().install;
             steps.push(format!("{}: {}", host.title(), facts.next_step));
-            let has_hooks = self.plan.select(host, self.plugins).iter().any(|plugin| self.plan.has_hooks(host, plugin));
+            let has_hooks =
+                self.plan.selected_plugins(host, self.plugins).iter().any(|plugin| self.plan.has_hooks(host, plugin));
             if has_hooks && let Some(step) = &facts.step_for_hooks {
                 steps.push(format!("{}: {step}", host.title()));
             }

@@ -19,7 +19,7 @@ const MAX_NAMED_PLUGINS: usize = 3;
 
 // The flags that both commands have. Clap would show a doc comment here as their help.
 #[derive(Args)]
-pub(super) struct Mode {
+pub(super) struct JobFlags {
     /// List what would change, and change nothing
     #[arg(long)]
     pub(super) dry_run: bool,
@@ -28,7 +28,7 @@ pub(super) struct Mode {
     pub(super) force: bool,
 }
 
-impl Mode {
+impl JobFlags {
     /// Takes the lock on the user's installs. It is held from before the receipts are read until they are written.
     pub(super) fn lock(&self, machine: &Machine) -> Result<Lock> {
         let folder = data_folder(machine)?;
@@ -89,18 +89,18 @@ impl ReportedChange {
 pub(super) fn carry_out(
     mut jobs: Vec<Job<'_>>,
     refusals: Vec<Diagnostic>,
-    mode: &Mode,
+    flags: &JobFlags,
     lock: Lock,
     options: &Options,
 ) -> Result<Option<Outcome>> {
-    let review = review(&mut jobs, refusals, mode);
+    let review = review(&mut jobs, refusals, flags);
     if review.diagnostics.iter().any(Diagnostic::is_error) {
         pipeline::fail(&review.diagnostics, options);
         return Ok(None);
     }
     // This is asked first, since every job's plugins are registered afterwards.
     let idle_jobs: Vec<bool> = jobs.iter().map(Job::is_idle).collect();
-    if !mode.dry_run {
+    if !flags.dry_run {
         install::apply(&mut jobs, &lock)?;
     }
     if !options.json {
@@ -112,8 +112,8 @@ pub(super) fn carry_out(
     for (job, is_idle) in jobs.iter().zip(idle_jobs) {
         let host = job.location.host;
         if !options.json && !options.quiet {
-            let summary = if is_idle { "nothing to change".to_owned() } else { summary(job, mode) };
-            print_job(job, &summary, mode, options);
+            let summary = if is_idle { "nothing to change".to_owned() } else { summary(job, flags) };
+            print_job(job, &summary, flags, options);
         }
         if !is_idle {
             changed_hosts.push(host);
@@ -131,13 +131,13 @@ struct Review {
 }
 
 /// Looks the jobs over. Without `--force`, it takes the removal of edited files out of them.
-fn review(jobs: &mut [Job<'_>], refusals: Vec<Diagnostic>, mode: &Mode) -> Review {
+fn review(jobs: &mut [Job<'_>], refusals: Vec<Diagnostic>, flags: &JobFlags) -> Review {
     let is_refused = !refusals.is_empty();
     let mut diagnostics = refusals;
     diagnostics.extend(jobs.iter().filter_map(missing_host_warning));
 
     let mut kept_edited_files = false;
-    if !mode.force {
+    if !flags.force {
         for job in jobs {
             for path in job.keep_edited_files() {
                 kept_edited_files = true;
@@ -173,8 +173,8 @@ fn users_file_error(change: &FileChange) -> Diagnostic {
 }
 
 /// Prints a line for the job. In a dry run or with `--verbose`, a line for each file comes first.
-fn print_job(job: &Job<'_>, summary: &str, mode: &Mode, options: &Options) {
-    if mode.dry_run || options.verbose {
+fn print_job(job: &Job<'_>, summary: &str, flags: &JobFlags, options: &Options) {
+    if flags.dry_run || options.verbose {
         for change in &job.changes {
             out!("{} {}", change.action.verb(), change.path.display());
         }
@@ -192,14 +192,14 @@ fn subject(job: &Job<'_>) -> String {
 }
 
 /// Says how many files the job writes and removes.
-fn summary(job: &Job<'_>, mode: &Mode) -> String {
+fn summary(job: &Job<'_>, flags: &JobFlags) -> String {
     let removed = job.changes.iter().filter(|change| change.action == Action::Remove).count();
     if job.selected.is_empty() {
-        let verb = if mode.dry_run { "would remove" } else { "removed" };
+        let verb = if flags.dry_run { "would remove" } else { "removed" };
         return format!("{verb} {}", count(removed, "file"));
     }
     let written = count(job.changes.len() - removed, "file");
-    if mode.dry_run {
+    if flags.dry_run {
         format!("would write {written}, remove {removed}")
     } else {
         format!("wrote {written}, removed {removed}")

@@ -104,7 +104,7 @@ pub(super) struct Plugins {
 impl Plugins {
     /// Returns the names that were given, and fails if the plan has no plugin for one of them.
     pub(super) fn checked_names(&self, plan: &Plan) -> Result<&[String]> {
-        let all_plugins = plan.select(Host::native(), &[]);
+        let all_plugins = plan.all_plugins(Host::native());
         for name in &self.plugin {
             let is_known = all_plugins.iter().any(|plugin| plugin.name == *name);
             if !is_known {

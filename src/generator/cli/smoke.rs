@@ -83,7 +83,7 @@ impl Smoke {
         };
         let mut trials = Vec::new();
         for &host in hosts {
-            for plugin in plan.select(host, plugins) {
+            for plugin in plan.selected_plugins(host, plugins) {
                 trials.push(TrialResult { host, plugin: plugin.name.clone(), rows: smoke.run(host, plugin)? });
             }
         }

@@ -92,7 +92,7 @@ fn run_suites(plan: &Plan, hosts: &[Host], suites: &[Suite<'_>]) -> Result<Vec<O
     let hook_program = find_program(HOOK_PROGRAM)?;
     let mut outcomes = Vec::new();
     for &host in hosts {
-        let names = Names::assign(host, &plan.select(host, &[]), &mut Vec::new());
+        let names = Names::assign(host, &plan.all_plugins(host), &mut Vec::new());
         for suite in suites {
             let stage = Stage::new(host, suite.plugin.on(host), &names, &plan.output, &hook_program)?;
             let scenarios = suite.scenarios.par_iter().filter(|scenario| scenario.runs_on(host));

@@ -5,7 +5,7 @@ use anyhow::{Result, bail};
 use clap::Args;
 use serde::Serialize;
 
-use super::jobs::{self, JobsReport, Mode};
+use super::jobs::{self, JobFlags, JobsReport};
 use super::options::{Options, Plugins};
 use super::print::{self, out};
 use super::status::Status;
@@ -21,7 +21,7 @@ pub(super) struct Uninstall {
     #[command(flatten)]
     plugins: Plugins,
     #[command(flatten)]
-    mode: Mode,
+    flags: JobFlags,
 }
 
 /// What `--json` prints.
@@ -37,7 +37,7 @@ impl Uninstall {
         let project = self.open_project(options)?;
         let machine = own_machine(&options.locations().directory.canonicalize()?);
         let here = CurrentProject::new(project);
-        let lock = self.mode.lock(&machine)?;
+        let lock = self.flags.lock(&machine)?;
 
         let mut jobs = Vec::new();
         for installation in self.find_installations(&machine, &here, options)? {
@@ -46,7 +46,7 @@ impl Uninstall {
         if jobs.is_empty() && !options.json && !options.quiet {
             self.print_nothing_found();
         }
-        let Some(outcome) = jobs::carry_out(jobs, Vec::new(), &self.mode, lock, options)? else {
+        let Some(outcome) = jobs::carry_out(jobs, Vec::new(), &self.flags, lock, options)? else {
             return Ok(Status::Finding);
         };
         let ok = !outcome.kept_edited_files;

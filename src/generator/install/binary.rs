@@ -28,7 +28,7 @@ impl Plan {
     ) -> Programs {
         let mut needed = BTreeSet::new();
         for &host in hosts {
-            for plugin in self.select(host, plugins) {
+            for plugin in self.selected_plugins(host, plugins) {
                 needed.extend(self.programs(host, plugin));
             }
         }

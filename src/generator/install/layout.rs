@@ -151,7 +151,7 @@ impl<'a> Request<'a> {
             output: &plan.output,
             source: &project.source,
             plugins,
-            source_plugins: plan.select(host, &[]).into_iter().map(|plugin| plugin.name.as_str()).collect(),
+            source_plugins: plan.all_plugins(host).into_iter().map(|plugin| plugin.name.as_str()).collect(),
             programs,
             copy: false,
             vacated: &[],

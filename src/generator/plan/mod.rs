@@ -59,8 +59,13 @@ impl Plan {
         self.diagnostics.iter().any(Diagnostic::is_error)
     }
 
-    /// The named plugins as `host` sees them. With no names, it is all of them.
-    pub(crate) fn select(&self, host: Host, names: &[String]) -> Vec<&Plugin> {
+    /// Every plugin, as `host` sees it.
+    pub(crate) fn all_plugins(&self, host: Host) -> Vec<&Plugin> {
+        self.plugins.iter().map(|loaded| loaded.on(host)).collect()
+    }
+
+    /// The plugins that `--plugin` names, as `host` sees them. With no names, it is all of them.
+    pub(crate) fn selected_plugins(&self, host: Host, names: &[String]) -> Vec<&Plugin> {
         let plugins = self.plugins.iter().map(|loaded| loaded.on(host));
         plugins.filter(|plugin| names.is_empty() || names.contains(&plugin.name)).collect()
     }
@@ -113,7 +118,7 @@ impl Plan {
 
     /// The folders of the named plugins in the project. With no names, it is those of all.
     fn source_folders(&self, names: &[String]) -> Vec<String> {
-        self.select(Host::native(), names).iter().map(|plugin| plugin.origin.clone()).collect()
+        self.selected_plugins(Host::native(), names).iter().map(|plugin| plugin.origin.clone()).collect()
     }
 
     /// Goes as far as the source allows, and collects every mistake on the way.

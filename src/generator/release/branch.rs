@@ -58,7 +58,7 @@ fn is_checked_out(repo: &Repository, reference: &str) -> Result<bool> {
 
 fn commit_message(plan: &Plan) -> String {
     let mut message = format!("Publish {}\n\n", plan.catalog);
-    for plugin in plan.select(Host::native(), &[]) {
+    for plugin in plan.all_plugins(Host::native()) {
         if let Some(version) = plugin.version() {
             message += &format!("{} {version}\n", plugin.name);
         }

@@ -75,7 +75,7 @@ type ProgramNeeds = BTreeMap<&'static str, Vec<RelPath>>;
 fn plugin_folders_by_program(plan: &Plan, hosts: &[Host]) -> ProgramNeeds {
     let mut needs = ProgramNeeds::new();
     for &host in hosts {
-        for plugin in plan.select(host, &[]) {
+        for plugin in plan.all_plugins(host) {
             for program in plan.programs(host, plugin) {
                 needs.entry(program).or_default().push(plugin_folder(host, plugin));
             }

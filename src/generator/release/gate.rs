@@ -30,7 +30,7 @@ pub(crate) fn unreleased_changes(project: &Project, plan: &Plan, hosts: &[Host])
     let mut diagnostics = Vec::new();
     let mut never_tagged = Vec::new();
     let mut some_plugin_has_tags = false;
-    for plugin in plan.select(hosts[0], &[]) {
+    for plugin in plan.all_plugins(hosts[0]) {
         let Some(version) = plugin.version() else {
             diagnostics.push(unversioned_warning(plugin));
             continue;
@@ -127,7 +127,7 @@ impl Gate<'_> {
     }
 
     fn shares_source_folder(&self, plugin: &Plugin) -> bool {
-        let plugins = self.plan.select(self.hosts[0], &[]);
+        let plugins = self.plan.all_plugins(self.hosts[0]);
         plugins.iter().filter(|other| other.origin == plugin.origin).count() > 1
     }
 

@@ -117,5 +117,5 @@ fn level_from_history(candidate: &Candidate<'_>, current: &Version) -> Result<In
 }
 
 fn plugin_in<'a>(plan: &'a Plan, name: &String) -> Option<&'a Plugin> {
-    plan.select(Host::native(), slice::from_ref(name)).pop()
+    plan.selected_plugins(Host::native(), slice::from_ref(name)).pop()
 }

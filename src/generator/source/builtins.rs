@@ -75,7 +75,7 @@ macro_rules! builtins {
 
         impl Builtins {
             /// The hooks that are asked for on `host`, each with whether it starts on.
-            pub(crate) fn on(&self, host: Host) -> BTreeMap<Builtin, bool> {
+            pub(crate) fn wired_on(&self, host: Host) -> BTreeMap<Builtin, bool> {
                 let mut hooks = BTreeMap::new();
                 $(
                     if let Some(table) = &self.$field
@@ -93,7 +93,7 @@ macro_rules! builtins {
 impl Builtins {
     /// Whether `hook` is wired on `host`, and on until a switch says otherwise.
     pub(crate) fn starts_on(&self, host: Host, hook: Builtin) -> bool {
-        self.on(host).get(&hook) == Some(&true)
+        self.wired_on(host).get(&hook) == Some(&true)
     }
 }
 

@@ -71,7 +71,7 @@ impl<'a> Output<'a> {
     }
 
     fn has_conventions_hook(&self) -> bool {
-        self.settings().hooks.on(self.host).contains_key(&Builtin::Conventions)
+        self.settings().hooks.wired_on(self.host).contains_key(&Builtin::Conventions)
     }
 
     /// Prose for the main agent goes in a file, unless it has a switch or a profile and the hook is there to heed it.

@@ -23,8 +23,8 @@ pub(super) fn for_handler(call: &Call<'_>, handler: &Handler) -> Command {
 /// A handler with a list of arguments is started directly, and any other through a shell.
 fn program_and_arguments(call: &Call<'_>, handler: &Handler) -> Command {
     if let Some(arguments) = &handler.args {
-        let mut program = Command::new(call.fill(&handler.command));
-        program.args(arguments.iter().map(|argument| call.fill(argument)));
+        let mut program = Command::new(call.fill_placeholders(&handler.command));
+        program.args(arguments.iter().map(|argument| call.fill_placeholders(argument)));
         return program;
     }
     let mut shell = Command::new(if handler.in_bash { "bash" } else { "/bin/sh" });

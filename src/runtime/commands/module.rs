@@ -21,7 +21,7 @@ use crate::protocol::reply::Reply;
 use crate::runtime::call::Call;
 use crate::runtime::hooks;
 use crate::runtime::input::{read_payload, read_policy};
-use crate::runtime::module_link::hand_over;
+use crate::runtime::module_link::report_to_module;
 use crate::state::records::{ModuleEvent, ModuleLink};
 use crate::state::switches::Switches;
 
@@ -40,7 +40,7 @@ pub(super) fn run() -> Result<String> {
     let event = request.into_event();
     let switches = Switches::new(&event.cwd);
     let call = Call::new(Host::native(), &event, &policy, &root, &event.cwd, &switches);
-    let top = checkout::top(&event.cwd);
+    let top = checkout::top_folder(&event.cwd);
 
     let ticket_in_prompt = workspace::named_in(top, &event.text);
     call.session(|session| record_call(&mut session.module, ticket_in_prompt))?;
@@ -76,7 +76,7 @@ fn shorten(call: &Call<'_>) -> Result<Reply> {
         return Ok(Reply::default());
     }
     let mut reply = hooks::run(hook, call)?;
-    hand_over(call, hook, &mut reply);
+    report_to_module(call, hook, &mut reply);
     Ok(reply)
 }
 

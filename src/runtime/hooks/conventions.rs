@@ -24,7 +24,7 @@ pub(super) fn run(call: &Call<'_>) -> Reply {
     }
     for prose in &call.policy.prose {
         if is_to_be_sent(call, prose, audiences, profile.as_deref()) {
-            reply.context.push(call.fill(&prose.text));
+            reply.context.push(call.fill_placeholders(&prose.text));
         }
     }
     reply

@@ -81,7 +81,7 @@ fn is_code(path: &str) -> bool {
 fn at_stop(call: &Call<'_>) -> Result<Reply> {
     let changed_files = stop::new_work(call)?;
     let record = call.session(|session| session.gate.clone())?;
-    let top = checkout::top(call.project);
+    let top = checkout::top_folder(call.project);
     let paths = changed_files.iter().map(|file| file.path.as_str());
     let unchecked: Vec<_> = paths.filter(|path| is_code(path) && is_unchecked(&top.join(path), &record)).collect();
     if unchecked.is_empty() {

@@ -213,7 +213,7 @@ impl<'a> Store<'a> {
 
     /// Makes sure that a theme may be written over. One that a task has in its notes is trusted to be that task's own.
     fn check_overwrite(&self, id: u64, options: &PushOptions) -> Result<()> {
-        let task_themes = task_notes::read_all(checkout::top(&std::env::current_dir()?), SESSION_THEME);
+        let task_themes = task_notes::read_all(checkout::top_folder(&std::env::current_dir()?), SESSION_THEME);
         let belongs_to_task = task_themes.iter().any(|record| record.value == id);
         match &self.themes {
             Ok(themes) => themes::check_writable(themes, id)?,

@@ -30,7 +30,7 @@ const UNSUPPORTED: LossReason = LossReason {
 /// The plugin's policy, as yet without the author's own hooks.
 pub(super) fn build(out: &mut Output<'_>, limits: &HookLimits) -> Policy {
     let plugin = out.plugin;
-    let mut hooks = out.settings().hooks.on(out.host);
+    let mut hooks = out.settings().hooks.wired_on(out.host);
     lose_built_in_abilities(out, &hooks, limits);
     hooks.retain(|hook, _| is_worth_wiring(out, *hook));
 

@@ -66,7 +66,7 @@ fn installed_plugins<'a>(
     probe: &dyn Probe,
     receipt: &Receipt,
 ) -> Vec<InstalledPlugin<'a>> {
-    let names = Names::assign(host, &doctor.plan.select(host, &[]), &mut Vec::new());
+    let names = Names::assign(host, &doctor.plan.all_plugins(host), &mut Vec::new());
     let mut plugins = Vec::new();
     for plugin in doctor.selected_plugins(host) {
         if receipt.plugins.contains_key(&plugin.name) {

@@ -23,6 +23,6 @@ pub(crate) struct Doctor<'a> {
 impl Doctor<'_> {
     /// The plugins to examine, as `host` sees them.
     pub(super) fn selected_plugins(&self, host: Host) -> Vec<&Plugin> {
-        self.plan.select(host, self.plugins)
+        self.plan.selected_plugins(host, self.plugins)
     }
 }

@@ -43,7 +43,7 @@ impl<'a> Trial<'a> {
         mut machine: Machine,
         plugin: &'a Plugin,
     ) -> Result<Self> {
-        let names = Names::assign(host, &smoke.plan.select(host, &[]), &mut Vec::new());
+        let names = Names::assign(host, &smoke.plan.all_plugins(host), &mut Vec::new());
         // The trace shows later whether one of the author's hooks failed.
         machine.set_variable("FND_HOST_TRACE", "1");
         let mut output = smoke.plan.output.clone();

@@ -77,7 +77,7 @@ fn has_sibling(folder: &Path, patterns: &str) -> bool {
 
 /// Whether `path` is in a temporary folder, and apart from the project.
 pub(super) fn is_scratch(path: &Path, project: &Path) -> bool {
-    let checkout = checkout::top(project);
+    let checkout = checkout::top_folder(project);
     let overlaps_project = path.starts_with(checkout) || checkout.starts_with(path);
     is_temporary(path, &home_folder()) && !overlaps_project
 }

@@ -29,7 +29,7 @@ pub(super) fn judge(written: &str, depth: Depth, cwd: &Path, project: &Path) -> 
         return None;
     }
     let path = without_final_globs(normalise(cwd, written));
-    Removal { written, path, depth, home: expendable::home_folder(), checkout: checkout::top(project) }.risk()
+    Removal { written, path, depth, home: expendable::home_folder(), checkout: checkout::top_folder(project) }.risk()
 }
 
 /// Whether a removal also takes folders, with all that is in them.

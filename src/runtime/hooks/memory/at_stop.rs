@@ -43,7 +43,7 @@ pub(super) fn run(call: &Call<'_>, root: &Path) -> Result<Reply> {
 
 /// The files below `root` that the session has changed, with their paths from there.
 fn changed_below(call: &Call<'_>, root: &Path) -> Result<Vec<ChangedFile>> {
-    let top = checkout::top(call.project);
+    let top = checkout::top_folder(call.project);
     let mut changed = Vec::new();
     for file in stop::new_work(call)? {
         let absolute = top.join(&file.path);

@@ -35,7 +35,7 @@ pub(super) fn whole_list(call: &Call<'_>, index: &SkillIndex, skills: &[Skill]) 
 
 fn where_to_find_all(call: &Call<'_>, index: &SkillIndex) -> String {
     match &index.command {
-        Some(command) => format!("`{}` lists them all", call.fill(&command.join(" "))),
+        Some(command) => format!("`{}` lists them all", call.fill_placeholders(&command.join(" "))),
         None => format!("they are all in {}", call.plugin_root.display()),
     }
 }
