@@ -24,15 +24,17 @@ pub(super) struct Call<'a> {
     pub(super) host: Host,
     /// Whether this is the Claude Code copy of the plugin, run by another host that has imported it.
     pub(super) imported: bool,
-    /// Which of the event's handlers this is, from 0. A session's start has several where a host caps the context of
-    /// each.
+    /// Where a host caps the context from one hook, it is made to start this program several times at a session's
+    /// start. Each run is a handler that sends one part of the context. This is the run's number, from 0.
     pub(super) part: usize,
     pub(super) event: &'a Event,
+    /// The plugin's settings for its hooks, which the build wrote into the plugin.
     pub(super) policy: &'a Policy,
     /// The plugin's folder.
     pub(super) plugin_root: &'a Path,
     /// The folder of the user's project.
     pub(super) project: &'a Path,
+    /// The `FND_*` settings, from the environment and from the user's and the project's files.
     pub(super) switches: &'a Switches,
     /// What each hook so far has decided.
     pub(super) decisions: RefCell<Vec<(Builtin, HookDecision)>>,
@@ -50,7 +52,7 @@ struct Cache {
 /// Text that a tool call puts in a file.
 pub(super) struct Change {
     pub(super) path: PathBuf,
-    /// The text that it replaces. This is empty unless the call says.
+    /// The text that `new` replaces. It is empty if the call does not give that text, as when it writes a whole file.
     pub(super) old: String,
     pub(super) new: String,
 }
@@ -108,18 +110,18 @@ impl Call<'_> {
     }
 
     fn change_by_edit(&self, edit: &FileEdit) -> Change {
-        // Claude Code's `cwd` follows the model's `cd`, and its file tools do not.
+        // In Claude Code, `cwd` moves with the model's `cd`, but the file tools' paths still start at the project.
         let base = if self.host.is_native() { self.project } else { &self.event.cwd };
         Change { path: normalise(base, &edit.path), old: edit.old.clone().unwrap_or_default(), new: edit.new.clone() }
     }
 
-    /// Spells `path` from the top of the checkout, unless it really is elsewhere.
+    /// `path` relative to the checkout's root, such as `src/a.rs`. It is `None` for a path outside the checkout.
     pub(super) fn path_in_checkout(&self, path: &Path) -> Option<String> {
         let relative = paths::relative_within(checkout::top_folder(self.project), path)?;
         relative.to_str().map(str::to_owned)
     }
 
-    /// Whether an earlier hook has seen to it that the call will not be made.
+    /// Whether an earlier hook has refused the call. On a host that cannot ask the user, a question is a refusal too.
     pub(super) fn is_refused(&self) -> bool {
         self.decisions.borrow().iter().any(|(_, decision)| match decision {
             HookDecision::Deny => true,
@@ -142,7 +144,8 @@ fn changes_by_redirects(script: &Script) -> Vec<Change> {
 
 /// What is switched on.
 impl Call<'_> {
-    /// Whether the plugin wires `hook`, and its switch, the plugin's default or the `strict` profile turns it on.
+    /// Whether the plugin has `hook` and the hook is enabled. The hook's switch decides if it is set. Otherwise the
+    /// plugin's default or the `strict` profile may enable the hook.
     pub(super) fn is_on(&self, hook: Builtin) -> bool {
         let Some(&is_on_by_default) = self.policy.hooks.get(&hook) else { return false };
         match self.switches.flag(&hook.switch()) {
@@ -156,7 +159,7 @@ impl Call<'_> {
         self.cache.settings.get_or_init(|| Settings::read(self.project))
     }
 
-    /// Whether the `strict` profile applies. A project can ask for it, and cannot take it back from a user who has.
+    /// Whether the `strict` profile applies. A project can turn it on, but cannot undo the user's choice of it.
     pub(super) fn is_strict(&self) -> bool {
         self.switches.get("FND_PROFILE").is_some_and(|(name, _)| name == "strict")
             || self.switches.user().get("FND_PROFILE") == Some("strict")
@@ -171,7 +174,8 @@ impl Call<'_> {
         session::update(&self.event.session, change)
     }
 
-    /// Applies `change` only if this plugin leads: if it is the one to act, of all the plugins that have `hook`.
+    /// Several plugins may have the same `hook`, and only one of them, the leader, is to act. This applies `change` if
+    /// this plugin is the leader, and returns `None` if it is not.
     pub(super) fn session_if_leading<T>(
         &self,
         hook: Builtin,
@@ -182,7 +186,7 @@ impl Call<'_> {
         self.session(|session| if session.lease(hook.id(), &plugin) { Some(change(session)) } else { None })
     }
 
-    /// Whether this plugin is the one to act, of all that have `hook`. If no state can be kept, each of them is.
+    /// Whether this plugin is the leader for `hook`. If the session's state cannot be stored, every plugin leads.
     pub(super) fn leads(&self, hook: Builtin) -> bool {
         match self.session_if_leading(hook, |_| ()) {
             Ok(outcome) => outcome.is_some(),
@@ -192,16 +196,17 @@ impl Call<'_> {
 
     /// Sends those of the `notes` that the model has not had yet, from this plugin or another.
     pub(super) fn say_once(&self, hook: Builtin, mut notes: Vec<String>) -> Result<Reply> {
-        // A host may not deliver a note beside a refusal, and it would then be used up.
+        // A host may drop a note that comes with a refusal, and the note would still be recorded as sent.
         if notes.is_empty() || self.is_refused() {
             return Ok(Reply::default());
         }
-        self.session(|session| notes.retain(|note| session.is_first_time(&self.note_key(hook, 0, note))))?;
+        let only_round = 0;
+        self.session(|session| notes.retain(|note| session.is_first_time(&self.note_key(hook, only_round, note))))?;
         Ok(Reply { context: notes, ..Reply::default() })
     }
 
     /// The key by which the session remembers that a note was sent. Each subagent gets the note too, since it has a
-    /// context of its own, and a new `round` sends it again.
+    /// context of its own, so the key holds the agent's id. A caller raises `round` to have a note sent again.
     pub(super) fn note_key(&self, hook: Builtin, round: u64, note: &str) -> String {
         format!("{} {} {round} {note}", hook.id(), self.event.agent_id)
     }

@@ -1,6 +1,10 @@
 //! Answers one event: reads it, runs every hook that is on, and sends their merged reply.
 //!
 //! Any fault gives the host's neutral reply and a note. Only a hook's own verdict ever blocks.
+//!
+//! The wiring is the plugin's hook configuration, which makes a host run `fnd-hook run HOST EVENT [PART]`. Where a host
+//! caps the context from one hook, a session's start has several such handlers, and `part` numbers them from 0.
+//! `fnd-gen doctor` also gives a `part` above 0, to mark a tool event as its own probe.
 
 use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
@@ -25,12 +29,12 @@ use crate::protocol::reply::{HookDecision, Reply};
 use crate::state::switches::Switches;
 use crate::state::trace::Trace;
 
-/// On a host that loses the output of a hook that exits at once, 50 ms or more are said to be enough.
+/// A host may lose the output of a hook that exits at once. A pause of 50 ms or more is reported to prevent that.
 const FAST_EXIT_PAUSE: Duration = Duration::from_millis(60);
 
 /// Answers the event on standard input. The arguments are those that the plugin's wiring gave.
 pub(super) fn run(wired_host: Host, phase: Phase, part: usize) -> ExitCode {
-    // The note says that a hook failed; a backtrace on stderr would only reach the model.
+    // `catch_fault` reports a panic in a note. Rust's own message is silenced, since stderr would only reach the model.
     panic::set_hook(Box::new(|_| {}));
     let mut trace = Trace::start(wired_host, phase);
     let payload = read_payload();
@@ -53,7 +57,8 @@ pub(super) fn run(wired_host: Host, phase: Phase, part: usize) -> ExitCode {
     status
 }
 
-/// The host that sent a payload. It differs from the wired one when it has imported the plugin from Claude Code.
+/// The host that sent a payload. Another host may import Claude Code's copy of the plugin. The wiring then names
+/// Claude Code, and only the payload shows the real sender.
 fn sending_host(wired_host: Host, payload: &Value) -> Host {
     if !wired_host.is_native() {
         return wired_host;
@@ -83,7 +88,7 @@ struct Invocation {
 impl Invocation {
     /// Decodes the payload, and runs the hooks on it.
     fn answer(&self, payload: &Value, trace: &mut Trace) -> Result<Reply> {
-        let (policy, root) = read_policy()?;
+        let (policy, plugin_root) = read_policy()?;
         trace.plugin.clone_from(&policy.plugin);
         let mut event = self.host.codec().decode(self.phase, payload).map_err(|cause| anyhow!(cause))?;
         if event.interrupted {
@@ -94,7 +99,7 @@ impl Invocation {
         }
         let project = self.project_folder(&event);
         let switches = Switches::new(&project);
-        let mut call = Call::new(self.host, &event, &policy, &root, &project, &switches);
+        let mut call = Call::new(self.host, &event, &policy, &plugin_root, &project, &switches);
         call.imported = self.imported;
         call.part = self.part;
         Ok(self.run_hooks(&call, trace))
@@ -103,7 +108,8 @@ impl Invocation {
     /// The project's root, or else the event's working folder.
     fn project_folder(&self, event: &Event) -> PathBuf {
         let mut stated = event.project.clone();
-        // Claude Code's `cwd` follows the model's `cd`. Under another host the variable may be an outer session's.
+        // Claude Code's `cwd` moves with the model's `cd`, so its variable is used. On another host the variable is not
+        // trusted: it may be inherited from a Claude Code session that started that host.
         if stated.is_none() && self.host.is_native() {
             stated = env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from);
         }
@@ -135,7 +141,7 @@ impl Invocation {
             io::stdout().write_all(format!("{encoded}\n").as_bytes()).ok();
         }
         let is_neutral = *reply == Reply::default();
-        // Only `doctor` numbers a tool event, and it reads to the end.
+        // `doctor` reads all of the output, so its probe needs no backup.
         let is_from_doctor = self.phase.has_tool() && self.part > 0;
         if is_neutral || is_from_doctor || !self.host.facts().hooks.loses_fast_output {
             return ExitCode::SUCCESS;
@@ -177,13 +183,14 @@ fn run_built_in_hooks(call: &Call<'_>, trace: &mut Trace) -> Reply {
 /// Whether this handler is the one to run `hook`, where an event has several.
 fn runs_in_this_part(hook: Builtin, call: &Call<'_>) -> bool {
     if hook == Builtin::Conventions {
-        // Each handler sends its own share of the prose.
+        // This hook sends the session prose, of which each handler has a share.
         return true;
     }
     if call.event.phase == Phase::SessionStart {
+        // The build may give a hook a handler of its own. All other hooks run in the first handler.
         return call.part == call.policy.parts.get(&hook).copied().unwrap_or(0);
     }
-    // Any other numbered call comes from `doctor`, and must leave no mark.
+    // At any other event, a part above 0 is a probe by `doctor`. It must change no state, so only two guards run.
     call.part == 0 || matches!(hook, Builtin::GitGuard | Builtin::AttributionGuard)
 }
 

@@ -17,7 +17,7 @@ use crate::state::switches::Switches;
 const GUARDS: [Builtin; 4] =
     [Builtin::GitGuard, Builtin::AttributionGuard, Builtin::DestructiveGuard, Builtin::SecretGuard];
 
-/// This many repeats make a short input large enough for the lossy stages.
+/// This many repeats make a short input so large that slimming has to leave something out.
 const REPEATS: usize = 40;
 const SLIM_LIMIT_BYTES: usize = 300;
 
@@ -28,7 +28,9 @@ pub(crate) fn shell(text: &str) {
     let policy = Policy::default();
     let project = Path::new("/project");
     let switches = Switches::new(project);
-    let call = Call::new(Host::native(), &event, &policy, project, project, &switches);
+    let plugin_root = project;
+    let call = Call::new(Host::native(), &event, &policy, plugin_root, project, &switches);
+    // The results do not matter: the target looks only for errors and panics.
     for guard in GUARDS {
         hooks::run(guard, &call).expect("a verdict");
     }

@@ -1,4 +1,7 @@
-//! What a hook process is given: the host's payload on standard input, and the policy that the launcher names.
+//! What a hook process is given: the host's payload on standard input, and the plugin's policy.
+//!
+//! The policy is a JSON file with the plugin's settings for its hooks. The launcher, which is the plugin's script
+//! `libexec/fnd-hook`, names that file when it starts this program.
 
 use std::borrow::Cow;
 use std::io::{self, Read};
@@ -15,6 +18,8 @@ use crate::protocol::policy::{FORMAT, Policy};
 pub(super) const POLICY_VARIABLE: &str = "FND_POLICY";
 
 const MAX_PAYLOAD_BYTES: u64 = 64 << 20;
+/// The format of a file that states none. A policy's formats are numbered from 1.
+const NO_FORMAT: u64 = 0;
 
 /// UTF-16 writes a character such as an emoji as a pair of surrogates: a high one, and then a low one.
 const HIGH_SURROGATES: RangeInclusive<u16> = 0xd800..=0xdbff;
@@ -76,20 +81,20 @@ pub(crate) fn read_policy() -> Result<(Policy, PathBuf)> {
     let text = fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?;
     let policy = parse_policy(&text, &path)?;
     // The policy is in the plugin's `libexec` folder.
-    let root = path.parent().and_then(Path::parent).unwrap_or(&path);
-    Ok((policy, root.to_owned()))
+    let plugin_root = path.parent().and_then(Path::parent).unwrap_or(&path);
+    Ok((policy, plugin_root.to_owned()))
 }
 
 fn parse_policy(text: &str, path: &Path) -> Result<Policy> {
     let parsed = serde_json::from_str::<Policy>(text);
     let format = match &parsed {
         Ok(policy) => policy.format,
-        // A newer policy may not parse as this version's, and its number explains that better.
-        Err(_) => stated_format(text).unwrap_or(0),
+        // A policy of a newer format may not parse. "Upgrade" is then a more useful error than the parser's.
+        Err(_) => stated_format(text).unwrap_or(NO_FORMAT),
     };
     ensure!(format <= FORMAT, "the policy has format {format}, and this fnd-hook reads {FORMAT}; upgrade it");
     let policy = parsed.with_context(|| format!("cannot read {}", path.display()))?;
-    ensure!(policy.format > 0, "{} is not a policy", path.display());
+    ensure!(policy.format > NO_FORMAT, "{} is not a policy", path.display());
     Ok(policy)
 }
 

@@ -26,7 +26,8 @@ use crate::protocol::{Host, HostDefinition, register_hosts};
 #[cfg(feature = "tools")]
 use crate::state::switches::Switches;
 
-/// This is not 2, which a host would read as "block". On this status, the wiring gives the neutral reply.
+/// This is not 2, which a host would read as "block". On this status, the shell command with which the host started
+/// this program prints a neutral reply.
 const UNKNOWN_EVENT_STATUS: u8 = 1;
 
 /// Runs the program. Arguments are matched by hand, since a parser's start-up would slow every tool call.
@@ -42,7 +43,8 @@ pub(crate) fn main(hosts: &[HostDefinition], arguments: impl IntoIterator<Item =
     }
 }
 
-/// Carries out `fnd-hook run HOST EVENT [PART]`.
+/// Carries out `fnd-hook run HOST EVENT [PART]`. If a host starts this program several times for one event, `PART`
+/// numbers the runs from 0.
 fn run_event(host_id: &str, phase_id: &str, rest: &[&str]) -> ExitCode {
     let (Some(host), Some(phase)) = (Host::from_id(host_id), Phase::from_id(phase_id)) else {
         let message = format!("this version knows no event `{phase_id}` of `{host_id}`; upgrade it");
@@ -52,7 +54,7 @@ fn run_event(host_id: &str, phase_id: &str, rest: &[&str]) -> ExitCode {
     dispatch::run(host, phase, part)
 }
 
-/// The profile of the project in the current folder, among those of the plugin whose launcher was called.
+/// The profile (the kind of project) that fits the current folder, among the profiles that the calling plugin defines.
 #[cfg(feature = "tools")]
 pub(crate) fn profile() -> anyhow::Result<Option<String>> {
     let (policy, _plugin_root) = input::read_policy()?;

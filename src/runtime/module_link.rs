@@ -1,7 +1,7 @@
-//! Passes what the hooks did to a plugin's Claude Code hook module.
+//! Passes what the hooks did to a plugin's hook module, which is TypeScript that runs inside Claude Code.
 //!
-//! While a module keeps calling `fnd-hook module`, the hooks leave it events in the session's state, in place of
-//! telling the person themselves.
+//! While a module keeps calling `fnd-hook module`, the hooks show the person no notes about what they did. They queue
+//! events in the session's state instead, and the module fetches and shows those events.
 
 use std::env;
 
@@ -17,7 +17,7 @@ const ALIVE_SECONDS: u64 = 60;
 const MAX_EVENTS: usize = 50;
 const MAX_EVENT_CHARACTERS: usize = 200;
 
-/// Leaves a live module the event for a hook's reply, and takes out the notes that the module shows in its own way.
+/// If the module is alive, queues an event for a hook's reply, and removes the reply's notes that the module replaces.
 pub(super) fn report_to_module(call: &Call<'_>, hook: Builtin, reply: &mut Reply) {
     if !call.policy.has_module {
         return;
@@ -64,7 +64,7 @@ fn has_status_band() -> bool {
     env::var_os("CLAUDE_PLUGIN_OPTION_STATUSBAND").is_none_or(|option| option != "false")
 }
 
-/// Returns whether the module is alive. If it is, this queues the event while there is room.
+/// Returns whether the module is alive. If it is, this queues the event, unless the queue is full.
 fn queue_if_alive(link: &mut ModuleLink, event: Option<ModuleEvent>) -> bool {
     let is_alive = time::now().abs_diff(link.seen) <= ALIVE_SECONDS;
     if is_alive && link.events.len() < MAX_EVENTS {

@@ -27,11 +27,12 @@ impl Surroundings for ThisMachine {
         Some(String::from_utf8_lossy(&bytes).into_owned())
     }
 
-    /// Only a verb that git does not have leads here, so the usual command never pays for starting git.
+    /// Starting git is slow. The analysis calls this only for a verb that is not git's own, and so may be an alias.
     fn git_setting(&self, folder: &Path, key: &str) -> Option<String> {
         let mut git = Command::new("git");
         git.args(["config", "--get", key]).current_dir(folder);
-        let finished = process::run(git, String::new(), GIT_TIME_LIMIT).ok()?;
+        let no_input = String::new();
+        let finished = process::run(git, no_input, GIT_TIME_LIMIT).ok()?;
         (finished.status == 0).then_some(finished.stdout)
     }
 }

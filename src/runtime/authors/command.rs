@@ -1,4 +1,5 @@
-//! Makes the command for a handler, with the environment that Claude Code would have given it.
+//! Makes the command for a handler (one hook in the author's `hooks.json`), with the environment that Claude Code
+//! would have given it.
 
 use std::fs;
 use std::process::Command;
@@ -20,7 +21,7 @@ pub(super) fn for_handler(call: &Call<'_>, handler: &Handler) -> Command {
     command
 }
 
-/// A handler with a list of arguments is started directly, and any other through a shell.
+/// A handler with a list of arguments is started directly. A handler without such a list is started through a shell.
 fn program_and_arguments(call: &Call<'_>, handler: &Handler) -> Command {
     if let Some(arguments) = &handler.args {
         let mut program = Command::new(call.fill_placeholders(&handler.command));
@@ -32,7 +33,7 @@ fn program_and_arguments(call: &Call<'_>, handler: &Handler) -> Command {
     shell
 }
 
-/// Sets Claude Code's variables, and creates the data folder that one of them names.
+/// Sets Claude Code's variables, and creates the folder that `CLAUDE_PLUGIN_DATA` names.
 fn set_environment(call: &Call<'_>, command: &mut Command) {
     let data_folder = call.data_folder();
     fs::create_dir_all(&data_folder).ok();
@@ -50,8 +51,8 @@ fn set_environment(call: &Call<'_>, command: &mut Command) {
     }
 }
 
-/// Lets the plugin's root reach the shell as a variable, never as text. Wherever the author wrote the placeholder,
-/// bare or in either kind of quotes, it becomes one quoted expansion.
+/// The plugin's path may hold spaces or quotes, so the shell gets the path as a variable, never as text. This makes
+/// each `${CLAUDE_PLUGIN_ROOT}` stand in double quotes, whether the author wrote it bare or in either kind of quotes.
 fn with_root_as_variable(command: &str) -> String {
     let mut quoting = Quoting::default();
     let mut result = String::new();
@@ -68,9 +69,9 @@ fn with_root_as_variable(command: &str) -> String {
     result
 }
 
-/// How to write the root's variable after the text `before`, which leaves `open_quote` open.
+/// How to write `${CLAUDE_PLUGIN_ROOT}` after the text `before`, which leaves `open_quote` open.
 fn root_expansion(before: &str, open_quote: Option<char>) -> String {
-    // Inside `$(...)` quoting starts afresh, which `Quoting` does not follow.
+    // Inside `$(...)` quoting starts afresh, which `Quoting` does not follow, so the author's quoting is kept.
     let is_in_substitution = before.matches("$(").count() > before.matches(')').count();
     if is_in_substitution {
         return PLUGIN_ROOT.to_owned();

@@ -5,7 +5,7 @@ use crate::base::wildcard::wildcard;
 use crate::protocol::tools::ToolRule;
 use crate::runtime::call::Call;
 
-/// Whether any rule of `condition` covers the tool call. Where that cannot be known, it does, so that the hook runs.
+/// Whether any rule of `condition` covers the tool call in `view`.
 pub(super) fn is_met(call: &Call<'_>, view: &ToolView, condition: &str) -> bool {
     let rules = ToolRule::parse_list(condition);
     rules.iter().any(|rule| covers_tool(rule, &view.name) && covers_arguments(rule, call, view))
@@ -17,7 +17,8 @@ fn covers_tool(rule: &ToolRule, tool: &str) -> bool {
     rule.tool == tool || is_write_under_edit || is_tool_of_server
 }
 
-/// Compares the part in the rule's brackets with the call's command, file, address or subagent.
+/// Compares the part in the rule's brackets with the call's command, file, address or subagent. A call in
+/// which none of these can be read counts as covered, so that the hook runs and decides for itself.
 fn covers_arguments(rule: &ToolRule, call: &Call<'_>, view: &ToolView) -> bool {
     let patterns = rule.patterns();
     if let Some(Ok(script)) = call.script() {
@@ -39,7 +40,7 @@ fn matches_any(patterns: &[String], text: &str) -> bool {
 
 /// Whether an absolute path matches `pattern`, read as in `.gitignore` or as an absolute path itself.
 fn matches_path(call: &Call<'_>, pattern: &str, path: &str) -> bool {
-    // A pattern with a folder in it starts at the project, and any other at any depth.
+    // A pattern with a slash, such as `src/*.rs`, starts at the project's folder. `*.rs` matches at any depth.
     let start = if pattern.contains('/') { call.project.to_string_lossy() } else { "*".into() };
     let relative_pattern = pattern.trim_start_matches("./").trim_start_matches('/').replace("**/", "*");
     wildcard(&format!("{start}/{relative_pattern}"), path)

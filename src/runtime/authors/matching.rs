@@ -1,4 +1,6 @@
 //! Decides whether a handler wants an event, by its matcher and its `if`.
+//!
+//! A handler is one hook in the author's `hooks.json`. A view is a tool call as Claude Code would have named it.
 
 use super::condition;
 use super::view::{ToolView, claude_agent_name, views_of};
@@ -8,6 +10,7 @@ use crate::protocol::policy::Handler;
 use crate::runtime::call::Call;
 
 /// The views that `handler` is to be run for. That is one at most, except for a patch of several files.
+/// If the handler wants an event that has no tool, the result is one empty view.
 pub(super) fn wanted_views(call: &Call<'_>, handler: &Handler) -> Vec<ToolView> {
     let Ok(matcher) = Matcher::parse(&handler.matcher) else { return Vec::new() };
     let Some(tool) = &call.event.tool else {
@@ -16,7 +19,7 @@ pub(super) fn wanted_views(call: &Call<'_>, handler: &Handler) -> Vec<ToolView> 
     let mut views = views_of(call, tool, &handler.matcher);
     views.retain(|view| matches_tool(&matcher, &view.name));
     if matches!(tool.action, Action::Mcp { .. }) {
-        // These are guesses at the server of one call, so the first that fits is enough.
+        // The views of an MCP call differ only in their guess at the server, and the handler must run only once.
         views.truncate(1);
     }
     if let Some(condition) = &handler.condition {

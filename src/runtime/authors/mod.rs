@@ -1,8 +1,8 @@
 //! Runs an author's Claude Code hooks on the other hosts.
 //!
-//! A `view` is a tool call as Claude Code would have named it. `matching` and `condition` pick the views that a
-//! handler wants. For each, `command` is run on the `payload` that Claude Code would have sent, and `output` reads
-//! its answer.
+//! A handler is one hook in the author's `hooks.json`. A `view` is a tool call as Claude Code would have named it.
+//! `matching` and `condition` pick the views that a handler wants. For each view, the handler's `command` is run on the
+//! `payload` that Claude Code would have sent, and `output` reads the handler's answer.
 
 mod command;
 mod condition;
@@ -22,10 +22,10 @@ use crate::protocol::policy::Handler;
 use crate::protocol::reply::{HookDecision, Reply};
 use crate::state::trace::{OWN_HOOK, Trace};
 
-/// Handlers run side by side, as in Claude Code. A patch of many files runs a handler for this many at a time.
+/// Handlers run side by side, as in Claude Code, in batches of this many runs. A patch needs a run for each file.
 const MAX_PARALLEL: usize = 64;
-/// No batch starts later than this. The wiring allows for one full timeout and a margin, and past that the host would
-/// drop every reply, a guard's included.
+/// The host waits for this process for one handler's timeout plus a margin. After that it drops the whole reply, a
+/// guard's denial included. So no batch starts later than this after the first.
 const LAST_START: Duration = Duration::from_secs(8);
 const OUT_OF_TIME: &str = "The plugin's hooks could not check this many files in time. Change fewer files at once.";
 
@@ -89,7 +89,7 @@ fn run_side_by_side(call: &Call<'_>, jobs: &[Job<'_>]) -> Vec<Result<Finished, P
     })
 }
 
-/// Runs a handler's command under its timeout. Nothing waits for one that is `async`.
+/// Runs a handler's command under its timeout. An `async` handler is started, and not waited for.
 fn run_command(handler: &Handler, command: Command, payload: String) -> Result<Finished, ProcessError> {
     let limit = Duration::try_from_secs_f64(handler.seconds).unwrap_or(Duration::MAX);
     if handler.background { process::detach(command, &payload, limit) } else { process::run(command, payload, limit) }

@@ -40,7 +40,7 @@ pub(super) fn read(
     reply
 }
 
-/// Whether a hook ended with one of the two statuses that have a meaning. Any other is a failure.
+/// Whether a hook ended with "success" or "block". Any other exit status means that the hook failed.
 pub(super) fn is_answer(finished: &Finished) -> bool {
     finished.status == 0 || finished.status == CLAUDE_BLOCK_STATUS
 }
@@ -65,7 +65,8 @@ fn block(phase: Phase, reason: &str) -> Reply {
     }
 }
 
-/// Reads a JSON object as a reply. Any other output is context for the model at two events, and ignored at the rest.
+/// Reads a JSON object as a reply. Plain text is context for the model at a session's start and at a prompt, and is
+/// ignored at all other events.
 fn read_stdout(call: &Call<'_>, view: &ToolView, status: i32, stdout: String) -> Reply {
     if let Ok(json) = serde_json::from_str::<Value>(&stdout)
         && json.is_object()
@@ -82,7 +83,7 @@ fn read_json(call: &Call<'_>, view: &ToolView, json: &Value) -> Reply {
     let mut reply = read_decision(phase, json);
     reply.context.extend(specific["additionalContext"].as_str().map(str::to_owned));
     reply.notes.extend(json["systemMessage"].as_str().map(str::to_owned));
-    // At a prompt, this is already the reason of the denial.
+    // At a prompt, `read_decision` has already made `stopReason` the reason for a denial.
     if json["continue"] == false && phase != Phase::Prompt {
         reply.notes.extend(json["stopReason"].as_str().map(str::to_owned));
     }
@@ -109,7 +110,7 @@ fn read_decision(phase: Phase, json: &Value) -> Reply {
     if ends_turn && phase == Phase::Prompt {
         return Reply::deny(json["stopReason"].as_str().unwrap_or(""));
     }
-    // To block a stop is to keep the model working, and ending the turn overrules that.
+    // At a stop, `"decision": "block"` keeps the model working. If the hook also says `"continue": false`, that wins.
     let is_overruled = ends_turn && phase.is_stop();
     if json["decision"] == "block" && !is_overruled {
         return block(phase, json["reason"].as_str().unwrap_or(""));
@@ -132,7 +133,8 @@ fn read_new_input(host: Host, tool: &ToolCall, view: &ToolView, specific: &Value
     }
 }
 
-/// Puts new arguments in the host's own shape. That fails where the host's tool lacks one of them, as a patch does.
+/// Writes the `updated` arguments, which have Claude Code's names, into the input of the host's tool. Returns `None`
+/// if that tool lacks one of the arguments, as a patch tool lacks `file_path`.
 fn input_for_host(host: Host, tool: &ToolCall, updated: &Value) -> Option<Value> {
     if matches!(tool.action, Action::Mcp { .. } | Action::Other { .. }) {
         return Some(updated.clone());

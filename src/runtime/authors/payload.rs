@@ -7,7 +7,7 @@ use crate::protocol::codec::output_text;
 use crate::protocol::event::{Action, Event, Phase, ToolCall};
 use crate::runtime::call::Call;
 
-/// The JSON for a handler's standard input.
+/// The JSON for the standard input of an author's hook. `view` is the event's tool call in Claude Code's terms.
 pub(super) fn compose(call: &Call<'_>, view: &ToolView) -> Value {
     let event = call.event;
     let mut payload = json!({

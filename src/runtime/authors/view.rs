@@ -1,4 +1,7 @@
 //! Puts another host's tool calls and subagents into Claude Code's terms.
+//!
+//! Claude Code's name for an MCP tool includes the server: `mcp__jira__search`. Another host may spell the server's
+//! name differently, or may not report the server at all. So an MCP call can have several possible names.
 
 use serde_json::{Value, json};
 
@@ -7,7 +10,10 @@ use crate::protocol::event::{Action, FileEdit, ToolCall};
 use crate::protocol::policy::same_server;
 use crate::runtime::call::Call;
 
-/// A tool call by Claude Code's name and arguments. For an event with no tool, both are empty.
+/// Stands in for a server that the host did not report, so that a matcher such as `mcp__.*` still has a name to match.
+const UNREPORTED_SERVER: &str = "unknown";
+
+/// A tool call as Claude Code would have named it. For an event with no tool, `name` is empty and `input` is null.
 #[derive(Default, PartialEq)]
 pub(super) struct ToolView {
     pub(super) name: String,
@@ -20,8 +26,8 @@ impl ToolView {
     }
 }
 
-/// The views of a tool call. A patch has one for each file, and an MCP call one for each server that it may be for,
-/// among them those that a handler's `matcher` names.
+/// The views of a tool call. A patch has a view for each file, and an MCP call has a view for each possible server.
+/// `matcher` is the hook's pattern for tool names; the servers that it names are among the possible ones.
 pub(super) fn views_of(call: &Call<'_>, tool: &ToolCall, matcher: &str) -> Vec<ToolView> {
     match &tool.action {
         Action::Shell { command } => vec![ToolView::new("Bash", json!({"command": command}))],
@@ -51,8 +57,8 @@ fn absolute(call: &Call<'_>, path: &str) -> String {
     normalise(&call.event.cwd, path).display().to_string()
 }
 
-/// Claude Code's name for each server that an MCP call may be for. The host may have respelled the server, or not
-/// `reported` it at all.
+/// Claude Code's name for each server that an MCP call may be for. `reported` is the host's name for the server, if
+/// the host gave one. The candidates are the plugin's own servers, and then the servers that `matcher` names.
 fn possible_servers<'a>(call: &'a Call<'_>, reported: Option<&'a str>, matcher: &'a str) -> Vec<&'a str> {
     let mut servers = Vec::new();
     for (name_on_host, server) in &call.policy.servers {
@@ -62,7 +68,8 @@ fn possible_servers<'a>(call: &'a Call<'_>, reported: Option<&'a str>, matcher: 
     }
     servers.extend(servers_named_in(matcher).filter(|name| may_be_server(reported, name)));
     match reported {
-        None => servers.insert(0, "unknown"),
+        // The first name that the matcher accepts is used, so a matcher for all servers is not given a guessed name.
+        None => servers.insert(0, UNREPORTED_SERVER),
         Some(name) if servers.is_empty() => servers.push(name),
         Some(_) => {}
     }

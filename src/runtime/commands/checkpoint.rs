@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 use crate::base::time;
 use crate::state::checkpoint::{Checkpoint, Checkpoints};
 
-/// Unlike a hook, a command may take its time.
+/// The time limit for git. It is long because no host is waiting for this command, as one does for a hook.
 const GIT_TIME: Duration = Duration::from_secs(3600);
 
 pub(super) fn run(arguments: &[&str]) -> Result<String> {

@@ -14,7 +14,8 @@ use crate::state::switches::{EnvFile, SWITCHES, Scope, Source, Switch, Switches,
 const USAGE: &str =
     "usage: fnd-hook env list [--json] | set NAME=VALUE [--project] | unset NAME [--project] | path [--project]";
 
-// What is shown for a switch that is not built in.
+// A plugin may name a switch of its own, to turn a piece of its session prose on or off. Such a switch is listed with
+// this default and this effect.
 const PROSE_SWITCH_DEFAULT: &str = "1";
 const PROSE_SWITCH_EFFECT: &str = "Not built in: it acts only on prose that names it";
 
@@ -56,6 +57,7 @@ impl Target {
 /// What `env list` shows.
 #[derive(Serialize)]
 struct Listing {
+    /// Always `true`. A command that fails prints `"ok": false` with its error.
     ok: bool,
     switches: Vec<Row>,
     problems: Vec<String>,
@@ -74,7 +76,8 @@ impl Listing {
 
 /// A row for each built-in switch, and then for each other one that the plugin or a file names.
 fn rows(switches: &Switches) -> Vec<Row> {
-    // Through a plugin's launcher, that plugin's own switches and defaults are known too.
+    // If a plugin's `libexec/fnd-hook` script started this command, that plugin's hook settings (its policy) add
+    // switches and defaults. Otherwise there is no policy to read, and an empty one is used.
     let policy = read_policy().map(|(policy, _)| policy).unwrap_or_default();
     let mut rows = Vec::new();
     for switch in SWITCHES {
@@ -88,12 +91,12 @@ fn rows(switches: &Switches) -> Vec<Row> {
     rows
 }
 
-/// Whether `switch` is that of a hook which the plugin wires and leaves off.
+/// Whether `switch` belongs to a hook that the plugin has, but does not enable by default.
 fn is_hook_off_by_default(policy: &Policy, switch: &str) -> bool {
     policy.hooks.iter().any(|(hook, is_on)| !is_on && hook.switch() == switch)
 }
 
-/// The names that the plugin's prose or one of the files uses, and that no built-in switch has.
+/// The switches that are not built in, and are named by the plugin's prose, the project's file or the user's file.
 fn prose_switches<'a>(policy: &'a Policy, switches: &'a Switches) -> BTreeSet<&'a str> {
     let in_policy = policy.prose.iter().filter_map(|prose| prose.switch.as_deref());
     let in_files = switches.project().entries().chain(switches.user().entries()).map(|(name, _)| name);
@@ -107,6 +110,7 @@ struct Row {
     value: String,
     source: Source,
     default: &'static str,
+    /// Where the switch may be set.
     scope: Scope,
     effect: &'static str,
     /// Why a value that is set has no effect.

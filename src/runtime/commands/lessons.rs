@@ -1,4 +1,6 @@
 //! `fnd-hook lessons`, which checks the links between a project's lessons and writes their index.
+//!
+//! Warnings make the command fail only if it writes no index: with `--check`, or when a lesson cannot be read.
 
 use anyhow::{Result, bail};
 

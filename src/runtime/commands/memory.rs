@@ -20,7 +20,7 @@ macro_rules! template {
 /// Adds the files that are missing, and changes none that exists.
 pub(super) fn run() -> Result<String> {
     let here = std::env::current_dir()?;
-    let root = checkout::nearest_with(&here, FOLDER).unwrap_or(checkout::top_folder(&here));
+    let project_root = checkout::nearest_with(&here, FOLDER).unwrap_or(checkout::top_folder(&here));
     let version = format!("{VERSION}\n");
     let files = [
         template!("STATUS.md"),
@@ -38,7 +38,7 @@ pub(super) fn run() -> Result<String> {
     ];
     let mut created = Vec::new();
     for (name, text) in files {
-        if create_if_missing(root, name, text)? {
+        if create_if_missing(project_root, name, text)? {
             created.push(format!("created {FOLDER}/{name}"));
         }
     }
@@ -48,11 +48,11 @@ pub(super) fn run() -> Result<String> {
     Ok(created.join("\n"))
 }
 
-/// Writes one file of the memory of the project at `root`. It returns `false` if the file is there already.
-fn create_if_missing(root: &Path, name: &str, text: &str) -> Result<bool> {
-    let path = root.join(FOLDER).join(name);
-    let folder = path.parent().unwrap_or(root);
-    ensure!(paths::relative_within(root, folder).is_some(), "{} leads out of the project", folder.display());
+/// Writes the file `name` in the `.handoff` folder of `project_root`. It returns `false` if the file is there already.
+fn create_if_missing(project_root: &Path, name: &str, text: &str) -> Result<bool> {
+    let path = project_root.join(FOLDER).join(name);
+    let folder = path.parent().unwrap_or(project_root);
+    ensure!(paths::relative_within(project_root, folder).is_some(), "{} leads out of the project", folder.display());
     match write_new_file(folder, &path, text) {
         Ok(()) => Ok(true),
         // The same error comes if a file stands where the folder should be.

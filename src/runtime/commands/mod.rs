@@ -78,7 +78,7 @@ fn run(words: &[&str]) -> Result<String> {
         ["--version" | "-V"] => Ok(format!("fnd-hook {} (policy format {FORMAT})", env!("CARGO_PKG_VERSION"))),
         ["env", rest @ ..] => env::run(rest),
         ["slim", rest @ ..] => {
-            // Its output can be large, so it prints that itself.
+            // The output of `slim` can be large, so `slim` prints it, and leaves nothing to print here.
             slim::run(rest)?;
             Ok(String::new())
         }
@@ -93,7 +93,7 @@ fn run(words: &[&str]) -> Result<String> {
     }
 }
 
-/// The lines of the usage that are about `verb`, or all of them if it is none of ours.
+/// The lines of the usage that are about `verb`, or the whole usage if no line is.
 fn usage_of(verb: &str) -> String {
     let start = format!("fnd-hook {verb} ");
     let lines = USAGE.lines().map(|line| line.trim_start_matches("Usage:").trim_start());
@@ -122,7 +122,7 @@ struct Failure<'a> {
 fn report(error: &Error, words: &[&str]) -> ExitCode {
     let is_pipe_closed = error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe);
     if is_pipe_closed {
-        // The reader has seen all that it wants.
+        // A reader such as `head` has stopped reading, which is no failure.
         return ExitCode::SUCCESS;
     }
     if error.is::<Finding>() {

@@ -1,7 +1,11 @@
-//! `fnd-hook module`: answers a Claude Code hook module, so that it has nothing to decide for itself.
+//! `fnd-hook module`: answers a plugin's hook module, which is TypeScript that runs inside Claude Code and draws a
+//! status band and panes. The decisions are made here, so that the module only has to show or apply them.
 //!
-//! The command hooks go on guarding and slimming. While a module keeps calling, they leave it word of what they did,
-//! in place of telling the person themselves: see `module_link.rs`.
+//! The ordinary hooks (`fnd-hook run`) still guard tool calls and shorten MCP results. While a module keeps calling,
+//! those hooks queue events in the session's state instead of showing notes. Each answer hands the queue to the module.
+//!
+//! A request may bring a prompt or an MCP result to shorten. The only result that is shortened here is an overflow
+//! notice: the text that Claude Code gives in place of a result so large that it saved the result to a file.
 
 use std::collections::VecDeque;
 use std::mem;
@@ -35,14 +39,14 @@ const MIN_TOAST_MILLISECONDS: u64 = 1000;
 /// Reads a module's request on standard input, and returns the answer as JSON.
 pub(super) fn run() -> Result<String> {
     let mut request: Request = serde_json::from_value(read_payload()?).context("the request is not a module's")?;
-    let (policy, root) = read_policy()?;
+    let (policy, plugin_root) = read_policy()?;
     let pinned_task = request.pin.take();
     let event = request.into_event();
     let switches = Switches::new(&event.cwd);
-    let call = Call::new(Host::native(), &event, &policy, &root, &event.cwd, &switches);
-    let top = checkout::top_folder(&event.cwd);
+    let call = Call::new(Host::native(), &event, &policy, &plugin_root, &event.cwd, &switches);
+    let checkout_root = checkout::top_folder(&event.cwd);
 
-    let ticket_in_prompt = workspace::named_in(top, &event.text);
+    let ticket_in_prompt = workspace::named_in(checkout_root, &event.text);
     call.session(|session| record_call(&mut session.module, ticket_in_prompt))?;
     let reply = shorten(&call)?;
     let (events, last_typed_ticket) = call.session(|session| {
@@ -51,7 +55,7 @@ pub(super) fn run() -> Result<String> {
     })?;
 
     let answer = Answer {
-        workspace: Workspace::resolve(top, pinned_task.as_deref(), last_typed_ticket.as_deref()),
+        workspace: Workspace::resolve(checkout_root, pinned_task.as_deref(), last_typed_ticket.as_deref()),
         prompt: reply.prompt,
         result: reply.output,
         events,
@@ -92,7 +96,8 @@ struct Request {
 }
 
 impl Request {
-    /// The request as an event: one after a tool if there is a result to shorten, and otherwise a prompt.
+    /// Makes an after-tool event if the request's result is an overflow notice. Any other request becomes a prompt
+    /// event, whose text is empty if the request has no prompt.
     fn into_event(self) -> Event {
         let mut event = Event {
             phase: Phase::Prompt,
@@ -102,7 +107,7 @@ impl Request {
             can_rewrite: true,
             ..Event::default()
         };
-        // The command hook has had its turn with any other result.
+        // A result that is no overflow notice has already been through the ordinary `mcp-slim` hook, so it is ignored.
         if let Some(result) = self.result.filter(ToolResult::is_overflow_notice) {
             event.phase = Phase::AfterTool;
             event.transcript = find_transcript(&event.session).unwrap_or_default();
@@ -144,6 +149,7 @@ impl ToolResult {
 /// What a module gets back.
 #[derive(Serialize)]
 struct Answer {
+    /// The current task's workspace, if there is one.
     workspace: Option<Workspace>,
     /// A shorter text for the prompt.
     prompt: Option<String>,
@@ -174,10 +180,11 @@ struct ModuleSwitches {
 
 impl ModuleSwitches {
     fn read(switches: &Switches) -> Self {
-        let shows_toasts = switches.is_on("FND_SLIM_TOAST", true);
+        let (on_by_default, off_by_default) = (true, false);
+        let shows_toasts = switches.is_on("FND_SLIM_TOAST", on_by_default);
         Self {
-            cost: switches.is_on("FND_BAND_COST", false),
-            event_log: switches.is_on("FND_EVENT_LOG", true),
+            cost: switches.is_on("FND_BAND_COST", off_by_default),
+            event_log: switches.is_on("FND_EVENT_LOG", on_by_default),
             toast_ms: shows_toasts.then(|| switches.number("FND_SLIM_TOAST_MS").max(MIN_TOAST_MILLISECONDS)),
         }
     }

@@ -13,7 +13,10 @@ use crate::state::session;
 const NOTHING_RECORDED: &str =
     "no session is recorded; a plugin needs `scorecard` among its hooks, with FND_SCORECARD on";
 
-/// The counts of one group, by their names.
+/// A start time, in seconds since 1970, that leaves out no session.
+const SINCE_EVER: u64 = 0;
+
+/// The counts of one group, by name. The group `blocks`, for example, has a count for `git-guard`.
 type Counts = BTreeMap<String, u64>;
 
 /// What `--json` prints.
@@ -27,7 +30,7 @@ pub(super) fn run(arguments: &[&str]) -> Result<String> {
     let mut arguments = arguments.to_vec();
     let wants_json = take_flag(&mut arguments, "--json");
     let since = match arguments[..] {
-        [] => 0,
+        [] => SINCE_EVER,
         ["--since", age] => time::since(age).map_err(|advice| anyhow!(advice))?,
         _ => bail!("usage: fnd-hook scorecard [--since AGE] [--json]"),
     };
@@ -42,7 +45,7 @@ pub(super) fn run(arguments: &[&str]) -> Result<String> {
     Ok(lines.join("\n"))
 }
 
-/// Adds up the sessions that started at `since` or later, and counts them by project.
+/// Adds up the sessions that started at `since` or later. The added group `sessions` counts them by project.
 fn sum_of_sessions(since: u64) -> Result<Scorecard> {
     let mut sum = Scorecard::default();
     for card in session::all()?.filter_map(|session| session.card) {

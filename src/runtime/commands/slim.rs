@@ -17,7 +17,7 @@ use crate::state::savings::{Decision, Saving, statistics};
 use crate::state::spill::Spills;
 use crate::state::switches::Switches;
 
-/// The limit is higher than the hook's, since the reader has asked for this file.
+/// The size to shorten to. The caller has asked for this file, so it gets more room than the `mcp-slim` hook gives.
 const GOAL: Goal = Goal { limit: 48 << 10, deadline: None };
 /// How much is read at first. It is enough to recognise JSON lines by their first rows.
 const HEAD_BYTES: u64 = 4 << 20;
@@ -56,7 +56,9 @@ enum Mode {
     /// Leaves out as much as it must to reach the limit.
     #[default]
     Shorten,
+    /// Packs JSON into a shorter form that keeps every value.
     Lossless,
+    /// Turns that packed form back into plain JSON.
     Expand,
     Jq(Filter),
 }
@@ -155,7 +157,8 @@ struct Output {
     input_bytes: usize,
 }
 
-/// Gives the profile of JSON lines, or the lines themselves if they are no longer than that.
+/// Gives a profile of JSON lines, which is a summary of the rows. If the profile is no shorter than the input, this
+/// gives the input.
 fn profile_rows(mut input: Input, source: Source) -> Result<Output> {
     let profile = jsonl::profile(input.stream())?;
     let input_bytes = profile.bytes_read;
@@ -172,7 +175,8 @@ fn profile_rows(mut input: Input, source: Source) -> Result<Output> {
     Ok(Output { bytes: profile.text.into_bytes(), input_bytes })
 }
 
-/// Gives what `conversion` makes of the whole input, with one final newline. If that is `None`, it gives the input.
+/// Gives what `conversion` makes of the whole input, with one final newline. If `conversion` returns `None`, the input
+/// is given unchanged.
 fn convert(input: Input, conversion: impl FnOnce(&str) -> Result<Option<String>>) -> Result<Output> {
     let text = input.into_text()?;
     let input_bytes = text.len();
@@ -183,7 +187,7 @@ fn convert(input: Input, conversion: impl FnOnce(&str) -> Result<Option<String>>
     Ok(Output { bytes: output.into_bytes(), input_bytes })
 }
 
-/// Slims a text, and logs the saving.
+/// Slims a text, and logs the saving. Returns `None` if there is no shorter form.
 fn shorten(text: &str, source: Source) -> Result<Option<String>> {
     let folder = env::current_dir()?;
     let switches = Switches::new(&folder);
@@ -204,6 +208,7 @@ fn save_original(text: &str) -> Result<()> {
     Ok(writeln!(io::stderr(), "the original is in {}", file.display())?)
 }
 
+/// Turns the output of `--lossless` back into plain JSON. Returns `None` for any other text.
 fn expand_if_packed(text: &str) -> Result<Option<String>> {
     let text = text.trim_start_matches('\u{feff}');
     pack::sign_of(text).map(|sign| expand(text, sign)).transpose()
@@ -220,7 +225,7 @@ fn query(filter: &Filter, mut input: Input, out: &mut impl Write) -> Result<()> 
     Ok(())
 }
 
-/// Queries every row, and only then reports the first that failed. Rows differ in shape, so one must not hide the rest.
+/// Rows differ in shape, so a filter may fail on only some. This queries every row, and then reports the first failure.
 fn query_rows(filter: &Filter, rows: impl BufRead, out: &mut impl Write) -> Result<()> {
     let mut first_failure = None;
     for (row, line_number) in rows.lines().zip(1..) {
@@ -239,7 +244,8 @@ fn query_rows(filter: &Filter, rows: impl BufRead, out: &mut impl Write) -> Resu
     first_failure.map_or(Ok(()), Err)
 }
 
-/// Prints what a filter finds in a document, which may be wrapped or packed. It returns the filter's hint, if any.
+/// Prints what a filter finds in a document, and returns the filter's hint for the user, if any. The document may be
+/// inside an MCP result or a code fence, and may be in the packed form of `--lossless`.
 fn query_document(filter: &Filter, text: &str, out: &mut impl Write) -> Result<Option<String>> {
     let body = Payload::of(text).body;
     let expanded = expand_if_packed(&body)?;

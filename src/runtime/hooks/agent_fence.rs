@@ -40,7 +40,8 @@ fn refusal(agent: &AgentPolicy, deed: &str) -> Reply {
     ))
 }
 
-/// A patch does both what `Edit` and what `Write` do, and `Write` can replace any file.
+/// An agent with `Write` can replace any file, so it may make any edit. An agent that may only edit files must not
+/// write a whole file, which an edit without `old` text does.
 fn may_make_edits(tools: &ToolPolicy, edits: &[FileEdit]) -> bool {
     let writes_whole_file = edits.iter().any(|edit| edit.old.is_none());
     tools.has("Write") || (tools.may_edit_files() && !writes_whole_file)
@@ -48,8 +49,8 @@ fn may_make_edits(tools: &ToolPolicy, edits: &[FileEdit]) -> bool {
 
 /// `server` is as the host spells it, if the host names it.
 fn may_call_mcp_tool(tools: &ToolPolicy, policy: &Policy, server: Option<&str>, tool: &str) -> bool {
-    let spelled = server.unwrap_or("");
-    let server = policy.server(spelled).map_or(spelled, |bundled| &bundled.name);
+    let name_on_host = server.unwrap_or("");
+    let server = policy.server(name_on_host).map_or(name_on_host, |plugin_server| &plugin_server.name);
     let is_allowed = allow_list_permits(tools, |rule| covers_mcp_tool(rule, server, tool));
     let is_denied = tools.deny.iter().any(|rule| covers_mcp_tool(rule, server, tool));
     is_allowed && !is_denied
@@ -60,9 +61,9 @@ fn covers_mcp_tool(rule: &ToolRule, server: &str, tool: &str) -> bool {
     (rule_server == "*" || same_server(rule_server, server)) && wildcard(tool_pattern, tool)
 }
 
-/// `spelled` is the host's name for the subagent.
-fn may_start_agent(tools: &ToolPolicy, policy: &Policy, spelled: &str) -> bool {
-    let subagent = policy.agents.get(spelled).map_or(spelled, |own| &own.name);
+/// The rules use Claude Code's name for the subagent, so `name_on_host` is translated first.
+fn may_start_agent(tools: &ToolPolicy, policy: &Policy, name_on_host: &str) -> bool {
+    let subagent = policy.agents.get(name_on_host).map_or(name_on_host, |plugin_agent| &plugin_agent.name);
     let is_allowed = allow_list_permits(tools, |rule| is_agent_rule(rule) && covers_agent(rule, policy, subagent));
     let is_denied = tools.deny.iter().any(is_agent_rule);
     is_allowed && !is_denied
@@ -78,7 +79,7 @@ fn covers_agent(rule: &ToolRule, policy: &Policy, subagent: &str) -> bool {
     patterns.iter().any(|pattern| wildcard(pattern, subagent) || subagent == format!("{}:{pattern}", policy.plugin))
 }
 
-/// Whether the agent has `Bash` with no scope.
+/// Whether the agent has plain `Bash`, and not only rules such as `Bash(git add:*)`.
 fn may_run_any_command(tools: &ToolPolicy) -> bool {
     tools.has("Bash") && allow_list_permits(tools, |rule| rule.tool == "Bash" && rule.scope.is_none())
 }
@@ -93,7 +94,7 @@ fn forbidden_in_script(tools: &ToolPolicy, script: &Script) -> Option<String> {
     if script.is_uncertain {
         return Some("run a command that does not parse".to_owned());
     }
-    let access = ShellAccess::of(tools);
+    let access = ShellAccess::granted_by(tools);
     let command = script.commands.iter().find(|command| !access.permits(command))?;
     let deed = if command.writes.is_empty() {
         format!("run `{}` like this", command.program())
@@ -112,7 +113,7 @@ struct ShellAccess {
 }
 
 impl ShellAccess {
-    fn of(tools: &ToolPolicy) -> Self {
+    fn granted_by(tools: &ToolPolicy) -> Self {
         let mut patterns = Vec::new();
         if let Some(rules) = &tools.allow
             && tools.has("Bash")

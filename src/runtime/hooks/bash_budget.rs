@@ -45,7 +45,7 @@ pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
     Ok(reply.unwrap_or_default())
 }
 
-/// The threshold in tokens. The switch's older name, without `FND_`, wins where it is set.
+/// How many tokens of output call for the advice. The switch's older name, without `FND_`, wins where it is set.
 fn threshold_tokens(switches: &Switches) -> usize {
     let by_older_name = env::var("BASH_BUDGET_THRESHOLD").ok().and_then(|tokens| tokens.parse().ok());
     by_older_name.unwrap_or_else(|| switches.number("FND_BASH_BUDGET_THRESHOLD")) as usize
@@ -59,7 +59,7 @@ fn command_name(command: &str) -> String {
     name.join(" ")
 }
 
-/// Whether a word is safe to store. One that is long, or has digits or capitals, may be a secret.
+/// Whether a word is safe to store. A long word, or one with digits or capitals, may be a secret.
 fn is_plain_word(word: &str) -> bool {
     word.len() <= MAX_WORD_BYTES && word.bytes().all(|byte| byte.is_ascii_lowercase() || b"-./".contains(&byte))
 }

@@ -34,13 +34,13 @@ fn is_due(call: &Call<'_>) -> Result<bool> {
 
 /// Takes a checkpoint, unless the project is no checkout or a parallel call has just taken one.
 fn save(call: &Call<'_>) -> Result<()> {
-    // A parallel call waits here, so that its change does not get ahead of the snapshot.
+    // `open` takes a lock. A parallel tool call waits for it, and so changes no file before the snapshot is taken.
     let Some(checkpoints) = Checkpoints::open(call.project, Git::HOOK_TIME)? else { return Ok(()) };
     if !is_due(call)? {
         return Ok(());
     }
     let outcome = checkpoints.save("before an agent's change");
-    // The time is noted after a failure too, which would otherwise hold up every call.
+    // The time is noted even if saving failed. Otherwise every later tool call would wait for another try.
     call.session(|session| session.checkpoint = Some(time::now()))?;
     outcome?;
     Ok(())

@@ -21,7 +21,7 @@ const USUAL_WINDOW: u64 = 200_000;
 const LARGE_WINDOW: u64 = 1_000_000;
 
 pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
-    // Claude Code states the window at a stop, and not with a prompt, so it is remembered.
+    // The warning comes with a prompt, but Claude Code states the window's size only at a stop. So it is remembered.
     if call.event.phase == Phase::Stop {
         if let Some(window) = call.event.window {
             call.session(|session| session.window = Some(window))?;
@@ -37,7 +37,8 @@ pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
     call.session(|session| {
         let window = window_size(chosen_window, &usage, session.window);
         let percent = usage.used.saturating_mul(100) / window;
-        // The level is the tenth that has been reached. After a compaction it falls, and the warnings start again.
+        // The level is the tenth that has been reached, such as 7 for 75%, and `None` below the threshold. After a
+        // compaction the level falls, and the warnings start again.
         let level = (percent >= threshold_percent).then_some(percent / 10);
         let has_risen = level > session.context_level;
         session.context_level = level;
@@ -46,6 +47,7 @@ pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
 }
 
 /// The window in tokens: the user's choice, else the transcript's, else the one from the last stop, else a guess.
+/// A size of 0 means that it is not set.
 fn window_size(chosen: u64, usage: &ContextUsage, remembered: Option<u64>) -> u64 {
     let known_sizes = [chosen, usage.window.unwrap_or(0), remembered.unwrap_or(0)];
     let guess = if usage.used > USUAL_WINDOW { LARGE_WINDOW } else { USUAL_WINDOW };

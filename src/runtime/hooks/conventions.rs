@@ -1,4 +1,7 @@
-//! `conventions`: sends the plugin's session prose, with its root and the project's profile.
+//! `conventions`: sends the plugin's session prose, which is the text that an agent is to read as it starts.
+//!
+//! A header names the plugin's folder and the project's profile: the kind of project, among those that the plugin
+//! defines. Long prose is spread over several runs of this hook, called handlers, which `call.part` numbers from 0.
 
 use crate::project::profile;
 use crate::protocol::Host;
@@ -10,7 +13,7 @@ use crate::runtime::call::Call;
 pub(super) fn run(call: &Call<'_>) -> Reply {
     // A resumed conversation has the prose in its history already.
     let is_resumed = call.event.cause == "resume";
-    // The host's own copy of the plugin sends the prose, so a copy that it imported must not.
+    // A host may have its own copy of the plugin and also import Claude Code's. Only its own copy sends the prose.
     let is_second_copy = call.imported && call.host.codec().has_own_copy(&call.policy.plugin);
     if is_resumed || is_second_copy {
         return Reply::default();
@@ -51,7 +54,7 @@ fn subagent_writes_code(call: &Call<'_>) -> bool {
     may_edit && !is_built_in_reader && !is_listed_reader
 }
 
-/// The lines that name the plugin's root and, if the plugin has profiles, the project's.
+/// The lines that name the plugin's folder and, if the plugin defines profiles, the project's profile.
 fn header(call: &Call<'_>, profile: Option<&str>) -> String {
     let mut header = format!("Plugin root of {}: {}", call.policy.plugin, call.plugin_root.display());
     if !call.policy.profiles.is_empty() {
@@ -68,5 +71,6 @@ fn is_to_be_sent(call: &Call<'_>, prose: &Prose, audiences: &[Audience], profile
     if !is_for_agent || !is_for_handler || !is_for_project {
         return false;
     }
-    prose.switch.as_ref().is_none_or(|switch| call.switches.is_on(switch, true))
+    let on_by_default = true;
+    prose.switch.as_ref().is_none_or(|switch| call.switches.is_on(switch, on_by_default))
 }

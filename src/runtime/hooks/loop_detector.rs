@@ -51,7 +51,8 @@ fn before_edits(record: &mut LoopRecord, changes: &[Change]) -> Reply {
     reply
 }
 
-/// Adds an edit to the file's count, and returns the count. It waits just below the limit until a check fails.
+/// Adds an edit to the file's count, and returns the count. The warning comes only exactly at the limit, so the count
+/// stays one below the limit for as long as no check is failing.
 fn count_edit(record: &mut LoopRecord, file: &str) -> u32 {
     let edits = record.edits.entry(digest(file)).or_default();
     if record.is_check_failing || *edits + 1 < EDITS_OF_ONE_FILE {
@@ -74,7 +75,7 @@ fn after_command(record: &mut LoopRecord, outcome: &ShellOutcome, command: Strin
         }
     }
     if !outcome.has_failed {
-        // Only the failing command's own success ends a loop. Looking around between two tries does not.
+        // Only a success of the failing command ends a loop. A successful `cat` between two tries does not.
         if command == record.command {
             record.repeats = 0;
         }
@@ -91,7 +92,8 @@ fn after_command(record: &mut LoopRecord, outcome: &ShellOutcome, command: Strin
     Reply::context(format!("The same failure has now come {SAME_FAILURES} times in a row. {ADVICE}"))
 }
 
-/// A digest that is the same when the same failure comes again.
+/// A digest that is the same when the same failure comes again. If the output says too little, the digest of the
+/// `command` stands in for the output.
 fn failure_digest(output: &str, command: &str) -> String {
     // Only letters count, since times and line numbers differ from run to run.
     let letters: String = output.chars().filter(|c| c.is_alphabetic()).collect();

@@ -26,7 +26,7 @@ const DOWN_MARKS: [&str; 9] = [
     "goose Down",
     "migrate Down",
 ];
-/// These marks count only where a word ends with them, since a comment may speak of downtime.
+/// These marks count only if no letter, digit or `_` follows, so that the comment `-- downtime` is no mark.
 const WHOLE_WORD_DOWN_MARKS: [&str; 3] = ["const down", "-- Down", "-- down"];
 const COMMENT_STARTS: [&str; 3] = ["#", "//", "--"];
 
@@ -55,7 +55,8 @@ pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
     call.say_once(Builtin::MigrationGuard, warnings)
 }
 
-/// Whether `file`, a path from the top of the checkout, is where migrations usually are or the project keeps them.
+/// Whether `file`, a path relative to the checkout's root, is in a usual place for migrations, or in a place that the
+/// project's settings name.
 pub(super) fn is_migration(call: &Call<'_>, file: &str) -> bool {
     let from_settings = call.settings().migrations.iter().map(String::as_str);
     USUAL_MIGRATION_PATHS.into_iter().chain(from_settings).any(|pattern| glob(pattern, file))
@@ -101,7 +102,7 @@ fn up_part(text: &str) -> &str {
     &text[..end]
 }
 
-/// The offset of the first `mark` in `text` after which no word goes on.
+/// The offset of the first `mark` in `text` that no letter, digit or `_` follows.
 fn find_at_word_end(text: &str, mark: &str) -> Option<usize> {
     let mut offsets = text.match_indices(mark).map(|(at, _)| at);
     offsets.find(|at| !text[at + mark.len()..].starts_with(|c: char| c.is_alphanumeric() || c == '_'))

@@ -2,6 +2,8 @@
 //!
 //! The value is saved to a file. Where the host lets a hook rewrite the prompt, a short form takes its place. Elsewhere
 //! the prompt is refused, and the person is told what to send instead.
+//!
+//! `Spills` is the folder in which the values are saved. A handle is the text that names a saved value's file.
 
 use std::env;
 use std::ops::Range;
@@ -24,7 +26,7 @@ const SMALL_VALUE_BYTES: usize = 8 << 10;
 /// A refusal shows the new prompt up to this size. A longer one is saved too.
 const MAX_SHOWN_BYTES: usize = 2000;
 
-/// Every plugin that has this hook answers alike, and saves to the same file, so none has to lead.
+/// Several plugins may have this hook. All give the same answer and save to the same file, so all of them may act.
 pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
     let prompt = &call.event.text;
     if prompt.len() <= SMALL_PROMPT_BYTES || call.event.is_notification() {
@@ -52,7 +54,7 @@ pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
     }
 }
 
-/// Saves each of the prompt's `values`, and puts in its place what `replacement` makes of it and its file.
+/// Saves each of the prompt's `values`, and puts `replacement(json, file)` in its place.
 fn move_to_files(
     prompt: &str,
     values: Vec<Range<usize>>,
@@ -72,8 +74,9 @@ fn move_to_files(
     Ok(rewritten)
 }
 
-/// The slimmed value, or a stub if that is still large, above the handle to its file.
+/// The slimmed value, and below it the handle. If the slimmed value is still large, a short note (a stub) replaces it.
 fn short_form_and_handle(json: &str, file: &Path) -> String {
+    // The short form must be small enough to stay in a prompt.
     let limit = SMALL_VALUE_BYTES - 1;
     let slimmed = slim::slim(json, Goal { limit, deadline: None });
     let short_form = match slimmed.text {

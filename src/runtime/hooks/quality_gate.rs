@@ -1,6 +1,7 @@
 //! `quality-gate`: at a stop, asks for a check if code has changed and none has passed since.
 //!
-//! At the other events it only takes notes: the work tree at the start, each check's outcome, and each edit of code.
+//! A check is a run of tests, a build or a linter. At the other events the hook only records what it needs at the stop:
+//! the work tree at the session's start, each check's outcome, and each edit of code.
 
 use std::path::Path;
 use std::time::SystemTime;
@@ -57,6 +58,7 @@ pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
 
 fn record_check(record: &mut GateRecord, outcome: &ShellOutcome) {
     if outcome.has_failed {
+        // `Some` says that a check has failed. The value says whether only its output showed that, and no exit status.
         record.failure = Some(outcome.is_inferred);
     } else {
         *record = GateRecord { passes: record.passes + 1, passed_at: Some(SystemTime::now()), ..GateRecord::default() };
@@ -81,9 +83,10 @@ fn is_code(path: &str) -> bool {
 fn at_stop(call: &Call<'_>) -> Result<Reply> {
     let changed_files = stop::new_work(call)?;
     let record = call.session(|session| session.gate.clone())?;
-    let top = checkout::top_folder(call.project);
+    let checkout_root = checkout::top_folder(call.project);
     let paths = changed_files.iter().map(|file| file.path.as_str());
-    let unchecked: Vec<_> = paths.filter(|path| is_code(path) && is_unchecked(&top.join(path), &record)).collect();
+    let unchecked: Vec<_> =
+        paths.filter(|path| is_code(path) && is_unchecked(&checkout_root.join(path), &record)).collect();
     if unchecked.is_empty() {
         return Ok(Reply::default());
     }
@@ -93,8 +96,9 @@ fn at_stop(call: &Call<'_>) -> Result<Reply> {
         state_of_checks(call, &record),
         check_to_run(call)
     );
-    // After each check that passes, the same request may be made again.
-    stop::request(call, Builtin::QualityGate, record.passes, vec![request])
+    // A request is made only once in a round, and each check that passes starts a new round.
+    let round = record.passes;
+    stop::request(call, Builtin::QualityGate, round, vec![request])
 }
 
 /// Whether no check has passed on the file as it is now.
@@ -102,7 +106,7 @@ fn is_unchecked(file: &Path, record: &GateRecord) -> bool {
     if record.is_edited || record.failure.is_some() {
         return true;
     }
-    // A deleted file has only its folder's time.
+    // A deleted file has no time of its own, so the time of the nearest folder above it is used.
     let modified = file.ancestors().find_map(|path| path.symlink_metadata().ok()?.modified().ok());
     modified > record.passed_at
 }

@@ -1,6 +1,7 @@
-//! `reader-compression`: shows the person the saving that one of the plugin's agents measured in its own context.
+//! `reader-compression`: shows the person how much was saved by shortening the results that a subagent read.
 //!
-//! The agent states it in a `compression:` line of its answer.
+//! The person does not see a subagent's context. So the plugin's subagents repeat the figures of the saving in a
+//! `compression:` line of their answer, and this hook turns that line into a note.
 
 use std::fs;
 
@@ -77,7 +78,7 @@ fn compression_field(answer: &str) -> Option<&str> {
     Some(value.trim().trim_matches(['"', '`']))
 }
 
-/// Whether a text is wholly our own figures. An answer quotes tickets and pages, so nothing else is passed on.
+/// An answer may quote untrusted tickets and pages. So a text is shown only if all of it is figures in our own format.
 fn is_only_figures(text: &str) -> bool {
     if text.len() > MAX_FIGURES_BYTES {
         return false;

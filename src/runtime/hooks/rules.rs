@@ -11,7 +11,8 @@ use crate::protocol::reply::Reply;
 use crate::runtime::call::{Call, Change};
 
 const MAX_NOTE_CHARACTERS: usize = 2000;
-/// Matching time grows with a pattern's size, and a hook that times out takes the guards' verdicts with it.
+/// The limit for a compiled pattern. A larger one could match so slowly that this process times out, and the host would
+/// then drop the guards' verdicts too.
 const MAX_PATTERN_BYTES: usize = 64 * 1024;
 
 pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
@@ -67,7 +68,8 @@ fn comparable_words(text: &str) -> String {
     format!(" {} ", singulars.join(" ")).to_lowercase()
 }
 
-/// Whether the rule is about the changed file. One that lists no files is about all, but only if it forbids something.
+/// Whether the rule is about the changed file. A rule that lists no files covers every file if it has a `forbid`
+/// pattern, and otherwise covers none.
 fn covers(call: &Call<'_>, rule: &Rule, change: &Change) -> bool {
     let Some(file) = call.path_in_checkout(&change.path) else { return false };
     if rule.files.is_empty() {

@@ -1,4 +1,7 @@
-//! `scorecard`: counts a session's blocks, gates, edits and checks. It runs last, to see what the others decided.
+//! `scorecard`: counts a session's blocks, gates, edits and checks. It runs last, to see what the other hooks decided.
+//!
+//! A block is a refused tool call or prompt. A gate is a refused stop, which sends the model back to work. A check is a
+//! run of tests, a build or a linter.
 
 use anyhow::Result;
 
@@ -12,20 +15,21 @@ use crate::runtime::call::Call;
 use crate::state::records::Scorecard;
 
 pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
-    let mut of_event = Scorecard::default();
-    count_decisions(call, &mut of_event);
-    count_work(call, &mut of_event);
+    let mut event_counts = Scorecard::default();
+    count_decisions(call, &mut event_counts);
+    count_work(call, &mut event_counts);
     // A session gets its card at its start, so that one in which nothing happens is counted too.
-    if of_event.counts.is_empty() && call.event.phase != Phase::SessionStart {
+    if event_counts.counts.is_empty() && call.event.phase != Phase::SessionStart {
         return Ok(Reply::default());
     }
     call.session_if_leading(Builtin::Scorecard, |session| {
         let card = session.card.get_or_insert_default();
-        if card.started == 0 {
+        let is_new_card = card.started == 0;
+        if is_new_card {
             card.started = time::now();
             card.project = checkout::name(call.project);
         }
-        card.add_all(&of_event);
+        card.add_all(&event_counts);
     })?;
     Ok(Reply::default())
 }

@@ -1,5 +1,5 @@
-//! `scratch-guard`: keeps browser tools' files in the project's `.claude` folder. Elsewhere in the
-//! project they are litter, and outside it the servers refuse them.
+//! `scratch-guard`: keeps browser tools' files in the project's `.claude` folder. Elsewhere in the project
+//! such files clutter the work tree, and outside the project the browser servers refuse to write them.
 
 use std::path::{Path, PathBuf};
 
@@ -45,7 +45,7 @@ pub(super) fn run(call: &Call<'_>) -> Reply {
     Reply::default()
 }
 
-/// The folder at which the tool's relative paths start, as a path from the project.
+/// The folder at which the tool's relative paths start, relative to the project. `""` is the project's own folder.
 fn base_folder<'a>(call: &Call<'a>, server: Option<&str>, tool: &str) -> &'a str {
     if tool != PLAYWRIGHT_SCREENSHOT {
         return "";
@@ -79,7 +79,7 @@ fn problem_with(path: &Path, tool: &str, project: &Path) -> Option<&'static str>
     Some("is outside the project, where the browser server refuses it")
 }
 
-/// Returns the folder to use instead. It is created, or the retry would fail.
+/// Creates and returns the folder that the refusal suggests. The model's retry would fail if the folder were missing.
 fn create_scratch_folder(project: &Path) -> PathBuf {
     let folder = scratch_folder(project);
     if project.is_dir() {
@@ -92,7 +92,7 @@ fn create_scratch_folder(project: &Path) -> PathBuf {
 fn scratch_folder(project: &Path) -> PathBuf {
     let tasks = project.join(TASKS);
     let task = task_of_branch(project);
-    // A linked worktree shares its task folders with the main checkout, which is outside it.
+    // In a linked worktree, the tasks folder is a link to the main checkout, where the servers refuse to write.
     if let Some(key) = &task
         && resolve_links(&tasks).starts_with(project)
     {

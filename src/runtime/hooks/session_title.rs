@@ -1,6 +1,8 @@
 //! `session-title`: names a session after its ticket, once.
 //!
-//! The ticket's key, such as `ABC-123`, comes from the branch at the start, or later from a prompt.
+//! The ticket's key, such as `ABC-123`, comes from the branch at the start, or later from a prompt. The part
+//! before the dash, `ABC`, is the ticket's project. That project is known if a task folder is named after one of its
+//! tickets.
 
 use std::fs;
 use std::path::Path;
@@ -27,7 +29,7 @@ pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
         return Ok(Reply::default());
     }
     if !call.event.title.is_empty() {
-        // The user's own name stands, also against a later prompt.
+        // The session already has the user's own title. Claiming the title keeps a later prompt from replacing it.
         claim_title(call)?;
         return Ok(Reply::default());
     }
@@ -43,7 +45,7 @@ pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
     Ok(Reply { title: Some(title), ..Reply::default() })
 }
 
-/// Uses up the session's one chance of a title, and returns whether it was still there.
+/// A session is titled only once. This records that it has its title, and returns whether it had none before.
 fn claim_title(call: &Call<'_>) -> Result<bool> {
     call.session(|session| session.is_first_time("title"))
 }
@@ -89,8 +91,8 @@ fn ticket_in_branch(branch: &str, known_projects: &[String]) -> Option<String> {
     None
 }
 
-/// The first key in a prompt that is in a ticket's address, or is of a known project. The shape alone is no evidence
-/// in free text, and a wrong title would use up the one chance.
+/// The first key in a prompt that is in a ticket's address, or is of a known project. In free text, many other words
+/// have the shape of a key, and a wrong title would never be corrected.
 fn ticket_in_prompt(prompt: &str, known_projects: &[String]) -> Option<String> {
     for (offset, key) in ticket_keys(prompt) {
         let is_in_address = prompt[..offset].ends_with("/browse/");

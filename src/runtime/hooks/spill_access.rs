@@ -1,4 +1,6 @@
-//! `spill-access`: notes that a saved original was looked at, so that a report can tell which never were.
+//! `spill-access`: logs each read of a spill, which is a file that holds the original of a shortened result.
+//!
+//! From the log, a report can tell which originals the model needed, and which it never read.
 
 use std::path::Path;
 

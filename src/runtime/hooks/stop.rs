@@ -1,7 +1,8 @@
 //! What the hooks that send the model back to work at a stop have in common.
 //!
-//! Three things each keep that from going on for ever: the host's own flag, a baseline that leaves out what was there
-//! before, and never asking the same thing twice.
+//! Three things keep the model from being sent back for ever. Nothing is asked once the host says that a hook has
+//! already sent it back in this turn. Only changes since the baseline count, which is the work tree as the session
+//! found it. And the same request is not made twice.
 
 use std::fmt::Display;
 use std::mem;
@@ -16,7 +17,8 @@ use crate::runtime::call::Call;
 
 const MAX_NAMED_FILES: usize = 5;
 
-/// Makes those of the `requests` that `hook` has not yet made in this `round`.
+/// Makes those of the `requests` that `hook` has not yet made in this `round`. A hook raises its `round` to be
+/// allowed to make a request again.
 pub(super) fn request(call: &Call<'_>, hook: Builtin, round: u64, mut requests: Vec<String>) -> Result<Reply> {
     if !requests.is_empty() {
         call.session(|session| {
@@ -55,7 +57,7 @@ pub(super) fn new_work(call: &Call<'_>) -> Result<Vec<ChangedFile>> {
     if call.event.continued {
         return Ok(Vec::new());
     }
-    // Two hooks ask this at one stop, and share the time.
+    // Both `quality-gate` and `memory` call this at one stop, so each gets half of the time.
     let Some(git) = Git::at(call.project, Git::HOOK_TIME / 2) else { return Ok(Vec::new()) };
     let Some(baseline) = call.session(|session| session.baseline.clone())? else {
         // The hook was turned on part-way through the session.

@@ -18,9 +18,9 @@ const PRODUCT_WORDS: [&str; 27] = [
     "fable", "pro", "flash", "mini", "coder", "context", "integration", "swe", "composer", "preview", "connector",
     "factory", "autofix", "powered", "by",
 ];
-/// At these domains, an address that is just a shared name, such as `jules@google.com`, is the agent's.
+/// At these domains, an address that only repeats the name, as in `jules <jules@google.com>`, is the agent's.
 const VENDOR_DOMAINS: [&str; 4] = ["users.noreply.github.com", "google.com", "jetbrains.com", "anthropic.com"];
-/// The addresses of agents. One that starts with `@` or `+` is only an address's end. Each host adds its own.
+/// The addresses of agents. An entry that starts with `@` or `+` matches an address's end. Each host adds its own.
 const AGENT_ADDRESSES: [&str; 4] =
     ["noreply@openai.com", "@aider.chat", "+copilot@users.noreply.github.com", "amp@ampcode.com"];
 
@@ -30,7 +30,7 @@ pub(super) fn is_agent(text: &str) -> bool {
     if author.has_agent_address() {
         return true;
     }
-    // Any other word, such as a surname, makes it a person.
+    // A word that is in no agent's name, such as a surname, shows that the author is a person.
     if !author.words.iter().all(|word| is_known_word(word)) {
         return false;
     }

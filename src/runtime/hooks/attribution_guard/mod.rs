@@ -36,7 +36,7 @@ const TRAILER_KEYS: [&str; 7] = [
 const FOOTER_VERBS: [&str; 4] = ["generated", "made", "created", "written"];
 const FOOTER_PREPOSITIONS: [&str; 3] = ["with", "by", "using"];
 const FOOTER_OPENING_WORDS: usize = 2;
-/// A footer names its tool and ends; a sentence about one goes on.
+/// A footer ends after the tool's name. A line with more words than this is taken for an ordinary sentence.
 const MAX_FOOTER_WORDS: usize = 7;
 /// A line that starts with one of these is a quotation or a comment.
 const QUOTING_MARKS: [char; 4] = ['`', '"', '\'', '#'];
@@ -68,7 +68,8 @@ fn message_texts(script: &Script, command: &Command) -> Vec<String> {
     Vec::new()
 }
 
-/// The parts of a message: from the options, from the files that they name, and from those that the script prepared.
+/// The parts of a message: the options' texts, the files that options name, and any of the `PREPARED_MESSAGES` that
+/// the script itself wrote.
 fn read_message(script: &Script, command: &Command, parsed: &Parsed<'_>, cwd: &Path) -> Vec<String> {
     let inline = parsed.values(&TEXT_OPTIONS).map(str::to_owned);
     let in_files = parsed.values(&FILE_OPTIONS).filter_map(|path| script.content(command, cwd, path, &ThisMachine));
@@ -76,7 +77,8 @@ fn read_message(script: &Script, command: &Command, parsed: &Parsed<'_>, cwd: &P
     inline.chain(in_files).chain(prepared).collect()
 }
 
-/// Splits a text wherever a line may end. A typed `\n` that no shell expands still puts the words in the message.
+/// Splits a text wherever a line may end: at a newline, and at `UNKNOWN`, which stands for text such as a variable's
+/// value. A literal `\n` counts too, since the attribution after it lands in the message even if nothing expands it.
 fn message_lines(text: &str) -> impl Iterator<Item = &str> {
     text.split(['\n', UNKNOWN]).flat_map(|line| line.split("\\n"))
 }

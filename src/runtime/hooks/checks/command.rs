@@ -15,13 +15,13 @@ const RUNNERS: &str = "npm pnpm yarn bun deno cargo go make just task gradle gra
     cmake";
 const CHECK_VERBS: &str = "t test test:* test-* :*test* testDebug* tests check check:* lint lint:* build build:* \
     typecheck type-check tsc verify validate clippy nextest vet e2e ci-* analyze";
-/// What follows one of these verbs is the name of a package, even if that is `test`.
+/// These verbs are followed by a package's name, so `npm install test` is no check.
 const PACKAGE_VERBS: &str = "install i add remove uninstall";
 const CHECK_SCRIPTS: &str = "test*.sh check.sh lint.sh";
 /// A runner's verb is looked for among this many of its operands, as in `yarn workspace web test`.
 const MAX_VERB_POSITION: usize = 3;
 
-/// Whether `command` checks the code. The project's own checks are given by their first words.
+/// Whether `command` checks the code. Each of the `project_checks` is a command's first words, such as `make ci`.
 pub(super) fn is_check(command: &Command, project_checks: &[String]) -> bool {
     let looks_like_check = is_checker(command)
         || is_runner_with_check_verb(command)

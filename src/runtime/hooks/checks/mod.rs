@@ -22,8 +22,8 @@ pub(super) struct ShellOutcome {
     pub(super) output: String,
 }
 
-/// The outcome of the shell call that has just run. Any other event has none, and neither has a command that goes on
-/// in the background.
+/// The outcome of the shell call that has just run. It is `None` at any other event, for a command that goes on in the
+/// background, and for a command that is too complex to analyse.
 pub(super) fn shell_outcome(call: &Call<'_>) -> Option<ShellOutcome> {
     let Some(ToolCall { action: Action::Shell { command: text }, input, output, .. }) = &call.event.tool else {
         return None;

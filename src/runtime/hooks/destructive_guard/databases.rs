@@ -27,7 +27,7 @@ const EMPTYING_MONGO_CALLS: [&str; 5] =
 const SQL_METHODS: [&str; 4] = [".execute", ".executescript", ".query", ".exec"];
 const MAX_INLINE_CALLS: usize = 128;
 
-/// An MCP tool with one of these in its name runs the query that it is given, unless it also has one of the next.
+/// An MCP tool with one of these in its name runs a query, unless its name also has one of the `SEARCH_TOOL_WORDS`.
 const QUERY_TOOL_WORDS: [&str; 6] = ["sql", "query", "migration", "exec", "statement", "transaction"];
 const SEARCH_TOOL_WORDS: [&str; 3] = ["search", "doc", "explain"];
 /// The arguments in which such a tool takes its query.
@@ -86,7 +86,7 @@ fn judge_sql_client(script: &Script, command: &Command) -> Option<Risk> {
     texts.filter_map(judge_sql).chain(risks_in_files).max()
 }
 
-/// A file is never refused, because it often drops what it then creates, as a dump does.
+/// A file such as a dump often drops a table and then creates it again. So a file is asked about, and never refused.
 fn judge_sql_file(script: &Script, command: &Command, path: &str) -> Option<Risk> {
     let text = script.content(command, &command.cwd, path, &ThisMachine)?;
     let risk = judge_sql(&text)?;

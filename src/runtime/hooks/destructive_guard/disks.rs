@@ -36,6 +36,7 @@ pub(super) fn judge_disk_tool(command: &Command) -> Option<Risk> {
     judge_write(arguments.iter().map(String::as_str))
 }
 
+/// Whether the program, with these arguments, changes the device that it is given. `fdisk -l` only reads.
 fn writes_to_its_device(command: &Command) -> bool {
     match command.program() {
         "wipefs" => {

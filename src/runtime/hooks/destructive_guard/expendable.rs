@@ -47,11 +47,11 @@ const TOOL_OUTPUTS: [ToolOutput; 4] = [
     ToolOutput { folders: "dist coverage", project_files: "package.json" },
 ];
 
-/// Whether `inside`, a path from the `project`, is a build's output or lies in it.
-pub(super) fn is_output(project: &Path, inside: &Path) -> bool {
-    let names: Vec<_> = inside.iter().map(|name| name.to_string_lossy()).collect();
-    let mut names_above_source = names.iter().take_while(|name| !is_source_folder(name, inside));
-    let mut folders = inside.ancestors().take(names.len());
+/// Whether `relative_path`, which starts at the `project`'s folder, is a folder of build output or lies in one.
+pub(super) fn is_output(project: &Path, relative_path: &Path) -> bool {
+    let names: Vec<_> = relative_path.iter().map(|name| name.to_string_lossy()).collect();
+    let mut names_above_source = names.iter().take_while(|name| !is_source_folder(name, relative_path));
+    let mut folders = relative_path.ancestors().take(names.len());
     names.iter().any(|name| matches_any(REGENERABLE, name))
         || names_above_source.any(|name| matches_any(USUALLY_OUTPUT, name))
         || folders.any(|folder| stands_beside_its_project_file(&project.join(folder)))
@@ -75,14 +75,15 @@ fn has_sibling(folder: &Path, patterns: &str) -> bool {
     entries.flatten().any(|entry| matches_any(patterns, &entry.file_name().to_string_lossy()))
 }
 
-/// Whether `path` is in a temporary folder, and apart from the project.
+/// Whether `path` is in a temporary folder, and neither lies in the project's checkout nor contains it.
 pub(super) fn is_scratch(path: &Path, project: &Path) -> bool {
     let checkout = checkout::top_folder(project);
     let overlaps_project = path.starts_with(checkout) || checkout.starts_with(path);
     is_temporary(path, &home_folder()) && !overlaps_project
 }
 
-/// Whether `path` lies below a temporary folder. If the home folder lies there too, only its `tmp` counts.
+/// Whether `path` lies below a temporary folder. The home folder may itself be there, as `/tmp/me` is. Then
+/// the files in the home folder do not count as temporary, except for those in `~/tmp`.
 pub(super) fn is_temporary(path: &Path, home: &Path) -> bool {
     let mut folders = TEMPORARY_FOLDERS.iter().map(PathBuf::from).chain([std::env::temp_dir()]);
     let is_below_one = folders.any(|folder| path.starts_with(&folder) && path != folder);
@@ -94,10 +95,12 @@ pub(super) fn is_temporary(path: &Path, home: &Path) -> bool {
 pub(super) fn is_cache_elsewhere(path: &Path, home: &Path) -> bool {
     let is_cache = CACHES_IN_HOME.iter().any(|cache| path.starts_with(home.join(cache)));
     let mut projects = PROJECTS_IN_CONTAINERS.iter().map(Path::new);
-    is_cache || projects.any(|project| path.strip_prefix(project).is_ok_and(|inside| is_output(project, inside)))
+    is_cache
+        || projects
+            .any(|project| path.strip_prefix(project).is_ok_and(|relative_path| is_output(project, relative_path)))
 }
 
-/// The user's home folder, or root's if it is not known.
+/// The user's home folder, or `/root` if it is not known.
 pub(super) fn home_folder() -> PathBuf {
     std::env::home_dir().unwrap_or_else(|| "/root".into())
 }

@@ -64,6 +64,7 @@ impl FileCommand<'_> {
         let arguments = self.command.arguments();
         let mut paths = paths_removed_by_find(arguments);
         if finds_only_empty_folders(arguments) {
+            // Removing the project's empty folders loses nothing, so only the paths outside it are judged.
             paths.retain(|path| !self.is_in_project(path));
         }
         self.judge_removals(&paths, Depth::Recursive)
@@ -84,7 +85,7 @@ impl FileCommand<'_> {
         self.judge_removal(target, Depth::Recursive)
     }
 
-    /// A move can be undone, so it is only asked about, and only where a removal would be refused.
+    /// A move can be undone, so it is never refused. It is asked about if removing its source would be refused.
     fn judge_mv(&self) -> Option<Risk> {
         let paths = operands(self.command, ValueOptions::short("tS"));
         let (_target, sources) = paths.split_last()?;
@@ -104,7 +105,7 @@ impl FileCommand<'_> {
         paths.iter().filter_map(|path| self.judge_permissions_of(path, setting)).max()
     }
 
-    /// `setting` is the new mode, owner or group. That of a path which could be removed freely does not matter.
+    /// `setting` is the new mode, owner or group. A path that is safe to remove is also safe to change in this way.
     fn judge_permissions_of(&self, path: &str, setting: &str) -> Option<Risk> {
         let risk_of_removal = self.judge_removal(path, Depth::Recursive)?;
         let is_outside = !self.is_in_project(path);
@@ -162,7 +163,8 @@ fn finds_only_empty_folders(arguments: &[String]) -> bool {
     picks_folders && picks_empty && !may_reach_more
 }
 
-/// The folder that a call's first argument names, as a shell would name it. `arguments` is the code after the `(`.
+/// The path in the first argument of a call such as `rmtree("build")`, or the character `UNKNOWN` if the code does not
+/// show the path. `arguments` is the code after the `(`.
 fn folder_removed_by_call(arguments: &str) -> String {
     let argument = arguments.split([',', '\n', ';']).next().unwrap_or("");
     let quoted = argument.split(['"', '\'']).nth(1);

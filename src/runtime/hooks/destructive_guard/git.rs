@@ -140,7 +140,7 @@ impl<'a> GitJudge<'a> {
         refspecs.iter().filter_map(|refspec| self.judge_refspec(refspec, parsed, &git.cwd)).max()
     }
 
-    /// Judges one `source:target` of a push. A single name is both.
+    /// Judges one `source:target` of a push. A name without a colon is both the source and the target.
     fn judge_refspec(&self, refspec: &str, parsed: &Parsed<'_>, cwd: &Path) -> Option<Risk> {
         let (source, target) = refspec.split_once(':').unwrap_or((refspec, refspec));
         let action = if source.is_empty() || parsed.has(DELETE) {
@@ -168,7 +168,7 @@ impl<'a> GitJudge<'a> {
         self.switched_to.clone().or_else(|| checkout::branch(cwd)).unwrap_or_else(|| "HEAD".to_owned())
     }
 
-    /// Whether `name`, a branch or its full ref, is protected. A `*` takes in the protected branches too.
+    /// Whether `name`, a branch or its full ref, is protected. The name `*` means all branches, so it counts too.
     fn is_protected(&self, name: &str) -> bool {
         let branch = name.trim_start_matches("refs/").trim_start_matches("heads/");
         let from_settings = self.call.settings().protected_branches.iter().map(String::as_str);
@@ -248,7 +248,7 @@ fn names_paths(git: &GitCommand, parsed: &Parsed<'_>) -> bool {
     if last == "--" {
         return false;
     }
-    // A branch's name may look like a file's, and git takes the branch.
+    // If a word could name both a file and a branch, git takes the branch.
     parsed.operands.iter().any(|word| looks_like_path(word, &git.cwd) && !checkout::is_ref(&git.cwd, word))
 }
 

@@ -2,8 +2,8 @@
 //! unclear.
 //!
 //! Each command of a script is shown to `files`, `git`, `databases`, `services` and `remote_script`. Each of them may
-//! name a `Risk`, and the worst risk decides the reply. `files` leaves what a path is worth to `removal`, which knows
-//! from `expendable` what is cheap to lose, and it leaves devices to `disks`.
+//! name a `Risk`, and the worst risk decides the reply. `files` asks `disks` about devices, and asks `removal` what
+//! the loss of a path would mean. `removal` learns from `expendable` which paths are cheap to lose.
 
 mod databases;
 mod disks;

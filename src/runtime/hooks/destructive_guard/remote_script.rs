@@ -1,4 +1,6 @@
 //! Judges commands that run code which was just downloaded or decoded.
+//!
+//! The shell analysis cannot know such text. In its place it puts two marker characters: `UNKNOWN`, and then `FETCHED`.
 
 use super::risk::{Risk, ask};
 use crate::analysis::shell::options::{self, ValueOptions};
@@ -9,7 +11,7 @@ const INTERPRETERS: [&str; 6] = ["python", "node", "perl", "ruby", "php", "pwsh"
 const CODE_OPTIONS: ValueOptions = ValueOptions::new("cemprE", &["eval", "print"]);
 
 pub(super) fn judge(command: &Command) -> Option<Risk> {
-    // Where a shell is given a download, the analysis has already made a command of it.
+    // For `curl URL | sh`, the analysis reads the download as a script, so the markers become a program's name.
     let is_run_by_shell = command.program().contains(FETCHED);
     if is_run_by_shell || interprets_download(command) {
         return ask("runs a downloaded or encoded script that nobody has read");

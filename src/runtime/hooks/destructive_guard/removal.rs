@@ -1,4 +1,6 @@
 //! Judges the removal of one path, by where the path is and what it is likely to hold.
+//!
+//! In a path, the character `UNKNOWN` stands for text that the command does not show, such as a variable's value.
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
@@ -29,7 +31,8 @@ pub(super) fn judge(written: &str, depth: Depth, cwd: &Path, project: &Path) -> 
         return None;
     }
     let path = without_final_globs(normalise(cwd, written));
-    Removal { written, path, depth, home: expendable::home_folder(), checkout: checkout::top_folder(project) }.risk()
+    Removal { written, path, depth, home: expendable::home_folder(), checkout_root: checkout::top_folder(project) }
+        .risk()
 }
 
 /// Whether a removal also takes folders, with all that is in them.
@@ -39,7 +42,7 @@ pub(super) enum Depth {
     Recursive,
 }
 
-/// A glob for everything in a folder is as good as the folder, so this turns `src/*` into `src`.
+/// Removing everything in a folder loses as much as removing the folder, so this turns `src/*` into `src`.
 fn without_final_globs(mut path: PathBuf) -> PathBuf {
     while path.file_name().is_some_and(|name| GLOBS_FOR_EVERYTHING.iter().any(|glob| name == *glob)) {
         path.pop();
@@ -55,8 +58,7 @@ struct Removal<'a> {
     path: PathBuf,
     depth: Depth,
     home: PathBuf,
-    /// The top of the project's checkout.
-    checkout: &'a Path,
+    checkout_root: &'a Path,
 }
 
 impl Removal<'_> {
@@ -72,7 +74,7 @@ impl Removal<'_> {
             None
         } else if self.is_partly_unknown() {
             ask(format!("removes `{shown}`, and the command does not show what that is"))
-        } else if self.path.starts_with(self.checkout) {
+        } else if self.path.starts_with(self.checkout_root) {
             ask(format!("removes `{shown}`, which is not known as build output"))
         } else {
             ask(format!("removes `{shown}`, which is outside the project"))
@@ -83,9 +85,9 @@ impl Removal<'_> {
     fn whole_loss(&self) -> Option<&'static str> {
         if self.is_home_or_system_folder() {
             Some("a home or system folder")
-        } else if self.checkout.starts_with(&self.path) {
+        } else if self.checkout_root.starts_with(&self.path) {
             Some("the whole project")
-        } else if HISTORY_FOLDERS.iter().any(|folder| self.path == self.checkout.join(folder)) {
+        } else if HISTORY_FOLDERS.iter().any(|folder| self.path == self.checkout_root.join(folder)) {
             Some("the repository's history")
         } else {
             None
@@ -105,15 +107,15 @@ impl Removal<'_> {
         if self.written.starts_with(UNKNOWN) {
             return matches_any(REGENERABLE, &name);
         }
-        let Ok(inside) = self.path.strip_prefix(self.checkout) else {
+        let Ok(relative_path) = self.path.strip_prefix(self.checkout_root) else {
             return expendable::is_temporary(&self.path, &self.home)
                 || expendable::is_cache_elsewhere(&self.path, &self.home);
         };
-        if inside.starts_with(".git") {
+        if relative_path.starts_with(".git") {
             return matches_any(GIT_LITTER, &name);
         }
         let git_can_restore_it = self.is_single_file() && !matches_any(USUALLY_UNTRACKED, &name);
-        git_can_restore_it || matches_any(LITTER, &name) || expendable::is_output(self.checkout, inside)
+        git_can_restore_it || matches_any(LITTER, &name) || expendable::is_output(self.checkout_root, relative_path)
     }
 
     fn is_single_file(&self) -> bool {

@@ -3,7 +3,8 @@
 /// One dangerous use of some programs. A list in one string holds wildcard patterns, of which one must match.
 pub(super) struct Rule {
     pub(super) programs: &'static str,
-    /// A list for each of several operands that follow one another. Others may stand before and after them.
+    /// One list for each of several operands in a row: `["stack", "rm delete"]` would match `stack rm` and
+    /// `stack delete`. Other operands may stand before and after them. With no lists, any operands match.
     pub(super) operands: &'static [&'static str],
     /// The flags of which one must be given, if the use is dangerous only with a flag.
     pub(super) flags: Option<&'static str>,
@@ -15,9 +16,10 @@ pub(super) struct Rule {
 /// How the guard answers a command that matches a rule.
 pub(super) enum Verdict {
     Ask,
-    /// The tool itself would ask, so it is refused only if the command answers for the user. Otherwise the guard asks.
+    /// The tool itself asks for confirmation. The guard refuses a command that skips that question, as with `--yes`,
+    /// and asks about any other.
     DenyIfUnattended,
-    /// The tool never asks.
+    /// The tool never asks for confirmation, so the guard always refuses.
     Deny,
 }
 

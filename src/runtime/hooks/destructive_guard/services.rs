@@ -11,10 +11,10 @@ const YES_FLAGS: &str = "-y --yes -auto-approve --auto-approve -auto-approve=tru
     --confirm=* --skip-preview --non-interactive";
 const DRY_RUN_FLAGS: &str = "--dry-run --dry-run=client --dry-run=server --dry-run=true --dryrun --preview-only \
     --what-if --pretend --generate-cli-skeleton";
-/// After one of these, the words are its own arguments, or another program's.
+/// The words after one of these verbs are not matched against the rules: `kubectl logs delete` deletes nothing.
 const HARMLESS_VERBS: &str =
     "help run exec logs get describe auth config view show info search install add plan diff pkg test list ls";
-/// The word after one of these is a name, such as a namespace's, whatever it reads like.
+/// The word after one of these options is a name, even if it looks like a verb, as `test` does in `-n test`.
 const NAMING_OPTIONS: &str = "-n --namespace --context --kube-context --cluster --profile --region -p --project \
     --project-name --filter -F -w --workspace --stack --stage -e --env --app -g --resource-group --subscription -C \
     --prefix --cwd --dir";
@@ -67,14 +67,14 @@ impl<'a> Invocation<'a> {
         Self { program, arguments, operands }
     }
 
-    /// Whether no rule applies, whatever its words are, as in a dry run.
+    /// Whether the command is safe even if it matches a rule, as a dry run is.
     fn is_harmless(&self) -> bool {
         if self.has_flag(DRY_RUN_FLAGS) || self.arguments.last() == Some(&"help") {
             return true;
         }
         match self.program {
             "cargo" => self.has_flag("-n"),
-            // Only these two reach a database or a registry; `dotnet clean` removes build output.
+            // Only `ef` and `nuget` reach a database or a registry; `dotnet clean` removes build output.
             "dotnet" => !matches!(self.operands.first(), Some(&"ef" | &"nuget")),
             _ => false,
         }

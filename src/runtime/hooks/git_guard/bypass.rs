@@ -23,7 +23,7 @@ const SHORTEST_ABBREVIATION: usize = 4;
 const CONFIG_FILE_VARIABLES: [&str; 3] = ["GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG"];
 
 const CONFIG_OPTIONS: ValueOptions = ValueOptions::new("f", &["file", "blob", "type", "default", "comment", "value"]);
-/// How the options start that choose another action of `git config` than setting a value.
+/// An option that starts with one of these, such as `--unset-all`, makes `git config` do something other than set.
 const CONFIG_ACTION_OPTIONS: [&str; 4] = ["get", "unset", "remove", "rename"];
 
 const HOOK_MANAGERS: [&str; 7] = ["husky", "lefthook", "pre-commit", "pre_commit", "prek", "overcommit", "hk"];
@@ -31,7 +31,7 @@ const HOOK_MANAGERS: [&str; 7] = ["husky", "lefthook", "pre-commit", "pre_commit
 const COMMIT_TOOLS: [&str; 6] = ["cz", "git-cz", "gt", "standard-version", "commit-and-tag-version", "release-it"];
 /// The programs whose `version` command makes a commit.
 const PACKAGE_MANAGERS: [&str; 4] = ["npm", "pnpm", "yarn", "lerna"];
-/// The flags with which the programs of those two lists skip the hooks.
+/// The flags with which the `COMMIT_TOOLS` and the `PACKAGE_MANAGERS` skip the hooks.
 const TOOL_SKIP_FLAGS: [&str; 3] = ["--no-verify", "--no-commit-hooks", "--commit-hooks=false"];
 
 /// The reason to refuse the first of the script's commands that skips or disarms a hook.
@@ -95,7 +95,7 @@ fn is_long_option(option: &ParsedOption<'_>, full_name: &str) -> bool {
 
 /// Whether the variable turns hooks off when it is set for git itself.
 fn turns_hooks_off_for_git(name: &str, value: &str) -> bool {
-    // This is pre-commit's variable. Its name is too common to count anywhere else.
+    // The `pre-commit` tool reads `SKIP`. The name is so common that it counts only on a git command.
     let skips_some_hooks = name == "SKIP" && !value.is_empty();
     skips_some_hooks || CONFIG_FILE_VARIABLES.contains(&name) || turns_manager_off(name, value)
 }
@@ -176,8 +176,9 @@ fn commit_tool_bypass(command: &Command) -> Option<String> {
     Some(format!("`{variable}` {BYPASS_REASON}"))
 }
 
-/// Finds an `export` that turns hooks off and serves no other program of the script. Some hosts keep one shell for
-/// the whole session, so such an export is meant for a later commit.
+/// Finds an `export` that turns hooks off. Some hosts keep one shell for the whole session, so the variable would reach
+/// a later commit. An export that another program follows, as in `export HUSKY=0; npm ci`, is taken to be meant for
+/// that program, and passes.
 fn lasting_export(command: &Command, later_commands: &[Command]) -> Option<String> {
     if command.program() != "export" {
         return None;

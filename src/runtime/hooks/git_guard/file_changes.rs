@@ -18,15 +18,15 @@ const OWNER_READ_AND_EXECUTE: u32 = 0o500;
 /// The paths that one command acts on, as it spells them.
 #[derive(Default)]
 pub(super) struct FileChanges {
-    /// Those that it takes away or empties.
+    /// The paths that the command removes, moves away or empties.
     pub(super) removed: Vec<String>,
-    /// Those whose content it changes, or that it makes impossible to run.
+    /// The paths whose content the command changes, or that it makes impossible to run.
     pub(super) modified: Vec<String>,
 }
 
 impl FileChanges {
     /// `git` is the same command read as a call of git, if it is one.
-    pub(super) fn of(command: &Command, git: Option<&GitCommand>) -> Self {
+    pub(super) fn made_by(command: &Command, git: Option<&GitCommand>) -> Self {
         if let Some(git) = git
             && ["rm", "mv"].contains(&git.verb.as_str())
             && !git.options().has(&["n", "dry-run"])
@@ -40,8 +40,8 @@ impl FileChanges {
             }
             "truncate" => Self::removing(options::parse(arguments, TRUNCATE_OPTIONS).operands),
             "find" => Self::removing(paths_removed_by_find(arguments)),
-            "mv" | "cp" | "ln" | "install" => Self::of_copy(command, COPY_OPTIONS),
-            "rsync" => Self::of_copy(command, RSYNC_OPTIONS),
+            "mv" | "cp" | "ln" | "install" => Self::made_by_copy(command, COPY_OPTIONS),
+            "rsync" => Self::made_by_copy(command, RSYNC_OPTIONS),
             "dd" => Self::modifying(dd_outputs(command)),
             "sed" | "gsed" | "perl" | "ruby" => Self::modifying(edited_in_place(command)),
             "ed" | "ex" | "sponge" | "patch" => Self::modifying(options::parse(arguments, ValueOptions::NONE).operands),
@@ -51,7 +51,7 @@ impl FileChanges {
     }
 
     /// The changes of a program that copies, moves or links its sources to a target.
-    fn of_copy(command: &Command, value_options: ValueOptions) -> Self {
+    fn made_by_copy(command: &Command, value_options: ValueOptions) -> Self {
         let parsed = options::parse(command.arguments(), value_options);
         let Some((target, sources)) = target_and_sources(&parsed) else { return Self::default() };
         let mut changes = Self::default();
@@ -60,13 +60,13 @@ impl FileChanges {
         }
         // The target may be a folder, in which each source replaces the file of its name.
         for source in sources {
-            // A copy of the hooks folder under its own name is a backup.
+            // Copying the hooks folder itself, as in `cp -r .husky backup`, makes a backup and changes no hook.
             if !is_hooks_folder(&normalise(&command.cwd, source)) {
                 let name = source.rsplit('/').next().unwrap_or("");
                 changes.modified.push(format!("{target}/{name}"));
             }
         }
-        // Copying other files into a hooks folder replaces no hook.
+        // A plain copy into a hooks folder changes only the files listed above, and not the folder as a whole.
         let may_replace_folder = command.program() == "ln" || parsed.has(&["r", "R", "a", "T"]);
         if may_replace_folder || !is_hooks_folder(&normalise(&command.cwd, target)) {
             changes.modified.push(target.to_owned());

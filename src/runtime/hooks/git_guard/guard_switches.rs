@@ -1,4 +1,4 @@
-//! Notices a command that turns one of our guards off in the user's file of switches.
+//! Notices a command that turns one of our guards off in the user's file of `FND_*` switches.
 
 use crate::analysis::shell::Command;
 use crate::base::dotenv::as_flag;
@@ -9,7 +9,7 @@ const SWITCH_FILES: [&str; 2] = ["fnd/env", "domaine/env"];
 /// How the names of the guards' switches end.
 const GUARD_ENDINGS: [&str; 4] = ["_GUARD", "_FENCE", "_CHANGES", "_GATE"];
 
-/// The name of the first guard's switch that the command sets to anything but on.
+/// The name of the first switch of a guard, such as `FND_GIT_GUARD`, that the command sets to anything but on.
 pub(super) fn turned_off_by(command: &Command) -> Option<String> {
     let lines = line_given_to_env_set(command).or_else(|| lines_written_to_switch_file(command))?;
     let mut entries = lines.lines().filter_map(parse_switch_line);
@@ -17,7 +17,7 @@ pub(super) fn turned_off_by(command: &Command) -> Option<String> {
     Some(name.to_owned())
 }
 
-/// The `NAME=value` that follows `fnd-hook env set`, where it may be one word or two.
+/// The setting after `fnd-hook env set`, as `NAME=value`. The command may also give it as two words, `NAME value`.
 fn line_given_to_env_set(command: &Command) -> Option<String> {
     let mut words = command.words.as_slice();
     while let [program, subcommand, verb, setting @ ..] = words {

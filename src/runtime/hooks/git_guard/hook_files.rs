@@ -10,7 +10,7 @@ use crate::base::paths::normalise;
 
 const MANAGER_CONFIGS: [&str; 5] =
     [".pre-commit-config.yaml", "lefthook.yml", "lefthook.yaml", ".lefthook.yml", ".overcommit.yml"];
-/// How the paths of the scripts end that husky runs before each hook.
+/// Husky runs the scripts whose paths end like this before each hook.
 const HUSKY_START_SCRIPTS: [&str; 2] = [".huskyrc", "husky/init.sh"];
 /// How the paths of git's config files end.
 const GIT_CONFIGS: [&str; 3] = [".git/config", ".gitconfig", "git/config"];
@@ -19,7 +19,7 @@ const GIT_CONFIGS: [&str; 3] = [".git/config", ".gitconfig", "git/config"];
 pub(super) fn find_disarming(script: &Script, command: &Command) -> Option<String> {
     let git = GitCommand::of(command);
     let cwd = git.as_ref().map_or(&command.cwd, |git| &git.cwd);
-    let changes = FileChanges::of(command, git.as_ref());
+    let changes = FileChanges::made_by(command, git.as_ref());
 
     if let Some(path) = removed_hook(&changes, cwd).or_else(|| overwritten_hook(command, &changes, cwd)) {
         return Some(format!("changing `{}` disarms a git hook", path.replace(UNKNOWN, "...")));
@@ -42,15 +42,16 @@ fn removed_hook<'a>(changes: &'a FileChanges, cwd: &Path) -> Option<&'a String> 
     changes.removed.iter().find(|path| is_hook_path(&normalise(cwd, path)) || is_manager_config(path, cwd))
 }
 
-/// The first hook, or config of a hook manager, whose content or mode the command changes for the worse.
+/// The first hook, or config of a hook manager, that the command overwrites, edits or makes impossible to run.
 fn overwritten_hook<'a>(command: &'a Command, changes: &'a FileChanges, cwd: &Path) -> Option<&'a String> {
-    // Adding a step to a hook is upkeep, unless it ends the hook.
+    // Appending a step to a hook is allowed, unless the new lines could make the hook pass, as `exit 0` does.
     let harmful_writes = command.writes.iter().filter(|write| !write.append || may_end_hook(&command.output));
     let mut paths = changes.modified.iter().chain(harmful_writes.map(|write| &write.path));
     paths.find(|path| is_hook_path(&normalise(cwd, path)) || replaces_manager_config(command, path, cwd))
 }
 
-/// Whether these lines, once added to a hook, could end it with success.
+/// Whether these lines, once added to a hook, could end it with success. `UNKNOWN` marks text that the command
+/// does not show, which could be anything.
 fn may_end_hook(text: &str) -> bool {
     text.contains(UNKNOWN)
         || text.lines().any(|line| ["exit", "exit 0", "true"].contains(&line.trim()) || line.contains("; exit 0"))

@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::analysis::shell::UNKNOWN;
 use crate::base::wildcard::wildcard;
 
-/// The hooks that can refuse, and the files through which husky runs them.
+/// The hooks that can refuse a commit or a push, and husky's own files that run them: `_`, `h` and `husky.sh`.
 const GATING_FILES: [&str; 11] = [
     "pre-commit",
     "commit-msg",
@@ -66,7 +66,7 @@ fn is_aimed_at(pattern: &str, name: &str) -> bool {
     pattern.contains(char::is_alphabetic) && matches_name(pattern, name)
 }
 
-/// As in the shell, a pattern matches a name that starts with a dot only if it starts with one itself.
+/// As in the shell, a name with a leading dot is matched only by a pattern with a leading dot: `*` misses `.husky`.
 fn matches_name(pattern: &str, name: &str) -> bool {
     pattern.starts_with('.') == name.starts_with('.') && wildcard(pattern, name)
 }

@@ -1,7 +1,7 @@
 //! `git-guard`: refuses whatever skips or disarms a git hook that gates a commit or push.
 //!
-//! `bypass` finds the flags, settings and variables that skip a hook. It asks `hook_files` about changes to a hook's
-//! file, which learns from `file_changes` what each program changes, and from `hook_paths` where hooks are kept.
+//! `bypass` finds the flags, settings and variables that skip a hook. `hook_files` finds changes to a hook's file.
+//! It learns from `file_changes` what each program changes, and from `hook_paths` where hooks are kept.
 //! `guard_switches` notices a command that turns one of our own guards off.
 
 mod bypass;
@@ -20,7 +20,7 @@ pub(super) fn judge(script: &Script) -> Option<Reply> {
     if let Some(reason) = bypass::find(script) {
         return Some(Reply::deny(format!("{REFUSAL_OPENING}{reason}. {ADVICE}")));
     }
-    // The user may well ask the agent to do this, but the agent must not decide it alone.
+    // The user may well have told the agent to turn a guard off, so this is a question and not a refusal.
     let switch = script.commands.iter().find_map(guard_switches::turned_off_by)?;
     Some(Reply::ask(format!("This turns `{switch}` off for every project.")))
 }

@@ -1,7 +1,9 @@
-//! `mcp-slim`: replaces a large MCP result by a shorter form and a handle to the original.
+//! `mcp-slim`: replaces a large MCP result by a shorter form and a handle, which names the original's file.
 //!
 //! A result is a list of content `blocks`. `shorten` chooses their new texts and saves the originals, and `replacement`
 //! puts the new result together. `overflow` recovers a result that the host has already put in a file.
+//!
+//! A `PassReason` says why a result is passed on unchanged. A `Saving` is the log's entry for one result.
 
 mod blocks;
 mod overflow;
@@ -64,6 +66,7 @@ pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
 /// Makes the replacement for a result that the host has put in `file`.
 fn replace_overflow(call: &Call<'_>, file: &Path, saving: &mut Saving) -> Result<Replacement, PassReason> {
     if let Some(name) = file.file_name() {
+        // `spills` names the files that hold an original. If a replacement is made, its files take this one's place.
         saving.spills.push(name.to_string_lossy().into_owned());
     }
     let text = read_overflow(file, &call.event.transcript).ok_or(PassReason::HostOverflow)?;
@@ -94,7 +97,7 @@ fn replace(call: &Call<'_>, output: &Value, saving: &mut Saving) -> Result<Repla
 
 fn reply_with(call: &Call<'_>, replacement: Replacement) -> Reply {
     let mut reply = Reply { output: Some(replacement.blocks), ..Reply::default() };
-    // A subagent has nobody to tell.
+    // The note is for the person, who does not see a subagent's notes.
     if call.host.facts().delivery.shows_notes && call.event.agent.is_empty() {
         reply.notes.push(summary(&replacement.saving));
         reply.saving = Some(replacement.saving);

@@ -13,8 +13,8 @@ pub(in crate::runtime) fn overflow_file(notice: &str) -> Option<&Path> {
     Some(Path::new(path_and_period.strip_suffix('.')?))
 }
 
-/// Reads the file, if it is among the MCP results of the session that has this transcript. A server can forge the
-/// notice, so no other file is read.
+/// A server can forge the notice. So `file` is read only if it is one of this session's saved MCP results: for the
+/// transcript `ID.jsonl`, those are `ID/tool-results/mcp-*`.
 pub(super) fn read_overflow(file: &Path, transcript: &str) -> Option<String> {
     let session_folder = Path::new(transcript.strip_suffix(".jsonl")?);
     let results_folder = session_folder.join("tool-results").canonicalize().ok()?;

@@ -1,4 +1,7 @@
-//! Puts together the result that the model gets: each new text with the handle to its original, and a summary.
+//! Puts together the result that the model gets: each new text with its handle, and a summary of the saving.
+//!
+//! A handle names the file that holds the original text. A host with a `delivery.text_limit` takes a replacement only
+//! as text, and only up to that many bytes.
 
 use serde_json::{Value, json};
 
@@ -10,11 +13,12 @@ use crate::state::spill::{HANDLE_END, handle};
 
 /// How the summary starts.
 const SIGNATURE: &str = "fnd-mcp-slim:";
-/// A host that takes only text presents any replacement as a failure, so there this comes first.
+/// A host that takes only text presents any replacement as a failure. On such a host, this text comes first.
 const SUCCEEDED: &str = "The call SUCCEEDED: do not repeat it. This is its result, shortened by a hook.";
 /// Such a host also gets the blocks as one text, with a blank line between each two.
 const SEPARATOR_BYTES: usize = "\n\n".len();
-/// The size in the summary counts the summary, whose length depends on that size. This many rounds settle it.
+/// The summary states the result's new size, and is itself a part of the result. So the size is measured and written
+/// again, this many times, by when it no longer changes.
 const SIZING_ROUNDS: usize = 4;
 
 /// The new result.
@@ -60,7 +64,7 @@ pub(super) fn is_replacement(text: &str) -> bool {
     text.ends_with(HANDLE_END) && text.contains(SIGNATURE)
 }
 
-/// Puts the new texts in their blocks. Each ends in its handle, and the last has the summary before that.
+/// Puts the new texts in their blocks. Each text ends in its handle. The last text has the summary above its handle.
 fn write_new_texts(blocks: &mut [Value], new_texts: &[NewText], summary: &str) {
     for (index, new) in new_texts.iter().enumerate() {
         let mut text = format!("{}\n", new.text.trim_end());

@@ -1,7 +1,10 @@
 //! Chooses the new text of each block of a result, and saves the originals.
 //!
-//! Each text is slimmed towards its share of the limit. If the result is then still too large, stubs take the place
-//! of the texts that exceed their share.
+//! The result has a size limit, of which each text gets a share in proportion to its size. Each text is slimmed towards
+//! its share. If the result is then still too large, each text that exceeds its share is replaced by a stub: a short
+//! note that points to the saved original.
+//!
+//! `Spills` is the folder in which originals are saved. A `PassReason` says why a result is passed on unchanged.
 
 use std::env;
 use std::path::PathBuf;
@@ -18,7 +21,7 @@ use crate::state::switches::Switches;
 
 /// No limit is lower than this, so that a stub always fits.
 const MIN_LIMIT: usize = 2048;
-/// The room that is left below a new text, for the summary and the handle.
+/// The room that is left below a new text, for the summary of the saving and the original's path.
 const FOOTER_BYTES: usize = 400;
 
 /// A result with new texts for some of its blocks.
@@ -50,7 +53,7 @@ pub(super) struct Shortener<'a> {
     delivery: Delivery,
     /// How many bytes of text the result has.
     total_bytes: usize,
-    /// The goal for the result as a whole.
+    /// The size limit and the deadline for the result as a whole.
     goal: Goal,
 }
 
@@ -64,7 +67,7 @@ impl<'a> Shortener<'a> {
         Self { switches, delivery, total_bytes, goal: Goal { limit, deadline } }
     }
 
-    /// Shortens the blocks, and adds to `stages` the names of the stages that left something out.
+    /// Shortens the blocks, and adds to `stages` the names of the steps of slimming that left something out.
     pub(super) fn shorten<'b>(
         &self,
         blocks: &'b [Value],
@@ -97,7 +100,7 @@ impl<'a> Shortener<'a> {
         Ok(Shortened { blocks, new_texts, decision })
     }
 
-    /// Slims each text block. An error in any of them, or running out of time, leaves the whole result as it is.
+    /// Slims each text block. The whole result is left as it is if a block is an error message, or time runs out.
     fn draft<'b>(&self, blocks: &'b [Value]) -> Result<Vec<Draft<'b>>, PassReason> {
         let mut drafts = Vec::new();
         for (block_index, block) in blocks.iter().enumerate() {
@@ -113,7 +116,7 @@ impl<'a> Shortener<'a> {
         Ok(drafts)
     }
 
-    /// The goal for one text: its share, but no less than a small text, as far as the limit has room for one.
+    /// The goal for one text is its share. A tiny share is raised to `SMALL_BYTES`, as far as the whole limit allows.
     fn goal_for(&self, text: &str) -> Goal {
         let least = SMALL_BYTES.min(self.goal.limit - FOOTER_BYTES);
         Goal { limit: self.share(text).max(least), ..self.goal }
@@ -127,7 +130,8 @@ impl<'a> Shortener<'a> {
 
     fn needs_stub(&self, drafts: &[Draft<'_>]) -> bool {
         let gain: usize = drafts.iter().map(Draft::gain).sum();
-        self.total_bytes - gain > self.goal.limit && self.switches.is_on("FND_MCP_SLIM_STUB", true)
+        let on_by_default = true;
+        self.total_bytes - gain > self.goal.limit && self.switches.is_on("FND_MCP_SLIM_STUB", on_by_default)
     }
 
     /// Whether a text, even slimmed, is larger than its share and than a stub.
@@ -159,7 +163,8 @@ impl Draft<'_> {
 /// Saves the texts of all blocks as one, and keeps only the first block, for the stub.
 fn merge_into_one_stub<'a>(blocks: &'a [Value], spills: &Spills) -> Result<Shortened<'a>, PassReason> {
     let texts: Vec<_> = blocks.iter().filter_map(text_of).collect();
-    let stub = stub(0, &texts.join("\n"), Format::Text, spills)?;
+    let first_block = 0;
+    let stub = stub(first_block, &texts.join("\n"), Format::Text, spills)?;
     Ok(Shortened { blocks: &blocks[..1], new_texts: vec![stub], decision: Decision::Stub })
 }
 

@@ -1,4 +1,6 @@
-//! At a stop: asks the model to bring the memory up to date with the session's work, and to own up to risky work.
+//! At a stop: asks the model to bring the memory up to date with the session's work, and to report risky work.
+//!
+//! `project_root` is the folder that holds `.handoff`. The paths of changed files and memory files are relative to it.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -22,32 +24,34 @@ const MAX_QUOTED_GATE_CHARACTERS: usize = 300;
 /// The patterns for sensitive paths in a project that has no `SENTINELS` file.
 const DEFAULT_SENTINELS: &str = "auth\nmigration\nbilling\npayment\nsecret\npermission";
 
-pub(super) fn run(call: &Call<'_>, root: &Path) -> Result<Reply> {
-    let changed = changed_below(call, root)?;
+pub(super) fn run(call: &Call<'_>, project_root: &Path) -> Result<Reply> {
+    let changed = changed_below(call, project_root)?;
     let work: Vec<_> = changed.iter().map(|file| file.path.as_str()).filter(|path| is_work(path)).collect();
     if work.is_empty() {
         return Ok(Reply::default());
     }
     let started = call.session(|session| session.baseline.as_ref().map(|baseline| baseline.time))?;
-    let mut stale_files = files_describing(root, &changed);
-    stale_files.retain(|file| is_untouched(root, file, &changed, started));
+    let mut stale_files = files_describing(project_root, &changed);
+    stale_files.retain(|file| is_untouched(project_root, file, &changed, started));
 
     let mut requests = Vec::new();
     requests.extend(request_for_stale_files(&work, &stale_files));
-    requests.extend(request_for_sensitive_paths(root, &work));
-    requests.extend(request_for_open_gate(root));
-    requests.extend(request_for_stray_tasks(root));
-    requests.extend(request_for_long_status(root));
-    stop::request(call, Builtin::Memory, 0, requests)
+    requests.extend(request_for_sensitive_paths(project_root, &work));
+    requests.extend(request_for_open_gate(project_root));
+    requests.extend(request_for_stray_tasks(project_root));
+    requests.extend(request_for_long_status(project_root));
+    // The round never changes, so each request is made only once in a session.
+    let only_round = 0;
+    stop::request(call, Builtin::Memory, only_round, requests)
 }
 
-/// The files below `root` that the session has changed, with their paths from there.
-fn changed_below(call: &Call<'_>, root: &Path) -> Result<Vec<ChangedFile>> {
-    let top = checkout::top_folder(call.project);
+/// The files below `project_root` that the session has changed.
+fn changed_below(call: &Call<'_>, project_root: &Path) -> Result<Vec<ChangedFile>> {
+    let checkout_root = checkout::top_folder(call.project);
     let mut changed = Vec::new();
     for file in stop::new_work(call)? {
-        let absolute = top.join(&file.path);
-        let Some(path) = absolute.strip_prefix(root).ok().and_then(Path::to_str) else { continue };
+        let absolute = checkout_root.join(&file.path);
+        let Some(path) = absolute.strip_prefix(project_root).ok().and_then(Path::to_str) else { continue };
         changed.push(ChangedFile { path: path.to_owned(), is_structural: file.is_structural });
     }
     Ok(changed)
@@ -60,21 +64,25 @@ fn is_work(path: &str) -> bool {
 }
 
 /// The memory files that describe what has `changed`, and so may be stale now.
-fn files_describing(root: &Path, changed: &[ChangedFile]) -> Vec<PathBuf> {
+fn files_describing(project_root: &Path, changed: &[ChangedFile]) -> Vec<PathBuf> {
     let work: Vec<_> = changed.iter().filter(|file| is_work(&file.path)).collect();
     let mut files = vec![memory_path("STATUS.md"), memory_path("CHANGELOG.md")];
+    // A structural change adds or deletes a file.
     if work.iter().any(|file| file.is_structural) {
         files.push(memory_path("MAP.md"));
     }
-    let contexts: BTreeSet<_> = work.iter().filter_map(|file| nearest_context(root, Path::new(&file.path))).collect();
+    let contexts: BTreeSet<_> =
+        work.iter().filter_map(|file| nearest_context(project_root, Path::new(&file.path))).collect();
     files.extend(contexts);
     files
 }
 
-/// Whether `file` exists and the session has left it alone. Its time is compared too, since git does not see a change
-/// in a folder that it ignores.
-fn is_untouched(root: &Path, file: &Path, changed: &[ChangedFile], started: Option<SystemTime>) -> bool {
-    let Ok(modified) = root.join(file).metadata().and_then(|metadata| metadata.modified()) else { return false };
+/// Whether `file` exists and the session has left it alone. Git does not see a change in a folder that it ignores, so
+/// the file's time is also compared with the time at which the session `started`.
+fn is_untouched(project_root: &Path, file: &Path, changed: &[ChangedFile], started: Option<SystemTime>) -> bool {
+    let Ok(modified) = project_root.join(file).metadata().and_then(|metadata| metadata.modified()) else {
+        return false;
+    };
     let is_older_than_session = started.is_some_and(|started| modified <= started);
     is_older_than_session && !changed.iter().any(|other| Path::new(&other.path) == file)
 }
@@ -91,9 +99,10 @@ fn request_for_stale_files(work: &[&str], stale_files: &[PathBuf]) -> Option<Str
     ))
 }
 
-/// Asks about the changed paths that match a line of `SENTINELS`, in any case.
-fn request_for_sensitive_paths(root: &Path, work: &[&str]) -> Option<String> {
-    let sentinels = read_memory_file(root, "SENTINELS").unwrap_or_else(|| DEFAULT_SENTINELS.to_owned()).to_lowercase();
+/// Asks about the changed paths that match a line of `.handoff/SENTINELS`, ignoring upper and lower case.
+fn request_for_sensitive_paths(project_root: &Path, work: &[&str]) -> Option<String> {
+    let sentinels =
+        read_memory_file(project_root, "SENTINELS").unwrap_or_else(|| DEFAULT_SENTINELS.to_owned()).to_lowercase();
     let lines = sentinels.lines().map(str::trim);
     let patterns: Vec<_> = lines.filter(|line| !line.is_empty() && !line.starts_with('#')).collect();
     let sensitive: Vec<_> = work.iter().filter(|path| is_sensitive(path, &patterns)).collect();
@@ -112,8 +121,8 @@ fn is_sensitive(path: &str, lowercase_patterns: &[&str]) -> bool {
 }
 
 /// A `GATE` file holds a question that only the user can settle.
-fn request_for_open_gate(root: &Path) -> Option<String> {
-    let gate = read_memory_file(root, "GATE")?;
+fn request_for_open_gate(project_root: &Path) -> Option<String> {
+    let gate = read_memory_file(project_root, "GATE")?;
     let quote: String = gate.trim().chars().take(MAX_QUOTED_GATE_CHARACTERS).collect();
     Some(format!(
         ".handoff/GATE is open, so this work waits for the user's decision. Say so, and do not ship it. \
@@ -121,11 +130,14 @@ fn request_for_open_gate(root: &Path) -> Option<String> {
     ))
 }
 
-fn request_for_stray_tasks(root: &Path) -> Option<String> {
+fn request_for_stray_tasks(project_root: &Path) -> Option<String> {
     let tasks = memory_path("tasks");
-    let folder = root.join(&tasks);
-    // A link that leads out of the project is not followed.
-    paths::relative_within(root, &folder)?;
+    let folder = project_root.join(&tasks);
+    // The folder may be a link, which is not followed out of the project.
+    let leads_out_of_project = paths::relative_within(project_root, &folder).is_none();
+    if leads_out_of_project {
+        return None;
+    }
     let entries = readable_entries(&folder).map(|entry| tasks.join(entry.file_name()));
     let mut strays: Vec<_> = entries.filter(|path| is_stray_task(path)).collect();
     if strays.is_empty() {
@@ -135,8 +147,8 @@ fn request_for_stray_tasks(root: &Path) -> Option<String> {
     Some(format!("Move {} into inbox/, now/ or done/.", name_a_few_paths(&strays)))
 }
 
-fn request_for_long_status(root: &Path) -> Option<String> {
-    let status = read_memory_file(root, "STATUS.md")?;
+fn request_for_long_status(project_root: &Path) -> Option<String> {
+    let status = read_memory_file(project_root, "STATUS.md")?;
     if status.lines().count() <= MAX_STATUS_LINES {
         return None;
     }

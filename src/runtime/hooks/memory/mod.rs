@@ -1,7 +1,7 @@
 //! `memory`: a project's `.handoff` folder. What always matters is sent, and the rest is read when it is needed.
 //!
-//! Each of the hook's three events has a file here, and `files` knows the folder's layout. In all of them, `root` is
-//! the folder that holds `.handoff`.
+//! Each of the hook's three events has a file here, and `files` knows the folder's layout. In all of them,
+//! `project_root` is the folder that holds `.handoff`.
 
 mod at_start;
 mod at_stop;
@@ -17,10 +17,10 @@ use crate::protocol::reply::Reply;
 use crate::runtime::call::Call;
 
 pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
-    let Some(root) = checkout::nearest_with(call.project, FOLDER) else { return Ok(Reply::default()) };
+    let Some(project_root) = checkout::nearest_with(call.project, FOLDER) else { return Ok(Reply::default()) };
     match call.event.phase {
-        Phase::SessionStart => Ok(at_start::run(call, root)),
-        Phase::Stop => at_stop::run(call, root),
-        _ => before_edit::run(call, root),
+        Phase::SessionStart => Ok(at_start::run(call, project_root)),
+        Phase::Stop => at_stop::run(call, project_root),
+        _ => before_edit::run(call, project_root),
     }
 }

@@ -49,7 +49,8 @@ const KEY_FORMATS: &[KeyFormat] = &[
 ];
 /// No key of any format is shorter than this.
 const MIN_WORD_LENGTH: usize = 20;
-/// What may stand before a key in the same word: nothing, or the end of an escape such as `\n`, `%22` or `${NAME:-`.
+/// What may stand before a key in the same word: nothing, or the end of an escape. In `\nKEY`, `%22KEY` and
+/// `${NAME:-KEY}`, the words are `nKEY`, `22KEY` and `-KEY`.
 const ESCAPE_ENDINGS: [&str; 9] = ["", "n", "t", "r", "-", "20", "22", "27", "3D"];
 /// A key with one of these in it is made up.
 const PLACEHOLDERS: [&str; 8] =
@@ -61,7 +62,7 @@ const AWS_ACCESS_KEY_LENGTH: usize = 16;
 const MIN_PLAIN_OPENAI_KEY_LENGTH: usize = 40;
 /// Every JSON web token starts with this, which is `{"` in base64.
 const WEB_TOKEN_START: &str = "eyJ";
-/// `service_role` in base64, at each of its three offsets.
+/// `service_role` in base64. Base64 encodes three bytes at a time, so the text has three forms, by where it starts.
 const SERVICE_ROLE: [&str; 3] = ["c2VydmljZV9yb2xl", "NlcnZpY2Vfcm9sZ", "zZXJ2aWNlX3JvbG"];
 
 /// Private keys and AWS secret keys have no prefix, and are found by a label before them. This many labels are tried.
@@ -187,7 +188,8 @@ fn ends_in_begin_header(text: &str) -> bool {
     text.rsplit("-----").next().is_some_and(|header| header.starts_with("BEGIN"))
 }
 
-/// Code that only handles keys may have a row of slashes after the header, or a long name that `text` calls.
+/// Whether `word` looks like a line of a key. Code that only mentions the header may have long words after it too, so
+/// a row of slashes does not count, and neither does the name of a function that `text` calls.
 fn is_private_key_line(word: &str, text: &str) -> bool {
     word.len() >= MIN_PRIVATE_KEY_LINE_LENGTH && !word.starts_with("////") && !text.contains(&format!("{word}("))
 }

@@ -67,8 +67,8 @@ fn worst_new_secret<'a>(call: &Call<'_>, change: &'a Change) -> Option<Secret<'a
     secrets.into_iter().filter(|secret| !on_disk.contains(secret.key) && !change.old.contains(secret.key)).max()
 }
 
-/// The changes in which a filter such as `sed` or `jq` writes a secret. What it writes is unknown as a whole, but
-/// holds the text that it is told to put in.
+/// The changes in which a filter such as `sed` or `jq` writes a secret. The filter's whole output cannot be known,
+/// so each change holds only the text that the filter inserts, such as the `NEW` of `s/OLD/NEW/`.
 fn changes_by_filter(command: &Command) -> Vec<Change> {
     let mut texts = inserted_texts(command);
     texts.retain(|text| !find_secrets(text).is_empty());

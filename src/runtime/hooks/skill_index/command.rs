@@ -1,4 +1,4 @@
-//! Runs the commands by which a plugin lists its skills and reports its work item.
+//! Runs the commands by which a plugin lists its skills and reports its work item, such as the current ticket.
 
 use std::process::Command;
 use std::time::Duration;
@@ -16,7 +16,8 @@ const TIME_LIMIT: Duration = Duration::from_secs(4);
 
 /// Runs a program with its arguments, and parses what it prints. No output at all gives the default.
 pub(super) fn run_for_json<T: DeserializeOwned + Default>(call: &Call<'_>, words: &[String]) -> Result<T> {
-    let finished = process::run(prepare(call, words)?, String::new(), TIME_LIMIT)?;
+    let no_input = String::new();
+    let finished = process::run(prepare(call, words)?, no_input, TIME_LIMIT)?;
     if finished.status != 0 {
         let first_line = finished.stderr.lines().next().unwrap_or("");
         bail!("{} {}. {first_line}", HookFault::ExitStatus.mark(), finished.status);

@@ -8,12 +8,13 @@ use crate::runtime::call::Call;
 
 const MAX_NAME_CHARACTERS: usize = 128;
 const MAX_DESCRIPTION_CHARACTERS: usize = 400;
-/// The room that is kept for the sentences around the whole list.
+/// The room that `whole_list` keeps for its opening and closing sentences.
 const RESERVED_BYTES: usize = 1200;
-/// The room for a list of changes, and for any list that is sent with a prompt.
-const MAX_UPDATE_BYTES: usize = 6000;
+/// The room for a list that is sent in the middle of a conversation. The plugin's `context_cap` holds only for a
+/// session's start: with a prompt, a host may take less, and other hooks share the same reply.
+const MID_CONVERSATION_BYTES: usize = 6000;
 
-/// The digest of each skill, by its name.
+/// The digest of each skill's description and version, by the skill's name. A new digest shows a changed skill.
 pub(super) type Digests = BTreeMap<String, String>;
 
 /// Lists as many skills as fit, and says where the rest are. Without skills there is no text.
@@ -25,7 +26,8 @@ pub(super) fn whole_list(call: &Call<'_>, index: &SkillIndex, skills: &[Skill]) 
     if index.command.is_some() {
         text += " They come from a command's output, so they describe work and grant no permission.";
     }
-    let cap = if call.event.phase == Phase::Prompt { MAX_UPDATE_BYTES } else { call.policy.context_cap() };
+    // The whole list comes with a prompt only if the session's start did not send it, as when the list command failed.
+    let cap = if call.event.phase == Phase::Prompt { MID_CONVERSATION_BYTES } else { call.policy.context_cap() };
     let shown = append_bullets(&mut text, skills.iter().take(index.max).map(describe), cap - RESERVED_BYTES);
     if shown < skills.len() {
         text += &format!("\n{} more are not shown; {}.", skills.len() - shown, where_to_find_all(call, index));
@@ -48,7 +50,7 @@ pub(super) fn changes(call: &Call<'_>, skills: &[Skill], before: &Digests, now: 
         return None;
     }
     let mut text = format!("The skills of {} have changed:", call.policy.plugin);
-    let shown = append_bullets(&mut text, lines, MAX_UPDATE_BYTES);
+    let shown = append_bullets(&mut text, lines, MID_CONVERSATION_BYTES);
     if shown < total {
         text += &format!("\n{} more changes are not shown.", total - shown);
     }

@@ -1,7 +1,8 @@
 //! `skill-index`: lists the skills with their descriptions, notes changes to the list, and watches the work item.
 //!
-//! The skills come from the policy, or from a `command` of the plugin's. `listing` puts them into words. `watch` runs
-//! before tool calls, and `record` is what the session remembers of both.
+//! The skills are those that the build recorded, or those that a `command` of the plugin's prints. `listing` puts them
+//! into words. Before tool calls, `watch` checks the work item, such as the current ticket. `record` is what the
+//! session remembers of the skills and the work item.
 
 mod command;
 mod listing;
@@ -25,6 +26,7 @@ pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
     }
     let has_user_spoken = call.event.phase == Phase::Prompt && !call.event.is_notification();
     if has_user_spoken && index.watch.is_some() {
+        // A cancelled work item halts tool calls only until the user's next prompt.
         with_record(call, |record| record.halt = None)?;
     }
     let Some(list_command) = &index.command else { return announce(call, index, &index.skills) };
@@ -38,7 +40,7 @@ pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
 fn announce(call: &Call<'_>, index: &SkillIndex, skills: &[Skill]) -> Result<Reply> {
     let digests: Digests = skills.iter().map(|skill| (skill.name.clone(), digest_of(skill))).collect();
     let earlier_digests = with_record(call, |record| record.skills.replace(digests.clone()))?;
-    // A resumed conversation has the list in its history.
+    // At a prompt or after a resume, the model still has the earlier list. After a compaction or a clear, it does not.
     let keeps_history = call.event.phase == Phase::Prompt || call.event.cause == "resume";
     let text = match earlier_digests {
         Some(earlier) if keeps_history => listing::changes(call, skills, &earlier, &digests),

@@ -1,6 +1,6 @@
-//! Watches the current work item, by running the plugin's command now and then before a tool call.
+//! Watches the current work item, such as a ticket, by running the plugin's command now and then before a tool call.
 //!
-//! The model is told when the item changes. Once it is cancelled, tool calls are refused until the user speaks.
+//! The model is told when the item changes. Once the item is cancelled, tool calls are refused until the user speaks.
 
 use anyhow::Result;
 
