@@ -3,6 +3,7 @@
 //! The text is cut into tokens, and each statement is judged by its first words, so that any dialect will do.
 //! Comments, strings and quoted names are data, and never count.
 
+/// Only this many temporary tables are remembered, which bounds the work for each statement.
 const MAX_TEMPORARY_TABLES: usize = 16;
 const BYTE_ORDER_MARK: char = '\u{feff}';
 /// The verbs that are looked for inside a statement that runs another.
@@ -12,10 +13,10 @@ const NARROWING_WORDS: [&str; 4] = ["WHERE", "LIMIT", "JOIN", "TOP"];
 /// After `DROP` or `RENAME`, these name a part of a table that holds no data.
 const PARTS_WITHOUT_DATA: [&str; 10] =
     ["NOT", "DEFAULT", "CONSTRAINT", "INDEX", "KEY", "FOREIGN", "PRIMARY", "CHECK", "IDENTITY", "EXPRESSION"];
-/// After these, `TYPE` is the name of a column.
+/// After these words, `TYPE` is the name of a column and no keyword, as in `ADD COLUMN type text`.
 const WORDS_BEFORE_COLUMN_NAME: [&str; 6] = ["ADD", "COLUMN", "ALTER", "EXISTS", "(", ","];
 
-/// The worst that any statement in `text` does.
+/// The worst that any statement in `text` does, or `None` if all are harmless.
 pub(crate) fn worst_harm(text: &str) -> Option<Harm> {
     let tokens = tokenize(text);
     let tokens: Vec<&str> = tokens.iter().map(String::as_str).collect();
@@ -76,14 +77,14 @@ fn targets_one_of(statement: &[&str], tables: &[&str]) -> bool {
 fn harm_of_statement(words: &[&str]) -> Option<Harm> {
     match words {
         ["DROP", "TABLE" | "DATABASE" | "SCHEMA" | "KEYSPACE" | "OWNED", _, ..] => Some(Harm::DROPS_TABLE),
-        // With a bracket, it is the function that rounds a number.
+        // `TRUNCATE(x, 2)` is the function that shortens a number.
         ["TRUNCATE", name, ..] if *name != "(" => Some(Harm::EMPTIES_TABLE),
         ["DELETE", _, ..] if affects_every_row(words) => Some(Harm::DELETES_ALL_ROWS),
         ["UPDATE", ..] if words.contains(&"SET") && affects_every_row(words) => Some(Harm::UPDATES_ALL_ROWS),
         ["DROP", ..] if drops_dependents(words) => Some(Harm::DROPS_DEPENDENTS),
         ["ALTER", "TABLE", rest @ ..] => harm_of_alter_table(rest),
         ["RENAME", "TABLE", ..] => Some(Harm::RENAMES_TABLE),
-        // These run the statement that is inside or after them.
+        // These keywords run another statement, as in `WITH old AS (...) DELETE FROM t`.
         ["WITH" | "BEGIN" | "DO" | "IF", rest @ ..] | ["EXPLAIN", "ANALYZE", rest @ ..] => {
             harm_of_statement(inner_statement(rest)?)
         }
@@ -91,6 +92,7 @@ fn harm_of_statement(words: &[&str]) -> Option<Harm> {
     }
 }
 
+/// Whether a `DROP` may take more than the object that it names: it cascades, or it drops a user or a role.
 fn drops_dependents(words: &[&str]) -> bool {
     words.iter().any(|word| matches!(*word, "CASCADE" | "USER" | "ROLE"))
 }
@@ -110,7 +112,8 @@ fn inner_statement<'a>(words: &'a [&'a str]) -> Option<&'a [&'a str]> {
 fn harm_of_alter_table(words: &[&str]) -> Option<Harm> {
     let mut worst = None;
     for (at, pair) in words.windows(2).enumerate() {
-        // After these words comes a column's name, even if it reads like a keyword.
+        // The word after `ADD` or `COLUMN` is a column's name even if it reads like a keyword, as in `ADD change int`.
+        // Such a name is judged only when `TYPE` follows it, as in `ALTER COLUMN price TYPE int`.
         let is_column_name = matches!(words[..at], [.., "ADD" | "COLUMN"]);
         let is_followed_by_type = pair[1] == "TYPE";
         if !is_column_name || is_followed_by_type {
@@ -151,7 +154,7 @@ fn narrowing_clauses<'a>(words: &'a [&'a str]) -> &'a [&'a str] {
         match *word {
             "(" => open_brackets += 1,
             ")" if open_brackets > 0 => open_brackets -= 1,
-            // The statement itself stands in brackets, and ends here.
+            // The statement stands in brackets, as in `WITH gone AS (DELETE FROM t)`, and ends here.
             ")" => {
                 end = at;
                 break;
@@ -180,7 +183,7 @@ fn tokenize(text: &str) -> Vec<String> {
             tokens.push(";".to_owned());
             rest = skip_past(after_sign, "\n");
         } else if matches!(first, '\'' | '"' | '`') {
-            // A quoted text is one token, which its number makes equal to no other.
+            // A quoted text becomes a numbered placeholder such as `'7`, so it equals no keyword and no other token.
             tokens.push(format!("'{}", tokens.len()));
             rest = skip_past(after_sign, sign);
         } else if is_word_character(first) {

@@ -1,8 +1,8 @@
-//! Reads the parts of a node. A part that is missing, or has the wrong type, reads as empty.
+//! Reads the parts of an ADF node. A part that is missing, or has the wrong type, reads as empty.
 
 use serde_json::Value;
 
-/// The `type` of a node, or of a mark.
+/// The `type` of a node, or of a mark (a text's formatting, such as `strong` or `link`).
 pub(super) fn kind(node: &Value) -> &str {
     node["type"].as_str().unwrap_or("")
 }

@@ -1,4 +1,4 @@
-//! Finds the documents or the comments anywhere in an API's response, and shows them as Markdown.
+//! Finds the ADF documents or the comments anywhere in a response of Jira or Confluence, and shows them as Markdown.
 
 use anyhow::{Result, bail};
 use serde_json::Value;
@@ -6,9 +6,12 @@ use serde_json::Value;
 use super::node::is_document;
 use super::to_markdown::to_markdown;
 
+/// The path of the response itself.
+const ROOT_PATH: &str = "";
+
 /// Converts every document in a response. If there are several, each is headed by its path.
 pub(crate) fn documents_as_markdown(response: &Value) -> Result<String> {
-    let documents = find(response, "", &|_path, value| is_document(value));
+    let documents = find(response, ROOT_PATH, &|_path, value| is_document(value));
     match documents.as_slice() {
         [] => bail!("the input holds no Atlassian document"),
         [only] => Ok(to_markdown(only.value)),
@@ -20,9 +23,9 @@ fn document_with_path(document: &Found<'_>) -> String {
     format!("<!-- {} -->\n\n{}", document.path, to_markdown(document.value))
 }
 
-/// Converts the comments of every `comments` list in a response. Without any, the response must itself be a list.
+/// Converts the comments of every `comments` list in a response. With no such list, the response must be the list.
 pub(crate) fn comments_as_markdown(response: &Value) -> Result<String> {
-    let lists = find(response, "", &|path, value| value.is_array() && path.ends_with(".comments"));
+    let lists = find(response, ROOT_PATH, &|path, value| value.is_array() && path.ends_with(".comments"));
     let comments: Vec<&Value> = if lists.is_empty() {
         let Some(comments) = response.as_array() else { bail!("the input holds no `comments` list") };
         comments.iter().collect()
@@ -50,7 +53,7 @@ struct Found<'a> {
     value: &'a Value,
 }
 
-/// The values at or below `path` that `is_wanted` picks, given the path of each. It does not look inside those.
+/// Searches `value`, which is at `path`, for the values that `is_wanted` picks. A picked value is not searched further.
 fn find<'a>(value: &'a Value, path: &str, is_wanted: &dyn Fn(&str, &Value) -> bool) -> Vec<Found<'a>> {
     if is_wanted(path, value) {
         return vec![Found { path: path.to_owned(), value }];

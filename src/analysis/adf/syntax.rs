@@ -17,12 +17,12 @@ pub(super) const PANELS: [Panel; 5] = [
     Panel { panel_type: "error", alert: "CAUTION" },
 ];
 
-/// An empty comment, which keeps a mark apart from the text beside it.
+/// An empty comment, which keeps emphasis apart from the text beside it, as in `**Note:**<!---->x`.
 pub(super) const SPACER: &str = "<!---->";
 
-/// A link to this and an account's id is a mention.
+/// A mention is written as the link `[@Name](mention:ACCOUNT_ID)`.
 pub(super) const MENTION_SCHEME: &str = "mention:";
-/// A link to this and a colour is a status label.
+/// A status label is written as the link `[Done](status:green)`.
 pub(super) const STATUS_SCHEME: &str = "status:";
-/// An image with this and a file's id is an attachment.
+/// An attachment is written as the image `![alt](jira-media:FILE_ID)`.
 pub(super) const MEDIA_SCHEME: &str = "jira-media:";

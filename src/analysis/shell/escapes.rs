@@ -6,12 +6,12 @@ const MAX_BYTE_DIGITS: usize = 2;
 const MAX_UNICODE_DIGITS: usize = 4;
 const MAX_OCTAL_DIGITS: usize = 3;
 
-/// Removes the backslashes of a word outside quotes, where one escapes any character.
+/// Removes the backslashes of a word outside quotes, where a backslash escapes any character.
 pub(super) fn unescape_bare(text: &str) -> String {
     remove_backslashes(text, |_| true)
 }
 
-/// Removes the backslashes of text in double quotes, where one escapes only a few characters.
+/// Removes the backslashes of text in double quotes, where a backslash escapes only a few characters.
 pub(super) fn unescape_double_quoted(text: &str) -> String {
     remove_backslashes(text, |c| matches!(c, '$' | '`' | '"' | '\\'))
 }
@@ -25,7 +25,7 @@ fn remove_backslashes(text: &str, is_escapable: impl Fn(char) -> bool) -> String
             continue;
         }
         match chars.next() {
-            // The line goes on in the next one.
+            // A backslash and a newline join two lines, and both are dropped.
             Some('\n') => {}
             Some(next) if is_escapable(next) => plain.push(next),
             Some(next) => plain.extend(['\\', next]),
@@ -35,7 +35,7 @@ fn remove_backslashes(text: &str, is_escapable: impl Fn(char) -> bool) -> String
     plain
 }
 
-/// Decodes the escapes of `$'...'`, `printf` and `echo -e`, such as `\n` and `\x41`. Any other stays as it is.
+/// Decodes the escapes of `$'...'`, `printf` and `echo -e`, such as `\n` and `\x41`. An unknown escape is kept.
 pub(super) fn decode_escapes(text: &str) -> String {
     let mut plain = String::new();
     let mut rest = text;

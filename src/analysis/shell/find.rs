@@ -1,6 +1,7 @@
 //! Describes the paths that `find` would print or remove, as wildcard patterns.
 
-const MAX_ROOTS: usize = 8;
+// Each folder is combined with each name, so only the first few of both are used.
+const MAX_FOLDERS: usize = 8;
 const MAX_NAMES: usize = 8;
 /// The options of GNU and BSD `find` that come before the folders.
 const LEADING_OPTIONS: [&str; 13] = ["-H", "-L", "-P", "-E", "-X", "-d", "-s", "-x", "-O0", "-O1", "-O2", "-O3", "--"];
@@ -15,10 +16,10 @@ pub(super) const SOME_FILES: &str = "?*";
 pub(super) fn found_paths(arguments: &[String]) -> Vec<String> {
     let names = name_patterns(arguments);
     let mut paths = Vec::new();
-    for root in searched_folders(arguments) {
-        // A search of `.git` reaches the hooks, which are what the guards look for there.
-        let subfolder = if root.trim_end_matches('/').ends_with(".git") { "/hooks" } else { "" };
-        paths.extend(names.iter().map(|name| format!("{root}{subfolder}/{name}")));
+    for folder in searched_folders(arguments) {
+        // The guards protect `.git/hooks`, which a search of `.git` reaches. So the pattern names that subfolder.
+        let subfolder = if folder.trim_end_matches('/').ends_with(".git") { "/hooks" } else { "" };
+        paths.extend(names.iter().map(|name| format!("{folder}{subfolder}/{name}")));
     }
     paths
 }
@@ -26,7 +27,7 @@ pub(super) fn found_paths(arguments: &[String]) -> Vec<String> {
 /// Patterns for the paths that a `find` command removes, with `-delete` or `-exec rm`.
 ///
 /// `find` acts from left to right, so only the tests before a removal limit it. The first removal has the fewest
-/// tests before it, and the last one has every name before it, so those two stand for all.
+/// tests before it, and the last removal has the most names before it. So the removals between them are skipped.
 pub(crate) fn paths_removed_by_find(arguments: &[String]) -> Vec<String> {
     let mut removals = (0..arguments.len()).filter(|at| starts_with_removal(&arguments[*at..]));
     let Some(first) = removals.next() else { return Vec::new() };
@@ -49,7 +50,8 @@ fn starts_with_removal(words: &[String]) -> bool {
 /// The folders that `find` searches. They stand between its options and its first test, and the default is `.`.
 fn searched_folders(arguments: &[String]) -> Vec<&str> {
     let after_options = arguments.iter().map(String::as_str).skip_while(|word| LEADING_OPTIONS.contains(word));
-    let folders: Vec<_> = after_options.take_while(|word| !word.starts_with(['-', '!', '('])).take(MAX_ROOTS).collect();
+    let folders: Vec<_> =
+        after_options.take_while(|word| !word.starts_with(['-', '!', '('])).take(MAX_FOLDERS).collect();
     if folders.is_empty() { vec!["."] } else { folders }
 }
 
@@ -66,7 +68,8 @@ fn name_patterns(arguments: &[String]) -> Vec<&str> {
     }
 }
 
-/// Whether the word at `at` is a test of names that picks files. A negated or pruned one leaves files out instead.
+/// Whether the word at `at` is a test such as `-name` that picks files.
+/// In `! -name x` and `-name x -prune -o`, the test leaves files out instead.
 fn picks_by_name(arguments: &[String], at: usize) -> bool {
     let (before, from_test) = arguments.split_at(at);
     if !NAME_TESTS.contains(&from_test[0].as_str()) {

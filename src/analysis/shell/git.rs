@@ -16,6 +16,9 @@ const BUILT_IN_VERBS: &str = "add am apply archive bisect blame branch bundle ca
     rm send-pack shortlog show show-branch show-ref sparse-checkout stash status submodule switch symbolic-ref tag \
     update-index update-ref var verify-commit version whatchanged worktree write-tree";
 
+// Each table lists the options that take a value: the short ones as letters, and then the long ones.
+// A `?` after a letter means that the value is optional and attached, as in `-Skey`.
+
 /// The options that stand between `git` and its verb.
 const GLOBAL_OPTIONS: ValueOptions =
     ValueOptions::new("cC", &["git-dir", "work-tree", "namespace", "config-env", "attr-source"]);
@@ -80,7 +83,7 @@ impl GitCommand {
         })
     }
 
-    /// Whether git has no such verb of its own, so that it is an alias or another program.
+    /// Whether the verb is not built into git. It then names an alias, or an extension such as `git-flow`.
     pub(crate) fn may_be_alias(&self) -> bool {
         !is_built_in_verb(&self.verb)
     }
@@ -101,7 +104,7 @@ impl GitCommand {
         options::parse(&self.arguments, value_options)
     }
 
-    /// What the verb stands for, from the command line or else from the user's git config.
+    /// The verb's definition as an alias, from `-c alias.NAME=...` or else from the user's git config.
     pub(super) fn alias(&self, surroundings: &dyn Surroundings) -> Option<String> {
         let key = format!("alias.{}", self.verb.to_lowercase());
         match last_value(&self.config, &key) {
@@ -126,7 +129,7 @@ fn split_at_verb(command: &Command) -> Option<(Parsed<'_>, &[String])> {
     if matches!(program, "git" | "git.exe" | "hub") {
         return Some(options::parse_leading(arguments, GLOBAL_OPTIONS));
     }
-    // As in `$GIT commit`.
+    // A program whose name cannot be known is taken for git if a git verb follows, as in `$GIT commit`.
     if program.contains(UNKNOWN) && arguments.first().is_some_and(|verb| verb == "commit" || verb == "push") {
         return Some((Parsed::default(), arguments));
     }
@@ -142,7 +145,7 @@ fn bare_verb(word: &str) -> &str {
     word.rsplit('/').next().and_then(|name| name.strip_prefix("git-")).unwrap_or(word)
 }
 
-/// The settings that a command gives git, in options and in the two forms of environment variable.
+/// The settings that a command gives git: in `-c`, `--config-env`, `GIT_CONFIG_PARAMETERS` and `GIT_CONFIG_KEY_n`.
 fn settings(global_options: &Parsed<'_>, command: &Command) -> Vec<(String, String)> {
     let mut settings: Vec<_> = global_options.values(&["c", "config-env"]).map(parse_setting).collect();
 

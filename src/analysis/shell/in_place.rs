@@ -3,6 +3,7 @@
 use super::options::{self, ValueOptions};
 use super::script::Command;
 
+// The options that take a value. A `?` after a letter means that the value is optional and attached, as in `-i.bak`.
 const SED_OPTIONS: ValueOptions = ValueOptions::new("efi?", &["expression", "file"]);
 const PERL_AND_RUBY_OPTIONS: ValueOptions = ValueOptions::new("eEi?I?M?m?r?", &["expression", "file"]);
 

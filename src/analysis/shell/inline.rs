@@ -10,7 +10,8 @@ const TRIPLE_QUOTES: [&[u8]; 2] = [b"'''", b"\"\"\""];
 /// After one of these signs, a `/` starts a regular expression and does not divide.
 const SIGNS_BEFORE_REGEX: &[u8] = b"(,=~";
 
-/// What follows the `(` of each call whose name ends in one of `names`. Strings and comments hold no calls.
+/// Finds each call in `code` whose name ends in one of `names`, and returns all of the code after the call's `(`.
+/// Strings and comments hold no calls. `command` is used only to tell the language.
 pub(crate) fn calls<'a>(command: &Command, code: &'a str, names: &[&str]) -> Vec<&'a str> {
     let mut scanner = Scanner { language: Language::of(command), open_braces: Vec::new() };
     let mut found = Vec::new();
@@ -52,6 +53,7 @@ struct Scanner {
 
 impl Scanner {
     /// The length of the string, comment or escape at the start of `rest`, or 1 for a byte of plain code.
+    /// `before` is the code that precedes `rest`.
     fn step_over(&mut self, before: &[u8], rest: &[u8]) -> usize {
         let is_javascript = self.language == Language::JavaScript;
         match rest {

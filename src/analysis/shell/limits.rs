@@ -1,4 +1,4 @@
-//! JournalScope the analysis by size, depth and steps. No clock is used, so a verdict never depends on the machine's load.
+//! Bounds the analysis by size, depth and steps. No clock is used, so a verdict never depends on the machine's load.
 
 use std::fmt;
 
@@ -9,9 +9,9 @@ const MAX_STEPS: usize = 400_000;
 const BYTES_PER_STEP: usize = 64;
 /// What a string costs besides its content, so that many empty ones are not free.
 const BYTES_PER_STRING: usize = 16;
-/// The parser reports its progress every 100 operations or so.
+/// The parser reports its progress every 100 operations or so, and each report costs this many steps.
 const STEPS_PER_PARSER_REPORT: usize = 40;
-/// Below this many steps, the analysis can afford to follow a loop value by value.
+/// Until it has spent this many steps, the analysis can afford to follow a loop value by value.
 const FEW_STEPS: usize = MAX_STEPS / 8;
 
 /// The limit that a command is past, so that it cannot be analysed.

@@ -4,8 +4,8 @@
 //! taken. Variables, functions, pipes, here-documents and files written earlier in the same command are followed;
 //! whatever cannot be known is the character `UNKNOWN`.
 //!
-//! - `evaluate` plays the shell. It stays within `limits`, and learns of the machine only through `Surroundings`.
-//! - `syntax`, `segments` and `escapes` take the text apart for it.
+//! - `evaluate` simulates the shell. It stays within `limits`, and learns of the machine only through `Surroundings`.
+//! - `syntax`, `segments` and `escapes` take the text apart for `evaluate`.
 //! - `options`, `git`, `find`, `in_place`, `inline`, `printing` and `read_only` each answer a question about one
 //!   simple command. The guards use most of them too.
 

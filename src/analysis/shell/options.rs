@@ -16,8 +16,8 @@ pub(crate) fn parse(arguments: &[String], value_options: ValueOptions) -> Parsed
     reader.parsed
 }
 
-/// Reads only the options before the first operand, as a program that runs another does.
-/// Returns them, and the words from that operand on.
+/// Reads only the options before the first operand, as `sudo` does: in `sudo -u me rm -f x`, `-f` belongs to `rm`.
+/// Returns the options, and the words from the first operand on.
 pub(crate) fn parse_leading(arguments: &[String], value_options: ValueOptions) -> (Parsed<'_>, &[String]) {
     let mut reader = Reader::new(arguments, value_options);
     reader.read_up_to_operand();
@@ -30,7 +30,7 @@ pub(super) fn skip_leading(arguments: &[String], value_options: ValueOptions) ->
     rest
 }
 
-/// Those of a program's options that take a value.
+/// The options of a program that take a value.
 #[derive(Clone, Copy)]
 pub(crate) struct ValueOptions {
     short: &'static str,
@@ -167,7 +167,7 @@ impl<'a> Reader<'a> {
         self.parsed.options.push(ParsedOption { name: full_name.unwrap_or(name), is_long: true, value });
     }
 
-    /// Reads the letters of a word such as `-rfo`. The first one that takes a value takes the rest of the word.
+    /// Reads the letters of a word such as `-rfo`. The first letter that takes a value takes the rest of the word.
     fn read_cluster(&mut self, cluster: &'a str) {
         for (at, letter) in cluster.char_indices() {
             let (name, attached) = cluster[at..].split_at(letter.len_utf8());

@@ -17,6 +17,7 @@ fn is_echo_flag(word: &str) -> bool {
 }
 
 /// What `printf` prints. It uses its format again and again until the values are spent.
+/// That could make a huge text, so the repeats also stop once the output is longer than a command may be.
 pub(super) fn printf(arguments: &[String]) -> String {
     let operands = arguments.strip_prefix(&["--".to_owned()]).unwrap_or(arguments);
     let Some((format, values)) = operands.split_first() else { return String::new() };

@@ -1,4 +1,6 @@
 //! Says which commands only read. The lists are short on purpose: what is not on them counts as writing.
+//!
+//! In a word, `UNKNOWN` stands for text that only running the command would show, such as a variable's value.
 
 use super::git::GitCommand;
 use super::options::{self, ValueOptions};
@@ -10,7 +12,7 @@ const READING_PROGRAMS: &str = "cat head tail wc ls pwd cd echo printf true fals
     md5sum";
 const READING_GIT_VERBS: &str = "status log diff show blame grep ls-files ls-tree rev-parse rev-list cat-file \
     describe shortlog merge-base show-ref";
-/// The starts of the options with which those verbs write a file or start another program.
+/// The starts of the options with which a reading verb writes a file or starts a program, such as `--output`.
 const UNSAFE_GIT_OPTIONS: [&str; 5] = ["--ou", "--op", "-O", "--ext", "--exec"];
 const SYSTEM_FOLDERS: [&str; 2] = ["/usr/bin/", "/bin/"];
 
@@ -26,10 +28,11 @@ pub(crate) fn only_reads(command: &Command) -> bool {
         "tree" | "sort" => sort_or_tree_only_reads(arguments),
         "uniq" => uniq_only_reads(arguments),
         "find" => surely_lacks(arguments, &["-delete", "-fprint", "-fls"]),
-        // What these start is judged as a command of its own.
+        // The command that these wrappers start is recorded separately, and judged by itself.
         "xargs" | "env" | "timeout" | "nice" | "command" => true,
         "sh" | "bash" | "zsh" => runs_known_script(arguments),
         "sed" => sed_only_prints_lines(arguments),
+        // A bare redirect has no words, and runs no program.
         program => command.words.is_empty() || is_listed(READING_PROGRAMS, program),
     }
 }
@@ -40,7 +43,7 @@ fn is_system_program(command: &Command) -> bool {
     !path.contains('/') || SYSTEM_FOLDERS.iter().any(|folder| path.strip_prefix(folder) == Some(command.program()))
 }
 
-/// Any other variable could make one program start another.
+/// A variable other than the locale's could make the program start another, as `PAGER` does.
 fn sets_only_the_locale(command: &Command) -> bool {
     command.env.iter().all(|(name, _)| name.starts_with("LC_") || name == "LANG")
 }
@@ -52,7 +55,7 @@ fn git_only_reads(command: &Command) -> bool {
         && surely_lacks(command.arguments(), &UNSAFE_GIT_OPTIONS)
 }
 
-/// Both write a file with `-o`, and `sort --compress-program` starts a program.
+/// `sort` and `tree` write a file with `-o`, and `sort --compress-program` starts a program.
 fn sort_or_tree_only_reads(arguments: &[String]) -> bool {
     surely_lacks(arguments, &["--co"])
         && !options::parse(arguments, ValueOptions::new("kt", &["output"])).has(&["o", "output"])
@@ -64,7 +67,7 @@ fn uniq_only_reads(arguments: &[String]) -> bool {
     !has_unknown_argument && options::parse(arguments, ValueOptions::short("fsw")).operands.len() <= 1
 }
 
-/// Whether a shell is given its whole script with `-c`, so that each command in that is judged in turn.
+/// Whether a shell is given its whole script with `-c`. The script's commands are then judged by themselves.
 fn runs_known_script(arguments: &[String]) -> bool {
     let [flag, script, ..] = arguments else { return false };
     (flag == "-c" || flag == "-lc") && !script.contains(UNKNOWN)

@@ -9,13 +9,13 @@ use crate::base::paths::normalise;
 
 /// Stands for text that only running the command would show.
 pub(crate) const UNKNOWN: char = '\u{e000}';
-/// Follows `UNKNOWN` where that text is downloaded or decoded.
+/// Follows `UNKNOWN` where the unknown text is downloaded or decoded, as by `curl` or `base64 -d`.
 pub(crate) const FETCHED: char = '\u{e006}';
 
 /// All that a shell command would do, as far as its text shows.
 #[derive(Debug, Default)]
 pub(crate) struct Script {
-    /// The commands in the order in which they would start. A wrapper and the command that it runs are both here.
+    /// The commands in the order in which they would start. `sudo rm x` gives two: `sudo rm x`, then `rm x`.
     pub(crate) commands: Vec<Command>,
     /// Whether part of the text did not parse, and was only split into words.
     pub(crate) is_uncertain: bool,
@@ -30,6 +30,7 @@ impl Script {
     }
 
     /// What `command` would read from `path`: its input, what the script writes there, or the file on disk.
+    /// A file on disk gives `None` if it cannot be read, or is larger than a command may be.
     pub(crate) fn content(
         &self,
         command: &Command,
@@ -62,7 +63,7 @@ impl Script {
 pub(crate) struct Command {
     /// The program and its arguments, expanded and unquoted. A bare redirect has no words.
     pub(crate) words: Vec<String>,
-    /// The names and values that the text itself sets in the command's environment.
+    /// The names and values that the analysed text itself sets in the command's environment.
     pub(crate) env: Vec<(String, String)>,
     pub(crate) cwd: PathBuf,
     pub(crate) stdin: String,
@@ -82,7 +83,7 @@ impl Command {
         self.words.get(1..).unwrap_or(&[])
     }
 
-    /// A command that this one starts, which inherits its environment, folder and input.
+    /// A command that `self` starts. It inherits all but the words: the environment, folder and input among them.
     pub(super) fn child(&self, words: Vec<String>) -> Self {
         Self { words, ..self.clone() }
     }

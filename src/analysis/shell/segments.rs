@@ -1,4 +1,4 @@
-//! Cuts shell text into simple commands without the grammar, for text that the grammar cannot parse.
+//! Cuts shell text into simple commands by hand, for text that tree-sitter's bash grammar cannot parse.
 
 use std::mem;
 
@@ -45,7 +45,7 @@ struct Splitter<'a> {
 }
 
 impl Splitter<'_> {
-    /// Reads the piece that starts with `first`, the first character of the rest.
+    /// Reads the piece that starts with `first`, the first character of `self.rest`.
     fn read_piece(&mut self, first: char) {
         let rest = self.rest;
         match first {
@@ -55,7 +55,7 @@ impl Splitter<'_> {
             '#' if self.previous.is_whitespace() => self.skip_comment(),
             '<' if rest.starts_with("<<<") => self.keep(first, "<<<".len()),
             '<' if rest.starts_with("<<") => self.open_heredoc(),
-            // In `2>&1` and `&>file` it is part of a redirect.
+            // In `2>&1` and `&>file`, the `&` is part of a redirect and ends no command.
             '&' if matches!(self.previous, '<' | '>') || rest.starts_with("&>") => self.keep(first, "&".len()),
             ';' | '&' | '|' | '(' | ')' | '`' | '\n' => self.end_segment(first),
             _ => self.keep(first, first.len_utf8()),
@@ -120,7 +120,7 @@ fn single_quoted_length(text: &str) -> usize {
 }
 
 /// The length of the double-quoted string at the start of `text`, with its quotes.
-/// A quote inside `$(...)` does not end it, and a here-document there may hold any quotes and brackets.
+/// A quote inside `$(...)` does not end the string, and a here-document inside may hold any quotes and brackets.
 fn double_quoted_length(text: &str) -> usize {
     let mut rest = &text[1..];
     let mut open_substitutions = 0_usize;
@@ -163,7 +163,8 @@ fn read_heredoc_operator(text: &str) -> (Heredoc, &str) {
     (Heredoc { end_marker, is_quoted, body: String::new() }, rest)
 }
 
-/// Returns the lines before the one that holds `end_marker`, and the lines after it.
+/// Returns the lines before the line of `end_marker`, and the lines after it. With no such line, all is body.
+/// The marker may be followed by the `)"` that closes a substitution around the here-document.
 fn read_heredoc_body<'a>(text: &'a str, end_marker: &str) -> (&'a str, &'a str) {
     let mut line_start = 0;
     for line in text.split_inclusive('\n') {

@@ -18,14 +18,16 @@ pub(super) fn parse(source: &str, budget: &mut Budget) -> Result<Tree, TooComple
     budget.spend(source.len() + PARSER_SETUP_BYTES)?;
     let mut parser = Parser::new();
     parser.set_language(&tree_sitter_bash::LANGUAGE.into()).map_err(|_| TooComplex::Work)?;
+    let no_earlier_tree = None;
     let tree = parser.parse_with_options(
         &mut |offset, _| source.as_bytes().get(offset..).unwrap_or(&[]),
-        None,
+        no_earlier_tree,
         Some(ParseOptions::new().progress_callback(&mut |_: &_| match budget.spend_on_parser_report() {
             Ok(()) => ControlFlow::Continue(()),
             Err(_) => ControlFlow::Break(()),
         })),
     );
+    // There is no tree only if the callback has stopped the parser.
     tree.ok_or(TooComplex::Work)
 }
 
@@ -68,7 +70,7 @@ fn ends_heredoc_early(root: Node<'_>, source: &str) -> bool {
     false
 }
 
-/// Whether the marker shares its line with more than the tabs and closing signs that a shell allows.
+/// Whether the marker shares its line with more than a shell allows: tabs before it, and `)` or a backtick after it.
 fn is_false_end_marker(node: Node<'_>, source: &str) -> bool {
     let marker = text_of(node, source).trim_start();
     let before = &source[..node.end_byte() - marker.len()];

@@ -2,7 +2,7 @@
 
 use crate::base::text::floor_boundary;
 
-/// About the length of the mark. Cutting less than this would gain nothing.
+/// About the length of `[N characters omitted]`. Cutting less than this would gain nothing.
 const MARK_BYTES: usize = 32;
 
 /// Keeps about `limit` bytes of a text, three quarters from its start and the rest from its end, and marks the gap.

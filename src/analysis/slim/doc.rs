@@ -14,7 +14,7 @@ pub(crate) const MAX_DEPTH: usize = 128;
 #[derive(Default)]
 pub(crate) struct Doc<'a> {
     nodes: IndexSet<Node<'a>>,
-    /// The measure of each node, by its id.
+    /// The size and depth of each node, by its id.
     measures: Vec<Measure>,
 }
 
@@ -27,7 +27,7 @@ pub(super) enum Node<'a> {
     /// A string, number, boolean or null as JSON text, so a string has its quotes.
     Scalar(Cow<'a, str>),
     Array(Vec<Id>),
-    /// `keys` is an array of strings. Objects of the same shape therefore have the same `keys`.
+    /// `keys` is the id of an array of strings, called the object's shape. Objects with equal keys share that id.
     Object {
         keys: Id,
         values: Vec<Id>,
@@ -48,8 +48,9 @@ impl<'a> Doc<'a> {
         // With the syntax checked, what follows only has to find the tokens.
         serde_json::from_str::<IgnoredAny>(text).ok()?;
         let mut doc = Self::default();
-        // The values and keys whose container is still open, and where among them each container starts.
+        // The values and keys whose array or object is still open.
         let mut pending = Vec::new();
+        // For each open array or object, the index in `pending` at which its contents start.
         let mut container_starts = Vec::new();
         let mut at = 0;
         while let Some(&byte) = text.as_bytes().get(at) {
@@ -74,7 +75,7 @@ impl<'a> Doc<'a> {
         Some((doc, pending.pop()?))
     }
 
-    /// Gives the id of a node, which is added unless the document has an equal one.
+    /// Gives the id of a node, which is added unless the document has an equal node.
     pub(super) fn add(&mut self, node: Node<'a>) -> Id {
         let (id, is_new) = self.nodes.insert_full(node);
         if is_new {
@@ -109,7 +110,7 @@ impl<'a> Doc<'a> {
             Node::Scalar(token) => token.len(),
             // The two brackets and the commas.
             Node::Array(items) => 2 + items.len().saturating_sub(1),
-            // The array of keys has as many brackets and commas as the object, which adds a colon for each value.
+            // `{"a":1,"b":2}` is as long as its keys `["a","b"]`, plus a colon for each value, plus the values.
             Node::Object { keys, values } => self.size(*keys) + values.len(),
         };
         let mut depth = 0;

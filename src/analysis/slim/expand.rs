@@ -1,4 +1,7 @@
 //! Turns the form that `pack` writes back into plain JSON.
+//!
+//! That form is `{"$slim": ..., "$defs": {"$1": ...}, "$data": ...}`, with `{"$cols": [...], "$rows": [...]}` for a
+//! list of objects. The `$` is called the sign, and other characters may take its place.
 
 use std::collections::HashMap;
 
@@ -12,7 +15,7 @@ const MAX_EXPANDED_BYTES: usize = 1 << 30;
 
 /// Gives the minified JSON that a packed text stands for. `sign` is what `pack::sign_of` found in it.
 pub(crate) fn expand(text: &str, sign: &str) -> Result<String> {
-    // A table is deeper than the list that it stands for.
+    // A table nests deeper than the list that it stands for, so packed text may have more levels than plain JSON.
     let (doc, root) = Doc::parse(text, 2 * MAX_DEPTH).context(DAMAGED)?;
     let mut expander = Expander {
         doc,
@@ -77,7 +80,7 @@ impl Expander<'_> {
         Some(self.doc.add(Node::Array(items)))
     }
 
-    /// An array holds an object's values for the first columns. Any other row is the item itself.
+    /// A row that is an array becomes an object, whose keys are the first columns. Any other row is an item as it is.
     fn expand_row(&mut self, columns: Id, row: Id) -> Option<Id> {
         let expanded = self.expand_value(row)?;
         if !self.doc.is_array(row) {

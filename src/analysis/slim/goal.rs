@@ -10,7 +10,7 @@ pub(crate) const SMALL_BYTES: usize = 4096;
 pub(crate) struct Goal {
     /// Past this many bytes, strings are cut and lists are sampled.
     pub(crate) limit: usize,
-    /// No further stage starts after this time.
+    /// No further stage (a pass that leaves something out of JSON) starts after this time. `None` sets no deadline.
     pub(crate) deadline: Option<Instant>,
 }
 

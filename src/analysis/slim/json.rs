@@ -1,4 +1,6 @@
 //! Slims JSON: packs it, and then tries ever harsher stages of `reduce` until it is small enough.
+//!
+//! Packing keeps every value. A stage is a pass that leaves something out, such as the middle of long strings.
 
 use super::doc::{Doc, Id};
 use super::goal::{Goal, SMALL_BYTES};
@@ -9,7 +11,7 @@ use super::slimmed::{Format, Slimmed};
 /// The top-level keys under which a response reports a failure.
 const ERROR_KEYS: [&str; 4] = ["errors", "errorMessages", "error", "isError"];
 
-/// The sets of stages that lose real content, mildest first. Each set is tried by itself.
+/// The sets of stages that lose real content, mildest first. A set does not build on the set before it.
 const HARSH_STAGES: [&[Stage]; 5] = [
     &[Stage::Strings { max_bytes: 8000 }],
     &[Stage::Sample { rows: 200 }, Stage::Strings { max_bytes: 8000 }],
@@ -20,15 +22,18 @@ const HARSH_STAGES: [&[Stage]; 5] = [
 
 /// Slims a document that was parsed from `input_bytes` of text.
 pub(super) fn slim(mut doc: Doc<'_>, root: Id, input_bytes: usize, goal: Goal) -> Slimmed {
-    let mut best = Attempt::new(&doc, root, Vec::new());
+    let no_omissions = Vec::new();
+    let mut best = Attempt::new(&doc, root, no_omissions);
+    // Every word of a failure may matter, so it is only packed.
     if reports_error(&doc, root) {
         return Slimmed { format: Format::Error, text: Some(best.text), stages: Vec::new() };
     }
 
-    // A reader loses next to nothing by these two stages, so they also run below the limit.
+    // A reader loses next to nothing by `Markdown` and `Noise`, so they may run on a text that is within the limit.
     if best.text.len() > SMALL_BYTES {
         best = apply_if_shorter(&mut doc, best, Stage::Markdown, goal);
     }
+    // Noise, such as avatar links, stays if the text is within the limit and already a quarter of the input or less.
     let small_enough_with_noise = (input_bytes / 4).clamp(SMALL_BYTES, goal.limit.max(SMALL_BYTES));
     if best.text.len() > small_enough_with_noise {
         best = apply_if_shorter(&mut doc, best, Stage::Noise, goal);
@@ -63,7 +68,7 @@ fn reduce_to_limit(doc: &mut Doc<'_>, current: Attempt, goal: Goal) -> Attempt {
         }
         harshest = Some(attempt);
     }
-    // A loss that does not reach the limit must at least halve the text.
+    // No set reaches the limit. The harshest is then worth its loss only if it more than halves the text.
     match harshest {
         Some(attempt) if attempt.text.len() * 2 < current.text.len() => attempt,
         _ => current,

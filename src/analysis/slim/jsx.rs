@@ -1,7 +1,7 @@
 //! Slims the React code of Figma's `get_design_context`. Nothing is left out: what repeats is stated once.
 //!
-//! Siblings of the same structure are folded first. Then repeated classes and styles get names, and node ids a short
-//! form.
+//! Siblings of the same structure are folded first. Then repeated classes and styles get names, and node ids are
+//! shortened.
 
 use std::ops::Range;
 
@@ -15,6 +15,7 @@ const EXPLANATION: &str = "Figma JSX. class=C1 and style=S1 are defined below, #
     `again` repeats the element before it with the listed ids, names and texts in place of its own]\n";
 /// A text with fewer node ids is not taken for Figma's.
 const MIN_NODE_IDS: usize = 3;
+/// Elements that nest deeper than this are copied line by line, which bounds the recursion.
 const MAX_DEPTH: usize = 128;
 /// A shorter attribute value stays in place, however often it occurs.
 const MIN_NAMED_BYTES: usize = 9;
@@ -34,7 +35,8 @@ pub(super) fn slim(text: &str) -> Option<String> {
     }
     let lines: Vec<_> = text.lines().filter(|line| !line.trim().is_empty()).collect();
     let mut body = String::new();
-    write_siblings(&lines, 0, &mut body);
+    let depth = 0;
+    write_siblings(&lines, depth, &mut body);
 
     let mut legend = String::new();
     body = CLASS.name_repeats(&body, &mut legend);
@@ -42,7 +44,8 @@ pub(super) fn slim(text: &str) -> Option<String> {
     Some(format!("{HEADER_START} {EXPLANATION}{legend}{}", shorten_node_ids(&body)))
 }
 
-/// Writes elements without their indentation. One that has the structure of the one before it becomes one line.
+/// Writes elements without their indentation. An element with the same structure as the sibling before it is folded
+/// into a single `{/* again: [...] */}` line.
 fn write_siblings(mut lines: &[&str], depth: usize, out: &mut String) {
     let mut previous_skeleton = None;
     while !lines.is_empty() {
@@ -77,7 +80,7 @@ struct Element<'a> {
 }
 
 impl<'a> Element<'a> {
-    /// Reads the first element of `lines`, which must not be empty. At `MAX_DEPTH`, each line is one.
+    /// Reads the first element of `lines`, which must not be empty. At `MAX_DEPTH`, an element is a single line.
     fn at_start_of(lines: &'a [&'a str], depth: usize) -> Self {
         let first_line = lines[0];
         let following = &lines[1..];

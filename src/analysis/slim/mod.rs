@@ -1,8 +1,8 @@
-//! Makes a large payload smaller. What keeps every value comes first, and the rest only as needed.
+//! Makes a large payload smaller. Steps that keep every value come first, and steps that lose some only as needed.
 //!
-//! `payload` takes off the wrapping, and then each format has a module: `json`, `jsonl`, `jsx` and `log`. JSON is read
-//! into a `doc`, made smaller by the stages of `reduce`, and written by `pack`, which `expand` undoes. What is still
-//! too large is replaced by a `stub`, which tells the reader how to query the original with `jq`.
+//! `payload` takes off an MCP envelope or a code fence, and then each format has a module: `json`, `jsonl`, `jsx` and
+//! `log`. JSON is read into a `doc`, made smaller by the stages of `reduce`, and written by `pack`, which `expand`
+//! undoes. What is still too large is replaced by a `stub`, which tells the reader how to query the original with `jq`.
 
 mod cut;
 pub(crate) mod doc;
@@ -61,8 +61,8 @@ fn slim_body(body: &str, goal: Goal) -> Slimmed {
     Slimmed::unchanged(Format::Text)
 }
 
-/// Whether the text is our own output. Its first code fence is looked at too: once slimmed, a fenced payload may be
-/// too small a part of its text to count as the payload.
+/// Whether the text is our own output. `Payload` unwraps a code fence only if the fence is most of the text, which a
+/// slimmed fence may no longer be. So the first fence is looked at here too.
 fn is_slimmed(text: &str) -> bool {
     let first_fence = text.split("```").nth(1).and_then(|fence| fence.split_once('\n'));
     starts_like_our_output(text) || first_fence.is_some_and(|(_language, code)| starts_like_our_output(code))
@@ -72,13 +72,14 @@ fn starts_like_our_output(text: &str) -> bool {
     pack::sign_of(text).is_some() || text.starts_with(HEADER_START)
 }
 
-/// Packs JSON and leaves nothing out. It gives `None` for other text, and unless the result is shorter.
+/// Packs JSON and leaves nothing out. Gives `None` if the text is not JSON, is packed already, or gets no shorter.
 pub(crate) fn lossless(text: &str) -> Option<String> {
     let (doc, root) = Doc::parse(text.trim_start_matches('\u{feff}'), MAX_DEPTH)?;
     if pack::sign_of(text).is_some() {
         return None;
     }
-    let packed = pack::pack(&doc, root, &[]);
+    let no_omissions = &[];
+    let packed = pack::pack(&doc, root, no_omissions);
     (packed.len() < text.len()).then_some(packed)
 }
 
@@ -90,6 +91,7 @@ pub(crate) fn fuzz_round_trip(text: &str) {
         return;
     }
     let Some((doc, root)) = Doc::parse(text, MAX_DEPTH) else { return };
+    // With an omission to explain, `pack` writes the packed form even if that saves nothing.
     let packed = pack::pack(&doc, root, &["Forced."]);
     let expanded = match pack::sign_of(&packed) {
         Some(sign) => expand::expand(&packed, sign).ok(),

@@ -3,6 +3,8 @@
 //! It is JSON itself: `{"$slim": EXPLANATION, "$defs": {"$1": ...}, "$data": ...}`, and a table is
 //! `{"$cols": [...], "$rows": [[...], ...]}`. The `$` is called the sign. Where the data has strings such as `$1`,
 //! another sign takes its place, so that nothing needs escaping. `expand` reads this form.
+//!
+//! An object's shape is the list of its keys.
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
@@ -17,7 +19,7 @@ const SIGN_CHARACTERS: [char; 3] = ['$', '@', '~'];
 const MIN_DEFINITION_BYTES: usize = 28;
 /// A table must save this much, beyond the cost of its column names.
 const MIN_TABLE_GAIN_BYTES: usize = 40;
-/// Only the commonest shapes of an array are tried as its columns, which keeps the search linear.
+/// Only this many shapes, whose keys take the most bytes, are tried as an array's columns. The search stays linear.
 const SHAPES_TRIED: usize = 8;
 
 /// Packs the value at `root`. `omissions` are sentences that tell the reader what was left out of it.
@@ -46,7 +48,7 @@ pub(crate) fn sign_of(text: &str) -> Option<&str> {
     (!sign.is_empty() && explanation.starts_with(FIRST_SENTENCE)).then_some(sign)
 }
 
-/// The nodes that are worth stating once. Children come first, so each definition uses only earlier ones.
+/// The nodes that are worth stating once. Children come first, so a definition uses only earlier definitions.
 fn worth_defining(doc: &Doc<'_>, root: Id) -> Vec<Id> {
     let mut defined = Vec::new();
     // How often each node would be written. Parents have the higher ids, so a count is complete when it is read.
@@ -55,7 +57,7 @@ fn worth_defining(doc: &Doc<'_>, root: Id) -> Vec<Id> {
     for id in (0..=root).rev() {
         if uses[id] > 1 && doc.size(id) >= MIN_DEFINITION_BYTES {
             defined.push(id);
-            // What lies inside a definition is written once, however often that is used.
+            // What lies inside a definition is written once, however often the definition is used.
             uses[id] = 1;
         }
         for &child in doc.children(id) {
@@ -66,7 +68,7 @@ fn worth_defining(doc: &Doc<'_>, root: Id) -> Vec<Id> {
     defined
 }
 
-/// The shortest sign with which no string of the document could be taken for one of our marks.
+/// The shortest sign with which no string of the document could be taken for a mark such as `$1` or `$cols`.
 fn free_sign(doc: &Doc<'_>) -> String {
     let taken: HashSet<_> = (0..doc.node_count()).filter_map(|id| sign_of_mark(doc.spelling(id)?)).collect();
     let mut signs = (1..).flat_map(|length| SIGN_CHARACTERS.map(|character| character.to_string().repeat(length)));
@@ -89,7 +91,7 @@ fn sign_of_mark(text: &str) -> Option<&str> {
 struct Packer<'a> {
     doc: &'a Doc<'a>,
     sign: String,
-    /// The number of each defined node's definition.
+    /// For each node in `$defs`, the number in its name: 1 for `$1`.
     numbers: HashMap<Id, usize>,
     /// Whether a table has been written.
     has_table: bool,
@@ -176,7 +178,7 @@ impl Packer<'_> {
         can_be_row.then_some(shape)
     }
 
-    /// Whether the keys of a shape are the first of the columns.
+    /// Whether the columns start with the shape's keys, as `["id","name"]` starts with `["id"]`.
     fn fits(&self, shape: Id, columns: Id) -> bool {
         self.doc.children(columns).starts_with(self.doc.children(shape))
     }

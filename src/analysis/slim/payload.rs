@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 /// The part of a text that is to be slimmed. The text around a fenced payload stays with it.
 pub(crate) struct Payload<'a> {
+    /// The text up to the code, with the opening fence. Without a fence, `before` and `after` are empty.
     pub(super) before: String,
     pub(crate) body: Cow<'a, str>,
     pub(super) after: String,
@@ -37,7 +38,7 @@ struct Envelope {
     is_error: bool,
 }
 
-/// A content block. One with any other key is not unwrapped, since that would lose the key.
+/// A content block. Unwrapping would lose any further key, so a block that has one fails to parse and stays wrapped.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Block {
@@ -57,8 +58,8 @@ fn only_text_block(json: &str) -> Option<String> {
     (block.kind == "text").then_some(block.text)
 }
 
-/// Where the code in the first fence lies. It must be four fifths of the text: a document with a small code block in
-/// it is no payload.
+/// Where the code in the first fence lies. A small code block in a document is no payload, so the code must be at
+/// least four fifths of the text.
 fn fenced_code(text: &str) -> Option<Range<usize>> {
     let opening_line = if text.starts_with("```") { 0 } else { text.find("\n```")? + 1 };
     let start = opening_line + text[opening_line..].find('\n')? + 1;

@@ -1,4 +1,4 @@
-//! The stages that leave something out of JSON. Each marks the place, and explains its mark.
+//! The stages: passes that leave something out of JSON. Each leaves a mark such as `…`, and explains it to the reader.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -61,7 +61,7 @@ struct Reducer {
 }
 
 impl Reducer {
-    /// Reduces a node, and then the children that it has left.
+    /// Reduces a node, and then the children that remain in it.
     fn reduce(&mut self, doc: &mut Doc<'_>, id: Id) -> Id {
         if doc.size(id) < MIN_REDUCED_BYTES {
             return id;

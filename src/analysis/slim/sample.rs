@@ -1,7 +1,8 @@
 //! Chooses the rows of a long array that a reader must not miss.
 //!
 //! Besides an even spread, these are the rows that report an error, and those that stand out in some column. A column
-//! is a path of keys, with the value that each row has there.
+//! is a path of keys, such as `author.name`, with the value that each row has there. An object's shape is the list of
+//! its keys.
 
 use std::collections::HashMap;
 
@@ -35,7 +36,7 @@ pub(super) fn rows_to_keep(doc: &Doc<'_>, rows: &[Id], size: usize) -> Vec<bool>
         add_cells(doc, Cell { row, value }, &mut Vec::new(), &mut columns);
     }
     for cells in columns.values() {
-        // A key that few rows have needs no column: it shows as a rare shape of the object that holds it.
+        // A key that few rows have is skipped. The objects that hold it stand out by their shape, one column up.
         let is_in_a_quarter_of_rows = cells.len() * 4 >= rows.len();
         if !is_in_a_quarter_of_rows {
             continue;
@@ -99,7 +100,7 @@ fn is_error_member(doc: &Doc<'_>, key: &str, value: Id) -> bool {
     }
 }
 
-/// Up to `limit` rows whose values are rare, and in a column of categories the first row of each.
+/// Up to `limit` rows whose values are rare, and in a column of categories the first row of each category.
 ///
 /// A value is rare if at most a twentieth of the rows have it. That means something only among categories, or where
 /// nine rows in ten agree: in a column of ids, every value is rare.

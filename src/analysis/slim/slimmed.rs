@@ -8,7 +8,7 @@ pub(crate) struct Slimmed {
     pub(crate) format: Format,
     /// The new text, if it is shorter than the input.
     pub(crate) text: Option<String>,
-    /// The names of the stages that left something out.
+    /// The names of the steps that left something out, such as `noise` or `sample`. It is empty if none did.
     pub(crate) stages: Vec<&'static str>,
 }
 

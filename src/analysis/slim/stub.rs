@@ -23,7 +23,7 @@ const PREVIEW_BYTES: usize = 300;
 
 /// Describes `text`, which is saved in `file`, in about a kilobyte.
 ///
-/// `program` is the path of `fnd-hook`, for the example commands. Without it, they rely on the `PATH`.
+/// `program` is the path of `fnd-hook`, for the example commands. With `None`, the commands rely on `PATH`.
 pub(crate) fn stub(text: &str, format: Format, file: &Path, program: Option<&Path>) -> String {
     let program = shell_quote(&program.unwrap_or(Path::new("fnd-hook")).to_string_lossy());
     let file = shell_quote(&file.to_string_lossy());
@@ -52,9 +52,9 @@ fn advice(body: &str, program: &str, file: &str) -> String {
     }
 }
 
-/// The way from a document's root down to a part that is small enough to show.
+/// The path from a document's root down to a part that is small enough to show.
 struct Outline {
-    /// A line for each of the first levels on the way.
+    /// A line for each of the first levels of the path, such as `.items is a list of 90`.
     description: String,
     /// The `--jq` filter that prints the part.
     example_filter: String,
@@ -81,6 +81,7 @@ impl Outline {
         }
         lines.truncate(MAX_LEVELS);
         let mut example_filter = as_filter(&path);
+        // The part is still too large, as a long string is, so the example prints a slice of it.
         if doc.size(id) > EXAMPLE_BYTES {
             example_filter += &format!("[:{EXAMPLE_BYTES}]");
         }

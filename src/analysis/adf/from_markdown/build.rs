@@ -1,4 +1,4 @@
-//! Makes single nodes and marks.
+//! Makes single ADF nodes and marks. A mark is the formatting of a text, such as bold or a link.
 
 use serde_json::{Value, json};
 
@@ -19,7 +19,7 @@ pub(super) fn paragraph(content: Vec<Value>) -> Value {
     container("paragraph", content)
 }
 
-/// A text node with `marks`. An empty text gives none, since the schema forbids it.
+/// A text node with `marks`. ADF's schema forbids empty text nodes, so an empty text gives `None`.
 pub(super) fn text_node(text: &str, marks: Vec<Value>) -> Option<Value> {
     if text.is_empty() {
         return None;

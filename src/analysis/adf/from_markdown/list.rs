@@ -1,4 +1,4 @@
-//! Makes lists. One whose items all have a checkbox becomes a task list, if the schema allows their content there.
+//! Makes ADF lists. A list becomes a task list if every item has a checkbox, and content that ADF allows in a task.
 
 use std::mem;
 
@@ -10,10 +10,10 @@ use crate::analysis::adf::node::kind;
 
 /// The type of a node of our own, which carries a checkbox from the parser to its list. It is not ADF.
 const CHECKBOX: &str = "tick";
-/// What a list item may not hold, beyond what no container may.
+/// What a list item may not hold. `nested_blocks` also forbids quotes, panels and tables.
 const FORBIDDEN_IN_ITEM: [&str; 2] = ["heading", "rule"];
 
-/// Makes a list of `listItem` nodes. `start` is the first number of an ordered one.
+/// Makes a list of `listItem` nodes. `start` is the first number of an ordered list, and `None` for bullets.
 pub(super) fn list(start: Option<u64>, items: Vec<Value>, task_ids: &mut TaskIds) -> Value {
     let items: Vec<_> = items.into_iter().map(Item::new).collect();
     if items.iter().all(Item::can_be_task) {
@@ -32,6 +32,7 @@ fn task_list(items: Vec<Item>, task_ids: &mut TaskIds) -> Value {
     for Item { is_done, mut blocks } in items {
         let state = if is_done == Some(true) { "DONE" } else { "TODO" };
         let attrs = json!({"localId": task_ids.next_id(), "state": state});
+        // The item's first paragraph becomes the task. Its other blocks are the nested task lists.
         blocks[0] = container_with_attrs("taskItem", attrs, take_content(&mut blocks[0]));
         content.extend(blocks);
     }

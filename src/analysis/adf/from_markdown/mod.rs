@@ -1,7 +1,7 @@
-//! Builds a document from Markdown.
+//! Builds an Atlassian (ADF) document from Markdown. A mark is ADF's word for a text's formatting, such as bold.
 //!
-//! The parser's events open and close elements, and each element that closes becomes nodes of the one around it.
-//! `build` makes single nodes, `nesting` keeps each where the schema allows it, and `list` makes lists and tasks.
+//! The parser's events open and close elements, and an element that closes becomes nodes in its parent element.
+//! `build` makes single nodes, `nesting` keeps each where ADF's schema allows it, and `list` makes lists and tasks.
 
 mod build;
 mod list;
@@ -17,9 +17,11 @@ use self::nesting::{as_blocks, nested_blocks};
 use super::node::{kind, plain_text};
 use super::syntax::{MEDIA_SCHEME, MENTION_SCHEME, PANELS, SPACER, STATUS_SCHEME};
 
-/// JSON readers stop at 128 levels, and each level of Markdown takes two or more.
+/// JSON readers stop at 128 levels, and each level of Markdown takes two or more levels of JSON.
 const MAX_NESTING: usize = 50;
-/// What a quote may not hold, beyond what no container may.
+/// For a place that forbids no kind of block by itself.
+const NO_FORBIDDEN_KINDS: &[&str] = &[];
+/// What a quote may not hold. `nested_blocks` also forbids quotes, panels and tables.
 const FORBIDDEN_IN_QUOTE: [&str; 4] = ["heading", "rule", "taskList", "taskItem"];
 
 pub(crate) fn from_markdown(markdown: &str) -> Result<Value> {
@@ -33,7 +35,7 @@ pub(crate) fn from_markdown(markdown: &str) -> Result<Value> {
     for event in TextMergeStream::new(Parser::new_ext(&markdown, options)) {
         builder.read(event)?;
     }
-    Ok(json!({"version": 1, "type": "doc", "content": as_blocks(&builder.top_level, &[])}))
+    Ok(json!({"version": 1, "type": "doc", "content": as_blocks(&builder.top_level, NO_FORBIDDEN_KINDS)}))
 }
 
 /// The document as far as it has been read.
@@ -85,6 +87,7 @@ impl<'a> Builder<'a> {
     /// Reads the tags that stand for a node or a mark. Any other stays as text.
     fn read_html_tag(&mut self, html: &str) {
         match html {
+            // An empty comment, which `to_markdown` writes only to keep emphasis apart from the text beside it.
             SPACER => {}
             "<br>" | "<br/>" | "<br />" => self.add([leaf("hardBreak")]),
             "<u>" => self.html_marks.push(json!({"type": "underline"})),
@@ -102,7 +105,7 @@ impl<'a> Builder<'a> {
         text_node(text, self.marks_in_force())
     }
 
-    /// A text node that is marked as code. The schema allows no other mark beside that one but a link.
+    /// A text node that is marked as code. The only mark that the schema allows together with `code` is a link.
     fn code_span(&self, code: &str) -> Option<Value> {
         let mut marks = self.marks_in_force();
         marks.retain(|mark| kind(mark) == "link");
@@ -110,7 +113,7 @@ impl<'a> Builder<'a> {
         text_node(code, marks)
     }
 
-    /// The marks of the open elements and HTML tags. Of several of one type, only the first counts.
+    /// The marks of the open elements and HTML tags. Of several marks of one type, only the first counts.
     fn marks_in_force(&self) -> Vec<Value> {
         let markdown_marks = self.open.iter().filter_map(|element| mark_of(&element.tag));
         let mut marks: Vec<Value> = Vec::new();
@@ -122,7 +125,7 @@ impl<'a> Builder<'a> {
         marks
     }
 
-    /// Closes the innermost element, and adds what it becomes to the one around it.
+    /// Closes the innermost element, and adds what it becomes to its parent.
     fn close(&mut self, end: TagEnd) {
         let Some(element) = self.open.pop() else { return };
         // An HTML tag that is never closed ends with its block.
@@ -141,14 +144,14 @@ impl<'a> Builder<'a> {
             Tag::BlockQuote(None) => container("blockquote", nested_blocks(&nodes, &FORBIDDEN_IN_QUOTE)),
             Tag::BlockQuote(Some(alert)) => {
                 let attrs = json!({"panelType": PANELS[alert as usize].panel_type});
-                container_with_attrs("panel", attrs, nested_blocks(&nodes, &[]))
+                container_with_attrs("panel", attrs, nested_blocks(&nodes, NO_FORBIDDEN_KINDS))
             }
             Tag::CodeBlock(style) => self.code_block(&style, &nodes),
             Tag::FootnoteDefinition(label) => return self.footnote(&label, nodes),
             Tag::Item => container("listItem", nodes),
             Tag::List(start) => list::list(start, nodes, &mut self.task_ids),
             Tag::Table(_) => container("table", nodes),
-            // An empty header is how a table without one is written.
+            // Markdown needs a header row, so an empty header row means that the table has no header.
             Tag::TableHead if nodes.iter().all(is_empty_cell) => return Vec::new(),
             Tag::TableHead | Tag::TableRow => container("tableRow", nodes),
             Tag::TableCell => self.table_cell(&nodes),
@@ -188,10 +191,10 @@ impl<'a> Builder<'a> {
     fn table_cell(&self, nodes: &[Value]) -> Value {
         let is_in_header = self.open.iter().any(|element| element.tag == Tag::TableHead);
         let cell_kind = if is_in_header { "tableHeader" } else { "tableCell" };
-        container_with_attrs(cell_kind, json!({}), nested_blocks(nodes, &[]))
+        container_with_attrs(cell_kind, json!({}), nested_blocks(nodes, NO_FORBIDDEN_KINDS))
     }
 
-    /// An image is a block. A heading cannot hold one, and gets a card instead.
+    /// In ADF an image is a block, which a heading cannot hold. In a heading, the image becomes a link card.
     fn image(&self, url: &str, alt: &str) -> Value {
         if self.open.iter().any(|element| matches!(element.tag, Tag::Heading { .. })) {
             return inline_card(url);
@@ -220,10 +223,11 @@ fn mark_of(tag: &Tag<'_>) -> Option<Value> {
     }
 }
 
-/// The blocks of one Markdown paragraph, which an image splits. A task's checkbox stays before them, for the list.
+/// The blocks of one Markdown paragraph. An image is a block, so it splits the paragraph in two.
+/// A task's checkbox stays first and outside the blocks, where `list` looks for it.
 fn paragraphs(mut nodes: Vec<Value>) -> Vec<Value> {
     let mut blocks = Vec::from_iter(take_checkbox(&mut nodes));
-    blocks.extend(as_blocks(&nodes, &[]));
+    blocks.extend(as_blocks(&nodes, NO_FORBIDDEN_KINDS));
     blocks
 }
 
@@ -232,7 +236,8 @@ fn is_empty_cell(cell: &Value) -> bool {
     cell["content"][0]["content"].as_array().is_some_and(Vec::is_empty)
 }
 
-/// A link is a mention, a status label, or else its own text, which already has the link as a mark.
+/// A link to `mention:ID` or `status:COLOUR` becomes a node of that type. Any other link is just its `label`, whose
+/// text already has the link as a mark.
 fn link(url: &str, label: Vec<Value>) -> Vec<Value> {
     if let Some(id) = url.strip_prefix(MENTION_SCHEME) {
         vec![json!({"type": "mention", "attrs": {"id": id, "text": plain_text(&label)}})]

@@ -1,4 +1,4 @@
-//! Makes what may not stand where it is into something that may.
+//! Unwraps the nodes that ADF forbids where they stand. For example, a heading in a quote becomes a paragraph.
 //!
 //! Markdown nests more freely than Atlassian's schema, and Jira refuses a whole document for one wrong node.
 

@@ -43,16 +43,16 @@ pub(super) fn escape_line_start(line: &str) -> String {
     if starts_block { format!("{digits}\\{rest}") } else { line.to_owned() }
 }
 
-/// Whether joining two pieces of Markdown would disable a mark at the joint.
+/// Whether two pieces of Markdown need a spacer (an empty HTML comment) between them to keep their emphasis.
 ///
-/// Markdown takes a mark for plain text between punctuation and a letter, as in `**Note:**x`.
+/// A mark such as `**` or `~~` is read as plain text if it stands between punctuation and a letter: `**Note:**x`.
 pub(super) fn needs_spacer(left: &str, right: &str) -> bool {
     let disables_left_mark = right.starts_with(char::is_alphanumeric) && is_mark_then_punctuation(left.chars().rev());
     let disables_right_mark = left.ends_with(char::is_alphanumeric) && is_mark_then_punctuation(right.chars());
     disables_left_mark || disables_right_mark
 }
 
-/// Whether a piece, read from the joint inwards, has a mark and then punctuation.
+/// Whether a piece has a mark and then punctuation. `inwards` reads it from the end that touches the other piece.
 fn is_mark_then_punctuation(mut inwards: impl Iterator<Item = char>) -> bool {
     if !inwards.next().is_some_and(is_mark_character) {
         return false;

@@ -1,4 +1,6 @@
-//! Writes what stands within a line: text with its marks, mentions, dates, cards and images.
+//! Writes the ADF nodes that stand within a line as Markdown: text, mentions, dates, link cards and images.
+//!
+//! A mark is ADF's word for the formatting of a text, such as bold or a link.
 
 use std::time::{Duration, SystemTime};
 
@@ -17,7 +19,7 @@ const DATE_BYTES: usize = "1970-01-01".len();
 /// Writes the children of a paragraph, or of another node that holds text.
 pub(super) fn inlines(node: &Value) -> String {
     let mut text = String::new();
-    // Editors split a run of equally marked text at will, and `**a****b**` does not parse.
+    // An editor may split one bold text into two nodes, and `**a****b**` does not parse. So such nodes are joined.
     for run in children(node).chunk_by(is_equally_marked_text) {
         let first = &run[0];
         let piece = if kind(first) == "text" { marked_text(&plain_text(run), &first["marks"]) } else { inline(first) };
@@ -47,7 +49,9 @@ pub(super) fn inline(node: &Value) -> String {
             format!("<{}>", attribute(node, "url"))
         }
         "media" | "mediaInline" => image(node),
+        // These containers get here only when they are empty, and then show nothing.
         "tableCell" | "tableHeader" | "listItem" | "layoutColumn" => String::new(),
+        // Any other node is shown by name, as in `[extension toc]`.
         other => {
             let name = format!("{other} {}", text_or(node, "extensionKey"));
             escape_text(&format!("[{}]", name.trim()))
@@ -55,7 +59,7 @@ pub(super) fn inline(node: &Value) -> String {
     }
 }
 
-/// A node's `text` attribute, or another if that is empty.
+/// A node's `text` attribute, or the attribute named `fallback` if `text` is empty.
 fn text_or<'a>(node: &'a Value, fallback: &str) -> &'a str {
     match attribute(node, "text") {
         "" => attribute(node, fallback),
@@ -92,7 +96,7 @@ fn image(node: &Value) -> String {
     format!("!{}", link(&escape_text(attribute(node, "alt")), &target))
 }
 
-/// Writes a text with its marks. The space around it stays outside them, since emphasis cannot start or end with one.
+/// Writes a text with its marks. Emphasis cannot start or end with a space, so such spaces stay outside the marks.
 fn marked_text(text: &str, marks: &Value) -> String {
     let trimmed = text.trim();
     if trimmed.is_empty() {
@@ -111,12 +115,13 @@ fn marked_text(text: &str, marks: &Value) -> String {
 }
 
 fn code_span(code: &str) -> String {
-    let fence = backtick_fence(code, 1);
+    let min_backticks = 1;
+    let fence = backtick_fence(code, min_backticks);
     let padding = if code.contains('`') { " " } else { "" };
     format!("{fence}{padding}{code}{padding}{fence}")
 }
 
-/// Wraps Markdown in a mark. One that Markdown has no form for, such as a colour, is left out.
+/// Wraps Markdown in a mark. A mark that Markdown has no form for, such as a colour, is left out.
 fn with_mark(text: String, mark: &Value) -> String {
     match kind(mark) {
         "strong" => format!("**{text}**"),

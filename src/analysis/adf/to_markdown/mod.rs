@@ -1,5 +1,5 @@
-//! Writes a document as Markdown. What Markdown has no form for keeps its text, and a node with no text is named in
-//! brackets.
+//! Writes an Atlassian (ADF) document as Markdown. A node that Markdown has no form for keeps its text. If it has no
+//! text, its type is named in brackets.
 //!
 //! This module writes the blocks, `inline` writes what stands within a line, and `escape` keeps text from being taken
 //! for syntax.
@@ -47,7 +47,7 @@ fn block(node: &Value) -> String {
     }
 }
 
-/// A node that has no form of its own as a block shows its children, or else what it would within a line.
+/// Writes a node of any other type: its children as blocks, or if it has none, the node itself as an inline node.
 fn other_block(node: &Value) -> String {
     if children(node).is_empty() { inline(node) } else { blocks(node, BLANK_LINE) }
 }
@@ -65,7 +65,8 @@ fn panel(node: &Value) -> String {
 
 fn code_block(node: &Value) -> String {
     let code = plain_text(children(node));
-    let fence = backtick_fence(&code, 3);
+    let min_backticks = 3;
+    let fence = backtick_fence(&code, min_backticks);
     format!("{fence}{}\n{code}\n{fence}", attribute(node, "language"))
 }
 
@@ -136,7 +137,7 @@ fn is_header_row(row: &Value) -> bool {
     children(row).iter().all(|cell| kind(cell) == "tableHeader")
 }
 
-/// The texts of a table's cells. Markdown cannot merge cells, so the further places that one covers are left empty.
+/// The texts of a table's cells. Markdown cannot merge cells, so a merged cell's further places are left empty.
 #[derive(Default)]
 struct Grid {
     rows: Vec<Vec<String>>,

@@ -1,4 +1,4 @@
-//! Follows the commands that print nothing and change what later ones see: the shell's builtins, `cp` and `mv`.
+//! Follows the commands that print nothing and change what later commands see: the shell's builtins, `cp` and `mv`.
 
 use super::state::Shell;
 use crate::analysis::shell::options::{self, ValueOptions, split_assignment};
@@ -39,7 +39,7 @@ impl Shell<'_> {
         self.script.write_file(&command.cwd, to, content);
     }
 
-    /// Keeps each `name=text` as a function that hands its arguments on.
+    /// Stores each alias as a function: `alias g=git` becomes a function `g` with the body `git "$@"`.
     fn define_aliases(&mut self, definitions: &[&str]) {
         for definition in definitions {
             let Some((name, text)) = definition.split_once('=') else { continue };
@@ -47,7 +47,8 @@ impl Shell<'_> {
         }
     }
 
-    /// The variables are kept without a value, because they are now known to be empty.
+    /// A variable that is missing from the scope counts as unknown. An unset variable is known to be empty, so it
+    /// stays in the scope with no values.
     fn unset_variables(&mut self, names: &[&str]) {
         for name in names {
             self.scope.unexport(name);
@@ -65,6 +66,7 @@ impl Shell<'_> {
             };
             match value {
                 Some(value) => self.scope.export(name, value),
+                // The value is not known, and the environment holds only what the analysed text sets.
                 None => self.scope.unexport(name),
             }
         }

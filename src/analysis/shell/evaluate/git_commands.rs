@@ -1,4 +1,4 @@
-//! Follows git: what a few of its verbs print, and the shell commands that others run, aliases among them.
+//! Follows git: what a few of its verbs print, and the shell commands that an alias or `rebase --exec` would run.
 
 use super::state::{Outcome, Shell};
 use crate::analysis::shell::git::{GitCommand, alias_as_shell_command};
@@ -10,14 +10,15 @@ use crate::base::text::shell_quote;
 const ALIAS_LOOKUP_BYTES: usize = 400_000;
 
 impl Shell<'_> {
-    /// Runs `command`, which has been read as `git`.
+    /// Follows a call of git, and returns what it would print. `git` is the parsed form of `command`.
     pub(super) fn run_git(&mut self, git: &GitCommand, command: &Command) -> Outcome {
         let arguments: Vec<_> = git.arguments.iter().map(String::as_str).collect();
         if let Some(output) = known_output(git, &arguments, &command.stdin) {
             return Ok(output);
         }
+        let no_arguments = &[];
         for script in self.scripts_run_by(git, &arguments)? {
-            self.run_in_child_shell(&script, &with_git_settings(command, git), &[])?;
+            self.run_in_child_shell(&script, &with_git_settings(command, git), no_arguments)?;
         }
         Ok(unknown())
     }
@@ -67,7 +68,7 @@ fn quote_all(words: &[&str]) -> String {
     quoted.join(" ")
 }
 
-/// The commands that git starts inherit its folder, and its settings in their environment.
+/// The parent of the commands that git starts. They inherit git's folder, and get its `-c` settings as variables.
 fn with_git_settings(command: &Command, git: &GitCommand) -> Command {
     let mut parent = Command { cwd: git.cwd.clone(), ..command.clone() };
     for (number, (key, value)) in git.config.iter().enumerate() {

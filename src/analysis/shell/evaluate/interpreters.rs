@@ -1,4 +1,6 @@
 //! Follows the programs that are handed code: shells, `source`, and the interpreters of other languages.
+//!
+//! A `run_...` method starts nothing. It records commands, and returns what they would print.
 
 use super::state::{Outcome, Shell};
 use crate::analysis::shell::inline;
@@ -15,6 +17,7 @@ const MAX_PROCESS_CALLS: usize = 64;
 
 impl Shell<'_> {
     /// Runs `script` in a new shell, which has the environment, folder and input of `parent`.
+    /// `positional` holds the script's arguments, from `$1` on.
     pub(super) fn run_in_child_shell(&mut self, script: &str, parent: &Command, positional: &[String]) -> Outcome {
         self.in_subshell(|shell| {
             for (name, value) in &parent.env {
@@ -44,6 +47,7 @@ impl Shell<'_> {
                 Some(script) => self.run_in_child_shell(&script, command, positional),
                 None => Ok(unknown()),
             },
+            // The script comes on standard input, as in `echo ls | sh`. What its commands read is then unknown.
             positional => {
                 let parent = Command { stdin: unknown(), ..command.clone() };
                 self.run_in_child_shell(&command.stdin, &parent, positional)
@@ -61,7 +65,8 @@ impl Shell<'_> {
 
     /// The script that `command` would find at `path`.
     ///
-    /// Only a script that the analysed text itself supplies is followed. One on disk is the project's own affair.
+    /// Only a script that the analysed text itself writes or pipes in is followed. A script on disk belongs to the
+    /// project, is not read, and gives `None`.
     pub(super) fn script_at(&self, command: &Command, path: &str) -> Option<String> {
         if path == "/dev/stdin" {
             Some(command.stdin.clone())
@@ -80,11 +85,12 @@ impl Shell<'_> {
             return self.invoke(command.child(words));
         }
         let code = parsed.first_value(&["c", "e", "eval"]).unwrap_or(&command.stdin);
+        let no_arguments = &[];
         for call in inline::calls(command, code, &PROCESS_FUNCTIONS).into_iter().take(MAX_PROCESS_CALLS) {
             let Some(strings) = string_arguments(call) else { continue };
-            // The call has either a whole command line in its first string, or one word in each.
+            // The call has a whole command line, as `system("rm x")` does, or single words, as in `run(["rm", "x"])`.
             match strings.first() {
-                Some(line) if line.contains(' ') => self.run_in_child_shell(line, command, &[])?,
+                Some(line) if line.contains(' ') => self.run_in_child_shell(line, command, no_arguments)?,
                 _ => self.invoke(command.child(strings))?,
             };
         }

@@ -1,11 +1,11 @@
 //! Private-use characters that carry a word's structure through its expansion.
 //!
-//! Once quotes are gone, a space or a brace no longer shows whether it was quoted. So each one that still means
-//! something to the shell is replaced by a mark, and the marks are taken out again when the word is complete.
+//! Once quotes are gone, a space or a brace no longer shows whether it was quoted. So each unquoted space or brace is
+//! replaced by a mark, and the marks are taken out again when the word is complete.
 
 /// Marks where the shell would end one word and begin the next.
 pub(super) const WORD_BREAK: &str = "\u{e001}";
-/// Marks a pair of quotes, which makes a word even if nothing else is there.
+/// Marks a pair of quotes, so that `""` still makes a word, though an empty one.
 pub(super) const QUOTED: char = '\u{e002}';
 // These mark the signs of a brace expansion where they are unquoted.
 const OPEN_BRACE: char = '\u{e003}';

@@ -1,8 +1,8 @@
-//! Plays the shell: follows a script as a shell would, and records each command in place of starting it.
+//! Simulates the shell: follows a script as a shell would, and records each command in place of starting it.
 //!
 //! `state` defines the `Shell`. The other files add methods to it, which call each other as the language nests:
 //!
-//! - `statements` walks the syntax tree, with `redirects` and `variables`. `recovery` stands in where there is no tree.
+//! - `statements` walks the syntax tree, with `redirects` and `variables`. `recovery` takes text that does not parse.
 //! - `words` and `parameters` expand a command's words, with the help of `marks`.
 //! - `programs` records the command and works out its output. It leaves the commands that change the shell to
 //!   `builtins`, and those that run other commands to `wrappers`, `interpreters` and `git_commands`.
@@ -36,6 +36,8 @@ pub(crate) fn analyse(text: &str, cwd: &Path, surroundings: &dyn Surroundings) -
         return Err(TooComplex::Size);
     }
     let mut shell = Shell::new(cwd, surroundings);
-    shell.run_text(text, &unknown())?;
+    let stdin = unknown();
+    // What the text prints is not needed: running it fills in `shell.script`.
+    shell.run_text(text, &stdin)?;
     Ok(shell.script)
 }

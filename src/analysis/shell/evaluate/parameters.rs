@@ -26,10 +26,12 @@ impl Shell<'_> {
             let default = self.expand_operand(default)?;
             return Ok(value.filter(|value| !value.is_empty()).unwrap_or(default));
         }
+        // `${name:+word}` is taken to give `word`, whether or not the variable is set.
         if let Some(alternative) = without_colon.strip_prefix('+') {
             return self.expand_operand(alternative);
         }
-        // No other operation is worked out, but the substitutions in it run.
+        // Any other operation, such as `${name%suffix}`, has an unknown result. It is expanded only to record the
+        // commands of any `$(...)` in it.
         self.expand_text(operation)?;
         Ok(unknown())
     }
@@ -39,7 +41,7 @@ impl Shell<'_> {
         Ok(self.expand_text(word)?.replace(['"', '\''], ""))
     }
 
-    /// A parameter's value, where it is known. The values of an array are separate words.
+    /// A parameter's value, where it is known. An array's values are joined by `WORD_BREAK`, which ends a word.
     fn look_up(&self, name: &str) -> Option<String> {
         if let Some(argument) = self.look_up_positional(name) {
             return Some(argument);
@@ -68,7 +70,7 @@ impl Shell<'_> {
 
     /// Expands text as the shell does an unquoted here-document.
     ///
-    /// The grammar is not asked, because it misses backticks there, and `$(...)` after a tab.
+    /// In a here-document, the bash grammar misses backticks, and `$(...)` after a tab. So the text is read by hand.
     pub(super) fn expand_text(&mut self, text: &str) -> Outcome {
         let mut expanded = String::new();
         let mut rest = text;
@@ -83,7 +85,7 @@ impl Shell<'_> {
         Ok(expanded + rest)
     }
 
-    /// Expands the escape, substitution or parameter at the start of `text`, which is a `$`, backtick or backslash.
+    /// Expands the escape, substitution or parameter that `text` starts with. Its first sign is `$`, a backtick or `\`.
     fn expand_start<'a>(&mut self, text: &'a str) -> Result<Expansion<'a>, TooComplex> {
         let (sign, after_sign) = text.split_at(1);
         let expansion = match text.as_bytes() {
@@ -92,7 +94,7 @@ impl Shell<'_> {
                 let (escaped, rest) = after_sign.split_at(1);
                 Expansion { value: escaped.to_owned(), rest }
             }
-            // The arithmetic stays in the rest, so that the substitutions in it are still found.
+            // Only the `$((` is consumed, so that any substitution inside the arithmetic is still found.
             [b'$', b'(', b'(', ..] => Expansion { value: unknown(), rest: &text["$((".len()..] },
             [b'$', b'(', ..] => {
                 let (commands, rest) = split_at_closing(&text["$(".len()..], '(', ')');

@@ -1,4 +1,6 @@
 //! Records a command, and works out what it prints and which files it writes, where that can be known.
+//!
+//! A `run_...` method starts nothing. It records commands, and returns what they would print.
 
 use std::mem;
 
@@ -26,14 +28,14 @@ impl Shell<'_> {
         let index = self.script.commands.len();
         self.script.commands.push(recorded);
 
-        // The commands that this one starts print through it, so they do not write its files a second time.
+        // In `sudo echo x > f`, the write belongs to `sudo`. The `echo` must not inherit it and write `f` again.
         command.writes.clear();
         let output = self.nested(|shell| shell.run_function_or_program(&command))?;
         self.deliver_output(index, output)
     }
 
     fn run_function_or_program(&mut self, command: &Command) -> Outcome {
-        // A function or alias is taken out while it runs, so that one that names itself comes to an end.
+        // A function or alias may call itself, as `alias ls='ls -l'` does. So it is undefined while it runs.
         if let Some((name, body)) = command.words.first().and_then(|name| self.scope.functions.remove_entry(name)) {
             let output = self.run_function(&body, command);
             self.scope.functions.insert(name, body);
@@ -61,10 +63,11 @@ impl Shell<'_> {
             "echo" => echo(arguments),
             "printf" => printf(arguments),
             "cat" => self.cat(command),
-            // Any part of the input may come through these, so all of it is taken to.
+            // These filters may print any part of their input, so they are taken to print all of it.
             "tee" | "head" | "tail" | "sort" | "uniq" | "fold" | "fmt" | "envsubst" => command.stdin.clone(),
             "pwd" => command.cwd.display().to_string(),
             "which" => arguments.last().cloned().unwrap_or_default(),
+            // The number only makes each name different.
             "mktemp" => format!("/tmp/tmp.{}", self.script.commands.len()),
             "ls" => ls(arguments),
             "base64" if options::parse(arguments, ValueOptions::NONE).has(&["d", "D", "decode"]) => fetched(),
@@ -107,12 +110,12 @@ impl Shell<'_> {
         output
     }
 
-    /// Notes that the files that `curl` or `wget` saves hold downloaded text, as its output does.
+    /// Marks the files that `curl` or `wget` saves as downloaded text, and returns the same mark as the output.
     fn download(&mut self, command: &Command) -> String {
         let is_curl = command.program() == "curl";
         let parsed = options::parse(command.arguments(), if is_curl { CURL_OPTIONS } else { WGET_OPTIONS });
         let mut paths: Vec<_> = parsed.values(&["o", "O", "output"]).collect();
-        // With `-O`, curl names the file after its address; wget does so without it.
+        // With `-O`, curl names the file after the URL. wget does that unless `-O` names the file.
         let saves_under_remote_name = if is_curl { parsed.has(&["O"]) } else { !parsed.has(&["O"]) };
         if saves_under_remote_name {
             paths.extend(parsed.operands.iter().filter_map(|address| address.rsplit('/').next()));
@@ -130,7 +133,7 @@ fn files_of_tee(command: &Command) -> Vec<FileWrite> {
     parsed.operands.into_iter().map(|path| FileWrite { path: path.to_owned(), append }).collect()
 }
 
-/// `ls` is taken to print its operands, or without any, some of the files here.
+/// `ls` is taken to print its operands. Without any, it prints a wildcard for some of the current folder's files.
 fn ls(arguments: &[String]) -> String {
     let names = options::parse(arguments, ValueOptions::NONE).operands.join("\n");
     if names.is_empty() { SOME_FILES.to_owned() } else { names }

@@ -1,4 +1,4 @@
-//! Follows text that the grammar cannot parse.
+//! Follows text that tree-sitter's bash grammar cannot parse.
 //!
 //! A shell runs line 1 before it fails on line 2, and the grammar also trips over some valid scripts. So the text is
 //! cut into simple commands, and each is tried alone.
@@ -17,7 +17,7 @@ impl Shell<'_> {
     pub(super) fn run_unparsable(&mut self, source: &str, stdin: &str) -> Outcome {
         self.script.is_uncertain = true;
         let mut output = String::new();
-        // This is held back until it is clear that the next segment does not read it.
+        // The latest segment's output. It joins `output` only if it is not piped into the next segment.
         let mut latest_output = String::new();
         for segment in segments::split(source) {
             let input = match segment.heredoc {
@@ -38,14 +38,15 @@ impl Shell<'_> {
         if !tree.root_node().has_error() {
             return self.run_statement(tree.root_node(), source, &stdin);
         }
-        // `env` reads any `NAME=value` at the start, and runs the rest.
+        // The words may start with `NAME=value`. With `env` put before them, the code for `env` reads those too.
         let mut words = vec!["env".to_owned()];
         words.extend(self.split_into_words(source)?);
         let env = self.scope.exported.clone();
         self.invoke(Command { words, env, cwd: self.scope.cwd.clone(), stdin, ..Command::default() })
     }
 
-    /// Splits by quotes and white space alone. A word is expanded only where a double quote closes.
+    /// Splits by quotes and white space alone. When a double quote closes, the word so far is expanded.
+    /// Nothing else is expanded.
     fn split_into_words(&mut self, text: &str) -> Result<Vec<String>, TooComplex> {
         let mut words = Vec::new();
         let mut word = String::new();

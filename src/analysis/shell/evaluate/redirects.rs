@@ -11,18 +11,20 @@ use crate::base::paths::normalise;
 /// Output that goes to one of these is in no file.
 const STREAMS: [&str; 3] = ["/dev/null", "/dev/stdout", "/dev/stderr"];
 
-/// What the redirects of a statement do to it, and what else the grammar has filed under them.
+/// What the redirects of a statement do to it. The bash grammar also puts the words and statements that follow a
+/// redirect inside the redirect's node, so those are collected here too.
 #[derive(Default)]
 pub(super) struct Redirects<'tree> {
+    /// The input that `<`, `<<` or `<<<` gives, if there is such a redirect.
     pub(super) stdin: Option<String>,
     pub(super) writes: Vec<FileWrite>,
-    /// The command's arguments that come after a redirect.
+    /// The command's arguments that come after a redirect, such as `b` in `echo a > f b`.
     pub(super) arguments: Vec<Node<'tree>>,
     /// The statements that come after a here-document's operator, on the same line.
     pub(super) rest_of_line: Vec<Continuation<'tree>>,
 }
 
-/// A statement that goes on from a command with a here-document.
+/// A statement on the same line after a here-document's operator, such as `sh` in `cat <<EOF | sh`.
 pub(super) enum Continuation<'tree> {
     /// It comes after `|`, and reads the output so far.
     Pipe(Node<'tree>),
@@ -77,7 +79,8 @@ impl Shell<'_> {
     ) -> Result<(), TooComplex> {
         let parts = children(node);
         let is_quoted = parts.iter().any(|part| is_quoted_marker(*part, source));
-        let listed_statements = field_children(node, "right");
+        let statements_after_and_or = field_children(node, "right");
+        // A here-document with no body still replaces the input.
         redirects.stdin = Some(String::new());
         for part in parts {
             let text = text_of(part, source);
@@ -90,7 +93,7 @@ impl Shell<'_> {
                     redirects.rest_of_line.extend(children(part).into_iter().map(Continuation::Pipe));
                 }
                 _ => {
-                    if listed_statements.contains(&part) {
+                    if statements_after_and_or.contains(&part) {
                         redirects.rest_of_line.push(Continuation::List(part));
                     } else {
                         redirects.arguments.push(part);
@@ -107,7 +110,8 @@ impl Shell<'_> {
         Ok(Some(self.expand_unsplit(word, source)? + "\n"))
     }
 
-    /// Writes output that is no single command's, such as a loop's. A command without words records the writes.
+    /// Redirects the output of a whole loop or block. Only a command can record writes, so a command without words is
+    /// added for them. Returns what is left for standard output.
     pub(super) fn write_output(&mut self, output: String, writes: Vec<FileWrite>) -> Outcome {
         if writes.is_empty() {
             return Ok(output);

@@ -1,4 +1,4 @@
-//! The state of the shell that the analysis plays.
+//! The state of the shell that the analysis simulates.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -32,9 +32,11 @@ impl<'a> Shell<'a> {
         }
     }
 
-    /// Takes `step` one level deeper. Every recursion passes through here, which bounds the stack.
+    /// Runs `step` one level deeper. Every recursion passes through here, which bounds the stack.
     pub(super) fn nested<T>(&mut self, step: impl FnOnce(&mut Self) -> Result<T, TooComplex>) -> Result<T, TooComplex> {
-        self.budget.spend(0)?;
+        // Each level costs one step of the budget, even though it handles no text.
+        let text_bytes = 0;
+        self.budget.spend(text_bytes)?;
         if self.depth == MAX_DEPTH {
             return Err(TooComplex::Depth);
         }
@@ -44,7 +46,7 @@ impl<'a> Shell<'a> {
         result
     }
 
-    /// Takes `step`, and then undoes what it did to the scope.
+    /// Runs `step`, and then undoes what it did to the scope.
     pub(super) fn in_subshell(&mut self, step: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
         self.budget.spend_on_copies(self.scope.stored_texts())?;
         let outer = self.scope.clone();
@@ -71,7 +73,7 @@ pub(super) struct Scope {
 impl Scope {
     /// Sets a variable, also in the environment if it is exported.
     pub(super) fn assign(&mut self, name: String, values: Vec<String>) {
-        // Every shell has it exported already.
+        // `PATH` is exported in every shell, so assigning it changes the environment even without `export`.
         if name == "PATH" {
             self.export(&name, values.join(" "));
         }
@@ -83,7 +85,7 @@ impl Scope {
         self.variables.insert(name, values);
     }
 
-    /// Puts a variable in the environment, in place of any of that name.
+    /// Puts a variable in the environment, in place of an earlier value.
     pub(super) fn export(&mut self, name: &str, value: String) {
         self.unexport(name);
         self.exported.push((name.to_owned(), value));

@@ -1,4 +1,7 @@
 //! Follows the statements of a parsed script: lists, pipelines, loops, functions and simple commands.
+//!
+//! A `run_...` method starts nothing. It records commands, and returns what they would print. `source` is the text
+//! that the nodes were parsed from.
 
 use std::mem;
 
@@ -13,13 +16,13 @@ use crate::analysis::shell::syntax::{self, children, field_children, field_text}
 /// A loop's body is followed for this many of its values.
 const MAX_ITERATIONS: usize = 32;
 
-/// The last command of a list or pipeline, once those before it have run.
+/// The last command of a list or pipeline, once the commands before it have run.
 struct LastCommand<'tree> {
-    /// A bare redirect has no command.
+    /// `None` for a bare redirect such as `> file`, which has no command.
     node: Option<Node<'tree>>,
-    /// What a pipe brings it.
+    /// The output of the commands before it, if it ends a pipeline.
     piped_input: Option<String>,
-    /// What the list has printed before it.
+    /// What the earlier commands of a list have printed.
     earlier_output: String,
 }
 
@@ -77,7 +80,8 @@ impl Shell<'_> {
         })
     }
 
-    /// The grammar hangs a redirect on a whole list or pipeline; the shell gives it to the last command.
+    /// In `a && b > f`, the grammar attaches the redirect to the whole list, while a shell gives it to `b` alone. So
+    /// the earlier commands run first, and only the last command gets the redirects.
     fn run_redirected_statement<'tree>(
         &mut self,
         node: Node<'tree>,
@@ -96,6 +100,7 @@ impl Shell<'_> {
         let stdin = last.piped_input.as_deref().unwrap_or(stdin);
         let mut output = match last.node {
             Some(command) => self.run_with_redirects(command, source, stdin, redirects)?,
+            // With no command, the redirected input is passed on as output, as in `$(< file)`.
             None => self.write_output(redirects.stdin.unwrap_or_default(), redirects.writes)?,
         };
         for continuation in rest_of_line {
@@ -138,7 +143,7 @@ impl Shell<'_> {
             "declaration_command" | "unset_command" => self.run_declaration(node, source),
             "for_statement" => self.run_for_loop(node, source, stdin),
             "function_definition" => self.define_function(node, source),
-            // A word in a test or a `case` prints nothing, but its substitutions run.
+            // A word in a test or a `case` prints nothing. It is expanded to record the commands of any `$(...)`.
             "command_substitution" | "process_substitution" | "string" | "concatenation" | "expansion" => {
                 self.expand_unsplit(node, source)?;
                 Ok(String::new())
@@ -157,6 +162,7 @@ impl Shell<'_> {
 
     fn run_for_loop(&mut self, node: Node<'_>, source: &str, stdin: &str) -> Outcome {
         let mut values = self.expand_words(&field_children(node, "value"), source)?;
+        // When the budget runs low, no value is followed by itself.
         let limit = if self.budget.has_plenty_left() { MAX_ITERATIONS } else { 0 };
         // One round with an unknown value stands for all the values past the limit, or for a list that is not given.
         if values.is_empty() || values.len() > limit {
@@ -172,7 +178,8 @@ impl Shell<'_> {
         Ok(output)
     }
 
-    /// A later tool call may use the function, so its body is followed once even if this script never calls it.
+    /// Stores a function. The agent's next shell command may call it, so its body is followed once here, with unknown
+    /// arguments, even if this script never calls it.
     fn define_function(&mut self, node: Node<'_>, source: &str) -> Outcome {
         self.in_subshell(|shell| {
             shell.scope.positional = None;
@@ -194,6 +201,7 @@ impl Shell<'_> {
     ) -> Outcome {
         let mut env = self.scope.exported.clone();
         let mut word_nodes = Vec::new();
+        // The words that follow a redirect written after the command, such as `b` in `echo a > f b`.
         let trailing_word_nodes = mem::take(&mut redirects.arguments);
         for child in children(node) {
             match child.kind() {
@@ -205,7 +213,7 @@ impl Shell<'_> {
                     self.read_redirect(child, source, &mut redirects)?;
                     word_nodes.append(&mut redirects.arguments);
                 }
-                // As in `time (a; b)`.
+                // In `time (a; b)`, the subshell is no word. It is run only to record its commands.
                 "subshell" => {
                     self.run_statement(child, source, stdin)?;
                 }

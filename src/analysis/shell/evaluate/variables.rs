@@ -15,7 +15,7 @@ pub(super) struct Assignment {
 }
 
 impl Assignment {
-    /// The assignment as an argument of `export` or its like. An array is only named.
+    /// The assignment as an argument of `export` or its like. For an array, the argument is just the name.
     fn to_argument(&self) -> String {
         match &self.values[..] {
             [value] => format!("{}={value}", self.name),
@@ -32,7 +32,8 @@ impl Shell<'_> {
         Ok(String::new())
     }
 
-    /// Runs `export`, `declare`, `local` or `unset`, which the grammar does not treat as commands.
+    /// Runs `export`, `declare`, `local` or `unset`, which the bash grammar does not treat as commands.
+    /// Assignments are applied here. The statement is then invoked like a command, which exports or unsets.
     pub(super) fn run_declaration(&mut self, node: Node<'_>, source: &str) -> Outcome {
         let keyword = node.child(0).map_or("", |keyword| keyword.kind());
         let mut words = vec![keyword.to_owned()];

@@ -1,4 +1,7 @@
-//! Expands and unquotes the words of the syntax tree. Until a word is complete, its text holds `marks`.
+//! Expands and unquotes the words of the syntax tree.
+//!
+//! Until a word is complete, its text holds marks: private characters that show where quotes, unquoted braces and
+//! breaks between words were. `marks` defines them.
 
 use tree_sitter::Node;
 
@@ -35,7 +38,8 @@ impl Shell<'_> {
         let mut line = String::new();
         let mut previous_end = 0;
         for node in nodes {
-            // The grammar splits a word at a backslash and newline, and sometimes for no reason at all.
+            // The grammar may split one word into two nodes. So a node continues the word before it if the gap between
+            // them is empty, or holds only line continuations (a backslash and a newline).
             let gap = source.get(previous_end..node.start_byte()).unwrap_or(" ");
             let continues_word = gap.split("\\\n").all(str::is_empty);
             if !continues_word {
@@ -53,7 +57,7 @@ impl Shell<'_> {
         Ok(remove_marks(&marked.replace(WORD_BREAK, " ")))
     }
 
-    /// Expands a word, or a part of one, to marked text, and pays for that.
+    /// Expands a word, or a part of one, to marked text, and charges its length to the budget.
     fn expand(&mut self, node: Node<'_>, source: &str, splitting: Splitting) -> Outcome {
         let value = self.nested(|shell| shell.expand_by_kind(node, source, splitting))?;
         self.budget.spend(value.len())?;
@@ -65,7 +69,7 @@ impl Shell<'_> {
         let value = match node.kind() {
             "raw_string" => format!("{QUOTED}{}", inside(text, "'")),
             "ansi_c_string" => format!("{QUOTED}{}", decode_escapes(inside(text, "$'"))),
-            // With no arguments, these make no word at all, in spite of their quotes.
+            // With no arguments, `"$@"` makes no word at all. So it gets no `QUOTED` mark, which would make one.
             "string" if text == "\"$@\"" || text == "\"${@}\"" => self.expand_parameter("@")?,
             "string" => self.expand_double_quoted(node, source)?,
             "concatenation" | "command_name" | "translated_string" => self.expand_parts(node, source, splitting)?,
@@ -76,9 +80,10 @@ impl Shell<'_> {
                 splitting.apply(output.trim_end_matches('\n').to_owned())
             }
             "process_substitution" => self.expand_process_substitution(node, source)?,
-            // The number is not worked out, but the substitutions inside run.
+            // The number is not worked out. The parts are run only to record the commands of any `$(...)` among them.
             "arithmetic_expansion" => {
-                self.run_sequence(children(node), source, "")?;
+                let no_input = "";
+                self.run_sequence(children(node), source, no_input)?;
                 unknown()
             }
             _ => self.expand_bare_word(text)?,
@@ -86,7 +91,8 @@ impl Shell<'_> {
         Ok(value)
     }
 
-    /// The plain text is taken from between the expansions, as the grammar leaves white space out of its own pieces.
+    /// The grammar's `string_content` nodes leave out some white space. So they are skipped, and the plain text is
+    /// taken from the source between the expansions.
     fn expand_double_quoted(&mut self, node: Node<'_>, source: &str) -> Outcome {
         let mut value = QUOTED.to_string();
         let opener_length = text_of(node, source).find('"').map_or(0, |quote| quote + 1);

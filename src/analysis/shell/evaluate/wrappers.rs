@@ -1,4 +1,7 @@
 //! Follows the programs that run other programs, such as `sudo`, `xargs` and `npm exec`, to the command that they run.
+//!
+//! A `run_...` method starts nothing. It records commands, and returns what they would print. Each `ValueOptions` lists
+//! the options of a program that take a value, so that such a value is not taken for the command.
 
 use super::state::{Outcome, Shell};
 use crate::analysis::shell::find::found_paths;
@@ -12,6 +15,9 @@ const SUDO_OPTIONS: ValueOptions = ValueOptions::new("ugChpDRTU", ENV_LONG_OPTIO
 const SSH_OPTIONS: ValueOptions = ValueOptions::short("bcDEeFIiJLlmOopQRSWw");
 const XARGS_OPTIONS: ValueOptions =
     ValueOptions::new("IJLnPsEadji?", &["max-args", "max-procs", "delimiter", "arg-file", "jobs"]);
+
+/// For a script that is given no `$1`, `$2` and so on.
+const NO_ARGUMENTS: &[String] = &[];
 
 /// `xargs -I` is followed for this many lines of its input.
 const MAX_XARGS_LINES: usize = 32;
@@ -48,7 +54,7 @@ impl Shell<'_> {
             return self.invoke(command.child(words.to_vec()));
         }
         if let Some(script) = wrapped_script(command) {
-            return self.run_in_child_shell(&script, command, &[]);
+            return self.run_in_child_shell(&script, command, NO_ARGUMENTS);
         }
         match command.program() {
             "command" => self.run_command_builtin(command),
@@ -90,7 +96,7 @@ impl Shell<'_> {
         }
     }
 
-    /// `command` runs its operands, but with `-v` it only prints where they are.
+    /// The shell builtin named `command` runs its operands. With `-v` it only prints where they are.
     fn run_command_builtin(&mut self, command: &Command) -> Outcome {
         let (parsed, words) = options::parse_leading(command.arguments(), ValueOptions::NONE);
         if parsed.has(&["v", "V"]) { Ok(words.join("\n")) } else { self.invoke(command.child(words.to_vec())) }
@@ -101,7 +107,7 @@ impl Shell<'_> {
         let arguments = command.arguments();
         let parsed = options::parse(arguments, ValueOptions::new("cw", &["command"]));
         match parsed.first_value(&["c", "command"]) {
-            Some(script) => self.run_in_child_shell(script, command, &[]),
+            Some(script) => self.run_in_child_shell(script, command, NO_ARGUMENTS),
             None => self.invoke(command.child(after_first_operand(arguments, ValueOptions::short("w")).to_vec())),
         }
     }
@@ -153,7 +159,7 @@ impl Shell<'_> {
     }
 }
 
-/// The command that a plain wrapper runs: one that takes options of its own, and then the command word by word.
+/// The command that a plain wrapper runs, such as `make all` in `nice -n 5 make all`. Other programs give `None`.
 fn wrapped_words(command: &Command) -> Option<&[String]> {
     let arguments = command.arguments();
     let words = match command.program() {
@@ -179,7 +185,7 @@ fn wrapped_words(command: &Command) -> Option<&[String]> {
     Some(words)
 }
 
-/// The shell text that a wrapper hands to a shell of its own.
+/// The shell text that a wrapper hands to a new shell, as in `ssh host 'rm x'`. Other programs give `None`.
 fn wrapped_script(command: &Command) -> Option<String> {
     let arguments = command.arguments();
     let script = match command.program() {
@@ -228,7 +234,7 @@ fn words_run_in_container(command: &Command) -> Option<&[String]> {
 }
 
 /// No list holds every wrapper. Where the bare words `git commit` or the like stand among a program's arguments,
-/// it is taken to run them, unless it is known to take words as data.
+/// the program is taken to run them, unless it is known to take words as data.
 fn git_words_among_arguments(command: &Command) -> Option<&[String]> {
     if TAKE_WORDS_AS_DATA.contains(&command.program()) {
         return None;
@@ -252,7 +258,8 @@ fn remove_unset_variables(inner: &mut Command, env_options: &Parsed<'_>) {
     }
 }
 
-/// The words of each command that `xargs` runs: one for each line if it has a placeholder, or else one in all.
+/// The words of each command that `xargs` runs. With a placeholder (`-I {}`), it runs a command for each line of its
+/// input. Without, it runs a single command with all of the input as arguments.
 fn commands_of_xargs(command: &Command) -> Vec<Vec<String>> {
     let (parsed, template) = options::parse_leading(command.arguments(), XARGS_OPTIONS);
     let Some(placeholder) = parsed.first_value(&["I", "J", "i"]) else {

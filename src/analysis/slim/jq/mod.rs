@@ -1,7 +1,8 @@
-//! `--jq`: the part of jq that picks values. All of it, through jaq, would add half to the size of `fnd-hook`.
+//! `--jq`: the part of jq that picks values. The whole language, through the jaq crate, would make `fnd-hook` half as
+//! large again.
 //!
 //! `parse` reads a filter into the stages, terms and steps that `step` defines, and `Filter::run` takes a document
-//! through them.
+//! through them. `|` separates stages, `,` separates a stage's terms, and a term is a path of steps such as `.a[0]`.
 
 mod parse;
 mod step;
@@ -51,7 +52,7 @@ struct Evaluator<'d, 'a> {
     hint: Option<String>,
 }
 
-/// A value on its way through a stage.
+/// A value inside a stage, which remembers the input that it came from so that the results can be put in order.
 struct Traced {
     /// The position, among the stage's inputs, of the value that it came from.
     origin: usize,
@@ -71,7 +72,7 @@ impl Evaluator<'_, '_> {
             }
             results.extend(values);
         }
-        // As in jq, each input goes through all of the terms before the next does.
+        // As in jq, each input goes through all of the terms before the next input does.
         results.sort_by_key(|result| result.origin);
         Ok(results.into_iter().map(|result| result.id).collect())
     }
@@ -105,7 +106,7 @@ impl Evaluator<'_, '_> {
     }
 }
 
-/// Says that `key` is not in a value, and what is.
+/// Says that the value `id` has no `key`, and gives the keys or the length that it does have.
 fn missing_key_hint(doc: &Doc<'_>, key: &str, id: Id) -> String {
     if doc.is_array(id) {
         return format!("`{key}` is not found in a list of {}", doc.children(id).len());

@@ -1,4 +1,6 @@
 //! Reads the text of a filter, one token at a time.
+//!
+//! `|` separates stages, `,` separates a stage's terms, and a term is a path of steps such as `.a[0]`.
 
 use std::mem;
 
@@ -48,7 +50,7 @@ struct Parser<'a> {
 
 impl Parser<'_> {
     fn read_token(&mut self, pattern: &Regex) -> Result<()> {
-        // jq's recursive descent would otherwise pass for two dots.
+        // jq's `..` is not supported. Without this check it would be read as `.` twice.
         if self.rest.starts_with("..") {
             return Err(self.not_understood(self.rest));
         }
@@ -66,7 +68,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// The step that a token stands for. A lone dot stands for none.
+    /// The step that a token stands for. A lone dot gives `None`. `after` is the filter's text after the token.
     fn step(&self, token: &Captures<'_>, after: &str) -> Result<Option<Step>> {
         if token.name("from").is_some() {
             return Ok(Some(bracket_step(token)));
@@ -82,7 +84,8 @@ impl Parser<'_> {
         Ok(Some(Step::Select(selector)))
     }
 
-    /// A word without a dot must start its term. It is a function, or in the filter's first stage a key.
+    /// A word without a dot must start its term. It is `keys` or `length`. In the filter's first stage it may
+    /// also be a key, so that `items[0]` means `.items[0]`.
     fn bare_word(&self, word: &str, after: &str) -> Result<Selector> {
         let has_arguments = after.trim_start().starts_with('(');
         if self.term.is_some() || has_arguments {
@@ -108,7 +111,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// The error that quotes `part` of the filter, or all of it if the filter ends too early.
+    /// The error that quotes `part` of the filter, or the whole filter if `part` is empty because the filter has ended.
     fn not_understood(&self, part: &str) -> Error {
         let shown = if part.is_empty() { self.filter } else { part };
         anyhow!("`--jq` does not understand `{shown}`: {GRAMMAR}")
@@ -123,6 +126,7 @@ fn bracket_step(token: &Captures<'_>) -> Step {
     } else if from.is_empty() {
         Step::Each
     } else {
+        // On a list, a key that is a number is an index.
         Step::Select(Selector::Key(from.to_owned()))
     }
 }

@@ -50,6 +50,7 @@ impl Selector {
     pub(super) fn select(&self, doc: &mut Doc<'_>, id: Id) -> Result<Option<Id>> {
         Ok(match self {
             Self::Key(index) if doc.is_array(id) => item(doc.children(id), index),
+            // The document looks keys up as JSON spells them, so the key is escaped first.
             Self::Key(key) => doc.get(id, without_quotes(&quoted(key)).unwrap_or(key)),
             Self::Slice { from, to } => slice(doc, id, *from, *to),
             Self::Keys => Some(keys(doc, id)?),
@@ -63,7 +64,7 @@ fn item(items: &[Id], index: &str) -> Option<Id> {
     items.get(position(index.parse().ok()?, items.len())?).copied()
 }
 
-/// The position that an index means. A negative one counts from the end, and has none if it lies before the start.
+/// The position that an index means. A negative index counts from the end, and gives `None` before the start.
 fn position(index: isize, length: usize) -> Option<usize> {
     if index < 0 { length.checked_add_signed(index) } else { Some(index.unsigned_abs()) }
 }

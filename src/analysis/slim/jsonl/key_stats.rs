@@ -1,4 +1,4 @@
-//! What a profile says of one key: how often it occurs, and with which types and values.
+//! Sums up one key across the rows of JSON lines: how often it occurs, and with which types and values.
 
 use std::collections::{BTreeMap, HashSet};
 use std::fmt::{self, Display, Formatter};
@@ -17,7 +17,7 @@ pub(super) struct KeyStats {
     type_counts: BTreeMap<JsonType, usize>,
     /// The hashes of the distinct values.
     distinct: HashSet<u64>,
-    /// How often each value occurs. It is `None` once there are too many, or one is long.
+    /// How often each value occurs. It is `None` once there are too many values to list, or a value is too long.
     value_counts: Option<BTreeMap<String, usize>>,
     range: Option<NumberRange>,
 }
@@ -33,7 +33,7 @@ impl KeyStats {
         }
     }
 
-    /// Counts a value, given as JSON text, and returns whether it is known to be new.
+    /// Counts a value, given as JSON text, and returns whether it is new. After `MAX_DISTINCT` values, none is.
     pub(super) fn add(&mut self, value: &str, hasher: &RandomState) -> bool {
         let json_type = JsonType::of(value);
         self.row_count += 1;

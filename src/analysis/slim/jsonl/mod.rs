@@ -24,7 +24,7 @@ const MAX_KEY_BYTES: usize = 200;
 const MAX_ROW_BYTES: u64 = 16 << 20;
 /// How many rows are shown from the start, and how many from the end.
 const SAMPLE_ROWS: usize = 3;
-/// How many rows are shown besides, for an error that no earlier row had.
+/// How many further rows are shown because they have an error that no earlier row had.
 const MAX_ERROR_ROWS: usize = 10;
 /// How much of a row is shown.
 const SAMPLE_BYTES: usize = 600;
@@ -54,11 +54,11 @@ pub(crate) fn profile(mut input: impl BufRead) -> io::Result<Profile> {
     Ok(Profile { text: profiler.describe(), bytes_read })
 }
 
-/// Whether two of the first three lines are each a whole object or array. The other may be damaged, or cut.
+/// Whether two of the first three lines are each a whole object or array. One of the three may be damaged or cut.
 pub(crate) fn is_jsonl(text: &[u8]) -> bool {
     let lines = text.split(|byte| *byte == b'\n').filter(|line| !line.trim_ascii().is_empty());
     let first_lines: Vec<_> = lines.take(3).collect();
-    // `[` alone on the first line opens one document that has a row on each line.
+    // A first line of one byte, such as `[`, opens a single JSON document, even if a row follows on each line.
     if first_lines.len() < 2 || first_lines[0].trim_ascii().len() == 1 {
         return false;
     }
@@ -90,9 +90,9 @@ struct Profiler {
     /// Whether a key was left out, for its length or because there were too many.
     has_more_keys: bool,
     hasher: RandomState,
-    /// The first rows, and those with a new error.
+    /// The first rows, and the rows with a new error.
     kept_rows: Vec<SampleRow>,
-    /// The latest of the other rows.
+    /// The last few rows that are not in `kept_rows`.
     last_rows: VecDeque<SampleRow>,
     broken_line_count: usize,
     first_broken_lines: Vec<usize>,
@@ -106,6 +106,7 @@ impl Profiler {
         match serde_json::from_slice::<Members<'_>>(line) {
             Ok(members) => self.add_row(line_number, line, members),
             Err(_) if line.is_empty() => {}
+            // JSON that is no object, such as an array, is a row without keys.
             Err(_) if is_json(line) => self.add_row(line_number, line, Members::new()),
             Err(_) => self.add_broken_line(line_number),
         }
@@ -176,7 +177,7 @@ impl Profiler {
     }
 }
 
-/// Whether a value speaks of an error, or its key does and it is not null.
+/// Whether the value mentions an error, or the key mentions one and the value is not null.
 fn is_error_member(key: &str, value: &str) -> bool {
     mentions_error(value) || (mentions_error(key) && value != "null")
 }

@@ -1,4 +1,4 @@
-//! Tells a log from prose, code and data, of which no line may be left out.
+//! Tells a log from prose, code and data. Only a log may have lines left out.
 
 use std::collections::HashSet;
 
@@ -13,7 +13,7 @@ const LINE_STARTS: [&str; 19] = [
     "at ", "File \"", "test ", "ok ", "not ok ", "Compiling ", "Downloading ", "Downloaded ", "npm ", "warning",
     "error", "✓", "✔", "=== RUN", "--- PASS", "[info]", "[debug]", "[log]", "level=",
 ];
-/// A level counts only among this many words at the start of a line. Prose about errors has none there.
+/// A level counts only among this many words at the start of a line. Prose may mention `ERROR` further on.
 const WORDS_SEARCHED_FOR_LEVEL: usize = 12;
 /// A time counts only within this many bytes at the start of a line.
 const BYTES_SEARCHED_FOR_TIME: usize = 64;
@@ -27,7 +27,7 @@ pub(super) fn is_log(lines: &[&str]) -> bool {
     if holds_for_a_third(lines, has_level) {
         return true;
     }
-    // Times alone could be those of a chat or of commits, where each line is news. A log repeats itself.
+    // A chat or a list of commits has times too, but its lines all differ. So with times, the lines must also repeat.
     holds_for_a_third(lines, |line| has_level(line) || has_time(line)) && is_repetitive(lines)
 }
 
@@ -35,7 +35,7 @@ fn holds_for_a_third(lines: &[&str], condition: impl Fn(&str) -> bool) -> bool {
     lines.iter().filter(|line| condition(line)).count() * 3 >= lines.len()
 }
 
-/// Whether there are ten lines or more for each kind of line.
+/// Whether there are ten lines or more for each kind. Lines of one kind differ only in their numbers and ids.
 fn is_repetitive(lines: &[&str]) -> bool {
     let kinds: HashSet<_> = lines.iter().map(|line| kind(line)).collect();
     kinds.len() * 10 <= lines.len()

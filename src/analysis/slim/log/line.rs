@@ -2,8 +2,8 @@
 
 use crate::analysis::slim::error_words::{is_one_of, mentions_error, words};
 
-/// These mark an error in a log only; in data, they would mark ordinary text. Some lack their first letter, so that
-/// they match it in either case.
+/// These phrases mean an error only in a log; in data they are ordinary text. Some lack their first letter, so that
+/// `annot ` matches both `Cannot ` and `cannot `.
 #[rustfmt::skip]
 const LOG_ERROR_PHRASES: &[&str] = &[
     "● ", "_test.go:", "undefined reference", "annot ", "ould not ", "nable to ", "ECONN", "EADDR", "EACCES", "ENOENT",
@@ -59,7 +59,8 @@ fn is_error(line: &str) -> bool {
         || LOG_ERROR_PHRASES.iter().any(|phrase| line.contains(phrase))
 }
 
-/// A line without the counts, durations and ids that vary between its repeats. Codes and names do tell kinds apart.
+/// The key by which repeats of a line are grouped: the line without its counts, durations and ids.
+/// Error codes, names and a test's path such as `a::b` are kept, because they tell different errors apart.
 pub(super) fn kind(line: &str) -> String {
     let test_path = line.split(' ').find(|part| part.contains("::"));
     let mut kind = test_path.unwrap_or("").to_owned();
@@ -81,7 +82,7 @@ fn is_error_code(word: &str) -> bool {
     (1..=4).contains(&capitals) && (capitals + 3..=8).contains(&word.len())
 }
 
-/// Whether a word has no digit, or just one as `oauth2` and `s3` have, and is then no hexadecimal id.
+/// Whether a word is a name and no id. A name has no digit, or one digit as in `oauth2`, unless it looks hexadecimal.
 fn is_name(word: &str) -> bool {
     match word.bytes().filter(u8::is_ascii_digit).count() {
         0 => true,

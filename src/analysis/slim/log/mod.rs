@@ -1,4 +1,5 @@
 //! Slims build and test output: every kind of error once, with its count and the top of its stack.
+//! Lines are of one kind if they differ only in their counts, durations and ids.
 //!
 //! `detect` tells a log from other text, and `line` says what one line is. This module chooses and writes the lines.
 
@@ -55,7 +56,7 @@ struct Selection {
     warning_kinds: usize,
     /// How many more lines of detail the latest error may show.
     details_left: usize,
-    /// Whether the latest error has yet to show a stack frame. Its first is shown however late it comes.
+    /// Whether the latest error has yet to show a stack frame. The first frame is shown even past `DETAIL_LINES`.
     awaits_frame: bool,
 }
 
@@ -67,10 +68,11 @@ impl Selection {
                 continue;
             }
             // An error that ends in a colon goes on in the next line, even if that is not indented.
-            let is_announced = selection.details_left == DETAIL_LINES && lines[at - 1].ends_with(':');
+            let follows_new_error = selection.details_left == DETAIL_LINES;
+            let continues_error = follows_new_error && lines[at - 1].ends_with(':');
             if let Some(severity) = line::severity(line) {
                 selection.add_problem(at, line, severity);
-            } else if is_announced || line::is_detail(line) {
+            } else if continues_error || line::is_detail(line) {
                 selection.add_detail(at, line);
             } else {
                 selection.end_details();
@@ -121,6 +123,7 @@ impl Selection {
 }
 
 /// Writes the chosen lines and both ends of the log, and says how many lines each gap holds.
+/// `counts` has, for each line, the number of lines that it stands for, or 0 if it was not chosen.
 fn excerpt(lines: &[&str], counts: &[usize]) -> String {
     let mut out = format!(
         "{HEADER_START} a log of {} lines. Each kind of error is shown once; [×N] counts its repeats]\n",
