@@ -2,7 +2,7 @@
 
 use super::text::BYTE_ORDER_MARK;
 
-/// Splits a line into a name and a value, as people type them in any `.env` file. Nothing is expanded.
+/// Splits a line such as `export NAME="value" # note` into its name and its value. No `$VARIABLE` is expanded.
 pub(crate) fn assignment(line: &str) -> Option<(&str, &str)> {
     let line = line.trim_start_matches(BYTE_ORDER_MARK).trim();
     let line = line.strip_prefix("export ").unwrap_or(line);
@@ -26,7 +26,7 @@ fn without_comment(value: &str) -> &str {
     }
 }
 
-/// Reads a value as on or off, if it is one of the usual words for either.
+/// Reads `yes`, `off` and the like as a boolean. Any other text gives `None`.
 pub(crate) fn as_flag(value: &str) -> Option<bool> {
     match value.to_ascii_lowercase().as_str() {
         "1" | "true" | "yes" | "on" => Some(true),

@@ -1,4 +1,4 @@
-//! Finds the user's standard folders, and creates and tidies private ones of ours.
+//! Finds the user's standard folders, creates private folders, and removes our old files from a folder.
 
 use std::fs::{DirBuilder, DirEntry};
 use std::os::unix::fs::DirBuilderExt;
@@ -7,7 +7,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-/// The XDG base folder that `variable` names, or else `default` below the home folder. A relative path does not count.
+/// The folder in `variable`, such as `XDG_CONFIG_HOME`. If the variable is unset or holds a relative path, this is
+/// `default`, such as `.config`, below the home folder. The result is `None` if there is no home folder either.
 pub(crate) fn xdg_folder(variable: &str, default: &str) -> Option<PathBuf> {
     match std::env::var_os(variable).map(PathBuf::from) {
         Some(folder) if folder.is_absolute() => Some(folder),
@@ -30,8 +31,8 @@ pub(crate) fn readable_entries(folder: &Path) -> impl Iterator<Item = DirEntry> 
     listing.into_iter().flatten().filter_map(Result::ok)
 }
 
-/// Removes the regular files that are older than `lifetime` and whose name `is_ours`. No link is followed, and no
-/// folder entered.
+/// Removes the regular files in `folder` that are older than `lifetime` and whose name passes the test `is_ours`.
+/// Symlinks and subfolders are left alone.
 pub(crate) fn sweep(folder: &Path, lifetime: Duration, is_ours: fn(&str) -> bool) {
     for entry in readable_entries(folder) {
         let has_our_name = entry.file_name().to_str().is_some_and(is_ours);

@@ -22,11 +22,11 @@ pub(crate) fn resolve_links(path: &Path) -> PathBuf {
         let rest = path.strip_prefix(ancestor).ok()?;
         Some(existing.join(rest))
     });
-    // Joining an empty rest leaves a `/` at the end, which this drops.
+    // If the whole path exists, `rest` is empty and `join` leaves a `/` at the end. Collecting the components drops it.
     resolved.as_deref().unwrap_or(path).components().collect()
 }
 
-/// Where `path` really is, relative to `root`. It is `None` if the path leads out of `root`, as through a symlink.
-pub(crate) fn relative_within(root: &Path, path: &Path) -> Option<PathBuf> {
-    resolve_links(path).strip_prefix(resolve_links(root)).ok().map(Path::to_owned)
+/// Where `path` really is, relative to `folder`. It is `None` if the path leads out of `folder`, as through a symlink.
+pub(crate) fn relative_within(folder: &Path, path: &Path) -> Option<PathBuf> {
+    resolve_links(path).strip_prefix(resolve_links(folder)).ok().map(Path::to_owned)
 }

@@ -11,9 +11,13 @@ use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process_group};
 
+/// About how much is kept of each of stdout and stderr.
 const MAX_OUTPUT_BYTES: usize = 16 << 20;
+/// As a process group's id, this gives the child a new group, which can be killed as a whole.
+const NEW_PROCESS_GROUP: i32 = 0;
 const CHUNK_BYTES: usize = 16 << 10;
-/// How long output is waited for after the exit. Something that the command left running may hold the pipe for ever.
+/// A process that the command left running may keep a pipe open for ever. So after the command's exit, the rest of its
+/// output is waited for only this long.
 const WAIT_FOR_OUTPUT: Duration = Duration::from_millis(250);
 
 /// The exit status of a command, and its output without white space at either end.
@@ -31,11 +35,12 @@ pub(crate) enum ProcessError {
     /// It ran past this limit, and was killed.
     TimedOut(Duration),
     EndedBySignal,
-    /// The caller's thread that was to run it panicked.
+    /// For a caller that runs commands on threads: the command's thread panicked. Nothing in this file returns it.
     Panicked,
 }
 
-/// Each text is a clause that may end up in a hook's note, so it must keep its mark from `protocol/fault.rs`.
+/// These texts end up in the notes of failed hooks. `fnd-gen` recognises the first two by their opening words, so those
+/// words must stay the same as in `HookFault::mark`.
 impl Display for ProcessError {
     fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
         match self {
@@ -49,9 +54,9 @@ impl Display for ProcessError {
 
 impl Error for ProcessError {}
 
-/// Runs `command` with `payload` as its input. After `limit`, it is killed with all that it has started.
+/// Runs `command` with `payload` and a newline on its standard input. After `limit`, its process group is killed.
 pub(crate) fn run(mut command: Command, payload: String, limit: Duration) -> Result<Finished, ProcessError> {
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(NEW_PROCESS_GROUP);
     let mut child = command.spawn().map_err(ProcessError::NotStarted)?;
     if let Some(mut stdin) = child.stdin.take() {
         thread::spawn(move || stdin.write_all(format!("{payload}\n").as_bytes()));
@@ -101,7 +106,7 @@ impl Capture {
         capture
     }
 
-    /// Reads to the end. Output past the limit is read and thrown away, so that the child never waits on a full pipe.
+    /// Reads to the end. A full pipe would block the child, so output past `MAX_OUTPUT_BYTES` is read and dropped.
     fn fill_from(&self, mut pipe: impl Read) {
         let mut chunk = [0; CHUNK_BYTES];
         while let Ok(length @ 1..) = pipe.read(&mut chunk) {
@@ -119,11 +124,13 @@ impl Capture {
     }
 }
 
-/// Starts `command` in the background, as an `async` hook asks. A second `fnd-hook` outlives this one to keep the
-/// timeout: see [`supervise`].
+/// Starts `command` in the background, as an `async` hook asks, and at once returns status 0 with no output.
+///
+/// This process may exit before the command does, so a second `fnd-hook` process runs the command and enforces `limit`.
+/// That process runs [`supervise`].
 pub(crate) fn detach(command: Command, payload: &str, limit: Duration) -> Result<Finished, ProcessError> {
     let mut supervisor = supervisor_of(&command, limit).map_err(ProcessError::NotStarted)?;
-    supervisor.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0);
+    supervisor.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).process_group(NEW_PROCESS_GROUP);
     if let Some(mut stdin) = supervisor.spawn().map_err(ProcessError::NotStarted)?.stdin {
         stdin.write_all(payload.as_bytes()).map_err(ProcessError::NotStarted)?;
     }
@@ -145,7 +152,8 @@ fn supervisor_of(command: &Command, limit: Duration) -> io::Result<Command> {
     Ok(supervisor)
 }
 
-/// Carries out `fnd-hook supervise SECONDS PROGRAM ARGUMENT...`, which runs a program on its own input under a timeout.
+/// Carries out `fnd-hook supervise SECONDS PROGRAM ARGUMENT...`: runs the program under a timeout, and passes our
+/// standard input on to it. `words` are the program and its arguments.
 pub(crate) fn supervise(seconds: &str, words: &[&str]) -> ExitCode {
     let Ok(payload) = io::read_to_string(io::stdin()) else { return ExitCode::FAILURE };
     let Some((program, arguments)) = words.split_first() else { return ExitCode::FAILURE };

@@ -22,7 +22,7 @@ pub(crate) fn floor_boundary(text: &str, at: usize) -> usize {
     offset
 }
 
-/// The line ending that an edit of `text` should use: that of Windows if the text has one.
+/// The line ending that an edit of `text` should use: CRLF if any of its lines ends so, and otherwise LF.
 pub(crate) fn line_ending(text: &str) -> &'static str {
     if text.contains("\r\n") { "\r\n" } else { "\n" }
 }

@@ -7,13 +7,13 @@ pub(crate) fn now() -> u64 {
     SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_secs())
 }
 
-/// Reads `2h`, `7d` or a day such as `2026-01-31`, as the time in seconds since 1970 from which to count.
+/// The past time that `text` names, in seconds since 1970: `2h` is two hours ago, and `2026-01-31` that day's start.
 pub(crate) fn since(text: &str) -> Result<u64, &'static str> {
     let age = parse_age(text).ok_or("write an age such as 30m, 2h or 7d, or a day such as 2026-01-31")?;
     Ok(now().saturating_sub(age.as_secs()))
 }
 
-/// How long ago `text` says. A date in the future counts as now.
+/// Reads an age such as `2h`, or works out the age of a date. A date in the future has the age zero.
 fn parse_age(text: &str) -> Option<Duration> {
     match parse_date(text) {
         Some(date) => Some(date.elapsed().unwrap_or_default()),

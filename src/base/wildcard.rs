@@ -1,6 +1,6 @@
 //! Patterns with `*` and `?`: [`wildcard`] matches a word, and [`glob`] a path.
 
-/// Past this many `{a,b}` groups, braces are plain characters, since each group multiplies the work.
+/// Each `{a,b}` group multiplies the work. So in a pattern with more groups than this, all braces are plain characters.
 const MAX_BRACE_GROUPS: usize = 3;
 
 /// Whether all of `text` matches `pattern`, in which `*` stands for any run of characters and `?` for one.
@@ -9,6 +9,7 @@ pub(crate) fn wildcard(pattern: &str, text: &str) -> bool {
     let text = text.as_bytes();
     let mut pattern_at = 0;
     let mut text_at = 0;
+    // After a mismatch, the latest `*` takes one more byte of the text, and matching resumes from this point.
     let mut retry = None;
     while text_at < text.len() {
         let wanted = pattern.get(pattern_at).copied();
@@ -29,20 +30,21 @@ pub(crate) fn wildcard(pattern: &str, text: &str) -> bool {
     pattern[pattern_at..].iter().all(|byte| *byte == b'*')
 }
 
-/// Where matching goes on after a mismatch: behind the last `*`, which then takes one more byte of the text.
+/// The offsets at which matching resumes after a mismatch. `pattern_at` is just after the latest `*`.
 struct Retry {
     pattern_at: usize,
     text_at: usize,
 }
 
-/// Whether `word` matches one of the wildcard patterns in `list`, which white space sets apart.
+/// Whether `word` matches one of the wildcard patterns in `list`, which is written like `*.md LICENSE*`.
 pub(crate) fn matches_any(list: &str, word: &str) -> bool {
     list.split_whitespace().any(|pattern| wildcard(pattern, word))
 }
 
 /// Whether `path` matches `pattern`, which is read as in `.gitignore` and may have `{a,b}` groups.
 ///
-/// A pattern with no `/` before its end matches at any depth, and one that matches a folder matches all in it.
+/// A pattern whose only `/`, if any, is at its end matches at any depth: `*.md` matches `a/b.md`. A pattern that
+/// matches a folder matches everything in that folder: `a` matches `a/b.md` too.
 pub(crate) fn glob(pattern: &str, path: &str) -> bool {
     let Some(BraceGroup { before, choices, after }) = BraceGroup::first_in(pattern) else {
         return glob_without_braces(pattern, path);
@@ -72,7 +74,8 @@ fn glob_without_braces(pattern: &str, path: &str) -> bool {
     let pattern = pattern.trim_end_matches('/');
     let names: Vec<_> = path.split('/').collect();
     let is_anchored = pattern.contains('/');
-    // The positions among the names at which the pattern's next part may match, in rising order.
+    // The pattern is matched one `/`-separated part at a time. `positions` has each index into `names` at which the
+    // next part may match, in rising order.
     let mut positions: Vec<usize> = if is_anchored { vec![0] } else { (0..names.len()).collect() };
     for part in pattern.trim_start_matches("./").trim_start_matches('/').split('/') {
         let Some(&first) = positions.first() else { return false };

@@ -23,8 +23,10 @@ pub(crate) fn list_at_most<T: Display>(most: usize, items: &[T]) -> String {
     if items.len() > most { format!("{named} and {} more", items.len() - most) } else { named }
 }
 
-/// The line of a program's output that says what went wrong: the first that is labelled as an error, since a stack
-/// trace has it in the middle or at the end, or else the first of all.
+/// The line of a program's output that says what went wrong.
+///
+/// A stack trace may come before the message, so this is the first line with `Error: ` or `error: ` in it. Without such
+/// a line, it is the first line that is not blank.
 pub(crate) fn error_line(output: &str) -> &str {
     let mut lines = output.lines().map(str::trim).filter(|line| !line.is_empty());
     let labelled = lines.clone().find(|line| line.contains(ERROR_LABEL));

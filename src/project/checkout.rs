@@ -21,7 +21,8 @@ pub(crate) fn name(folder: &Path) -> String {
     top_folder(folder).file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// The nearest of `folder` and those above it that has `name`. The search ends at the top of a checkout.
+/// Searches from `folder` upward for a folder that contains `name`, such as `.env`, and returns that folder. The search
+/// goes no higher than the top of a checkout.
 pub(crate) fn nearest_with<'a>(folder: &'a Path, name: &str) -> Option<&'a Path> {
     for ancestor in folder.ancestors() {
         if has_entry(ancestor, name) {
@@ -39,10 +40,12 @@ fn has_entry(folder: &Path, name: &str) -> bool {
     folder.join(name).symlink_metadata().is_ok()
 }
 
-/// Reads a project's text file, without a byte order mark. A link cannot make this read outside `root`, or wait on a
-/// pipe.
-pub(crate) fn read(root: &Path, path: &Path) -> Result<String, String> {
-    if relative_within(root, path).is_none() {
+/// Reads a project's text file, without its byte order mark.
+///
+/// A project's symlinks are not trusted, so `path` must lead to a regular file inside `allowed_folder`. Reading a named
+/// pipe could block for ever.
+pub(crate) fn read(allowed_folder: &Path, path: &Path) -> Result<String, String> {
+    if relative_within(allowed_folder, path).is_none() {
         return Err("it leads out of the project".to_owned());
     }
     let metadata = path.metadata().map_err(|error| error.to_string())?;
@@ -55,13 +58,13 @@ pub(crate) fn read(root: &Path, path: &Path) -> Result<String, String> {
 
 /// Git's own folder for the work tree that holds `folder`.
 pub(crate) fn git_folder(folder: &Path) -> Option<PathBuf> {
-    let top = nearest_with(folder, ".git")?;
-    let dot_git = top.join(".git");
-    // In a linked worktree or a submodule, `.git` is a file that names the folder.
+    let checkout_root = nearest_with(folder, ".git")?;
+    let dot_git = checkout_root.join(".git");
+    // In a linked worktree or a submodule, `.git` is a file that holds the path of git's folder.
     if let Ok(text) = fs::read_to_string(&dot_git)
         && let Some(linked) = text.strip_prefix("gitdir:")
     {
-        return Some(top.join(linked.trim()));
+        return Some(checkout_root.join(linked.trim()));
     }
     Some(dot_git)
 }
@@ -72,13 +75,15 @@ pub(crate) fn branch(folder: &Path) -> Option<String> {
     head.trim().strip_prefix("ref: refs/heads/").map(str::to_owned)
 }
 
-/// Whether a branch, here or on `origin`, or a tag has this name.
+/// Whether `name` is a local branch, a branch on `origin` or a tag.
 pub(crate) fn is_ref(folder: &Path, name: &str) -> bool {
     let Some(git_folder) = git_folder(folder) else { return false };
+    // The name becomes part of a path, which must not lead out of `refs/`. No ref has `..` in its name.
     if name.contains("..") {
         return false;
     }
-    // A linked worktree shares the refs of the folder that its `commondir` names.
+    // A linked worktree's refs are in the main checkout's git folder, and the file `commondir` holds the path to there.
+    // Any other checkout has no such file, and the empty path leaves `git_folder` as it is.
     let to_common_folder = fs::read_to_string(git_folder.join("commondir")).unwrap_or_default();
     let common_folder = git_folder.join(to_common_folder.trim());
     let packed_refs = fs::read_to_string(common_folder.join("packed-refs")).unwrap_or_default();

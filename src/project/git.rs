@@ -1,7 +1,7 @@
 //! Runs the user's `git`, for the few hooks that cannot do without it.
 //!
-//! Its main use is to tell a session's own work from what was there before: [`Git::baseline`] notes the work tree at
-//! the start, and [`Git::changed_since`] compares with that.
+//! Its main use is to tell a session's own work from what was there before. [`Git::baseline`] records the state of the
+//! work tree at the session's start, and [`Git::changed_since`] compares the present state with that baseline.
 
 use std::collections::BTreeSet;
 use std::os::unix::fs::MetadataExt;
@@ -16,12 +16,12 @@ use super::checkout;
 use crate::base::hash::digest;
 use crate::base::process;
 
-/// Past this many changed files, a session's own work is not told apart.
+/// If more files than this are uncommitted at a session's start, the baseline records none of them.
 const MAX_DIRTY_FILES: usize = 5000;
 
-/// The settings of every command.
+/// The git settings that every command is given with `-c`.
 const CONFIG: [&str; 5] = [
-    // The project's own hooks and monitor are commands, which its files must not get to run.
+    // A repository's git hooks and its file system monitor are programs of its own choice, which we must not run.
     "core.hooksPath=/dev/null",
     "core.fsmonitor=false",
     "core.splitIndex=false",
@@ -39,8 +39,8 @@ pub(crate) struct Git<'a> {
 }
 
 impl<'a> Git<'a> {
-    /// How long a hook may spend on git. It is half of what the wiring allows a hook, past which the host would drop
-    /// the guards' verdicts too.
+    /// How long a hook may spend on git. If `fnd-hook` runs past the timeout that the plugin gives the host, the host
+    /// drops the whole reply, with the guards' verdicts in it. So git gets only half of that timeout.
     pub(crate) const HOOK_TIME: Duration = Duration::from_secs(5);
 
     /// Finds the checkout that holds `folder`, if there is one. All commands together may take `limit`.
@@ -49,14 +49,15 @@ impl<'a> Git<'a> {
         Some(Self { top, index: None, deadline: Instant::now() + limit })
     }
 
-    /// Makes the commands use `index`, and leave the repository's own alone.
+    /// Makes the commands use the index file `index`, so that what the user has staged stays as it is.
     pub(crate) fn with_index(self, index: &'a Path) -> Self {
         Self { index: Some(index), ..self }
     }
 
     /// Runs one command, and returns its output without white space at either end.
     pub(crate) fn run(&self, arguments: &[&str]) -> Result<String> {
-        self.run_with_input(arguments, String::new())
+        let no_input = String::new();
+        self.run_with_input(arguments, no_input)
     }
 
     fn run_with_input(&self, arguments: &[&str], input: String) -> Result<String> {
@@ -74,6 +75,7 @@ impl<'a> Git<'a> {
             git.args(["-c", setting]);
         }
         git.arg("--no-optional-locks").args(arguments).current_dir(self.top);
+        // Inherited values of these variables could point git at another repository.
         git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
         if let Some(index) = self.index {
             git.env("GIT_INDEX_FILE", index);
@@ -92,8 +94,11 @@ impl<'a> Git<'a> {
         Ok(Baseline { checkout: self.checkout_id(), time: SystemTime::now(), head: self.head(), dirty })
     }
 
-    /// The files that have changed since the baseline, committed or not. A file that was dirty then, and is as it
-    /// was, is not among them.
+    /// The files that have changed since the baseline, committed or not. A file that already had uncommitted changes at
+    /// the baseline counts only if it was touched again.
+    ///
+    /// The list is also empty if the answer cannot be known: the baseline had too many uncommitted files to record, or
+    /// is of another checkout.
     pub(crate) fn changed_since(&self, baseline: &Baseline) -> Result<Vec<ChangedFile>> {
         let Some(dirty_before) = &baseline.dirty else { return Ok(Vec::new()) };
         if baseline.checkout != self.checkout_id() {
@@ -116,7 +121,7 @@ impl<'a> Git<'a> {
             Some(old_head) => format!("{old_head}..{head}"),
             None => head,
         };
-        // Older commits came with a pull or a switch of branch.
+        // A pull or a switch of branch can bring in commits from before the session. `--max-age` leaves those out.
         let started = baseline.time.duration_since(SystemTime::UNIX_EPOCH)?.as_secs();
         let commits = self.run(&["rev-list", "--reverse", "--no-merges", &format!("--max-age={started}"), &range])?;
 
@@ -138,7 +143,8 @@ impl<'a> Git<'a> {
             "status",
             "--porcelain",
             "-z",
-            // This puts an entry for the branch first, so that the first file's leading space is not trimmed.
+            // A file's entry may start with a space, which `run` would trim from the start of the output. This flag
+            // puts an entry for the branch first, which is skipped below.
             "--branch",
             "--no-ahead-behind",
             "--no-renames",
@@ -172,6 +178,7 @@ pub(crate) struct Baseline {
     /// A digest of the checkout's path.
     checkout: String,
     pub(crate) time: SystemTime,
+    /// The commit that was checked out, or `None` in a repository without commits.
     head: Option<String>,
     /// The fingerprint of each dirty file, or `None` if there were too many.
     dirty: Option<BTreeSet<String>>,

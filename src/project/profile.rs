@@ -1,4 +1,6 @@
-//! Tells which kind of project a folder holds, by the files that each of a plugin's profiles looks for.
+//! Tells which kind of project a folder holds.
+//!
+//! A plugin's author names each kind as a profile, with patterns for the files that such a project has.
 
 use std::path::Path;
 
@@ -7,13 +9,15 @@ use crate::base::folders::readable_entries;
 use crate::base::wildcard::wildcard;
 use crate::protocol::policy::Profile;
 
-/// The name of the project's profile: the one that the user has `chosen`, or else the first that has a matching file.
+/// The name of the project's profile, or `None` if it has none.
+///
+/// `chosen` is the value of `FND_PROFILE`. Unless that settles it, the first profile with a matching file wins.
 pub(crate) fn detect(profiles: &[Profile], folder: &Path, chosen: Option<String>) -> Option<String> {
     if let Some(name) = chosen {
         if name == "none" {
             return None;
         }
-        // Any other name is another plugin's profile, `strict` or `auto`.
+        // The name may also be `auto`, `strict` or another plugin's profile. The files then decide.
         if profiles.iter().any(|profile| profile.name == name) {
             return Some(name);
         }
@@ -24,11 +28,12 @@ pub(crate) fn detect(profiles: &[Profile], folder: &Path, chosen: Option<String>
 
 /// Whether one of the profile's files is in `folder`, or at the top of its checkout.
 fn has_matching_file(profile: &Profile, folder: &Path) -> bool {
-    let top = checkout::top_folder(folder);
-    profile.files.iter().any(|pattern| has_match(folder, pattern) || has_match(top, pattern))
+    let checkout_root = checkout::top_folder(folder);
+    profile.files.iter().any(|pattern| has_match(folder, pattern) || has_match(checkout_root, pattern))
 }
 
-/// Whether a path below `folder` matches `pattern`, which is followed one name at a time.
+/// Whether a path below `folder` matches `pattern`. Of `sections/*.liquid`, one call matches `sections`, and the
+/// next call matches `*.liquid` in that folder.
 fn has_match(folder: &Path, pattern: &str) -> bool {
     let (name, rest) = pattern.split_once('/').unwrap_or((pattern, ""));
     if !name.contains(['*', '?']) {

@@ -1,4 +1,6 @@
-//! `.claude/fnd.toml`: how a project tunes the hooks. It is someone else's data, so every key can only add.
+//! `.claude/fnd.toml`: how a project tunes the hooks.
+//!
+//! A cloned repository is someone else's data, so a key can add protection but never turn a guard off.
 
 use std::path::Path;
 
@@ -14,16 +16,17 @@ pub(crate) const FILE: &str = ".claude/fnd.toml";
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub(crate) struct Settings {
+    /// The file's format version. It is parsed only so that an unknown version is an error.
     #[serde(rename = "format")]
     _format: TomlFormat,
     pub(crate) profile: Profile,
     /// The branches that are protected besides `main` and `master`.
     pub(crate) protected_branches: Vec<String>,
-    /// Patterns for more files that `protect-changes` asks about.
+    /// Patterns for more files whose edits the `protect-changes` hook asks the user about.
     pub(crate) protected_files: Vec<String>,
-    /// Patterns for more files that are migrations.
+    /// Patterns for more files that count as database migrations.
     pub(crate) migrations: Vec<String>,
-    /// The first words of each command that checks the code.
+    /// The first words of each command that checks the code, such as `npm test`.
     pub(crate) checks: Vec<String>,
     pub(crate) rules: Vec<Rule>,
     /// The `fnd` plugin's own table. Its skills read it, and so does `fnd-tools`.
@@ -34,11 +37,11 @@ pub(crate) struct Settings {
 }
 
 impl Settings {
-    /// Reads the file of `folder`, or of the nearest folder above it in its checkout. A file with a mistake leaves the
-    /// defaults.
+    /// Reads the nearest settings file, from `folder` up to the top of its checkout. A file with a mistake gives the
+    /// default settings, with `problem` set.
     pub(crate) fn read(folder: &Path) -> Self {
-        let Some(root) = checkout::nearest_with(folder, FILE) else { return Self::default() };
-        match checkout::read(root, &root.join(FILE)).and_then(|text| Self::parse(&text)) {
+        let Some(project_root) = checkout::nearest_with(folder, FILE) else { return Self::default() };
+        match checkout::read(project_root, &project_root.join(FILE)).and_then(|text| Self::parse(&text)) {
             Ok(settings) => settings,
             Err(cause) => Self { problem: Some(format!("{FILE} is ignored: {cause}")), ..Self::default() },
         }
@@ -59,7 +62,7 @@ impl Settings {
 pub(crate) enum Profile {
     #[default]
     Standard,
-    /// Also turns on the guards that a plugin wires and leaves off.
+    /// Also turns on the guards that a plugin includes but has off by default.
     Strict,
 }
 

@@ -2,15 +2,16 @@
 
 use std::ops::RangeInclusive;
 
+/// The length of the part before the dash, `ABC`.
 const PROJECT_LENGTH: RangeInclusive<usize> = 2..=10;
 const NUMBER_LENGTH: RangeInclusive<usize> = 1..=9;
 
-/// Each ticket key in `text`, in any case, with its offset.
+/// Each ticket key in `text`, in upper or lower case, as its byte offset and its text.
 pub(crate) fn ticket_keys(text: &str) -> impl Iterator<Item = (usize, &str)> {
     text.match_indices('-').filter_map(|(dash, _)| key_around(text, dash))
 }
 
-/// The key whose dash is at the offset `dash`, with its own offset, if the words on both sides make one.
+/// If the words on both sides of the dash at offset `dash` form a key, returns the key's offset and its text.
 fn key_around(text: &str, dash: usize) -> Option<(usize, &str)> {
     let project = text[..dash].rsplit(ends_word).next()?;
     let number = text[dash + 1..].split(ends_word).next()?;

@@ -1,4 +1,5 @@
-//! A task's folder in `.claude/tasks`: which one a session is about, and how far it has got.
+//! A workspace is one task's folder in `.claude/tasks`. This file finds the task that a session is about, and reads how
+//! far the task has got.
 //!
 //! The folder's name is the task's id. Its `progress.md` is a checklist, and its `notes.md` a list of notes.
 
@@ -17,13 +18,13 @@ pub(crate) const TASKS: &str = ".claude/tasks";
 
 const PROGRESS_FILE: &str = "progress.md";
 const NOTES_FILE: &str = "notes.md";
-/// A task that nothing names is taken for the session's only if it was worked on within this time.
+/// When nothing names the session's task, the task with the newest checklist is used, if that is younger than this.
 const RECENT: Duration = Duration::from_secs(12 * 3600);
 const MAX_NOTES: usize = 3;
 const MAX_ROWS: usize = 200;
 const MAX_LINE_CHARACTERS: usize = 300;
 
-/// A task's workspace, as a hook module shows it.
+/// A task's workspace, as our plugin's status band and panes show it in Claude Code.
 #[derive(Serialize)]
 pub(crate) struct Workspace {
     id: String,
@@ -35,40 +36,45 @@ pub(crate) struct Workspace {
 }
 
 impl Workspace {
-    /// Finds and reads the session's workspace in the checkout at `top`. The person may have `pinned` one, or `typed`
-    /// its ticket.
-    pub(crate) fn resolve(top: &Path, pinned: Option<&str>, typed: Option<&str>) -> Option<Self> {
-        let branch = checkout::branch(top);
-        let id = choose_task(top, pinned, typed, branch.as_deref())?;
-        let notes = read_task_file(top, &id, NOTES_FILE).unwrap_or_default();
-        let rows = read_task_file(top, &id, PROGRESS_FILE).map(|text| parse_checklist(&text));
+    /// Finds and reads the session's workspace. `pinned_task` is the id that the user chose with `/fnd-progress ID`,
+    /// and `typed_ticket` is the ticket key that they last typed in a prompt.
+    pub(crate) fn resolve(checkout_root: &Path, pinned_task: Option<&str>, typed_ticket: Option<&str>) -> Option<Self> {
+        let branch = checkout::branch(checkout_root);
+        let id = choose_task(checkout_root, pinned_task, typed_ticket, branch.as_deref())?;
+        let notes = read_task_file(checkout_root, &id, NOTES_FILE).unwrap_or_default();
+        let rows = read_task_file(checkout_root, &id, PROGRESS_FILE).map(|text| parse_checklist(&text));
         Some(Self { id: printable(&id), branch, rows, notes: latest_notes(&notes) })
     }
 }
 
-/// The last ticket key in `text` that has a workspace.
-pub(crate) fn named_in(top: &Path, text: &str) -> Option<String> {
-    ticket_keys(text).map(|(_, key)| key.to_uppercase()).filter(|key| task_exists(top, key)).last()
+/// The last ticket key in `text` that has a workspace, in upper case.
+pub(crate) fn named_in(checkout_root: &Path, text: &str) -> Option<String> {
+    ticket_keys(text).map(|(_, key)| key.to_uppercase()).filter(|key| task_exists(checkout_root, key)).last()
 }
 
 /// The id of the first candidate that has a workspace, or else of the task that was last worked on.
-fn choose_task(top: &Path, pinned: Option<&str>, typed: Option<&str>, branch: Option<&str>) -> Option<String> {
-    let branch_ticket = branch.and_then(|branch| named_in(top, branch));
+fn choose_task(
+    checkout_root: &Path,
+    pinned_task: Option<&str>,
+    typed_ticket: Option<&str>,
+    branch: Option<&str>,
+) -> Option<String> {
+    let branch_ticket = branch.and_then(|branch| named_in(checkout_root, branch));
     let branch_slug = branch.and_then(|branch| branch.rsplit('/').next());
-    let candidates = [pinned, branch_ticket.as_deref(), typed, branch_slug];
-    match candidates.into_iter().flatten().find(|id| task_exists(top, id)) {
+    let candidates = [pinned_task, branch_ticket.as_deref(), typed_ticket, branch_slug];
+    match candidates.into_iter().flatten().find(|id| task_exists(checkout_root, id)) {
         Some(id) => Some(id.to_owned()),
-        None => most_recent_task(top),
+        None => most_recent_task(checkout_root),
     }
 }
 
-fn task_exists(top: &Path, id: &str) -> bool {
+fn task_exists(checkout_root: &Path, id: &str) -> bool {
     let is_plain_name = !id.is_empty() && !id.starts_with('.') && !id.contains('/');
-    is_plain_name && top.join(TASKS).join(id).is_dir()
+    is_plain_name && checkout_root.join(TASKS).join(id).is_dir()
 }
 
-fn most_recent_task(top: &Path) -> Option<String> {
-    let recent_tasks = readable_entries(&top.join(TASKS)).filter_map(|task| {
+fn most_recent_task(checkout_root: &Path) -> Option<String> {
+    let recent_tasks = readable_entries(&checkout_root.join(TASKS)).filter_map(|task| {
         let age = age_of_progress(&task).filter(|age| *age < RECENT)?;
         let id = task.file_name().into_string().ok()?;
         Some((age, id))
@@ -82,9 +88,10 @@ fn age_of_progress(task: &DirEntry) -> Option<Duration> {
     Some(modified.elapsed().unwrap_or_default())
 }
 
-fn read_task_file(top: &Path, id: &str, name: &str) -> Option<String> {
-    // The file need not be inside the checkout: a linked worktree's task folder is a link to the main checkout's.
-    let tasks = top.join(TASKS);
+fn read_task_file(checkout_root: &Path, id: &str, name: &str) -> Option<String> {
+    // In a linked worktree, `.claude/tasks` is a symlink into the main checkout. So the file has to be inside the tasks
+    // folder, and not inside this checkout.
+    let tasks = checkout_root.join(TASKS);
     checkout::read(&tasks, &tasks.join(id).join(name)).ok()
 }
 
@@ -107,8 +114,9 @@ enum RowState {
     Done,
     /// The open item that is being worked on.
     Current,
-    /// An open item that was passed over.
+    /// An open item above the current item.
     Waiting,
+    /// An open item below the current item.
     Open,
 }
 
@@ -138,7 +146,8 @@ fn parse_checklist(text: &str) -> Vec<Row> {
     rows
 }
 
-/// The position of the row after the last that is done. If the list ends there, it is that of the first open row.
+/// The index of the row that is being worked on: the row after the last done row. If there is no such row, it is the
+/// first open row. With no open row, the result is `None`.
 fn current_row(rows: &[Row]) -> Option<usize> {
     match rows.iter().rposition(|row| row.state == RowState::Done) {
         Some(last_done) if last_done + 1 < rows.len() => Some(last_done + 1),

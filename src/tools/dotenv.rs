@@ -21,7 +21,7 @@ pub(super) struct Dotenv {
 }
 
 impl Dotenv {
-    /// Reads a variable. An empty one counts as unset.
+    /// Reads a variable from the environment, or else from the file. An empty value counts as unset.
     pub(super) fn get(&self, name: &str) -> Result<Option<String>> {
         let here = std::env::current_dir()?;
         let exported = std::env::var(name).unwrap_or_default();
@@ -46,7 +46,7 @@ impl Dotenv {
     }
 }
 
-/// Finds the nearest `.env`, from `here` upward.
+/// Finds the nearest `.env`, from `here` up to the top of its checkout.
 fn project_file(here: &Path) -> Option<PathBuf> {
     let file = checkout::nearest_with(here, ".env")?.join(".env");
     file.is_file().then_some(file)

@@ -1,4 +1,5 @@
-//! A folder for what a service sends. No file's name can lead out of it, and nothing in it can reach a commit.
+//! The folder that a command downloads into. A file's name cannot lead out of the folder, and a file is refused if git
+//! would track it.
 
 use std::path::{Path, PathBuf};
 
@@ -10,19 +11,19 @@ use crate::base::paths;
 use crate::project::checkout;
 use crate::project::workspace::TASKS;
 
-/// A long name keeps this many characters of its start, which tells files apart.
+/// A long file name is cut in the middle. It keeps this many characters of its start, which tells files apart.
 const KEPT_NAME_START: usize = 100;
-/// It also keeps this many of its end, which says what kind of file it is.
+/// A long file name also keeps this many characters of its end, where the extension is.
 const KEPT_NAME_END: usize = 20;
 
 /// A folder that exists, and whose files git does not track.
 pub(super) struct DownloadFolder(PathBuf);
 
 impl DownloadFolder {
-    /// Checks and creates the folder. Runners do this first, so that a bad folder is refused before any request.
+    /// Checks and creates the folder. Commands do this first, so that a bad folder is refused before any request.
     pub(super) fn open(path: &Path) -> Result<Self> {
         let folder = Self(real_path(path)?);
-        // Git is asked about files, so any name serves to test the folder.
+        // This is called only for its error: it fails if git would track a file in the folder. Any name would do.
         folder.path_for("download")?;
         std::fs::create_dir_all(&folder.0).with_context(|| format!("cannot create {}", folder.0.display()))?;
         Ok(folder)
@@ -36,7 +37,7 @@ impl DownloadFolder {
     }
 }
 
-/// Makes a stranger's file name into a short ASCII one that is no path, no hidden file and no flag.
+/// Makes an untrusted file name short and ASCII, with no `/` in it and no `.` or `-` at its start.
 fn safe_name(name: &str) -> String {
     let mut name = name.replace(|c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c), "_");
     if name.len() > KEPT_NAME_START + KEPT_NAME_END {
@@ -51,19 +52,21 @@ pub(super) fn real_path(path: &Path) -> Result<PathBuf> {
     Ok(paths::resolve_links(&absolute))
 }
 
-/// Fails if git would track a file at `path`. If the path is in one of our own folders, git is told to ignore that.
+/// Fails if git would track a file at `path`.
+///
+/// If `path` is in one of `OUR_FOLDERS` and not yet ignored, that folder is first added to git's ignore rules.
 pub(super) fn keep_from_git(path: &Path) -> Result<()> {
-    let Some(top) = checkout::nearest_with(path, ".git") else { return Ok(()) };
-    let Some(relative) = path.strip_prefix(top).ok().and_then(Path::to_str) else { return Ok(()) };
-    if git::is_ignored(top, relative) {
+    let Some(checkout_root) = checkout::nearest_with(path, ".git") else { return Ok(()) };
+    let Some(relative) = path.strip_prefix(checkout_root).ok().and_then(Path::to_str) else { return Ok(()) };
+    if git::is_ignored(checkout_root, relative) {
         return Ok(());
     }
     for folder in OUR_FOLDERS {
         if Path::new(relative).starts_with(folder) {
-            git::exclude(top, folder)?;
+            git::exclude(checkout_root, folder)?;
         }
     }
-    if git::is_ignored(top, relative) {
+    if git::is_ignored(checkout_root, relative) {
         return Ok(());
     }
     let hint = format!("git would track {relative}; use a folder below {TASKS}, or one that git ignores");

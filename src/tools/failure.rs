@@ -1,10 +1,10 @@
-//! Why a runner stopped: an exit status, a code that the skills act on, and a hint for the reader.
+//! Why a command stopped: an exit status, a code such as `no_store` that the skills act on, and a hint for the reader.
 //!
 //! A failure travels as an `anyhow::Error`. Any other error counts as `Status::Failed`, with the code `failed`.
 
 use std::fmt::{self, Display};
 
-/// The exit status of a runner that did not succeed.
+/// The exit status of a command that did not succeed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Status {
     /// What was asked for is unsafe, or does not exist.
@@ -49,7 +49,7 @@ pub(super) fn code_of(error: &anyhow::Error) -> &'static str {
     error.downcast_ref::<Failure>().map_or("failed", |failure| failure.code)
 }
 
-/// Spells an error as `CODE: HINT`, for the row of an item that failed while the runner goes on.
+/// Spells an error as `CODE: HINT`, for the output line of one failed item, such as one link among several.
 pub(super) fn reason(error: &anyhow::Error) -> String {
     format!("{}: {error:#}", code_of(error))
 }

@@ -8,11 +8,15 @@ use anyhow::{Context, Result, anyhow, ensure};
 
 use crate::base::process::{self, Finished};
 
-/// The formats that ffmpeg may read. The input is a stranger's, and a playlist could name other files and addresses.
+/// The formats that ffmpeg may read. The input is untrusted, so playlist formats are left out: a playlist could make
+/// ffmpeg read other files and addresses.
 const INPUT_FORMATS: &str = "mov,mp4,matroska,webm,avi,mpeg,ogg,gif,png_pipe,jpeg_pipe,webp_pipe,image2";
 /// Scales a picture down to a width of at most 1600 pixels, in proportion.
 const NARROWING_FILTER: &str = "scale='min(1600,iw)':-2";
 const TIME_LIMIT: Duration = Duration::from_secs(120);
+
+/// Where to start reading an input that is read whole, in seconds.
+const FROM_START: f64 = 0.0;
 
 const SECONDS_PER_FRAME: f64 = 3.0;
 const MIN_FRAMES: f64 = 8.0;
@@ -28,7 +32,7 @@ pub(super) fn extract_frames(video: &Path, folder: &Path) -> Result<()> {
     let duration = duration_in_seconds(video)?;
     let count = (duration / SECONDS_PER_FRAME).clamp(MIN_FRAMES, MAX_FRAMES) as u32;
     for index in 0..count {
-        // Each frame is from the middle of its stretch, so that the video's end is covered too.
+        // The video is divided into `count` equal spans, and each frame is taken from the middle of its span.
         let seconds = duration * (f64::from(index) + 0.5) / f64::from(count);
         let frame = unfinished.path().join(frame_name(index + 1, seconds as u32));
         save_picture(video, seconds, &frame)?;
@@ -45,7 +49,8 @@ fn frame_name(number: u32, seconds: u32) -> String {
 
 /// Measures a video by reading it to its end, since a browser's recording does not state its length.
 fn duration_in_seconds(video: &Path) -> Result<f64> {
-    let ran = run(video, 0.0, &["-c", "copy", "-f", "null", "-"])?;
+    let discard_output = ["-c", "copy", "-f", "null", "-"];
+    let ran = run(video, FROM_START, &discard_output)?;
     last_progress_time(&ran.stderr).context("ffmpeg cannot read it as a video")
 }
 
@@ -60,11 +65,11 @@ fn last_progress_time(log: &str) -> Option<f64> {
     Some(seconds)
 }
 
-/// Replaces an image with a narrower copy, if ffmpeg can make one and its file is smaller.
+/// Replaces an image with a copy at most 1600 pixels wide, if ffmpeg can make the copy and it has fewer bytes.
 pub(super) fn narrow(image: &Path) -> Result<()> {
     let suffix = format!(".{}", image.extension().unwrap_or_default().display());
     let copy = tempfile::Builder::new().suffix(&suffix).tempfile_in(image.with_file_name(""))?;
-    let is_made = save_picture(image, 0.0, copy.path()).is_ok_and(|ran| ran.status == 0);
+    let is_made = save_picture(image, FROM_START, copy.path()).is_ok_and(|ran| ran.status == 0);
     if !is_made {
         return Ok(());
     }
@@ -76,7 +81,7 @@ pub(super) fn narrow(image: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Saves the picture that `input` shows at a time, narrowed.
+/// Saves the picture that `input` shows `seconds` after its start, at most 1600 pixels wide.
 fn save_picture(input: &Path, seconds: f64, output: &Path) -> Result<Finished> {
     run(input, seconds, &["-frames:v", "1", "-vf", NARROWING_FILTER, "-update", "1", &output.to_string_lossy()])
 }
@@ -89,5 +94,6 @@ fn run(input: &Path, start_seconds: f64, output_arguments: &[&str]) -> Result<Fi
         ffmpeg.arg("-ss").arg(format!("{start_seconds:.3}"));
     }
     ffmpeg.arg("-i").arg(input).args(output_arguments);
-    process::run(ffmpeg, String::new(), TIME_LIMIT).map_err(|cause| anyhow!("ffmpeg failed: {cause}"))
+    let no_input = String::new();
+    process::run(ffmpeg, no_input, TIME_LIMIT).map_err(|cause| anyhow!("ffmpeg failed: {cause}"))
 }

@@ -6,9 +6,10 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use tempfile::NamedTempFile;
 
-/// Puts a file in place in one step, so that a file which exists is whole. A link at `path` is replaced, not followed.
+/// Writes a temporary file and renames it to `path`, so that nobody sees half a file. A symlink at `path` is replaced,
+/// not followed.
 ///
-/// A new file is private to the user, and one that replaces another keeps its mode.
+/// A new file is private to the user. A file that existed keeps its permissions.
 pub(super) fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
     write_and_rename(path, bytes).with_context(|| format!("cannot write {}", path.display()))
 }

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::project::workspace::TASKS;
 
-/// The folders that the plugin writes to in a checkout, and that it may therefore have git ignore.
+/// The folders that our plugin writes to in a checkout. We may add these to git's ignore rules without asking.
 pub(super) const OUR_FOLDERS: [&str; 2] = [TASKS, ".claude/tmp"];
 
 /// Runs git in `folder`, and returns what it printed.
@@ -26,14 +26,15 @@ pub(super) fn common_folder(folder: &Path) -> Result<PathBuf> {
     Ok(folder.join(git(folder, &["rev-parse", "--git-common-dir"])?))
 }
 
-/// Whether git ignores `path` in the checkout at `top`. A file that is already tracked is never ignored.
-pub(super) fn is_ignored(top: &Path, path: &str) -> bool {
-    git(top, &["check-ignore", "--quiet", "--", &format!("./{path}")]).is_ok()
+/// Whether git ignores `path`, which is relative to `checkout_root`. A file that is already tracked is never ignored.
+pub(super) fn is_ignored(checkout_root: &Path, path: &str) -> bool {
+    git(checkout_root, &["check-ignore", "--quiet", "--", &format!("./{path}")]).is_ok()
 }
 
-/// Has git ignore one of our own paths. The rule goes in `info/exclude`, so no committed file changes.
-pub(super) fn exclude(top: &Path, path: &str) -> Result<()> {
-    let exclude_file = common_folder(top)?.join("info/exclude");
+/// Makes git ignore `path`, which is relative to `checkout_root`. The rule goes in `.git/info/exclude`, so no committed
+/// file changes.
+pub(super) fn exclude(checkout_root: &Path, path: &str) -> Result<()> {
+    let exclude_file = common_folder(checkout_root)?.join("info/exclude");
     let rule = format!("/{path}");
     let rules = std::fs::read_to_string(&exclude_file).unwrap_or_default();
     if rules.lines().any(|line| line == rule) {

@@ -1,6 +1,7 @@
 //! HTTPS requests. Each has a timeout, and none follows a redirect by itself, so a token goes only where it is sent.
 //!
-//! A `Url` is a checked address. `get` and `post` give a `Response`, which is checked and then read.
+//! `get` and `post` take a `Url`, which is always `https`, and return a `Response` of any status. The caller checks the
+//! status with `require_success` or `require_authorised`, and then reads the body.
 
 use std::io::Read;
 use std::time::Duration;
@@ -15,7 +16,7 @@ use super::failure::Status;
 use super::settings::switches;
 
 const MAX_ATTEMPTS: u32 = 4;
-/// A longer wait is reported and not sat out. Figma can ask for one of days.
+/// Figma can ask us to wait for days before a retry. If a service asks for more than this, the request fails at once.
 const MAX_WAIT_SECONDS: f64 = 60.0;
 const MAX_TIMEOUT_SECONDS: u64 = 24 * 60 * 60;
 const MAX_TEXT_BYTES: u64 = 256 << 20;
@@ -27,8 +28,12 @@ pub(super) struct Credential<'a> {
     pub(super) value: &'a str,
 }
 
+/// For a request that carries no token.
+pub(super) const NO_CREDENTIAL: Option<Credential<'static>> = None;
+
 pub(super) fn get(url: &Url, credential: Option<Credential<'_>>) -> Result<Response> {
-    send_with_retries(url, credential, None)
+    let no_body = None;
+    send_with_retries(url, credential, no_body)
 }
 
 pub(super) fn post(url: &Url, credential: Credential<'_>, json: &Value) -> Result<Response> {
@@ -44,7 +49,7 @@ fn send_with_retries(url: &Url, credential: Option<Credential<'_>>, json: Option
         let retry_after = response.header("retry-after").and_then(|seconds| seconds.trim().parse().ok());
         let should_retry = match response.status() {
             StatusCode::TOO_MANY_REQUESTS => true,
-            // A POST that met this status may have taken effect.
+            // A POST may have taken effect despite this status, so only a GET, which has no `json`, is sent again.
             StatusCode::SERVICE_UNAVAILABLE => retry_after.is_some() && json.is_none(),
             _ => false,
         };
@@ -76,9 +81,10 @@ fn send_once(agent: &Agent, url: &Url, credential: Option<Credential<'_>>, json:
 }
 
 fn new_agent() -> Agent {
+    // Only the first call in a process installs the provider. The error of each later call is harmless.
     #[expect(
         deprecated,
-        reason = "the other provider needs cmake to build; this one lacks only post-quantum key exchange"
+        reason = "rustls's other crypto provider needs cmake to build; `ring` lacks only post-quantum key exchange"
     )]
     rustls::crypto::ring::default_provider().install_default().ok();
     let timeout_seconds = switches().number("FND_TOOLS_TIMEOUT").clamp(1, MAX_TIMEOUT_SECONDS);
@@ -92,7 +98,8 @@ fn new_agent() -> Agent {
         .new_agent()
 }
 
-/// Sleeps after a rate-limited attempt, counted from 1, or fails if there is to be no other.
+/// Sleeps after a rate-limited attempt, whose number counts from 1. Fails instead if that was the last attempt allowed,
+/// or if the wait is too long.
 ///
 /// Where the service did not say how long to wait, the wait doubles with each attempt.
 pub(super) fn wait_before_retry(host: &str, attempt: u32, requested_seconds: Option<f64>) -> Result<()> {
@@ -143,7 +150,8 @@ impl Url {
 
     /// Says where a request for this address really goes.
     ///
-    /// In the tests one server plays every service. It must be on this machine, and only the environment can name it.
+    /// The tests set `FND_TOOLS_MOCK_PORT`, and one local server then plays every service. Requests carry tokens, so
+    /// the port is read only from the environment, and never from a project's files.
     fn real_or_mock_address(&self) -> String {
         let mock_port = std::env::var("FND_TOOLS_MOCK_PORT").ok().and_then(|port| port.parse::<u16>().ok());
         let Some(port) = mock_port else { return self.0.to_string() };
@@ -152,7 +160,7 @@ impl Url {
     }
 }
 
-/// Whether `text` is one or more ASCII letters, digits or `punctuation`, and so can stand in an address unescaped.
+/// Whether `text` is not empty, and has only ASCII letters, digits and characters of `punctuation`, which may be empty.
 pub(super) fn is_alphanumeric_or(text: &str, punctuation: &str) -> bool {
     !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || punctuation.contains(c))
 }

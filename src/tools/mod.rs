@@ -1,8 +1,8 @@
 //! `fnd-tools`: the only code that knows of Shopify's, Jira's and Figma's services.
 //!
 //! Each subcommand is a runner, with a file or folder of its own: `worktree`, `qa_stores`, `shopify`, `jira`,
-//! `screenshots` and `figma`. The other modules serve them. A runner prints through `report`, and ends early with
-//! a `failure`, whose code the skills act on.
+//! `screenshots` and `figma`. The other modules serve the runners. A runner prints through `report`. When it cannot go
+//! on, it returns a `failure` with a code such as `no_store`, which tells the calling skill what to do.
 
 mod dotenv;
 mod downloads;
@@ -80,6 +80,7 @@ pub(crate) fn main() -> ExitCode {
     ExitCode::from(failure::status_of(&error) as u8)
 }
 
+/// Prints which of the plugin's kinds of project the current folder holds.
 fn print_profile() -> Result<()> {
     let profile = runtime::profile()?;
     say("profile", profile.as_deref().unwrap_or("none"));

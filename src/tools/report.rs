@@ -1,4 +1,4 @@
-//! What the runners print: mostly `key=value` lines, and never a secret.
+//! What the commands print: mostly `key=value` lines, with every token that was read blanked out.
 
 use std::fmt::Display;
 use std::io::Write;
@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::secrets;
 
-/// Prints one pair, whose value is the rest of the line.
+/// Prints `key=value` on a line of its own. The value is never quoted, since it runs to the end of the line.
 pub(super) fn say(key: &str, value: impl Display) {
     let on_one_line = value.to_string().replace(char::is_control, " ");
     print(format!("{key}={on_one_line}"));
@@ -19,7 +19,7 @@ pub(super) fn row(pairs: &[(&str, &str)]) {
     print(pairs.join(" "));
 }
 
-/// A value that is not one plain word becomes a JSON string, so that a file's name cannot forge a pair.
+/// A file named `a status=ok` must not read as two pairs, so a value that is not one plain word becomes a JSON string.
 fn pair_in_row(key: &str, value: &str) -> String {
     let needs_quotes = value.contains(|c: char| c.is_whitespace() || c.is_control() || c == '"');
     if needs_quotes { format!("{key}={}", Value::from(value)) } else { format!("{key}={value}") }
@@ -27,7 +27,7 @@ fn pair_in_row(key: &str, value: &str) -> String {
 
 /// Prints text on standard output, with every known secret blanked out.
 pub(super) fn print(text: impl Display) {
-    // A reader that has gone away is no failure.
+    // A closed pipe, as after `| head`, is no failure.
     writeln!(std::io::stdout(), "{}", secrets::redacted(text.to_string())).ok();
 }
 

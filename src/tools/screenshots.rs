@@ -11,10 +11,10 @@ use super::downloads::DownloadFolder;
 use super::failure::{self, Status};
 use super::ffmpeg;
 use super::file::write_whole;
-use super::http::{self, Response, Url};
+use super::http::{self, NO_CREDENTIAL, Response, Url};
 use super::report::row;
 
-/// A redirect, or the image of a page, must stay within the service that the link names.
+/// A link's redirects, and the image that its page shows, must be on hosts of the same service as the link.
 const SERVICES: [Service; 5] = [
     Service { hosts: &["imgur.com", "i.imgur.com"] },
     Service { hosts: &["prnt.sc", "prntscr.com", "image.prntscr.com", "img.lightshot.app", "i.imgur.com"] },
@@ -48,6 +48,7 @@ impl Screenshots {
     /// Prints a row for each link. One that fails does not stop the others.
     pub(super) fn run(&self) -> Result<()> {
         let folder = DownloadFolder::open(&self.out)?;
+        // `Failed` outranks `Refused`, and `None` means that every link was saved.
         let mut worst_status = None;
         for link in &self.url {
             match fetch(link, &folder) {
@@ -76,7 +77,7 @@ impl Screenshots {
 struct ImageFormat {
     media_type: &'static str,
     extension: &'static str,
-    /// Such an image is never narrowed, since that keeps only one frame.
+    /// Scaling an image down keeps only its first frame, so an image that may be animated is left at its size.
     may_be_animated: bool,
 }
 
@@ -155,7 +156,7 @@ impl Service {
             if !self.serves(&url) {
                 return Err(host_not_allowed());
             }
-            let response = http::get(&url, None)?;
+            let response = http::get(&url, NO_CREDENTIAL)?;
             match response.redirect() {
                 Some(target) => url = url.join(target).ok_or_else(host_not_allowed)?,
                 None => return Ok((url, response.require_success()?)),

@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-/// Blanking out a text shorter than this would mangle everything else.
+/// A shorter text is likely to occur in ordinary output too, so it is not blanked out.
 const MIN_SECRET_BYTES: usize = 8;
 
 static SECRETS: Mutex<Vec<String>> = Mutex::new(Vec::new());

@@ -1,4 +1,6 @@
-//! The numbers that tasks keep on record in their `notes.md`, as lines such as `- dev-port: 9293`.
+//! The numbers that a task records in `.claude/tasks/WORK_ID/notes.md`, as lines such as `- dev-port: 9293`.
+//!
+//! A work id names a task. It is a ticket's key, such as `SHOP-42`, or a slug.
 
 use std::fs::File;
 use std::io::Write;
@@ -12,7 +14,7 @@ use crate::project::workspace::TASKS;
 const NOTES_FILE: &str = "notes.md";
 /// The key of the port on which a task's dev server listens.
 pub(super) const DEV_PORT: &str = "dev-port";
-/// The key of the theme that a task has for itself.
+/// The key of the id of a task's own Shopify preview theme.
 pub(super) const SESSION_THEME: &str = "session-theme";
 
 /// One number in the notes of one task.
@@ -21,10 +23,10 @@ pub(super) struct Record {
     pub(super) value: u64,
 }
 
-/// Reads every number under `key`, in the notes of every task of the checkout at `top`.
-pub(super) fn read_all(top: &Path, key: &str) -> Vec<Record> {
+/// Reads every number under `key`, in the notes of every task of the checkout.
+pub(super) fn read_all(checkout_root: &Path, key: &str) -> Vec<Record> {
     let mut records = Vec::new();
-    for task in readable_entries(&top.join(TASKS)) {
+    for task in readable_entries(&checkout_root.join(TASKS)) {
         let work_id = task.file_name().to_string_lossy().into_owned();
         let notes = std::fs::read(task.path().join(NOTES_FILE)).unwrap_or_default();
         for value in String::from_utf8_lossy(&notes).lines().filter_map(|line| value_in(line, key)) {
@@ -48,8 +50,8 @@ pub(super) fn latest_of(records: &[Record], work_id: &str) -> Option<u64> {
 }
 
 /// Adds a number to a task's notes, which are created if need be.
-pub(super) fn append(top: &Path, work_id: &str, key: &str, value: u64) -> Result<()> {
-    let task_folder = top.join(TASKS).join(work_id);
+pub(super) fn append(checkout_root: &Path, work_id: &str, key: &str, value: u64) -> Result<()> {
+    let task_folder = checkout_root.join(TASKS).join(work_id);
     std::fs::create_dir_all(&task_folder)?;
     let path = task_folder.join(NOTES_FILE);
     let notes = std::fs::read(&path).unwrap_or_default();

@@ -1,5 +1,5 @@
-//! Writes the index of a folder of lessons. Our part of that file stands between two marks, and what people wrote
-//! around them stays.
+//! Writes `_index.md`, the table of contents of a folder of lessons. Only the text between `START_MARK` and `END_MARK`
+//! is replaced, so what people wrote around the marks stays.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -30,7 +30,7 @@ pub(super) fn write(folder: &Path, lessons: &Lessons) -> Result<()> {
     std::fs::write(&path, new).with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// Puts `marked_part` in the place of the one that `old` has, or else at its end.
+/// Replaces the marks in `old`, and the text between them, with `marked_part`. If `old` has no marks, this appends it.
 fn replace_marked_part(old: &str, marked_part: &str) -> Result<String> {
     let Some((before, rest)) = old.split_once(START_MARK) else {
         return Ok(format!("{old}\n{marked_part}\n"));
@@ -81,7 +81,7 @@ fn recently_added(lessons: &Lessons, ids: &[&str]) -> String {
     list(lessons, &newest_first)
 }
 
-/// The date of a lesson. Its id stands in for a missing one, since file names usually start with their date.
+/// The date by which a lesson is sorted. File names usually start with a date, so a lesson without one sorts by its id.
 fn date<'a>(lessons: &'a Lessons, id: &'a str) -> &'a str {
     let lesson = &lessons[id];
     lesson.values("created").chain(lesson.values("date")).next().unwrap_or(id)

@@ -1,6 +1,6 @@
-//! The frontmatter of a lesson.
+//! The frontmatter of a lesson, which is a Markdown file about something that a project has learned.
 //!
-//! The runtime has no YAML library. This reads flat keys with scalars and lists, which is all that a lesson has.
+//! `fnd-hook` has no YAML library. This file reads flat keys with scalars and lists, which is all that a lesson has.
 
 use std::collections::BTreeMap;
 
@@ -21,7 +21,7 @@ pub(super) struct Lesson {
 }
 
 impl Lesson {
-    /// Reads a lesson's file. One without frontmatter is a lesson with no keys.
+    /// Reads a lesson's file. A file without frontmatter is a lesson with no keys.
     pub(super) fn parse(text: &str) -> Result<Self, String> {
         let mut lines = text.lines().map(str::trim_end).zip(1..);
         if lines.next().is_none_or(|(first, _)| first != DELIMITER) {
@@ -51,7 +51,8 @@ impl Lesson {
         Err("the frontmatter has no closing `---`".to_owned())
     }
 
-    /// The values of `key`. A link may name a lesson's file, so `.md` is taken off.
+    /// The values of `key`. A link may be written `supersedes: old.md` for the id `old`, so every value loses a final
+    /// `.md`.
     pub(super) fn values(&self, key: &str) -> impl Iterator<Item = &str> {
         let values = self.frontmatter.get(key).map(Vec::as_slice).unwrap_or_default();
         values.iter().map(|value| value.trim_end_matches(".md"))
@@ -62,6 +63,7 @@ impl Lesson {
         self.values(key).any(|target| target == id)
     }
 
+    /// Whether the lesson asks to be listed under "Top Rules" in the index.
     pub(super) fn is_top_rule(&self) -> bool {
         self.values("top_rule").any(|value| as_flag(value) == Some(true))
     }
@@ -75,14 +77,15 @@ pub(super) fn successors<'a>(lessons: &'a Lessons, id: &str) -> Vec<&'a str> {
 
 /// Cuts a comment off a line. A quoted scalar may have a `#` in it, so such a line stays whole.
 fn without_comment(line: &str) -> &str {
-    let has_quoted_scalar = line.contains(QUOTES) && !line.contains(']');
+    let has_list = line.contains(']');
+    let has_quoted_scalar = line.contains(QUOTES) && !has_list;
     if has_quoted_scalar {
         return line;
     }
     line.split_once(" #").map_or(line, |(before, _comment)| before.trim_end())
 }
 
-/// Splits `key: value`, unless the key is nested or the value is half of a list.
+/// Splits `key: value`. The result is `None` if the key is indented, or if the value has only one of a list's brackets.
 fn split_key_and_value(line: &str) -> Option<(&str, &str)> {
     let (key, value) = line.split_once(':')?;
     let is_nested = key.starts_with([' ', '\t']);

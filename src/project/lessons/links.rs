@@ -43,8 +43,8 @@ fn supersedes_itself(lessons: &Lessons, id: &str) -> bool {
     reached.contains(id)
 }
 
-/// The lessons that `lesson` contradicts, and that contradict it in turn. Each pair is given once, for the id that
-/// sorts first.
+/// The ids of the lessons that `lesson` contradicts, and that contradict it in turn. A pair should get only one
+/// warning, so ids that sort before `id` are left out.
 fn mutual_contradictions<'a>(lessons: &Lessons, id: &str, lesson: &'a Lesson) -> Vec<&'a str> {
     lesson
         .values("contradicts")

@@ -1,7 +1,8 @@
-//! A project's lessons: Markdown files whose frontmatter may say that they supersede or contradict others.
+//! A lesson is a Markdown file about something that a project has learned. Its frontmatter may say that it supersedes
+//! or contradicts other lessons.
 //!
-//! [`LessonFolder`] reads them all. `lesson` parses one, `links` checks what they say of each other, and `index`
-//! writes their table of contents.
+//! [`LessonFolder`] reads a folder of lessons. `lesson` parses one file, `links` checks the links between lessons, and
+//! `index` writes their table of contents.
 
 mod index;
 mod lesson;
@@ -70,7 +71,7 @@ impl LessonFolder {
     }
 }
 
-/// The id of the lesson in a file of this name, unless the file is no lesson.
+/// Gives the id `a` for `a.md`, and `None` for a file that is no lesson, such as `_index.md`.
 fn lesson_id(file_name: &str) -> Option<&str> {
     let id = file_name.strip_suffix(".md")?;
     if id.starts_with(['_', '.']) || id == "README" { None } else { Some(id) }

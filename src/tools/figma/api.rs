@@ -1,12 +1,12 @@
-//! Figma's REST API, and the links that name a node in it.
+//! Figma's REST API, and the links that name a node. A node is one layer of a design, such as a frame.
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
-use crate::tools::http::{self, Credential, Response, Url, is_alphanumeric_or};
+use crate::tools::http::{self, Credential, NO_CREDENTIAL, Response, Url, is_alphanumeric_or};
 
 const MAX_IMAGE_BYTES: u64 = 100 << 20;
-/// How the hosts end on which Figma keeps the pictures that it draws.
+/// Figma serves the pictures that it draws from hosts whose names end in one of these suffixes.
 const PICTURE_HOST_SUFFIXES: [&str; 2] = [".amazonaws.com", ".figma.com"];
 const UNAUTHORISED_HINT: &str = "Figma refused FIGMA_TOKEN: it has expired, lacks the scope, or cannot see this file";
 
@@ -39,7 +39,7 @@ impl Api {
         let is_known_host = PICTURE_HOST_SUFFIXES.iter().any(|suffix| url.host().ends_with(suffix));
         ensure!(is_known_host, "the picture is on an unknown host");
         // The picture's address is signed, so it gets no token.
-        http::get(&url, None)?.require_success()?.bytes(MAX_IMAGE_BYTES)
+        http::get(&url, NO_CREDENTIAL)?.require_success()?.bytes(MAX_IMAGE_BYTES)
     }
 
     fn get(&self, path: &str) -> Result<Response> {
@@ -67,6 +67,7 @@ impl NodeLink {
         let file_key = file_key_in(url.path())?;
         let id_in_link = url.query().split('&').find_map(|pair| pair.strip_prefix("node-id="))?;
         let id = id_in_link.to_uppercase().replace("%3A", ":").replace("%3B", ";").replace('-', ":");
+        // Both go into the addresses of requests, so they must have no other punctuation.
         let is_plain = is_alphanumeric_or(file_key, "") && is_alphanumeric_or(&id, ":;");
         is_plain.then(|| Self { file_key: file_key.to_owned(), id })
     }

@@ -1,7 +1,7 @@
 //! `fnd-tools figma`: reads a design through the REST API, for when no Figma MCP server answers.
 //!
-//! `api` fetches a node. `tree` makes its JSON into a short outline, the build tree, in which `properties` describes
-//! each layer.
+//! `api` fetches a node, which is one layer of a design with all the layers in it. `tree` makes the node's JSON into a
+//! short Markdown outline, the build tree, in which `properties` describes each layer.
 
 mod api;
 mod properties;
@@ -69,6 +69,7 @@ impl Figma {
         let api = Api { token };
         match (&self.url, &self.out) {
             (Some(link), Some(out)) => fetch(&api, link, out),
+            // `--check` is the only job that is left.
             _ => check_token(&api),
         }
     }
@@ -76,7 +77,8 @@ impl Figma {
     fn print_tree_of(&self, saved_response: &Path) -> Result<()> {
         let text = std::fs::read_to_string(saved_response)
             .with_context(|| format!("cannot read {}", saved_response.display()))?;
-        let tree = tree::build(&parse_response(&text)?, &Value::Null)?;
+        let no_variables = Value::Null;
+        let tree = tree::build(&parse_response(&text)?, &no_variables)?;
         print(tree.trim_end());
         if self.stats {
             writeln!(std::io::stderr(), "{}", savings::statistics(text.len(), tree.len()))?;
@@ -85,7 +87,7 @@ impl Figma {
     }
 }
 
-/// From where `FND_FIGMA_SOURCE` allows designs to be read.
+/// How `FND_FIGMA_SOURCE` allows designs to be read: through an MCP server, through the REST API, or either (`Auto`).
 #[derive(Clone, Copy, PartialEq)]
 enum Source {
     Auto,
@@ -129,6 +131,7 @@ fn fetch(api: &Api, link: &str, out: &Path) -> Result<()> {
     if !response["nodes"][&node.id].is_object() {
         return Err(Status::Refused.because("node_not_found", format!("the file has no node {}", node.id)));
     }
+    // Only Enterprise plans give a file's variables, so a failure here is no error.
     let variables = api.variables(&node).ok();
     let variables_by_id = variables.as_ref().map_or(&Value::Null, |variables| &variables["meta"]["variables"]);
     let tree = tree::build(&response, variables_by_id)?;
@@ -154,11 +157,11 @@ struct NodeFiles {
 }
 
 impl NodeFiles {
-    /// Writes one of the files, and prints its path under `key`.
-    fn save(&self, key: &str, extension: &str, bytes: &[u8]) -> Result<()> {
+    /// Writes the file `STEM.EXTENSION`, and prints `OUTPUT_KEY=PATH`.
+    fn save(&self, output_key: &str, extension: &str, bytes: &[u8]) -> Result<()> {
         let path = self.folder.path_for(&format!("{}.{extension}", self.stem))?;
         write_whole(&path, bytes)?;
-        say(key, path.display());
+        say(output_key, path.display());
         Ok(())
     }
 }

@@ -1,4 +1,5 @@
-//! What it takes to build one layer, as short phrases: its place, size, layout, paint and text.
+//! Describes one layer of a Figma design in short phrases, such as `320 × 40` or `gap 8`: its place, size, layout,
+//! colours and text. A `node` is a layer's JSON, and a paint is Figma's word for one colour, gradient or image.
 //!
 //! A property that has its default value is left out, so most functions here return an `Option`.
 
@@ -14,6 +15,7 @@ pub(super) struct Describer<'a> {
     file: &'a Value,
     /// Each variable, by its id.
     variables: &'a Value,
+    /// The description of each text style met so far. The first is called `T1`, the second `T2`, and so on.
     text_styles: IndexSet<String>,
 }
 
@@ -58,7 +60,7 @@ impl<'a> Describer<'a> {
             phrases.push(format!("border {} {strokes}", border_width(node)));
         }
         phrases.extend(corner_radius(node));
-        phrases.extend(measure("opacity", &node["opacity"], 1.0));
+        phrases.extend(number_unless_default("opacity", &node["opacity"], 1.0));
         if node["clipsContent"] == true {
             phrases.push("clips".to_owned());
         }
@@ -93,11 +95,12 @@ impl<'a> Describer<'a> {
         phrases
     }
 
+    /// The name of the variable that `alias` refers to. An alias is Figma's reference to a variable, `{"id": ...}`.
     fn variable_name(&self, alias: &Value) -> Option<&Value> {
         self.variables[alias["id"].as_str()?].get("name")
     }
 
-    /// Quotes a text layer's words, after the number of their style.
+    /// Gives a text layer's style number and words, as in `T1 "Add to cart"`. A new style is added to `text_styles`.
     fn text(&mut self, node: &Value) -> Option<String> {
         let words = node.get("characters")?;
         let style = self.text_style(node);
@@ -117,10 +120,10 @@ impl<'a> Describer<'a> {
         if style["italic"] == true {
             phrases.push("italic".to_owned());
         }
-        phrases.extend(measure("spacing", &style["letterSpacing"], 0.0));
-        phrases.extend(keyword(&style["textAlignHorizontal"], "LEFT"));
-        phrases.extend(keyword(&style["textCase"], "ORIGINAL"));
-        phrases.extend(keyword(&style["textDecoration"], "NONE"));
+        phrases.extend(number_unless_default("spacing", &style["letterSpacing"], 0.0));
+        phrases.extend(keyword_unless_default(&style["textAlignHorizontal"], "LEFT"));
+        phrases.extend(keyword_unless_default(&style["textCase"], "ORIGINAL"));
+        phrases.extend(keyword_unless_default(&style["textDecoration"], "NONE"));
         let style_id = node["styles"]["text"].as_str().unwrap_or("");
         if let Some(name) = self.file["styles"][style_id].get("name") {
             phrases.push(format!("named {name}"));
@@ -155,7 +158,7 @@ fn size(node: &Value) -> Option<String> {
 
 /// Gives `320` for a fixed length, and `320 hug` or `320 fill` for one that adapts.
 fn length_with_sizing(length: &Value, sizing: &Value) -> String {
-    match keyword(sizing, "FIXED") {
+    match keyword_unless_default(sizing, "FIXED") {
         Some(sizing) => format!("{} {sizing}", rounded(length)),
         None => rounded(length).to_string(),
     }
@@ -163,8 +166,8 @@ fn length_with_sizing(length: &Value, sizing: &Value) -> String {
 
 fn auto_layout(node: &Value) -> Vec<String> {
     let mut phrases = Vec::new();
-    phrases.extend(keyword(&node["layoutMode"], "NONE"));
-    phrases.extend(keyword(&node["layoutWrap"], "NO_WRAP"));
+    phrases.extend(keyword_unless_default(&node["layoutMode"], "NONE"));
+    phrases.extend(keyword_unless_default(&node["layoutWrap"], "NO_WRAP"));
     if let Some(padding) = lengths_unless_all_zero(PADDING_KEYS.map(|key| &node[key])) {
         phrases.push(format!("pad {padding}"));
     }
@@ -175,13 +178,13 @@ fn auto_layout(node: &Value) -> Vec<String> {
 
 fn gaps_and_limits(node: &Value) -> Vec<String> {
     let mut phrases = Vec::new();
-    phrases.extend(measure("gap", &node["itemSpacing"], 0.0));
-    phrases.extend(measure("cross-gap", &node["counterAxisSpacing"], 0.0));
-    phrases.extend(measure("columns", &node["gridColumnCount"], 0.0));
-    phrases.extend(measure("column-gap", &node["gridColumnGap"], 0.0));
-    phrases.extend(measure("row-gap", &node["gridRowGap"], 0.0));
+    phrases.extend(number_unless_default("gap", &node["itemSpacing"], 0.0));
+    phrases.extend(number_unless_default("cross-gap", &node["counterAxisSpacing"], 0.0));
+    phrases.extend(number_unless_default("columns", &node["gridColumnCount"], 0.0));
+    phrases.extend(number_unless_default("column-gap", &node["gridColumnGap"], 0.0));
+    phrases.extend(number_unless_default("row-gap", &node["gridRowGap"], 0.0));
     for key in ["minWidth", "maxWidth", "minHeight", "maxHeight", "rotation"] {
-        phrases.extend(measure(key, &node[key], 0.0));
+        phrases.extend(number_unless_default(key, &node[key], 0.0));
     }
     phrases
 }
@@ -196,7 +199,7 @@ fn border_width(node: &Value) -> String {
 fn corner_radius(node: &Value) -> Option<String> {
     match lengths_unless_all_zero(items(&node["rectangleCornerRadii"])) {
         Some(radii) => Some(format!("radius {radii}")),
-        None => measure("radius", &node["cornerRadius"], 0.0),
+        None => number_unless_default("radius", &node["cornerRadius"], 0.0),
     }
 }
 
@@ -219,7 +222,8 @@ fn describe_effect(effect: &Value) -> String {
     let x = rounded(&effect["offset"]["x"]);
     let y = rounded(&effect["offset"]["y"]);
     let spread = rounded(&effect["spread"]);
-    format!("{kind} {x} {y} {blur} {spread} {}", hex_colour(colour, &Value::Null))
+    let no_paint_opacity = Value::Null;
+    format!("{kind} {x} {y} {blur} {spread} {}", hex_colour(colour, &no_paint_opacity))
 }
 
 /// Says which variant of its component an instance is, as in `Size="Large"`.
@@ -250,23 +254,24 @@ fn hex_channel(level: f64) -> String {
 }
 
 /// Gives one of Figma's keywords in lower case, unless it is absent or the default.
-fn keyword(value: &Value, default: &str) -> Option<String> {
-    if value.is_null() || value == default { None } else { Some(labelled("", value)) }
+fn keyword_unless_default(value: &Value, default: &str) -> Option<String> {
+    let no_label = "";
+    if value.is_null() || value == default { None } else { Some(labelled(no_label, value)) }
 }
 
-/// Gives `LABEL KEYWORD`, unless the alignment is absent or is to the start.
+/// Gives `LABEL KEYWORD`, unless the alignment is absent or is `MIN`, Figma's word for the top or the left.
 fn alignment(label: &str, value: &Value) -> Option<String> {
     if value.is_null() || value == "MIN" { None } else { Some(labelled(label, value)) }
 }
 
 /// Gives `LABEL NUMBER`, unless the number is absent or rounds to the default.
-fn measure(label: &str, value: &Value, default: f64) -> Option<String> {
+fn number_unless_default(label: &str, value: &Value, default: f64) -> Option<String> {
     if value.is_null() || rounded(value) == default { None } else { Some(labelled(label, value)) }
 }
 
 fn labelled(label: &str, value: &Value) -> String {
-    let shown = if value.is_number() { rounded(value).to_string() } else { lower_case(value) };
-    format!("{label} {shown}").trim().to_owned()
+    let value_text = if value.is_number() { rounded(value).to_string() } else { lower_case(value) };
+    format!("{label} {value_text}").trim().to_owned()
 }
 
 fn lengths_unless_all_zero<'a>(values: impl IntoIterator<Item = &'a Value>) -> Option<String> {
@@ -298,7 +303,7 @@ pub(super) fn items(list: &Value) -> &[Value] {
     list.as_array().map(Vec::as_slice).unwrap_or_default()
 }
 
-/// Whether a layer, a paint or an effect is shown. Figma leaves the key out for one that is.
+/// Whether a layer, a paint or an effect is shown. Figma leaves `visible` out when it is true.
 pub(super) fn is_visible(item: &Value) -> bool {
     item["visible"] != false
 }

@@ -1,4 +1,4 @@
-//! The build tree: a node's JSON as a Markdown outline, with a line for each visible layer.
+//! The build tree: the JSON of a Figma node as a Markdown outline, with a line for each visible layer in the node.
 //!
 //! Neighbours that are alike, such as the cards of a grid, are spelled out once.
 
@@ -13,21 +13,22 @@ const LEGEND: &str = "Sizes are px, `at` is from the parent, and `pad` is top, r
 
 /// Makes the build tree of a response from the nodes or the files endpoint. `variables` has each variable by its id.
 pub(super) fn build(response: &Value, variables: &Value) -> Result<String> {
-    // The nodes endpoint wraps what the files endpoint gives at the top.
+    // The files endpoint answers `{document, ...}`. The nodes endpoint answers `{nodes: {ID: {document, ...}}}`.
     let first_node = response["nodes"].as_object().and_then(|nodes| nodes.values().find(|node| node.is_object()));
     let file = first_node.unwrap_or(response);
     if !file["document"].is_object() {
         return Err(Status::Refused.because("node_not_found", "the response holds no node"));
     }
     let mut outliner = Outliner { describer: Describer::new(file, variables), hidden_layers: 0 };
-    let layers = outliner.outline(&file["document"], &Value::Null).lines.join("\n");
+    let no_parent = Value::Null;
+    let layers = outliner.outline(&file["document"], &no_parent).lines.join("\n");
     let text_styles = outliner.describer.text_style_list();
     let hidden_layers = outliner.hidden_layers;
     let name = &response["name"];
     Ok(format!("# {name}\n\n{LEGEND} Hidden layers left out: {hidden_layers}.\n\n{layers}\n\n{text_styles}"))
 }
 
-/// Walks down the layers, and counts those that it leaves out.
+/// Walks down the layers, and counts the hidden layers, which get no line.
 struct Outliner<'a> {
     describer: Describer<'a>,
     hidden_layers: usize,

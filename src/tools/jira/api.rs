@@ -1,4 +1,7 @@
-//! Jira Cloud's REST API, through Atlassian's gateway, which is where a token with scopes works.
+//! Jira Cloud's REST API.
+//!
+//! A token with scopes works only at Atlassian's gateway, `api.atlassian.com`, so API requests go there. The gateway
+//! knows each Jira site by a UUID, its cloud id.
 
 use anyhow::{Result, ensure};
 use base64::Engine;
@@ -6,7 +9,7 @@ use base64::engine::general_purpose::STANDARD as BASE64;
 use serde_json::Value;
 
 use crate::tools::failure::Status;
-use crate::tools::http::{self, Credential, Response, Url, is_alphanumeric_or};
+use crate::tools::http::{self, Credential, NO_CREDENTIAL, Response, Url, is_alphanumeric_or};
 use crate::tools::secrets;
 
 /// Atlassian's file store, the only host to which a redirect is followed.
@@ -17,6 +20,7 @@ const UNAUTHORISED_HINT: &str =
 /// One Jira site, and the account that reads it.
 pub(super) struct Api {
     base_url: String,
+    /// The value of the `Authorization` header.
     authorization: String,
 }
 
@@ -50,12 +54,13 @@ impl Api {
 
     pub(super) fn attachments(&self, ticket_key: &str) -> Result<Vec<Attachment>> {
         let issue = self.get(&format!("issue/{ticket_key}?fields=attachment"))?.json()?;
-        // The list is not paged, and is absent where attachments are turned off.
+        // One response has all the attachments. The field is absent if the site has attachments turned off.
         let Some(listed) = issue["fields"]["attachment"].as_array() else { return Ok(Vec::new()) };
         Ok(listed.iter().map(Attachment::from_json).collect())
     }
 
     pub(super) fn download(&self, attachment: &Attachment, max_bytes: u64) -> Result<Vec<u8>> {
+        // The id goes into the request's path, so it must have no punctuation.
         ensure!(is_alphanumeric_or(&attachment.id, ""), "its id is not a number");
         self.get(&format!("attachment/content/{}?redirect=false", attachment.id))?.bytes(max_bytes)
     }
@@ -69,13 +74,14 @@ impl Api {
             && target.host() == MEDIA_HOST
         {
             // The file store's address is signed, so it gets no token.
-            return http::get(&target, None)?.require_success();
+            return http::get(&target, NO_CREDENTIAL)?.require_success();
         }
         response.require_authorised(UNAUTHORISED_HINT)
     }
 }
 
-/// Asks a site, such as `example.atlassian.net`, for the id by which the gateway knows it.
+/// Asks a site, such as `example.atlassian.net`, for its cloud id. If the answer has none, the id is empty, and
+/// `Api::new` refuses it.
 pub(super) fn look_up_cloud_id(site: &str) -> Result<String> {
     let without_scheme = site.trim().trim_start_matches("https://");
     let host = without_scheme.split('/').next().unwrap_or("").to_ascii_lowercase();
@@ -83,7 +89,7 @@ pub(super) fn look_up_cloud_id(site: &str) -> Result<String> {
     let Some(url) = url.filter(|url| url.host() == host && host.ends_with(".atlassian.net")) else {
         return Err(Status::Usage.because("invalid_site", "give a host such as example.atlassian.net, or `--cloud-id`"));
     };
-    let tenant = http::get(&url, None)?.require_success()?.json()?;
+    let tenant = http::get(&url, NO_CREDENTIAL)?.require_success()?.json()?;
     Ok(tenant["cloudId"].as_str().unwrap_or("").to_owned())
 }
 

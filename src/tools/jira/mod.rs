@@ -71,7 +71,7 @@ impl Attachments {
         Ok(())
     }
 
-    /// Returns the ticket's key in upper case, if it is one.
+    /// Returns the `key` argument in upper case, and fails unless it has the form `SHOP-42`.
     fn ticket_key(&self) -> Result<String> {
         let key = self.key.trim().to_uppercase();
         let (project, number) = key.split_once('-').unwrap_or_default();
@@ -88,7 +88,8 @@ impl Attachments {
         email.zip(token).ok_or_else(|| Status::Setup.because("no_jira_credentials", hint))
     }
 
-    /// Takes the site's id from `--cloud-id`, or else asks the site for it.
+    /// Takes the site's id from `--cloud-id`, or else asks the site for it. An unreadable `.env` or settings file is an
+    /// error even with `--cloud-id`, since the site's name is looked up first.
     fn find_cloud_id(&self) -> Result<String> {
         let mut site = self.site.clone().or(self.dotenv.get("JIRA_SITE")?);
         if site.is_none() {
@@ -104,19 +105,20 @@ impl Attachments {
 
     /// Saves one attachment if it is an image or a video, and prints its row whatever happens.
     fn save_and_report(&self, api: &Api, folder: &DownloadFolder, attachment: &Attachment) -> Result<()> {
+        let no_destination = None;
         if attachment.kind == Kind::Other {
-            return report(attachment, None, Ok(Outcome { status: "skipped", lacks_ffmpeg: false }));
+            return report(attachment, no_destination, Ok(Outcome { status: "skipped", lacks_ffmpeg: false }));
         }
         match Destination::new(folder, attachment) {
             Ok(destination) => {
                 let outcome = self.save(api, attachment, &destination);
                 report(attachment, Some(&destination), outcome)
             }
-            Err(error) => report(attachment, None, Err(error)),
+            Err(error) => report(attachment, no_destination, Err(error)),
         }
     }
 
-    /// Makes whichever of the file and its frames is wanted and not there yet.
+    /// Downloads the attachment, and cuts a video into frames. Whatever an earlier run has saved is not made again.
     fn save(&self, api: &Api, attachment: &Attachment, destination: &Destination) -> Result<Outcome> {
         let Destination { file, frames } = destination;
         let is_video = attachment.kind == Kind::Video;
@@ -135,7 +137,7 @@ impl Attachments {
             write_whole(file, &api.download(attachment, max_bytes)?)?;
         }
         let extraction = if makes_frames { ffmpeg::extract_frames(file, frames) } else { Ok(()) };
-        // A video that is not to be kept goes even if it gave no frames.
+        // An unwanted video must be deleted even if the extraction failed, so that error is returned only afterwards.
         if !keeps_file {
             std::fs::remove_file(file)?;
         }
@@ -169,8 +171,8 @@ struct Outcome {
 
 /// Prints an attachment's row, and passes its error on if it has one.
 fn report(attachment: &Attachment, destination: Option<&Destination>, outcome: Result<Outcome>) -> Result<()> {
-    let file = destination.and_then(|paths| shown_if_present(&paths.file)).unwrap_or_default();
-    let frames = destination.and_then(|paths| shown_if_present(&paths.frames)).unwrap_or_default();
+    let file = destination.and_then(|paths| path_text_if_exists(&paths.file)).unwrap_or_default();
+    let frames = destination.and_then(|paths| path_text_if_exists(&paths.frames)).unwrap_or_default();
     let reason = match &outcome {
         Ok(outcome) if outcome.lacks_ffmpeg => Some("no_ffmpeg".to_owned()),
         Ok(_) => None,
@@ -192,6 +194,6 @@ fn report(attachment: &Attachment, destination: Option<&Destination>, outcome: R
     Ok(())
 }
 
-fn shown_if_present(path: &Path) -> Option<String> {
+fn path_text_if_exists(path: &Path) -> Option<String> {
     path.exists().then(|| path.display().to_string())
 }

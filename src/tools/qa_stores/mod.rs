@@ -1,4 +1,4 @@
-//! `fnd-tools qa-stores`: the stores that a person tests on.
+//! `fnd-tools qa-stores`: the Shopify stores that a person tests on.
 //!
 //! This file has the subcommands and what they print. `registry` is the private file that holds the stores.
 
@@ -49,24 +49,24 @@ pub(super) enum QaStores {
 impl QaStores {
     pub(super) fn run(&self) -> Result<()> {
         let config_home = folders::xdg_folder("XDG_CONFIG_HOME", ".config").context("there is no home folder")?;
-        let path = config_home.join("fnd/qa-stores.json");
+        let registry_file = config_home.join("fnd/qa-stores.json");
         match self {
-            Self::List { json: true } => list_as_json(&path),
-            Self::List { json: false } => list(&path),
-            Self::Get { store } => get(&path, store),
-            Self::Find { text } => find(&path, text),
-            Self::Set(change) => set(&path, change),
-            Self::Unset { store } => unset(&path, store),
+            Self::List { json: true } => list_as_json(&registry_file),
+            Self::List { json: false } => list(&registry_file),
+            Self::Get { store } => get(&registry_file, store),
+            Self::Find { text } => find(&registry_file, text),
+            Self::Set(change) => set(&registry_file, change),
+            Self::Unset { store } => unset(&registry_file, store),
             Self::Path => {
-                print(path.display());
+                print(registry_file.display());
                 Ok(())
             }
         }
     }
 }
 
-fn list(path: &Path) -> Result<()> {
-    for (domain, store) in &Registry::read(path)?.stores {
+fn list(registry_file: &Path) -> Result<()> {
+    for (domain, store) in &Registry::read(registry_file)?.stores {
         print_store(domain, store);
     }
     Ok(())
@@ -90,8 +90,8 @@ struct ListedStore<'a> {
     note: &'a str,
 }
 
-fn list_as_json(path: &Path) -> Result<()> {
-    let registry = Registry::read(path)?;
+fn list_as_json(registry_file: &Path) -> Result<()> {
+    let registry = Registry::read(registry_file)?;
     let mut stores = Vec::new();
     for (domain, store) in &registry.stores {
         stores.push(ListedStore {
@@ -107,8 +107,8 @@ fn list_as_json(path: &Path) -> Result<()> {
     Ok(())
 }
 
-fn get(path: &Path, domain_or_alias: &str) -> Result<()> {
-    let registry = Registry::read(path)?;
+fn get(registry_file: &Path, domain_or_alias: &str) -> Result<()> {
+    let registry = Registry::read(registry_file)?;
     let domain = registry.resolve(domain_or_alias)?;
     let store = &registry.stores[&domain];
     print_store(&domain, store);
@@ -116,8 +116,8 @@ fn get(path: &Path, domain_or_alias: &str) -> Result<()> {
     Ok(())
 }
 
-fn find(path: &Path, text: &str) -> Result<()> {
-    let mut stores = Registry::read(path)?.stores;
+fn find(registry_file: &Path, text: &str) -> Result<()> {
+    let mut stores = Registry::read(registry_file)?.stores;
     stores.retain(|domain, store| mentions(domain, store, text) || *domain == host_of(text));
     if stores.is_empty() {
         return Err(no_such_store(text));
@@ -136,24 +136,24 @@ fn mentions(domain: &str, store: &Store, text: &str) -> bool {
     fields.iter().any(|field| field.to_lowercase().contains(&text))
 }
 
-fn set(path: &Path, change: &Change) -> Result<()> {
-    // Typing may take a while, so it comes before the lock.
+fn set(registry_file: &Path, change: &Change) -> Result<()> {
+    // Typing a password may take a while, so it is read before the lock makes other runs wait.
     let password = change.read_password()?;
-    let _lock = registry::lock(path)?;
-    let mut registry = Registry::read(path)?;
+    let _lock = registry::lock(registry_file)?;
+    let mut registry = Registry::read(registry_file)?;
     let domain = change.checked_domain(&registry)?;
     change.apply(registry.stores.entry(domain.clone()).or_default(), password)?;
-    registry.write(path)?;
+    registry.write(registry_file)?;
     say("saved", domain);
     Ok(())
 }
 
-fn unset(path: &Path, domain_or_alias: &str) -> Result<()> {
-    let _lock = registry::lock(path)?;
-    let mut registry = Registry::read(path)?;
+fn unset(registry_file: &Path, domain_or_alias: &str) -> Result<()> {
+    let _lock = registry::lock(registry_file)?;
+    let mut registry = Registry::read(registry_file)?;
     let domain = registry.resolve(domain_or_alias)?;
     registry.stores.remove(&domain);
-    registry.write(path)?;
+    registry.write(registry_file)?;
     say("removed", domain);
     Ok(())
 }
@@ -206,7 +206,7 @@ impl Change {
         Ok(Some(typed.trim_end_matches(['\r', '\n']).to_owned()))
     }
 
-    /// Returns the store's domain, if that is a host and no other store answers to the new alias.
+    /// Returns the store's domain. Fails if that is no host name, or if the new alias already names another store.
     fn checked_domain(&self, registry: &Registry) -> Result<String> {
         let domain = host_of(&self.domain);
         if !domain.contains('.') || !is_alphanumeric_or(&domain, ".-") {
@@ -241,7 +241,7 @@ impl Change {
     }
 }
 
-/// Adds a theme that is given as `ID` or `ID:LABEL`. Without a label, a known theme keeps the one that it has.
+/// Adds a theme that is given as `ID` or `ID:LABEL`. Without a label, a known theme keeps its old label.
 fn add_theme(store: &mut Store, theme: &str) -> Result<()> {
     let (id, new_label) = match theme.split_once(':') {
         Some((id, label)) => (id, Some(label)),

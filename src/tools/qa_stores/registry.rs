@@ -13,6 +13,7 @@ use crate::base::{folders, paths};
 use crate::tools::failure::Status;
 use crate::tools::file::write_whole;
 
+/// The version of the file's format.
 const FORMAT: u32 = 1;
 const PRIVATE_MODE: u32 = 0o600;
 
@@ -57,9 +58,10 @@ impl Registry {
         Ok(registry)
     }
 
-    /// Writes the file. The caller holds `lock` from before it read the registry.
+    /// Writes the file. The caller must call `lock` before it reads the registry, and hold the lock until now.
     pub(super) fn write(&self, path: &Path) -> Result<()> {
-        // `write_whole` makes a new file private, and keeps the mode of an old one.
+        // `write_whole` keeps the permissions of an existing file, so that file is made private first. This fails if
+        // there is no file yet, which is fine: `write_whole` makes a new file private.
         std::fs::set_permissions(path, Permissions::from_mode(PRIVATE_MODE)).ok();
         let text = format!("{}\n", serde_json::to_string_pretty(self)?);
         write_whole(&paths::resolve_links(path), text.as_bytes())

@@ -1,4 +1,4 @@
-//! A store's Admin GraphQL API, reached through the CLI's own sign-in or with a token.
+//! A store's Admin GraphQL API, reached through the Shopify CLI's own sign-in or with a token.
 
 use anyhow::{Context, Result};
 use regex_lite::Regex;
@@ -10,6 +10,7 @@ use crate::tools::failure::{self, Status};
 use crate::tools::http::{self, Credential, Url};
 
 const DEFAULT_VERSION: &str = "2026-04";
+/// The failure code for when neither the CLI's sign-in nor a token can be used.
 const NO_CREDENTIALS: &str = "no_admin_credentials";
 /// The ways in which the CLI says that it is not signed in, or is too old to have `store execute`.
 const NOT_SENT_SIGNS: [&str; 4] =
@@ -27,7 +28,7 @@ const GRAPHQL_TOKEN: &str = concat!(
 /// The API of one store.
 pub(super) struct Admin<'a> {
     pub(super) store: &'a str,
-    /// The API version that a flag asked for.
+    /// The value of `--api-version`. Without it, `SHOPIFY_ADMIN_API_VERSION` or else `DEFAULT_VERSION` applies.
     pub(super) version: Option<String>,
     pub(super) engine: Engine,
     pub(super) dotenv: &'a Dotenv,
@@ -50,7 +51,7 @@ impl Admin<'_> {
         let version = self.checked_version()?;
         if self.engine != Engine::Token {
             let outcome = self.run_through_cli(query, variables, &version);
-            // After any other failure a mutation may have run, so it must not be sent again.
+            // A mutation must not run twice, so the token is tried only if the CLI never sent the operation.
             if !outcome.as_ref().is_err_and(was_never_sent) {
                 return outcome;
             }
@@ -91,7 +92,8 @@ impl Admin<'_> {
         Ok(json!({"data": data}))
     }
 
-    /// Posts the operation. Shopify throttles by cost in a response with status 200, which is waited out here.
+    /// Posts the operation. When a query costs more points than the store has left, Shopify answers with status 200 and
+    /// the error `THROTTLED`. `http::post` does not retry that answer, so this function does.
     fn run_with_token(&self, query: &str, variables: &Value, version: &str, token: &str) -> Result<Value> {
         let url = Url::parse(&format!("https://{}/admin/api/{version}/graphql.json", self.store))
             .context("the store has no address")?;
@@ -140,6 +142,7 @@ fn seconds_until_affordable(cost: &Value) -> Option<f64> {
 
 /// Whether any operation in `query` is a mutation. In a string, a comment or brackets, that word is only data.
 pub(super) fn has_mutation(query: &str) -> bool {
+    // If the query cannot be examined, taking it for a mutation is the safe answer.
     let Ok(token_pattern) = Regex::new(GRAPHQL_TOKEN) else { return true };
     let mut depth = 0;
     for token in token_pattern.find_iter(query) {

@@ -47,7 +47,8 @@ impl AdminGql {
                         once the user approves, add `--allow-mutations`";
             return Err(Status::Refused.because("mutation_refused", hint));
         }
-        let config = Config::load(None, self.store.as_deref())?;
+        let no_environment_flag = None;
+        let config = Config::load(no_environment_flag, self.store.as_deref())?;
         let admin = Admin {
             store: &config.store,
             version: self.api_version.clone(),
@@ -62,6 +63,7 @@ impl AdminGql {
         Ok(())
     }
 
+    /// Clap makes sure that exactly one of `--query` and `--query-file` is given.
     fn read_query(&self) -> Result<String> {
         let Some(file) = &self.query_file else { return Ok(self.query.clone().unwrap_or_default()) };
         std::fs::read_to_string(file).map_err(|error| Status::Usage.because("query_unreadable", error))

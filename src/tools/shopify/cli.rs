@@ -1,7 +1,10 @@
 //! Runs the Shopify CLI.
 //!
-//! It runs in a scratch folder, without the user's `SHOPIFY_FLAG_*`: a default environment or an inherited flag could
-//! otherwise turn a push into a publish. Flags carry their values after `=`, so that no value can be taken for a flag.
+//! The project's `shopify.theme.toml`, or a `SHOPIFY_FLAG_*` variable, could turn a push into a publish. So the CLI
+//! runs in a scratch folder and without those variables. Flags are written `--name=value`, so no value is taken for a
+//! flag.
+//!
+//! A `failure_code` is the code, such as `push_failed`, that is printed as `error=CODE` if the CLI fails.
 
 use std::ops::RangeInclusive;
 use std::path::Path;
@@ -50,9 +53,10 @@ pub(super) struct PushedTheme {
 
 impl Cli<'_> {
     pub(super) fn list_themes(&self) -> Result<Vec<Theme>> {
-        let listing = retry_if_throttled(|| self.run_for_json("theme list", &[], "list_failed"))?;
+        let no_flags = [];
+        let listing = retry_if_throttled(|| self.run_for_json("theme list", &no_flags, "list_failed"))?;
         let themes: Vec<Theme> = serde_json::from_value(listing)?;
-        // A store always has a theme, so an empty list is no answer.
+        // A store always has a theme, so an empty list means that the listing failed.
         if themes.is_empty() {
             return Err(Status::Failed.because("list_failed", "the store lists no theme"));
         }
@@ -78,7 +82,7 @@ impl Cli<'_> {
         let Some(id) = report["id"].as_u64() else {
             return Err(Status::Failed.because("push_failed", "the push named no theme"));
         };
-        // Single files can be throttled too. Passing Shopify's word on has the whole push retried.
+        // Single files can be throttled too. An error with "Throttled" in it makes `retry_if_throttled` push again.
         if report["errors"].to_string().contains("Throttled") {
             return Err(Status::Failed.because("push_failed", "Throttled"));
         }
@@ -105,7 +109,8 @@ impl Cli<'_> {
         let mut command = self.clean_command();
         command.args(subcommand.split(' ')).arg(format!("--store={}", self.store)).args(flags).arg("--no-color");
         command.current_dir(scratch.path());
-        match process::run(command, String::new(), TIME_LIMIT) {
+        let no_input = String::new();
+        match process::run(command, no_input, TIME_LIMIT) {
             Ok(ran) if ran.status == 0 => Ok(ran.stdout),
             Ok(ran) => {
                 let hint = format!("`shopify {subcommand}` failed: {}", message_on_one_line(&ran));
@@ -161,7 +166,8 @@ fn is_throttled(error: &anyhow::Error) -> bool {
     THROTTLING_SIGNS.iter().any(|sign| message.contains(sign))
 }
 
-/// Takes the CLI's message out of its box and unwraps it. Secrets go first, since the cut could leave half of one.
+/// Takes the CLI's message out of its box, joins its lines and shortens it. Shortening could cut a secret in half, and
+/// half a secret would not be recognised, so secrets are blanked out first.
 fn message_on_one_line(ran: &Finished) -> String {
     let output = secrets::redacted(format!("{} {}", ran.stderr, ran.stdout));
     let unboxed = output.replace(|c| BOX_DRAWING.contains(&c), " ");

@@ -1,7 +1,8 @@
 //! Reads `shopify.theme.toml`.
 //!
-//! The file has keys at its top and in `[environments.NAME]` tables. One environment is chosen: the store, theme and
-//! token come from it, or from the top where it lacks them, and it is the one that a pin writes to.
+//! The file has keys at its top and in `[environments.NAME]` tables. Each run chooses one environment. The store, theme
+//! and token come from that environment's table, or else from the top of the file. A pin, which sets `theme` to a
+//! task's own theme, is written to the chosen environment too.
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -27,9 +28,11 @@ pub(super) struct Config {
     pub(super) store: String,
     /// Whether the file names another store than was asked for. Its theme and token then do not apply.
     pub(super) is_for_other_store: bool,
+    /// The id in the `theme` key. It is `None` if that key is absent or holds a theme's name.
     pub(super) theme: Option<u64>,
     /// The Theme Access token, which the file calls `password`.
     password: Option<String>,
+    /// The local folder with the theme's code: the project's folder, joined with any `path` key.
     pub(super) theme_folder: PathBuf,
 }
 
@@ -37,7 +40,8 @@ pub(super) struct Config {
 pub(super) struct ChosenEnvironment {
     /// Its name, or `None` for the keys at the top of the file.
     pub(super) name: Option<String>,
-    /// Whether it was chosen by something other than its name. That is enough to read from it, but not to pin in it.
+    /// Whether the file has environments, and the choice is neither the user's nor one named `dev` or `development`.
+    /// A guessed environment may be read, but no pin is written to it.
     pub(super) is_guessed: bool,
 }
 
@@ -54,7 +58,8 @@ impl Config {
             None => default_environment(&document, asked_store.as_deref())?,
         };
 
-        let keys = Keys { environment: table(&document, environment.name.as_deref()), top: document.as_table() };
+        let keys =
+            Keys { environment: table(&document, environment.name.as_deref()), top_of_file: document.as_table() };
         let file_store = keys.get("store").as_deref().map(store_domain).transpose()?;
         let mut password = keys.password_for(file_store.as_deref());
         if let Some(password) = &password {
@@ -71,7 +76,7 @@ impl Config {
         Ok(Self { path, text: text.clone(), environment, store, is_for_other_store, theme, password, theme_folder })
     }
 
-    /// Returns the Theme Access token. The config's own comes first, since an exported one may be another project's.
+    /// Returns the Theme Access token. An exported token may be another project's, so the config's is preferred.
     pub(super) fn theme_token(&self, dotenv: &Dotenv) -> Result<Option<String>> {
         match &self.password {
             Some(password) => Ok(Some(password.clone())),
@@ -83,21 +88,22 @@ impl Config {
 /// The two tables in which a key is looked up.
 struct Keys<'a> {
     environment: Option<&'a dyn TableLike>,
-    top: &'a dyn TableLike,
+    top_of_file: &'a dyn TableLike,
 }
 
 impl Keys<'_> {
     fn get(&self, key: &str) -> Option<String> {
-        self.in_environment(key).or_else(|| value(self.top, key))
+        self.in_environment(key).or_else(|| value(self.top_of_file, key))
     }
 
     fn in_environment(&self, key: &str) -> Option<String> {
         value(self.environment?, key)
     }
 
-    /// A token is for one store, so the one at the top does not serve an environment that names another.
+    /// Looks up the `password` for `store`. A token works for only one store, so the `password` at the top of the file
+    /// is not used if the top of the file names a different store.
     fn password_for(&self, store: Option<&str>) -> Option<String> {
-        let top_store = valid_store_in(self.top);
+        let top_store = valid_store_in(self.top_of_file);
         let top_applies = top_store.is_none() || top_store.as_deref() == store;
         if top_applies { self.get("password") } else { self.in_environment("password") }
     }
@@ -133,24 +139,28 @@ fn named_environment(document: &Document<&str>, name: String) -> Result<ChosenEn
 
 /// Chooses an environment where the user named none.
 ///
-/// That is `dev` or `development`, unless only another is for the store that was asked for. Failing both, it is the
-/// top of the file, or the first environment if all are for one store.
+/// The first of these is taken:
+/// 1. `dev` or `development`, unless `asked_store` is not its store but is another environment's.
+/// 2. The first environment for `asked_store`.
+/// 3. The top of the file, if it has a `store` or a store was asked for.
+/// 4. The first environment, if all are for the same store.
 fn default_environment(document: &Document<&str>, asked_store: Option<&str>) -> Result<ChosenEnvironment> {
     let environments = environments(document);
     let Some(first) = environments.first() else { return Ok(ChosenEnvironment { name: None, is_guessed: false }) };
     let dev = find_named(&environments, "dev").or(find_named(&environments, "development"));
-    let for_asked_store =
-        asked_store.and_then(|asked| environments.iter().find(|own| own.store.as_deref() == Some(asked)));
+    let for_asked_store = asked_store
+        .and_then(|asked| environments.iter().find(|environment| environment.store.as_deref() == Some(asked)));
 
     if let Some(dev) = dev
         && (for_asked_store.is_none() || dev.store.as_deref() == asked_store)
     {
         return Ok(ChosenEnvironment { name: Some(dev.name.to_owned()), is_guessed: false });
     }
+    let top_of_file = None;
     let guess = if let Some(environment) = for_asked_store {
         Some(environment.name)
     } else if document.contains_key("store") || asked_store.is_some() {
-        None
+        top_of_file
     } else if environments.iter().all(|environment| environment.store == first.store) {
         Some(first.name)
     } else {
@@ -175,7 +185,7 @@ pub(super) fn path() -> Result<PathBuf> {
     }
 }
 
-/// Finds the nearest folder with a config, from the current one upward. Without any, it is the current one.
+/// Finds the nearest folder with a config, from the current folder upward. Without a config, it is the current folder.
 fn project_folder() -> Result<PathBuf> {
     let here = std::env::current_dir()?;
     Ok(checkout::nearest_with(&here, CONFIG_FILE).unwrap_or(&here).to_owned())

@@ -1,9 +1,10 @@
-//! The runners that talk to a store.
+//! The commands that talk to a Shopify store.
 //!
-//! `preview` is `preview-theme`, which writes themes through `upload` and edits the config through `pin`.
-//! `theme_json` reads and writes one `remote_file`, and `admin_gql` runs one query. All of them learn the store from
-//! `config`, and reach it through the Shopify `cli` or the `admin` API. `themes` says which theme may be written to,
-//! and `read_back` checks that a write has landed.
+//! `preview` is the command `preview-theme`. It writes themes through `upload`, and `pin` puts a theme's id into
+//! `shopify.theme.toml`. `theme_json` reads and writes one `remote_file`, and `admin_gql` runs one query.
+//!
+//! All three commands learn the store from `config`, and reach the store through the Shopify `cli` or the `admin` API.
+//! `themes` says which theme may be written to, and `read_back` checks that a write took effect.
 
 mod admin;
 mod admin_gql;

@@ -1,12 +1,15 @@
-//! Pins a task's theme in the config, and takes pins out again.
+//! A pin is an edit that makes the config, `shopify.theme.toml`, name a task's own theme. This file adds and undoes
+//! pins.
 //!
-//! Both edit the text, at the places that toml_edit finds, so a pin and an unpin give back the very bytes. Git ignores
-//! the config, so a pin keeps the line that it replaces as a comment:
+//! Undoing a pin must restore the exact bytes, so the text is edited in place, at offsets that toml_edit finds. Git
+//! ignores the config and cannot restore it, so a pin keeps the line that it replaces as a comment:
 //!
 //! ```toml
 //! # theme = "2" # fnd:superseded
 //! theme = "100"
 //! ```
+//!
+//! An `environment` here is the name of an `[environments.NAME]` table, or `None` for the keys at the top of the file.
 
 use std::ops::Range;
 
@@ -77,7 +80,8 @@ fn with_pin(text: &str, environment: Option<&str>, id: u64) -> Result<Pinned> {
             add_theme(text, anchor, id)
         }
     };
-    // Editing lines goes wrong in an inline table, for one, so the result is read again.
+    // Editing by lines can go wrong, as in `dev = { theme = "2" }`. So the result is parsed to check that the pin
+    // works.
     let took_effect = config::parse(&pinned.text).is_ok_and(|edited| names_theme(&edited, environment, id));
     if took_effect { Ok(pinned) } else { Err(unsupported_layout()) }
 }
@@ -98,12 +102,13 @@ fn replace_theme(text: &str, value_span: Range<usize>, old_theme: Option<String>
     Pinned { text: edited, superseded_theme: old_theme }
 }
 
-/// Finds a place in the line below which a new `theme` goes: the line of `store`, or else the table's header.
+/// A new `theme` line goes below the `store` line, or else below the table's header. Returns an offset within that
+/// line.
 fn anchor_for_new_line(document: &Document<&str>, table: &dyn TableLike, environment: Option<&str>) -> Option<usize> {
     if let Some(store) = table.get("store").and_then(Item::span) {
         return Some(store.end);
     }
-    // The top of the file has no header.
+    // Without an environment there is no header, and so no place for the line.
     let name = environment?;
     let header = document.get("environments")?.get(name)?.span()?;
     Some(header.start)
@@ -123,7 +128,8 @@ pub(in crate::tools) fn without_pins(text: &str) -> Option<String> {
     let mut lines = body.split_inclusive('\n').peekable();
     while let Some(line) = lines.next() {
         if let Some(original) = superseded_line_in(line) {
-            // If someone has removed the pinned line by hand, the next one is not ours.
+            // The pinned line follows the comment, and is dropped. Someone may have removed it by hand, so the next
+            // line is dropped only if it has the same key.
             let pinned_line = lines.next_if(|next| key_of(next) == key_of(original));
             restored += original;
             restored += line_break_of(pinned_line.unwrap_or(line));
@@ -138,12 +144,14 @@ pub(in crate::tools) fn without_pins(text: &str) -> Option<String> {
     if restored == text { None } else { Some(restored) }
 }
 
-/// Whether others work on a theme: one that the config names in any environment, once its pins are taken out.
+/// Whether other people may work on the theme `id`, which is so if the config without its pins names it anywhere.
 pub(super) fn is_shared_theme(config: &Config, id: u64) -> bool {
     let unpinned = without_pins(&config.text);
     let Ok(document) = config::parse(unpinned.as_deref().unwrap_or(&config.text)) else { return false };
-    let in_environment = config::environments(&document).iter().any(|own| names_theme(&document, Some(own.name), id));
-    in_environment || names_theme(&document, None, id)
+    let in_environment =
+        config::environments(&document).iter().any(|environment| names_theme(&document, Some(environment.name), id));
+    let top_of_file = None;
+    in_environment || names_theme(&document, top_of_file, id)
 }
 
 fn names_theme(document: &Document<&str>, environment: Option<&str>, id: u64) -> bool {

@@ -1,7 +1,9 @@
 //! `fnd-tools preview-theme`: an unpublished theme for one task.
 //!
-//! Its code comes from this checkout, and its settings from the theme that the config names. This file decides which
-//! theme may be written to, and `upload` does the writing.
+//! The theme's code comes from this checkout. Its settings, the overlay, are copied from the dev theme: the theme that
+//! the config, `shopify.theme.toml`, names. To pin a theme is to make the config name it instead.
+//!
+//! This file decides which theme may be written to, and `upload` does the writing.
 
 use anyhow::Result;
 
@@ -109,7 +111,7 @@ impl StoreOptions {
 }
 
 impl PushOptions {
-    /// Loads the config. A pin that could not be made is refused now, before anything is pushed.
+    /// Loads the config. With `--pin-toml`, a config that cannot take a pin fails now, before anything is pushed.
     fn load_config(&self) -> Result<Config> {
         let config = self.target.load_config()?;
         if self.pin_toml {
@@ -153,7 +155,7 @@ impl<'a> Store<'a> {
         let dev_theme = self.dev_theme()?;
         let reused_id = if reuse { self.find_theme_to_reuse(name, options)? } else { None };
 
-        // The code and the settings are both at hand before the push, so that a failure here leaves no theme behind.
+        // A failure to get the code or the settings must leave no new theme behind, so both come before the push.
         let code = theme_folder::scratch_copy(&self.config.theme_folder)?;
         let overlay = self.cli.pull(dev_theme, &SETTINGS_GLOBS, "overlay_pull_failed")?;
         if reused_id.is_none() && theme_folder::files_in(overlay.path()).is_empty() {
@@ -179,7 +181,7 @@ impl<'a> Store<'a> {
     }
 
     fn pin(&self, id: u64) -> Result<()> {
-        // A pin lasts, so it is never made unchecked.
+        // Later commands write to the pinned theme, so `pin` has no flag to go on without the list of themes.
         let themes = self.themes.as_ref().map_err(|cause| Status::Refused.because("theme_unverifiable", cause))?;
         themes::check_writable(themes, id)?;
         say("theme_id", id);
@@ -194,7 +196,8 @@ impl<'a> Store<'a> {
         })
     }
 
-    /// Finds the one theme of this name, if there is any, and makes sure that it may be written over.
+    /// Finds the theme of this name, and makes sure that it may be written over. `None` means that a new theme is
+    /// needed.
     fn find_theme_to_reuse(&self, name: &str, options: &PushOptions) -> Result<Option<u64>> {
         let ids = match &self.themes {
             Ok(themes) => themes::ids_named(themes, name),
@@ -211,13 +214,16 @@ impl<'a> Store<'a> {
         }
     }
 
-    /// Makes sure that a theme may be written over. One that a task has in its notes is trusted to be that task's own.
+    /// Makes sure that a theme may be written over.
+    ///
+    /// A theme whose id is in some task's `notes.md` is trusted to be that task's own, and so not shared with others.
     fn check_overwrite(&self, id: u64, options: &PushOptions) -> Result<()> {
         let task_themes = task_notes::read_all(checkout::top_folder(&std::env::current_dir()?), SESSION_THEME);
         let belongs_to_task = task_themes.iter().any(|record| record.value == id);
         match &self.themes {
             Ok(themes) => themes::check_writable(themes, id)?,
-            // The CLI itself refuses the live theme, so that stays safe without the list.
+            // The Shopify CLI itself refuses to push to the live theme, so the live theme is safe even without the
+            // list.
             Err(_) if belongs_to_task || options.allow_unverified => {}
             Err(cause) => return Err(Status::Refused.because("refresh_unverifiable", cause)),
         }
@@ -228,7 +234,9 @@ impl<'a> Store<'a> {
         Ok(())
     }
 
-    /// Prints a pushed theme's id and addresses, and pins it if asked. Only then does it fail for refused files.
+    /// Prints a pushed theme's id and addresses, and pins it if asked.
+    ///
+    /// If Shopify refused some files, the theme exists all the same. So that error is returned last, after the report.
     fn report_and_pin(&self, theme: &PushedTheme, options: &PushOptions) -> Result<()> {
         say("theme_id", theme.id);
         for key in ["preview_url", "editor_url"] {
@@ -249,7 +257,7 @@ impl<'a> Store<'a> {
     }
 }
 
-/// Refuses a name that Shopify would, and one that the CLI would take for an id.
+/// Refuses a name that is empty or too long for Shopify, and a number, which the CLI would take for a theme's id.
 fn check_name(name: &str) -> Result<()> {
     let has_valid_length = (1..=MAX_NAME_CHARACTERS).contains(&name.chars().count());
     let is_number = name.parse::<u64>().is_ok();

@@ -11,8 +11,8 @@ const MAX_WAIT_SECONDS: u64 = 600;
 
 /// Returns the mismatches that `read_and_compare` finds between a theme and what was written to it.
 ///
-/// A read straight after a write can still be served the old copy. So one that fails or finds a mismatch is repeated
-/// once, after as many seconds as the switch `wait_switch` says.
+/// Straight after a write, Shopify may still send the old content. So a read that fails or finds a mismatch is repeated
+/// once, after a pause. `wait_switch` names the `FND_*` setting that gives the pause in seconds.
 pub(super) fn mismatches(wait_switch: &str, read_and_compare: impl Fn() -> Result<Vec<String>>) -> Result<Vec<String>> {
     if read_and_compare().is_ok_and(|found| found.is_empty()) {
         return Ok(Vec::new());
@@ -31,10 +31,12 @@ pub(super) fn parse_theme_json(text: &str) -> Result<Value, serde_json::Error> {
     }
 }
 
-/// Lists the paths, such as `.order[2]`, at which two values differ. Key order, and `1` against `1.0`, do not count.
+/// Lists the paths, such as `.order[2]`, at which the JSON that was `sent` differs from the JSON that Shopify `kept`.
+/// Key order, and `1` against `1.0`, do not count.
 pub(super) fn differences(sent: &Value, kept: &Value) -> Vec<String> {
     let mut paths = Vec::new();
-    collect_differences("", sent, kept, &mut paths);
+    let top_level_path = "";
+    collect_differences(top_level_path, sent, kept, &mut paths);
     paths
 }
 

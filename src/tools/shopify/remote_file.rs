@@ -9,7 +9,7 @@ use super::admin::Admin;
 use super::cli::{Cli, retry_if_throttled};
 use super::themes;
 use crate::tools::failure::Status;
-use crate::tools::http::{self, Url};
+use crate::tools::http::{self, NO_CREDENTIAL, Url};
 
 const READ_QUERY: &str = concat!(
     "query($id: ID!, $names: [String!]) { theme(id: $id) { role files(filenames: $names, first: 1) { nodes { body {\n",
@@ -86,13 +86,13 @@ impl RemoteFile<'_> {
         }
         if let Some(address) = body["url"].as_str() {
             let url = Url::parse(address).context("the file's address is not https")?;
-            return Ok(Some(http::get(&url, None)?.require_success()?.text()?));
+            return Ok(Some(http::get(&url, NO_CREDENTIAL)?.require_success()?.text()?));
         }
         Ok(body["content"].as_str().map(str::to_owned))
     }
 
     fn write_through_api(&self, text: &str) -> Result<()> {
-        // A theme whose role is not known might be the live one.
+        // The live theme has the role `MAIN`. A theme whose role is not known might be live too.
         let may_be_live = self.query_theme()?["role"].as_str().is_none_or(|role| role == "MAIN");
         if may_be_live {
             return Err(themes::live_theme_refused());
@@ -109,7 +109,8 @@ impl RemoteFile<'_> {
             if first_error["code"] != "THROTTLED" {
                 return Err(write_refused(errors));
             }
-            http::wait_before_retry(self.admin.store, attempt, None)?;
+            let no_requested_wait = None;
+            http::wait_before_retry(self.admin.store, attempt, no_requested_wait)?;
             attempt += 1;
         }
     }

@@ -12,7 +12,8 @@ use crate::tools::failure::Status;
 const THEME_PARTS: [&str; 9] =
     ["assets", "blocks", "config", "layout", "locales", "sections", "snippets", "templates", ".shopifyignore"];
 
-/// Copies a theme to a scratch folder, away from the config that the CLI would otherwise apply.
+/// Copies a theme to a scratch folder. The Shopify CLI would apply a `shopify.theme.toml` that it found with the theme,
+/// and the copy has none.
 pub(super) fn scratch_copy(theme: &Path) -> Result<TempDir> {
     if !theme.join("layout").is_dir() {
         return Err(Status::Refused.because("not_a_theme", format!("{} has no layout folder", theme.display())));

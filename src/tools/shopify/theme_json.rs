@@ -75,7 +75,8 @@ pub(in crate::tools) struct Target {
 impl ThemeJson {
     pub(in crate::tools) fn run(&self) -> Result<()> {
         let (Self::Get { target, .. } | Self::Set { target, .. }) = self;
-        let config = Config::load(None, target.store.as_deref())?;
+        let no_environment_flag = None;
+        let config = Config::load(no_environment_flag, target.store.as_deref())?;
         let file = RemoteFile {
             theme_id: target.theme,
             path: &target.file,
@@ -94,9 +95,10 @@ impl ThemeJson {
 }
 
 impl Engine {
-    /// Does a job by this engine's route, and returns the route that worked with the job's result.
+    /// Runs `job` through the Admin API or the CLI, as this engine says. Returns the route taken and the job's result.
     ///
-    /// `Auto` falls back on the CLI only for a lack of access, since then nothing has been written.
+    /// `Auto` tries the API first. A write must not be sent twice, so `Auto` goes on to the CLI only if the API denied
+    /// access, which means that nothing was written.
     fn run<T>(self, job: impl Fn(Route) -> Result<T>) -> Result<(Route, T)> {
         if self != Self::Themecli {
             let outcome = job(Route::AdminApi);
@@ -130,7 +132,8 @@ fn set(file: &RemoteFile<'_>, engine: Engine, source: &Path) -> Result<()> {
     let text = std::fs::read_to_string(source).map_err(|error| invalid_json(source, error))?;
     let sent = parse_theme_json(&text).map_err(|error| invalid_json(source, error))?;
     let (route, ()) = engine.run(|route| file.write(route, text.trim_start_matches('\u{feff}')))?;
-    let verified = if switches().is_on("FND_THEME_JSON_VERIFY", true) {
+    let on_by_default = true;
+    let verified = if switches().is_on("FND_THEME_JSON_VERIFY", on_by_default) {
         verify(file, route, &sent)?;
         "true"
     } else {
@@ -143,6 +146,7 @@ fn set(file: &RemoteFile<'_>, engine: Engine, source: &Path) -> Result<()> {
 /// Fails unless the theme now has the content that was sent.
 fn verify(file: &RemoteFile<'_>, route: Route, sent: &Value) -> Result<()> {
     let outcome = read_back::mismatches("FND_THEME_JSON_VERIFY_WAIT", || {
+        // A file that is missing or is not JSON is compared as `null`, and so differs.
         let kept = file.read(route)?.and_then(|text| parse_theme_json(&text).ok());
         Ok(differences(sent, &kept.unwrap_or(Value::Null)))
     });
@@ -160,7 +164,7 @@ fn verify(file: &RemoteFile<'_>, route: Route, sent: &Value) -> Result<()> {
     Err(Status::Unverified.because("not_applied", hint))
 }
 
-/// Reads `--file`. The path must be plain, since both engines would take `*` as a wildcard.
+/// Reads `--file`. The path must be plain, since both the API and the CLI would take `*` as a wildcard.
 fn parse_theme_path(text: &str) -> Result<String, &'static str> {
     let path = text.trim_start_matches("./");
     let is_json_in_folder = path.ends_with(".json") && path.contains('/');

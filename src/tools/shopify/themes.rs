@@ -24,13 +24,14 @@ pub(super) fn ids_named(themes: &[Theme], name: &str) -> Vec<u64> {
     themes.iter().filter(|theme| theme.name.trim() == name).map(|theme| theme.id).collect()
 }
 
-/// Makes sure that the theme exists and is not live, and that `--theme=ID` can mean no other.
+/// Makes sure that the theme exists and is not live, and that the Shopify CLI cannot take `--theme=ID` for another
+/// theme.
 pub(super) fn check_writable(themes: &[Theme], id: u64) -> Result<()> {
     let theme = themes.iter().find(|theme| theme.id == id).ok_or_else(|| theme_not_found(id))?;
     if theme.is_live() {
         return Err(live_theme_refused());
     }
-    // The CLI takes the first theme whose id or name matches, the live one first.
+    // The CLI matches `--theme=123` against both ids and names, so a theme that is named `123` could be picked instead.
     if let Some(other) = ids_named(themes, &id.to_string()).into_iter().find(|other| *other != id) {
         let hint = format!("theme {other} is named {id}, so the CLI could mistake the two; rename it");
         return Err(Status::Refused.because("ambiguous_name", hint));

@@ -1,4 +1,5 @@
-//! The uploads that make a preview theme: first its code, and then the overlay, which is another theme's settings.
+//! The two uploads that make a preview theme. The first is its code. The second is the overlay: settings files that
+//! were downloaded from another theme.
 
 use std::path::Path;
 
@@ -26,8 +27,8 @@ pub(super) fn push_code(cli: &Cli<'_>, code: &Path, id: u64) -> Result<PushedThe
 
 /// A theme that is to be created.
 ///
-/// A push that fails may have made the theme already. The next attempt then goes into that one, and if the last
-/// attempt fails too, it is deleted.
+/// A push that fails may have created the theme already. The next attempt then pushes to that unfinished theme. If the
+/// last attempt fails too, the unfinished theme is deleted.
 pub(super) struct NewTheme<'a> {
     pub(super) cli: &'a Cli<'a>,
     pub(super) name: &'a str,
@@ -47,7 +48,7 @@ impl NewTheme<'_> {
         pushed
     }
 
-    /// Makes one attempt. `unfinished_id` carries the theme that a failed attempt made over to the next.
+    /// Makes one attempt. If it fails after it created the theme, `unfinished_id` is set for the next attempt.
     fn push_once(&self, code: &Path, unfinished_id: &mut Option<u64>) -> Result<PushedTheme> {
         let flags = match unfinished_id {
             Some(id) => vec![format!("--theme={id}")],
@@ -58,9 +59,10 @@ impl NewTheme<'_> {
             return pushed;
         }
         match self.ids_made_so_far().as_deref() {
+            // The failed push created no theme.
             Some([]) => {}
             Some([id]) => *unfinished_id = Some(*id),
-            // Which theme is ours cannot be told, so none is retried or deleted.
+            // There are several new themes, or no list. We cannot tell which theme is ours, so the push is not retried.
             _ => {
                 let hint = "the push failed, and may have left a theme of that name; \
                             look at the store before trying again";
@@ -70,7 +72,8 @@ impl NewTheme<'_> {
         pushed
     }
 
-    /// Lists the themes of this name that were not there before. It is `None` if either list cannot be had.
+    /// Lists the themes of this name that were not there before. It is `None` if the store's themes could not be
+    /// listed, before the first push or now.
     fn ids_made_so_far(&self) -> Option<Vec<u64>> {
         let ids_before = ids_named(self.themes_before?, self.name);
         let mut ids = ids_named(&self.cli.list_themes().ok()?, self.name);
@@ -97,7 +100,8 @@ pub(super) fn push_overlay(cli: &Cli<'_>, overlay: &Path, id: u64) -> Result<()>
     }
     let flags = [format!("--theme={id}"), "--nodelete".to_owned()];
     let pushed = retry_if_throttled(|| cli.push(overlay, &flags))?;
-    if !switches().is_on("FND_CPT_OVERLAY_VERIFY", true) {
+    let on_by_default = true;
+    if !switches().is_on("FND_CPT_OVERLAY_VERIFY", on_by_default) {
         say("overlay", "skipped");
         return Ok(());
     }
@@ -127,7 +131,7 @@ fn dropped_files(overlay: &Path, pulled: &Path, pushed: &PushedTheme) -> Vec<Str
     files
 }
 
-/// Whether the two files hold the same JSON. If either is not JSON, it is enough that the pulled one exists.
+/// Whether the two files hold the same JSON. If either is not JSON, it is enough that the pulled file exists.
 fn came_back(sent: &Path, pulled: &Path) -> bool {
     match (read_json(sent), read_json(pulled)) {
         (Some(sent), Some(kept)) => differences(&sent, &kept).is_empty(),

@@ -1,7 +1,7 @@
 //! `fnd-tools worktree`: a checkout of its own for one task, ready for a dev server.
 //!
-//! `repository` adds the worktree, and `local_files` gives it what git does not. This file runs those steps, finds a
-//! port and prints what to do next.
+//! `repository` adds the worktree, and `local_files` copies git-ignored files such as `.env` into it. This file runs
+//! those steps, finds a port for the dev server and prints what to do next.
 
 mod local_files;
 mod repository;
@@ -22,7 +22,7 @@ use super::task_notes::{self, DEV_PORT, SESSION_THEME};
 use crate::base::text::shell_quote;
 use crate::runtime;
 
-/// The first port for a task's dev server. That of the main checkout has the one below.
+/// The first port for a task's dev server. The main checkout's dev server uses 9292.
 const FIRST_PORT: u16 = 9293;
 const PORT_COUNT: u16 = 1000;
 const MAX_WORK_ID_BYTES: usize = 100;
@@ -54,18 +54,18 @@ impl Worktree {
         if self.remove { self.remove_from(&repository) } else { self.create_in(repository, &here) }
     }
 
-    /// Creates the worktree, or completes the one that the task has already.
+    /// Creates the worktree, or reuses the task's existing worktree and adds whatever it lacks.
     fn create_in(&self, repository: Repository, here: &Path) -> Result<()> {
-        let main = repository.main.clone();
+        let main_checkout = repository.main_checkout.clone();
         let path = repository.worktree_path(&self.work_id);
-        let is_reused = repository.lists(&path) && path.is_dir();
+        let is_reused = repository.has_worktree(&path) && path.is_dir();
         if !is_reused {
             repository.add_worktree(&self.work_id, self.base.clone())?;
         }
         let this_checkout = git(here, &["rev-parse", "--show-toplevel"])?;
-        let is_unpinned = local_files::provide(&main, Path::new(&this_checkout), &path)?;
-        let port = claim_port(&main, &self.work_id)?;
-        // The port is on record, so a parallel run may now take its turn.
+        let is_unpinned = local_files::provide(&main_checkout, Path::new(&this_checkout), &path)?;
+        let port = claim_port(&main_checkout, &self.work_id)?;
+        // Dropping `repository` releases its lock. The port is in the task's notes by now, so no parallel run takes it.
         drop(repository);
 
         say("worktree", path.display());
@@ -76,13 +76,13 @@ impl Worktree {
         if !self.no_install {
             install_packages(&path);
         }
-        self.print_next_commands(&main, &path, port)
+        self.print_next_commands(&main_checkout, &path, port)
     }
 
     /// Prints the commands that enter the worktree and start its dev server.
-    fn print_next_commands(&self, main: &Path, path: &Path, port: u64) -> Result<()> {
+    fn print_next_commands(&self, main_checkout: &Path, path: &Path, port: u64) -> Result<()> {
         let dev_command = dev_command()?;
-        let themes = task_notes::read_all(main, SESSION_THEME);
+        let themes = task_notes::read_all(main_checkout, SESSION_THEME);
         let theme = match task_notes::latest_of(&themes, &self.work_id) {
             Some(id) => id.to_string(),
             None => "<theme-id>".to_owned(),
@@ -95,13 +95,13 @@ impl Worktree {
     fn remove_from(&self, repository: &Repository) -> Result<()> {
         let path = repository.worktree_path(&self.work_id);
         let target = path.to_string_lossy();
-        if !repository.lists(&path) {
+        if !repository.has_worktree(&path) {
             return Err(Status::Refused.because("no_worktree", format!("{target} is no worktree of this repository")));
         }
         if path.is_dir() && !self.force {
             repository::check_nothing_is_lost(&path)?;
         }
-        git(&repository.main, &["worktree", "remove", "--force", &target])?;
+        git(&repository.main_checkout, &["worktree", "remove", "--force", &target])?;
         say("removed", target);
         Ok(())
     }
@@ -117,18 +117,18 @@ fn check_work_id(work_id: &str) -> Result<()> {
     Err(Status::Usage.because("invalid_work_id", hint))
 }
 
-/// Returns the port in the task's notes, or finds a free one and puts it there.
-fn claim_port(main: &Path, work_id: &str) -> Result<u64> {
-    let claims = task_notes::read_all(main, DEV_PORT);
+/// Returns the port that the task's `notes.md` records. If there is none, finds a free port and records it there.
+fn claim_port(main_checkout: &Path, work_id: &str) -> Result<u64> {
+    let claims = task_notes::read_all(main_checkout, DEV_PORT);
     if let Some(port) = task_notes::latest_of(&claims, work_id) {
         return Ok(port);
     }
-    // Dev servers start later, so a port that another task has on record is as taken as one in use.
+    // Another task's dev server may not be running yet, so a port in any task's notes counts as taken.
     let port = (FIRST_PORT..FIRST_PORT + PORT_COUNT)
         .filter(|port| claims.iter().all(|claim| claim.value != u64::from(*port)))
         .find(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok())
         .context("no port is free")?;
-    task_notes::append(main, work_id, DEV_PORT, port.into())?;
+    task_notes::append(main_checkout, work_id, DEV_PORT, port.into())?;
     Ok(port.into())
 }
 
@@ -144,7 +144,8 @@ fn install_packages(worktree: &Path) {
     }
 }
 
-/// Returns the command that starts the dev server: the project's setting, or else the usual one for its profile.
+/// Returns the command that starts the dev server: the project's `dev-command` setting, or else the usual command for
+/// its profile, which is the kind of project that was detected.
 fn dev_command() -> Result<String> {
     if let Some(command) = foundation_setting("dev-command")? {
         return Ok(command);

@@ -1,4 +1,4 @@
-//! The git side of `fnd-tools worktree`: where a worktree goes, which branch it is on, and whether it can go.
+//! The git side of `fnd-tools worktree`: a worktree's path, its branch, and whether removing it would lose work.
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -15,7 +15,7 @@ const DEFAULT_BASE_BRANCH: &str = "develop";
 /// A repository and its worktrees. Parallel runs take turns: while one holds this value, the others wait.
 pub(super) struct Repository {
     /// The main checkout, beside which the tasks' worktrees stand.
-    pub(super) main: PathBuf,
+    pub(super) main_checkout: PathBuf,
     /// Every worktree that git lists, even one whose folder has been deleted.
     worktrees: Vec<PathBuf>,
     _lock: File,
@@ -31,21 +31,23 @@ impl Repository {
         let listing = git(here, &["worktree", "list", "--porcelain"])?;
         let worktrees: Vec<_> =
             listing.lines().filter_map(|line| line.strip_prefix("worktree ")).map(PathBuf::from).collect();
-        let main = worktrees.first().context("git lists no worktree")?.clone();
-        Ok(Self { main, worktrees, _lock: lock })
+        let main_checkout = worktrees.first().context("git lists no worktree")?.clone();
+        Ok(Self { main_checkout, worktrees, _lock: lock })
     }
 
     /// Says where a task's worktree goes: in `shop-SHOP-42`, beside the main checkout `shop`.
     pub(super) fn worktree_path(&self, work_id: &str) -> PathBuf {
-        let main_name = self.main.file_name().unwrap_or_default().display();
-        self.main.with_file_name(format!("{main_name}-{work_id}"))
+        let main_name = self.main_checkout.file_name().unwrap_or_default().display();
+        self.main_checkout.with_file_name(format!("{main_name}-{work_id}"))
     }
 
-    pub(super) fn lists(&self, path: &Path) -> bool {
+    /// Whether git lists a worktree at `path`. Its folder may have been deleted.
+    pub(super) fn has_worktree(&self, path: &Path) -> bool {
         self.worktrees.iter().any(|worktree| worktree == path)
     }
 
-    /// Adds a task's worktree, on the task's branch: the local one, else the one on `origin`, else a new one.
+    /// Adds a task's worktree, on the task's branch. That is the local branch of its name, else the branch on `origin`,
+    /// else a new branch that starts from `base`.
     pub(super) fn add_worktree(&self, work_id: &str, base: Option<String>) -> Result<()> {
         let branch = self.branch_name(work_id)?;
         let path = self.worktree_path(work_id);
@@ -54,20 +56,20 @@ impl Repository {
             let hint = format!("{target} exists, and is no worktree of this repository");
             return Err(Status::Refused.because("path_exists", hint));
         }
-        // Git still lists a worktree whose folder was deleted by hand.
-        if self.lists(&path) {
-            git(&self.main, &["worktree", "remove", target])?;
+        // Git still lists a worktree whose folder was deleted by hand, and refuses to add another at its path.
+        if self.has_worktree(&path) {
+            git(&self.main_checkout, &["worktree", "remove", target])?;
         }
 
         let base = base.or(foundation_setting("base-branch")?);
         let remote_branch = format!("refs/remotes/origin/{branch}");
         if self.has_ref(&format!("refs/heads/{branch}")) {
-            git(&self.main, &["worktree", "add", target, &branch])?;
+            git(&self.main_checkout, &["worktree", "add", target, &branch])?;
         } else if self.has_ref(&remote_branch) {
-            git(&self.main, &["worktree", "add", "--track", "-b", &branch, target, &remote_branch])?;
+            git(&self.main_checkout, &["worktree", "add", "--track", "-b", &branch, target, &remote_branch])?;
         } else {
             let start = self.find_base(base.as_deref().unwrap_or(DEFAULT_BASE_BRANCH))?;
-            git(&self.main, &["worktree", "add", "--no-track", "-b", &branch, target, &start])?;
+            git(&self.main_checkout, &["worktree", "add", "--no-track", "-b", &branch, target, &start])?;
         }
         Ok(())
     }
@@ -76,14 +78,15 @@ impl Repository {
         let prefix = foundation_setting("branch-prefix")?;
         let branch = format!("{}{work_id}", prefix.as_deref().unwrap_or(DEFAULT_BRANCH_PREFIX));
         let looks_like_flag = branch.starts_with('-');
-        if looks_like_flag || git(&self.main, &["check-ref-format", &format!("refs/heads/{branch}")]).is_err() {
+        if looks_like_flag || git(&self.main_checkout, &["check-ref-format", &format!("refs/heads/{branch}")]).is_err()
+        {
             let hint = format!("git refuses `{branch}` as a branch's name; correct `branch-prefix`");
             return Err(Status::Setup.because("invalid_branch", hint));
         }
         Ok(branch)
     }
 
-    /// Returns the full name of the base branch. The copy on `origin` comes before the local one.
+    /// Returns the full ref name of the base branch. The branch on `origin` is preferred to the local branch.
     fn find_base(&self, base: &str) -> Result<String> {
         let remote = format!("refs/remotes/origin/{}", base.trim_start_matches("origin/"));
         let local = format!("refs/heads/{base}");
@@ -94,7 +97,7 @@ impl Repository {
     }
 
     fn has_ref(&self, name: &str) -> bool {
-        git(&self.main, &["show-ref", "--verify", "--quiet", name]).is_ok()
+        git(&self.main_checkout, &["show-ref", "--verify", "--quiet", name]).is_ok()
     }
 }
 
