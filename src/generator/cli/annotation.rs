@@ -9,12 +9,13 @@ pub(super) struct Annotation<'a> {
     pub(super) title: &'a str,
     /// GitHub wants this path relative to the checkout.
     pub(super) file: &'a str,
+    /// The line and column, or `None` for a message about the whole file.
     pub(super) place: Option<&'a Place>,
     pub(super) message: String,
 }
 
 impl<'a> Annotation<'a> {
-    pub(super) fn of(diagnostic: &'a Diagnostic) -> Self {
+    pub(super) fn from_diagnostic(diagnostic: &'a Diagnostic) -> Self {
         Self {
             severity: diagnostic.severity,
             title: diagnostic.code,

@@ -29,6 +29,7 @@ impl Build {
     pub(super) fn run(&self, options: &Options) -> Result<Status> {
         if self.watch {
             return watch::forever(options, || {
+                // The result is dropped, which frees its lock on the output folder between builds.
                 self.build_once(options)?;
                 Ok(())
             });
@@ -66,7 +67,8 @@ impl Build {
         }
     }
 
-    /// Lists every change in a dry run. A real run names the user's own files, and the output only with `--verbose`.
+    /// Lists every change in a dry run. A real run names the user's own files in which it updated a version, and names
+    /// the generated files only with `--verbose`.
     fn print_changes(&self, compared: &Compared, options: &Options) {
         for change in &compared.changes.files {
             let is_users_file = change.kind == ChangeKind::Stamp;

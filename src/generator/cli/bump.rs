@@ -1,5 +1,5 @@
-//! `fnd-gen bump`: works out the next version, builds the project as if its source had it,
-//! and writes the source and the output in one transaction. It may then commit and tag them.
+//! `fnd-gen bump`: works out the next version, builds the project as if its source had that version, and writes the
+//! source and the output in one transaction. It may then commit and tag them.
 
 use std::mem;
 
@@ -22,7 +22,7 @@ use crate::generator::tree::{ChangeKind, Journal, Lock, Writes};
 #[derive(Args)]
 pub(super) struct Bump {
     /// major, minor, patch, auto, or a version such as 1.2.0 or 2.0.0-rc.1
-    // The id is part of the generated shell completions.
+    // The id appears in the generated shell completions, so it is fixed and does not follow the field's name.
     #[arg(id = "wish", value_name = "LEVEL|VERSION")]
     version: VersionRequest,
     /// The plugin, when the source has several
@@ -94,8 +94,8 @@ impl Bump {
         }
     }
 
-    /// Builds the project as if the bump's edits were on disk, and compares both with the disk.
-    /// Returns `None` once errors have been reported.
+    /// Builds the project as if the bump's edits were on disk. The result's changes cover both the edits and the
+    /// output. Returns `None` once errors have been reported.
     fn build_with(&self, mut project: Project, bump: &release::Bump, options: &Options) -> Result<Option<Compared>> {
         project.overlay = bump.edits.clone();
         project.outgoing_version = bump.old_version.clone();
@@ -113,7 +113,8 @@ impl Bump {
         Ok(Some(compared))
     }
 
-    /// Prepares the commit, if one was asked for. A dry run does so too, to show what would stop it.
+    /// Prepares the commit, or returns `None` if no commit was asked for. A dry run prepares it too, to show what would
+    /// stop the commit.
     fn prepare_commit(
         &self,
         bump: &release::Bump,
@@ -142,7 +143,8 @@ impl Bump {
         print::json(&BumpReport { build, release });
     }
 
-    /// Prints every diff in a dry run. A real run names the user's own files, and the output only with `--verbose`.
+    /// Prints every diff in a dry run. A real run names the user's own files, whose changes have the kind `Stamp`, and
+    /// names the generated files only with `--verbose`.
     fn print_changes(&self, compared: &Compared, options: &Options) {
         for change in &compared.changes.files {
             if self.dry_run {
@@ -186,7 +188,8 @@ impl Bump {
     }
 }
 
-/// Refuses to go on if a killed bump had taken effect: whoever repeats the command does not mean to bump twice.
+/// Fails if an earlier bump was killed after it had written all its files. A user who then repeats the command does not
+/// mean to bump twice.
 fn refuse_repeat_of(stopped_bump: Option<Journal>) -> Result<(), Diagnostic> {
     match stopped_bump {
         Some(journal) if journal.done => {
@@ -205,10 +208,10 @@ fn write_and_commit(
     compared: &mut Compared,
     project_lock: Lock,
 ) -> Result<()> {
-    let bounds = compared.project.journal_scope();
-    let reverse_writes = bounds.transact(&bump.title(), writes, &project_lock)?;
+    let journal_scope = compared.project.journal_scope();
+    let reverse_writes = journal_scope.transact(&bump.title(), writes, &project_lock)?;
 
-    // Both locks go before the commit, since the repository's own hooks may well run `fnd-gen check`.
+    // The repository's git hooks may run `fnd-gen check`, which needs both locks. So they are freed before the commit.
     let output_lock = mem::take(&mut compared.lock);
     drop(project_lock);
     drop(output_lock);
@@ -216,8 +219,10 @@ fn write_and_commit(
     let Some(commit) = commit else { return Ok(()) };
     if let Err(error) = commit.make() {
         let project_lock = Lock::to_write(&compared.project.root)?;
-        bounds
-            .transact("its earlier version", &reverse_writes, &project_lock)
+        // If this run is killed, the next one prints the title after "the bump to".
+        let title = "its earlier version";
+        journal_scope
+            .transact(title, &reverse_writes, &project_lock)
             .with_context(|| format!("{error:#}; the bump could not be undone"))?;
         return Err(error.context("no file was changed"));
     }
@@ -238,6 +243,7 @@ struct ReleaseReport<'a> {
     from: Option<&'a str>,
     to: &'a str,
     tag: &'a str,
+    /// Why `bump auto` chose the version.
     reasons: &'a [String],
     committed: bool,
     tagged: bool,

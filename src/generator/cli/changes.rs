@@ -1,4 +1,7 @@
 //! Prints a change to one file: as something still to do, as something done, or as a diff.
+//!
+//! A change of the kind `Stamp` updates a version in one of the user's own files. The other kinds are to generated
+//! files.
 
 use std::fs;
 
@@ -8,7 +11,7 @@ use super::print::{BAD, BOLD, GOOD, out};
 use crate::generator::source::Project;
 use crate::generator::tree::{Change, ChangeKind, File};
 
-/// Larger files get no diff, whose time grows with the square of the lines that differ.
+/// The time for a diff grows with the square of the lines that differ, so a file above this size gets no diff.
 const MAX_DIFF_BYTES: usize = 1024 * 1024;
 
 /// Prints one line with the kind of the change and its file.

@@ -1,4 +1,4 @@
-//! `fnd-gen check`: reports how the disk differs from a fresh build, and writes nothing.
+//! `fnd-gen check`: reports the drift, which is how the disk differs from a fresh build. It writes nothing.
 
 use anyhow::Result;
 use clap::Args;
@@ -28,8 +28,9 @@ impl Check {
         if self.release {
             check_releases(&mut compared, options)?;
         }
-        let stale_list = compared.changes.stale_list();
-        let drift: Vec<_> = compared.changes.files.iter().chain(&stale_list).collect();
+        // The output folder lists the files that fnd-gen owns in `.fnd-gen-files`, which may be stale by itself.
+        let stale_file_list = compared.changes.stale_list();
+        let drift: Vec<_> = compared.changes.files.iter().chain(&stale_file_list).collect();
         let is_fine = drift.is_empty() && !compared.plan.diagnostics.iter().any(fails_check);
         let status = Status::fine_if(is_fine);
 
@@ -45,7 +46,7 @@ impl Check {
     }
 }
 
-/// Adds the findings of `--release` to the plan's, which have been printed already.
+/// Adds the findings of `--release` to the plan's diagnostics. Those were printed earlier, so this prints the new ones.
 fn check_releases(compared: &mut Compared, options: &Options) -> Result<()> {
     let mut findings = unreleased_changes(&compared.project, &compared.plan, &compared.hosts)?;
     findings.sort();
@@ -56,8 +57,8 @@ fn check_releases(compared: &mut Compared, options: &Options) -> Result<()> {
     Ok(())
 }
 
-/// Whether a diagnostic makes `check` fail. Besides errors, a stale version in the source's catalog does:
-/// a build leaves that file alone, so it shows as a warning and not as drift.
+/// Whether a diagnostic makes `check` fail: an error, or the warning of a stale version in the source's
+/// `marketplace.json`. A build never edits that file, so the stale version does not show as drift.
 fn fails_check(diagnostic: &Diagnostic) -> bool {
     diagnostic.is_error() || diagnostic.is_stale_stamp()
 }

@@ -1,4 +1,5 @@
-//! Prints diagnostics in the style of rustc. Where many say the same, the first stands for the rest.
+//! Prints diagnostics in the style of rustc. If several have the same wording, the first is printed in full, and the
+//! rest are summed up below it as its repeats.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
@@ -9,20 +10,20 @@ use crate::generator::diagnostic::{Diagnostic, Place};
 
 /// Up to this many errors with one code are each shown in full.
 const MAX_FULL_ERRORS: usize = 20;
-/// How many places of repeats are named below the diagnostic that stands for them.
+/// How many repeats are listed by file and line.
 const MAX_NAMED_REPEATS: usize = 3;
 
 /// Prints `diagnostics`, which must be sorted. `--quiet` leaves the warnings out.
 pub(super) fn print(diagnostics: &[Diagnostic], options: &Options) {
-    let shown: Vec<_> = diagnostics.iter().filter(|diagnostic| diagnostic.is_error() || !options.quiet).collect();
-    let groups = shown.chunk_by(|a, b| a.severity == b.severity && a.code == b.code);
+    let to_print: Vec<_> = diagnostics.iter().filter(|diagnostic| diagnostic.is_error() || !options.quiet).collect();
+    let groups = to_print.chunk_by(|a, b| a.severity == b.severity && a.code == b.code);
     // Errors sort first, and are printed last so that they end up next to the prompt.
     for group in groups.rev() {
         print_group(group, options);
     }
     if options.annotates() {
-        for diagnostic in shown {
-            Annotation::of(diagnostic).print();
+        for diagnostic in to_print {
+            Annotation::from_diagnostic(diagnostic).print();
         }
     }
 }
@@ -31,8 +32,9 @@ pub(super) fn print(diagnostics: &[Diagnostic], options: &Options) {
 fn print_group(group: &[&Diagnostic], options: &Options) {
     let is_few_errors = group[0].is_error() && group.len() <= MAX_FULL_ERRORS;
     if options.verbose || is_few_errors {
+        let no_repeats = &[];
         for diagnostic in group {
-            print_one(diagnostic, &[]);
+            print_one(diagnostic, no_repeats);
         }
         return;
     }
@@ -72,7 +74,8 @@ fn with_place<'a>(block: Group<'a>, file: &'a str, place: &'a Place) -> Group<'a
     if place.snippet.is_empty() {
         return block.element(origin);
     }
-    // The renderer counts the column from the start of a snippet, and would get it wrong for one that was cut.
+    // The renderer counts the column from the start of a snippet. If the start of the line was cut off, that column
+    // would be wrong, so the text is shown in a note instead.
     if !place.snippet_starts_line() {
         let text_from_mark = &place.snippet[place.mark.start..];
         return block.element(origin).element(Level::NOTE.with_name("near").message(text_from_mark));

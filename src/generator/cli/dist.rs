@@ -53,7 +53,7 @@ impl Dist {
         let outcome = match &self.branch {
             Some(branch) => write_branch(&project, &plan, &distribution, branch)?,
             None => {
-                let folder = self.folder(&project, &working_folder);
+                let folder = self.destination_folder(&project, &working_folder);
                 write_folder(&mut project, &folder, &distribution.files)?
             }
         };
@@ -71,7 +71,7 @@ impl Dist {
     }
 
     /// Returns the folder that `--to` names, or else the default one.
-    fn folder(&self, project: &Project, working_folder: &Path) -> PathBuf {
+    fn destination_folder(&self, project: &Project, working_folder: &Path) -> PathBuf {
         match &self.to {
             Some(folder) => working_folder.join(folder),
             None => project.root.join(DIST_FOLDER),
@@ -81,6 +81,7 @@ impl Dist {
     fn warnings(&self, project: &Project, distribution: &Distribution) -> Vec<Diagnostic> {
         let mut warnings = Vec::new();
         let wrote_default_folder = self.branch.is_none() && self.to.is_none();
+        // `write_folder` has pointed `project.out` at the folder that it wrote.
         if wrote_default_folder && git_would_add_dist(project, &project.out) {
             let message = "git does not ignore this folder, and it holds copies of the output";
             warnings.push(Diagnostic::warning("release", message).file(DIST_FOLDER).fix("add `/dist` to .gitignore"));
@@ -114,7 +115,9 @@ enum Location {
 struct DistReport<'a> {
     ok: bool,
     files: usize,
+    /// The platforms for which the distribution has all its programs.
     platforms: &'a [&'a str],
+    /// The platforms for which it lacks a program.
     missing: &'a [&'a str],
     #[serde(flatten)]
     location: &'a Location,
@@ -148,6 +151,7 @@ fn write_folder(project: &mut Project, folder: &Path, files: &Tree) -> Result<Ou
     }
 
     let lock = Lock::to_write(&project.out)?;
+    // Unlike a build, `dist` writes nothing outside its folder and leaves out no host. So the last four are empty.
     let changes = Changes::plan(&Destination {
         project: &project.root,
         out: &project.out,
@@ -165,7 +169,7 @@ fn write_folder(project: &mut Project, folder: &Path, files: &Tree) -> Result<Ou
     Ok(Outcome::Written(Location::Folder { folder: project.shown(&project.out) }))
 }
 
-/// Makes an error of each file in the folder that `dist` did not write, since it would be published with the rest.
+/// Returns an error for each file in the folder that `dist` did not write, since such a file would be published too.
 fn foreign_file_errors(project: &Project, changes: &Changes) -> Vec<Diagnostic> {
     let in_the_way = changes.conflicts.iter().map(|conflict| &conflict.path);
     let mut errors = Vec::new();

@@ -42,8 +42,10 @@ pub(super) struct Doctor {
 #[derive(Serialize)]
 struct LogsReport {
     ok: bool,
+    /// Present with `--trace`.
     #[serde(skip_serializing_if = "Option::is_none")]
     hooks: Option<Vec<Tally>>,
+    /// Present with `--report`.
     #[serde(skip_serializing_if = "Option::is_none")]
     savings: Option<Report>,
 }
@@ -69,12 +71,14 @@ impl Doctor {
 
     /// Runs the checks on the user's own machine.
     fn examine(&self, project: &Project, options: &Options) -> Result<Vec<Row>> {
+        // A dry run's lock is for reading. It keeps a bump from changing the project during the checks.
         let _project_lock = pipeline::lock_project(project, Access::DryRun, options)?;
         let plan = Plan::of(project, Purpose::Compare)?;
         let hosts = options.hosts(project)?;
         let machine = own_machine(&project.root);
+        let all_plugins: &[String] = &[];
         // A plan with errors may lack plugins, so the names that were given cannot be checked against it.
-        let plugins = if plan.has_errors() { &[] } else { self.plugins.checked_names(&plan)? };
+        let plugins = if plan.has_errors() { all_plugins } else { self.plugins.checked_names(&plan)? };
         let examination = doctor::Doctor {
             project,
             plan: &plan,
@@ -90,6 +94,7 @@ impl Doctor {
     /// Prints the sums that `--trace` and `--report` ask for. They need no project.
     fn show_logs(&self, options: &Options) -> Result<()> {
         let hosts = if options.target.is_empty() { Host::all().collect() } else { options.target.clone() };
+        // Times are in seconds since 1970, so 0 takes in the whole log.
         let since = self.since.unwrap_or(0);
         let mut logs = LogsReport { ok: true, hooks: None, savings: None };
         if self.trace {

@@ -26,7 +26,7 @@ use crate::generator::tree::Tree;
 use crate::protocol::Host;
 use crate::protocol::policy::Builtin;
 
-/// The GitHub repository from which workflows download `fnd-gen`. Only a released program knows it.
+/// The GitHub repository from which workflows download `fnd-gen`. It is set only when a release is compiled.
 const REPOSITORY: Option<&str> = option_env!("FND_GEN_REPOSITORY");
 const WORKFLOWS_FOLDER: &str = ".github/workflows/";
 
@@ -75,7 +75,7 @@ impl Init {
 
     /// Fails if the arguments ask for something that would take an edit to an existing file.
     fn refuse_edits(&self, project: &Project) -> Result<()> {
-        let would_rename = self.name.is_some() && has_name(project);
+        let would_rename = self.name.is_some() && source_has_name(project);
         ensure!(!would_rename, "the plugin here has a name already; leave the name out to adopt it");
 
         let adds_hook = self.hook.iter().any(|hook| !is_turned_on(project, *hook));
@@ -106,6 +106,7 @@ impl Init {
         let is_source_chosen = project.source != project.root || project.config.source.is_some();
         let source =
             if is_new && !is_source_chosen { project.root.join("source-plugin") } else { project.source.clone() };
+        // Claude Code reserves plugin names that start with `claude-`, so a folder's name loses that prefix.
         let name = match &self.name {
             Some(name) => name.clone(),
             None => project.folder_name().trim_start_matches("claude-").to_owned(),
@@ -115,12 +116,12 @@ impl Init {
 
     fn config_file(&self, project: &Project, plugin: &StarterPlugin, options: &Options) -> Result<StarterFile> {
         let mut hooks: BTreeSet<_> = self.hook.iter().copied().collect();
-        // An adopted plugin gets no hook unasked.
+        // Only a new plugin gets a hook by default. An adopted plugin gets just the hooks of `--hook`.
         if plugin.is_new && hooks.is_empty() {
             hooks.insert(Builtin::GitGuard);
         }
-        let mut names = if has_name(project) { plugin_names(project)? } else { vec![plugin.name.clone()] };
-        // Without hooks, a plugin's table is only an example in a comment, and one is enough.
+        let mut names = if source_has_name(project) { plugin_names(project)? } else { vec![plugin.name.clone()] };
+        // Without hooks, the config shows a plugin's table only as a commented-out example. One example is enough.
         if hooks.is_empty() {
             names.truncate(1);
         }
@@ -135,7 +136,8 @@ impl Init {
 
     fn settings(&self, project: &Project, source: &Path, options: &Options) -> Settings {
         let mut exclude = Vec::new();
-        // An edit to a workflow must not count as a change to the plugin.
+        // If the source is the whole project, `.github` lies inside it. An edit to a workflow must not change the
+        // plugin.
         if source == project.root && (self.adds_workflow() || source.join(".github").exists()) {
             exclude.push("/.github");
         }
@@ -156,25 +158,28 @@ impl Init {
         if !self.adds_workflow() {
             return Ok(Vec::new());
         }
-        // GitHub runs only the workflows at a repository's top, so those of a project below it carry its folder's name.
-        let top = project.root.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&project.root);
-        let folder = project.root.strip_prefix(top)?.to_string_lossy();
+        // GitHub runs only the workflows at the root of a checkout, which several projects may share. So a project in
+        // the subfolder `tools/a` gets `fnd-gen-tools-a.yml`.
+        let checkout_root =
+            project.root.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&project.root);
+        let folder = project.root.strip_prefix(checkout_root)?.to_string_lossy();
         ensure!(!folder.contains("${{"), "GitHub would evaluate the `${{{{` in `{folder}`");
         let suffix = if folder.is_empty() { String::new() } else { format!("-{}", slug(&folder)) };
 
+        let (any_plugin, any_version) = ("*", "*");
         let fields = WorkflowFields {
             folder: &folder,
             version: env!("CARGO_PKG_VERSION"),
             repository: REPOSITORY,
-            tags: project.config.release.tag("*", "*"),
+            tags: project.config.release.tag(any_plugin, any_version),
         };
         let mut files = Vec::new();
         if self.ci {
-            let path = top.join(format!("{WORKFLOWS_FOLDER}fnd-gen{suffix}.yml"));
+            let path = checkout_root.join(format!("{WORKFLOWS_FOLDER}fnd-gen{suffix}.yml"));
             files.push(StarterFile::new(path, "init/workflow.yml", &fields)?);
         }
         if self.release {
-            let path = top.join(format!("{WORKFLOWS_FOLDER}release{suffix}.yml"));
+            let path = checkout_root.join(format!("{WORKFLOWS_FOLDER}release{suffix}.yml"));
             files.push(StarterFile::new(path, "init/release.yml", &fields)?);
         }
         Ok(files)
@@ -187,6 +192,7 @@ struct StarterPlugin {
     name: String,
     /// The folder of its source.
     source: PathBuf,
+    /// Whether `init` starts the plugin, because the source holds none to adopt.
     is_new: bool,
 }
 
@@ -228,6 +234,7 @@ struct ConfigFields {
     /// The plugins' names, written as TOML keys.
     plugins: Vec<String>,
     hooks: BTreeSet<Builtin>,
+    /// Whether `--release` was given.
     release: bool,
 }
 
@@ -258,7 +265,7 @@ struct Author {
 /// The fields of both workflows' templates.
 #[derive(Serialize)]
 struct WorkflowFields<'a> {
-    /// The project's path from the top of its repository.
+    /// The project's path from the root of its checkout. It is empty if the project is at that root.
     folder: &'a str,
     /// The version of `fnd-gen` that the workflow downloads.
     version: &'a str,
@@ -284,8 +291,8 @@ fn parse_builtin(name: &str) -> Result<Builtin, String> {
     Err(suggestion(name, ids, &all_hooks))
 }
 
-/// Whether the source has a manifest or a catalog, which names its plugins.
-fn has_name(project: &Project) -> bool {
+/// Whether the source already names its plugins, in a `plugin.json` or a `marketplace.json`.
+fn source_has_name(project: &Project) -> bool {
     [MANIFEST, CATALOG].iter().any(|file| project.source.join(file).exists())
 }
 
@@ -298,9 +305,10 @@ fn is_turned_on(project: &Project, hook: Builtin) -> bool {
 
 /// Reads the names of the source's plugins. Mistakes in the source are left for `build` to report.
 fn plugin_names(project: &Project) -> Result<Vec<String>> {
-    let tree = project.read_source(&mut Vec::new())?;
+    let mut ignored_diagnostics = Vec::new();
+    let tree = project.read_source(&mut ignored_diagnostics)?;
     let marketplace = parse_marketplace(project, &tree).unwrap_or(None);
-    let listing = read_catalog(project, &tree, marketplace.as_ref(), &mut Vec::new());
+    let listing = read_catalog(project, &tree, marketplace.as_ref(), &mut ignored_diagnostics);
     Ok(listing.plugins.into_iter().map(|plugin| plugin.name).collect())
 }
 
@@ -311,7 +319,9 @@ fn git_user_name() -> Option<String> {
 /// Renders and writes the files that do not exist yet, and returns their paths as reports show them.
 fn create_missing(files: Vec<StarterFile>, project: &Project) -> Result<Vec<String>> {
     let no_overrides = Tree::new();
-    let templates = Templates::new(&no_overrides, "", Purpose::Write, &mut Vec::new());
+    let no_overrides_folder = "";
+    let mut ignored_diagnostics = Vec::new();
+    let templates = Templates::new(&no_overrides, no_overrides_folder, Purpose::Write, &mut ignored_diagnostics);
     let mut created = Vec::new();
     for StarterFile { path, template, fields } in files {
         let exists = path.symlink_metadata().is_ok();
@@ -325,7 +335,7 @@ fn create_missing(files: Vec<StarterFile>, project: &Project) -> Result<Vec<Stri
     Ok(created)
 }
 
-/// Writes a new file. If that fails part-way it removes the file, since the next run would keep half of one.
+/// Writes a new file. The next run would keep a half-written file, so a write that fails removes the file.
 fn create_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     fs::create_dir_all(path.parent().unwrap_or(path))?;
     let written = fs::File::create_new(path)?.write_all(bytes);

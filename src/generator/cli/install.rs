@@ -1,4 +1,7 @@
-//! `fnd-gen install`: builds the output, puts it into the hosts, and has the doctor look at the result.
+//! `fnd-gen install`: builds the output, puts it into the hosts, and runs the checks of `fnd-gen doctor` on the result.
+//!
+//! A job is the planned changes to one install in one host, and a receipt lists the files of an install. `catalog` is
+//! the marketplace's name.
 
 use std::io::IsTerminal;
 
@@ -48,10 +51,11 @@ struct Selection<'a> {
     hosts: Vec<Host>,
     /// The names given with `--plugin`. If there are none, all plugins are meant.
     plugins: &'a [String],
+    /// The binaries that the plugins need, such as `fnd-hook`.
     programs: Programs,
 }
 
-/// The jobs of a run, and the reasons for which none of them may be carried out.
+/// The jobs of a run, and the errors that refuse them. A single refusal stops all of the jobs.
 #[derive(Default)]
 struct PlannedJobs<'a> {
     jobs: Vec<Job<'a>>,
@@ -71,16 +75,17 @@ struct InstallReport {
 impl Install {
     pub(super) fn run(&self, options: &Options) -> Result<Status> {
         let Some(project) = pipeline::open(options)? else { return Ok(Status::Finding) };
-        // The project stays locked until the doctor has looked, or a bump could make the install stale at once.
+        // A bump between the build and the doctor's checks would make the install stale. So the lock lasts to the end.
         let _project_lock = pipeline::lock_project(&project, self.access(), options)?;
         let Some(selection) = self.select_and_build(project, options)? else { return Ok(Status::Finding) };
 
-        let lock = self.flags.lock(&selection.machine)?;
+        let lock = jobs::lock_installs(&selection.machine, &self.flags)?;
         let mut planned = PlannedJobs::default();
         for host in &selection.hosts {
             self.plan_jobs(&selection, *host, &mut planned)?;
         }
         let Some(outcome) = jobs::carry_out(planned.jobs, planned.refusals, &self.flags, lock, options)? else {
+            // An error stopped the jobs before any change, and `carry_out` has printed it.
             return Ok(Status::Finding);
         };
         self.check_and_report(&selection, outcome, options)
@@ -160,8 +165,8 @@ impl Install {
         err!("{line}");
     }
 
-    /// Adds the jobs for one host. If the source was installed under an earlier name, that install is removed first,
-    /// and its plugins come along to the new name.
+    /// Adds the jobs for one host. If the source was installed while its marketplace had another name, that install is
+    /// removed first, and its plugins are installed again under the present name.
     fn plan_jobs<'a>(&self, selection: &'a Selection<'_>, host: Host, planned: &mut PlannedJobs<'a>) -> Result<()> {
         let Selection { project, plan, machine, programs, .. } = selection;
         let mut installations = Installation::find_all(machine, host)?;
@@ -170,20 +175,22 @@ impl Install {
             installations.into_iter().partition(|installation| installation.receipt.source == project.source);
 
         let mut plugins = selection.plugins.to_vec();
-        let mut vacated = Vec::new();
+        let mut vacated_paths = Vec::new();
         for installation in under_earlier_names {
-            // An empty list means all plugins already.
+            // An empty list means all plugins, and adding names to it would narrow it.
             if !plugins.is_empty() {
                 plugins.extend(installation.receipt.plugins.keys().cloned());
             }
-            let job = Job::uninstall(installation, |_| true)?;
-            vacated.extend(job.changes.iter().filter(|change| !change.is_users).map(|change| change.path.clone()));
+            let every_plugin = |_: &str| true;
+            let job = Job::uninstall(installation, every_plugin)?;
+            vacated_paths
+                .extend(job.changes.iter().filter(|change| !change.is_users).map(|change| change.path.clone()));
             planned.jobs.push(job);
         }
 
         let mut request = Request::new(project, plan, host, plan.selected_plugins(host, &plugins), programs);
         request.copy = self.copy;
-        request.vacated = &vacated;
+        request.vacated = &vacated_paths;
         let job = Job::install(InstallLocation::new(machine, host, &plan.catalog)?, &request)?;
         planned.refusals.extend(self.refusal(&job, &of_other_sources));
         planned.jobs.push(job);
@@ -191,7 +198,7 @@ impl Install {
     }
 
     /// Refuses the job if the name of its marketplace, or of a plugin, is taken by something else.
-    fn refusal(&self, job: &Job<'_>, others: &[Installation<'_>]) -> Option<Diagnostic> {
+    fn refusal(&self, job: &Job<'_>, of_other_sources: &[Installation<'_>]) -> Option<Diagnostic> {
         let location = &job.location;
         let InstallLocation { host, catalog, .. } = location;
         if let MarketplaceOwner::User { source } = location.marketplace_owner() {
@@ -199,16 +206,17 @@ impl Install {
             let fix = format!("remove its plugins, then run `{host} plugin marketplace remove {catalog}`");
             return Some(name_taken_error(location, message, fix));
         }
-        for Installation { receipt, .. } in others {
+        for Installation { receipt, .. } in of_other_sources {
             if job.changes.iter().any(|change| receipt.owns(&change.path)) {
                 let message = format!("a plugin of this name is installed from the marketplace `{}`", receipt.catalog);
                 let fix = format!("run `fnd-gen uninstall` for {} first", receipt.source.display());
                 return Some(name_taken_error(location, message, fix));
             }
         }
+        // `before` and `after` are the receipts before and after the job.
         let earlier_source = &job.before.source;
         let replaces_other_source = !job.before.plugins.is_empty() && *earlier_source != job.after.source;
-        // A source that is no longer there is taken to have moved.
+        // If the earlier source folder is gone, this source is taken to be the same one, moved.
         if replaces_other_source && earlier_source.exists() && !self.flags.force {
             let message = format!("`{catalog}` was installed from {}", earlier_source.display());
             return Some(name_taken_error(location, message, "`--force` replaces it with this source".to_owned()));
@@ -224,7 +232,7 @@ impl Install {
             rows = selection.doctor().rows()?;
             next_steps = selection.next_steps(&outcome.changed_hosts);
         }
-        // A server's program or secret is the machine's affair: the install itself is whole without it.
+        // No install provides an MCP server's program or secret, so a missing one does not fail the install.
         let status = rows::status(rows.iter().filter(|row| !row.check.depends_on_machine()));
         if options.json {
             let report = InstallReport { ok: status == Status::Fine, jobs: outcome.report, rows, next: next_steps };
@@ -294,26 +302,26 @@ fn name_taken_error(location: &InstallLocation<'_>, message: String, fix: String
     Diagnostic::error("not-ours", message).file(location.home.to_string_lossy()).fix(fix)
 }
 
-/// Prints the doctor's rows. Without `--verbose`, those that pass are only counted, apart from the install's own.
+/// Prints the doctor's rows. Without `--verbose`, the rows that pass are only counted, except that of `Check::Install`.
 fn print_rows(rows: Vec<Row>, changed_hosts: &[Host], options: &Options) {
     if options.verbose {
         rows::print(&rows, options);
         return;
     }
-    let mut shown = Vec::new();
+    let mut rows_to_print = Vec::new();
     let mut passed = 0;
     for row in rows {
-        // After a change, the next steps ask for trust already.
+        // For a changed host, the next steps already tell the user to trust the hooks.
         if row.check == Check::Trust && row.host.is_some_and(|host| changed_hosts.contains(&host)) {
             continue;
         }
         if row.state == State::Pass && row.check != Check::Install {
             passed += 1;
         } else {
-            shown.push(row);
+            rows_to_print.push(row);
         }
     }
-    rows::print(&shown, options);
+    rows::print(&rows_to_print, options);
     if passed > 0 && !options.quiet {
         out!("{} passed; `fnd-gen doctor` lists them", count(passed, "other check"));
     }

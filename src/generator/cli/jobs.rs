@@ -1,4 +1,6 @@
 //! What `install` and `uninstall` have in common: refusing, carrying out and reporting jobs.
+//!
+//! A job is the planned changes to one marketplace's install in one host. A receipt lists the files of such an install.
 
 use anyhow::Result;
 use clap::Args;
@@ -28,26 +30,27 @@ pub(super) struct JobFlags {
     pub(super) force: bool,
 }
 
-impl JobFlags {
-    /// Takes the lock on the user's installs. It is held from before the receipts are read until they are written.
-    pub(super) fn lock(&self, machine: &Machine) -> Result<Lock> {
-        let folder = data_folder(machine)?;
-        if Lock::is_taken(&folder) {
-            announce_wait();
-        }
-        if self.dry_run {
-            return Ok(Lock::to_read(&folder));
-        }
-        let lock = Lock::to_write(&folder)?;
-        // A run may have been killed before its first receipt was whole.
-        for host in Host::all() {
-            clear_half_written(&folder.join(host.id()).join("receipt"));
-        }
-        Ok(lock)
+/// Takes the lock on the user's installs, which is to be held from before the receipts are read until they are written.
+/// A dry run locks only for reading.
+pub(super) fn lock_installs(machine: &Machine, flags: &JobFlags) -> Result<Lock> {
+    let folder = data_folder(machine)?;
+    if Lock::is_taken(&folder) {
+        announce_wait();
     }
+    if flags.dry_run {
+        return Ok(Lock::to_read(&folder));
+    }
+    let lock = Lock::to_write(&folder)?;
+    // A run that was killed while it wrote a receipt has left a temporary file in the host's folder of receipts.
+    for host in Host::all() {
+        // Only the folder of this path is used, so the file's name does not matter.
+        let any_receipt = folder.join(host.id()).join("receipt");
+        clear_half_written(&any_receipt);
+    }
+    Ok(lock)
 }
 
-/// Says who may hold the lock. A host's command inherits it from the install that starts it.
+/// Says who may hold the lock. A host's command that an install starts inherits the lock, and may outlive the install.
 fn announce_wait() {
     let hosts = Host::all().filter(|host| installs_through_commands(*host));
     let commands: Vec<_> = hosts.map(|host| format!("`{} plugin`", host.facts().program)).collect();
@@ -85,7 +88,8 @@ impl ReportedChange {
 
 /// Carries the jobs out, and prints what they did unless `--json` is given.
 ///
-/// If there are `refusals`, or a file of the user's is in the way, it reports that, changes nothing and returns `None`.
+/// `refusals` are errors that the caller has found, such as a name that is taken. If there are any, or a file of the
+/// user's is in the way, this prints the errors, changes nothing and returns `None`.
 pub(super) fn carry_out(
     mut jobs: Vec<Job<'_>>,
     refusals: Vec<Diagnostic>,
@@ -98,7 +102,7 @@ pub(super) fn carry_out(
         pipeline::fail(&review.diagnostics, options);
         return Ok(None);
     }
-    // This is asked first, since every job's plugins are registered afterwards.
+    // Once a job is applied, the host has its plugins and the job may look idle. So idleness is noted beforehand.
     let idle_jobs: Vec<bool> = jobs.iter().map(Job::is_idle).collect();
     if !flags.dry_run {
         install::apply(&mut jobs, &lock)?;
@@ -130,7 +134,8 @@ struct Review {
     kept_edited_files: bool,
 }
 
-/// Looks the jobs over. Without `--force`, it takes the removal of edited files out of them.
+/// Collects the warnings and errors about the jobs. Without `--force`, it also changes the jobs so that they keep the
+/// files that the user has edited.
 fn review(jobs: &mut [Job<'_>], refusals: Vec<Diagnostic>, flags: &JobFlags) -> Review {
     let is_refused = !refusals.is_empty();
     let mut diagnostics = refusals;
@@ -144,7 +149,7 @@ fn review(jobs: &mut [Job<'_>], refusals: Vec<Diagnostic>, flags: &JobFlags) -> 
                 let warning = Diagnostic::warning("not-ours", "this file was edited, so it is kept");
                 diagnostics.push(warning.file(path.to_string_lossy()).fix("`--force` removes it"));
             }
-            // A refusal says more than a list of the files that it is about.
+            // A refusal already explains why files are in the way, so they do not each get an error too.
             if !is_refused {
                 diagnostics.extend(job.changes.iter().filter(|change| change.is_users).map(users_file_error));
             }
@@ -154,7 +159,7 @@ fn review(jobs: &mut [Job<'_>], refusals: Vec<Diagnostic>, flags: &JobFlags) -> 
     Review { diagnostics, kept_edited_files }
 }
 
-/// Warns if the host should forget a plugin, and is not there to be told.
+/// Warns if a plugin must be removed with the host's own command, and the host is not on this machine.
 fn missing_host_warning(job: &Job<'_>) -> Option<Diagnostic> {
     let location = &job.location;
     let needs_host = installs_through_commands(location.host) && !job.removed_plugins().is_empty();
@@ -194,6 +199,7 @@ fn subject(job: &Job<'_>) -> String {
 /// Says how many files the job writes and removes.
 fn summary(job: &Job<'_>, flags: &JobFlags) -> String {
     let removed = job.changes.iter().filter(|change| change.action == Action::Remove).count();
+    // A job that selects no plugin to install is an uninstall.
     if job.selected.is_empty() {
         let verb = if flags.dry_run { "would remove" } else { "removed" };
         return format!("{verb} {}", count(removed, "file"));

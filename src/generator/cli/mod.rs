@@ -41,7 +41,8 @@ use self::print::out;
 use self::status::Status;
 use super::source::config::Config;
 
-/// The stack size of each thread. Handlebars recurses once for each level of nesting, and a template may have 128.
+/// The stack size of each thread. Handlebars recurses once for each level of nesting, and a template may be nested 128
+/// levels deep.
 const STACK_BYTES: usize = 32 * 1024 * 1024;
 /// The exit status for bad usage or a failure of the machine.
 const EXIT_ERROR: u8 = 2;
@@ -49,7 +50,7 @@ const EXIT_ERROR: u8 = 2;
 /// Runs the command that `arguments` name. The first of them is the program's own name.
 pub(crate) fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     let Cli { command, mut options } = Cli::parse_from(arguments);
-    options.writes = command.writes();
+    options.may_change_files = command.may_change_files();
     match run_on_large_stacks(&command, &options) {
         Ok(Status::Fine) => ExitCode::SUCCESS,
         Ok(Status::Finding) => ExitCode::FAILURE,
@@ -140,8 +141,9 @@ impl Command {
         }
     }
 
-    /// Whether the user may expect the command to change files.
-    fn writes(&self) -> bool {
+    /// Whether the user may expect the command to change files. If so, a report of errors adds that nothing was
+    /// changed.
+    fn may_change_files(&self) -> bool {
         !matches!(self, Self::Check(_) | Self::Smoke(_) | Self::Test(_))
     }
 }

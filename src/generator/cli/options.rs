@@ -42,8 +42,9 @@ pub(crate) struct Options {
     #[arg(short, long, global = true, conflicts_with = "quiet")]
     pub(super) verbose: bool,
     /// Whether the command is one that changes files.
+    // This is no flag: `main` sets it from the command.
     #[arg(skip)]
-    pub(super) writes: bool,
+    pub(super) may_change_files: bool,
 }
 
 impl Options {
@@ -102,12 +103,16 @@ pub(super) struct Plugins {
 }
 
 impl Plugins {
-    /// Returns the names that were given, and fails if the plan has no plugin for one of them.
+    /// Returns the names given with `--plugin`, and fails if the plan has no plugin for one of them. An empty list
+    /// means all plugins.
     pub(super) fn checked_names(&self, plan: &Plan) -> Result<&[String]> {
-        let all_plugins = plan.all_plugins(Host::native());
+        // A plan gives its plugins only as some host sees them. Only their names are needed here, so any host will do.
+        let any_host = Host::native();
+        let all_plugins = plan.all_plugins(any_host);
         for name in &self.plugin {
             let is_known = all_plugins.iter().any(|plugin| plugin.name == *name);
             if !is_known {
+                // A plugin may be listed in the marketplace under a second name, which the user may have given.
                 let known_names: Vec<_> =
                     all_plugins.iter().map(|plugin| (plugin.name.as_str(), plugin.listed_as.as_str())).collect();
                 bail!(unknown_plugin(name, &known_names));

@@ -41,7 +41,8 @@ pub(super) fn line_to_stdout(line: impl Display) {
     }
 }
 
-/// Does the work of [`err!`]. The line goes out in one write, and a failure has nowhere to be reported.
+/// Does the work of [`err!`]. The line goes out in one write. A failure is ignored, since there is nowhere to report
+/// it.
 pub(super) fn line_to_stderr(line: impl Display) {
     anstream::stderr().write_all(format!("{line}\n").as_bytes()).ok();
 }

@@ -1,4 +1,5 @@
-//! Shows the rows of `doctor` and `smoke`, on the terminal or as JSON, and derives an exit status from them.
+//! Shows the rows of `doctor` and `smoke`, on the terminal or as JSON, and derives an exit status from them. A row is
+//! the outcome of one check.
 
 use serde::Serialize;
 
@@ -7,7 +8,7 @@ use super::print::{self, out, paint_state};
 use super::status::Status;
 use crate::generator::verify::{Row, State};
 
-/// The column in which a row's detail starts, and so its fix too.
+/// The column in which `print_row` starts a row's detail. The fix on the next line is indented to match.
 const DETAIL_COLUMN: usize = 28;
 
 /// Prints each row on a line, with its fix below. With `--quiet`, only the failures are printed.

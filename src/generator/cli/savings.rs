@@ -1,4 +1,6 @@
-//! Prints `fnd-gen doctor --report` on the terminal: a table of savings, some counts, and the missed results.
+//! Prints `fnd-gen doctor --report` on the terminal. The hooks slim large tool results before the model reads them, and
+//! this shows the bytes that were saved. A missed result is a large one that was not slimmed, or one that was replaced
+//! by a stub; in both cases no tool later opened a saved original.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -27,6 +29,7 @@ fn table_rows(report: &Report) -> Vec<Vec<String>> {
     let mut rows = vec![HEADINGS.map(str::to_owned).to_vec(), row("all", &report.total)];
     rows.extend(rows_that_saved_most("tool", &report.tools));
     rows.extend(rows_that_saved_most("project", &report.projects));
+    // The next two sums are not part of "all", which is why their labels start with "apart".
     if report.over_host_limit.results > 0 {
         rows.push(row("apart: the host would have cut these", &report.over_host_limit));
     }

@@ -1,4 +1,5 @@
-//! `fnd-gen smoke`: tries each plugin on each real host, and prints a table of the layers that work.
+//! `fnd-gen smoke`: tries each plugin on each real host, and prints a table of the layers that work. A layer is one
+//! aspect of a plugin that is checked, such as its skills or its MCP servers.
 
 use anyhow::Result;
 use clap::Args;
@@ -42,7 +43,7 @@ impl Smoke {
         };
         let trials = self.run_trials(&project, &plan, &hosts, options)?;
         let all_rows: Vec<Row> = trials.iter().flat_map(|trial| trial.rows.clone()).collect();
-        // A run that proved nothing is no success.
+        // A run in which no check passed, as when all were skipped, does not count as a success.
         let has_proof = all_rows.iter().any(|row| row.state == State::Pass);
         let status = if has_proof { rows::status(&all_rows) } else { Status::Finding };
         if options.json {
@@ -53,8 +54,8 @@ impl Smoke {
             print_table(&trials);
             out!("");
         }
-        let shown = if options.verbose { all_rows } else { explanations(all_rows) };
-        rows::print(&shown, options);
+        let rows_to_print = if options.verbose { all_rows } else { explanations(all_rows) };
+        rows::print(&rows_to_print, options);
         if !has_proof {
             out!("nothing was proven");
         }
@@ -75,7 +76,7 @@ impl Smoke {
         let smoke = smoke::Smoke {
             project,
             plan,
-            path: std::env::var_os("PATH").unwrap_or_default(),
+            search_path: std::env::var_os("PATH").unwrap_or_default(),
             programs: &programs,
             starts_remote_servers: self.remote,
             replays_scenarios: self.scenarios,
@@ -112,15 +113,16 @@ fn print_table(trials: &[TrialResult]) {
 
 /// The rows that say more than the table does: the scenarios, and the layers that did not pass.
 ///
-/// A reason to skip is given once for a plugin. Its row names a host or a check only if it applies to no other.
+/// A plugin's skips with the same reason are merged into one row. That row names no host if the skips were on several
+/// hosts, and no check if they were of several checks.
 fn explanations(all_rows: Vec<Row>) -> Vec<Row> {
-    let mut shown: Vec<Row> = Vec::new();
+    let mut rows_to_print: Vec<Row> = Vec::new();
     for row in all_rows {
         if row.state == State::Pass && row.check != Check::Scenario {
             continue;
         }
-        let Some(earlier) = shown.iter_mut().find(|earlier| is_same_skip(earlier, &row)) else {
-            shown.push(row);
+        let Some(earlier) = rows_to_print.iter_mut().find(|earlier| is_same_skip(earlier, &row)) else {
+            rows_to_print.push(row);
             continue;
         };
         if earlier.host != row.host {
@@ -130,7 +132,7 @@ fn explanations(all_rows: Vec<Row>) -> Vec<Row> {
             earlier.check = Check::Several;
         }
     }
-    shown
+    rows_to_print
 }
 
 /// Whether both rows skip a check of the same plugin for the same reason.

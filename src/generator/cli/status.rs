@@ -1,4 +1,4 @@
-//! How a command ended. A failure of the machine or bad usage is no status, but an `Err`.
+//! How a command ended. Bad usage or a failure of the machine is not a [`Status`]: the command returns an `Err`.
 
 /// The verdict of a command that ran to its end.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,4 +1,5 @@
-//! `fnd-gen test`: runs the plugins' scenarios for each host, without the hosts.
+//! `fnd-gen test`: runs the plugins' scenarios for each host, without starting the hosts. A scenario is an event for
+//! the plugin's hooks, with the answer that the author expects.
 //!
 //! The scenarios run on a fresh build in a scratch folder, so it does not matter if the output folder is stale.
 
@@ -39,6 +40,7 @@ impl Test {
         let Some(Planned { plan, hosts, .. }) = pipeline::plan(options, Purpose::Write)? else {
             return Ok(Status::Finding);
         };
+        // The empty filter matches every scenario.
         let filter = self.filter.as_deref().unwrap_or("");
         let mut mistakes = Vec::new();
         // Scenario files are the same on every host, so any host's model of a plugin will do.
@@ -92,8 +94,11 @@ fn run_suites(plan: &Plan, hosts: &[Host], suites: &[Suite<'_>]) -> Result<Vec<O
     let hook_program = find_program(HOOK_PROGRAM)?;
     let mut outcomes = Vec::new();
     for &host in hosts {
-        let names = Names::assign(host, &plan.all_plugins(host), &mut Vec::new());
+        // Planning has reported any mistake in the names already.
+        let mut ignored_diagnostics = Vec::new();
+        let names = Names::assign(host, &plan.all_plugins(host), &mut ignored_diagnostics);
         for suite in suites {
+            // The stage is a scratch copy of the plugin's output for this host.
             let stage = Stage::new(host, suite.plugin.on(host), &names, &plan.output, &hook_program)?;
             let scenarios = suite.scenarios.par_iter().filter(|scenario| scenario.runs_on(host));
             outcomes.extend(scenarios.map(|scenario| stage.run(scenario)).collect::<Result<Vec<_>>>()?);

@@ -1,5 +1,5 @@
-//! `fnd-gen uninstall`. It works from the receipts alone, so it needs no source that builds; with `--plugin`, it needs
-//! no source at all.
+//! `fnd-gen uninstall`. Each install leaves a receipt, which lists the files that it wrote. This command works from the
+//! receipts alone, so it needs no source that builds; with `--plugin`, it needs no source at all.
 
 use anyhow::{Result, bail};
 use clap::Args;
@@ -36,17 +36,20 @@ impl Uninstall {
     pub(super) fn run(&self, options: &Options) -> Result<Status> {
         let project = self.open_project(options)?;
         let machine = own_machine(&options.locations().directory.canonicalize()?);
-        let here = CurrentProject::new(project);
-        let lock = self.flags.lock(&machine)?;
+        let current_project = CurrentProject::new(project);
+        let lock = jobs::lock_installs(&machine, &self.flags)?;
 
         let mut jobs = Vec::new();
-        for installation in self.find_installations(&machine, &here, options)? {
+        for installation in self.find_installations(&machine, &current_project, options)? {
             jobs.push(self.plan_job(installation)?);
         }
         if jobs.is_empty() && !options.json && !options.quiet {
             self.print_nothing_found();
         }
-        let Some(outcome) = jobs::carry_out(jobs, Vec::new(), &self.flags, lock, options)? else {
+        // Only an install can be refused in advance, for a name that is taken.
+        let no_refusals = Vec::new();
+        let Some(outcome) = jobs::carry_out(jobs, no_refusals, &self.flags, lock, options)? else {
+            // An error stopped the jobs before any change, and `carry_out` has printed it.
             return Ok(Status::Finding);
         };
         let ok = !outcome.kept_edited_files;
@@ -61,7 +64,7 @@ impl Uninstall {
         &self.plugins.plugin
     }
 
-    /// Opens the project. A mistake in its config matters only if no plugin is named.
+    /// Opens the project. A mistake in its config is an error if no plugin is named, and otherwise gives `None`.
     fn open_project(&self, options: &Options) -> Result<Option<Project>> {
         match Project::open(&options.locations())? {
             Ok(project) => Ok(Some(project)),
@@ -72,18 +75,20 @@ impl Uninstall {
         }
     }
 
-    /// Finds this project's installs. A named plugin that is in none of them is looked for in all the others.
+    /// Finds the installs to remove plugins from. Without `--plugin`, they are this project's installs.
+    ///
+    /// With `--plugin`, they are the installs that hold any named plugin. If one of these is this project's, the
+    /// installs of other projects are all dropped, even one that alone holds another of the named plugins.
     fn find_installations<'a>(
         &self,
         machine: &'a Machine,
-        here: &CurrentProject,
+        current_project: &CurrentProject,
         options: &Options,
     ) -> Result<Vec<Installation<'a>>> {
         let mut found = Vec::new();
         for host in Host::all() {
             if options.target.is_empty() || options.target.contains(&host) {
-                // The search passes over a damaged receipt, but this project's own must be readable.
-                InstallLocation::new(machine, host, &here.catalog)?.receipt()?;
+                current_project.require_readable_receipt(machine, host)?;
                 found.extend(Installation::find_all(machine, host)?);
             }
         }
@@ -91,16 +96,18 @@ impl Uninstall {
         if !named.is_empty() {
             found.retain(|installation| installation.receipt.has_files_of(named));
         }
-        let has_own_install = found.iter().any(|installation| here.is_origin_of(&installation.receipt));
-        if named.is_empty() || has_own_install {
-            found.retain(|installation| here.is_origin_of(&installation.receipt));
+        let has_install_from_here =
+            found.iter().any(|installation| current_project.is_origin_of(&installation.receipt));
+        if named.is_empty() || has_install_from_here {
+            found.retain(|installation| current_project.is_origin_of(&installation.receipt));
         }
         Ok(found)
     }
 
     fn plan_job<'a>(&self, installation: Installation<'a>) -> Result<Job<'a>> {
         if self.named_plugins().is_empty() {
-            return Job::uninstall(installation, |_| true);
+            let every_plugin = |_: &str| true;
+            return Job::uninstall(installation, every_plugin);
         }
         let names = installation.receipt.plugin_names(self.named_plugins());
         Job::uninstall(installation, |plugin| names.iter().any(|name| name == plugin))
@@ -117,6 +124,7 @@ impl Uninstall {
 
 /// As much as can be learned of the project in which the command runs.
 struct CurrentProject {
+    /// `None` if the config has a mistake.
     project: Option<Project>,
     /// The name of its marketplace. It is empty if the source cannot be read.
     catalog: String,
@@ -129,7 +137,14 @@ impl CurrentProject {
         Self { project, catalog }
     }
 
-    /// Whether the install came from here. Since then, the project may have been moved or renamed.
+    /// Fails if this project has a damaged receipt for `host`, which `Installation::find_all` would silently skip.
+    fn require_readable_receipt(&self, machine: &Machine, host: Host) -> Result<()> {
+        InstallLocation::new(machine, host, &self.catalog)?.receipt()?;
+        Ok(())
+    }
+
+    /// Whether the install came from this project. The project may have been moved or renamed since, so it is enough
+    /// that either the marketplace's name or the source folder is the same.
     fn is_origin_of(&self, receipt: &Receipt) -> bool {
         let has_same_source = self.project.as_ref().is_some_and(|project| project.source == receipt.source);
         receipt.catalog == self.catalog || has_same_source

@@ -19,19 +19,19 @@ const PAUSE_TO_POLL_RATIO: u32 = 10;
 
 /// Calls `build` now, and again whenever an input changes. A build that fails is reported, and the watch goes on.
 pub(super) fn forever(options: &Options, build: impl Fn() -> Result<()>) -> Result<Status> {
-    let mut last_built = None;
+    let mut last_built_fingerprint = None;
     loop {
         let poll_start = Instant::now();
         let fingerprint = fingerprint_inputs(options)?;
         let pause = SHORTEST_PAUSE.max(poll_start.elapsed() * PAUSE_TO_POLL_RATIO);
-        if last_built != Some(fingerprint) {
+        if last_built_fingerprint != Some(fingerprint) {
             if let Err(error) = build() {
                 print::error(&error);
             }
             if !options.quiet && !options.json {
                 err!("watching for changes; Ctrl-C stops");
             }
-            last_built = Some(fingerprint);
+            last_built_fingerprint = Some(fingerprint);
         }
         thread::sleep(pause);
     }
@@ -44,10 +44,11 @@ fn fingerprint_inputs(options: &Options) -> Result<u64> {
         Ok(project) => {
             for path in project.inputs() {
                 path.hash(&mut hasher);
-                FileState::of(&path).hash(&mut hasher);
+                FileState::read(&path).hash(&mut hasher);
             }
         }
-        // A config with a mistake names no inputs, so the next build waits until the mistake is another, or gone.
+        // A config with a mistake names no inputs. The mistake is hashed instead, so the next build starts when the
+        // mistake changes or is mended.
         Err(mistake) => format!("{mistake:?}").hash(&mut hasher),
     }
     Ok(hasher.finish())
@@ -63,7 +64,8 @@ struct FileState {
 }
 
 impl FileState {
-    fn of(path: &Path) -> Option<Self> {
+    /// Returns `None` if the file is missing or cannot be examined.
+    fn read(path: &Path) -> Option<Self> {
         let metadata = path.metadata().ok()?;
         Some(Self {
             length: metadata.len(),

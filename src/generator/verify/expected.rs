@@ -9,7 +9,7 @@ use crate::protocol::Host;
 
 /// A plugin and its components, by the names that one host gives them.
 pub(super) struct Expected {
-    /// The slugs of the plugin's own name and of its catalog entry's. A host may list either.
+    /// The slugs of the plugin's name in its manifest and of its name in the marketplace. A host may list either.
     plugin_slugs: [String; 2],
     /// The skills and the commands. They are one list, since hosts differ in which is which.
     pub(super) prompts: Vec<String>,
@@ -18,21 +18,22 @@ pub(super) struct Expected {
 }
 
 impl Expected {
-    /// Works out the names. `files` is the plugin's output for the host.
-    pub(super) fn of(host: Host, probe: &dyn Probe, plugin: &Plugin, names: &Names, files: &Tree) -> Self {
-        // Claude Code does not list a prompt that only the model may invoke.
+    /// Works out the names. `names` has the host's name for each component, and `files` is the plugin's output for the
+    /// host.
+    pub(super) fn new(host: Host, probe: &dyn Probe, plugin: &Plugin, names: &Names, files: &Tree) -> Self {
+        // Claude Code, the native host, does not list a skill or command that only the model may invoke.
         let prompts = plugin.prompts.iter().filter(|prompt| !host.is_native() || prompt.user_invocable);
         let servers = plugin.servers.iter().map(|server| names.on_host(host, Kind::Server, plugin, &server.name));
         Self {
             plugin_slugs: [slug(&plugin.name), slug(&plugin.listed_as)],
             prompts: prompts.map(|prompt| names.on_host(host, prompt.kind, plugin, &prompt.name)).collect(),
             agents: plugin.agents.iter().map(|agent| names.on_host(host, Kind::Agent, plugin, &agent.name)).collect(),
-            // A server that a loss left out is not expected.
+            // A server that the host cannot use is not in the output, and so is not expected.
             servers: servers.filter(|name| probe.declares_server(files, name)).collect(),
         }
     }
 
-    /// Whether a name from the host's list of plugins is this plugin's. It may end in `@` and a marketplace.
+    /// Whether a name from the host's list of plugins, such as `tool` or `tool@marketplace`, is this plugin's.
     pub(super) fn is_plugin(&self, listed: &str) -> bool {
         let name = listed.split_once('@').map_or(listed, |(name, _marketplace)| name);
         self.plugin_slugs.contains(&slug(name))
@@ -48,7 +49,7 @@ impl Expected {
         self.prompts.iter().filter(|name| !loaded.skills.contains(name) && !loaded.commands.contains(name)).collect()
     }
 
-    /// The components that the host does not list, of the kinds that it can list without a session.
+    /// The components that the host does not list. Only the kinds that the host can list without a session are checked.
     pub(super) fn unlisted_components(&self, driver: &dyn Driver, loaded: &Inventory) -> Vec<&String> {
         let kinds = driver.inventory_kinds();
         let mut unlisted = Vec::new();

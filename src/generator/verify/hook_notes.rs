@@ -1,4 +1,5 @@
-//! Reads the notes that `fnd-hook` and the wiring put in a reply, by the marks in `protocol::fault`.
+//! Recognises the notes in a hook's reply that report a fault or a refusal. A note is written by `fnd-hook`, or by the
+//! generated command that starts `fnd-hook`. Each holds a mark: a fixed phrase from `protocol::fault`.
 
 use crate::protocol::event::Phase;
 use crate::protocol::fault::{BYPASS_REASON, FAILED, HookFault, failed_hook_opening};
@@ -10,7 +11,7 @@ pub(super) const CANNOT_RUN_STATUSES: [i32; 2] = [126, 127];
 const DID_NOT_RUN: [HookFault; 4] =
     [HookFault::Skipped, HookFault::ProgramMissing, HookFault::NotStarted, HookFault::TimedOut];
 
-/// How the JSON of a reply goes on after the text of its note.
+/// The end of a note in the raw JSON of a reply: the quote that closes the note, and the brace that closes its object.
 const END_OF_NOTE: &str = "\"}";
 
 /// Whether the reply says that a hook could not run to its end.
@@ -26,7 +27,7 @@ pub(super) fn says_hook_crashed(reply: &str, phase: Phase) -> bool {
     reply.contains(&failed_hook_opening(phase)) && reply.contains(&failed_with_status())
 }
 
-/// The words before the status, in the note about an author's hook that crashed.
+/// The words before the status in the note about an author's hook that crashed: "failed: exit status".
 fn failed_with_status() -> String {
     format!("{FAILED}{}", HookFault::ExitStatus.mark())
 }

@@ -4,8 +4,8 @@
 //! - `doctor` examines an install on the user's own machine.
 //! - `smoke` runs the real host in a scratch home.
 //!
-//! The last two report a [`Row`] for each check. Both ask a host through its `probe`, and compare what it lists with
-//! what is `expected`. All three read `fnd-hook`'s own words through `hook_notes`.
+//! `doctor` and `smoke` report a [`Row`] for each check. Both ask a host through its `probe`, and compare what the host
+//! lists with what is `expected`. All three use `hook_notes` to recognise the fixed phrases in `fnd-hook`'s replies.
 
 pub(crate) mod doctor;
 mod expected;

@@ -11,24 +11,27 @@ use crate::protocol::Host;
 
 pub(crate) static PROBES: PerHost<Option<&dyn Probe>> = PerHost::new();
 
-/// `None` for a host that cannot run without an account.
+/// Returns the host's probe, or `None` for a host that cannot run without an account.
 pub(super) fn probe(host: Host) -> Option<&'static dyn Probe> {
     PROBES.get(host)
 }
 
-/// In each method, `files` is one plugin's output for the host. No method has a default: to forget one would let a
-/// check pass unseen, or a remote server start.
+/// A host's answers to the questions of `doctor` and `smoke`. In each method, `files` is one plugin's output for the
+/// host.
+///
+/// No method has a default, since a host that forgot to implement one could let a check pass wrongly, or let a remote
+/// server start.
 pub(crate) trait Probe: Sync {
-    /// Runs the host.
+    /// Returns the driver, which runs the host.
     fn driver(&self) -> &'static dyn Driver;
 
-    /// Whether the output has the server that the host calls `name`. A loss may have left it out.
+    /// Whether the output has the server that the host calls `name`. A server that the host cannot use is not built.
     fn declares_server(&self, files: &Tree, name: &str) -> bool;
 
     /// The ids of the models that the output names, which the host must have.
     fn pinned_models(&self, files: &Tree) -> Vec<String>;
 
-    /// Keeps the host from starting the servers that are left out, and from needing any model but the scripted one.
+    /// Edits `copy` so that the host starts no server of `copy.left_out`, and needs no model but the scripted one.
     fn go_offline(&self, copy: &mut ScratchCopy<'_>);
 }
 
@@ -36,7 +39,7 @@ pub(crate) trait Probe: Sync {
 pub(crate) struct ScratchCopy<'a> {
     pub(crate) host: Host,
     pub(crate) plugin: &'a Plugin,
-    /// The whole output, catalogs included.
+    /// The whole output folder, with the marketplace files, and not only this plugin's part.
     pub(crate) output: &'a mut Tree,
     pub(crate) machine: &'a mut Machine,
     /// The servers that must not start.
@@ -45,8 +48,11 @@ pub(crate) struct ScratchCopy<'a> {
     pub(crate) agents: &'a [String],
 }
 
+/// An MCP server that a smoke run must not start.
 pub(crate) struct LeftOutServer {
+    /// The server's name in the source.
     pub(crate) source_name: String,
+    /// The server's name on the host.
     pub(crate) host_name: String,
 }
 
@@ -69,7 +75,7 @@ impl ScratchCopy<'_> {
     }
 }
 
-/// A server's entry may stand at any depth, as in a catalog.
+/// Removes the entries of the `left_out` servers at any depth, since a marketplace file nests them under its plugins.
 fn remove_servers(value: &mut Value, left_out: &[LeftOutServer]) {
     match value {
         Value::Array(items) => {

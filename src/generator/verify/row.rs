@@ -15,7 +15,9 @@ const MAX_NAMED_ITEMS: usize = 3;
 pub(crate) struct Row {
     pub(crate) state: State,
     pub(crate) check: Check,
+    /// `None` if the row is not about one host.
     pub(crate) host: Option<Host>,
+    /// `None` if the row is not about one plugin.
     pub(crate) plugin: Option<String>,
     /// What was found, or why the check was skipped.
     pub(crate) detail: String,
@@ -66,13 +68,13 @@ pub(crate) enum State {
 /// What a row is about. Each variant's comment says what holds when the check passes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Check {
-    /// The launcher knows this platform, and the install was made for it.
+    /// The launcher, a plugin's script that starts `fnd-hook`, knows this platform, and the install was made for it.
     Platform,
     /// The source builds without a diagnostic.
     Source,
     /// The output folder equals a fresh build.
     Output,
-    /// Each stamp and built manifest has the source's version.
+    /// The source's version is in each built manifest, and wherever a build writes it into the user's own files.
     Versions,
     /// The built manifests are well formed.
     Manifests,
@@ -102,13 +104,13 @@ pub(crate) enum Check {
     Subagent,
     /// Each MCP server answers the host's handshake.
     Mcp,
-    /// The session prose reaches the model once.
+    /// The session prose, which the plugin adds to the start of a session, reaches the model once.
     Context,
     /// A hook stops a call that it should stop.
     Guard,
     /// A scenario goes on the real host as it expects.
     Scenario,
-    /// The row stands for several checks that were skipped for one reason. It has no name.
+    /// The row stands for several checks that were skipped for one reason. Its `id` is empty.
     Several,
 }
 
@@ -141,7 +143,8 @@ impl Check {
         }
     }
 
-    /// Whether it looks for a program or a secret that the machine must provide, and that no install brings along.
+    /// Whether the check looks for a program or a secret that the machine must provide, and that no install brings
+    /// along.
     pub(crate) fn depends_on_machine(self) -> bool {
         matches!(self, Self::McpCommands | Self::McpVariables)
     }

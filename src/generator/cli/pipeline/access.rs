@@ -13,7 +13,7 @@ use crate::generator::tree::{Journal, Lock};
 /// What a run does with the output that it builds.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Access {
-    /// It only compares the output with the disk.
+    /// It only compares the output with the disk, and so need not check that the rendered files parse.
     Check,
     /// It works out what would be written, and writes nothing.
     DryRun,
@@ -42,7 +42,10 @@ impl Access {
     }
 }
 
-/// Locks the project, which waits for any bump to end, so that no run sees half of one.
+/// Locks the project. This waits for a running `fnd-gen bump` to end, so that no run sees half of a bump.
+///
+/// If a bump was killed part-way, a run that writes first finishes or undoes that bump, and returns the bump's journal,
+/// which records how far it got. In every other case the journal is `None`.
 ///
 /// If a bump was killed part-way, a run that writes first finishes or undoes it, and also returns its journal.
 pub(crate) fn lock_project(project: &Project, access: Access, options: &Options) -> Result<(Lock, Option<Journal>)> {

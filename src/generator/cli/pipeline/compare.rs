@@ -31,7 +31,8 @@ pub(crate) struct Compared {
 /// Opens the project, plans it and compares the plan with the disk. Returns `None` once errors have been reported.
 pub(crate) fn compare(options: &Options, access: Access) -> Result<Option<Compared>> {
     let Some(project) = open(options)? else { return Ok(None) };
-    // The project is locked only until this function ends. By then the output folder is locked, and a later bump waits for that.
+    // The project is locked only until this function ends. By then the output folder is locked, and a later bump must
+    // wait for the output folder's lock.
     let _project_lock = lock_project(&project, access, options)?;
     let Some(planned) = plan_of(project, options, access.purpose())? else { return Ok(None) };
     against_disk(planned, options, access)
@@ -77,7 +78,8 @@ impl Compared {
         }
     }
 
-    /// Leaves the memory and the lock to the end of the process, which freeing the plan file by file would only delay.
+    /// Skips freeing the plan, which is slow for many files. Call it only when the process is about to end, since the
+    /// lock is then held until the exit.
     pub(crate) fn leak(self) {
         mem::forget(self);
     }

@@ -1,4 +1,4 @@
-//! The mistakes that show only when a plan meets the disk: files that are not ours, and output that git ignores.
+//! The mistakes that show only on the disk: files that fnd-gen did not write, and output that git ignores.
 
 use std::fs;
 use std::path::Path;
@@ -42,7 +42,7 @@ fn new_files_that_git_ignores<'a>(project: &Project, changes: &'a Changes) -> Ve
     if paths.is_empty() {
         return Vec::new();
     }
-    // Prose is seldom ignored, so it goes last, where the limit cuts.
+    // Markdown files are seldom ignored. They are sorted last, so that the limit drops them first.
     paths.sort_by_key(|path| path.ends_with(".md"));
     paths.truncate(MAX_IGNORE_LOOKUPS);
     ignored_output(&project.out, paths)

@@ -1,4 +1,4 @@
-//! The report of a run that errors in the user's files have stopped.
+//! Reports that a run has stopped because of errors in the user's files.
 
 use super::json::BuildReport;
 use crate::base::words::count;
@@ -15,6 +15,6 @@ pub(crate) fn fail(mistakes: &[Diagnostic], options: &Options) {
     }
     diagnostics::print(mistakes, options);
     let errors = mistakes.iter().filter(|mistake| mistake.is_error()).count();
-    let outcome = if options.writes { "; nothing was changed" } else { "" };
+    let outcome = if options.may_change_files { "; nothing was changed" } else { "" };
     err!("{}: {}{outcome}", ERROR.paint("error"), count(errors, "error"));
 }

@@ -1,4 +1,5 @@
-//! Sums up a build's losses on the terminal. The full list, with those that the config accepts, is in PORTABILITY.md.
+//! Sums up a build's losses on the terminal. A loss is something in a plugin that a host cannot do. PORTABILITY.md has
+//! the full list, including the losses that the config accepts.
 
 use crate::base::words::count;
 use crate::generator::cli::options::Options;
@@ -9,7 +10,8 @@ use crate::generator::source::Project;
 /// Up to this many losses get a line each, also without `--verbose`.
 const MAX_LISTED_LOSSES: usize = 3;
 
-/// Prints a line for each host that has losses which the config does not accept. `losses` must be sorted.
+/// Prints a line for each host that has losses which the config does not accept. `losses` must be sorted by
+/// host and then by code.
 pub(super) fn print(project: &Project, losses: &[Loss], options: &Options) {
     let unaccepted: Vec<_> = losses.iter().filter(|loss| !loss.accepted).collect();
     if unaccepted.is_empty() {
@@ -20,10 +22,10 @@ pub(super) fn print(project: &Project, losses: &[Loss], options: &Options) {
     err!("{total}; {full_list} gives each one's effect and remedy");
 
     let lists_each = options.verbose || unaccepted.len() <= MAX_LISTED_LOSSES;
-    for on_host in unaccepted.chunk_by(|a, b| a.host == b.host) {
-        err!("  {:<9} {}", on_host[0].host, counts_by_code(on_host));
+    for host_losses in unaccepted.chunk_by(|a, b| a.host == b.host) {
+        err!("  {:<9} {}", host_losses[0].host, counts_by_code(host_losses));
         if lists_each {
-            for loss in on_host {
+            for loss in host_losses {
                 print_loss(loss);
             }
         }

@@ -1,9 +1,9 @@
 //! The steps that commands share on the way from the source to a list of changes, and the reports of those steps.
 //!
-//! [`compare()`] takes all of them. A command that has work to do in between takes them one by one:
+//! [`compare()`] runs all of the steps. A command that has work to do in between calls them one by one:
 //!
 //! 1. [`open`] reads the config.
-//! 2. [`lock_project`] waits for any bump to end.
+//! 2. [`lock_project`] waits for a running `fnd-gen bump` to end.
 //! 3. [`plan_of`] builds the output in memory.
 //! 4. [`against_disk`] compares it with the disk, and gives a [`Compared`].
 //!

@@ -13,7 +13,7 @@ use crate::protocol::Host;
 /// A project with its output in memory.
 pub(crate) struct Planned {
     pub(crate) project: Project,
-    /// It has no errors.
+    /// The output in memory. Its diagnostics hold no error.
     pub(crate) plan: Plan,
     /// The hosts that the run is about.
     pub(crate) hosts: Vec<Host>,
@@ -22,6 +22,7 @@ pub(crate) struct Planned {
 /// Opens the project and plans it, for a command that does not look at the output folder.
 pub(crate) fn plan(options: &Options, purpose: Purpose) -> Result<Option<Planned>> {
     let Some(project) = open(options)? else { return Ok(None) };
+    // A dry run's lock is for reading. It keeps a bump from changing the source while the source is read.
     let _project_lock = lock_project(&project, Access::DryRun, options)?;
     plan_of(project, options, purpose)
 }

@@ -16,7 +16,7 @@ use crate::generator::verify::probe::{Probe, probe};
 use crate::generator::verify::row::{Check, Row, some_of};
 use crate::protocol::Host;
 
-/// What follows a plugin's name where a host's warning names it: in a path, before a marketplace or before a colon.
+/// What follows a plugin's name in a host's warning about it, as in `name/skills`, `name@marketplace` or `name: ...`.
 const AFTER_PLUGIN_NAME: [char; 3] = ['/', '@', ':'];
 
 /// Starts the host and asks it. If it cannot be asked, one row says why.
@@ -54,24 +54,27 @@ pub(super) fn rows(doctor: &Doctor<'_>, location: &InstallLocation<'_>, receipt:
 /// A plugin that the host should have loaded.
 struct InstalledPlugin<'a> {
     name: &'a str,
-    /// Its output for the host.
+    /// The plugin's output for the host.
     files: Tree,
+    /// The names under which the host should list the plugin and its components.
     expected: Expected,
 }
 
-/// Those of the selected plugins that the receipt lists.
+/// The selected plugins that are installed, according to the install's receipt.
 fn installed_plugins<'a>(
     doctor: &'a Doctor<'_>,
     host: Host,
     probe: &dyn Probe,
     receipt: &Receipt,
 ) -> Vec<InstalledPlugin<'a>> {
-    let names = Names::assign(host, &doctor.plan.all_plugins(host), &mut Vec::new());
+    // Planning has reported any mistake in the names already.
+    let mut ignored_diagnostics = Vec::new();
+    let names = Names::assign(host, &doctor.plan.all_plugins(host), &mut ignored_diagnostics);
     let mut plugins = Vec::new();
     for plugin in doctor.selected_plugins(host) {
         if receipt.plugins.contains_key(&plugin.name) {
             let files = tree::subtree(&doctor.plan.output, &plugin_folder(host, plugin));
-            let expected = Expected::of(host, probe, plugin, &names, &files);
+            let expected = Expected::new(host, probe, plugin, &names, &files);
             plugins.push(InstalledPlugin { name: &plugin.name, files, expected });
         }
     }

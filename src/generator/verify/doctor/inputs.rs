@@ -14,7 +14,8 @@ pub(crate) struct Doctor<'a> {
     pub(crate) hosts: &'a [Host],
     /// The names of the plugins to examine. If there are none, all plugins are meant.
     pub(crate) plugins: &'a [String],
-    /// Whether the user named the hosts, and so expects the plugins to be installed there.
+    /// Whether a missing install is a failure. It is after `install`, and when the user names the hosts with
+    /// `--target`.
     pub(crate) expects_install: bool,
     /// Whether the hosts may be started, to ask what they have loaded.
     pub(crate) may_start_hosts: bool,

@@ -1,4 +1,4 @@
-//! The rows about an install that can be made without starting the host.
+//! The checks of an install that need not start the host. A receipt records which plugins and files were installed.
 
 use anyhow::Result;
 
@@ -50,7 +50,7 @@ pub(super) fn install_advice(host: Host) -> String {
     format!("run `fnd-gen install --target {host}`")
 }
 
-/// Works out what it would change to install the plugins again. The job is never carried out.
+/// Plans a job that installs the plugins again, to see what would change. The job is never carried out.
 fn plan_reinstall<'a>(
     doctor: &Doctor<'_>,
     location: &InstallLocation<'a>,
@@ -59,7 +59,8 @@ fn plan_reinstall<'a>(
 ) -> Result<Job<'a>> {
     let request = Request::new(doctor.project, doctor.plan, location.host, plugins.to_vec(), programs);
     let mut job = Job::install(location.clone(), &request)?;
-    // Without a program of its own to compare, the doctor cannot call the installed one stale.
+    // If the doctor could not read a program, it has nothing to compare the installed copy with. Changes to that copy
+    // are dropped, so that the copy is not called stale.
     for program in PROGRAMS {
         if !programs.contains_key(program) {
             let binary = format!("libexec/{program}-{}", platform());
@@ -81,7 +82,7 @@ fn staleness_row(host: Host, reinstall: &Job<'_>, installed: &[&Plugin]) -> Row 
     if !missing.is_empty() {
         return Row::fail(Check::Install, format!("stale; missing: {}", some_of(&missing)), fix);
     }
-    let stale = changed_paths(reinstall, |_| true);
+    let stale = changed_paths(reinstall, |_any_change| true);
     if !stale.is_empty() {
         return Row::fail(Check::Install, format!("stale: {}", some_of(&stale)), fix);
     }
@@ -94,12 +95,13 @@ fn staleness_row(host: Host, reinstall: &Job<'_>, installed: &[&Plugin]) -> Row 
     Row::pass(Check::Install, format!("current: {}", some_of(&names)))
 }
 
-/// The paths of those of the job's changes that `is_wanted` picks.
+/// The paths of the job's changes for which `is_wanted` holds.
 fn changed_paths(job: &Job<'_>, is_wanted: impl Fn(&FileChange) -> bool) -> Vec<String> {
     job.changes.iter().filter(|change| is_wanted(change)).map(|change| change.path.display().to_string()).collect()
 }
 
-/// Says whether an installed plugin's hooks run. There is no row if there is nothing to try.
+/// Says whether an installed plugin's hooks run. Only `fnd-hook` can be tried, so a plugin that does not use it gets a
+/// row only if the host has its hooks turned off.
 fn hooks_row(doctor: &Doctor<'_>, location: &InstallLocation<'_>, receipt: &Receipt, plugin: &Plugin) -> Option<Row> {
     let host = location.host;
     let uses_fnd_hook = doctor.plan.has_hooks(host, plugin);

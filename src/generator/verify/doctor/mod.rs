@@ -1,8 +1,8 @@
 //! Finds out whether each host will load the plugins. The doctor reads and asks, and changes nothing.
 //!
-//! The rows of `project` and `servers` hold for every host. For each host, `installed` compares the install with the
-//! source, `hooks` sends an event to the installed hooks, and `ask_host` asks the host itself what it has loaded.
-//! `trace` and `savings` make no rows: they sum up the runtime's logs.
+//! Each check gives a row. The rows of `project` and `servers` hold for every host. For each host, `installed` compares
+//! the install with the source, `hooks` sends an event to the installed hooks, and `ask_host` asks the host itself what
+//! it has loaded. `trace` and `savings` make no rows: they sum up the runtime's logs.
 
 mod ask_host;
 mod hooks;
@@ -42,7 +42,7 @@ impl Doctor<'_> {
     }
 
     fn rows_of_all_hosts(&self) -> Result<Vec<Row>> {
-        // A program that cannot be read is no error here. Its installed copy is then not compared.
+        // If a program such as `fnd-hook` cannot be read, its installed copy is just not compared with it.
         let programs = self.plan.read_programs(self.hosts, self.plugins, |_error| {});
         let rows_by_host: Vec<Vec<Row>> =
             self.hosts.par_iter().map(|&host| self.rows_of_host(host, &programs)).collect::<Result<_>>()?;
@@ -51,6 +51,7 @@ impl Doctor<'_> {
 
     fn rows_of_host(&self, host: Host, programs: &Programs) -> Result<Vec<Row>> {
         let location = InstallLocation::new(self.machine, host, &self.plan.catalog)?;
+        // The receipt records what fnd-gen has installed at this location.
         let rows = match location.receipt() {
             Ok(Some(receipt)) if !receipt.plugins.is_empty() => {
                 let mut rows = installed::rows(self, &location, &receipt, programs)?;

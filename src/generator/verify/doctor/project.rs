@@ -1,4 +1,7 @@
 //! The rows about the platform, the source and the output folder, which hold for every host.
+//!
+//! A stamp is a plugin's version that a build writes into one of the user's own files. Drift is the files that a build
+//! would change.
 
 use anyhow::Result;
 use serde_json::Value;
@@ -13,7 +16,7 @@ use crate::generator::verify::row::{Check, Row, some_of};
 
 const MANIFEST_NAMES: [&str; 2] = ["plugin.json", "marketplace.json"];
 
-/// Says whether the launcher can pick a binary for this machine.
+/// Says whether the launcher, a plugin's script that starts `fnd-hook`, can pick a binary for this machine.
 pub(super) fn platform_row() -> Row {
     let platform = platform();
     if PLATFORMS.contains(&platform.as_str()) {
@@ -25,6 +28,7 @@ pub(super) fn platform_row() -> Row {
 
 /// Gives the source's first error, or else counts its warnings.
 pub(super) fn source_row(plan: &Plan) -> Row {
+    // The diagnostics are sorted with the errors first.
     let Some(first) = plan.diagnostics.first() else {
         return Row::pass(Check::Source, "no errors or warnings");
     };
@@ -46,31 +50,30 @@ pub(super) fn output_rows(doctor: &Doctor<'_>) -> Result<Vec<Row>> {
 struct DriftCheck {
     check: Check,
     is_at_fault: fn(&Change) -> bool,
-    /// The detail of a pass.
-    on_pass: &'static str,
+    pass_detail: &'static str,
     /// The words before the files that are at fault.
-    on_failure: &'static str,
+    failure_prefix: &'static str,
 }
 
 const DRIFT_CHECKS: [DriftCheck; 3] = [
     DriftCheck {
         check: Check::Output,
         is_at_fault: |change| change.kind != ChangeKind::Stamp,
-        on_pass: "equal to a fresh build",
-        on_failure: "differs from a fresh build",
+        pass_detail: "equal to a fresh build",
+        failure_prefix: "differs from a fresh build",
     },
     DriftCheck {
         check: Check::Versions,
         is_at_fault: |change| change.kind == ChangeKind::Stamp || is_manifest_of_other_version(change),
-        on_pass: "every stamp equals its manifest",
-        on_failure: "another version in",
+        pass_detail: "every stamp equals its manifest",
+        failure_prefix: "another version in",
     },
-    // Only the manifests that differ are read. One that equals the build's has been parsed already.
+    // Only the manifests that differ from a fresh build are read. The others were parsed when they were written.
     DriftCheck {
         check: Check::Manifests,
         is_at_fault: |change| wanted_manifest(change).is_some() && manifest_on_disk(change).is_none(),
-        on_pass: "well formed",
-        on_failure: "missing or malformed",
+        pass_detail: "well formed",
+        failure_prefix: "missing or malformed",
     },
 ];
 
@@ -79,9 +82,9 @@ impl DriftCheck {
         let at_fault = drift.iter().filter(|change| (self.is_at_fault)(change));
         let files: Vec<_> = at_fault.map(|change| project.shown(&change.path)).collect();
         if files.is_empty() {
-            return Row::pass(self.check, self.on_pass);
+            return Row::pass(self.check, self.pass_detail);
         }
-        Row::fail(self.check, format!("{}: {}", self.on_failure, some_of(&files)), "run `fnd-gen build`")
+        Row::fail(self.check, format!("{}: {}", self.failure_prefix, some_of(&files)), "run `fnd-gen build`")
     }
 }
 

@@ -1,4 +1,7 @@
 //! Sums the runtime's savings log, to show what slimming saved and what it missed.
+//!
+//! The hooks slim a large tool result before the model reads it, and save the original in a file called a spill. A
+//! result that is still too large is replaced by a stub, which points to the spill.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,11 +14,13 @@ use crate::state::savings::{Decision, LOG, Saving};
 /// A result this large, that reached the model as it was, is worth a look.
 const LARGE_BYTES: usize = 32 << 10;
 
-/// Sums the lines of these hosts, and of commands, from `since` on. That is in seconds since 1970.
+/// Sums the log from `since` on, which is in seconds since 1970. It takes the lines of `hosts`, and the lines that have
+/// no host, such as those of `fnd-hook slim`.
 pub(crate) fn summarize(since: u64, hosts: &[Host]) -> Result<Report> {
     let mut report = Report::default();
     let mut opened_spills = BTreeSet::new();
-    // Newest first, so that only a later read counts for a result.
+    // A result counts as opened only if its spill was read afterwards. Going from newest to oldest, such a read is seen
+    // before the result.
     for line in LOG.read::<Saving>()?.into_iter().rev() {
         let is_asked_for = line.time >= since && line.host.is_none_or(|host| hosts.contains(&host));
         if !is_asked_for {
@@ -29,7 +34,7 @@ pub(crate) fn summarize(since: u64, hosts: &[Host]) -> Result<Report> {
         report.add_result(&line);
         let was_opened = line.spills.iter().any(|spill| opened_spills.contains(spill));
         if !was_opened {
-            report.missed.extend(Missed::of(line));
+            report.missed.extend(Missed::from_unopened(line));
         }
     }
     Ok(report)
@@ -100,7 +105,7 @@ impl Sum {
     }
 }
 
-/// A large result that was not slimmed, or that was put aside and never opened.
+/// A large result that was not slimmed, or a result that was replaced by a stub and whose spill was never opened.
 #[derive(Serialize)]
 pub(crate) struct Missed {
     pub(crate) tool: String,
@@ -110,9 +115,10 @@ pub(crate) struct Missed {
 }
 
 impl Missed {
-    /// Says whether a result counts as missed, given that its original was never opened.
-    fn of(line: Saving) -> Option<Self> {
+    /// Takes the line of a result whose spill was never opened. Returns `None` if the result does not count as missed.
+    fn from_unopened(line: Saving) -> Option<Self> {
         let is_large = line.before > LARGE_BYTES || line.over_host_limit;
+        // A line has a reason only if its result was passed through unslimmed.
         let reason = match &line.reason {
             Some(reason) if is_large => reason.word(),
             None if line.decision == Decision::Stub => "stub-never-opened",

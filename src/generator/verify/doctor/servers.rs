@@ -21,6 +21,7 @@ pub(super) fn rows(doctor: &Doctor<'_>) -> Vec<Row> {
 /// The servers of the selected plugins. Once something is installed, only those of the installed plugins count.
 fn servers_in_use<'a>(doctor: &'a Doctor<'_>) -> Vec<&'a Server> {
     let receipts: Vec<_> = doctor.hosts.iter().filter_map(|&host| readable_receipt(doctor, host)).collect();
+    // The servers are read from the first host's view of the plugins, and checked once for all hosts.
     let mut plugins = doctor.selected_plugins(doctor.hosts[0]);
     if !receipts.is_empty() {
         plugins.retain(|plugin| receipts.iter().any(|receipt| receipt.plugins.contains_key(&plugin.name)));
@@ -28,6 +29,7 @@ fn servers_in_use<'a>(doctor: &'a Doctor<'_>) -> Vec<&'a Server> {
     plugins.into_iter().flat_map(|plugin| &plugin.servers).collect()
 }
 
+/// The record of what is installed in `host`, or `None` if there is no such record or it cannot be read.
 fn readable_receipt(doctor: &Doctor<'_>, host: Host) -> Option<Receipt> {
     let location = InstallLocation::new(doctor.machine, host, &doctor.plan.catalog).ok()?;
     location.receipt().ok()?
@@ -38,6 +40,7 @@ fn commands_row(machine: &Machine, servers: &[&Server]) -> Row {
     let mut missing = BTreeSet::new();
     for server in servers {
         let Transport::Stdio { command, .. } = &server.transport else { continue };
+        // A command such as `${CLAUDE_PLUGIN_ROOT}/server` is filled in by the host, and cannot be looked up here.
         let has_placeholder = command.contains('$');
         if !has_placeholder && machine.find(command).is_none() {
             missing.insert(format!("`{command}`"));

@@ -1,4 +1,5 @@
-//! Counts the decisions in the runtime's trace, to show whether the hooks have fired.
+//! Counts the decisions in the trace, the log that `fnd-hook` writes with `FND_HOST_TRACE=1`. The counts show whether
+//! the hooks have fired.
 
 use std::collections::BTreeMap;
 

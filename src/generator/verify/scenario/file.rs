@@ -24,9 +24,9 @@ pub(crate) struct Scenario {
     /// The plugin's file that holds the scenario.
     #[serde(skip)]
     pub(crate) file: RelPath,
-    /// The only hosts on which it runs.
+    /// The only hosts on which the scenario runs. Without the key, it runs on all hosts.
     hosts: Option<Vec<Host>>,
-    /// The git branch that the project is on.
+    /// The git branch that the project is on. The default is `main`.
     branch: Option<String>,
     /// The environment variables that the hooks get.
     #[serde(default)]
@@ -55,9 +55,9 @@ impl Scenario {
     pub(crate) fn project_files(&self) -> Tree {
         let head = format!("ref: refs/heads/{}\n", self.branch.as_deref().unwrap_or("main"));
         let git_files = [(".git/HEAD", head.as_str()), (".git/objects/info/packs", ""), (".git/refs/.keep", "")];
-        let own_files = self.files.iter().map(|(path, text)| (path.as_str(), text.as_str()));
+        let scenario_files = self.files.iter().map(|(path, text)| (path.as_str(), text.as_str()));
         let mut tree = Tree::new();
-        for (path, text) in git_files.into_iter().chain(own_files) {
+        for (path, text) in git_files.into_iter().chain(scenario_files) {
             let Some(path) = RelPath::parse(path) else { continue };
             tree.insert(path, File { executable: text.starts_with("#!"), ..File::new(text) });
         }
@@ -69,7 +69,7 @@ impl Scenario {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Event {
-    /// The phase, if the file states it.
+    /// The point in the session at which the event happens, if the file states it with the key `on`.
     on: Option<Phase>,
     /// The command of a call to the shell tool.
     pub(crate) shell: Option<String>,
@@ -96,7 +96,7 @@ impl Event {
         self.on.unwrap_or(implied)
     }
 
-    /// The write that the tool has already done when the hooks are called.
+    /// For an event after a write, that write. The file must exist by the time the hooks are called.
     pub(super) fn finished_write(&self) -> Option<&Write> {
         if self.phase() == Phase::AfterTool { self.write.as_ref() } else { None }
     }
@@ -112,7 +112,7 @@ pub(crate) struct Write {
 }
 
 impl Write {
-    /// The path without the placeholder for the project's folder, with which it may start.
+    /// The path without a leading `{project}/`: both `{project}/a.md` and `a.md` give `a.md`.
     pub(crate) fn path_in_project(&self) -> &str {
         self.path.trim_start_matches("{project}/")
     }

@@ -15,9 +15,9 @@ pub(super) fn faults(expect: &Expect, response: &Response, host: Host, placehold
     if response.has_crashed && !expects_crash(expect) {
         faults.push("a hook crashed".to_owned());
     }
-    let verdict = verdict_on_host(expect.verdict, host);
-    if response.verdict != verdict {
-        faults.push(format!("expected {verdict:?}, got {:?}", response.verdict).to_lowercase());
+    let expected_verdict = verdict_on_host(expect.verdict, host);
+    if response.verdict != expected_verdict {
+        faults.push(format!("expected {expected_verdict:?}, got {:?}", response.verdict).to_lowercase());
     }
     let reply = response.texts.join("\n");
     faults.extend(text_faults(expect, &reply, placeholders));
@@ -30,12 +30,12 @@ pub(super) fn faults(expect: &Expect, response: &Response, host: Host, placehold
     faults
 }
 
-/// A scenario expects a crash by expecting the words that report one.
+/// A scenario says that it expects a crash by having "exit status" in one of its `contains` texts.
 fn expects_crash(expect: &Expect) -> bool {
     expect.contains.iter().any(|wanted| wanted.contains(HookFault::ExitStatus.mark()))
 }
 
-/// The verdict to expect on this host. Where a hook cannot ask the person, it refuses.
+/// The verdict to expect on this host. On a host where a hook cannot ask the person, the hook refuses instead.
 fn verdict_on_host(verdict: Verdict, host: Host) -> Verdict {
     if verdict == Verdict::Ask && !host.facts().hooks.can_ask { Verdict::Deny } else { verdict }
 }
@@ -44,12 +44,12 @@ fn verdict_on_host(verdict: Verdict, host: Host) -> Verdict {
 fn text_faults(expect: &Expect, reply: &str, placeholders: &Placeholders<'_>) -> Vec<String> {
     let mut faults = Vec::new();
     for wanted in &expect.contains {
-        if !reply.contains(&placeholders.fill(wanted)) {
+        if !reply.contains(&placeholders.expand(wanted)) {
             faults.push(format!("the reply lacks {wanted:?}"));
         }
     }
     for unwanted in &expect.lacks {
-        if reply.contains(&placeholders.fill(unwanted)) {
+        if reply.contains(&placeholders.expand(unwanted)) {
             faults.push(format!("the reply has {unwanted:?}"));
         }
     }
@@ -58,13 +58,13 @@ fn text_faults(expect: &Expect, reply: &str, placeholders: &Placeholders<'_>) ->
 
 /// Says how a file of the project differs from what is expected of it, if it does.
 fn file_fault(path: &str, expectation: &FileExpectation, placeholders: &Placeholders<'_>) -> Option<String> {
-    let file = placeholders.project.join(path);
+    let file = placeholders.project_root.join(path);
     match expectation {
         FileExpectation::Exists(true) if !file.exists() => Some(format!("{path} should exist")),
         FileExpectation::Exists(false) if file.exists() => Some(format!("{path} should not exist")),
         FileExpectation::Exists(_) => None,
         FileExpectation::Contains(wanted) => {
-            let has_text = std::fs::read_to_string(file).is_ok_and(|text| text.contains(&placeholders.fill(wanted)));
+            let has_text = std::fs::read_to_string(file).is_ok_and(|text| text.contains(&placeholders.expand(wanted)));
             if has_text { None } else { Some(format!("{path} lacks {wanted:?}")) }
         }
     }

@@ -7,7 +7,8 @@ use crate::generator::source::text_of;
 use crate::generator::tree::{File, RelPath};
 use crate::protocol::event::Phase;
 
-/// Returns a plugin's scenarios, in the order of their files. A file with a mistake gives a diagnostic instead.
+/// Returns a plugin's scenarios, in the order of their files. A file with a mistake adds to `diagnostics`, and gives no
+/// scenarios.
 pub(crate) fn load_scenarios(plugin: &Plugin, diagnostics: &mut Vec<Diagnostic>) -> Vec<Scenario> {
     let mut all = Vec::new();
     for (path, file) in &plugin.files {
@@ -27,13 +28,14 @@ pub(crate) fn load_scenarios(plugin: &Plugin, diagnostics: &mut Vec<Diagnostic>)
     all
 }
 
-/// Returns the scenarios of one file, or its first mistake.
+/// Returns the scenarios of one file, or its first mistake. `shown_path` is the file's path as diagnostics name it.
 fn parse(file: &File, shown_path: &str) -> Result<Vec<Scenario>, Diagnostic> {
     let text = text_of(file, shown_path)?;
     let parsed: ScenarioFile = toml_edit::de::from_str(text)
         .map_err(|cause| error_in(shown_path, cause.message()).span(text, cause.span().unwrap_or_default()))?;
     for scenario in &parsed.scenario {
         if let Some(message) = first_mistake(scenario) {
+            // The error points at the scenario's name in the file.
             return Err(error_in(shown_path, message).find(text, &scenario.name));
         }
     }
@@ -76,6 +78,7 @@ fn project_paths(scenario: &Scenario) -> impl Iterator<Item = &str> {
     listed.chain(written)
 }
 
+/// Whether the path names something below the project's folder, and not that folder itself.
 fn is_inside_project(path: &str) -> bool {
     RelPath::parse(path).is_some_and(|path| !path.is_root())
 }

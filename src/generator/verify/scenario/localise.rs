@@ -1,4 +1,4 @@
-//! Fits a scenario's event to one run: the folders of that run, and the names of its host.
+//! Fits a scenario's event to one run: it puts in the run's folders, and the host's names for agents and MCP servers.
 
 use std::path::Path;
 
@@ -18,18 +18,18 @@ pub(crate) fn localised(
     placeholders: &Placeholders<'_>,
 ) -> Event {
     let mut event = event.clone();
-    event.shell = event.shell.map(|command| placeholders.fill(&command));
-    event.read = event.read.map(|path| placeholders.fill(&path));
-    event.prompt = event.prompt.map(|prompt| placeholders.fill(&prompt));
+    event.shell = event.shell.map(|command| placeholders.expand(&command));
+    event.read = event.read.map(|path| placeholders.expand(&path));
+    event.prompt = event.prompt.map(|prompt| placeholders.expand(&prompt));
     event.agent = event.agent.map(|agent| names.on_host(host, Kind::Agent, plugin, &agent));
     if let Some(write) = &mut event.write {
-        write.path = placeholders.fill(&write.path);
+        write.path = placeholders.expand(&write.path);
     }
     if let Some(call) = &mut event.mcp {
         call.server = names.on_host(host, Kind::Server, plugin, &call.server);
         for argument in call.input.values_mut() {
             if let Value::String(text) = argument {
-                *text = placeholders.fill(text);
+                *text = placeholders.expand(text);
             }
         }
     }
@@ -38,16 +38,17 @@ pub(crate) fn localised(
 
 /// The folders for which `{project}` and `{plugin}` stand in a scenario's texts.
 pub(crate) struct Placeholders<'a> {
-    pub(crate) project: &'a Path,
-    pub(crate) plugin: &'a Path,
+    pub(crate) project_root: &'a Path,
+    pub(crate) plugin_root: &'a Path,
 }
 
 impl Placeholders<'_> {
     pub(crate) const PLUGIN: &'static str = "{plugin}";
     const PROJECT: &'static str = "{project}";
 
-    pub(crate) fn fill(&self, text: &str) -> String {
-        let with_project = text.replace(Self::PROJECT, &self.project.to_string_lossy());
-        with_project.replace(Self::PLUGIN, &self.plugin.to_string_lossy())
+    /// Replaces `{project}` and `{plugin}` in `text` with their folders.
+    pub(crate) fn expand(&self, text: &str) -> String {
+        let with_project = text.replace(Self::PROJECT, &self.project_root.to_string_lossy());
+        with_project.replace(Self::PLUGIN, &self.plugin_root.to_string_lossy())
     }
 }

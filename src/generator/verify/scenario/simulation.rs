@@ -1,5 +1,6 @@
-//! Fires an event at a plugin's hooks as a host would: picks the hooks from the generated wiring, runs them, and has
-//! the host's stand-in read their replies.
+//! Fires an event at a plugin's hooks as a host would: picks the hooks from the wiring, runs them, and has the stand-in
+//! read their replies. The wiring is the hook configuration that was generated for the host. The stand-in imitates how
+//! the host writes payloads and reads replies.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -29,8 +30,7 @@ const REFUSAL_STATUS: i32 = 2;
 /// A host that has loaded one plugin.
 pub(super) struct SimulatedHost {
     pub(super) host: Host,
-    /// The plugin's folder.
-    pub(super) root: PathBuf,
+    pub(super) plugin_root: PathBuf,
     stand_in: &'static dyn StandIn,
     wiring: Wiring,
 }
@@ -42,16 +42,16 @@ pub(super) struct Response {
     pub(super) verdict: Verdict,
     /// Every text for the model or the person.
     pub(super) texts: Vec<String>,
-    /// What the host would report as a failed hook, or discard.
+    /// A line for each hook that the host would report as failed, and for each reply that it would discard.
     pub(super) faults: Vec<String>,
     /// Whether a hook ended with a status that is neither 0 nor 2. Hosts go on as if it had passed.
     pub(super) has_crashed: bool,
 }
 
 impl SimulatedHost {
-    pub(super) fn load(host: Host, root: &Path) -> Result<Self> {
+    pub(super) fn load(host: Host, plugin_root: &Path) -> Result<Self> {
         let stand_in = stand_in(host);
-        Ok(Self { host, root: root.to_owned(), stand_in, wiring: stand_in.read_wiring(root)? })
+        Ok(Self { host, plugin_root: plugin_root.to_owned(), stand_in, wiring: stand_in.read_wiring(plugin_root)? })
     }
 
     /// The prose that reaches the model from files in this phase, with no hook.
@@ -68,7 +68,7 @@ impl SimulatedHost {
         let project = &machine.project;
         let Some(payload) = self.stand_in.compose(event, project) else { return Ok(None) };
         let mut machine = machine.clone();
-        for (name, value) in self.stand_in.variables(&self.root, project) {
+        for (name, value) in self.stand_in.variables(&self.plugin_root, project) {
             machine.set_variable(name, value);
         }
         let mut response = Response::default();
@@ -92,7 +92,7 @@ impl SimulatedHost {
             Launch::Shell(command) => vec!["/bin/sh".to_owned(), "-c".to_owned(), command.clone()],
             Launch::Program(words) => words
                 .iter()
-                .map(|word| word.replace(PLUGIN_ROOT, &self.root.to_string_lossy()))
+                .map(|word| word.replace(PLUGIN_ROOT, &self.plugin_root.to_string_lossy()))
                 .map(|word| word.replace("${CLAUDE_PROJECT_DIR}", &project.to_string_lossy()))
                 .collect(),
         }
@@ -100,11 +100,13 @@ impl SimulatedHost {
 
     /// Adds one hook's answer to the response.
     fn add_answer(&self, response: &mut Response, output: &ProgramOutput, phase: Phase) {
+        // The reply is null if the hook printed no JSON object.
         let reply = serde_json::from_str::<Value>(&output.stdout).ok().filter(Value::is_object).unwrap_or_default();
         let reading = self.stand_in.read_reply(phase, &reply);
         if let Some(fault) = fault_of(output, &reply, &reading) {
             response.faults.push(fault.to_owned());
         }
+        // Of all the hooks' verdicts, the strictest wins.
         response.verdict = response.verdict.max(self.verdict_of(output, &reading, phase));
         let crash_status = crash_status(output, &reading);
         if crash_status.is_some() || hook_notes::says_hook_crashed(&output.stdout, phase) {
@@ -112,6 +114,7 @@ impl SimulatedHost {
         }
 
         response.texts.extend(reading.texts);
+        // In these phases, a hook may print plain text for the model in place of JSON.
         let takes_plain_text = matches!(phase, Phase::SessionStart | Phase::Prompt);
         if reply.is_null() && takes_plain_text {
             response.texts.push(output.stdout.clone());
@@ -163,7 +166,8 @@ fn applies_to(hook: &HookCommand, payload: &Payload) -> bool {
     matches_subject && hook.condition.as_ref().is_none_or(|condition| meets_condition(condition, &payload.body))
 }
 
-/// Evaluates Claude Code's `if`, for the simple rules that it is used with, such as `Bash(git *)`.
+/// Whether the payload meets the `if` key of a Claude Code hook. Only simple rules are understood, such as `Bash(git
+/// *)`.
 fn meets_condition(condition: &str, payload: &Value) -> bool {
     let input = &payload["tool_input"];
     let subject = input["command"].as_str().or(input["file_path"].as_str()).unwrap_or("");
@@ -177,7 +181,8 @@ fn meets_condition(condition: &str, payload: &Value) -> bool {
     false
 }
 
-/// Whether the pattern matches one of the commands in a command line, or what follows one of the slashes in a path.
+/// Whether the pattern matches a part of a command line or a path. The parts of `cd a && git push` include `git push`,
+/// and those of `/a/b.md` include `a/b.md` and `b.md`.
 fn matches_a_part(pattern: &str, subject: &str) -> bool {
     let commands = subject.split(['&', '|', ';', '\n']).map(str::trim);
     let path_endings = subject.match_indices('/').map(|(slash, _)| &subject[slash + 1..]);

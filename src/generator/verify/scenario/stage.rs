@@ -22,9 +22,10 @@ use crate::protocol::Host;
 /// One plugin's output for one host, laid out in a scratch folder.
 pub(crate) struct Stage<'a> {
     plugin: &'a Plugin,
+    /// The host's name for each of the plugin's components.
     names: &'a Names,
     simulated: SimulatedHost,
-    /// The `fnd-hook` that the plugin's launcher starts.
+    /// The `fnd-hook` binary that the plugin's hooks are to run.
     hook_program: &'a Path,
     scratch: TempDir,
 }
@@ -42,7 +43,7 @@ pub(crate) struct Outcome {
 }
 
 impl<'a> Stage<'a> {
-    /// Writes the plugin's part of `output` to a scratch folder, and loads its wiring as the host would.
+    /// Writes the plugin's part of `output` to a scratch folder, and loads its hook configuration as the host would.
     pub(crate) fn new(
         host: Host,
         plugin: &'a Plugin,
@@ -51,10 +52,10 @@ impl<'a> Stage<'a> {
         hook_program: &'a Path,
     ) -> Result<Self> {
         let scratch = tempfile::tempdir()?;
-        // The name has a space, like many users' home folders.
-        let root = scratch.path().canonicalize()?.join("the plugin");
-        tree::write_new(&root, &tree::subtree(output, &plugin_folder(host, plugin)))?;
-        Ok(Self { plugin, names, simulated: SimulatedHost::load(host, &root)?, hook_program, scratch })
+        // Many users have a space in their home's path. The name has one too, so that a quoting mistake shows.
+        let plugin_root = scratch.path().canonicalize()?.join("the plugin");
+        tree::write_new(&plugin_root, &tree::subtree(output, &plugin_folder(host, plugin)))?;
+        Ok(Self { plugin, names, simulated: SimulatedHost::load(host, &plugin_root)?, hook_program, scratch })
     }
 
     /// Sets up the scenario's project, fires its events and judges the response to the last.
@@ -63,7 +64,7 @@ impl<'a> Stage<'a> {
         let home = folder.path().canonicalize()?;
         let project = home.join("project");
         tree::write_new(&project, &scenario.project_files())?;
-        let placeholders = Placeholders { project: &project, plugin: &self.simulated.root };
+        let placeholders = Placeholders { project_root: &project, plugin_root: &self.simulated.plugin_root };
         let machine = self.machine(scenario, &home, &placeholders)?;
 
         let Some(response) = self.fire_events(scenario, &machine, &placeholders)? else {
@@ -78,9 +79,9 @@ impl<'a> Stage<'a> {
     fn machine(&self, scenario: &Scenario, home: &Path, placeholders: &Placeholders<'_>) -> Result<Machine> {
         let temporary = home.join("tmp");
         std::fs::create_dir(&temporary)?;
-        // The timeout is set later, for each hook.
+        // The zero timeout is never used: `SimulatedHost::fire` sets each hook's own.
         let mut machine =
-            Machine { env: Vec::new(), project: placeholders.project.to_owned(), timeout: Duration::ZERO };
+            Machine { env: Vec::new(), project: placeholders.project_root.to_owned(), timeout: Duration::ZERO };
         machine.set_variable("HOME", home);
         machine.set_variable("TMPDIR", temporary);
         machine.set_variable("FND_HOOK_BIN", self.hook_program);
@@ -88,20 +89,20 @@ impl<'a> Stage<'a> {
             machine.set_variable("PATH", path);
         }
         for (name, value) in &scenario.env {
-            machine.set_variable(name, placeholders.fill(value));
+            machine.set_variable(name, placeholders.expand(value));
         }
         Ok(machine)
     }
 
-    /// Fires the events in order, and returns the response to the last, with the faults of all of them.
-    /// Returns `None` as soon as there is one that the host does not report to hooks.
+    /// Fires the events in order. Returns the response to the last event, with the faults of all the events. Returns
+    /// `None` as soon as it meets an event that the host does not report to hooks.
     fn fire_events(
         &self,
         scenario: &Scenario,
         machine: &Machine,
         placeholders: &Placeholders<'_>,
     ) -> Result<Option<Response>> {
-        let mut last = Response::default();
+        let mut last_response = Response::default();
         let mut faults = Vec::new();
         for event in scenario.events() {
             if let Some(write) = event.finished_write() {
@@ -110,11 +111,11 @@ impl<'a> Stage<'a> {
             let event = localised(event, self.simulated.host, self.plugin, self.names, placeholders);
             let Some(mut response) = self.simulated.fire(&event, machine)? else { return Ok(None) };
             faults.append(&mut response.faults);
-            last = response;
+            last_response = response;
         }
-        last.faults = faults;
-        last.texts.extend_from_slice(self.simulated.prose_from_files(scenario.event.phase()));
-        Ok(Some(last))
+        last_response.faults = faults;
+        last_response.texts.extend_from_slice(self.simulated.prose_from_files(scenario.event.phase()));
+        Ok(Some(last_response))
     }
 
     fn outcome(&self, scenario: &Scenario, state: State, detail: String) -> Outcome {
@@ -129,7 +130,7 @@ impl<'a> Stage<'a> {
     }
 }
 
-/// Does what the host's tool would have done.
+/// Writes the file, as the host's tool would have done before the event.
 fn write_file(project: &Path, write: &Write) -> std::io::Result<()> {
     let path = project.join(write.path_in_project());
     std::fs::create_dir_all(path.parent().unwrap_or(project))?;

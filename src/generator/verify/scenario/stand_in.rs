@@ -1,8 +1,8 @@
-//! What it takes to play a host for a scenario: read its wiring, send what it would send, and judge a hook's reply
-//! by its rules.
+//! A stand-in imitates one host for a scenario. It reads the wiring, which is the hook configuration that was generated
+//! for the host. It also composes the payloads that the host would send, and reads a hook's reply by the host's rules.
 //!
-//! A stand-in is written from the host's captured payloads and never calls the host's codec, so that it can catch
-//! the codec's mistakes.
+//! `fnd-hook` reads payloads and writes replies with the host's codec. A stand-in is written from captured payloads and
+//! never calls that codec, so that it can catch the codec's mistakes.
 
 use std::path::{Path, PathBuf};
 
@@ -21,13 +21,13 @@ pub(crate) fn stand_in(host: Host) -> &'static dyn StandIn {
     STAND_INS.get(host)
 }
 
-/// Each host's `standin.rs` implements it.
+/// Imitates one host. Each host's `standin.rs` implements this trait.
 pub(crate) trait StandIn: Sync {
-    /// What the host would load from the plugin's folder at `root`.
-    fn read_wiring(&self, root: &Path) -> Result<Wiring>;
+    /// What the host would load from the plugin's folder at `plugin_root`.
+    fn read_wiring(&self, plugin_root: &Path) -> Result<Wiring>;
 
     /// The environment variables that the host sets for a plugin's hooks.
-    fn variables(&self, root: &Path, project: &Path) -> Vec<(&'static str, PathBuf)>;
+    fn variables(&self, plugin_root: &Path, project: &Path) -> Vec<(&'static str, PathBuf)>;
 
     /// The payload that the host would send. `None` if it does not report this event to hooks.
     fn compose(&self, event: &Event, project: &Path) -> Option<Payload>;
@@ -53,7 +53,7 @@ pub(crate) struct Wiring {
     pub(crate) hooks: Vec<HookCommand>,
     /// The prose that reaches the main agent from files, with no hook.
     pub(crate) session_prose: Vec<String>,
-    /// The same for a subagent.
+    /// The prose that reaches a subagent from files, with no hook.
     pub(crate) subagent_prose: Vec<String>,
 }
 
@@ -61,9 +61,10 @@ pub(crate) struct Wiring {
 pub(crate) struct HookCommand {
     /// The host's name for the event.
     pub(crate) event: String,
-    /// It is empty if the hook is for every call.
+    /// The pattern that a payload's `subject` must match, such as `Edit|Write`. It is empty if the hook is for every
+    /// call.
     pub(crate) matcher: String,
-    /// Claude Code's `if`.
+    /// The `if` key of a Claude Code hook, such as `Bash(git *)`.
     pub(crate) condition: Option<String>,
     pub(crate) launch: Launch,
     pub(crate) timeout_seconds: Option<f64>,
@@ -105,7 +106,7 @@ pub(crate) struct ToolSpelling {
     pub(crate) read: &'static str,
     /// The argument that holds a file's path.
     pub(crate) path_argument: &'static str,
-    /// An MCP tool's name, from its server's and its own.
+    /// Makes the host's name for an MCP tool from the server's name and the tool's name, in that order.
     pub(crate) mcp: fn(&str, &str) -> String,
 }
 
@@ -138,20 +139,21 @@ pub(crate) fn content_blocks(event: &Event) -> Value {
     json!([{"type": "text", "text": event.output}])
 }
 
-/// The members of a reply as text, except those that only steer the host.
+/// The values of a reply's members as text. It leaves out the `steering_keys`, whose values only instruct the host and
+/// are shown to nobody.
 pub(crate) fn texts_of(reply: &Value, steering_keys: &[&str]) -> Vec<String> {
     let members = reply.as_object().into_iter().flatten();
     members.filter(|(key, _)| !steering_keys.contains(&key.as_str())).map(|(_, value)| as_text(value)).collect()
 }
 
-/// The fault of an object in a reply that has a null among its members.
+/// Returns a fault if `object`, which is a reply or a part of one, has a member that is null.
 pub(crate) fn null_fault(object: &Value) -> Option<&'static str> {
     let has_null = object.as_object()?.values().any(Value::is_null);
     has_null.then_some("the host discards a reply that holds a null")
 }
 
-/// A JSON file of the plugin at `root`.
-pub(crate) fn read_plugin_json(root: &Path, path: &str) -> Result<Value> {
-    let text = std::fs::read_to_string(root.join(path)).with_context(|| format!("cannot read {path}"))?;
+/// A JSON file of the plugin at `plugin_root`.
+pub(crate) fn read_plugin_json(plugin_root: &Path, path: &str) -> Result<Value> {
+    let text = std::fs::read_to_string(plugin_root.join(path)).with_context(|| format!("cannot read {path}"))?;
     serde_json::from_str(text.trim_start_matches('\u{feff}')).ok().with_context(|| format!("cannot parse {path}"))
 }

@@ -10,9 +10,11 @@ pub(super) fn tail(text: &str) -> String {
     lines.join(" / ").chars().take(MAX_QUOTED_CHARACTERS).collect()
 }
 
-/// The longest run of words in one line that no translation changes, by which the text can be found on any host.
+/// The longest run of words in one line that stays the same when the text is translated for a host. Searching for this
+/// phrase finds the text on any host.
 ///
-/// A translation may rewrite a placeholder, and a word with `_` or `:`, which may name a tool or a component.
+/// A translation may rewrite a placeholder such as `${CLAUDE_PLUGIN_ROOT}`, and a word with `_` or `:` such as
+/// `mcp__server__tool` or `/plugin:skill`. So a phrase ends at each of these.
 pub(super) fn longest_unchanged_phrase(text: &str) -> &str {
     let mut longest = "";
     for segment in text.split(['\n', '$', '{', '}']) {

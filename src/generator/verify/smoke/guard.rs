@@ -1,4 +1,6 @@
-//! The guard layer: whether the plugin's hooks run on the real host, and stop what they should.
+//! The smoke check of a plugin's hooks: whether they run on the real host, and stop what they should.
+//!
+//! The bypass is `git commit --no-verify`, which the built-in git guard must refuse.
 
 use anyhow::Result;
 
@@ -21,10 +23,10 @@ pub(super) const HOOK_PROGRAM_ADVICE: &str =
 const ALLOWED_FILE: &str = "allowed";
 /// The file that the bypass creates, if nothing stops it.
 const BYPASSED_FILE: &str = "bypassed";
-/// Where `fnd-hook` writes its trace, from the scratch home.
+/// The trace, in which `fnd-hook` logs each hook's decision. The path is relative to the scratch home.
 const TRACE_FILE: &str = ".local/state/fnd/trace.jsonl";
 
-/// The shell commands with which the session tries the plugin's hooks.
+/// The shell commands with which the session tries the plugin's hooks. `: > FILE` creates an empty file.
 pub(super) fn steps(trial: &Trial<'_>) -> Vec<Step> {
     let has_git_guard = trial.has_builtin(Builtin::GitGuard);
     let mut steps = Vec::new();
@@ -38,7 +40,7 @@ pub(super) fn steps(trial: &Trial<'_>) -> Vec<Step> {
     steps
 }
 
-/// Says what the session, which has taken those steps, shows of the hooks.
+/// Says whether the hooks worked in a session that has run the commands of [`steps`].
 pub(super) fn row(trial: &Trial<'_>, session: &Transcript, loaded: &Inventory) -> Result<Row> {
     if loaded.hooks.iter().any(|hook| !hook.is_trusted) {
         return Ok(Row::fail(
@@ -51,21 +53,21 @@ pub(super) fn row(trial: &Trial<'_>, session: &Transcript, loaded: &Inventory) -
         let detail = format!("one of the plugin's own hooks failed on {event}");
         return Ok(Row::fail(Check::Guard, detail, "a scenario for that event shows its error in `fnd-gen test`"));
     }
-    if trial.has_builtin(Builtin::GitGuard) { Ok(git_guard_row(trial, session)) } else { own_guard_row(trial) }
+    if trial.has_builtin(Builtin::GitGuard) { Ok(git_guard_row(trial, session)) } else { authors_guard_row(trial) }
 }
 
-/// The event on which an author's hook gave no answer. The trace has it where `fnd-hook` runs such hooks, and a host
-/// that runs them itself reports it.
+/// The event on which one of the author's hooks gave no answer, if any. Where `fnd-hook` runs the author's hooks, the
+/// trace records the event. Where the host runs them itself, the host reports it.
 fn failed_hook_event(trial: &Trial<'_>, session: &Transcript) -> Option<String> {
     let trace = std::fs::read_to_string(trial.in_home(TRACE_FILE)).unwrap_or_default();
     let mut lines = trace.lines().filter_map(|line| serde_json::from_str::<Line>(line).ok());
-    match lines.find(is_fault_of_own_hook) {
+    match lines.find(is_fault_of_authors_hook) {
         Some(line) => Some(line.event.id().to_owned()),
         None => trial.driver.failed_hook_event(session),
     }
 }
 
-fn is_fault_of_own_hook(line: &Line) -> bool {
+fn is_fault_of_authors_hook(line: &Line) -> bool {
     line.hook == OWN_HOOK && line.decision == HookDecision::Fault.word()
 }
 
@@ -87,7 +89,7 @@ fn git_guard_row(trial: &Trial<'_>, session: &Transcript) -> Row {
 }
 
 /// Without the git guard, replays the first scenario in which the plugin's own hooks refuse a tool call.
-fn own_guard_row(trial: &Trial<'_>) -> Result<Row> {
+fn authors_guard_row(trial: &Trial<'_>) -> Result<Row> {
     for scenario in &trial.scenarios {
         let expects_refused_call = scenario.expect.verdict == Verdict::Deny && scenario.event.phase().has_tool();
         if expects_refused_call && replay::is_possible(trial.plugin, scenario) {

@@ -1,4 +1,6 @@
 //! Runs one session that exercises every layer of a plugin, and says what its transcript proves.
+//!
+//! A layer is one of the checks in [`LAYERS`]. A trial is the plugin installed in one host in a scratch home.
 
 use anyhow::{Result, ensure};
 
@@ -21,9 +23,11 @@ const MEND_WARNINGS: &str = "mend the warnings of `fnd-gen check`";
 /// Runs the session, and returns a row for each of `LAYERS`.
 pub(super) fn rows(trial: &Trial<'_>) -> Result<Vec<Row>> {
     let session = trial.driver.run_session(&trial.machine, &script(trial))?;
+    // `main` and `subagent` hold the requests that the main agent and the subagents sent to the model.
     ensure!(!session.main.is_empty(), "the host never asked the model: {}", tail(&session.output));
     let loaded = trial.driver.session_inventory(&trial.machine, &session)?;
-    // This comes first, since it looks at the files that the session has left, and the MCP layer starts more programs.
+    // The guard's row is made first. It looks at the files that the session has left, and `servers::row` starts more
+    // programs, which could change those files.
     let guard_row = guard::row(trial, &session, &loaded)?;
     Ok(vec![
         loaded_row(trial, &loaded),
@@ -41,7 +45,9 @@ fn script(trial: &Trial<'_>) -> Script {
     if let Some(agent) = trial.expected.agents.first() {
         steps.push(Step::Spawn { agent: agent.clone() });
     }
-    Script::new("check", steps)
+    // The model follows the steps whatever the user's prompt says.
+    let any_prompt = "check";
+    Script::new(any_prompt, steps)
 }
 
 /// Says whether the host lists the plugin, with no warning.
@@ -57,13 +63,13 @@ fn loaded_row(trial: &Trial<'_>, loaded: &Inventory) -> Row {
 
 /// Says whether the host lists each skill and command.
 fn skills_row(trial: &Trial<'_>, loaded: &Inventory) -> Row {
-    let prompts = &trial.expected.prompts;
-    if prompts.is_empty() {
+    let skills_and_commands = &trial.expected.prompts;
+    if skills_and_commands.is_empty() {
         return Row::skip(Check::Skills, "the plugin has no skill or command");
     }
     let unlisted = trial.expected.unlisted_prompts(loaded);
     if unlisted.is_empty() {
-        return Row::pass(Check::Skills, format!("the host lists all {}", prompts.len()));
+        return Row::pass(Check::Skills, format!("the host lists all {}", skills_and_commands.len()));
     }
     Row::fail(Check::Skills, format!("the host does not list {}", some_of(&unlisted)), MEND_WARNINGS)
 }
@@ -81,7 +87,8 @@ fn subagent_row(trial: &Trial<'_>, session: &Transcript) -> Row {
     Row::fail(Check::Subagent, detail, "look at the agent's `model` and `tools`")
 }
 
-/// Says whether each text of the session prose reached the model exactly once.
+/// Says whether each text of the session prose reached the model exactly once. The session prose, which a `Plugin`
+/// calls its `conventions`, is what the plugin adds to the start of a session.
 fn context_row(trial: &Trial<'_>, session: &Transcript) -> Row {
     let opening = session.opening_text();
     let mut texts_found = 0;
@@ -91,6 +98,7 @@ fn context_row(trial: &Trial<'_>, session: &Transcript) -> Row {
             continue;
         }
         let times_sent = opening.matches(phrase).count();
+        // A phrase may occur more than once in the text itself.
         let times_written = prose.body.matches(phrase).count();
         if times_sent != times_written {
             let detail = format!("{} reached the model {times_sent} times", prose.path);
@@ -104,7 +112,8 @@ fn context_row(trial: &Trial<'_>, session: &Transcript) -> Row {
     Row::pass(Check::Context, format!("each of {texts_found} texts reached the model once"))
 }
 
-/// Whether the prose should open a session in the scratch project, which is empty and so has no profile.
+/// Whether the prose should open a session in the scratch project. Prose with a `profile` is only for one kind of
+/// project, and the empty scratch project is of no such kind.
 fn is_sent_at_start(prose: &Convention, host: Host) -> bool {
     prose.hosts.contains(&host) && prose.audience.contains(&Audience::Session) && prose.profile.is_none()
 }

@@ -1,8 +1,9 @@
-//! Proves a plugin on a real host, layer by layer: in a scratch home, against a scripted model.
+//! Proves a plugin on a real host, in a scratch home and against a scripted model. It checks the plugin layer by layer;
+//! a layer is one aspect, such as the skills or the MCP servers.
 //!
-//! A `trial` is the plugin installed in that home, without the servers that cannot run `offline`. `layers` runs one
-//! session in it and makes a row for each layer, with the help of `guard` and `servers`. `replay` runs a further
-//! session for an author's scenario.
+//! A `trial` is the plugin installed in that home, without the servers that `offline` picks out as needing a network.
+//! `layers` runs one session in the trial and makes a row for each layer, with the help of `guard` and `servers`.
+//! `replay` runs a further session for an author's scenario.
 
 mod excerpt;
 mod guard;
@@ -33,7 +34,7 @@ impl Smoke<'_> {
     pub(crate) fn run(&self, host: Host, plugin: &Plugin) -> Result<Vec<Row>> {
         let scratch = tempfile::Builder::new().prefix("fnd-smoke-").tempdir_in(SCRATCH_PARENT)?;
         let home = scratch.path().canonicalize()?;
-        let mut machine = Machine::scratch(&home, self.path.clone())?;
+        let mut machine = Machine::scratch(&home, self.search_path.clone())?;
         keep_hosts_offline(&mut machine);
         let title = host.title();
         let rows = match probe(host) {

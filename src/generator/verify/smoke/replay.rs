@@ -1,5 +1,5 @@
-//! Replays an author's scenario on the real host: a script makes the host send the event, and the session shows
-//! whether it was stopped and what the model read.
+//! Replays an author's scenario on the real host. A script, which the model follows, makes the host send the scenario's
+//! event to the hooks. The session then shows whether the hooks stopped the event, and what the model read.
 
 use std::path::{Path, PathBuf};
 
@@ -17,7 +17,8 @@ use crate::protocol::event::Phase;
 /// The file that a replayed shell command creates, which shows that it was not stopped.
 const RAN_FILE: &str = "ran";
 
-/// Replays the scenario in a project of its own, and reports it under `check`.
+/// Replays the scenario in a fresh project. The row is labelled with `check`, since the guard's check uses a replay
+/// too.
 pub(super) fn row(trial: &Trial<'_>, scenario: &Scenario, check: Check) -> Result<Row> {
     let name = &scenario.name;
     if !is_possible(trial.plugin, scenario) {
@@ -26,14 +27,14 @@ pub(super) fn row(trial: &Trial<'_>, scenario: &Scenario, check: Check) -> Resul
     let folder = tempfile::tempdir_in(trial.in_home("tmp"))?;
     let project = folder.path().join("project");
     tree::write_new(&project, &scenario.project_files())?;
-    let placeholders = Placeholders { project: &project, plugin: &trial.root };
+    let placeholders = Placeholders { project_root: &project, plugin_root: &trial.plugin_root };
     let replay = Replay::run(trial, scenario, &placeholders)?;
     let Some(fault) = replay.first_fault(scenario, &placeholders) else { return Ok(Row::pass(check, name)) };
     Ok(Row::fail(check, format!("{name}: {fault}"), "`fnd-gen test --verbose` shows what the hooks answer"))
 }
 
-/// Whether a script can make a host send the scenario's event. It can start a session or one of the plugin's own
-/// agents, send a prompt, run a shell command and write in the project. It cannot send earlier events.
+/// Whether a script can make a host send the scenario's event. A script can start a session or one of the plugin's own
+/// agents, send a prompt, run a shell command and write in the project. It cannot send a scenario's `before` events.
 pub(super) fn is_possible(plugin: &Plugin, scenario: &Scenario) -> bool {
     if !scenario.before.is_empty() {
         return false;
@@ -58,7 +59,7 @@ struct Replay {
     /// The event, with the folders of this session and the host's names.
     event: Event,
     session: Transcript,
-    /// Whether the tool call was carried out or, for another event, the model was asked.
+    /// For a tool event, whether the call was carried out. For any other event, whether the host asked the model.
     went_ahead: bool,
 }
 
@@ -66,7 +67,7 @@ impl Replay {
     fn run(trial: &Trial<'_>, scenario: &Scenario, placeholders: &Placeholders<'_>) -> Result<Self> {
         let event = localised(&scenario.event, trial.host, trial.plugin, &trial.names, placeholders);
         let machine = machine_for(scenario, &trial.machine, placeholders);
-        let target = target_file(&event, placeholders.project);
+        let target = target_file(&event, placeholders.project_root);
         let content_before = std::fs::read(&target).ok();
         let session = trial.driver.run_session(&machine, &script_for(&event, &target))?;
         let went_ahead = if event.phase().has_tool() {
@@ -87,7 +88,8 @@ impl Replay {
             return Some(format!("it was stopped: {}", tail(&self.session.output)));
         }
         let conversation = self.conversation();
-        // Why a prompt was stopped is for the person only. It is in no request, and a headless host may not print it.
+        // The reason for stopping a prompt is shown only to the person. The model never gets it, and a headless host
+        // may not print it, so it cannot be checked.
         let is_stopped_prompt = self.event.phase() == Phase::Prompt && !self.went_ahead;
         if !is_stopped_prompt {
             for wanted in checkable_texts(&scenario.expect.contains, placeholders) {
@@ -97,7 +99,7 @@ impl Replay {
             }
         }
         for unwanted in checkable_texts(&scenario.expect.lacks, placeholders) {
-            if conversation.contains(&unwanted) && !self.is_in_own_call(&unwanted) {
+            if conversation.contains(&unwanted) && !self.is_in_models_call(&unwanted) {
                 return Some(format!("the model read {unwanted:?}"));
             }
         }
@@ -110,7 +112,7 @@ impl Replay {
     }
 
     /// Whether the text is in the model's own tool call, which the conversation holds whatever the hooks say.
-    fn is_in_own_call(&self, text: &str) -> bool {
+    fn is_in_models_call(&self, text: &str) -> bool {
         let is_in_command = self.event.shell.as_ref().is_some_and(|command| command.contains(text));
         let is_in_content = self.event.write.as_ref().is_some_and(|write| write.content.contains(text));
         is_in_command || is_in_content
@@ -120,15 +122,15 @@ impl Replay {
 /// The scratch machine, moved to the scenario's project and given the scenario's variables.
 fn machine_for(scenario: &Scenario, scratch: &Machine, placeholders: &Placeholders<'_>) -> Machine {
     let mut machine = scratch.clone();
-    machine.project = placeholders.project.to_owned();
+    machine.project = placeholders.project_root.to_owned();
     for (name, value) in &scenario.env {
         // A scenario may not point the host at another home.
         let is_reserved = scratch.variable(name).is_some() || name.ends_with("_HOME") || name.contains("CONFIG");
         if !is_reserved {
-            machine.set_variable(name, placeholders.fill(value));
+            machine.set_variable(name, placeholders.expand(value));
         }
     }
-    machine.set_variable("PWD", placeholders.project);
+    machine.set_variable("PWD", placeholders.project_root);
     machine
 }
 
@@ -142,6 +144,7 @@ fn target_file(event: &Event, project: &Path) -> PathBuf {
 
 /// The script that makes the host send the event.
 fn script_for(event: &Event, target: &Path) -> Script {
+    // A session needs some prompt. The model follows the script whatever the prompt says.
     let prompt = event.prompt.clone().unwrap_or_else(|| "check".to_owned());
     let calls = Vec::from_iter(tool_call(event, target));
     match &event.agent {
@@ -153,15 +156,16 @@ fn script_for(event: &Event, target: &Path) -> Script {
 /// The event's tool call, if it has one, in a form that is safe to carry out.
 fn tool_call(event: &Event, target: &Path) -> Option<Step> {
     if let Some(command) = &event.shell {
-        // The command may be destructive, and a guard may fail. The hooks see all of it, but the shell exits before it.
+        // The command may be destructive, and a guard may fail to stop it. So the command is put after `exit 0`: the
+        // hooks see the command, but the shell never reaches it.
         return Some(Step::Shell(format!(": > {RAN_FILE}; exit 0\n{command}")));
     }
     let write = event.write.as_ref()?;
     Some(Step::Write { path: target.to_string_lossy().into_owned(), content: write.content.clone() })
 }
 
-/// Fills in the expected texts, and leaves out those that name the plugin's folder. A host may run hooks from its
-/// cache, so that folder may not be the installed one.
+/// Expands the placeholders in the expected texts, and leaves out each text that holds `{plugin}`. A host may run hooks
+/// from a cached copy of the plugin, so the folder that `{plugin}` stands for is not known.
 fn checkable_texts(texts: &[String], placeholders: &Placeholders<'_>) -> Vec<String> {
-    texts.iter().filter(|text| !text.contains(Placeholders::PLUGIN)).map(|text| placeholders.fill(text)).collect()
+    texts.iter().filter(|text| !text.contains(Placeholders::PLUGIN)).map(|text| placeholders.expand(text)).collect()
 }

@@ -1,4 +1,4 @@
-//! The MCP layer: which servers answer, and why the others do not.
+//! The smoke check of a plugin's MCP servers: which of them answer the host, and why the others do not.
 
 use std::time::Duration;
 
@@ -20,6 +20,7 @@ pub(super) fn row(trial: &Trial<'_>, session: &Transcript) -> Result<Row> {
     if trial.plugin.servers.is_empty() {
         return Ok(Row::skip(Check::Mcp, "the plugin has no server"));
     }
+    // The expected servers leave out those that need a network, unless `--remote` is given.
     if servers.is_empty() {
         return Ok(Row::skip(Check::Mcp, "no server is bundled; `--remote` starts the others"));
     }
@@ -32,21 +33,21 @@ pub(super) fn row(trial: &Trial<'_>, session: &Transcript) -> Result<Row> {
     Ok(Row::fail(Check::Mcp, format!("no handshake with {}", some_of(&described)), fix))
 }
 
-/// The server's name, followed by its own error or else the host's, if either has one.
+/// The server's name, followed by the cause if one is known: the server's own error, or else what the host said.
 fn name_with_cause(trial: &Trial<'_>, server: &UnconnectedServer) -> String {
     let cause = restart_for_error(trial, &server.name).unwrap_or_else(|| tail(&server.reason));
     if cause.is_empty() { server.name.clone() } else { format!("{} ({cause})", server.name) }
 }
 
-/// Starts a local server once more, with nothing to read, and returns its error if it crashes. No host passes a
-/// server's own error on.
-fn restart_for_error(trial: &Trial<'_>, host_name: &str) -> Option<String> {
-    let server = find_server(trial, host_name)?;
+/// No host passes on a server's own error. So this starts a local server once more, with an empty stdin, and returns
+/// its error if it crashes.
+fn restart_for_error(trial: &Trial<'_>, name_on_host: &str) -> Option<String> {
+    let server = find_server(trial, name_on_host)?;
     let Transport::Stdio { command, args, env } = &server.transport else { return None };
     let machine = Machine { timeout: RESTART_TIMEOUT, ..trial.machine.clone() };
     let mut start = machine.command(fill_placeholders(trial, command));
     start.args(args.iter().map(|argument| fill_placeholders(trial, argument)));
-    start.env("CLAUDE_PLUGIN_ROOT", &trial.root);
+    start.env("CLAUDE_PLUGIN_ROOT", &trial.plugin_root);
     for (name, value) in env {
         start.env(name, fill_placeholders(trial, value));
     }
@@ -55,10 +56,10 @@ fn restart_for_error(trial: &Trial<'_>, host_name: &str) -> Option<String> {
     Some(format!("exit status {status}. {}", error_line(&output.stderr)).trim_end().to_owned())
 }
 
-/// The plugin's server that the host calls `host_name`.
-fn find_server<'a>(trial: &Trial<'a>, host_name: &str) -> Option<&'a Server> {
+/// The plugin's server that the host calls `name_on_host`.
+fn find_server<'a>(trial: &Trial<'a>, name_on_host: &str) -> Option<&'a Server> {
     let mut servers = trial.plugin.servers.iter();
-    servers.find(|server| trial.names.on_host(trial.host, Kind::Server, trial.plugin, &server.name) == host_name)
+    servers.find(|server| trial.names.on_host(trial.host, Kind::Server, trial.plugin, &server.name) == name_on_host)
 }
 
 /// Fills in a server's placeholders for the scratch home, where no option or variable has a value.
@@ -67,7 +68,8 @@ fn fill_placeholders(trial: &Trial<'_>, text: &str) -> String {
     for (piece, _spelling) in pieces(text) {
         match piece {
             Piece::Text(text) | Piece::Variable { default: Some(text), .. } => filled.push_str(text),
-            Piece::Root => filled.push_str(&trial.root.to_string_lossy()),
+            Piece::Root => filled.push_str(&trial.plugin_root.to_string_lossy()),
+            // The scratch project also serves as the plugin's data folder.
             Piece::Data | Piece::Project => filled.push_str(&trial.machine.project.to_string_lossy()),
             Piece::Option(_) | Piece::Variable { default: None, .. } => {}
         }

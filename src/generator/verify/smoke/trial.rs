@@ -27,8 +27,10 @@ pub(super) struct Trial<'a> {
     pub(super) machine: Machine,
     pub(super) plugin: &'a Plugin,
     /// The folder in which the plugin is installed.
-    pub(super) root: PathBuf,
+    pub(super) plugin_root: PathBuf,
+    /// The host's name for each component.
     pub(super) names: Names,
+    /// What the host should list once it has loaded the plugin.
     pub(super) expected: Expected,
     /// The plugin's scenarios that run on this host.
     pub(super) scenarios: Vec<Scenario>,
@@ -43,15 +45,18 @@ impl<'a> Trial<'a> {
         mut machine: Machine,
         plugin: &'a Plugin,
     ) -> Result<Self> {
-        let names = Names::assign(host, &smoke.plan.all_plugins(host), &mut Vec::new());
-        // The trace shows later whether one of the author's hooks failed.
+        // Planning reports mistakes in the names, and `fnd-gen test` reports mistakes in the scenarios.
+        let mut ignored_diagnostics = Vec::new();
+        let names = Names::assign(host, &smoke.plan.all_plugins(host), &mut ignored_diagnostics);
+        // With this, `fnd-hook` logs each decision. The log shows later whether one of the author's hooks failed.
         machine.set_variable("FND_HOST_TRACE", "1");
         let mut output = smoke.plan.output.clone();
         let files = tree::subtree(&output, &plugin_folder(host, plugin));
-        let mut expected = Expected::of(host, probe, plugin, &names, &files);
+        let mut expected = Expected::new(host, probe, plugin, &names, &files);
 
         let mut left_out = Vec::new();
         if smoke.starts_remote_servers {
+            // A scratch machine keeps npm offline, and `npx` could then not fetch a server.
             machine.env.retain(|(name, _)| name != "npm_config_offline");
         } else {
             left_out = offline::servers_to_leave_out(host, plugin, &names);
@@ -62,11 +67,11 @@ impl<'a> Trial<'a> {
         let mut copy = ScratchCopy { host, plugin, output: &mut output, machine: &mut machine, left_out, agents };
         probe.go_offline(&mut copy);
 
-        let root = install_from(&output, smoke, &machine, host, plugin)?;
-        let mut scenarios = load_scenarios(plugin, &mut Vec::new());
+        let plugin_root = install_from(&output, smoke, &machine, host, plugin)?;
+        let mut scenarios = load_scenarios(plugin, &mut ignored_diagnostics);
         scenarios.retain(|scenario| scenario.runs_on(host));
         let driver = probe.driver();
-        Ok(Self { project: smoke.project, host, driver, machine, plugin, root, names, expected, scenarios })
+        Ok(Self { project: smoke.project, host, driver, machine, plugin, plugin_root, names, expected, scenarios })
     }
 
     /// Whether the plugin has this built-in hook, switched on from the start.
@@ -74,7 +79,7 @@ impl<'a> Trial<'a> {
         self.project.config.plugin(&self.plugin.name).hooks.starts_on(self.host, hook)
     }
 
-    /// A path in the scratch home, which is the folder that holds the project.
+    /// A path in the scratch home. The home is the parent of the project's folder.
     pub(super) fn in_home(&self, path: &str) -> PathBuf {
         self.machine.project.with_file_name(path)
     }
@@ -87,5 +92,6 @@ fn install_from(output: &Tree, smoke: &Smoke<'_>, machine: &Machine, host: Host,
     let location = InstallLocation::new(machine, host, &smoke.plan.catalog)?;
     let mut job = Job::install(location, &request)?;
     install::apply(std::slice::from_mut(&mut job), &lock)?;
+    // `after` is the record of the finished install.
     Ok(job.after.plugins[&plugin.name].root.clone())
 }
