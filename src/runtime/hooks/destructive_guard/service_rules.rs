@@ -175,7 +175,7 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         programs: "gh glab",
-        operands: &["release secret issue error_line", "delete"],
+        operands: &["release secret issue gist", "delete"],
         flags: None,
         verdict: Verdict::Ask,
         effect: DELETES,
