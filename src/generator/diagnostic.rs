@@ -1,7 +1,8 @@
 //! Mistakes in the user's files. They are collected, never thrown, so one run reports them all.
 //!
-//! A [`Diagnostic`] starts as an error or a warning, and chained calls add its file, its [`Place`] and its fix. Give
-//! the code as a literal in that first call: the table in `docs/diagnostics.md` is checked against those calls.
+//! A [`Diagnostic`] starts with a call of `error` or `warning`, and chained calls add its file, its [`Place`] and its
+//! fix. Pass the diagnostic's code, such as `"json"`, as a string literal: a test searches the sources for those
+//! literals, and compares them with the table in `docs/diagnostics.md`.
 
 use std::fmt;
 use std::ops::Range;
@@ -16,7 +17,7 @@ const CURLY_QUOTES: [char; 5] = ['“', '”', '„', '‘', '’'];
 /// No-break, narrow no-break, zero-width and ideographic space.
 const LOOKALIKE_SPACES: [char; 4] = ['\u{a0}', '\u{202f}', '\u{200b}', '\u{3000}'];
 
-// The codes by which other code decides. Where such a diagnostic is made, its code is still given as a literal.
+// The diagnostic codes that the program tests for. Calls of `error` and `warning` still spell them as literals.
 const SECRET_CODE: &str = "secret";
 const STAMP_CODE: &str = "stamp";
 
@@ -24,6 +25,7 @@ const STAMP_CODE: &str = "stamp";
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub(crate) struct Diagnostic {
     pub(crate) severity: Severity,
+    /// The kind of mistake, as `docs/diagnostics.md` lists it.
     pub(crate) code: &'static str,
     /// The file's path, relative to the project.
     pub(crate) file: String,
@@ -46,12 +48,13 @@ pub(crate) enum Severity {
 pub(crate) struct Place {
     pub(crate) line: usize,
     pub(crate) column: usize,
+    /// The line's text, cut to `SNIPPET_WIDTH` characters.
     pub(crate) snippet: String,
     #[serde(skip)]
     pub(crate) mark: Mark,
 }
 
-/// The bytes of a snippet that are underlined. It is no `Range`, because places are sorted and ranges have no order.
+/// The bytes of a snippet that are underlined. A `Range` would not do, because it cannot be sorted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Mark {
     pub(crate) start: usize,
@@ -86,7 +89,7 @@ impl Diagnostic {
 
     /// Points at a byte range of `text`.
     pub(crate) fn span(self, text: &str, span: Range<usize>) -> Self {
-        Self { place: Some(Box::new(Place::of(text, span))), ..self }
+        Self { place: Some(Box::new(Place::of_span(text, span))), ..self }
     }
 
     /// Points at the character at a line and column, both counted from 1.
@@ -125,12 +128,12 @@ impl Diagnostic {
         self.severity == Severity::Error
     }
 
-    /// Whether it says that its file holds a secret.
+    /// Whether the diagnostic warns that its file holds a secret.
     pub(crate) fn is_about_secret(&self) -> bool {
         self.code == SECRET_CODE
     }
 
-    /// Whether it says that a version in the source's catalog differs from the manifest's.
+    /// Whether the diagnostic says that a catalog entry's version differs from the version in the plugin's manifest.
     pub(crate) fn is_stale_stamp(&self) -> bool {
         self.code == STAMP_CODE
     }
@@ -146,7 +149,7 @@ impl std::error::Error for Diagnostic {}
 
 impl Place {
     /// The place of a byte range of `text`. Only the range's first line is shown.
-    fn of(text: &str, span: Range<usize>) -> Self {
+    fn of_span(text: &str, span: Range<usize>) -> Self {
         let start = floor_boundary(text, span.start);
         let line_start = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
         let line_before_span = &text[line_start..start];
@@ -166,13 +169,13 @@ impl Place {
         }
     }
 
-    /// Whether the snippet starts where its line does. In a long line it may start further on.
+    /// Whether the snippet starts at the start of its line. The snippet of a long line may start further on.
     pub(crate) fn snippet_starts_line(&self) -> bool {
         let column_in_snippet = self.snippet[..self.mark.start].chars().count() + 1;
         column_in_snippet == self.column
     }
 
-    /// Forgets the text, and keeps the line and the column.
+    /// Removes the quoted text, which may hold a secret, and keeps the line and the column.
     pub(crate) fn hide_snippet(&mut self) {
         self.snippet = String::new();
         self.mark = Mark::default();
@@ -201,24 +204,26 @@ fn length_of_lines(text: &str, count: usize) -> usize {
 /// Finds a lookalike space that indents a line or stands beside a key, from two lines above `line` to one below it.
 fn lookalike_space_near(text: &str, line: usize) -> Option<Range<usize>> {
     let first_nearby_line = line.saturating_sub(2);
-    let nearby = length_of_lines(text, first_nearby_line.saturating_sub(1))..length_of_lines(text, line + 1);
+    let last_nearby_line = line + 1;
+    let nearby_start = length_of_lines(text, first_nearby_line.saturating_sub(1));
+    let nearby_bytes = nearby_start..length_of_lines(text, last_nearby_line);
     for (start, space) in text.match_indices(LOOKALIKE_SPACES) {
         let end = start + space.len();
         let before = text[..start].trim_end_matches([' ', '\t']);
         let after = text[end..].trim_start_matches(' ');
         let is_in_syntax = before.ends_with(['\n', ':', '=']) || after.starts_with('=');
-        if is_in_syntax && nearby.contains(&start) {
+        if is_in_syntax && nearby_bytes.contains(&start) {
             return Some(start..end);
         }
     }
     None
 }
 
-/// The fix for an unknown word: the known one that was probably meant, else `otherwise`.
-pub(crate) fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>, otherwise: &str) -> String {
+/// The fix for an unknown word. It proposes the closest `known` word, and is `fallback_fix` if none is close.
+pub(crate) fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>, fallback_fix: &str) -> String {
     match closest(word, known) {
         Some(meant) => did_you_mean(meant),
-        None => otherwise.to_owned(),
+        None => fallback_fix.to_owned(),
     }
 }
 
@@ -254,12 +259,13 @@ fn without_case_or_separators(word: &str) -> String {
     word.to_lowercase().replace(['-', '_'], "")
 }
 
-/// The message for a `name` that no plugin has. `names` pairs each plugin's own name with its catalog entry's.
+/// The message for a `name` that no plugin has. `names` has a pair for each plugin: the name in its manifest, and the
+/// name of its catalog entry.
 pub(crate) fn unknown_plugin(name: &str, names: &[(&str, &str)]) -> String {
-    if let Some((own_name, _)) = names.iter().find(|(_, entry_name)| *entry_name == name) {
-        return format!("`{name}` is a catalog entry's name; use its manifest's, `{own_name}`");
+    if let Some((manifest_name, _)) = names.iter().find(|(_, entry_name)| *entry_name == name) {
+        return format!("`{name}` is a catalog entry's name; use its manifest's, `{manifest_name}`");
     }
-    match closest(name, names.iter().map(|(own_name, _)| *own_name)) {
+    match closest(name, names.iter().map(|(manifest_name, _)| *manifest_name)) {
         Some(meant) => format!("the source has no plugin `{name}`; did you mean `{meant}`?"),
         None => format!("the source has no plugin `{name}`"),
     }

@@ -1,7 +1,7 @@
 //! `fnd-gen`: reads a source tree and renders it for each host.
 //!
-//! The modules form layers, listed in docs/ARCHITECTURE.md. Each layer that needs something of a host defines a trait
-//! for it, and `registry` hands it every host's implementation.
+//! The modules form layers, listed in docs/ARCHITECTURE.md. A layer that needs something of a host defines a trait,
+//! such as `Translator`. `registry` gives the layer every host's implementation of that trait.
 
 mod cli;
 pub(crate) mod diagnostic;

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use crate::protocol::Host;
 
-/// Each layer keeps its own table in a `static`, which `registry` fills as the program starts.
+/// Each layer keeps its own table in a `static`. `registry` sets all of the tables as the program starts.
 pub(crate) struct PerHost<T>(OnceLock<Vec<(Host, T)>>);
 
 impl<T: Copy> PerHost<T> {
@@ -12,8 +12,8 @@ impl<T: Copy> PerHost<T> {
         Self(OnceLock::new())
     }
 
-    /// `entries` has the order of the registered hosts. Only the first call has an effect.
-    pub(crate) fn fill(&self, entries: impl Iterator<Item = T>) {
+    /// Stores one entry for each host. `entries` must be in the order of `Host::all()`. Later calls have no effect.
+    pub(crate) fn set_once(&self, entries: impl Iterator<Item = T>) {
         self.0.get_or_init(|| Host::all().zip(entries).collect());
     }
 

@@ -8,31 +8,32 @@ use super::verify::probe::{PROBES, Probe};
 use super::verify::scenario::stand_in::{STAND_INS, StandIn};
 use crate::protocol::{HostDefinition, register_hosts};
 
-/// One host, whole. Each folder in `src/hosts/` has one, and the compiler names any part that it lacks.
+/// All that `fnd-gen` needs of one host. Each folder in `src/hosts/` defines one `HostSupport`.
 #[derive(Clone, Copy)]
 pub(crate) struct HostSupport {
-    /// Its id, facts and codec, which `fnd-hook` has too.
+    /// The host's id, facts and codec. `fnd-hook` uses the same definition.
     pub(crate) host: HostDefinition,
-    /// The types of its keys in `fnd-gen.toml`. The native host has none, since the source holds its settings.
+    /// The types of the host's keys in `fnd-gen.toml`. `None` for Claude Code, whose settings are in the source.
     pub(crate) settings: Option<SettingsFormat>,
-    /// Turns a plugin into the host's documents and losses.
+    /// Decides what the host's files will hold, and lists what the host cannot do.
     pub(crate) translator: &'static dyn Translator,
-    /// The templates that lay those documents out.
+    /// The templates that write out the files which the translator has decided on.
     pub(crate) templates: &'static [BuiltInTemplate],
     pub(crate) installer: &'static dyn Installer,
     /// Plays the host for `fnd-gen test`.
     pub(crate) stand_in: &'static dyn StandIn,
-    /// Lets `doctor` and `smoke` run the real host. `None` if it cannot run without an account.
+    /// Lets `doctor` and `smoke` run the real host. `None` if the host cannot run without an account.
     pub(crate) probe: Option<&'static dyn Probe>,
 }
 
+/// Makes the hosts known to the program, and gives each layer its table of implementations.
 pub(super) fn register(hosts: &[HostSupport]) {
     let definitions: Vec<_> = hosts.iter().map(|support| support.host).collect();
     register_hosts(&definitions);
-    SETTINGS_FORMATS.fill(hosts.iter().map(|support| support.settings));
-    TRANSLATORS.fill(hosts.iter().map(|support| support.translator));
-    HOST_TEMPLATES.fill(hosts.iter().map(|support| support.templates));
-    INSTALLERS.fill(hosts.iter().map(|support| support.installer));
-    STAND_INS.fill(hosts.iter().map(|support| support.stand_in));
-    PROBES.fill(hosts.iter().map(|support| support.probe));
+    SETTINGS_FORMATS.set_once(hosts.iter().map(|support| support.settings));
+    TRANSLATORS.set_once(hosts.iter().map(|support| support.translator));
+    HOST_TEMPLATES.set_once(hosts.iter().map(|support| support.templates));
+    INSTALLERS.set_once(hosts.iter().map(|support| support.installer));
+    STAND_INS.set_once(hosts.iter().map(|support| support.stand_in));
+    PROBES.set_once(hosts.iter().map(|support| support.probe));
 }

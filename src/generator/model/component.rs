@@ -1,4 +1,7 @@
 //! The components that are written as Markdown: skills, commands, agents and session prose.
+//!
+//! Each `path` is that of the Markdown file, relative to the plugin's folder. Each `body` is the text below the
+//! frontmatter.
 
 use serde::Serialize;
 
@@ -38,7 +41,9 @@ pub(crate) struct Prompt {
     pub(crate) name: String,
     pub(crate) path: RelPath,
     pub(crate) description: String,
+    /// Whether the model may start the prompt by itself.
     pub(crate) model_invocable: bool,
+    /// Whether the user may start the prompt with `/plugin:name`.
     pub(crate) user_invocable: bool,
     pub(crate) argument_hint: Option<String>,
     /// The rules of `allowed-tools`: what the prompt may use without asking.
@@ -57,6 +62,7 @@ pub(crate) struct Agent {
     pub(crate) name: String,
     pub(crate) path: RelPath,
     pub(crate) description: String,
+    /// The tools that the agent may and may not use, from `tools` and `disallowedTools`.
     pub(crate) tool_policy: ToolPolicy,
     /// The agent's own model, or `None` if it inherits the session's.
     pub(crate) model: Option<String>,
@@ -70,33 +76,36 @@ pub(crate) struct Agent {
 }
 
 impl Agent {
-    /// The frontmatter key that a loss of the tool lists is filed under.
+    /// The frontmatter key to name in the report when a host cannot enforce the agent's tool lists.
     pub(crate) fn tool_policy_key(&self) -> &'static str {
         if self.tool_policy.allow.is_some() { "tools" } else { "disallowedTools" }
     }
 }
 
-/// Session prose: a `hooks/*.md` file whose frontmatter says where it is injected.
+/// Session prose: text that is added to the model's context when a session or a subagent starts. It comes from a
+/// `hooks/*.md` file that has an `inject` key in its frontmatter.
 #[derive(Debug)]
 pub(crate) struct Convention {
     pub(crate) name: String,
     pub(crate) path: RelPath,
+    /// The agents that get the prose, from the `inject` key.
     pub(crate) audience: Vec<Audience>,
     /// The switch, such as `FND_LEAN`, that decides whether the prose is sent.
     pub(crate) switch: Option<String>,
-    /// The only kind of project in which the prose is sent.
+    /// A kind of project that the config describes. If one is named, the prose is sent only in such projects.
     pub(crate) profile: Option<String>,
+    /// The hosts on which the prose is sent.
     pub(crate) hosts: Vec<Host>,
     pub(crate) body: String,
 }
 
 impl Convention {
-    /// Whether a switch or a profile decides in each session if the prose is sent.
+    /// Whether sending the prose depends on a switch or a profile, and so must be decided in each session.
     pub(crate) fn is_gated(&self) -> bool {
         self.switch.is_some() || self.profile.is_some()
     }
 
-    /// The frontmatter key that a loss of that condition is filed under.
+    /// The frontmatter key to name in the report when a host may not honour the prose's switch or profile.
     pub(crate) fn gate_key(&self) -> &'static str {
         if self.switch.is_some() { "switch" } else { "profile" }
     }

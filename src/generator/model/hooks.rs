@@ -5,16 +5,18 @@ use std::collections::BTreeSet;
 use super::value::Object;
 use crate::generator::tree::RelPath;
 
-/// All of a plugin's own hooks: handlers of events, and function-hook modules.
+/// All hooks that a plugin's author wrote: handlers of events, and function-hook modules. Such a module is JavaScript
+/// or TypeScript that Claude Code loads, and other hosts do not.
 #[derive(Debug, Default)]
 pub(crate) struct HookSet {
     pub(crate) handlers: Vec<Handler>,
-    /// The events for which the catalog entry has hooks. Those replace the plugin's own.
+    /// The events for which the plugin's catalog entry declares hooks. For these events, the entry's hooks replace the
+    /// hooks in the plugin's own files.
     pub(crate) entry_events: BTreeSet<String>,
-    /// The hook files that declare function-hook modules.
+    /// The JSON files that have a `modules` key, such as `hooks/hooks.json`.
     pub(crate) modules: Vec<RelPath>,
-    /// The entry points of the modules that those files declare.
-    pub(crate) entries: Vec<RelPath>,
+    /// The scripts that the `modules` keys list.
+    pub(crate) module_entry_points: Vec<RelPath>,
     /// The files that only the modules need.
     pub(crate) module_files: BTreeSet<RelPath>,
 }
@@ -25,7 +27,7 @@ pub(crate) struct Handler {
     pub(crate) declared_in: RelPath,
     /// Claude Code's event name.
     pub(crate) event: String,
-    /// The matcher of the handler's group. It is empty if the group has none.
+    /// The pattern that limits when the handler runs, such as `Edit|Write`. It is empty if the author gave none.
     pub(crate) matcher: String,
     /// The handler object: `type`, `command`, `args`, `timeout` and so on.
     pub(crate) fields: Object,

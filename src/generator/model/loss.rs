@@ -11,14 +11,16 @@ use crate::protocol::Host;
 pub(crate) struct Loss {
     pub(crate) host: Host,
     pub(crate) code: LossKind,
-    /// What the user will notice. Like the remedy, it names no file, so that repeats can be grouped.
+    /// What the user will notice. `effect` and `remedy` name no file, so that a report can group equal losses.
     pub(crate) effect: &'static str,
+    /// What the author can do about the loss.
     pub(crate) remedy: &'static str,
     pub(crate) plugin: String,
     /// The file's path, relative to the plugin.
     pub(crate) file: String,
+    /// The key in that file that is affected, such as `tools`. It is empty if the loss is not about one key.
     pub(crate) field: String,
-    /// Whether `[losses]` in the config accepts it.
+    /// Whether `[losses]` in the config accepts the loss.
     pub(crate) accepted: bool,
 }
 

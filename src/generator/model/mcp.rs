@@ -1,4 +1,4 @@
-//! MCP servers. Their strings still hold Claude Code's placeholders.
+//! MCP servers. Their strings still hold Claude Code's placeholders, such as `${CLAUDE_PLUGIN_ROOT}`.
 
 use super::placeholder::{Piece, pieces};
 use crate::generator::tree::RelPath;
@@ -13,7 +13,8 @@ pub(crate) struct Server {
     pub(crate) claude_keys: Vec<String>,
 }
 
-/// How a host reaches a server. `env` and `headers` hold names with their values.
+/// How a host reaches a server. `env` and `headers` hold `(name, value)` pairs. `sse` is true for a server that uses
+/// server-sent events, and false for streamable HTTP.
 #[derive(Clone, Debug)]
 pub(crate) enum Transport {
     Stdio { command: String, args: Vec<String>, env: Vec<(String, String)> },
@@ -22,7 +23,7 @@ pub(crate) enum Transport {
 }
 
 impl Transport {
-    /// The placeholders of all its strings, and the text between them.
+    /// Every string of [`Self::strings`], split into placeholders and plain text.
     pub(crate) fn pieces(&self) -> impl Iterator<Item = Piece<'_>> {
         self.strings().into_iter().flat_map(pieces).map(|(piece, _spelling)| piece)
     }

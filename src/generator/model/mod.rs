@@ -1,7 +1,8 @@
 //! What a source holds, in a form that no longer depends on how its files spell it.
 //!
-//! A [`Catalog`] lists plugins. A [`Plugin`] holds its files and what was read from them: prompts, agents, session
-//! prose, servers and hooks. `source` fills these types, and each host translates them and reports each [`Loss`].
+//! A [`Catalog`] lists plugins. A [`Plugin`] holds its files and what was read from them: skills and commands (each a
+//! [`Prompt`]), agents, session prose (each a [`Convention`]), servers and hooks. The `source` module creates these
+//! values. Each host translates them, and reports what it cannot do as a [`Loss`].
 
 mod catalog;
 mod component;

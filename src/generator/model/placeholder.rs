@@ -19,7 +19,8 @@ pub(crate) enum Piece<'a> {
     },
 }
 
-/// Splits `text` into placeholders and the text between them, each with its spelling.
+/// Splits `text` into placeholders and the text between them. Each piece comes with its spelling, which is the slice of
+/// `text` that it was read from.
 pub(crate) fn pieces(text: &str) -> impl Iterator<Item = (Piece<'_>, &str)> {
     let mut rest = text;
     std::iter::from_fn(move || {
@@ -32,7 +33,7 @@ pub(crate) fn pieces(text: &str) -> impl Iterator<Item = (Piece<'_>, &str)> {
 /// The placeholder with which `text` starts, and its spelling.
 fn leading_placeholder(text: &str) -> Option<(Piece<'_>, &str)> {
     let after_opening = text.strip_prefix("${")?;
-    // Stopping at the next `$` keeps a run of unclosed braces linear.
+    // The search stops at the next `$`. Otherwise `${${${...` would take quadratic time.
     let end = after_opening.find(['}', '$', '\n'])?;
     let after_closing = after_opening[end..].strip_prefix('}')?;
     let spelling = &text[..text.len() - after_closing.len()];

@@ -18,38 +18,45 @@ pub(crate) const MANIFEST: &str = ".claude-plugin/plugin.json";
 #[derive(Debug, Default)]
 pub(crate) struct Plugin {
     pub(crate) name: String,
-    /// The name of its catalog entry, by which Claude Code installs it.
+    /// The name of the plugin's catalog entry, which may differ from `name`. Claude Code installs by this name.
     pub(crate) listed_as: String,
     /// The plugin's folder relative to the project, for diagnostics.
     pub(crate) origin: String,
     /// The keys of the manifest and of the catalog entry. Where both have a key, the manifest's value wins.
     pub(crate) fields: Object,
     pub(crate) files: Tree,
-    /// Rendered `*.md.hbs` files that are not components.
+    /// Files that were rendered from a `*.md.hbs` template and are not skills, commands, agents or session prose. An
+    /// example is `references/api.md`.
     pub(crate) references: Vec<RelPath>,
-    /// Files that prose or a script names by their path.
+    /// Files that the plugin reads by their path, so that a build should keep them in place: each file that a
+    /// component's text mentions, and the manifest if a script mentions `.claude-plugin`.
     pub(crate) named_files: BTreeSet<RelPath>,
+    /// Skills and commands.
     pub(crate) prompts: Vec<Prompt>,
     pub(crate) agents: Vec<Agent>,
+    /// Session prose: the `hooks/*.md` files that are added to the context when a session or a subagent starts.
     pub(crate) conventions: Vec<Convention>,
     /// The files `rules/*.mdc`, which some hosts load.
     pub(crate) rules: Vec<RelPath>,
+    /// MCP servers.
     pub(crate) servers: Vec<Server>,
-    /// MCP servers packed as `.mcpb` files. The manifest's path stands for one that the manifest names by URL.
+    /// MCP servers that are packed as `.mcpb` or `.dxt` files. A bundle that is declared by URL has no file in the
+    /// plugin, so the list holds the manifest's path in its place.
     pub(crate) bundles: Vec<RelPath>,
+    /// The LSP servers by name, each as the author wrote it.
     pub(crate) language_servers: Object,
     pub(crate) hooks: HookSet,
-    /// Files that declare hooks or servers in Claude Code's syntax.
+    /// The JSON files from which hooks and servers were read, such as `hooks/hooks.json` and `.mcp.json`.
     pub(crate) wiring: Vec<RelPath>,
 }
 
 impl Plugin {
-    /// The manifest's value under `key`, if it is a string.
+    /// The value under `key` in the manifest or the catalog entry, if it is a string.
     pub(crate) fn text(&self, key: &str) -> Option<&str> {
         self.fields.get(key)?.as_str()
     }
 
-    /// The manifest's value under `key`, if it is a list of strings.
+    /// The value under `key` in the manifest or the catalog entry, if it is a list of strings.
     pub(crate) fn strings(&self, key: &str) -> Option<&Value> {
         let list = self.fields.get(key)?;
         let holds_only_strings = list.as_array()?.iter().all(Value::is_string);
@@ -60,7 +67,7 @@ impl Plugin {
         self.text("version")
     }
 
-    /// The default of a `userConfig` option. A sensitive option has none: secrets are never written.
+    /// The default of a `userConfig` option. `None` for a `sensitive` option, so that no secret reaches the output.
     pub(crate) fn option_default(&self, key: &str) -> Option<String> {
         let option = self.fields.get("userConfig")?.get(key)?;
         if option["sensitive"] == true {
@@ -69,19 +76,20 @@ impl Plugin {
         option.get("default").map(as_text)
     }
 
-    /// The environment variable that stands in for a `userConfig` option on other hosts.
+    /// The environment variable from which hosts other than Claude Code read a `userConfig` option. For the option
+    /// `api_url` of `my-plugin`, it is `MY_PLUGIN_API_URL`.
     pub(crate) fn option_variable(&self, key: &str) -> String {
         let name = format!("{}_{key}", self.name).replace(|c: char| !c.is_ascii_alphanumeric(), "_").to_uppercase();
         let starts_with_digit = name.starts_with(|c: char| c.is_ascii_digit());
         if starts_with_digit { format!("_{name}") } else { name }
     }
 
-    /// Where `${CLAUDE_PLUGIN_DATA}` is on other hosts, relative to the home folder.
+    /// The folder that replaces `${CLAUDE_PLUGIN_DATA}` on hosts other than Claude Code, relative to the home folder.
     pub(crate) fn data_folder(&self) -> String {
         format!(".local/share/fnd-gen/data/{}", slug(&self.name))
     }
 
-    /// A file of this plugin as diagnostics name it.
+    /// The path that diagnostics show for a file of this plugin. The result is relative to the project.
     pub(crate) fn shown(&self, path: &RelPath) -> String {
         shown(&self.origin, path.as_str())
     }

@@ -1,7 +1,11 @@
-//! The table `[plugins.NAME.hooks]` in `fnd-gen.toml`, which wires the built-in hooks.
+//! The table `[plugins.NAME.hooks]` in `fnd-gen.toml`, which chooses a plugin's built-in hooks.
 //!
-//! [`Builtins`] has a key for each hook, and `builtins!` makes it from the list at the end of this file. Each key holds
-//! a table of that hook's settings, whose type `hook_table!` makes. Doc comments on them are the JSON Schema's text.
+//! A hook is *wired* for a host if the build for that host includes the hook. A wired hook starts enabled, unless its
+//! table says `default = "off"`. The user can change that later with a switch, which is an `FND_*` setting.
+//!
+//! The `builtins!` macro defines [`Builtins`], with a key for each hook in the list at the end of this file. Each key
+//! holds a table of that hook's settings, and the `hook_table!` macro defines the table's type. Doc comments on these
+//! types and keys become the text of the JSON Schema.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +15,7 @@ use serde::Deserialize;
 use crate::protocol::Host;
 use crate::protocol::policy::{Builtin, Watch};
 
-// Whether a hook is on before any switch is set.
+// Whether a wired hook is enabled when the user has set no switch.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum Initial {
@@ -21,8 +25,8 @@ enum Initial {
     Off,
 }
 
-/// Defines the type of a hook's table: the keys that every hook has, and then the given ones. Serde cannot both flatten
-/// shared keys and refuse unknown ones, so each type must repeat them.
+/// Defines the type of a hook's table: the keys `hosts` and `default`, which every hook has, and then the given keys.
+/// Serde cannot both flatten a shared struct and refuse unknown keys, so each type must repeat the two shared keys.
 macro_rules! hook_table {
     ($name:ident { $($(#[$doc:meta])* $field:ident: $kind:ty,)* }) => {
         #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -35,7 +39,7 @@ macro_rules! hook_table {
         }
 
         impl $name {
-            fn is_wired_on(&self, host: Host) -> bool {
+            fn includes_host(&self, host: Host) -> bool {
                 self.hosts.as_ref().is_none_or(|hosts| hosts.contains(&host))
             }
         }
@@ -60,6 +64,8 @@ hook_table!(SkillIndex {
     command: Option<Vec<String>>,
     /// The most skills that are listed. Default: 60.
     max: Option<usize>,
+    // A command that reports the state of the current work item, such as a ticket. The hook runs it before tool calls,
+    // and tells the model of a change.
     watch: Option<Watch>,
 });
 
@@ -74,14 +80,16 @@ macro_rules! builtins {
         }
 
         impl Builtins {
-            /// The hooks that are asked for on `host`, each with whether it starts on.
+            /// Every hook that is wired for `host`, including hooks that start disabled. The value is `true` for a hook
+            /// that starts enabled.
             pub(crate) fn wired_on(&self, host: Host) -> BTreeMap<Builtin, bool> {
                 let mut hooks = BTreeMap::new();
                 $(
                     if let Some(table) = &self.$field
-                        && table.is_wired_on(host)
+                        && table.includes_host(host)
                     {
-                        hooks.insert(Builtin::$hook, table.default == Initial::On);
+                        let starts_enabled = table.default == Initial::On;
+                        hooks.insert(Builtin::$hook, starts_enabled);
                     }
                 )*
                 hooks
@@ -91,7 +99,7 @@ macro_rules! builtins {
 }
 
 impl Builtins {
-    /// Whether `hook` is wired on `host`, and on until a switch says otherwise.
+    /// Whether `hook` is wired for `host` and also starts enabled.
     pub(crate) fn starts_on(&self, host: Host, hook: Builtin) -> bool {
         self.wired_on(host).get(&hook) == Some(&true)
     }

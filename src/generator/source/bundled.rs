@@ -1,4 +1,5 @@
-//! Checks that the bundled files which the commands of hooks and servers name exist and can run.
+//! Checks the commands of hooks and MCP servers. Each bundled file (a file of the plugin) that a command names must
+//! exist and be able to run.
 //!
 //! A command is either one string for a shell, or a program with a list of arguments. Both come down to words, and
 //! each word is checked as an [`Argument`].
@@ -25,18 +26,18 @@ const SHELL_KEYWORDS: [&str; 7] = ["if", "then", "else", "do", "exec", "!", "{"]
 pub(super) fn check_shell_command(node: &Node<'_>, files: &Tree, diagnostics: &mut Vec<Diagnostic>) {
     let text = node.value.as_str().unwrap_or("");
     let shell_words = ShellWords::split(text);
-    // A file whose existence the command tests may be absent.
-    let tested: Vec<&String> = shell_words.commands.iter().filter(|command| is_test(command)).flatten().collect();
+    // A file that the command tests for, as in `[ -f FILE ]`, may be absent.
+    let tested_words: Vec<&String> = shell_words.commands.iter().filter(|command| is_test(command)).flatten().collect();
     for command in &shell_words.commands {
         let words: Vec<&str> = command.iter().map(String::as_str).skip_while(|word| precedes_program(word)).collect();
         for (position, word) in words.iter().enumerate() {
-            let is_optional = tested.iter().any(|tested_word| tested_word.as_str() == *word);
+            let is_optional = tested_words.iter().any(|tested_word| tested_word.as_str() == *word);
             if !is_optional {
                 diagnostics.extend(Argument { node, words: &words, position }.check(files));
             }
         }
     }
-    if shell_words.has_unquoted_root {
+    if shell_words.has_unquoted_plugin_root {
         let message = "the plugin's folder is not in double quotes, so the hook fails where that path has a space";
         diagnostics.push(node.warning("script", message).fix(format!(r#"write \"{PLUGIN_ROOT}/...\""#)));
     }
@@ -70,6 +71,7 @@ struct Argument<'a> {
     node: &'a Node<'a>,
     /// All words of the command, without their quotes. The first is the program.
     words: &'a [&'a str],
+    /// The index of this word in `words`.
     position: usize,
 }
 
@@ -80,9 +82,11 @@ impl Argument<'_> {
             return Some(warning);
         }
         let word = self.word();
-        let around_root = word.split_once(PLUGIN_ROOT).or_else(|| word.split_once(UNBRACED_PLUGIN_ROOT));
-        let Some((before_root, after_root)) = around_root else { return self.path_without_root(files) };
-        let written = self.literal_path(after_root)?;
+        let around_plugin_root = word.split_once(PLUGIN_ROOT).or_else(|| word.split_once(UNBRACED_PLUGIN_ROOT));
+        let Some((before_plugin_root, after_plugin_root)) = around_plugin_root else {
+            return self.path_without_plugin_root(files);
+        };
+        let written = self.literal_path(after_plugin_root)?;
         let Some(path) = RelPath::parse(written) else {
             let error = self.node.error("path-escapes", format!("`{written}` leaves the plugin"));
             return Some(error.fix("move the file into the plugin"));
@@ -92,7 +96,7 @@ impl Argument<'_> {
         }
         // Node.js adds `.js` to a path by itself.
         let is_found = tree::is_folder(files, &path) || files.contains_key(format!("{path}.js").as_str());
-        if is_found { None } else { Some(self.missing_file(&path, written, before_root)) }
+        if is_found { None } else { Some(self.missing_file(&path, written, before_plugin_root)) }
     }
 
     fn word(&self) -> &str {
@@ -113,7 +117,8 @@ impl Argument<'_> {
     fn misspelt_placeholder(&self) -> Option<Diagnostic> {
         for after_dollar in self.word().split('$').skip(1) {
             let name = variable_name(after_dollar);
-            if name.starts_with("CL")
+            let may_mean_claude = name.starts_with("CL");
+            if may_mean_claude
                 && let Some(meant) = closest(name, PLACEHOLDERS)
                 && meant != name
             {
@@ -124,7 +129,7 @@ impl Argument<'_> {
     }
 
     /// The warning for a relative path that names a bundled file, although the command runs in the user's project.
-    fn path_without_root(&self, files: &Tree) -> Option<Diagnostic> {
+    fn path_without_plugin_root(&self, files: &Tree) -> Option<Diagnostic> {
         let word = self.word();
         let looks_like_path = word.starts_with("./") || (word.contains('/') && is_script(word));
         let is_bundled = looks_like_path && RelPath::parse(word).is_some_and(|path| files.contains_key(&path));
@@ -136,19 +141,20 @@ impl Argument<'_> {
         Some(self.node.warning("script", message).fix(fix))
     }
 
-    /// The path that follows the plugin's root in the word, unless it has a variable or a wildcard in it.
-    fn literal_path<'w>(&self, after_root: &'w str) -> Option<&'w str> {
-        let mut path = after_root.strip_prefix('/')?;
+    /// The path that follows `${CLAUDE_PLUGIN_ROOT}/` in the word. `None` if no `/` follows the placeholder, or if the
+    /// path has a variable or a wildcard, and so cannot be checked.
+    fn literal_path<'w>(&self, after_plugin_root: &'w str) -> Option<&'w str> {
+        let mut path = after_plugin_root.strip_prefix('/')?;
         if self.is_inline_script() {
             path = path.split(ends_path_in_script).next()?;
         }
         if path.contains(['$', '*', '?', '{']) { None } else { Some(path) }
     }
 
-    /// Reports a path that names no file. That is an error only for a file that is run, because a program may create
-    /// any other file that it is told of.
-    fn missing_file(&self, path: &RelPath, written: &str, before_root: &str) -> Diagnostic {
-        let is_given_to_shell = self.position == 1 && before_root.is_empty() && SHELLS.contains(&self.words[0]);
+    /// Reports a path that names no file. A program may create a file that it gets as an argument, so this is an error
+    /// only if the command runs the file, and no later step creates it. Otherwise it is a warning.
+    fn missing_file(&self, path: &RelPath, written: &str, before_plugin_root: &str) -> Diagnostic {
+        let is_given_to_shell = self.position == 1 && before_plugin_root.is_empty() && SHELLS.contains(&self.words[0]);
         let is_run = self.is_program() || is_script(written) || is_given_to_shell;
         let is_made_later = written.split('/').any(|folder| FOLDERS_MADE_LATER.contains(&folder));
         let message = format!("the plugin has no `{path}`");
@@ -163,8 +169,8 @@ impl Argument<'_> {
     fn unrunnable_file(&self, file: &File, path: &RelPath, written: &str) -> Option<Diagnostic> {
         let first_line = file.bytes.split(|byte| *byte == b'\n').next().unwrap_or(&[]);
         if let Some(first_line) = first_line.strip_suffix(b"\r") {
-            let names_a_shell = SHELLS.iter().any(|shell| first_line.ends_with(shell.as_bytes()));
-            if self.is_program() || written.ends_with(".sh") || names_a_shell {
+            let has_shell_shebang = SHELLS.iter().any(|shell| first_line.ends_with(shell.as_bytes()));
+            if self.is_program() || written.ends_with(".sh") || has_shell_shebang {
                 let warning = self.node.warning("script", format!("`{path}` has CRLF line ends, so it fails to run"));
                 return Some(warning.fix("save it with LF line ends"));
             }

@@ -1,6 +1,9 @@
-//! Finds the plugins of a source: those that a marketplace lists, or the one that the source is.
+//! Finds the plugins of a source. A source is either a marketplace that lists plugins, or a single plugin.
 //!
-//! The caller parses the marketplace's file first, and keeps it, because each plugin borrows its entry from it.
+//! Each listed plugin borrows its entry from the parsed `marketplace.json`. So the caller first calls
+//! [`parse_marketplace`], and keeps the result while it uses the plugins.
+//!
+//! Throughout, `source_origin` is the source's folder relative to the project. It starts the paths in diagnostics.
 
 use std::collections::BTreeSet;
 
@@ -24,8 +27,8 @@ pub(crate) struct Listing<'a> {
 /// Parses the source's `marketplace.json`, if it has one.
 pub(crate) fn parse_marketplace(project: &Project, tree: &Tree) -> Result<Option<JsonFile>, Diagnostic> {
     let Some(file) = tree.get(CATALOG) else { return Ok(None) };
-    let origin = project.shown(&project.source);
-    JsonFile::parse(file, shown(&origin, CATALOG)).map(Some)
+    let source_origin = project.shown(&project.source);
+    JsonFile::parse(file, shown(&source_origin, CATALOG)).map(Some)
 }
 
 /// Lists the plugins in the source's `tree`. `marketplace` is what [`parse_marketplace`] returned.
@@ -35,10 +38,10 @@ pub(crate) fn read_catalog<'a>(
     marketplace: Option<&'a JsonFile>,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Listing<'a> {
-    let origin = project.shown(&project.source);
+    let source_origin = project.shown(&project.source);
     match marketplace {
-        Some(file) => read_marketplace(&file.root(), tree, &origin, diagnostics),
-        None => read_lone_plugin(project, tree, &origin, diagnostics),
+        Some(file) => read_marketplace(&file.root(), tree, &source_origin, diagnostics),
+        None => read_lone_plugin(project, tree, &source_origin, diagnostics),
     }
 }
 
@@ -46,16 +49,18 @@ pub(crate) fn read_catalog<'a>(
 fn read_lone_plugin<'a>(
     project: &Project,
     tree: &Tree,
-    origin: &str,
+    source_origin: &str,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Listing<'a> {
     let folder_name = project.folder_name();
     if !tree.contains_key(MANIFEST) {
         let message = format!("the plugin has no manifest, so it is named `{folder_name}` after its folder");
         let fix = "run `fnd-gen init`; otherwise a checkout under another name builds other output";
-        diagnostics.push(Diagnostic::warning("no-manifest", message).file(shown(origin, MANIFEST)).fix(fix));
+        diagnostics.push(Diagnostic::warning("no-manifest", message).file(shown(source_origin, MANIFEST)).fix(fix));
     }
-    let plugin = PluginSource::read(tree, origin, RelPath::default(), None, &folder_name, diagnostics);
+    let source_root = RelPath::default();
+    let no_catalog_entry = None;
+    let plugin = PluginSource::read(tree, source_origin, source_root, no_catalog_entry, &folder_name, diagnostics);
     Listing { catalog: catalog_of_one(&plugin), plugins: vec![plugin] }
 }
 
@@ -75,29 +80,34 @@ fn catalog_of_one(plugin: &PluginSource<'_>) -> Catalog {
         entry["description"] = description.clone();
     }
     fields.insert("plugins".into(), json!([entry]));
-    Catalog { name, fields, entries: vec![Some(plugin.name.clone())] }
+    Catalog { name, fields, plugin_names: vec![Some(plugin.name.clone())] }
 }
 
-/// Reads a source that is a marketplace. `root` is the whole of its catalog.
-fn read_marketplace<'a>(root: &Node<'a>, tree: &Tree, origin: &str, diagnostics: &mut Vec<Diagnostic>) -> Listing<'a> {
-    manifest::check_catalog(root, diagnostics);
+/// Reads a source that is a marketplace. `catalog_json` is the whole of its `marketplace.json`.
+fn read_marketplace<'a>(
+    catalog_json: &Node<'a>,
+    tree: &Tree,
+    source_origin: &str,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Listing<'a> {
+    manifest::check_catalog(catalog_json, diagnostics);
     let mut catalog = Catalog {
-        name: root.text("name").unwrap_or("").to_owned(),
-        fields: root.value.as_object().cloned().unwrap_or_default(),
-        entries: Vec::new(),
+        name: catalog_json.text("name").unwrap_or("").to_owned(),
+        fields: catalog_json.value.as_object().cloned().unwrap_or_default(),
+        plugin_names: Vec::new(),
     };
     let mut plugins = Vec::new();
     let mut taken_names = TakenNames::default();
-    for entry in read_entries(root, tree, origin) {
+    for entry in read_entries(catalog_json, tree, source_origin) {
         let duplicate = taken_names.claim(&entry).err();
         diagnostics.extend(entry.diagnostics);
-        catalog.entries.push(entry.plugin.as_ref().map(|plugin| plugin.name.clone()));
+        catalog.plugin_names.push(entry.plugin.as_ref().map(|plugin| plugin.name.clone()));
         match duplicate {
             Some(error) => diagnostics.push(error),
             None => plugins.extend(entry.plugin),
         }
     }
-    warn_of_unlisted_plugins(tree, &plugins, origin, diagnostics);
+    warn_of_unlisted_plugins(tree, &plugins, source_origin, diagnostics);
     Listing { catalog, plugins }
 }
 
@@ -110,22 +120,29 @@ struct Entry<'a> {
 }
 
 /// Reads the catalog's entries in parallel, and returns them in order.
-fn read_entries<'a>(root: &Node<'a>, tree: &Tree, origin: &str) -> Vec<Entry<'a>> {
-    if !root.value["plugins"].is_array() {
+fn read_entries<'a>(catalog_json: &Node<'a>, tree: &Tree, source_origin: &str) -> Vec<Entry<'a>> {
+    if !catalog_json.value["plugins"].is_array() {
         return Vec::new();
     }
-    let plugin_root = root.value["metadata"]["pluginRoot"].as_str().and_then(RelPath::parse).unwrap_or_default();
-    root.values_under("plugins").into_par_iter().map(|node| read_entry(node, &plugin_root, tree, origin)).collect()
+    let plugins_folder =
+        catalog_json.value["metadata"]["pluginRoot"].as_str().and_then(RelPath::parse).unwrap_or_default();
+    catalog_json
+        .values_under("plugins")
+        .into_par_iter()
+        .map(|node| read_entry(node, &plugins_folder, tree, source_origin))
+        .collect()
 }
 
-fn read_entry<'a>(node: Node<'a>, plugin_root: &RelPath, tree: &Tree, origin: &str) -> Entry<'a> {
+fn read_entry<'a>(node: Node<'a>, plugins_folder: &RelPath, tree: &Tree, source_origin: &str) -> Entry<'a> {
     let mut diagnostics = Vec::new();
     let mut plugin = None;
-    match local_folder(&node, plugin_root, tree) {
+    match local_folder(&node, plugins_folder, tree) {
         Ok(Some(folder)) => {
             let entry_name = node.text("name").unwrap_or("");
-            plugin = Some(PluginSource::read(tree, origin, folder, Some(node.clone()), entry_name, &mut diagnostics));
+            plugin =
+                Some(PluginSource::read(tree, source_origin, folder, Some(node.clone()), entry_name, &mut diagnostics));
         }
+        // A remote plugin is not built.
         Ok(None) => {}
         Err(error) => diagnostics.push(error),
     }
@@ -133,15 +150,16 @@ fn read_entry<'a>(node: Node<'a>, plugin_root: &RelPath, tree: &Tree, origin: &s
 }
 
 /// The folder of an entry's plugin in the source, or `None` if the plugin is remote.
-fn local_folder(entry: &Node<'_>, plugin_root: &RelPath, tree: &Tree) -> Result<Option<RelPath>, Diagnostic> {
+fn local_folder(entry: &Node<'_>, plugins_folder: &RelPath, tree: &Tree) -> Result<Option<RelPath>, Diagnostic> {
     let (Some(source), Some(_name)) = (entry.get("source"), entry.text("name")) else {
         let error = entry.error("manifest", "the entry needs a `name` and a `source`");
         return Err(error.fix(r#"write {"name": "p", "source": "./plugins/p"}"#));
     };
+    // A `source` that is not a path is an object that names a repository or a package.
     let Some(written) = source.value.as_str() else { return Ok(None) };
-    // `metadata.pluginRoot` applies to a bare name only.
+    // `plugins_folder` is the catalog's `metadata.pluginRoot`. It applies to a bare name such as `p`, and not to `./p`.
     let is_bare_name = !written.contains('/') && written != ".";
-    let folder = if is_bare_name { plugin_root.resolve(written) } else { RelPath::parse(written) };
+    let folder = if is_bare_name { plugins_folder.resolve(written) } else { RelPath::parse(written) };
     let Some(folder) = folder else {
         let error = source.error("path-escapes", format!("`{written}` leaves the source"));
         return Err(error.fix("move the plugin below the marketplace's folder"));
@@ -153,7 +171,8 @@ fn local_folder(entry: &Node<'_>, plugin_root: &RelPath, tree: &Tree) -> Result<
     Ok(Some(folder))
 }
 
-/// The names of the entries so far. Two entries clash if they have one name, or if their plugins have one slug.
+/// The names that earlier entries have taken. Two entries clash if their names are equal, or if their plugins' names
+/// give the same slug, as `My_Plugin` and `my-plugin` do.
 #[derive(Default)]
 struct TakenNames<'a> {
     entry_names: BTreeSet<Option<&'a str>>,
@@ -186,7 +205,7 @@ impl<'a> TakenNames<'a> {
 fn warn_of_unlisted_plugins(
     tree: &Tree,
     plugins: &[PluginSource<'_>],
-    origin: &str,
+    source_origin: &str,
     diagnostics: &mut Vec<Diagnostic>,
 ) {
     // A plugin at the source's root holds every file.
@@ -200,7 +219,7 @@ fn warn_of_unlisted_plugins(
         }
         let warning =
             Diagnostic::warning("unlisted-plugin", "the catalog does not list this plugin, so it is not built")
-                .file(shown(origin, path.as_str()))
+                .file(shown(source_origin, path.as_str()))
                 .fix(format!("add an entry to {CATALOG}, or leave the folder out with `exclude`"));
         diagnostics.push(warning);
     }

@@ -1,6 +1,8 @@
 //! Loads a plugin's Markdown: its skills, commands, agents and session prose.
 //!
-//! `layout` says which files those are. This module parses and names each, and `components` builds the model from it.
+//! `layout.rs` finds the files. This module parses each file and works out the component's name, and `components.rs`
+//! builds the model's value. Session prose is a `hooks/*.md` file whose text is injected as a session or subagent
+//! starts.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -23,7 +25,7 @@ const COMMAND_KEYS: [(&str, &str); 4] = [
 
 /// Adds every Markdown component to the plugin.
 pub(super) fn read_all(loader: &mut Loader<'_>) {
-    let layout = Layout::of(loader.source, loader.files, loader.diagnostics);
+    let layout = Layout::find(loader.source, loader.files, loader.diagnostics);
     read_skills(loader, &layout);
     read_commands(loader, &layout);
     read_agents(loader, &layout);
@@ -76,6 +78,7 @@ fn read_named_command(loader: &mut Loader<'_>, command: &NamedCommand<'_>) {
             file.fields.insert(frontmatter_key.to_owned(), value.clone());
         }
     }
+    // A command with inline `content` has no file of its own, so its path is the manifest's.
     let path = command.path.as_ref().unwrap_or(&manifest_path);
     loader.plugin.prompts.push(read_prompt(Kind::Command, command.name.to_owned(), path, file, loader.diagnostics));
 }
@@ -87,7 +90,7 @@ fn read_agents(loader: &mut Loader<'_>, layout: &Layout<'_>) {
     }
 }
 
-/// Reads the files `hooks/*.md` that ask to be injected. Any other Markdown there is only a file.
+/// Reads the files `hooks/*.md` that have an `inject` key. Any other Markdown in `hooks/` is an ordinary file.
 fn read_session_prose(loader: &mut Loader<'_>) {
     for FileBelow { path, from_folder: path_in_hooks, file } in tree::below(loader.files, &RelPath::of("hooks")) {
         let is_candidate = path_in_hooks.ends_with(".md") && !path_in_hooks.contains('/');
@@ -99,8 +102,8 @@ fn read_session_prose(loader: &mut Loader<'_>) {
     }
 }
 
-/// Whether the frontmatter seems to have an `inject` key. This overlooks a wrong encoding, a missed opening and a
-/// typo, so that such a file goes on to be parsed and its mistake is reported.
+/// Whether the frontmatter seems to have an `inject` key. The test tolerates a wrong encoding, a misplaced opening
+/// `---` and a typo in the key, so that such a file goes on to be parsed and its mistake is reported.
 fn asks_to_be_injected(file: &File) -> bool {
     let decoded = String::from_utf8_lossy(&file.bytes).replace(['\0', '\u{feff}', char::REPLACEMENT_CHARACTER], "");
     let missed_opening = MissedOpening::find(&decoded);
@@ -118,14 +121,18 @@ fn asks_to_be_injected(file: &File) -> bool {
 
 /// Parses a component's file, and notes the bundled files that its prose names.
 fn open_markdown<'a>(loader: &mut Loader<'a>, path: &RelPath) -> Option<Markdown<'a>> {
-    let file = parse_or_report(loader.files.get(path)?, loader.shown(path), loader.diagnostics)?;
+    let file = parse_or_report(loader.files.get(path)?, loader.display_path(path), loader.diagnostics)?;
     let named_files = prose_paths::check(&file, path, loader.files, loader.diagnostics);
     loader.plugin.named_files.extend(named_files);
     Some(file)
 }
 
-fn parse_or_report<'a>(file: &'a File, shown: String, diagnostics: &mut Vec<Diagnostic>) -> Option<Markdown<'a>> {
-    match Markdown::parse(file, shown) {
+fn parse_or_report<'a>(
+    file: &'a File,
+    display_path: String,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Markdown<'a>> {
+    match Markdown::parse(file, display_path) {
         Ok(markdown) => Some(markdown),
         Err(error) => {
             diagnostics.push(error);
@@ -140,7 +147,8 @@ fn references(loader: &Loader<'_>, components: &BTreeSet<&RelPath>) -> Vec<RelPa
     loader.rendered.keys().filter(|path| !components.contains(path) && !session_prose.contains(path)).cloned().collect()
 }
 
-/// Reports two components of one kind with one name, and a command with a skill's name.
+/// Reports two components with the same kind and name, and a command that has a skill's name. The second check relies
+/// on `prompts` listing all skills before any command.
 fn report_name_clashes(loader: &mut Loader<'_>) {
     let prompts = loader.plugin.prompts.iter().map(|prompt| ((prompt.kind, &prompt.name), &prompt.path));
     let agents = loader.plugin.agents.iter().map(|agent| ((Kind::Agent, &agent.name), &agent.path));
@@ -158,7 +166,7 @@ fn report_name_clashes(loader: &mut Loader<'_>) {
             continue;
         };
         let text = loader.files.get(path).and_then(|file| file.text().ok()).unwrap_or("");
-        let clash = clash.file(loader.shown(path)).find(text, "name:").fix("rename one of them");
+        let clash = clash.file(loader.display_path(path)).find(text, "name:").fix("rename one of them");
         loader.diagnostics.push(clash);
     }
 }

@@ -22,6 +22,7 @@ const AGENT_KEYS: [&str; 17] = [
     "name", "description", "tools", "disallowedTools", "model", "effort", "maxTurns", "skills", "color", "memory",
     "background", "isolation", "omitClaudeMd", "initialPrompt", "mcpServers", "permissionMode", "hooks",
 ];
+/// The keys of session prose. `description` is accepted too, and is not used.
 const PROSE_KEYS: [&str; 4] = ["inject", "switch", "profile", "hosts"];
 const EFFORTS: [&str; 5] = ["low", "medium", "high", "xhigh", "max"];
 /// A description that is taken from the body is cut to this many characters.
@@ -36,9 +37,11 @@ pub(super) fn read_prompt(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Prompt {
     file.warn_of_misspelt_keys(&PROMPT_KEYS, diagnostics);
-    let stated: Vec<String> = ["description", "when_to_use"].iter().filter_map(|key| file.string(key)).collect();
-    let has_description = !stated.is_empty();
-    let description = if has_description { stated.join(" - ") } else { fallback_description(&file.body, &name) };
+    let description_parts: Vec<String> =
+        ["description", "when_to_use"].iter().filter_map(|key| file.string(key)).collect();
+    let has_description = !description_parts.is_empty();
+    let description =
+        if has_description { description_parts.join(" - ") } else { fallback_description(&file.body, &name) };
     lints::check_frontmatter(&file, diagnostics);
     lints::check_prompt(&file, kind, &description, diagnostics);
     Prompt {
@@ -46,7 +49,7 @@ pub(super) fn read_prompt(
         name,
         path: path.clone(),
         description,
-        // Claude Code does not show the model what has no description.
+        // Claude Code hides a skill or command from the model unless its frontmatter describes it.
         model_invocable: has_description && file.flag("disable-model-invocation") != Some(true),
         user_invocable: file.flag("user-invocable") != Some(false),
         argument_hint: file.string("argument-hint"),
@@ -57,11 +60,11 @@ pub(super) fn read_prompt(
     }
 }
 
-/// Reads an agent. `prefix` is the start of its name that comes from its subfolders, as in `git:`.
+/// Reads an agent. `prefix` comes from its subfolders and starts its name: `git:` for `agents/git/review.md`.
 pub(super) fn read_agent(prefix: &str, path: &RelPath, file: Markdown<'_>, diagnostics: &mut Vec<Diagnostic>) -> Agent {
     file.warn_of_misspelt_keys(&AGENT_KEYS, diagnostics);
-    let own_name = file.string("name").unwrap_or_else(|| stem(path).to_owned());
-    let name = format!("{prefix}{own_name}");
+    let base_name = file.string("name").unwrap_or_else(|| stem(path).to_owned());
+    let name = format!("{prefix}{base_name}");
     let tool_policy = read_tool_policy(&file);
     lints::check_frontmatter(&file, diagnostics);
     lints::check_agent(&file, &tool_policy, diagnostics);
@@ -99,7 +102,9 @@ fn read_effort(file: &Markdown<'_>, diagnostics: &mut Vec<Diagnostic>) -> Option
     None
 }
 
-/// Reads session prose. A file with no `inject` key is none, and is only checked for a slip that hides that key.
+/// Reads session prose: a `hooks/*.md` file whose `inject` key says which agents get its text as they start.
+///
+/// Returns `None` for a file with no `inject` key, after warning of any typo or misplaced `---` that hides the key.
 pub(super) fn read_convention(
     path: &RelPath,
     file: Markdown<'_>,
@@ -138,6 +143,7 @@ fn refuse_unknown_prose_keys(file: &Markdown<'_>, diagnostics: &mut Vec<Diagnost
     }
 }
 
+/// Reads the name of the switch, such as `FND_LEAN`, by which a user turns the prose on or off.
 fn read_switch(file: &Markdown<'_>, diagnostics: &mut Vec<Diagnostic>) -> Option<String> {
     let switch = file.string("switch")?;
     if !is_switch_name(&switch) {
@@ -147,7 +153,7 @@ fn read_switch(file: &Markdown<'_>, diagnostics: &mut Vec<Diagnostic>) -> Option
     Some(switch)
 }
 
-/// Reads a key whose words must each name a `T`. If one does not, that is reported and the list is empty.
+/// Reads a key whose words must each name a `T`. If any word does not, it reports an error and returns an empty list.
 fn read_choices<T: DeserializeOwned>(file: &Markdown<'_>, key: &str, diagnostics: &mut Vec<Diagnostic>) -> Vec<T> {
     match serde_json::from_value(file.words(key).into()) {
         Ok(choices) => choices,

@@ -1,4 +1,5 @@
-//! The types into which `fnd-gen.toml` is read. Those of its hooks are in `builtins`, and per-host ones in `overrides`.
+//! The types into which `fnd-gen.toml` is read. The hook tables are in `builtins.rs`, and the tables with a key for
+//! each host are in `overrides.rs`.
 //!
 //! The JSON Schema is generated from these types, and their doc comments are its text. So a note that is meant only for
 //! readers of the code is a `//` comment.
@@ -27,6 +28,7 @@ const DEFAULT_TAG: &str = "{plugin}--v{version}";
 #[schemars(title = "fnd-gen.toml")]
 pub(crate) struct Config {
     /// The format of this file. Default: 1.
+    // Never read: deserializing the key is what refuses an unknown format.
     #[serde(rename = "format")]
     #[schemars(with = "Option<u64>")]
     _format: TomlFormat,
@@ -60,6 +62,7 @@ impl Config {
 
     fn read_toml(text: &str) -> Result<Self, toml_edit::de::Error> {
         let config = toml_edit::de::from_str(text)?;
+        // `Config` holds each host's settings as untyped values, so their types are checked in a pass of their own.
         host_settings::check(text)?;
         Ok(config)
     }

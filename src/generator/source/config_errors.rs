@@ -1,7 +1,7 @@
 //! Explains why `fnd-gen.toml` cannot be read, in the words of someone who writes TOML.
 //!
-//! The TOML library tells its errors apart only by their text. So its message is recognised once, as a [`Mistake`]
-//! that decides the fix, and is reworded separately for the reader.
+//! The TOML library tells its errors apart only by their text. So the message is classified as a [`Mistake`], which
+//! decides the fix. Separately, the message is reworded for the user.
 
 use toml_edit::Document;
 use toml_edit::de::Error;
@@ -11,7 +11,7 @@ use crate::generator::diagnostic::{Diagnostic, did_you_mean, suggestion};
 
 const SEE_SCHEMA: &str = "`fnd-gen schema` lists every key and its type";
 
-/// The library's words, each with ours. They are replaced in this order.
+/// Pairs of the library's phrase and its replacement. A specific phrase comes before a general phrase that it contains.
 const REWORDINGS: [(&str, &str); 9] = [
     ("max recursion depth met", "it nests past the limit of 80 levels"),
     ("unknown field", "unknown key"),
@@ -29,14 +29,15 @@ pub(super) fn explain(text: &str, error: &Error) -> Diagnostic {
     let span = error.span().unwrap_or_default();
     let fix = Mistake::classify(text, error).fix();
     let diagnostic = Diagnostic::error("config", reword(error.message())).span(text, span).fix(fix);
+    // A curly quote or an invisible space can only be the cause of a syntax error.
     let is_valid_toml = Document::parse(text).is_ok();
     if is_valid_toml { diagnostic } else { diagnostic.or_lookalike(text) }
 }
 
 fn reword(library_message: &str) -> String {
     let mut message = library_message.trim().to_owned();
-    for (theirs, ours) in REWORDINGS {
-        message = message.replace(theirs, ours);
+    for (phrase, replacement) in REWORDINGS {
+        message = message.replace(phrase, replacement);
     }
     message
 }
@@ -67,9 +68,9 @@ impl<'a> Mistake<'a> {
         let typed = text.get(span).unwrap_or("");
         let expects_word = message.ends_with("wanted string or table");
 
-        if let Some(unknown) = UnknownName::after("unknown field", message) {
+        if let Some(unknown) = UnknownName::parse("unknown field", message) {
             Self::UnknownKey(unknown)
-        } else if let Some(unknown) = UnknownName::after("unknown variant", message) {
+        } else if let Some(unknown) = UnknownName::parse("unknown variant", message) {
             Self::UnknownValue(unknown)
         } else if message.ends_with("expected a sequence") && !typed.starts_with('{') {
             Self::NotAList(typed)
@@ -111,27 +112,27 @@ impl<'a> Mistake<'a> {
     }
 }
 
-/// A key or a value that the config does not know, with those that it knows in that place.
+/// A key or a value that the config does not accept, with the names that are valid in its place.
 struct UnknownName<'a> {
     name: &'a str,
     known: Vec<&'a str>,
 }
 
 impl<'a> UnknownName<'a> {
-    /// Reads a message that starts with `opening`. It has the unknown name in backticks, and then each known one.
-    fn after(opening: &str, message: &'a str) -> Option<Self> {
+    /// Reads a message such as "unknown field `a`, expected `b` or `c`". `None` if it does not start with `opening`.
+    fn parse(opening: &str, message: &'a str) -> Option<Self> {
         let mut in_backticks = message.strip_prefix(opening)?.split('`').skip(1).step_by(2);
         let name = in_backticks.next()?;
         Some(Self { name, known: in_backticks.collect() })
     }
 
-    /// Proposes what was probably meant, or else gives the fix `otherwise`.
-    fn fix(&self, otherwise: &str) -> String {
+    /// Proposes the name that was probably meant. If there is none, it returns `fallback_fix`.
+    fn fix(&self, fallback_fix: &str) -> String {
         match self.name {
             "hooks" => "hooks go under `[plugins.NAME.hooks]`".into(),
             "hosts" if self.known.contains(&"targets") => did_you_mean("targets"),
             "targets" if self.known.contains(&"hosts") => did_you_mean("hosts"),
-            name => suggestion(name, self.known.iter().copied(), otherwise),
+            name => suggestion(name, self.known.iter().copied(), fallback_fix),
         }
     }
 }

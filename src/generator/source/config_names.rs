@@ -1,4 +1,7 @@
-//! Checks `fnd-gen.toml` and the loaded plugins against each other: what one of them names, the other must have.
+//! Checks `fnd-gen.toml` and the loaded plugins against each other.
+//!
+//! Each plugin, agent and server that the config names must exist. The config must also provide the hook and the
+//! profiles (kinds of project) that a plugin's session prose needs. `Plugin::conventions` holds that prose.
 
 use super::config::PluginConfig;
 use super::project::Project;
@@ -38,7 +41,7 @@ fn check_component_names(
     }
 }
 
-/// The error for a `name` in the config that is not a `known` one. `noun` says what it should be the name of.
+/// The error for a `name` in the config that is not among the `known` names. `noun` is a word such as `agent`.
 fn unknown_name(project: &Project, noun: &str, name: &str, known: &[&str]) -> Option<Diagnostic> {
     if known.contains(&name) {
         return None;
@@ -54,12 +57,14 @@ fn unknown_name(project: &Project, noun: &str, name: &str, known: &[&str]) -> Op
     Some(project.config_error(name, format!("the source has no {noun} `{name}`")).fix(fix))
 }
 
-/// The warning for a plugin whose session prose needs the `conventions` hook, if the config does not wire that.
+/// The warning for a plugin that has session prose for Claude Code, if the config lacks the `conventions` hook that
+/// would send it. For the other hosts, translation reports the missing hook as a loss.
 fn prose_without_hook(project: &Project, plugin: &Plugin) -> Option<Diagnostic> {
     if project.config.plugin(&plugin.name).hooks.conventions.is_some() {
         return None;
     }
     let prose = plugin.conventions.iter().find(|prose| is_built_for_native_host(project, prose))?;
+    // `files_reach` is empty for a host on which a plugin cannot supply files that the model always reads.
     let hosts_needing_hook = Host::all().filter(|host| host.facts().prose.files_reach.is_empty());
     let titles: Vec<&str> = hosts_needing_hook.map(Host::title).collect();
     let message = format!("{} get session prose only from a hook", titles.join(" and "));

@@ -1,6 +1,7 @@
 //! Markdown with frontmatter, read as Claude Code reads it.
 //!
-//! The frontmatter is tried as YAML first. If that fails, it is tried again with its troublesome values in quotes.
+//! The frontmatter, called `head` here, is tried as YAML first. If that fails, it is tried again with quotes around
+//! each value that YAML would misread, as in `description: Use when: asked`.
 
 use serde_json::Value;
 
@@ -23,7 +24,7 @@ const YAML_SYNTAX: [char; 13] = ['{', '}', '[', ']', '*', '&', '#', '!', '|', '>
 /// A Markdown file, split into the keys of its frontmatter and its body.
 pub(super) struct Markdown<'a> {
     /// The file's name in diagnostics.
-    pub(super) shown: String,
+    pub(super) display_path: String,
     /// The whole file.
     pub(super) text: &'a str,
     pub(super) fields: Object,
@@ -32,11 +33,11 @@ pub(super) struct Markdown<'a> {
 }
 
 impl<'a> Markdown<'a> {
-    pub(super) fn parse(file: &'a File, shown: String) -> Result<Self, Diagnostic> {
-        let text = text_of(file, &shown)?;
-        let (head, body) = split_head_and_body(text).map_err(|error| error.file(&shown))?;
-        let fields = read_fields(text, head, body).map_err(|error| error.file(&shown))?;
-        Ok(Self { shown, text, fields, body: with_unix_line_ends(body) })
+    pub(super) fn parse(file: &'a File, display_path: String) -> Result<Self, Diagnostic> {
+        let text = text_of(file, &display_path)?;
+        let (head, body) = split_head_and_body(text).map_err(|error| error.file(&display_path))?;
+        let fields = read_fields(text, head, body).map_err(|error| error.file(&display_path))?;
+        Ok(Self { display_path, text, fields, body: with_unix_line_ends(body) })
     }
 
     /// Points a diagnostic at a key's line, or at the top of the file if it has no such key.
@@ -45,10 +46,11 @@ impl<'a> Markdown<'a> {
             Some(newline) => newline + 1..newline + 1 + key.len(),
             None => 0..0,
         };
-        diagnostic.file(&self.shown).span(self.text, span)
+        diagnostic.file(&self.display_path).span(self.text, span)
     }
 
-    /// A key's value as text, unless it is blank. A list reads as it was typed, because YAML makes one of `[file]`.
+    /// A key's value as text, unless it is blank. YAML reads `argument-hint: [file]` as a list, so a list is turned
+    /// back into text in brackets.
     pub(super) fn string(&self, key: &str) -> Option<String> {
         let text = match self.fields.get(key)? {
             Value::Null => return None,
@@ -59,7 +61,7 @@ impl<'a> Markdown<'a> {
         if text.is_empty() { None } else { Some(text.to_owned()) }
     }
 
-    /// A key's value as true or false, if it is one of the words for those.
+    /// A key's value as a boolean. `None` if the key is absent, or its value is none of the words below.
     pub(super) fn flag(&self, key: &str) -> Option<bool> {
         match self.string(key)?.to_lowercase().as_str() {
             "true" | "yes" | "on" | "1" => Some(true),
@@ -68,11 +70,12 @@ impl<'a> Markdown<'a> {
         }
     }
 
-    /// A key's tool rules. They are a YAML list, or one string of entries set apart by commas or spaces.
+    /// A key's tool rules, such as `Bash(git add:*)`. They are a YAML list, or one string of entries set apart by
+    /// commas or spaces. An absent key gives `None`, and a key with no value gives an empty list.
     pub(super) fn rules(&self, key: &str) -> Option<Vec<ToolRule>> {
         let rules = match self.fields.get(key)? {
             Value::Null => Vec::new(),
-            // YAML splits a list in brackets inside `Agent(a, b)` too, so the entries are joined again first.
+            // YAML splits `[Agent(a, b)]` at the comma, so the items are joined again before they are parsed.
             Value::Array(items) => ToolRule::parse_list(&join_with_commas(items)),
             value => ToolRule::parse_list(&as_text(value)),
         };
@@ -107,7 +110,8 @@ fn split_head_and_body(text: &str) -> Result<(&str, &str), Diagnostic> {
         let error = Diagnostic::error("frontmatter", "the frontmatter never ends");
         return Err(error.position(text, 1, 1).fix("close it with a line of `---`"));
     }
-    Ok(("", text))
+    let no_frontmatter = "";
+    Ok((no_frontmatter, text))
 }
 
 /// Reads the keys of the frontmatter. `head` and `body` are the two parts of `text`.
@@ -150,8 +154,8 @@ fn unreadable_yaml(text: &str, body: &str, cause: &YamlError) -> Diagnostic {
         .or_lookalike(above_body)
 }
 
-/// Prepares Claude Code's second try. A value that YAML would trip over becomes a string, to the end of its line, and
-/// each tab that indents a line becomes two spaces.
+/// Repairs the frontmatter for the second try, as Claude Code does. A value that YAML would misread is put in quotes,
+/// up to the end of its line. Each tab that indents a line becomes two spaces.
 fn quote_values(head: &str) -> String {
     let mut repaired = String::new();
     for line in head.lines() {
@@ -172,9 +176,9 @@ fn quote_values(head: &str) -> String {
 
 /// Whether the `value` on this line has YAML's syntax in it only by accident.
 fn is_meant_as_text(line: &str, value: &str) -> bool {
-    let trips_yaml = value.contains(": ") || value.contains(YAML_SYNTAX);
+    let has_yaml_syntax = value.contains(": ") || value.contains(YAML_SYNTAX);
     let is_quoted = ['"', '\''].iter().any(|quote| value.starts_with(*quote) && value.ends_with(*quote));
-    if !trips_yaml || is_quoted {
+    if !has_yaml_syntax || is_quoted {
         return false;
     }
     let is_list_or_block = value.starts_with(['[', '|', '>']) && yaml::read_leniently(line).is_ok();

@@ -1,4 +1,5 @@
-//! Finds the files of a plugin's function-hook modules, which Claude Code alone is given.
+//! Finds the files of a plugin's function-hook modules. Such a module is JavaScript or TypeScript that only Claude Code
+//! loads, so the builds for other hosts leave its files out.
 
 use std::collections::BTreeSet;
 
@@ -15,10 +16,10 @@ const RELATIVE_IMPORT: &str = r#"["'](\.\.?/[^"'\n]+)["']"#;
 /// An interactive `claude --plugin-dir` writes its type declarations here, in the plugin that it loads.
 const HOST_TYPES_FOLDER: &str = ".claude-plugin/types/";
 
-/// The files that only the modules need: their entry points, types and tests, and all that those import, less what
-/// another script or a hook's command also needs.
-pub(super) fn own_files(plugin: &Plugin, files: &Tree) -> BTreeSet<RelPath> {
-    if plugin.hooks.entries.is_empty() {
+/// The modules' entry points, types and tests, and every file that they import. A file is left out of the result if a
+/// script outside the modules, or a hook's command, also needs it.
+pub(super) fn files_only_modules_need(plugin: &Plugin, files: &Tree) -> BTreeSet<RelPath> {
+    if plugin.hooks.module_entry_points.is_empty() {
         return BTreeSet::new();
     }
     let module_files = with_imports(starting_files(plugin, files), files);
@@ -35,7 +36,7 @@ pub(super) fn own_files(plugin: &Plugin, files: &Tree) -> BTreeSet<RelPath> {
 
 /// The modules' entry points, types and tests.
 fn starting_files(plugin: &Plugin, files: &Tree) -> Vec<RelPath> {
-    let mut paths = plugin.hooks.entries.clone();
+    let mut paths = plugin.hooks.module_entry_points.clone();
     paths.extend(plugin.text("types").and_then(RelPath::parse));
     for (path, file) in files {
         if is_script(path) && mentions(file, TESTING_LIBRARY) {
@@ -51,23 +52,23 @@ fn text_of_handlers(plugin: &Plugin) -> String {
     values.map(ToString::to_string).collect()
 }
 
-/// The text files among `waiting`, and all that they import, directly or not.
-fn with_imports(mut waiting: Vec<RelPath>, files: &Tree) -> BTreeSet<RelPath> {
+/// The text files among the paths in `to_visit`, and every file that they import, directly or not.
+fn with_imports(mut to_visit: Vec<RelPath>, files: &Tree) -> BTreeSet<RelPath> {
     let mut found = BTreeSet::new();
     let Ok(import_pattern) = Regex::new(RELATIVE_IMPORT) else { return found };
-    while let Some(path) = waiting.pop() {
+    while let Some(path) = to_visit.pop() {
         let Some(text) = files.get(&path).and_then(|file| file.text().ok()) else { continue };
         let is_new = found.insert(path.clone());
         if is_new {
             for import in import_pattern.captures_iter(text) {
-                waiting.extend(import_candidates(&path, &import[1]));
+                to_visit.extend(import_candidates(&path, &import[1]));
             }
         }
     }
     found
 }
 
-/// The paths that an import may mean. It may leave out the ending, say `.js` for another one, or name a folder.
+/// The paths that an import may mean. `./a` may mean `a.ts` or `a/index.ts`, and `./a.js` may mean `a.ts`.
 fn import_candidates(importer: &RelPath, written: &str) -> Vec<RelPath> {
     let mut names = vec![written.to_owned()];
     for ending in SCRIPT_ENDINGS {
@@ -78,8 +79,8 @@ fn import_candidates(importer: &RelPath, written: &str) -> Vec<RelPath> {
     names.iter().filter_map(|name| folder.resolve(name)).collect()
 }
 
-/// Whether Claude Code, and not the author, wrote a file: a type declaration, or the `tsconfig.json` that names those.
-/// `read_file` is called only if the path does not settle that.
+/// Whether Claude Code, and not the author, wrote a file. Claude Code writes type declarations, and a `tsconfig.json`
+/// that points at them. `read_file` is called only for a `tsconfig.json`.
 pub(crate) fn is_left_by_host(path: &str, read_file: impl FnOnce() -> Option<File>) -> bool {
     if path.contains(HOST_TYPES_FOLDER) {
         return true;

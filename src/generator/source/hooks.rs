@@ -34,13 +34,14 @@ const WRITE_THIS_SHAPE: &str =
     r#"write {"hooks": {"EVENT": [{"matcher": "...", "hooks": [{"type": "command", "command": "..."}]}]}}"#;
 const WRITE_A_MATCHER: &str = "write tool names joined by `|`, or a regular expression such as `mcp__.*`";
 
-/// Adds the hooks of one declaration, which stands in `file`, to the plugin.
+/// Adds the hooks of one declaration in `file` to the plugin. The declaration is a whole JSON file, or the inline
+/// `hooks` value of the manifest or the catalog entry. For an inline value, `file` is the manifest's path.
 pub(super) fn read(loader: &mut Loader<'_>, declaration: &Node<'_>, file: &RelPath) {
     let modules = declaration.get("modules");
     if let Some(modules) = &modules {
         add_modules(&mut loader.plugin.hooks, modules.value, file);
     }
-    // A file wraps its events in `hooks`; the manifest gives them bare.
+    // A hooks file has its events inside `{"hooks": ...}`. An inline value is the map of events itself.
     let events = match declaration.get("hooks") {
         Some(events) if events.value.is_object() => events,
         None if file.as_str() == MANIFEST => declaration.clone(),
@@ -59,29 +60,32 @@ pub(super) fn read(loader: &mut Loader<'_>, declaration: &Node<'_>, file: &RelPa
     }
 }
 
-/// Notes the function-hook modules that `file` declares. Their paths are relative to it.
+/// Records the function-hook modules (scripts that only Claude Code loads) that `file` declares. Their paths are
+/// relative to the folder of `file`.
 fn add_modules(hooks: &mut HookSet, modules: &Value, file: &RelPath) {
     hooks.modules.push(file.clone());
     let Some(paths) = modules.as_array() else { return };
     for written in paths.iter().filter_map(Value::as_str) {
-        hooks.entries.extend(file.parent().resolve(written));
+        hooks.module_entry_points.extend(file.parent().resolve(written));
     }
 }
 
-/// Whether the declaration is the catalog entry's own `hooks` value, and not merely an equal one.
+/// Whether the declaration is the catalog entry's `hooks` value. Addresses are compared, because the manifest may hold
+/// an equal value.
 fn is_in_catalog_entry(loader: &Loader<'_>, declaration: &Node<'_>) -> bool {
     let Some(entry) = &loader.source.entry else { return false };
     std::ptr::eq(&entry.value["hooks"], declaration.value)
 }
 
-/// A catalog entry's hooks replace the plugin's for the same events, or for all events if it has no manifest.
+/// Removes the plugin's handlers for the `events` that its catalog entry declares, and warns of each. If the plugin has
+/// no manifest, the entry replaces the plugin's handlers for all events.
 fn remove_replaced_handlers(loader: &mut Loader<'_>, events: &Node<'_>) {
     let hooks = &mut loader.plugin.hooks;
     for (event, _groups) in events.members() {
         hooks.entry_events.insert(event.to_owned());
     }
     let replaces_all = loader.source.manifest.is_none() && !hooks.entry_events.is_empty();
-    let replaced = hooks.handlers.extract_if(.., |own| replaces_all || hooks.entry_events.contains(&own.event));
+    let replaced = hooks.handlers.extract_if(.., |handler| replaces_all || hooks.entry_events.contains(&handler.event));
     for handler in replaced {
         let warning = events.warning("hooks", format!("these replace the plugin's own `{}` hooks", handler.event));
         loader.diagnostics.push(warning.fix("to run both, move them to hooks/hooks.json"));
@@ -142,7 +146,7 @@ fn corrected_tool_name(name: &str, matcher: &str) -> Option<String> {
     {
         return Some(tool.to_owned());
     }
-    // A server without a tool, in a matcher that is compared name by name.
+    // `mcp__github` names no tool. It would match as a regular expression, but a plain list needs exact names.
     if names_whole_server(name) && matches!(Matcher::parse(matcher), Ok(Matcher::Names(_))) {
         return Some(format!("{name}__.*"));
     }
@@ -157,7 +161,8 @@ fn names_whole_server(name: &str) -> bool {
     !server.contains("__") && server.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
 }
 
-/// Makes plain groups of lookarounds. Claude Code's expressions are JavaScript's, which have them, and ours do not.
+/// Turns each lookaround into a plain group, so that the rest of the matcher can be checked. Claude Code's regular
+/// expressions are JavaScript's and allow lookarounds, but our regex library does not.
 fn without_lookarounds(matcher: &str) -> String {
     let mut plain = matcher.to_owned();
     for opening in LOOKAROUNDS {

@@ -13,11 +13,11 @@ use serde::{Deserialize, Deserializer};
 use crate::generator::per_host::PerHost;
 use crate::protocol::Host;
 
-/// The types of each host's settings. The native host has none.
+/// The types of each host's settings. Claude Code has `None`, because its settings are in the source.
 pub(crate) static SETTINGS_FORMATS: PerHost<Option<SettingsFormat>> = PerHost::new();
 
-/// A host's types. Each should admit only what the host acts on: a host answers anything else by dropping the agent
-/// or refusing to start.
+/// The types of one host's settings. Each type should accept only values that the host understands. Given any other
+/// value, a host drops the agent or refuses to start.
 pub(crate) trait HostSettings {
     const HOST_ID: &str;
     /// `model` in a row of `[models]`. It is written as a string.
@@ -28,7 +28,7 @@ pub(crate) trait HostSettings {
     type Agent: DeserializeOwned + JsonSchema;
 }
 
-/// A [`HostSettings`] as a value, so that all hosts' fit in one table.
+/// The functions of one [`HostSettings`] type as a plain value, so that one table can hold those of every host.
 #[derive(Clone, Copy)]
 pub(crate) struct SettingsFormat {
     check: fn(&str) -> Result<(), toml_edit::de::Error>,
@@ -93,7 +93,8 @@ struct Model<Id, Effort> {
     effort: Option<Effort>,
 }
 
-/// A table of hosts in which the key of `H` must be a `T`, and the others may be anything. It is its own visitor.
+/// A table of hosts in which the value for the host `H` must be a `T`. Other hosts' values are skipped. Nothing is
+/// stored, so the type also serves as its own serde visitor.
 struct KeyOfHost<H, T>(PhantomData<(H, T)>);
 
 impl<'de, H: HostSettings, T: Deserialize<'de>> Deserialize<'de> for KeyOfHost<H, T> {

@@ -1,6 +1,7 @@
 //! Reads the files that a project is built from: its source and its templates.
 //!
-//! The source folder may also hold our own output and settings. [`Exclusions`] tells those from the source.
+//! The source folder may also hold `fnd-gen.toml`, the templates and the output of earlier builds. [`Exclusions`] keeps
+//! such files from being read as source.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -18,7 +19,7 @@ use crate::protocol::Host;
 impl Project {
     /// Reads the source's files.
     pub(crate) fn read_source(&self, diagnostics: &mut Vec<Diagnostic>) -> Result<Tree> {
-        let exclusions = Exclusions::of(self, diagnostics)?;
+        let exclusions = Exclusions::for_project(self, diagnostics)?;
         self.read_folder(&self.source, &|path| exclusions.contains(path), diagnostics)
     }
 
@@ -39,15 +40,17 @@ impl Project {
         if let Some(folder) = &self.templates {
             inputs.extend(list_folder(folder, &exclude_nothing));
         }
-        if let Ok(exclusions) = Exclusions::of(self, &mut Vec::new()) {
+        let mut ignored_diagnostics = Vec::new();
+        if let Ok(exclusions) = Exclusions::for_project(self, &mut ignored_diagnostics) {
             inputs.extend(list_folder(&self.source, &|path| exclusions.contains(path)));
         }
-        inputs.extend(self.config.markers.iter().map(|marker| self.root.join(&*marker.file)));
+        let files_with_version_markers = self.config.markers.iter().map(|marker| self.root.join(&*marker.file));
+        inputs.extend(files_with_version_markers);
         inputs.push(self.root.join(CONFIG_FILE));
         inputs
     }
 
-    /// Reads a folder, and reports its mistakes by their paths from the project.
+    /// Reads a folder. Each mistake in it is reported with a path that is relative to the project.
     fn read_folder(
         &self,
         folder: &Path,
@@ -55,9 +58,9 @@ impl Project {
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Result<Tree> {
         let (tree, mistakes) = tree::read_source(folder, is_excluded, &self.overlay)?;
-        let origin = self.shown(folder);
+        let folder_in_project = self.shown(folder);
         for mistake in mistakes {
-            let file = shown(&origin, &mistake.file);
+            let file = shown(&folder_in_project, &mistake.file);
             diagnostics.push(mistake.file(file));
         }
         Ok(tree)
@@ -78,22 +81,22 @@ fn exclude_nothing(_: &RelPath) -> bool {
 struct Exclusions {
     /// The config's `exclude`.
     globs: GlobSet,
-    /// Our own files and folders, relative to the source.
-    own_paths: Vec<RelPath>,
+    /// The config, the templates and the output, relative to the source.
+    generator_paths: Vec<RelPath>,
     unlisted_catalogs: Option<UnlistedCatalogs>,
 }
 
 impl Exclusions {
-    fn of(project: &Project, diagnostics: &mut Vec<Diagnostic>) -> Result<Self> {
+    fn for_project(project: &Project, diagnostics: &mut Vec<Diagnostic>) -> Result<Self> {
         Ok(Self {
             globs: exclude_globs(project, diagnostics)?,
-            own_paths: own_paths(project)?,
-            unlisted_catalogs: UnlistedCatalogs::of(project),
+            generator_paths: generator_paths(project)?,
+            unlisted_catalogs: UnlistedCatalogs::for_project(project),
         })
     }
 
     fn contains(&self, path: &RelPath) -> bool {
-        self.own_paths.contains(path)
+        self.generator_paths.contains(path)
             || self.globs.is_match(path.as_str())
             || self.unlisted_catalogs.as_ref().is_some_and(|catalogs| catalogs.contains(path))
     }
@@ -103,7 +106,7 @@ impl Exclusions {
 fn exclude_globs(project: &Project, diagnostics: &mut Vec<Diagnostic>) -> Result<GlobSet> {
     let mut globs = GlobSetBuilder::new();
     for written in &project.config.exclude {
-        match GlobBuilder::new(&glob_from_root(written)).literal_separator(true).build() {
+        match GlobBuilder::new(&whole_path_glob(written)).literal_separator(true).build() {
             Ok(glob) => {
                 globs.add(glob);
             }
@@ -116,8 +119,9 @@ fn exclude_globs(project: &Project, diagnostics: &mut Vec<Diagnostic>) -> Result
     Ok(globs.build()?)
 }
 
-/// Makes a glob for whole paths. As in `.gitignore`, a pattern with no `/` before its end matches at any depth.
-fn glob_from_root(written: &str) -> String {
+/// Makes a glob that is matched against a whole path, relative to the source. As in `.gitignore`, a pattern with no `/`
+/// before its end matches at any depth: `*.log` becomes `**/*.log`.
+fn whole_path_glob(written: &str) -> String {
     let pattern = written.trim_end_matches('/');
     if pattern.contains('/') {
         pattern.trim_start_matches("./").trim_start_matches('/').to_owned()
@@ -126,38 +130,46 @@ fn glob_from_root(written: &str) -> String {
     }
 }
 
-/// The config, the templates and what builds write, as far as they lie in the source.
-fn own_paths(project: &Project) -> Result<Vec<RelPath>> {
+/// The config, the templates and what builds write, relative to the source. Paths outside the source are left out.
+fn generator_paths(project: &Project) -> Result<Vec<RelPath>> {
     let mut paths = vec![project.out.clone(), project.root.join(CONFIG_FILE), project.source.join(CONFIG_FILE)];
-    if project.usual_out.join(OWNED_LIST).exists() {
-        paths.push(project.usual_out.clone());
+    // With `--out`, the configured output folder may still hold an earlier build.
+    if has_list_of_built_files(project) {
+        paths.push(project.configured_out.clone());
     }
     paths.extend(project.templates.clone());
     if project.root.starts_with(&project.source) {
-        let owned = Owned::read(&project.usual_out)?;
-        paths.extend(owned.project.iter().map(|path| path.under(&project.root)));
+        let built_files = Owned::read(&project.configured_out)?;
+        paths.extend(built_files.project.iter().map(|path| path.under(&project.root)));
     }
     Ok(paths.iter().filter_map(|path| relative_to(path, &project.source)).collect())
+}
+
+/// Whether the configured output folder has the file in which a build lists what it wrote.
+fn has_list_of_built_files(project: &Project) -> bool {
+    project.configured_out.join(OWNED_LIST).exists()
 }
 
 fn relative_to(path: &Path, folder: &Path) -> Option<RelPath> {
     RelPath::parse(path.strip_prefix(folder).ok()?.to_str()?)
 }
 
-/// The root catalogs that a build wrote, when the list of owned files is gone. They are known by where they point.
+/// Recognises the `marketplace.json` files that a build wrote into the project's root (see `root-catalogs`), after the
+/// output folder's list of built files was deleted. Such a catalog is recognised by its paths to the output.
 struct UnlistedCatalogs {
-    root: PathBuf,
-    /// How the paths to a host's output start in such a catalog.
+    project_root: PathBuf,
+    /// Texts that only a built catalog holds, such as `"./generated/claude/`.
     output_paths: Vec<String>,
 }
 
 impl UnlistedCatalogs {
-    /// There can be some only if the project's root is also its source.
-    fn of(project: &Project) -> Option<Self> {
-        if project.source != project.root || project.usual_out.join(OWNED_LIST).exists() {
+    /// `None` if there is nothing to recognise: the project's root is not the source, or the list of built files
+    /// exists.
+    fn for_project(project: &Project) -> Option<Self> {
+        if project.source != project.root || has_list_of_built_files(project) {
             return None;
         }
-        let out = project.shown(&project.usual_out);
+        let out = project.shown(&project.configured_out);
         let mut output_paths = Vec::new();
         for host_id in Host::all().map(Host::id) {
             output_paths.push(format!(r#""./{out}/{host_id}/"#));
@@ -165,7 +177,7 @@ impl UnlistedCatalogs {
                 output_paths.push(format!(r#""path": "{host_id}/"#));
             }
         }
-        Some(Self { root: project.root.clone(), output_paths })
+        Some(Self { project_root: project.root.clone(), output_paths })
     }
 
     fn contains(&self, path: &RelPath) -> bool {
@@ -173,7 +185,7 @@ impl UnlistedCatalogs {
         if !is_catalog_in_hidden_folder {
             return false;
         }
-        let Ok(text) = fs::read_to_string(path.under(&self.root)) else { return false };
+        let Ok(text) = fs::read_to_string(path.under(&self.project_root)) else { return false };
         self.output_paths.iter().any(|output_path| text.contains(output_path))
     }
 }

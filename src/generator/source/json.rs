@@ -23,28 +23,30 @@ const WRITE_STRICT_JSON: &str =
 #[derive(Debug)]
 pub(crate) struct JsonFile {
     /// The file's name in diagnostics.
-    shown: String,
+    display_path: String,
     text: String,
     pub(crate) value: Value,
-    /// These are found for the first diagnostic, so only a file with a mistake pays for them.
+    /// Computed when the first diagnostic needs a position, so a file without mistakes is parsed only once.
     spans: OnceLock<Spans>,
 }
 
-/// The bytes of each value in a file, by the value's pointer.
+/// The byte range of each value in a file, by the value's pointer, such as `/plugins/0/name`.
 type Spans = HashMap<String, Range<usize>>;
 
 impl JsonFile {
     /// Parses a file that must hold an object.
-    pub(crate) fn parse(file: &File, shown: String) -> Result<Self, Diagnostic> {
-        let text = text_of(file, &shown)?;
-        let value: Value = serde_json::from_str(text).map_err(|error| syntax_error(text, &error).file(&shown))?;
+    pub(crate) fn parse(file: &File, display_path: String) -> Result<Self, Diagnostic> {
+        let text = text_of(file, &display_path)?;
+        let value: Value =
+            serde_json::from_str(text).map_err(|error| syntax_error(text, &error).file(&display_path))?;
         if !value.is_object() {
             let error = Diagnostic::error("json", "the file does not hold a JSON object");
-            return Err(error.file(shown).position(text, 1, 1).fix(WRITE_STRICT_JSON));
+            return Err(error.file(display_path).position(text, 1, 1).fix(WRITE_STRICT_JSON));
         }
-        Ok(Self { text: text.to_owned(), shown, value, spans: OnceLock::new() })
+        Ok(Self { text: text.to_owned(), display_path, value, spans: OnceLock::new() })
     }
 
+    /// The file's top-level object.
     pub(super) fn root(&self) -> Node<'_> {
         Node { file: self, pointer: String::new(), value: &self.value }
     }
@@ -88,7 +90,7 @@ impl<'a> Node<'a> {
         object.iter().map(|(key, value)| (key.as_str(), self.child(key, value))).collect()
     }
 
-    /// The elements of a list, or else the value itself: most keys of a manifest take one value or several.
+    /// The elements of a list, or the value itself if it is no list. Most manifest keys take one value or several.
     pub(super) fn one_or_many(&self) -> Vec<Self> {
         match self.value.as_array() {
             Some(items) => items.iter().enumerate().map(|(index, item)| self.child(index, item)).collect(),
@@ -125,10 +127,11 @@ impl<'a> Node<'a> {
         Self { file: self.file, pointer: format!("{}/{key}", self.pointer), value }
     }
 
+    /// Adds this value's file and position to a diagnostic.
     fn locate(&self, diagnostic: Diagnostic) -> Diagnostic {
         let spans = self.file.spans.get_or_init(|| find_spans(&self.file.text));
         let span = spans.get(&self.pointer).cloned().unwrap_or_default();
-        diagnostic.file(&self.file.shown).span(&self.file.text, span)
+        diagnostic.file(&self.file.display_path).span(&self.file.text, span)
     }
 }
 

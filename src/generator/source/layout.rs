@@ -17,7 +17,8 @@ const SKILLS_FOLDER: &str = "skills";
 #[derive(Default)]
 pub(super) struct Layout<'a> {
     pub(super) skills: BTreeSet<RelPath>,
-    /// Skills that a declared path leads straight to. They take their name from their frontmatter, not their folder.
+    /// Skills whose own folder is a declared path, such as `./extra/review`, and is not directly in `skills/`. Such a
+    /// skill takes its name from its frontmatter, and not from its folder.
     pub(super) self_named_skills: BTreeSet<RelPath>,
     pub(super) commands: Vec<ComponentFile>,
     pub(super) named_commands: Vec<NamedCommand<'a>>,
@@ -27,7 +28,7 @@ pub(super) struct Layout<'a> {
 /// A command's or an agent's file.
 pub(super) struct ComponentFile {
     pub(super) path: RelPath,
-    /// The start of the component's name that comes from its subfolders, as in `git:`.
+    /// The start of the component's name, which comes from its subfolders: `git:` for `commands/git/push.md`.
     pub(super) prefix: String,
 }
 
@@ -40,7 +41,7 @@ pub(super) struct NamedCommand<'a> {
 }
 
 impl<'a> Layout<'a> {
-    pub(super) fn of(source: &'a PluginSource<'_>, files: &Tree, diagnostics: &mut Vec<Diagnostic>) -> Self {
+    pub(super) fn find(source: &'a PluginSource<'_>, files: &Tree, diagnostics: &mut Vec<Diagnostic>) -> Self {
         let mut layout = Self::default();
         layout.find_skills(source, files, diagnostics);
         layout.find_commands(source, files, diagnostics);
@@ -71,28 +72,29 @@ impl<'a> Layout<'a> {
                 self.self_named_skills.insert(folder.join(SKILL_FILE));
             }
         }
-        // A plugin with no other place for skills may itself be one.
+        // With no `skills` key and no `skills/` folder, a `SKILL.md` in the plugin's root is the plugin's only skill.
         let has_skills = source.fields.contains_key("skills") || tree::is_folder(files, &RelPath::of(SKILLS_FOLDER));
         if !has_skills && files.contains_key(SKILL_FILE) {
             self.skills.insert(RelPath::of(SKILL_FILE));
         }
     }
 
-    /// Finds the commands. Under `commands` stand paths, or maps from a command's name to its definition.
+    /// Finds the commands. The manifest's `commands` key holds paths, or maps from a command's name to its definition.
     fn find_commands(&mut self, source: &'a PluginSource<'_>, files: &Tree, diagnostics: &mut Vec<Diagnostic>) {
         let declared = source.declared("commands");
-        let mut places = Vec::new();
+        let mut search_paths = Vec::new();
         for node in declared.iter().filter(|node| !node.value.is_object()) {
-            places.extend(declared_path(node, files, diagnostics));
+            search_paths.extend(declared_path(node, files, diagnostics));
         }
-        places.extend(default_folder(source, "commands"));
+        search_paths.extend(default_folder(source, "commands"));
         for (name, definition) in declared.iter().flat_map(Node::members) {
             if let Some(source_node) = definition.get("source") {
                 let Some(path) = declared_path(&source_node, files, diagnostics) else { continue };
                 if files.contains_key(&path) {
                     self.named_commands.push(NamedCommand { name, definition, path: Some(path) });
                 } else {
-                    places.push(path);
+                    // The definition's `source` is a folder of commands.
+                    search_paths.push(path);
                 }
             } else if definition.text("content").is_some() {
                 self.named_commands.push(NamedCommand { name, definition, path: None });
@@ -101,7 +103,7 @@ impl<'a> Layout<'a> {
                 diagnostics.push(error.fix("give it one of the two"));
             }
         }
-        self.commands = markdown_in(files, &places);
+        self.commands = markdown_in(files, &search_paths);
     }
 
     /// A command folder with a SKILL.md is one skill, and its other files are no commands.
@@ -116,7 +118,7 @@ impl<'a> Layout<'a> {
     }
 
     fn find_agents(&mut self, source: &PluginSource<'_>, files: &Tree, diagnostics: &mut Vec<Diagnostic>) {
-        let mut places = Vec::from_iter(default_folder(source, "agents"));
+        let mut search_paths = Vec::from_iter(default_folder(source, "agents"));
         for node in source.declared("agents") {
             let Some(path) = declared_path(&node, files, diagnostics) else { continue };
             if !files.contains_key(&path) {
@@ -124,32 +126,35 @@ impl<'a> Layout<'a> {
                 let fix = "list the agent files, or remove the key to use `agents/`; the other hosts get the agents";
                 diagnostics.push(warning.fix(fix));
             }
-            places.push(path);
+            search_paths.push(path);
         }
-        self.agents = markdown_in(files, &places);
+        self.agents = markdown_in(files, &search_paths);
     }
 }
 
-/// The folder that is named like `key`, unless the manifest's paths replace it. A catalog entry's paths only add to it.
+/// The default folder for `key`, such as `agents/` for `agents`. `None` if the manifest has that key, because the
+/// manifest's paths replace the default folder. A catalog entry's paths do not replace it.
 fn default_folder(source: &PluginSource<'_>, key: &str) -> Option<RelPath> {
     let is_replaced = source.manifest.as_ref().is_some_and(|manifest| manifest.root().get(key).is_some());
     if is_replaced { None } else { Some(RelPath::of(key)) }
 }
 
-/// Whether the plugin is one of the entries that share the marketplace's root, each with only the skills it names.
+/// Whether the plugin's folder is the marketplace's root, and its catalog entry lists `skills`. Several such entries
+/// may share one `skills/` folder, and each gets only the skills that it lists.
 fn takes_only_named_skills(source: &PluginSource<'_>) -> bool {
     source.folder.is_root() && source.entry.as_ref().is_some_and(|entry| entry.get("skills").is_some())
 }
 
-/// The skills among a plugin's files that belong to other entries. They must be left out of the output, where the
-/// plugin has a folder of its own and Claude Code would load them too.
+/// The `SKILL.md` files in a shared `skills/` folder that belong to other catalog entries. In the output the plugin has
+/// a folder of its own, from which Claude Code would load every skill. So these files must be left out.
 pub(super) fn skills_of_other_entries(source: &PluginSource<'_>, plugin: &Plugin, files: &Tree) -> Vec<RelPath> {
     if !takes_only_named_skills(source) {
         return Vec::new();
     }
-    let own: BTreeSet<&RelPath> = plugin.prompts.iter().map(|prompt| &prompt.path).chain(&plugin.named_files).collect();
+    let used_by_plugin: BTreeSet<&RelPath> =
+        plugin.prompts.iter().map(|prompt| &prompt.path).chain(&plugin.named_files).collect();
     let mut skills = skills_in(files, &RelPath::of(SKILLS_FOLDER));
-    skills.retain(|path| !own.contains(path));
+    skills.retain(|path| !used_by_plugin.contains(path));
     skills
 }
 
@@ -176,11 +181,12 @@ pub(super) fn declared_path(node: &Node<'_>, files: &Tree, diagnostics: &mut Vec
     Some(path)
 }
 
-/// The skill that `place` is, as a file or a folder, or else the skills one level below it.
+/// The `SKILL.md` files at `place`. If `place` is a `SKILL.md` or a folder that has one, that is the only skill.
+/// Otherwise the skills are the files `place/*/SKILL.md`.
 fn skills_in(files: &Tree, place: &RelPath) -> Vec<RelPath> {
-    let own_skill = if place.name() == SKILL_FILE { place.clone() } else { place.join(SKILL_FILE) };
-    if files.contains_key(&own_skill) {
-        return vec![own_skill];
+    let single_skill = if place.name() == SKILL_FILE { place.clone() } else { place.join(SKILL_FILE) };
+    if files.contains_key(&single_skill) {
+        return vec![single_skill];
     }
     let mut skills = Vec::new();
     for FileBelow { path, from_folder: path_in_place, .. } in tree::below(files, place) {
@@ -191,16 +197,16 @@ fn skills_in(files: &Tree, place: &RelPath) -> Vec<RelPath> {
     skills
 }
 
-/// The Markdown files that are one of `places`, or lie below one at any depth. Each is listed once.
-fn markdown_in(files: &Tree, places: &[RelPath]) -> Vec<ComponentFile> {
+/// The Markdown files among `search_paths`, and below the folders among them at any depth. Each file is listed once.
+fn markdown_in(files: &Tree, search_paths: &[RelPath]) -> Vec<ComponentFile> {
     let mut seen = BTreeSet::new();
     let mut found = Vec::new();
-    for place in places {
-        let place_itself = files.get_key_value(place).map(|(path, _file)| (path, path.name()));
-        let below_place = tree::below(files, place).map(|found| (found.path, found.from_folder));
-        for (path, path_in_place) in place_itself.into_iter().chain(below_place) {
+    for search_path in search_paths {
+        let file_itself = files.get_key_value(search_path).map(|(path, _file)| (path, path.name()));
+        let files_below = tree::below(files, search_path).map(|found| (found.path, found.from_folder));
+        for (path, relative_path) in file_itself.into_iter().chain(files_below) {
             if is_markdown(path.name()) && seen.insert(path) {
-                let subfolders = path_in_place.strip_suffix(path.name()).unwrap_or("");
+                let subfolders = relative_path.strip_suffix(path.name()).unwrap_or("");
                 found.push(ComponentFile { path: path.clone(), prefix: subfolders.replace('/', ":") });
             }
         }
@@ -209,7 +215,7 @@ fn markdown_in(files: &Tree, places: &[RelPath]) -> Vec<ComponentFile> {
 }
 
 fn is_markdown(name: &str) -> bool {
-    // `._name.md` is macOS's note on `name.md`, left by an archive.
-    let is_macos_note = name.starts_with("._");
-    !is_macos_note && name.rsplit_once('.').is_some_and(|(_, ending)| ending.eq_ignore_ascii_case("md"))
+    // Archives made on macOS hold a metadata file `._name.md` beside `name.md`.
+    let is_macos_metadata = name.starts_with("._");
+    !is_macos_metadata && name.rsplit_once('.').is_some_and(|(_, ending)| ending.eq_ignore_ascii_case("md"))
 }

@@ -1,6 +1,7 @@
-//! Warnings of what a host would drop, cut or ignore in a Markdown component without a word.
+//! Warns of what a host would silently drop, cut or ignore in a Markdown component.
 //!
-//! [`check_frontmatter`] is for every kind of component. [`check_prompt`] and [`check_agent`] add what is particular.
+//! [`check_frontmatter`] is for every kind of component. [`check_prompt`] adds the checks for skills and commands, and
+//! [`check_agent`] the checks for agents.
 
 use memchr::memmem;
 use serde_json::Value;
@@ -27,14 +28,14 @@ const IGNORED_AGENT_KEYS: [(&str, &str); 3] = [
 /// Checks what skills, commands, agents and session prose have in common.
 pub(super) fn check_frontmatter(file: &Markdown<'_>, diagnostics: &mut Vec<Diagnostic>) {
     diagnostics.extend(unrendered_helper(file));
-    let Some((head, _body)) = yaml::split_frontmatter(file.text) else {
+    let Some((frontmatter, _body)) = yaml::split_frontmatter(file.text) else {
         diagnostics.extend(missed_opening(file));
         return;
     };
-    if head.contains(DELIMITER) {
+    if frontmatter.contains(DELIMITER) {
         diagnostics.push(early_end(file));
     }
-    if is_description_cut_at_comment(file, head) {
+    if is_description_cut_at_comment(file, frontmatter) {
         let warning = Diagnostic::warning("description", "YAML cuts the description at ` #`");
         diagnostics.push(file.at("description", warning.fix("put it in double quotes")));
     }
@@ -50,13 +51,13 @@ pub(super) fn check_frontmatter(file: &Markdown<'_>, diagnostics: &mut Vec<Diagn
 /// The warning for a call of one of our template helpers in a file that is not rendered.
 fn unrendered_helper(file: &Markdown<'_>) -> Option<Diagnostic> {
     let has_braces = memmem::find(file.text.as_bytes(), b"{{").is_some();
-    if !has_braces || file.shown.ends_with(".hbs") {
+    if !has_braces || file.display_path.ends_with(".hbs") {
         return None;
     }
     // Prose about the helpers puts them in backticks.
     let call = HELPER_CALLS.into_iter().find(|call| occurs_outside_backticks(file.text, call))?;
     let warning = Diagnostic::warning("template", "this file is not a template, so the braces ship as text");
-    Some(warning.file(&file.shown).find(file.text, call).fix("add `.hbs` to its name"))
+    Some(warning.file(&file.display_path).find(file.text, call).fix("add `.hbs` to its name"))
 }
 
 fn occurs_outside_backticks(text: &str, needle: &str) -> bool {
@@ -68,6 +69,7 @@ fn occurs_outside_backticks(text: &str, needle: &str) -> bool {
 fn missed_opening(file: &Markdown<'_>) -> Option<Diagnostic> {
     let missed = MissedOpening::find(file.text)?;
     let message = "frontmatter counts only if the first line is `---`, so every key here is ignored";
+    // `at` points at the top of the file when it does not find the key.
     let no_key = "";
     Some(file.at(no_key, Diagnostic::warning("frontmatter", message).fix(missed.fix)))
 }
@@ -77,14 +79,14 @@ fn early_end(file: &Markdown<'_>) -> Diagnostic {
     let after_opening = DELIMITER.len();
     let start = file.text[after_opening..].find(DELIMITER).map_or(0, |at| after_opening + at);
     Diagnostic::warning("frontmatter", "Claude Code ends the frontmatter at these dashes, and loses the rest of it")
-        .file(&file.shown)
+        .file(&file.display_path)
         .span(file.text, start..start + DELIMITER.len())
         .fix("write something else than three dashes")
 }
 
 /// Whether YAML took the end of the description for a comment.
-fn is_description_cut_at_comment(file: &Markdown<'_>, head: &str) -> bool {
-    let Some(typed) = head.lines().find_map(|line| line.strip_prefix("description:")) else { return false };
+fn is_description_cut_at_comment(file: &Markdown<'_>, frontmatter: &str) -> bool {
+    let Some(typed) = frontmatter.lines().find_map(|line| line.strip_prefix("description:")) else { return false };
     let typed = typed.trim();
     let is_quoted_or_block = typed.starts_with(['"', '\'', '|', '>']);
     if is_quoted_or_block || !typed.contains(" #") {
@@ -159,7 +161,8 @@ pub(super) fn check_agent(file: &Markdown<'_>, tool_policy: &ToolPolicy, diagnos
     }
 }
 
-/// The warning for an agent's rule that misspells its tool, or has a scope that Claude Code ignores.
+/// The warning for an agent's tool rule that misspells its tool, or has a scope that Claude Code ignores. The scope is
+/// the part in brackets, as in `Bash(git add:*)`. It has an effect only on the tools that start subagents.
 fn check_tool_rule(rule: &ToolRule) -> Option<Diagnostic> {
     let tool = rule.tool.as_str();
     if let Some(meant) = closest(tool, COMMON_TOOLS)

@@ -1,4 +1,4 @@
-//! The state that the readers of one plugin's parts share.
+//! The state that is shared while one plugin's components, hooks and servers are read.
 
 use super::plugin_source::PluginSource;
 use crate::generator::diagnostic::Diagnostic;
@@ -10,16 +10,17 @@ pub(super) struct Loader<'a> {
     pub(super) source: &'a PluginSource<'a>,
     /// The plugin's files, with each template replaced by its rendered form.
     pub(super) files: &'a Tree,
-    /// Those of `files` that were rendered from a template.
+    /// The subset of `files` that was rendered from `*.md.hbs` templates.
     pub(super) rendered: &'a Tree,
     pub(super) plugin: Plugin,
     pub(super) diagnostics: &'a mut Vec<Diagnostic>,
 }
 
 impl Loader<'_> {
-    /// A file as diagnostics name it. A rendered file goes by its template's name, since that is what the author edits.
-    pub(super) fn shown(&self, path: &RelPath) -> String {
-        let shown = self.plugin.shown(path);
-        if self.rendered.contains_key(path) { shown + ".hbs" } else { shown }
+    /// The path that diagnostics show for a file. For a rendered file it is the template's path, since the author edits
+    /// the template.
+    pub(super) fn display_path(&self, path: &RelPath) -> String {
+        let display_path = self.plugin.shown(path);
+        if self.rendered.contains_key(path) { display_path + ".hbs" } else { display_path }
     }
 }

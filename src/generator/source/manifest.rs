@@ -20,20 +20,20 @@ const RESERVED_PREFIXES: [&str; 3] = ["claude-", "anthropic-", "cc-plugin-"];
 const MAX_NAME_BYTES: usize = 128;
 
 /// Checks the top level of `marketplace.json`.
-pub(super) fn check_catalog(root: &Node<'_>, diagnostics: &mut Vec<Diagnostic>) {
-    root.warn_of_misspelt_keys(&CATALOG_KEYS, diagnostics);
-    diagnostics.extend(check_name(root));
-    if !root.value["plugins"].is_array() {
-        let error = root.error("manifest", "the catalog has no `plugins` list");
+pub(super) fn check_catalog(catalog: &Node<'_>, diagnostics: &mut Vec<Diagnostic>) {
+    catalog.warn_of_misspelt_keys(&CATALOG_KEYS, diagnostics);
+    diagnostics.extend(check_name(catalog));
+    if !catalog.value["plugins"].is_array() {
+        let error = catalog.error("manifest", "the catalog has no `plugins` list");
         diagnostics.push(error.fix("list each plugin with its `name` and `source`"));
     }
-    if !root.value["owner"]["name"].is_string() {
-        let warning = root.warning("manifest", "Claude Code refuses a catalog without an `owner`");
+    if !catalog.value["owner"]["name"].is_string() {
+        let warning = catalog.warning("manifest", "Claude Code refuses a catalog without an `owner`");
         diagnostics.push(warning.fix(r#"add "owner": {"name": "..."}"#));
     }
 }
 
-/// Checks a plugin's manifest and its catalog entry. It may lack either, or both.
+/// Checks a plugin's manifest and its catalog entry. A plugin may lack either, or both.
 pub(super) fn check_plugin(manifest: Option<&Node<'_>>, entry: Option<&Node<'_>>, diagnostics: &mut Vec<Diagnostic>) {
     if let Some(naming_node) = manifest.or(entry) {
         diagnostics.extend(check_name(naming_node));
@@ -60,7 +60,7 @@ pub(super) fn check_plugin(manifest: Option<&Node<'_>>, entry: Option<&Node<'_>>
     }
 }
 
-/// Whether the name can be a folder, and stand before the `:` of a component's name.
+/// Whether the name can be a folder's name, and the `plugin` in `plugin:skill`.
 pub(super) fn is_plain_name(name: &str) -> bool {
     (1..=MAX_NAME_BYTES).contains(&name.len())
         && name.starts_with(char::is_alphanumeric)
@@ -100,7 +100,7 @@ fn check_version(version: &Node<'_>) -> Option<Diagnostic> {
     }
 }
 
-/// Whether the version can be a folder's name, which some hosts make of it.
+/// Whether the version can be a folder's name. Some hosts install a plugin into a folder named after its version.
 fn is_portable_version(version: &str) -> bool {
     version.starts_with(|c: char| c.is_ascii_alphanumeric())
         && version.chars().all(|c| c.is_ascii_alphanumeric() || ".+_-".contains(c))
@@ -133,11 +133,12 @@ fn check_types(manifest: &Node<'_>, diagnostics: &mut Vec<Diagnostic>) {
     }
 }
 
-// The checks below find forms that Claude Code does not load. They only warn: the other hosts get what was meant.
+// The checks below find forms that Claude Code does not load. They only warn, because fnd-gen understands these forms
+// and still builds them for the other hosts.
 
 const MOVE_TO_MANIFEST: &str = "move it to the plugin's plugin.json";
 
-/// Warns of what an entry may say only if its plugin has no manifest.
+/// Checks the catalog entry of a plugin that also has a manifest. Claude Code then accepts less in the entry.
 fn check_entry_beside_manifest(entry: &Node<'_>, diagnostics: &mut Vec<Diagnostic>) {
     let names_components = COMPONENT_KEYS.iter().any(|key| entry.get(key).is_some());
     if let Some(strict) = entry.get("strict")
@@ -164,6 +165,7 @@ fn check_entry_hooks(entry: &Node<'_>) -> Option<Diagnostic> {
 
 /// Warns of the wrong ways in which a manifest or an entry can name hooks, servers and skills.
 fn check_component_forms(node: &Node<'_>, diagnostics: &mut Vec<Diagnostic>) {
+    // `"hooks": {"hooks": ...}` repeats the wrapper that only a separate file should have.
     for key in ["hooks", "mcpServers"] {
         if let Some(inner) = node.get(key).and_then(|map| map.get(key)) {
             let warning = inner.warning("manifest", "Claude Code does not load an inline map with a file's wrapper");

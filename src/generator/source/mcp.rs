@@ -1,6 +1,7 @@
 //! Reads MCP servers from Claude Code's syntax.
 //!
-//! A server whose transport cannot be read is reported and left out. Any other is checked further, and kept.
+//! A server whose transport (its command or URL) cannot be read is reported and left out. A server with any other
+//! mistake is reported and kept.
 
 use super::bundled;
 use super::json::Node;
@@ -13,11 +14,12 @@ use crate::generator::tree::RelPath;
 const PORTABLE_KEYS: [&str; 7] = ["type", "command", "args", "env", "url", "headers", "description"];
 /// The keys that only Claude Code acts on.
 const CLAUDE_KEYS: [&str; 4] = ["oauth", "headersHelper", "timeout", "alwaysLoad"];
-/// How the names of variables, headers and flags that hold a secret end.
+/// A variable, header or flag whose name ends in one of these may hold a secret.
 const SECRET_NAME_ENDINGS: [&str; 5] = ["TOKEN", "SECRET", "PASSWORD", "KEY", "AUTHORIZATION"];
 const MIN_SECRET_LENGTH: usize = 16;
 
-/// Adds the servers of one declaration, which stands in `file`, to the plugin. It may wrap them in `mcpServers`.
+/// Adds the servers of one declaration in `file` to the plugin. The declaration is a map from names to servers, either
+/// bare or inside `{"mcpServers": ...}`.
 pub(super) fn read(loader: &mut Loader<'_>, declaration: &Node<'_>, file: &RelPath) {
     let servers = declaration.get("mcpServers").unwrap_or_else(|| declaration.clone());
     for (name, server) in servers.members() {
@@ -41,7 +43,7 @@ fn read_server(loader: &mut Loader<'_>, name: &str, server: &Node<'_>, file: &Re
     };
     check_server(loader, server, &transport);
     let claude_keys = CLAUDE_KEYS.into_iter().filter(|key| server.get(key).is_some()).map(str::to_owned).collect();
-    // As in Claude Code, the manifest's server replaces the file's.
+    // As in Claude Code, the last server of a name wins. The manifest's servers are read after those of `.mcp.json`.
     loader.plugin.servers.retain(|earlier| earlier.name != name);
     loader.plugin.servers.push(Server { name: name.to_owned(), declared_in: file.clone(), transport, claude_keys });
 }
@@ -74,13 +76,13 @@ fn read_args(server: &Node<'_>) -> Result<Vec<String>, Diagnostic> {
     if !args.value.is_array() {
         return Err(args.error("mcp", "`args` must be a list").fix(r#"write ["first", "second"]"#));
     }
-    args.one_or_many().iter().map(string).collect()
+    args.one_or_many().iter().map(read_string).collect()
 }
 
 /// The string under `key`, which must be there and not be empty.
 fn required_string(server: &Node<'_>, key: &str) -> Result<String, Diagnostic> {
     match server.get(key) {
-        Some(node) if node.value != "" => string(&node),
+        Some(node) if node.value != "" => read_string(&node),
         _ => {
             let error = server.error("mcp", format!("the server has no `{key}`"));
             Err(error.fix(r#"write {"command": "..."} or {"type": "http", "url": "..."}"#))
@@ -96,12 +98,12 @@ fn string_map(server: &Node<'_>, key: &str) -> Result<Vec<(String, String)>, Dia
     }
     let mut pairs = Vec::new();
     for (name, value) in map.members() {
-        pairs.push((name.to_owned(), string(&value)?));
+        pairs.push((name.to_owned(), read_string(&value)?));
     }
     Ok(pairs)
 }
 
-fn string(node: &Node<'_>) -> Result<String, Diagnostic> {
+fn read_string(node: &Node<'_>) -> Result<String, Diagnostic> {
     match node.value.as_str() {
         Some(text) => Ok(text.to_owned()),
         None => Err(node.error("mcp", "a string is expected here").fix("put the value in double quotes")),
@@ -148,8 +150,8 @@ fn check_options_are_declared(
     }
 }
 
-/// Every name with a value that could be a secret: each variable and header, each `name=value` in a URL or an
-/// argument, and each word of the command line with the word that follows it.
+/// Every `(name, value)` pair that could hold a secret: each variable and header, each `name=value` in a URL or an
+/// argument, and each two neighbouring words of the command line, such as `--token abc123`.
 fn named_values<'a>(server: &Node<'a>, transport: &'a Transport, command_line: &[Node<'a>]) -> Vec<(&'a str, &'a str)> {
     let mut pairs = Vec::new();
     for map in ["env", "headers"].into_iter().filter_map(|key| server.get(key)) {

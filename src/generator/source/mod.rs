@@ -5,8 +5,8 @@
 //! 1. `project` finds the folders and reads the `config`. `refusal` says whether a build can start, and `inputs` reads
 //!    the source's files.
 //! 2. `catalog` finds the plugins among those files, each as a [`PluginSource`].
-//! 3. `plugin` loads one of them into the model: its Markdown through `component_files`, and its hooks and servers
-//!    through `wiring`.
+//! 3. `plugin` loads one plugin into the model. `component_files` reads its Markdown, and `wiring` reads the JSON that
+//!    declares its hooks and servers.
 //!
 //! `json`, `frontmatter` and `yaml` parse the formats, and can point a diagnostic at a value.
 

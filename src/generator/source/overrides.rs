@@ -1,7 +1,7 @@
 //! The tables in `fnd-gen.toml` that have a key for each host: `[models]`, and a plugin's `agents` and `mcp`.
 //!
-//! The keys follow from the registry. The types of a model and of an agent differ by host, so they are held here as
-//! plain values, which `host_settings` has checked against the host's own types.
+//! The keys are the ids of all hosts but Claude Code. Each host has its own types for a model and for an agent's
+//! settings, so those are held here as untyped JSON values. `host_settings` has already checked them against the types.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -22,7 +22,7 @@ use crate::protocol::Host;
 pub(crate) struct ModelRow(ByHost<Value>);
 
 impl ModelRow {
-    /// The model id and default effort on `host`.
+    /// The model id and default effort for `host`, or `None` if the row has no key for that host.
     pub(crate) fn on(&self, host: Host) -> Option<(&str, Option<&str>)> {
         let choice = self.0.entries.get(&host)?;
         Some((choice["model"].as_str()?, choice["effort"].as_str()))
@@ -35,7 +35,8 @@ impl ModelRow {
 pub(crate) struct AgentOverrides(ByHost<Value>);
 
 impl AgentOverrides {
-    /// `Agent` is the type that the host names in its `HostSettings`.
+    /// The agent's settings for `host`, if the config has any. `Agent` must be that host's `HostSettings::Agent`. The
+    /// value was checked against that type when the config was read, so the conversion does not fail.
     pub(crate) fn on<Agent: DeserializeOwned>(&self, host: Host) -> Option<Agent> {
         Agent::deserialize(self.0.entries.get(&host)?).ok()
     }
@@ -67,7 +68,7 @@ pub(crate) struct ServerOverride {
     pub(crate) env: Option<BTreeMap<String, String>>,
 }
 
-/// A table whose keys are the ids of hosts. The native host is not among them: its settings are the source's.
+/// A table whose keys are the ids of hosts. Claude Code is not a valid key, because its settings are in the source.
 #[derive(Debug)]
 struct ByHost<T> {
     entries: BTreeMap<Host, T>,
@@ -97,7 +98,7 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for ByHostVisitor<T> {
     }
 }
 
-/// A key of such a table. It is refused while it is being read, so that the error points at it.
+/// A key of a [`ByHost`] table. An unknown host is refused while the key is read, so that the error points at the key.
 struct HostKey(Host);
 
 impl<'de> Deserialize<'de> for HostKey {

@@ -1,4 +1,4 @@
-//! Loads one plugin into the model, by handing its files to the reader of each part in turn.
+//! Loads one plugin into the model: first its Markdown components, and then its hooks and servers.
 
 use memchr::memmem;
 
@@ -13,7 +13,8 @@ use crate::generator::tree::{self, File, RelPath, Tree};
 
 const SCRIPT_ENDINGS: [&str; 6] = [".sh", ".py", ".js", ".mjs", ".cjs", ".ts"];
 
-/// Loads a plugin. `rendered` holds the source's templates as one host sees them, by their names without `.hbs`.
+/// Loads a plugin. `rendered` holds the plugin's `*.md.hbs` templates as rendered for one host, each under its path
+/// without `.hbs`.
 pub(crate) fn load_plugin(source: &PluginSource<'_>, rendered: &Tree, diagnostics: &mut Vec<Diagnostic>) -> Plugin {
     let mut files = files_after_rendering(source, rendered, diagnostics);
     let plugin = Plugin {
@@ -29,10 +30,11 @@ pub(crate) fn load_plugin(source: &PluginSource<'_>, rendered: &Tree, diagnostic
 
     let mut plugin = loader.plugin;
     plugin.rules = rule_files(&files);
+    // A script may read the manifest as it runs, so the manifest counts as a file that is named by its path.
     if files.iter().any(|(path, file)| may_read_manifest(path, file)) {
         plugin.named_files.insert(RelPath::of(MANIFEST));
     }
-    plugin.hooks.module_files = hook_modules::own_files(&plugin, &files);
+    plugin.hooks.module_files = hook_modules::files_only_modules_need(&plugin, &files);
     for path in skills_of_other_entries(source, &plugin, &files) {
         files.remove(&path);
     }
@@ -40,7 +42,8 @@ pub(crate) fn load_plugin(source: &PluginSource<'_>, rendered: &Tree, diagnostic
     plugin
 }
 
-/// The author's files, with each template replaced by its rendered form.
+/// The author's files, with each template replaced by its rendered form. Files that Claude Code itself wrote into the
+/// plugin's folder are left out.
 fn files_after_rendering(source: &PluginSource<'_>, rendered: &Tree, diagnostics: &mut Vec<Diagnostic>) -> Tree {
     let mut files = source.files.clone();
     files.retain(|path, file| !is_left_by_host(path.as_str(), || Some(file.clone())));
@@ -62,7 +65,7 @@ fn rule_files(files: &Tree) -> Vec<RelPath> {
     paths.filter(|path| path.name().ends_with(".mdc")).cloned().collect()
 }
 
-/// Whether the file is a program or a script that names the manifest's folder.
+/// Whether the file is a program or a script whose text mentions `.claude-plugin`, the manifest's folder.
 fn may_read_manifest(path: &RelPath, file: &File) -> bool {
     let can_run = file.executable || SCRIPT_ENDINGS.iter().any(|ending| path.as_str().ends_with(ending));
     can_run && memmem::find(&file.bytes, b".claude-plugin").is_some()

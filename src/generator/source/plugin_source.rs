@@ -1,4 +1,4 @@
-//! A plugin as the catalog finds it: its files, its manifest and its catalog entry.
+//! A plugin before it is loaded: its files, its manifest (`plugin.json`) and its entry in the marketplace's catalog.
 
 use serde_json::Value;
 
@@ -18,7 +18,9 @@ pub(crate) struct PluginSource<'a> {
     pub(crate) files: Tree,
     /// The keys of the manifest and of the catalog entry. Where both have a key, the manifest's value wins.
     pub(crate) fields: Object,
+    /// `None` if the plugin has no manifest, or the manifest does not parse.
     pub(super) manifest: Option<JsonFile>,
+    /// The plugin's element in `marketplace.json`. `None` if the source is a single plugin.
     pub(super) entry: Option<Node<'a>>,
 }
 
@@ -38,21 +40,21 @@ impl<'a> PluginSource<'a> {
         let origin = shown(source_origin, folder.as_str());
         let files = tree::subtree(source_files, &folder);
         let manifest = parse_manifest(&files, &origin, diagnostics);
-        let manifest_root = manifest.as_ref().map(JsonFile::root);
-        manifest::check_plugin(manifest_root.as_ref(), entry.as_ref(), diagnostics);
+        let manifest_json = manifest.as_ref().map(JsonFile::root);
+        manifest::check_plugin(manifest_json.as_ref(), entry.as_ref(), diagnostics);
 
         let mut fields = Object::new();
-        for node in entry.iter().chain(&manifest_root) {
+        for node in entry.iter().chain(&manifest_json) {
             fields.extend(node.value.as_object().cloned().unwrap_or_default());
         }
         let name = fields.get("name").and_then(Value::as_str).unwrap_or(fallback_name);
-        // A bad name is an error already; a plain one in its place lets the other checks run.
+        // `check_plugin` has reported an invalid name. A valid name in its place lets the remaining checks run.
         let name = if manifest::is_plain_name(name) { name.to_owned() } else { slug(name) };
         fields.insert("name".into(), name.clone().into());
         Self { name, folder, origin, files, fields, manifest, entry }
     }
 
-    /// What the manifest and then the catalog entry say under `key`, one value at a time.
+    /// The values under `key` in the manifest, and then in the catalog entry. A list gives one value for each element.
     pub(super) fn declared(&self, key: &str) -> Vec<Node<'_>> {
         let mut values = Vec::new();
         if let Some(manifest) = &self.manifest {
@@ -69,7 +71,7 @@ impl<'a> PluginSource<'a> {
         !self.declared(key).is_empty()
     }
 
-    /// The name of its catalog entry, or its own if it has no entry.
+    /// The name of the plugin's catalog entry, or the plugin's name if it has no entry.
     pub(crate) fn listed_as(&self) -> &str {
         self.entry.as_ref().and_then(|entry| entry.text("name")).unwrap_or(&self.name)
     }

@@ -1,6 +1,7 @@
 //! Finds a project: its root, its config, and where its source, output and templates are.
 //!
-//! [`Project`] has more methods elsewhere: `refusal` says why it cannot be built, and `inputs` reads its files.
+//! [`Project`] has more methods in other files: `refusal.rs` says why a project cannot be built, and `inputs.rs` reads
+//! its files.
 
 use std::fs;
 use std::path::{Component, Path, PathBuf};
@@ -24,18 +25,19 @@ pub(super) const SIGNS_OF_A_PLUGIN: [&str; 9] =
 /// A project's folders and settings. All paths are absolute and free of symlinks.
 #[derive(Debug)]
 pub(crate) struct Project {
+    /// The folder of `fnd-gen.toml`, or the folder in which the command started if no config applies.
     pub(crate) root: PathBuf,
     pub(crate) source: PathBuf,
     pub(crate) out: PathBuf,
     pub(crate) templates: Option<PathBuf>,
     pub(crate) config: Config,
-    /// The files that a bump is about to write. The project is read as if they were on disk already.
+    /// The files that `fnd-gen bump` is about to write. The project is read as if they were on disk already.
     pub(crate) overlay: Overlay,
-    /// The version that such a bump replaces.
+    /// The version that `fnd-gen bump` is replacing. `None` in any other command.
     pub(crate) outgoing_version: Option<String>,
     config_text: String,
-    /// The output folder when no flag names another. It is never source.
-    pub(super) usual_out: PathBuf,
+    /// The output folder that applies without `--out`. A build in it is not read as source, even with `--out`.
+    pub(super) configured_out: PathBuf,
 }
 
 /// The folders named on the command line. `source` and `out` are relative to `directory`.
@@ -61,17 +63,19 @@ impl Project {
     fn from_config(root: &Path, config_file: &File, start: &Path, locations: &Locations) -> Result<Self, Diagnostic> {
         let config_text = text_of(config_file, CONFIG_FILE)?;
         let mut config = Config::parse(config_text)?;
-        let usual_source = configured_source(root, &config);
-        let usual_out = real_path(&root.join(config.out.as_deref().unwrap_or(DEFAULT_OUT)));
-        let source = folder_from_flag(start, locations.source.as_deref(), &usual_source);
-        let out = folder_from_flag(start, locations.out.as_deref(), &usual_out);
+        let configured_source = configured_source(root, &config);
+        let configured_out = real_path(&root.join(config.out.as_deref().unwrap_or(DEFAULT_OUT)));
+        let source = folder_from_flag(start, locations.source.as_deref(), &configured_source);
+        let out = folder_from_flag(start, locations.out.as_deref(), &configured_out);
 
-        let is_foreign_source = config.source.is_some() && source != usual_source;
-        if is_foreign_source {
+        // A config that names no source applies to whichever folder `--source` names.
+        let is_source_overridden = config.source.is_some() && source != configured_source;
+        if is_source_overridden {
             forget_own_plugins(&mut config);
         }
+        // Catalogs in the project's root point at the configured build, so a build that overrides it leaves them alone.
         let wants_root_catalogs = config.root_catalogs || config.release.dist.is_some();
-        config.root_catalogs = wants_root_catalogs && !is_foreign_source && out == usual_out;
+        config.root_catalogs = wants_root_catalogs && !is_source_overridden && out == configured_out;
         Ok(Self {
             root: root.to_owned(),
             templates: templates_folder(root, &source, &config),
@@ -81,7 +85,7 @@ impl Project {
             overlay: Overlay::new(),
             outgoing_version: None,
             config_text: config_text.to_owned(),
-            usual_out,
+            configured_out,
         })
     }
 
@@ -93,12 +97,13 @@ impl Project {
         }
     }
 
-    /// The folders in which a bump may write.
+    /// The folders in which `fnd-gen bump` may write.
     pub(crate) fn journal_scope(&self) -> JournalScope<'_> {
         JournalScope { project: &self.root, source: &self.source, out: &self.out }
     }
 
-    /// Makes `folder` the output folder, and returns the previous one.
+    /// Makes `folder` the output folder, and returns the previous output folder. It also turns `root_catalogs` off,
+    /// since those catalogs must point at the configured output folder.
     pub(crate) fn redirect(&mut self, folder: &Path) -> PathBuf {
         self.config.root_catalogs = false;
         std::mem::replace(&mut self.out, real_path(folder))
@@ -109,7 +114,8 @@ impl Project {
         SIGNS_OF_A_PLUGIN.iter().any(|sign| self.source.join(sign).exists())
     }
 
-    /// The name of a plugin that has no manifest: that of its folder, or of the one above `source-plugin`.
+    /// The name for a plugin that has no manifest. It is the name of the source folder, or of that folder's parent if
+    /// the source folder is `source-plugin`.
     pub(crate) fn folder_name(&self) -> String {
         let has_default_name = self.source.ends_with(DEFAULT_SOURCE);
         let folder = if has_default_name { self.source.parent() } else { Some(self.source.as_path()) };
@@ -145,10 +151,10 @@ fn is_in_comment_line(text: &str, at: usize) -> bool {
     line_so_far.trim_start().starts_with('#')
 }
 
-/// The folder of the config that governs `start`, or `start` itself if none does.
+/// The folder of the config that applies to `start`, or `start` itself if no config applies.
 fn project_root(start: &Path) -> &Path {
     let Some(root) = nearest_folder_with_config(start) else { return start };
-    // A plugin belongs to a config above it only if it is that config's source.
+    // A config in a folder above a plugin applies only if the plugin lies in that config's source.
     let is_plugin = start.join(".claude-plugin").exists() || start.join(DEFAULT_SOURCE).exists();
     if is_plugin && is_outside_source(start, root) { start } else { root }
 }
@@ -166,7 +172,8 @@ fn nearest_folder_with_config(start: &Path) -> Option<&Path> {
     None
 }
 
-/// Whether `folder` is known to lie outside the source of the config in `root`. With a broken config it is not known.
+/// Whether `folder` lies outside the source that the config in `root` names. A broken config gives `false`, so that the
+/// config is opened and its mistake is reported.
 fn is_outside_source(folder: &Path, root: &Path) -> bool {
     let Ok(text) = fs::read_to_string(root.join(CONFIG_FILE)) else { return false };
     let Ok(config) = Config::parse(&text) else { return false };
@@ -183,17 +190,17 @@ fn read_config_file(root: &Path) -> Result<File> {
     Ok(File::new(bytes))
 }
 
-/// The source when no flag names another.
+/// The source folder that applies without `--source`.
 fn configured_source(root: &Path, config: &Config) -> PathBuf {
     let fallback = if root.join(DEFAULT_SOURCE).is_dir() { DEFAULT_SOURCE } else { "." };
     real_path(&root.join(config.source.as_deref().unwrap_or(fallback)))
 }
 
-/// The folder that a flag names, relative to `start`, or the `usual` one if the flag is not given.
-fn folder_from_flag(start: &Path, flag: Option<&Path>, usual: &Path) -> PathBuf {
+/// The folder that a flag names, relative to `start`, or the `configured` folder if the flag is not given.
+fn folder_from_flag(start: &Path, flag: Option<&Path>, configured: &Path) -> PathBuf {
     match flag {
         Some(path) => real_path(&start.join(path)),
-        None => usual.to_owned(),
+        None => configured.to_owned(),
     }
 }
 

@@ -1,4 +1,4 @@
-//! Finds the paths of bundled files in a component's prose, and warns of those that name no file.
+//! Finds the paths of the plugin's own (bundled) files in a component's text, and warns of paths that name no file.
 
 use std::collections::BTreeSet;
 
@@ -14,18 +14,19 @@ use crate::protocol::PLUGIN_ROOT;
 /// Past this many missing files in one component, more warnings tell nothing new.
 const MAX_MISSING: usize = 100;
 
-/// Text by which a path is recognised in prose.
+/// Text that marks the start of a path in prose, such as `${CLAUDE_PLUGIN_ROOT}/`.
 struct Opening {
     text: &'static str,
-    /// The end of `text` that already belongs to the path.
+    /// The end of `text` that is also the start of the path. For `](references/`, it is `references/`.
     path_start: &'static str,
 }
 
-/// What opens a path from the plugin's root, in any component.
+/// Opens a path that is relative to the plugin's root. It counts in any component.
 const PLUGIN_OPENING: Opening = Opening { text: "${CLAUDE_PLUGIN_ROOT}/", path_start: "" };
 
-/// What opens a path from a skill's own folder. A plain relative path counts only in the folders that the Agent Skills
-/// standard names, because any other may mean the user's project.
+/// Each of these opens a path that is relative to a skill's folder. A path without a placeholder counts only if it
+/// starts with a folder that the Agent Skills standard names. Any other relative path may mean a file in the user's
+/// project.
 const SKILL_OPENINGS: [Opening; 5] = [
     Opening { text: "${CLAUDE_SKILL_DIR}/", path_start: "" },
     Opening { text: "](references/", path_start: "references/" },
@@ -42,14 +43,15 @@ pub(super) fn check(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Vec<RelPath> {
     let mut search = PathSearch { file, files, named: Vec::new(), missing: BTreeSet::new() };
-    search.check_paths(&PLUGIN_OPENING, &RelPath::default(), diagnostics);
+    let plugin_root = RelPath::default();
+    search.check_paths(&PLUGIN_OPENING, &plugin_root, diagnostics);
     if path.name() == SKILL_FILE {
         let skill_folder = path.parent();
         for opening in &SKILL_OPENINGS {
             search.check_paths(opening, &skill_folder, diagnostics);
         }
     }
-    diagnostics.extend(root_without_braces(file));
+    diagnostics.extend(plugin_root_without_braces(file));
     search.named
 }
 
@@ -77,17 +79,20 @@ impl PathSearch<'_> {
                 continue;
             }
             let may_report = mention.is_whole_file_path && self.missing.len() < MAX_MISSING;
+            // `insert` is false for a path that has been reported already.
             if may_report && self.is_missing(mention.written, folder) && self.missing.insert(mention.written) {
                 let message = format!("the text names `{}`, which the plugin does not have", mention.written);
                 let warning = Diagnostic::warning("missing-reference", message).fix(ADD_THE_FILE);
-                diagnostics.push(warning.file(&self.file.shown).span(text, start..start + mention.written.len()));
+                diagnostics
+                    .push(warning.file(&self.file.display_path).span(text, start..start + mention.written.len()));
             }
         }
     }
 
     /// Whether the path leads nowhere, neither from `folder` nor from the plugin's root.
     fn is_missing(&self, written: &str, folder: &RelPath) -> bool {
-        !self.exists(written, folder) && !self.exists(written, &RelPath::default())
+        let plugin_root = RelPath::default();
+        !self.exists(written, folder) && !self.exists(written, &plugin_root)
     }
 
     fn exists(&self, written: &str, folder: &RelPath) -> bool {
@@ -98,7 +103,7 @@ impl PathSearch<'_> {
 /// A path as prose gives it.
 struct Mention<'a> {
     written: &'a str,
-    /// Whether it ends in a name with a dot, and no wildcard or placeholder continues it.
+    /// Whether the path ends in a file name with a dot, and no wildcard or placeholder follows, as in `a.*`.
     is_whole_file_path: bool,
 }
 
@@ -116,10 +121,10 @@ impl<'a> Mention<'a> {
 }
 
 /// The warning for a path that starts with the plugin's root spelled as a shell variable.
-fn root_without_braces(file: &Markdown<'_>) -> Option<Diagnostic> {
+fn plugin_root_without_braces(file: &Markdown<'_>) -> Option<Diagnostic> {
     const OPENING: &str = "$CLAUDE_PLUGIN_ROOT/";
     let start = memmem::find(file.text.as_bytes(), OPENING.as_bytes())?;
     let message = "no host fills in this variable without its braces, and the model's shell does not have it";
     let warning = Diagnostic::warning("missing-reference", message).fix(format!("write `{PLUGIN_ROOT}`"));
-    Some(warning.file(&file.shown).span(file.text, start..start + OPENING.len()))
+    Some(warning.file(&file.display_path).span(file.text, start..start + OPENING.len()))
 }

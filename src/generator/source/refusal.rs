@@ -20,6 +20,7 @@ impl Project {
 }
 
 fn unfinished_bump(project: &Project) -> Option<Diagnostic> {
+    // `fnd-gen bump` keeps a journal file while it writes, and removes the journal when it is done.
     if !project.root.join(JOURNAL).exists() {
         return None;
     }
@@ -28,9 +29,10 @@ fn unfinished_bump(project: &Project) -> Option<Diagnostic> {
 }
 
 fn tag_without_version(project: &Project) -> Option<Diagnostic> {
-    // No real tag holds this character, so it can only come from the version.
+    // No tag pattern holds a NUL, so a NUL in the tag proves that the pattern uses the version.
     let trial_version = "\0";
-    if project.config.release.tag("", trial_version).contains(trial_version) {
+    let any_plugin = "";
+    if project.config.release.tag(any_plugin, trial_version).contains(trial_version) {
         return None;
     }
     Some(project.config_error("tag", "a tag must hold the version".into()).fix("write `{version}` in `tag`"))
@@ -49,7 +51,7 @@ fn missing_plugin(project: &Project) -> Option<Diagnostic> {
     Some(error.fix("run `fnd-gen init`, or name the source with `--source`"))
 }
 
-/// Refuses an output folder in which a build would replace or remove what is not ours.
+/// Refuses an output folder in which a build could replace or remove files that no build wrote.
 fn unsafe_output_folder(project: &Project) -> Option<Diagnostic> {
     let out = &project.out;
     let message = if project.source.starts_with(out) || project.root.starts_with(out) {
@@ -67,7 +69,8 @@ fn unsafe_output_folder(project: &Project) -> Option<Diagnostic> {
     Some(error.fix("choose another folder with `out` or `--out`"))
 }
 
-/// An output folder may lie in the source, but not among its components or where the author has files.
+/// Whether `out` lies in a component folder of the source, such as `skills/`, or is a folder of the source that holds
+/// the author's files. Any other folder in the source may be the output folder.
 fn is_part_of_source(out: &Path, source: &Path) -> bool {
     if !out.starts_with(source) {
         return false;
@@ -90,6 +93,7 @@ fn could_be_output(name: &str) -> bool {
     name.starts_with('.') || Host::from_id(name).is_some()
 }
 
+/// With `root-catalogs`, catalogs in the project's root point at the output folder, which must then be in the project.
 fn catalogs_pointing_outside(project: &Project) -> Option<Diagnostic> {
     if !project.config.root_catalogs || project.out.starts_with(&project.root) {
         return None;

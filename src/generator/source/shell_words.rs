@@ -16,8 +16,8 @@ const COMMAND_ENDS: &str = ";|&()`\n";
 pub(super) struct ShellWords {
     /// The words of each simple command, without their quotes and without the targets of output redirects.
     pub(super) commands: Vec<Vec<String>>,
-    /// Whether the plugin's root stands outside quotes, where a space in its path would split it.
-    pub(super) has_unquoted_root: bool,
+    /// Whether `${CLAUDE_PLUGIN_ROOT}` appears outside quotes. The shell then splits the path at any space in it.
+    pub(super) has_unquoted_plugin_root: bool,
 }
 
 impl ShellWords {
@@ -40,11 +40,11 @@ struct Splitter {
     word: String,
     context: Context,
     follows_backslash: bool,
-    /// Whether the next word to end follows a `>`.
+    /// Whether a `>` was read, so that the next word is the file to write to, and is dropped.
     awaits_redirect_target: bool,
 }
 
-/// What the next character stands in.
+/// Where the next character is: in plain text, in quotes or in a comment.
 #[derive(Clone, Copy, Default)]
 enum Context {
     #[default]
@@ -55,7 +55,7 @@ enum Context {
 }
 
 impl Splitter {
-    /// Reads the character `c`, with which `rest` starts.
+    /// Reads the character `c`. `rest` is the text from `c` on, in which to look ahead.
     fn read(&mut self, c: char, rest: &str) {
         if self.follows_backslash {
             self.follows_backslash = false;
@@ -85,10 +85,10 @@ impl Splitter {
         } else if c.is_whitespace() || OPERATORS.contains(c) {
             self.read_separator(c);
         } else {
-            let is_at_root = rest.starts_with(PLUGIN_ROOT) || rest.starts_with(UNBRACED_PLUGIN_ROOT);
+            let is_at_plugin_root = rest.starts_with(PLUGIN_ROOT) || rest.starts_with(UNBRACED_PLUGIN_ROOT);
             // A shell does not split the value of an assignment.
-            if is_at_root && !self.word.ends_with('=') {
-                self.found.has_unquoted_root = true;
+            if is_at_plugin_root && !self.word.ends_with('=') {
+                self.found.has_unquoted_plugin_root = true;
             }
             self.word.push(c);
         }

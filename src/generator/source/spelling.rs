@@ -1,4 +1,4 @@
-//! Finds misspelt names. Hosts ignore a key or a tool that they do not know, so a typo has no other sign.
+//! Finds misspelt names. Hosts ignore a key or a tool that they do not know, so nothing else would reveal a typo.
 
 use crate::generator::diagnostic::{Diagnostic, closest, did_you_mean};
 
@@ -6,7 +6,7 @@ use crate::generator::diagnostic::{Diagnostic, closest, did_you_mean};
 pub(super) const COMMON_TOOLS: [&str; 10] =
     ["Bash", "Read", "Write", "Edit", "Grep", "Glob", "WebFetch", "WebSearch", "Skill", "Agent"];
 
-/// The warning for a key that is not a `known` one, but is close to one. The caller adds its place.
+/// The warning for a key that looks like a misspelling of a `known` key. The caller adds the file and the position.
 pub(super) fn misspelt_key(key: &str, known: &[&str]) -> Option<Diagnostic> {
     if known.contains(&key) {
         return None;

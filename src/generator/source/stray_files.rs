@@ -1,4 +1,5 @@
-//! Warns of files that are in the wrong place: secrets, and would-be components that Claude Code passes over.
+//! Warns of files that are in the wrong place: secrets, and files that look like components but that Claude Code does
+//! not load.
 
 use std::collections::BTreeSet;
 
@@ -20,14 +21,15 @@ pub(super) fn check(
     components: &BTreeSet<&RelPath>,
     diagnostics: &mut Vec<Diagnostic>,
 ) {
-    let picks_its_skills = source.declares("skills");
+    // A plugin that lists its skills may leave a `SKILL.md` out on purpose.
+    let declares_skill_paths = source.declares("skills");
     for path in files.keys().filter(|path| !components.contains(path)) {
         if SECRET_FILES.contains(&path.name()) {
             let message = "this file usually holds secrets, and would be published with the plugin";
             let warning = Diagnostic::warning("secret", message).fix("list it in .gitignore, or `exclude` it");
             diagnostics.push(warning.file(shown(&source.origin, path.as_str())));
         }
-        let fix = if !picks_its_skills && is_misplaced_skill(path, components) {
+        let fix = if !declares_skill_paths && is_misplaced_skill(path, components) {
             Some("a skill is `skills/NAME/SKILL.md`: in capitals, and one folder deep")
         } else {
             fix_for_misplaced_file(path, source, files)

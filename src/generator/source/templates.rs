@@ -1,4 +1,4 @@
-//! Which of a plugin's `*.md.hbs` files are templates for us to render. The rest are the plugin's own assets.
+//! Decides which of a plugin's `*.md.hbs` files a build renders. Any other `*.md.hbs` file is copied unchanged.
 
 use std::collections::BTreeSet;
 
@@ -7,18 +7,21 @@ use super::plugin_source::PluginSource;
 use crate::generator::tree::RelPath;
 
 impl PluginSource<'_> {
-    /// The `*.md.hbs` files that render to a component, to session prose or to a reference.
+    /// The `*.md.hbs` files that render to a skill, command or agent, or lie directly in `hooks/`, or lie below a
+    /// `references/` folder.
     pub(crate) fn templates(&self) -> Vec<RelPath> {
         let candidates: Vec<_> = self.files.iter().filter(|(path, _)| path.as_str().ends_with(".md.hbs")).collect();
         if candidates.is_empty() {
             return Vec::new();
         }
-        // Find the components as if every candidate had been rendered. Loading the plugin reports its mistakes later.
+        // Find the components as if every candidate had been rendered.
         let mut files = self.files.clone();
         for &(path, file) in &candidates {
             files.insert(rendered_path(path), file.clone());
         }
-        let layout = Layout::of(self, &files, &mut Vec::new());
+        // Loading the plugin finds the same mistakes later, and reports them.
+        let mut ignored_diagnostics = Vec::new();
+        let layout = Layout::find(self, &files, &mut ignored_diagnostics);
         let components = layout.paths();
         let reference_folders = reference_folders(&layout);
 

@@ -1,4 +1,7 @@
 //! A path or a glob as someone typed it in `fnd-gen.toml`.
+//!
+//! A leading `~` and backslashes between folders are refused. Paths are taken literally, so `~/out` or `docs\out` would
+//! silently name the wrong file.
 
 use std::fmt;
 use std::ops::Deref;
@@ -19,9 +22,10 @@ impl TryFrom<String> for TypedPath {
         if path == "~" || path.starts_with("~/") {
             return Err(PathMistake::Tilde);
         }
-        // In a glob, a backslash may escape a bracket.
+        // In a glob, `\[` escapes a bracket, so a backslash before a bracket or a brace is allowed.
         let has_backslash = path.split('\\').skip(1).any(|after| !after.starts_with(['[', ']', '{', '}']));
-        // TOML has already made a tab of the backslash in "docs\templates".
+        // TOML has already turned the `\t` of "docs\templates" into a tab, so a control character counts as a
+        // backslash.
         let has_escape = path.contains(char::is_control);
         if has_backslash || has_escape {
             return Err(PathMistake::Backslash);
@@ -48,11 +52,11 @@ pub(crate) enum PathMistake {
 impl PathMistake {
     /// Whether the TOML library's message reports this mistake. Serde passes a cause on only as text.
     pub(super) fn is_reported_in(self, message: &str) -> bool {
-        message.contains(self.mark())
+        message.contains(self.keyword())
     }
 
     /// The word by which the mistake's message is recognised.
-    fn mark(self) -> &'static str {
+    fn keyword(self) -> &'static str {
         match self {
             Self::Tilde => "`~`",
             Self::Backslash => "backslash",
@@ -63,8 +67,8 @@ impl PathMistake {
 impl fmt::Display for PathMistake {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Tilde => write!(formatter, "{} does not stand for the home folder here", self.mark()),
-            Self::Backslash => write!(formatter, "the path holds a {}", self.mark()),
+            Self::Tilde => write!(formatter, "{} does not stand for the home folder here", self.keyword()),
+            Self::Backslash => write!(formatter, "the path holds a {}", self.keyword()),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Finds the JSON in which a plugin declares its MCP servers, hooks and language servers.
+//! Finds a plugin's wiring: the JSON in which it declares its MCP servers, hooks and language servers.
 //!
 //! Claude Code looks for all three alike: in a default file, in files that the manifest names, and in the manifest
 //! itself. Each declaration goes to the reader of its kind.
@@ -11,7 +11,7 @@ use crate::generator::diagnostic::Diagnostic;
 use crate::generator::model::MANIFEST;
 use crate::generator::tree::RelPath;
 
-/// The endings of a packed MCP server.
+/// The file endings of a bundle, which is an MCP server packed into one archive.
 const BUNDLE_ENDINGS: [&str; 2] = [".mcpb", ".dxt"];
 
 /// One kind of declaration.
@@ -35,13 +35,15 @@ pub(super) fn read_all(loader: &mut Loader<'_>) {
     }
 }
 
-/// Reads the default file, then each file that the manifest names, and then each map that it holds.
+/// Reads the default file, then each file that the manifest or the catalog entry names, and then each inline map in
+/// those two. The order matters, because a later server replaces an earlier server of the same name.
 fn read_kind(loader: &mut Loader<'_>, kind: &WiringKind) {
     let mut paths = vec![RelPath::of(kind.default_file)];
     let mut inline_maps = Vec::new();
     for node in loader.source.declared(kind.manifest_key) {
         let is_remote_bundle = node.value.as_str().is_some_and(|text| text.starts_with("https://"));
         if is_remote_bundle {
+            // The bundle has no file in the plugin, so reports about it name the manifest.
             loader.plugin.bundles.push(RelPath::of(MANIFEST));
         } else if node.value.is_object() {
             inline_maps.push(node);
@@ -67,12 +69,14 @@ fn read_file(loader: &mut Loader<'_>, kind: &WiringKind, path: RelPath) {
         loader.plugin.bundles.push(path);
         return;
     }
-    let shown = loader.plugin.shown(&path);
+    let display_path = loader.plugin.shown(&path);
     if file.has_bom() {
         let message = "Claude Code loads nothing from this file, because it starts with a byte order mark";
-        loader.diagnostics.push(Diagnostic::warning("bom", message).file(&shown).fix("save it as UTF-8 without a BOM"));
+        loader
+            .diagnostics
+            .push(Diagnostic::warning("bom", message).file(&display_path).fix("save it as UTF-8 without a BOM"));
     }
-    match JsonFile::parse(file, shown) {
+    match JsonFile::parse(file, display_path) {
         Ok(json) => (kind.read)(loader, &json.root(), &path),
         Err(error) => loader.diagnostics.push(error),
     }

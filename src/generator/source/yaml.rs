@@ -9,7 +9,7 @@ use serde_saphyr::options::DuplicateKeyPolicy;
 pub(super) const DELIMITER: &str = "---";
 
 const MAX_DEPTH: usize = 128;
-/// A megabyte of YAML cannot hold this many values unless aliases repeat them.
+/// The most values in one text. Frontmatter is limited to a megabyte, so it reaches this limit only through aliases.
 const MAX_VALUES: usize = 1 << 20;
 /// The most values that aliases may repeat.
 const MAX_REPEATED: usize = 100_000;
@@ -42,12 +42,12 @@ fn read(text: &str, duplicate_keys: DuplicateKeyPolicy) -> Result<Value, YamlErr
         alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: MAX_REPEATED },
         budget: serde_saphyr::budget! { max_depth: MAX_DEPTH, max_nodes: MAX_VALUES, max_events: 2 * MAX_VALUES },
     };
-    serde_saphyr::from_str_with_options(text, options).map_err(|error| YamlError::of(&error))
+    serde_saphyr::from_str_with_options(text, options).map_err(|error| YamlError::from_library(&error))
 }
 
 impl YamlError {
-    fn of(error: &Error) -> Self {
-        let limit = Limit::passed_in(error);
+    fn from_library(error: &Error) -> Self {
+        let limit = Limit::exceeded_in(error);
         let message = match limit {
             Some(Limit::Depth) => format!("it nests past the limit of {MAX_DEPTH} levels"),
             Some(Limit::Aliases) => format!("its aliases repeat more than the limit of {MAX_REPEATED} values"),
@@ -77,27 +77,28 @@ enum Limit {
 
 impl Limit {
     /// The limit that the library's error reports, if it reports one.
-    fn passed_in(error: &Error) -> Option<Self> {
+    fn exceeded_in(error: &Error) -> Option<Self> {
         match error.budget_breach() {
             Some(BudgetBreach::Depth { .. }) => return Some(Self::Depth),
+            // The library's other budgets count values, which in practice only aliases can multiply that far.
             Some(_) => return Some(Self::Aliases),
             None => {}
         }
         match error.original_error() {
             Error::AliasReplayLimitExceeded { .. } | Error::AliasExpansionLimitExceeded { .. } => Some(Self::Aliases),
-            // Inside brackets the library's scanner reads ahead, and meets a limit of its own first.
+            // For nested brackets such as `[[[[`, the library's scanner hits its own depth limit before `MAX_DEPTH`.
             _ => error.to_string().starts_with("recursion limit").then_some(Self::Depth),
         }
     }
 }
 
-/// Writes YAML that 1.1 and 1.2 readers agree on, with every string on one line.
+/// Writes YAML that readers of YAML 1.1 and 1.2 agree on, with every string on one line.
 pub(crate) fn write(value: &Value) -> Result<String, String> {
     let options = serde_saphyr::ser_options! { prefer_block_scalars: false };
     serde_saphyr::to_string_with_options(value, options).map_err(|error| error.to_string())
 }
 
-/// Splits a Markdown file into the text between its `---` lines and its body.
+/// Splits a Markdown file into the text between its `---` lines and its body. `None` if either line is missing.
 pub(crate) fn split_frontmatter(text: &str) -> Option<(&str, &str)> {
     let mut lines = text.split_inclusive('\n');
     let opening = lines.next().filter(|line| is_delimiter(line))?;
