@@ -14,7 +14,7 @@ mod tests;
 use crate::generator::HostSupport;
 use crate::protocol::HostDefinition;
 
-/// The hosts that `fnd-hook` answers. The first is the one whose format the source has.
+/// The hosts that `fnd-hook` answers. Claude Code must come first, because a plugin's source is in its format.
 pub(crate) const RUNTIME: &[HostDefinition] = &[claude::HOST, cursor::HOST, codex::HOST, opencode::HOST];
 
 /// The hosts that `fnd-gen` builds for, in the same order.

@@ -79,14 +79,14 @@ impl Driver for Claude {
         servers: &[String],
     ) -> Result<Vec<UnconnectedServer>> {
         let init = init_event(session);
-        let in_doubt: Vec<_> = servers.iter().filter(|name| !was_connected(&init, name)).collect();
-        if in_doubt.is_empty() {
+        let unconfirmed: Vec<_> = servers.iter().filter(|name| !was_connected(&init, name)).collect();
+        if unconfirmed.is_empty() {
             return Ok(Vec::new());
         }
-        // A short session may end before a slow server connects. This command waits for each.
+        // A short session may end before a slow server connects. `claude mcp list` waits for every server.
         trust_project(machine)?;
         let listing = machine.run(machine.command("claude").args(["mcp", "list"]))?.stdout;
-        Ok(in_doubt.into_iter().filter_map(|name| unconnected_in_listing(&listing, name)).collect())
+        Ok(unconfirmed.into_iter().filter_map(|name| unconnected_in_listing(&listing, name)).collect())
     }
 
     fn failed_hook_event(&self, session: &Transcript) -> Option<String> {
@@ -98,7 +98,7 @@ impl Driver for Claude {
 /// The tools that the script calls, and `Read`, as the value of `--allowedTools`.
 fn allowed_tools(script: &Script) -> String {
     let steps = script.main.iter().chain(&script.subagent);
-    let mut tools: Vec<_> = steps.map(|step| ToolCall::of(step).name).collect();
+    let mut tools: Vec<_> = steps.map(|step| ToolCall::from_step(step).name).collect();
     tools.push("Read".to_owned());
     tools.join(",")
 }
@@ -124,7 +124,8 @@ fn was_connected(init: &Value, name: &str) -> bool {
     items(&init["mcp_servers"]).any(|server| server["name"] == name && server["status"] == "connected")
 }
 
-/// Looks a server up in the output of `claude mcp list`, whose lines read `NAME: COMMAND - STATUS`.
+/// Looks a server up in the output of `claude mcp list`, whose lines read `NAME: COMMAND - STATUS`. `None` if the
+/// server is connected.
 fn unconnected_in_listing(listing: &str, name: &str) -> Option<UnconnectedServer> {
     let prefix = format!("{name}: ");
     let description = listing.lines().find_map(|line| line.strip_prefix(&prefix)).unwrap_or("").trim();
@@ -135,8 +136,9 @@ fn unconnected_in_listing(listing: &str, name: &str) -> Option<UnconnectedServer
     Some(UnconnectedServer { name: name.to_owned(), reason: status.to_owned() })
 }
 
-/// Marks the project as trusted, or `claude mcp list` would start no server. It is for scratch homes alone.
+/// Marks the project as trusted, or `claude mcp list` would start no server. Call this only in a scratch home.
 fn trust_project(machine: &Machine) -> Result<()> {
+    // A scratch project is a folder directly in the home folder, so this is `~/.claude.json`.
     let path = machine.project.with_file_name(".claude.json");
     let project = machine.project.to_string_lossy();
     let mut state: Value = serde_json::from_slice(&std::fs::read(&path)?)?;
@@ -151,7 +153,7 @@ struct ToolCall {
 }
 
 impl ToolCall {
-    fn of(step: &Step) -> Self {
+    fn from_step(step: &Step) -> Self {
         match step {
             Step::Shell(command) => Self::new("Bash", json!({"command": command})),
             Step::Write { path, content } => Self::new("Write", json!({"file_path": path, "content": content})),
@@ -177,24 +179,25 @@ impl ToolCall {
     }
 }
 
-/// The model's message: the step's tool call, or "done".
-fn reply(step: Option<&Step>, number: usize) -> String {
+/// The scripted model's message: the step's tool call, or the text "done" when no step is left. `message_number` makes
+/// the ids unique.
+fn reply(step: Option<&Step>, message_number: usize) -> String {
     let Some(step) = step else {
         let block = json!({"type": "text", "text": ""});
         let delta = json!({"type": "text_delta", "text": "done"});
-        return message_stream(number, &block, &delta, "end_turn");
+        return message_stream(message_number, &block, &delta, "end_turn");
     };
-    let call = ToolCall::of(step);
-    let block = json!({"type": "tool_use", "id": format!("toolu_{number:04}"), "name": call.name, "input": {}});
+    let call = ToolCall::from_step(step);
+    let block = json!({"type": "tool_use", "id": format!("toolu_{message_number:04}"), "name": call.name, "input": {}});
     let delta = json!({"type": "input_json_delta", "partial_json": call.input.to_string()});
-    message_stream(number, &block, &delta, "tool_use")
+    message_stream(message_number, &block, &delta, "tool_use")
 }
 
 /// The events of a message with one block, which starts empty and is filled by one delta.
-fn message_stream(number: usize, block: &Value, delta: &Value, stop_reason: &str) -> String {
+fn message_stream(message_number: usize, block: &Value, delta: &Value, stop_reason: &str) -> String {
     let usage = json!({"input_tokens": 100, "output_tokens": 5});
     let message = json!({
-        "id": format!("msg_{number:04}"),
+        "id": format!("msg_{message_number:04}"),
         "type": "message",
         "role": "assistant",
         "model": "scripted",

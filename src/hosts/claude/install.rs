@@ -1,4 +1,5 @@
-//! Installs into Claude Code, which runs a folder marketplace's plugins from that folder.
+//! Installs into Claude Code. The stage is the folder in which `fnd-gen install` keeps the built plugins. Claude Code
+//! takes the stage as a marketplace, and runs the plugins directly from there.
 
 use std::path::Path;
 
@@ -16,6 +17,9 @@ use crate::generator::tree::Tree;
 const SETTINGS_FILE: &str = "settings.json";
 const MARKETPLACES_FILE: &str = "plugins/known_marketplaces.json";
 const INSTALLED_PLUGINS_FILE: &str = "plugins/installed_plugins.json";
+
+/// Stands for the address of a marketplace whose record has no `path`, `repo` or `url`.
+const UNKNOWN_ADDRESS: &str = "elsewhere";
 
 pub(super) struct Claude;
 
@@ -57,7 +61,7 @@ impl Marketplace for Claude {
         let marketplaces = read_json(&location.home.join(MARKETPLACES_FILE));
         let source = marketplaces.get(&location.catalog)?.get("source")?;
         let address = ["path", "repo", "url"].iter().find_map(|key| source[key].as_str());
-        Some(address.unwrap_or("elsewhere").to_owned())
+        Some(address.unwrap_or(UNKNOWN_ADDRESS).to_owned())
     }
 
     fn add(&self, location: &InstallLocation<'_>) -> Result<()> {
@@ -79,11 +83,11 @@ impl Marketplace for Claude {
     }
 
     fn uninstall_plugin(&self, location: &InstallLocation<'_>, plugin: &str) -> Result<()> {
-        let is_ours = location.marketplace_owner() == MarketplaceOwner::FndGen;
-        if !is_ours || install_record(location, plugin).is_none() {
+        let is_our_marketplace = location.marketplace_owner() == MarketplaceOwner::FndGen;
+        if !is_our_marketplace || install_record(location, plugin).is_none() {
             return Ok(());
         }
-        // What the plugin stored is not on the receipt, so it is not ours to remove.
+        // An uninstall removes only what the install wrote, so the data that the plugin has stored stays.
         location.run_host(&["plugin", "uninstall", "--keep-data", &plugin_id(location, plugin)])
     }
 }

@@ -24,6 +24,7 @@ impl Probe for Claude {
 
     /// A server may be declared in a file of its own, in the manifest or in the catalog's entry.
     fn go_offline(&self, copy: &mut ScratchCopy<'_>) {
+        // `wiring` lists the files that declare hooks or servers, such as `.mcp.json`.
         for path in &copy.plugin.wiring {
             copy.remove_servers_from(&copy.plugin_file(path.as_str()));
         }

@@ -1,4 +1,7 @@
-//! Plays Claude Code for scenarios. Codex's stand-in builds on the parts that the two hosts share.
+//! Plays Claude Code for the scenarios of `fnd-gen test`. Other hosts' stand-ins reuse the `pub(in crate::hosts)`
+//! items.
+//!
+//! A plugin's wiring is the set of hooks that the host loads from the plugin's hook files.
 
 use std::path::{Path, PathBuf};
 
@@ -27,22 +30,23 @@ pub(in crate::hosts) const TOOLS: ToolSpelling = ToolSpelling {
 pub(super) struct Claude;
 
 impl StandIn for Claude {
-    fn read_wiring(&self, root: &Path) -> Result<Wiring> {
+    fn read_wiring(&self, plugin_root: &Path) -> Result<Wiring> {
         let mut declarations = Vec::new();
         // A plugin that its catalog entry defines has no manifest.
-        if root.join(MANIFEST).exists() {
-            declarations = one_or_many(&read_plugin_json(root, MANIFEST)?["hooks"]).to_vec();
+        if plugin_root.join(MANIFEST).exists() {
+            declarations = one_or_many(&read_plugin_json(plugin_root, MANIFEST)?["hooks"]).to_vec();
         }
-        if root.join(DEFAULT_HOOKS_FILE).exists() {
+        if plugin_root.join(DEFAULT_HOOKS_FILE).exists() {
+            // The manifest may name this file too, and its hooks must be loaded only once.
             declarations.retain(|declaration| *declaration != format!("./{DEFAULT_HOOKS_FILE}"));
             declarations.push(DEFAULT_HOOKS_FILE.into());
         }
-        read_declared_hooks(root, &declarations)
+        read_declared_hooks(plugin_root, &declarations)
     }
 
-    fn variables(&self, root: &Path, project: &Path) -> Vec<(&'static str, PathBuf)> {
+    fn variables(&self, plugin_root: &Path, project: &Path) -> Vec<(&'static str, PathBuf)> {
         vec![
-            ("CLAUDE_PLUGIN_ROOT", root.to_owned()),
+            ("CLAUDE_PLUGIN_ROOT", plugin_root.to_owned()),
             ("CLAUDE_PROJECT_DIR", project.to_owned()),
             ("CLAUDE_PLUGIN_DATA", project.with_file_name("tmp")),
         ]
@@ -75,12 +79,12 @@ pub(in crate::hosts) fn one_or_many(value: &Value) -> &[Value] {
     }
 }
 
-/// Each declaration is the path of a hook file, or such a file's content.
-pub(in crate::hosts) fn read_declared_hooks(root: &Path, declarations: &[Value]) -> Result<Wiring> {
+/// Loads the hooks of `declarations`. Each declaration is the path of a hook file, or such a file's content.
+pub(in crate::hosts) fn read_declared_hooks(plugin_root: &Path, declarations: &[Value]) -> Result<Wiring> {
     let mut wiring = Wiring::default();
     for declaration in declarations {
         let file = match declaration.as_str() {
-            Some(path) => read_plugin_json(root, path)?,
+            Some(path) => read_plugin_json(plugin_root, path)?,
             None => declaration.clone(),
         };
         let Some(events) = file.get("hooks").unwrap_or(&file).as_object() else { continue };
@@ -93,7 +97,7 @@ pub(in crate::hosts) fn read_declared_hooks(root: &Path, declarations: &[Value])
     Ok(wiring)
 }
 
-/// A group is a matcher with its handlers. One that lists no handlers is itself the handler.
+/// A group is a matcher with its handlers under `hooks`. A group without that key is read as a single handler.
 fn hooks_of_group(event: &str, group: &Value) -> Vec<HookCommand> {
     let mut hooks = Vec::new();
     for handler in one_or_many(group.get("hooks").unwrap_or(group)) {
@@ -126,6 +130,7 @@ fn launch_of(handler: &Value) -> Option<Launch> {
 pub(in crate::hosts) fn payload(event: &Event, project: &Path, call: SpelledCall, response: Value) -> Payload {
     let phase = event.phase();
     let agent = event.agent.as_deref().unwrap_or("");
+    // The subject is the text that the host tests a hook's matcher against. An empty subject passes every matcher.
     let subject = match phase {
         Phase::SessionStart => "startup",
         Phase::SessionEnd => "other",
@@ -159,12 +164,13 @@ pub(in crate::hosts) fn payload(event: &Event, project: &Path, call: SpelledCall
     Payload { event: phase.claude_name(), subject: subject.to_owned(), body }
 }
 
-/// Reads a reply in Claude Code's shape, on a host that never asks the person.
+/// Reads a reply in Claude Code's shape. `asks` is always false here, and a host that can ask the person sets it.
 pub(in crate::hosts) fn read_reply(phase: Phase, reply: &Value) -> Reading {
     let specific = &reply["hookSpecificOutput"];
     let stops_prompt = phase == Phase::Prompt && reply["continue"] == false;
     let refuses = specific["permissionDecision"] == "deny" || reply["decision"] == "block" || stops_prompt;
 
+    // The listed keys are skipped, because their values are not text for the model or the person.
     let mut texts = texts_of(reply, &["hookSpecificOutput", "decision", "continue"]);
     texts.extend(texts_of(specific, &["hookEventName", "permissionDecision"]));
 

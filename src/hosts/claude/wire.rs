@@ -1,5 +1,5 @@
-//! Claude Code's hook protocol, as measured at 2.1.358. Codex CLI speaks a dialect of it, and shares the parts that
-//! are visible to the other hosts.
+//! Claude Code's hook protocol, as measured at 2.1.358. Codex CLI speaks a dialect of it. The `pub(in crate::hosts)`
+//! functions are the parts that other hosts' codecs reuse.
 //!
 //! A payload is one flat object, which [`decode`] reads. A reply is an [`Envelope`] around a [`SpecificOutput`].
 //!
@@ -65,6 +65,7 @@ fn tool_call(payload: &Value, read_action: ActionReader) -> Result<ToolCall, &'s
     let input = &payload["tool_input"];
     let action = read_action(tool_name(&payload["tool_name"])?, input)?;
     let response = &payload["tool_response"];
+    // A failed call has an `error`. Otherwise the result is the response's `content`, or else the whole response.
     let output = payload.get("error").or(response.get("content")).unwrap_or(response);
     Ok(ToolCall { id: text(payload, "tool_use_id"), action, input: input.clone(), output: output.clone() })
 }
@@ -154,6 +155,7 @@ impl<'a> SpecificOutput<'a> {
             Phase::SessionStart => output.session_title = reply.title.as_deref(),
             Phase::Prompt => {
                 output.session_title = reply.title.as_deref();
+                // A hook that both refuses a prompt and rewrites it wants the original text hidden.
                 if reply.prompt.is_some() && reply.verdict.is_some() {
                     output.suppress_original_prompt = Some(true);
                 }
@@ -163,7 +165,7 @@ impl<'a> SpecificOutput<'a> {
                 output.updated_input = reply.input.as_ref();
             }
             Phase::AfterTool => output.updated_mcp_tool_output = reply.output.as_ref(),
-            // These take context and nothing else.
+            // These events take only `additional_context`, which is set below.
             Phase::ToolFailure | Phase::SubagentStart => {}
             // These take no specific output at all.
             Phase::SubagentStop | Phase::Compaction | Phase::Stop | Phase::SessionEnd => return output,
@@ -187,14 +189,15 @@ impl<'a> SpecificOutput<'a> {
     }
 }
 
-/// The tokens in use at one of the main agent's answers. A compaction starts the count again.
+/// Reads the tokens in use from one record of the transcript. A compaction resets the count to zero. `None` for any
+/// other record that is not an answer of the main agent.
 pub(in crate::hosts) fn context_usage(record: &Value) -> Option<ContextUsage> {
     if record["subtype"] == "compact_boundary" {
         return Some(ContextUsage::default());
     }
     let mut used: u64 = 0;
-    for count in ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens"] {
-        used = used.saturating_add(record["message"]["usage"][count].as_u64().unwrap_or(0));
+    for usage_key in ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens"] {
+        used = used.saturating_add(record["message"]["usage"][usage_key].as_u64().unwrap_or(0));
     }
     let is_from_subagent = record["isSidechain"] == true;
     if used == 0 || is_from_subagent {

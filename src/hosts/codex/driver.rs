@@ -1,4 +1,5 @@
-//! Runs Codex CLI headless: its app server for questions, and `codex exec` against a scripted Responses API.
+//! Runs Codex CLI headless. `codex app-server` tells what Codex has loaded, and `codex exec` runs a session against a
+//! scripted model that speaks the Responses API.
 
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
@@ -22,7 +23,8 @@ const RESPONSES_API: ModelApi = ModelApi { route: "/v1/responses", requester, re
 /// The namespace of the tools for subagents, whose names end in `_agent`.
 const SUBAGENT_NAMESPACE: &str = "collaboration";
 
-/// The config of a scratch home. `gpt-5.5` is the one listed model that calls tools directly, and not from JavaScript.
+/// The config of a scratch home. Of the models that Codex lists, only `gpt-5.5` calls tools directly, and not from
+/// JavaScript. `base_url` is a dummy, which `run_session` overrides with the scripted model's address.
 const SCRATCH_CONFIG: &str = r#"model = "gpt-5.5"
 model_provider = "scripted"
 check_for_update_on_startup = false
@@ -63,7 +65,7 @@ impl Driver for Codex {
         })
     }
 
-    /// Codex has no list of roles; a bad one arrives as a warning, and a session shows the good ones.
+    /// Codex cannot list its agents. It warns of an invalid agent, and only a session shows the valid ones.
     fn inventory_kinds(&self) -> &'static [ComponentKind] {
         &[ComponentKind::Prompts, ComponentKind::Servers]
     }
@@ -144,20 +146,20 @@ fn is_connected(status: &Value) -> bool {
 
 /// Adds a wait after each spawn. A spawn returns at once, and `exec` would end before the subagent has begun.
 fn with_waits_for_subagents(script: &Script) -> Script {
-    let mut main = Vec::new();
+    let mut main_agent_steps = Vec::new();
     for step in &script.main {
-        main.push(step.clone());
+        main_agent_steps.push(step.clone());
         if matches!(step, Step::Spawn { .. }) {
-            main.push(Step::Tool { name: "wait_agent", input: json!({"timeout_ms": 60_000}) });
+            main_agent_steps.push(Step::Tool { name: "wait_agent", input: json!({"timeout_ms": 60_000}) });
         }
     }
-    Script { main, ..script.clone() }
+    Script { main: main_agent_steps, ..script.clone() }
 }
 
-/// Trusts every hook in place of the user, so it is for scratch homes alone.
+/// Marks every hook as trusted, which is normally the user's decision. Call this only in a scratch home.
 ///
-/// The flag that bypasses trust would also skip the hashing on each call, and so hide a hook that changes its
-/// plugin's files.
+/// Codex hashes a plugin's files on each hook call. Its flag that bypasses trust is not used, because the flag skips
+/// that hashing too, and would hide a hook that changes its plugin's files.
 pub(crate) fn trust_hooks(machine: &Machine) -> Result<()> {
     let hooks = AppServer::start(machine)?.list_for_project("hooks/list", &machine.project)?;
     let mut newly_trusted = Map::new();
@@ -179,7 +181,7 @@ pub(crate) fn trust_hooks(machine: &Machine) -> Result<()> {
 struct AppServer {
     input: ChildStdin,
     messages: Receiver<Value>,
-    /// The messages that were no answer to a question.
+    /// The messages that did not answer the pending request, such as config warnings.
     notices: Vec<Value>,
     next_id: usize,
     /// The time by which all questions must have been answered.
@@ -207,7 +209,8 @@ impl AppServer {
         Ok(server)
     }
 
-    /// Calls a method that takes a list of folders, and returns its result for the one folder.
+    /// Calls a method that takes a list of folders with only `project` in the list, and returns the result for
+    /// `project`.
     fn list_for_project(&mut self, method: &str, project: &Path) -> Result<Value> {
         let result = self.ask(method, json!({"cwds": [project]}))?;
         Ok(result["data"][0].clone())
@@ -236,13 +239,13 @@ impl AppServer {
         }
     }
 
-    /// Ends the server, and returns the notices that came with its answers.
+    /// Ends the server by dropping it, and returns the notices that it has sent.
     fn stop(self) -> Vec<Value> {
         self.notices
     }
 }
 
-/// Passes each line of JSON on, until either end is closed.
+/// Sends each line of JSON that the server prints to the channel, until the pipe or the channel is closed.
 fn forward_messages(output: ChildStdout, sender: &Sender<Value>) {
     for line in BufReader::new(output).lines().map_while(Result::ok) {
         let Ok(message) = serde_json::from_str(&line) else { continue };
@@ -258,13 +261,14 @@ fn requester(request: &Request, _body: &Value) -> Requester {
     if is_marked { Requester::Subagent } else { Requester::MainAgent }
 }
 
-/// The model's response: the step's tool call, or "done".
-fn reply(step: Option<&Step>, number: usize) -> String {
+/// The scripted model's response: the step's tool call, or the text "done" when no step is left. `response_number`
+/// makes the ids unique.
+fn reply(step: Option<&Step>, response_number: usize) -> String {
     let item = match step {
-        Some(step) => tool_call(step, number),
+        Some(step) => tool_call(step, response_number),
         None => json!({"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "done"}]}),
     };
-    let id = format!("resp_{number}");
+    let id = format!("resp_{response_number}");
     let usage = json!({"input_tokens": 10, "output_tokens": 1, "total_tokens": 11});
     event_stream(&[
         json!({"type": "response.created", "response": {"id": id}}),
@@ -274,10 +278,13 @@ fn reply(step: Option<&Step>, number: usize) -> String {
 }
 
 /// A step, as Codex's tools spell it.
-fn tool_call(step: &Step, number: usize) -> Value {
-    let id = format!("call_{number}");
+fn tool_call(step: &Step, response_number: usize) -> Value {
+    let id = format!("call_{response_number}");
     match step {
-        Step::Shell(command) => function_call(&id, None, "exec_command", &json!({"cmd": command, "login": false})),
+        Step::Shell(command) => {
+            let no_namespace = None;
+            function_call(&id, no_namespace, "exec_command", &json!({"cmd": command, "login": false}))
+        }
         Step::Write { path, content } => {
             let added_lines: String = content.lines().map(|line| format!("+{line}\n")).collect();
             let patch = format!("*** Begin Patch\n*** Add File: {path}\n{added_lines}*** End Patch\n");
@@ -285,7 +292,7 @@ fn tool_call(step: &Step, number: usize) -> Value {
         }
         Step::Spawn { agent } => {
             let input = json!({
-                "task_name": format!("check_{number}"),
+                "task_name": format!("check_{response_number}"),
                 "message": SUBAGENT_TASK,
                 "agent_type": agent,
                 "fork_turns": "none",

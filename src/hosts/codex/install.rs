@@ -1,4 +1,7 @@
-//! Installs into Codex, which copies a plugin into its cache, and takes roles only as real files in its own folder.
+//! Installs into Codex. The stage is the folder in which `fnd-gen install` keeps the built plugins. Codex takes the
+//! stage as a marketplace, and copies each plugin from there into its cache.
+//!
+//! Codex calls agents roles. It loads a role only from a real file in its home folder, so roles are also written there.
 
 use std::path::{Path, PathBuf};
 
@@ -19,22 +22,25 @@ use crate::protocol::PLUGIN_ROOT;
 /// The folder of the roles, both in a plugin and in Codex's home.
 const ROLES_FOLDER: &str = "agents";
 
+/// Codex's cache has a folder for each version of a plugin. This is the folder for a plugin without a version.
+const UNVERSIONED_FOLDER: &str = "local";
+
 pub(super) struct Codex;
 
 impl Installer for Codex {
     fn place(&self, location: &InstallLocation<'_>, plugin: &Plugin, files: Tree, _: &Receipt) -> Result<Placement> {
-        let root = location.staged_folder(plugin);
+        let plugin_root = location.staged_folder(plugin);
         let roles_folder = installed_roles_folder(location, &plugin.name);
-        let mut outside = Vec::new();
+        let mut installed_roles = Vec::new();
         for FileBelow { path, from_folder: name, file } in tree::below(&files, &RelPath::of(ROLES_FOLDER)) {
-            // A TOML file that came from the source is only a file.
+            // Only generated files are roles. A TOML file that the author keeps in `agents/` is not.
             let is_role = name.ends_with(".toml") && !plugin.files.contains_key(path);
             if is_role {
-                let role = with_plugin_root(file, &root).with_context(|| format!("cannot read {path}"))?;
-                outside.push((roles_folder.join(name), Entry::File(role)));
+                let role = with_plugin_root(file, &plugin_root).with_context(|| format!("cannot read {path}"))?;
+                installed_roles.push((roles_folder.join(name), Entry::File(role)));
             }
         }
-        Ok(Placement { root, files, outside })
+        Ok(Placement { root: plugin_root, files, outside: installed_roles })
     }
 
     fn marketplace(&self) -> Option<&dyn Marketplace> {
@@ -55,9 +61,9 @@ impl Installer for Codex {
         conflicts
     }
 
-    fn name_clashes(&self, location: &InstallLocation<'_>, root: &Path) -> Vec<Conflict> {
-        let mut conflicts = server_clashes(location, root);
-        conflicts.extend(role_clashes(location, root));
+    fn name_clashes(&self, location: &InstallLocation<'_>, plugin_root: &Path) -> Vec<Conflict> {
+        let mut conflicts = server_clashes(location, plugin_root);
+        conflicts.extend(role_clashes(location, plugin_root));
         conflicts
     }
 
@@ -86,7 +92,7 @@ impl Marketplace for Codex {
 
     /// An edit reaches Codex only when it copies the plugin again, so the cache is compared.
     fn has_current_plugin(&self, location: &InstallLocation<'_>, plugin: &str, installed: &Installed) -> bool {
-        let version = installed.version.as_deref().unwrap_or("local");
+        let version = installed.version.as_deref().unwrap_or(UNVERSIONED_FOLDER);
         let cache = location.home.join("plugins/cache").join(slug(&location.catalog)).join(slug(plugin)).join(version);
         is_in_config(location, plugin) && have_same_files(&installed.root, &cache)
     }
@@ -96,14 +102,15 @@ impl Marketplace for Codex {
     }
 
     fn uninstall_plugin(&self, location: &InstallLocation<'_>, plugin: &str) -> Result<()> {
-        let is_users = matches!(location.marketplace_owner(), MarketplaceOwner::User { .. });
-        if is_users || !is_in_config(location, plugin) {
+        let is_users_marketplace = matches!(location.marketplace_owner(), MarketplaceOwner::User { .. });
+        if is_users_marketplace || !is_in_config(location, plugin) {
             return Ok(());
         }
         location.run_host(&["plugin", "remove", &plugin_id(location, plugin)])
     }
 }
 
+/// Codex's id for the plugin: `NAME@MARKETPLACE`.
 fn plugin_id(location: &InstallLocation<'_>, plugin: &str) -> String {
     format!("{}@{}", slug(plugin), slug(&location.catalog))
 }
@@ -117,21 +124,22 @@ fn installed_roles_folder(location: &InstallLocation<'_>, plugin: &str) -> PathB
     location.home.join(ROLES_FOLDER).join(slug(plugin))
 }
 
-/// The role with the plugin's real path in it. The path goes in as a TOML value, so no character in it can break out.
-fn with_plugin_root(role: &File, root: &Path) -> Result<File> {
+/// Replaces `${CLAUDE_PLUGIN_ROOT}` in the role's instructions with `plugin_root`. The result is written as a TOML
+/// value, so a quote in the path cannot break the file.
+fn with_plugin_root(role: &File, plugin_root: &Path) -> Result<File> {
     let mut document: DocumentMut = role.text()?.parse()?;
     let instructions = document.get("developer_instructions").and_then(|item| item.as_str()).unwrap_or("");
     if instructions.contains(PLUGIN_ROOT) {
-        let filled = instructions.replace(PLUGIN_ROOT, &root.to_string_lossy());
+        let filled = instructions.replace(PLUGIN_ROOT, &plugin_root.to_string_lossy());
         document["developer_instructions"] = toml_edit::value(filled);
     }
     Ok(File::new(document.to_string()))
 }
 
-/// The user's servers that have the name of one of the plugin's.
-fn server_clashes(location: &InstallLocation<'_>, root: &Path) -> Vec<Conflict> {
+/// The user's MCP servers that have the same name as a server of the plugin.
+fn server_clashes(location: &InstallLocation<'_>, plugin_root: &Path) -> Vec<Conflict> {
     let config = read_config(location);
-    let our_servers = read_json(&root.join("mcp-codex.json"));
+    let our_servers = read_json(&plugin_root.join("mcp-codex.json"));
     let mut conflicts = Vec::new();
     for (name, _) in members(&our_servers["mcpServers"]) {
         if config["mcp_servers"].get(name).is_some() {
@@ -142,14 +150,15 @@ fn server_clashes(location: &InstallLocation<'_>, root: &Path) -> Vec<Conflict> 
     conflicts
 }
 
-/// The user's roles that have the name of one of the plugin's.
-fn role_clashes(location: &InstallLocation<'_>, root: &Path) -> Vec<Conflict> {
-    let our_names: Vec<_> = paths_in(&root.join(ROLES_FOLDER)).iter().filter_map(|path| role_name(path)).collect();
+/// The user's roles that have the same name as a role of the plugin.
+fn role_clashes(location: &InstallLocation<'_>, plugin_root: &Path) -> Vec<Conflict> {
+    let our_names: Vec<_> =
+        paths_in(&plugin_root.join(ROLES_FOLDER)).iter().filter_map(|path| role_name(path)).collect();
     if our_names.is_empty() {
         return Vec::new();
     }
-    let plugin = root.file_name().unwrap_or_default().to_string_lossy();
-    let our_folder = installed_roles_folder(location, &plugin);
+    let plugin_name = plugin_root.file_name().unwrap_or_default().to_string_lossy();
+    let our_folder = installed_roles_folder(location, &plugin_name);
     let mut conflicts = Vec::new();
     for path in files_below(&location.home.join(ROLES_FOLDER)) {
         if !path.starts_with(&our_folder)

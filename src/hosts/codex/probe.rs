@@ -33,13 +33,14 @@ impl Probe for Codex {
         models
     }
 
-    /// Codex sends every model's requests to the scripted provider, so only the servers need a change.
+    /// Removes the MCP servers that must not start. Agents can keep their models, because Codex sends the requests for
+    /// every model to the scripted provider.
     fn go_offline(&self, copy: &mut ScratchCopy<'_>) {
         copy.remove_servers_from(&copy.plugin_file(SERVERS_FILE));
     }
 }
 
-/// The one key of a role's file that matters here.
+/// An agent's TOML file, which Codex calls a role. Only its model matters here.
 #[derive(Deserialize)]
 struct Role {
     model: Option<String>,

@@ -1,4 +1,4 @@
-//! Codex's keys in `fnd-gen.toml`. Codex drops a role that has any other.
+//! Codex's keys in `fnd-gen.toml`. Codex drops an agent whose file has an unknown key, so only these keys are accepted.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,5 @@
-//! Plays Codex for scenarios. Its wiring, payloads and replies have Claude Code's shape, with stricter rules.
+//! Plays Codex for the scenarios of `fnd-gen test`. Its hook files (the wiring), payloads and replies have Claude
+//! Code's shape, with stricter rules.
 
 use std::path::{Path, PathBuf};
 
@@ -12,7 +13,7 @@ use crate::generator::verify::scenario::stand_in::{
 use crate::hosts::claude::standin as claude;
 use crate::protocol::event::Phase;
 
-/// Codex discards a reply that has any other key.
+/// The keys that Codex accepts in a reply and in its `hookSpecificOutput`. It discards a reply that has any other key.
 const KNOWN_KEYS: [&str; 9] = [
     "decision",
     "reason",
@@ -31,17 +32,18 @@ const TOOLS: ToolSpelling =
 pub(super) struct Codex;
 
 impl StandIn for Codex {
-    fn read_wiring(&self, root: &Path) -> Result<Wiring> {
-        let manifest = read_plugin_json(root, ".codex-plugin/plugin.json")?;
-        claude::read_declared_hooks(root, claude::one_or_many(&manifest["hooks"]))
+    fn read_wiring(&self, plugin_root: &Path) -> Result<Wiring> {
+        let manifest = read_plugin_json(plugin_root, ".codex-plugin/plugin.json")?;
+        claude::read_declared_hooks(plugin_root, claude::one_or_many(&manifest["hooks"]))
     }
 
-    fn variables(&self, root: &Path, _project: &Path) -> Vec<(&'static str, PathBuf)> {
-        vec![("PLUGIN_ROOT", root.to_owned()), ("CLAUDE_PLUGIN_ROOT", root.to_owned())]
+    fn variables(&self, plugin_root: &Path, _project: &Path) -> Vec<(&'static str, PathBuf)> {
+        vec![("PLUGIN_ROOT", plugin_root.to_owned()), ("CLAUDE_PLUGIN_ROOT", plugin_root.to_owned())]
     }
 
     fn compose(&self, event: &Event, project: &Path) -> Option<Payload> {
-        // Codex has no event for a failure, and it reads files through its shell.
+        // Codex sends no event when a tool fails. It has no tool for reading files either, since it reads through its
+        // shell.
         if event.phase() == Phase::ToolFailure || event.read.is_some() {
             return None;
         }
@@ -49,12 +51,12 @@ impl StandIn for Codex {
             Some(file) => patch_that_adds(&file.path, &file.content),
             None => TOOLS.spell(event, project),
         };
-        let response = if event.mcp.is_some() {
+        let tool_response = if event.mcp.is_some() {
             json!({"content": content_blocks(event), "isError": false})
         } else {
             json!(event.output)
         };
-        Some(claude::payload(event, project, call, response))
+        Some(claude::payload(event, project, call, tool_response))
     }
 
     fn read_reply(&self, phase: Phase, reply: &Value) -> Reading {

@@ -23,6 +23,7 @@ impl Codec for Codex {
         claude::envelope(phase, reply, specific, block_reason(phase, reply))
     }
 
+    /// Reads one record of Codex's transcript. A compaction resets the count of tokens to zero.
     fn context_usage(&self, record: &Value) -> Option<ContextUsage> {
         if record["type"] == "compacted" {
             return Some(ContextUsage::default());
@@ -83,10 +84,10 @@ impl<'a> SpecificOutput<'a> {
     }
 }
 
-/// The reason with which the reply blocks, if it does.
+/// The `reason` for a reply with `"decision": "block"`. `None` if the reply is not to block.
 fn block_reason(phase: Phase, reply: &Reply) -> Option<String> {
     match phase {
-        // The reason of a block is the only way to replace a result.
+        // Codex has no key for a new tool result. A block has that effect, as its reason replaces the result.
         Phase::AfterTool => {
             let result = output_text(reply.output.as_ref()?);
             Some(if result.trim().is_empty() { "(no output)".to_owned() } else { result })

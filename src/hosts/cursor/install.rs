@@ -1,4 +1,5 @@
-//! Installs into Cursor, which loads real folders from `plugins/local`, and skips links that lead out of it.
+//! Installs into Cursor, which loads plugins from `plugins/local`. It skips links that lead out of that folder, so the
+//! files are copied there.
 
 use std::path::Path;
 
@@ -24,14 +25,14 @@ impl Installer for Cursor {
         mut files: Tree,
         _: &Receipt,
     ) -> Result<Placement> {
-        let root = location.home.join("plugins/local").join(slug(&plugin.name));
+        let plugin_root = location.home.join("plugins/local").join(slug(&plugin.name));
         for (path, file) in &mut files {
             // Cursor fills in no variable in an agent or a rule.
             if path.is_within("agents") || path.is_within("rules") {
-                fill_in_plugin_root(file, &root);
+                fill_in_plugin_root(file, &plugin_root);
             }
         }
-        Ok(Placement { root, files, outside: Vec::new() })
+        Ok(Placement { root: plugin_root, files, outside: Vec::new() })
     }
 
     fn marketplace(&self) -> Option<&dyn Marketplace> {
@@ -63,10 +64,11 @@ impl Installer for Cursor {
         conflicts
     }
 
-    fn name_clashes(&self, location: &InstallLocation<'_>, root: &Path) -> Vec<Conflict> {
-        let manifest = read_json(&root.join(".cursor-plugin/plugin.json"));
+    fn name_clashes(&self, location: &InstallLocation<'_>, plugin_root: &Path) -> Vec<Conflict> {
+        let manifest = read_json(&plugin_root.join(".cursor-plugin/plugin.json"));
         let mut conflicts = Vec::new();
-        // Each is a key of the manifest, and also the folder of the user's own components of that kind.
+        // Each word is a key of the manifest, and also the folder in Cursor's home for the user's components of that
+        // kind.
         for kind in ["skills", "agents", "commands"] {
             for name in items(&manifest[kind]).filter_map(file_name) {
                 let users_path = location.home.join(kind).join(name);
@@ -81,12 +83,12 @@ impl Installer for Cursor {
 }
 
 /// Puts the plugin's real path into the body of a file. Frontmatter is left alone: a path could break its YAML.
-fn fill_in_plugin_root(file: &mut File, root: &Path) {
+fn fill_in_plugin_root(file: &mut File, plugin_root: &Path) {
     let Ok(text) = file.text() else { return };
     let Some((_frontmatter, body)) = split_frontmatter(text) else { return };
     if body.contains(PLUGIN_ROOT) {
         let before_body = &text[..text.len() - body.len()];
-        let filled_body = body.replace(PLUGIN_ROOT, &root.to_string_lossy());
+        let filled_body = body.replace(PLUGIN_ROOT, &plugin_root.to_string_lossy());
         *file = File::new(format!("{before_body}{filled_body}"));
     }
 }

@@ -1,4 +1,4 @@
-//! Cursor. It cannot run without an account, so it has no driver.
+//! Cursor. It cannot run without an account, so there is no `probe` through which `doctor` and `smoke` could start it.
 
 #[cfg(feature = "generator")]
 mod install;

@@ -1,4 +1,4 @@
-//! Plays Cursor for scenarios, from the payloads in its documentation.
+//! Plays Cursor for the scenarios of `fnd-gen test`, from the payloads in its documentation.
 
 use std::path::{Path, PathBuf};
 
@@ -24,12 +24,13 @@ const TOOLS: ToolSpelling = ToolSpelling {
 pub(super) struct Cursor;
 
 impl StandIn for Cursor {
-    /// A hook file is like Claude Code's, except that each handler has its own matcher.
-    fn read_wiring(&self, root: &Path) -> Result<Wiring> {
-        let manifest = read_plugin_json(root, ".cursor-plugin/plugin.json")?;
-        let mut wiring = claude::read_declared_hooks(root, claude::one_or_many(&manifest["hooks"]))?;
+    /// Loads the plugin's hooks, and the rules that always apply. Cursor's hook file is like Claude Code's, except that
+    /// each handler has its own matcher.
+    fn read_wiring(&self, plugin_root: &Path) -> Result<Wiring> {
+        let manifest = read_plugin_json(plugin_root, ".cursor-plugin/plugin.json")?;
+        let mut wiring = claude::read_declared_hooks(plugin_root, claude::one_or_many(&manifest["hooks"]))?;
         for path in manifest["rules"].as_array().into_iter().flatten().filter_map(Value::as_str) {
-            let Ok(rule) = std::fs::read_to_string(root.join(path)) else { continue };
+            let Ok(rule) = std::fs::read_to_string(plugin_root.join(path)) else { continue };
             if always_applies(&rule) {
                 wiring.session_prose.push(rule);
             }
@@ -37,13 +38,13 @@ impl StandIn for Cursor {
         Ok(wiring)
     }
 
-    fn variables(&self, root: &Path, _project: &Path) -> Vec<(&'static str, PathBuf)> {
-        vec![("CURSOR_PLUGIN_ROOT", root.to_owned()), ("CLAUDE_PLUGIN_ROOT", root.to_owned())]
+    fn variables(&self, plugin_root: &Path, _project: &Path) -> Vec<(&'static str, PathBuf)> {
+        vec![("CURSOR_PLUGIN_ROOT", plugin_root.to_owned()), ("CLAUDE_PLUGIN_ROOT", plugin_root.to_owned())]
     }
 
     fn compose(&self, event: &Event, project: &Path) -> Option<Payload> {
         let has_tool = event.phase().has_tool();
-        // Cursor does not say which agent makes a call.
+        // Cursor does not say which agent makes a tool call, so a subagent's call cannot be played.
         if has_tool && event.agent.is_some() {
             return None;
         }

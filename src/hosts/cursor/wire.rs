@@ -44,19 +44,23 @@ impl Codec for Cursor {
     }
 
     fn encode(&self, phase: Phase, reply: &Reply) -> Option<Value> {
+        // An empty reply is still printed, as `{}`.
         Some(without_nulls(&Output::new(phase, reply)).unwrap_or_else(|| json!({})))
     }
 
-    /// Cursor does not document its transcript. Only a plugin that it has imported from Claude Code asks for this, so
-    /// the record is read as Claude Code's.
+    /// Cursor does not document its transcript. This is called only for a plugin that Cursor has imported from Claude
+    /// Code, so the record is read in Claude Code's format.
     fn context_usage(&self, record: &Value) -> Option<ContextUsage> {
         claude::context_usage(record)
     }
 
+    /// Cursor also runs the hooks of Claude Code's plugins. `cursor_version` shows that such a payload came from
+    /// Cursor.
     fn sent_through_import(&self, payload: &Value) -> bool {
         payload.get("cursor_version").is_some()
     }
 
+    /// Whether the plugin's Cursor build is installed too, either locally or from a marketplace.
     fn has_own_copy(&self, plugin: &str) -> bool {
         let plugins = std::env::home_dir().unwrap_or_default().join(".cursor/plugins");
         if plugins.join("local").join(plugin).is_dir() {
@@ -114,6 +118,7 @@ fn action(name: &str, input: &Value) -> Result<Action, &'static str> {
             let new = first_text(input, &["content", "contents", "new_string"]);
             Action::Edit(vec![FileEdit { path, old, new }])
         }
+        // Hooks see a deletion as an edit of the path that adds no text.
         "Delete" => Action::Edit(vec![FileEdit { path, old: Some(String::new()), new: String::new() }]),
         "Read" => Action::Read { path },
         "Task" => Action::Spawn { agent: text(input, "subagent_type"), prompt: text(input, "prompt") },
@@ -128,7 +133,8 @@ fn action(name: &str, input: &Value) -> Result<Action, &'static str> {
 /// The members that a reply can have. Each event takes only a few of them.
 #[derive(Default, Serialize)]
 struct Output<'a> {
-    /// It is `allow` or `deny`. An event that takes it must always get it, or Cursor may block.
+    /// Either `allow` or `deny`. The reply to `preToolUse` and `subagentStart` must always have it, or Cursor may
+    /// block.
     permission: Option<&'static str>,
     /// Whether the prompt goes on to the model.
     #[serde(rename = "continue")]
@@ -184,7 +190,8 @@ impl<'a> Output<'a> {
     }
 }
 
-/// The context for an event whose reply has no member for the person. The model is asked to pass the notes on.
+/// The text for the model, on an event whose reply cannot carry a message for the person. The notes are meant for the
+/// person, so the model is asked to pass them on.
 fn context_with_notes(reply: &Reply) -> Option<String> {
     let request = reply.joined_notes().map(|notes| format!("Tell the user: {notes}"));
     match (reply.joined_context(), request) {

@@ -1,4 +1,5 @@
-//! Runs OpenCode headless: its debug commands for questions, and `opencode run` against scripted chat completions.
+//! Runs OpenCode headless. `opencode debug` tells what OpenCode has loaded, and `opencode run` runs a session against a
+//! scripted model that speaks the chat completions API.
 
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -77,7 +78,7 @@ impl Driver for Opencode {
     }
 }
 
-/// The config lists a plugin by the URL of its script, which is named after it.
+/// The config lists a plugin by the URL of its script, and the script is named after the plugin: `…/NAME.js`.
 fn plugin_name(url: &Value) -> Option<String> {
     let script = url.as_str()?.rsplit('/').next()?;
     Some(script.trim_end_matches(".js").to_owned())
@@ -92,7 +93,7 @@ fn offered_tools(session: &Transcript) -> Vec<&str> {
     tools.filter_map(|tool| tool["function"]["name"].as_str()).collect()
 }
 
-/// The config that the machine has in its environment, with the scripted model at `address` as the only provider.
+/// The config that is already in `CONFIG_VARIABLE`, if any, with the scripted model at `address` as the only provider.
 fn session_config(machine: &Machine, address: &str) -> Value {
     let text = machine.variable(CONFIG_VARIABLE).and_then(|text| text.to_str()).unwrap_or("");
     let mut config: Value = serde_json::from_str(text).unwrap_or_default();
@@ -106,13 +107,15 @@ fn session_config(machine: &Machine, address: &str) -> Value {
     config
 }
 
-/// The model's completion: the step's tool call, or "done".
-fn reply(step: Option<&Step>, number: usize) -> String {
+/// The scripted model's completion: the step's tool call, or the text "done" when no step is left. `completion_number`
+/// makes the ids unique.
+fn reply(step: Option<&Step>, completion_number: usize) -> String {
     let Some(step) = step else {
-        return completion_stream(number, &json!({"role": "assistant", "content": "done"}), "stop");
+        return completion_stream(completion_number, &json!({"role": "assistant", "content": "done"}), "stop");
     };
-    let call = json!({"index": 0, "id": format!("call_{number}"), "type": "function", "function": tool_call(step)});
-    completion_stream(number, &json!({"role": "assistant", "tool_calls": [call]}), "tool_calls")
+    let call =
+        json!({"index": 0, "id": format!("call_{completion_number}"), "type": "function", "function": tool_call(step)});
+    completion_stream(completion_number, &json!({"role": "assistant", "tool_calls": [call]}), "tool_calls")
 }
 
 /// A step, as OpenCode's tools spell it.
@@ -133,15 +136,15 @@ fn function(name: &str, input: &Value) -> Value {
 }
 
 /// The events of a completion whose whole content is in one delta.
-fn completion_stream(number: usize, delta: &Value, finish_reason: &str) -> String {
-    let content = chunk(number, &json!({"index": 0, "delta": delta}));
-    let end = chunk(number, &json!({"index": 0, "delta": {}, "finish_reason": finish_reason}));
+fn completion_stream(completion_number: usize, delta: &Value, finish_reason: &str) -> String {
+    let content = chunk(completion_number, &json!({"index": 0, "delta": delta}));
+    let end = chunk(completion_number, &json!({"index": 0, "delta": {}, "finish_reason": finish_reason}));
     format!("data: {content}\n\ndata: {end}\n\ndata: [DONE]\n\n")
 }
 
-fn chunk(number: usize, choice: &Value) -> Value {
+fn chunk(completion_number: usize, choice: &Value) -> Value {
     json!({
-        "id": format!("r{number}"),
+        "id": format!("r{completion_number}"),
         "object": "chat.completion.chunk",
         "choices": [choice],
         "usage": {"prompt_tokens": 10, "completion_tokens": 1, "total_tokens": 11},

@@ -1,5 +1,5 @@
-//! Installs into OpenCode, which loads each file in its `plugins` folder. A linked one finds the rest of its plugin
-//! beside the link's target.
+//! Installs into OpenCode, which loads each script in its `plugins` folder. By default that folder gets a link to the
+//! plugin's `plugin.js`, which finds the plugin's other files beside its own real path.
 
 use std::path::{Path, PathBuf};
 
@@ -23,6 +23,7 @@ impl Installer for Opencode {
         files: Tree,
         receipt: &Receipt,
     ) -> Result<Placement> {
+        // The receipt is the record of the install, and says whether `--copy` was asked for.
         if receipt.copy { Ok(place_copy(location, plugin, files)) } else { Ok(place_link(location, plugin, files)) }
     }
 
@@ -31,10 +32,10 @@ impl Installer for Opencode {
     }
 
     fn other_copies(&self, location: &InstallLocation<'_>, plugin: &Plugin) -> Vec<Conflict> {
-        let ours = entry_point(location, plugin);
+        let our_script = entry_point(location, plugin);
         let mut conflicts = Vec::new();
         for script in loaded_scripts(location) {
-            if script != ours && is_script_of(&script, plugin) {
+            if script != our_script && is_script_of(&script, plugin) {
                 let problem = format!("{} loads the plugin too", script.display());
                 conflicts.push(Conflict::certain(problem, "remove that file"));
             }
@@ -43,19 +44,19 @@ impl Installer for Opencode {
     }
 }
 
-/// Keeps the files in the stage, and links to their script.
+/// Keeps the files in the stage, which is `fnd-gen`'s own folder for installed plugins, and links to their `plugin.js`.
 fn place_link(location: &InstallLocation<'_>, plugin: &Plugin, files: Tree) -> Placement {
-    let root = location.staged_folder(plugin);
-    let link = Entry::Link(root.join("plugin.js"));
-    Placement { root, files, outside: vec![(entry_point(location, plugin), link)] }
+    let plugin_root = location.staged_folder(plugin);
+    let link = Entry::Link(plugin_root.join("plugin.js"));
+    Placement { root: plugin_root, files, outside: vec![(entry_point(location, plugin), link)] }
 }
 
 /// Puts everything into the config folder, which can then be moved or mounted as a whole.
 fn place_copy(location: &InstallLocation<'_>, plugin: &Plugin, files: Tree) -> Placement {
     let name = slug(&plugin.name);
-    let root = location.home.join("fnd-gen").join(&name);
+    let plugin_root = location.home.join("fnd-gen").join(&name);
     let loader = File::new(format!("export {{ default }} from \"../fnd-gen/{name}/plugin.js\"\n"));
-    Placement { root, files, outside: vec![(entry_point(location, plugin), Entry::File(loader))] }
+    Placement { root: plugin_root, files, outside: vec![(entry_point(location, plugin), Entry::File(loader))] }
 }
 
 /// The file through which OpenCode finds the installed plugin.
@@ -78,7 +79,8 @@ fn loaded_scripts(location: &InstallLocation<'_>) -> Vec<PathBuf> {
     scripts
 }
 
-/// Recognises a generated `plugin.js` by the start of its registry, which names the plugin.
+/// Whether `path` is a generated `plugin.js` of this plugin. Such a script holds a JSON registry of the plugin's
+/// components, whose first member is the plugin's name.
 fn is_script_of(path: &Path, plugin: &Plugin) -> bool {
     let registry_start = format!("const plugin = {{\n  \"name\": {},", Value::from(plugin.name.as_str()));
     path.is_file() && std::fs::read_to_string(path).is_ok_and(|text| text.contains(&registry_start))

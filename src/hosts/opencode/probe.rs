@@ -1,4 +1,6 @@
 //! What `doctor` and `smoke` need of OpenCode.
+//!
+//! The registry is the JSON in the generated `plugin.js` that lists the plugin's components.
 
 use serde_json::{Value, json};
 
@@ -32,13 +34,14 @@ impl Probe for Opencode {
         models
     }
 
-    /// The user's config wins over a plugin's, so the output can stay as it is.
+    /// Overrides the plugin through a config in the environment. That config wins over the plugin's own entries, so no
+    /// generated file has to change.
     fn go_offline(&self, copy: &mut ScratchCopy<'_>) {
         let mut config = json!({"mcp": {}, "agent": {}});
         for server in &copy.left_out {
             config["mcp"][&server.host_name] = json!({"enabled": false});
         }
-        // A pinned model would need its provider.
+        // An agent that names a real model would need that model's provider, so every agent gets the scripted model.
         for agent in copy.agents {
             config["agent"][agent] = json!({"model": "scripted/m"});
         }

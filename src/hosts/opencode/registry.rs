@@ -1,4 +1,5 @@
-//! Reads the registry back from a generated `plugin.js`. It stands in for a manifest, which OpenCode does not have.
+//! Reads the registry back from a generated `plugin.js`. OpenCode has no manifest, so the script lists the plugin's
+//! components in a JSON object, which is called the registry.
 
 use serde_json::Value;
 

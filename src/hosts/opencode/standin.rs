@@ -1,4 +1,7 @@
-//! Plays OpenCode, together with our adapter for it, for scenarios. No JavaScript is run.
+//! Plays OpenCode and our adapter for the scenarios of `fnd-gen test`. No JavaScript is run.
+//!
+//! The adapter is the generated script that passes OpenCode's events to `fnd-hook`. It learns which events to pass from
+//! the registry, a JSON object in the plugin's `plugin.js`.
 
 use std::path::{Path, PathBuf};
 
@@ -25,11 +28,12 @@ const TOOLS: ToolSpelling = ToolSpelling {
 pub(super) struct Opencode;
 
 impl StandIn for Opencode {
-    fn read_wiring(&self, root: &Path) -> Result<Wiring> {
-        let script = std::fs::read_to_string(root.join(SCRIPT)).with_context(|| format!("cannot read {SCRIPT}"))?;
+    fn read_wiring(&self, plugin_root: &Path) -> Result<Wiring> {
+        let script =
+            std::fs::read_to_string(plugin_root.join(SCRIPT)).with_context(|| format!("cannot read {SCRIPT}"))?;
         let registry = registry::parse(&script).with_context(|| format!("cannot parse {SCRIPT}"))?;
         let events = registry["hooks"]["events"].as_object().into_iter().flatten();
-        let instructions = read_instructions(root, &registry);
+        let instructions = read_instructions(plugin_root, &registry);
         Ok(Wiring {
             hooks: events.map(|(event, entry)| adapter_call(event, entry)).collect(),
             session_prose: instructions.clone(),
@@ -42,7 +46,8 @@ impl StandIn for Opencode {
     }
 
     fn compose(&self, event: &Event, project: &Path) -> Option<Payload> {
-        // Only a shell command's failure is reported, and by the event after the tool.
+        // OpenCode has no event for a failed tool. It reports only a shell command's failure, through the after-tool
+        // event.
         let reported_as = match event.phase() {
             Phase::ToolFailure if event.shell.is_none() => return None,
             Phase::ToolFailure => Phase::AfterTool,
@@ -64,20 +69,22 @@ impl StandIn for Opencode {
             _ => "startup",
         };
         let servers: Vec<_> = event.mcp.iter().map(|call| &call.server).collect();
+        let parent_session_id = event.agent.is_some().then_some("parent");
         let body = json!({
             "input": input,
             "output": output,
             "directory": project,
             "cause": cause,
             "agent": event.agent,
-            "parent": event.agent.is_some().then_some("parent"),
+            "parent": parent_session_id,
             "servers": servers,
         });
         Some(Payload { event: reported_as.id(), subject: call.name, body })
     }
 
     fn read_reply(&self, _phase: Phase, reply: &Value) -> Reading {
-        Reading { refuses: reply["deny"].is_string(), texts: texts_of(reply, &[]), ..Reading::default() }
+        let no_skipped_keys = &[];
+        Reading { refuses: reply["deny"].is_string(), texts: texts_of(reply, no_skipped_keys), ..Reading::default() }
     }
 
     /// The adapter reads only the reply.
@@ -86,7 +93,7 @@ impl StandIn for Opencode {
     }
 }
 
-/// How the adapter calls the launcher for one entry of the registry's table of events.
+/// The command that the adapter runs for one event of the registry. The launcher is the script that starts `fnd-hook`.
 fn adapter_call(event: &str, entry: &Value) -> HookCommand {
     let launcher = format!("{PLUGIN_ROOT}/{LAUNCHER}");
     HookCommand {
@@ -98,12 +105,13 @@ fn adapter_call(event: &str, entry: &Value) -> HookCommand {
     }
 }
 
-fn read_instructions(root: &Path, registry: &Value) -> Vec<String> {
+/// The texts of the instruction files, which OpenCode sends to the main agent and to subagents.
+fn read_instructions(plugin_root: &Path, registry: &Value) -> Vec<String> {
     let mut texts = Vec::new();
     for entry in registry["instructions"].as_array().into_iter().flatten() {
         let Some(path) = entry["file"].as_str() else { continue };
-        if let Ok(text) = std::fs::read_to_string(root.join(path)) {
-            texts.push(text.replace(PLUGIN_ROOT, &root.to_string_lossy()));
+        if let Ok(text) = std::fs::read_to_string(plugin_root.join(path)) {
+            texts.push(text.replace(PLUGIN_ROOT, &plugin_root.to_string_lossy()));
         }
     }
     texts

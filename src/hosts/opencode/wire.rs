@@ -1,7 +1,8 @@
-//! The protocol between `plugin.js` and `fnd-hook`, since OpenCode has none of its own.
+//! The protocol between `fnd-hook` and the adapter, the generated script that `plugin.js` loads for hooks. OpenCode's
+//! hooks are JavaScript functions, so it has no protocol of its own.
 //!
-//! The adapter sends a hook's two arguments as `input` and `output`, with what it knows of the session. It takes an
-//! [`AdapterReply`] back.
+//! OpenCode calls such a function with two arguments. The adapter sends them as `input` and `output`, with what it
+//! knows of the session, and gets an [`AdapterReply`] back.
 //!
 //! ```json
 //! {"input": {"tool": "bash", "sessionID": "…"}, "output": {"args": {"command": "ls"}}, "directory": "/project"}
@@ -92,7 +93,8 @@ fn action(name: &str, arguments: &Value, servers: &Value) -> Result<Action, &'st
     Ok(action)
 }
 
-/// Reads a name of the form `server_tool`. Both halves may hold `_`, so the longest configured server wins.
+/// Reads a name of the form `server_tool`. Both halves may hold `_`, so several configured servers may match, and the
+/// one with the longest name wins.
 fn mcp_action(name: &str, servers: &Value) -> Option<Action> {
     let servers = items(servers).iter().filter_map(Value::as_str);
     let readings = servers.filter_map(|server| Some((server, tool_of_server(name, server)?)));
@@ -106,7 +108,7 @@ fn tool_of_server<'a>(name: &'a str, server: &str) -> Option<&'a str> {
     if same_server(start, server) { rest.strip_prefix('_') } else { None }
 }
 
-/// Claude Code's name for one of OpenCode's other tools, where it has that tool too.
+/// Claude Code's name for an OpenCode tool that has no `Action` of its own. Any name not listed here stays as it is.
 fn claude_name(name: &str) -> &str {
     match name {
         "grep" => "Grep",
@@ -120,7 +122,7 @@ fn claude_name(name: &str) -> &str {
     }
 }
 
-/// What `plugin.js` is to do.
+/// What the adapter is to do.
 #[derive(Default, Serialize)]
 struct AdapterReply<'a> {
     /// The reason to refuse.

@@ -21,7 +21,8 @@ fn fixture(host_id: &str, name: &str) -> Value {
 
 fn decode(host_id: &str, phase: Phase, name: &str) -> Event {
     let mut payload = fixture(host_id, name);
-    // What OpenCode's adapter adds.
+    // OpenCode's captured payloads lack these two members, which our adapter script adds. The other codecs ignore them.
+    // The server `de` is a prefix of `demo`, and must not be mistaken for it.
     payload["servers"] = json!(["de", "demo"]);
     payload["directory"] = PROJECT.into();
     host(host_id).codec().decode(phase, &payload).expect("the payload is complete")
@@ -89,8 +90,8 @@ fn results_and_failures_are_normalised() {
 }
 
 #[track_caller]
-fn assert_cursor_reply(phase: Phase, reply: Reply, documented: &str) {
-    assert_eq!(host("cursor").codec().encode(phase, &reply), Some(fixture("cursor", documented)));
+fn assert_cursor_reply(phase: Phase, reply: Reply, fixture_name: &str) {
+    assert_eq!(host("cursor").codec().encode(phase, &reply), Some(fixture("cursor", fixture_name)));
 }
 
 #[test]
@@ -111,7 +112,7 @@ fn any_json_is_decoded_or_refused() {
     TestRunner::deterministic().run(&any_json(), check_decoding).unwrap();
 }
 
-/// An event has a tool call just if its phase has one, and only such a payload may be refused.
+/// A decoded event has a tool call exactly when its phase has one. Decoding may fail only in a phase with a tool call.
 fn check_decoding(payload: Value) -> TestCaseResult {
     for (host, phase) in each_host_and_phase() {
         match host.codec().decode(phase, &payload) {

@@ -1,4 +1,4 @@
-//! Claude Code's wiring of the built-in hooks.
+//! Claude Code's wiring of the built-in hooks: the entries in `hooks/hooks.json` that make it run `fnd-hook`.
 
 use serde_json::Value;
 
@@ -18,11 +18,13 @@ pub(super) fn write(out: &mut Output<'_>) {
         return;
     }
     refuse_replacement_by_entry(out, &wired_hooks);
-    let mut wiring = take_own_wiring(out);
+    let mut wiring = take_authors_wiring(out);
     for hook in wired_hooks {
-        // Unbraced, the variable is the shell's to expand, and a path is never read as code.
+        // Without braces the variable is left for the shell to expand, so the plugin's path is never read as shell
+        // code.
         let command = command(out, "$CLAUDE_PLUGIN_ROOT", &hook);
         let event = event_named(&mut wiring.events, hook.event);
+        // If the author's value for this event is not a list, nothing can be appended to it.
         if event.own_groups.is_array() {
             event.handlers.push(Handler { matcher: hook.matcher, command, timeout: hook.timeout_seconds });
         }
@@ -30,12 +32,14 @@ pub(super) fn write(out: &mut Output<'_>) {
     out.write_file(HOOKS_FILE, &wiring);
 }
 
-/// A handler's shell command, which Codex CLI runs too. `root` is the host's variable for the plugin's folder.
-pub(in crate::hosts) fn command(out: &Output<'_>, root: &str, hook: &WiredHook) -> String {
-    format!("{} || {}", out.launch_command(root, hook), out.fallback_command(hook))
+/// A handler's shell command, which Codex CLI uses too. It starts `fnd-hook`, and prints a neutral reply if that fails.
+/// `plugin_root_variable` is the host's variable for the plugin's folder.
+pub(in crate::hosts) fn command(out: &Output<'_>, plugin_root_variable: &str, hook: &WiredHook) -> String {
+    format!("{} || {}", out.launch_command(plugin_root_variable, hook), out.fallback_command(hook))
 }
 
-/// A catalog entry's hooks replace the file's for their events, and the whole file if the plugin has no manifest.
+/// Reports an error if hooks in the plugin's catalog entry would displace the built-in hooks. For each event that the
+/// entry has hooks for, Claude Code ignores `hooks/hooks.json`. Without a manifest, it then ignores the whole file.
 fn refuse_replacement_by_entry(out: &mut Output<'_>, wired_hooks: &[WiredHook]) {
     let entry_events = &out.plugin.hooks.entry_events;
     let replaces_all = !entry_events.is_empty() && stays_without_manifest(out.plugin);
@@ -50,12 +54,13 @@ fn refuse_replacement_by_entry(out: &mut Output<'_>, wired_hooks: &[WiredHook]) 
 }
 
 /// Takes the author's hook file out of the files that ship as they are. Without one, the wiring starts empty.
-fn take_own_wiring(out: &mut Output<'_>) -> Wiring {
+fn take_authors_wiring(out: &mut Output<'_>) -> Wiring {
     let file = out.files.remove(HOOKS_FILE);
     let mut members: Object = file.and_then(|file| serde_json::from_str(file.text().ok()?).ok()).unwrap_or_default();
-    let own_events = present_members(members.insert("hooks".into(), Value::Null));
+    // This takes the events out, and leaves a null that marks the position of `hooks` for the template.
+    let authors_events = present_members(members.insert("hooks".into(), Value::Null));
     members.retain(|key, value| key == "hooks" || !value.is_null());
-    let events = own_events.into_iter().map(|(name, own_groups)| Event { name, own_groups, handlers: Vec::new() });
+    let events = authors_events.into_iter().map(|(name, own_groups)| Event { name, own_groups, handlers: Vec::new() });
     Wiring { members, events: events.collect() }
 }
 

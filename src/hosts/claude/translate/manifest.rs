@@ -7,7 +7,8 @@ use crate::generator::translate::Output;
 /// Claude Code loads this file whether or not the manifest names it.
 pub(super) const HOOKS_FILE: &str = "hooks/hooks.json";
 
-/// An entry with one of these stays the plugin's only manifest: beside another, Claude Code ignores its servers.
+/// Keys that belong in a manifest. A plugin whose catalog entry has any of them gets no generated manifest, because
+/// Claude Code would read the entry differently beside one. For example, it would ignore the entry's servers.
 #[rustfmt::skip]
 const MANIFEST_KEYS: [&str; 10] = [
     "mcpServers", "lspServers", "userConfig", "channels", "settings", "dependencies", "outputStyles", "workflows",
@@ -34,14 +35,15 @@ pub(super) fn write_if_missing(out: &mut Output<'_>) {
     out.write_file(MANIFEST, &manifest);
 }
 
-/// Whether the catalog entry is all that Claude Code gets, because it would read it differently beside a manifest.
+/// Whether the plugin has no manifest and must not get one, because a manifest would change how Claude Code reads the
+/// catalog entry.
 pub(super) fn stays_without_manifest(plugin: &Plugin) -> bool {
     if plugin.files.contains_key(MANIFEST) {
         return false;
     }
     // Claude Code 2.1.358 refuses a plugin that has both a manifest and a `strict: false` entry with components.
     let is_lax = plugin.fields.get("strict").is_some_and(|strict| *strict == false);
-    // A manifest would bring back the hooks that the entry replaces.
+    // Without a manifest, the entry's hooks replace all of `hooks/hooks.json`. A manifest would bring that file back.
     let replaces_hooks = !plugin.hooks.entry_events.is_empty() && plugin.files.contains_key(HOOKS_FILE);
     is_lax || replaces_hooks || MANIFEST_KEYS.iter().any(|key| plugin.fields.contains_key(*key))
 }

@@ -1,5 +1,5 @@
-//! Claude Code reads the source as it is, so its output is a copy. Only three files are written: the catalog, a
-//! `manifest` where the source has none, and the file of `hooks` when built-in ones are turned on.
+//! Claude Code reads the source as it is, so its output is a copy. Only three files are generated: the catalog, a
+//! manifest where the source has none, and `hooks/hooks.json` when built-in hooks are turned on.
 
 pub(in crate::hosts) mod hooks;
 mod manifest;
@@ -22,6 +22,7 @@ impl Translator for Claude {
     }
 
     fn catalog(&self, catalog: &Catalog, plugins: &[ListedPlugin<'_>]) -> Option<Content> {
+        // `plugins` has one item for each local entry, in the catalog's order. A remote entry has no `local_name`.
         let mut local_plugins = plugins.iter();
         let mut entries = Vec::new();
         for (members, local_name) in catalog.entry_fields() {
@@ -44,8 +45,9 @@ impl Translator for Claude {
 
 fn catalog_members(catalog: &Catalog) -> Object {
     let mut members = catalog.fields.clone();
+    // The template writes the entries at this position.
     members.insert("plugins".into(), Value::Null);
-    // The generated entries lead from the marketplace's root.
+    // `pluginRoot` is a prefix for the entries' paths, but the generated paths already start at the marketplace's root.
     if let Some(Value::Object(metadata)) = members.get_mut("metadata") {
         metadata.shift_remove("pluginRoot");
     }

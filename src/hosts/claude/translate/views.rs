@@ -32,8 +32,9 @@ impl View for CatalogView<'_> {
 pub(super) struct CatalogEntry<'a> {
     /// The author's members in their order, with the plugin's present `version`.
     pub(super) members: Object,
-    /// Where the generated plugin is. A remote entry has neither of these, and keeps its own `source`.
+    /// The generated plugin's folder. A remote entry has neither `folder` nor `on_branch`, and keeps its own `source`.
     pub(super) folder: Option<&'a str>,
+    /// Where the plugin is on the dist branch, which is used in place of `folder` if present.
     pub(super) on_branch: Option<&'a BranchLocation<'a>>,
 }
 
@@ -72,17 +73,17 @@ impl View for Wiring {
 #[derive(Serialize)]
 pub(super) struct Event {
     pub(super) name: String,
-    /// The author's own groups for the event. If this is no list, no handler is added to it.
+    /// The author's own matcher groups for the event. If this value is not a list, `handlers` stays empty.
     pub(super) own_groups: Value,
-    /// The handlers that call `fnd-hook`. Each gets a group of its own.
+    /// The handlers that call `fnd-hook`. The template puts each into a matcher group of its own.
     pub(super) handlers: Vec<Handler>,
 }
 
 #[derive(Serialize)]
 pub(super) struct Handler {
-    /// Without one, the handler runs for every tool.
+    /// Without a matcher, the handler runs for every tool.
     pub(super) matcher: Option<String>,
     pub(super) command: String,
-    /// How many seconds the host waits for it.
+    /// How many seconds the host waits for the hook.
     pub(super) timeout: u64,
 }

@@ -1,4 +1,4 @@
-//! Codex's wiring, which has the shape of Claude Code's.
+//! Codex's wiring: the file that says which command runs on each hook event. It has the shape of Claude Code's.
 
 use super::views::{Event, Handler, Wiring};
 use crate::generator::model::LossKind;
@@ -10,7 +10,7 @@ use crate::hosts::claude::translate::hooks::command;
 use crate::protocol::event::Phase;
 use crate::protocol::policy::{Builtin, Tools};
 
-const FILE: &str = "hooks/hooks-codex.json";
+const HOOKS_FILE: &str = "hooks/hooks-codex.json";
 
 /// The longest timeout that Codex allows at a session's end.
 const SESSION_END_SECONDS: u64 = 3;
@@ -20,7 +20,7 @@ const NO_READ_TOOL: LossReason = LossReason {
     effect: "Codex reads files through its shell, so a hook on `Read` never fires.",
     remedy: "Match `Bash` too.",
 };
-const NO_STATUS: LossReason = LossReason {
+const NO_EXIT_STATUS: LossReason = LossReason {
     kind: LossKind::Hooks,
     effect: "Codex does not report a command's exit status, so the hook also runs after one that failed.",
     remedy: "Judge by the output.",
@@ -46,7 +46,7 @@ const LIMITS: HookLimits = HookLimits {
         AuthorHookLimit { phase: Phase::SessionEnd, tools: None, reason: ENDED_EARLY },
         AuthorHookLimit { phase: Phase::BeforeTool, tools: Some(Tools::Read), reason: NO_READ_TOOL },
         AuthorHookLimit { phase: Phase::AfterTool, tools: Some(Tools::Read), reason: NO_READ_TOOL },
-        AuthorHookLimit { phase: Phase::AfterTool, tools: Some(Tools::Shell), reason: NO_STATUS },
+        AuthorHookLimit { phase: Phase::AfterTool, tools: Some(Tools::Shell), reason: NO_EXIT_STATUS },
     ],
     start_prose_risk: None,
 };
@@ -65,8 +65,8 @@ pub(super) fn write(out: &mut Output<'_>) -> Option<String> {
     if events.is_empty() {
         return None;
     }
-    out.write_file(FILE, &Wiring { events });
-    Some(format!("./{FILE}"))
+    out.write_file(HOOKS_FILE, &Wiring { events });
+    Some(format!("./{HOOKS_FILE}"))
 }
 
 fn handler(out: &Output<'_>, hook: WiredHook) -> Handler {

@@ -1,4 +1,8 @@
-//! An MCP server that Codex starts. One with placeholders is started through a shell, which expands them.
+//! An MCP server that Codex starts as a process. Codex expands no placeholders, so a server that has any is started
+//! through a shell, which expands them.
+//!
+//! A `Piece` is one placeholder in a server's string, such as `${CLAUDE_PLUGIN_ROOT}`, or the text between two. A
+//! server is bundled if it uses `${CLAUDE_PLUGIN_ROOT}` (`Piece::Root`), and it then starts in the plugin's folder.
 
 use std::collections::BTreeSet;
 
@@ -64,6 +68,7 @@ fn uses(server: &Server, placeholder: Piece<'_>) -> bool {
     server.transport.pieces().any(|piece| piece == placeholder)
 }
 
+/// The entries of `env` whose values have no placeholder.
 fn fixed_values(env: &[(String, String)]) -> Object {
     let fixed = env.iter().filter(|(_, value)| is_literal(value));
     fixed.map(|(name, value)| (name.clone(), value.as_str().into())).collect()
@@ -71,17 +76,18 @@ fn fixed_values(env: &[(String, String)]) -> Object {
 
 /// The variables that the server's placeholders read, sorted and each named once.
 fn variable_names(plugin: &Plugin, server: &Server) -> Vec<String> {
-    let variables = server.transport.pieces().filter_map(|piece| Variable::of(plugin, piece));
+    let variables = server.transport.pieces().filter_map(|piece| Variable::from_piece(plugin, piece));
     let names: BTreeSet<_> = variables.map(|variable| variable.name).collect();
     names.into_iter().collect()
 }
 
-/// A `NAME=value` word for each variable that the shell must compute. `NAME=${NAME}` needs none, as Codex passes it on.
+/// A `NAME=value` word for each entry of `env` whose value has placeholders. The entry `NAME=${NAME}` needs no word,
+/// because Codex forwards the user's `NAME` itself.
 fn shell_assignments(plugin: &Plugin, env: &[(String, String)]) -> Vec<String> {
     let mut assignments = Vec::new();
     for (name, value) in env {
-        let is_passed_on = *value == format!("${{{name}}}");
-        if !is_literal(value) && !is_passed_on {
+        let is_forwarded = *value == format!("${{{name}}}");
+        if !is_literal(value) && !is_forwarded {
             assignments.push(shell_quote(&format!("{name}=")) + &shell_word(plugin, value));
         }
     }
@@ -96,7 +102,7 @@ fn shell_preamble(plugin: &Plugin, server: &Server) -> String {
         preamble += &format!("mkdir -p {data_folder}; ");
     }
     if uses(server, Piece::Root) {
-        // Claude Code sets these for every server, and a bundled one may read them.
+        // Claude Code sets these two variables for every server, and a bundled server may read them.
         preamble += &format!("export CLAUDE_PLUGIN_ROOT=\"$PWD\" CLAUDE_PLUGIN_DATA={data_folder}; ");
     }
     preamble
@@ -122,12 +128,13 @@ fn shell_word(plugin: &Plugin, text: &str) -> String {
     pieces(text).map(|(piece, spelling)| shell_piece(plugin, piece, spelling)).collect()
 }
 
+/// The shell's form of one piece. `spelling` is the piece as the author wrote it.
 fn shell_piece(plugin: &Plugin, piece: Piece<'_>, spelling: &str) -> String {
-    if let Some(variable) = Variable::of(plugin, piece) {
+    if let Some(variable) = Variable::from_piece(plugin, piece) {
         return shell_variable(variable);
     }
     match piece {
-        // The server starts in whichever of the two folders it needs.
+        // A server uses at most one of these two folders, and it starts in that folder.
         Piece::Root | Piece::Project => "\"$PWD\"".to_owned(),
         Piece::Data => shell_data_folder(plugin),
         _ => shell_quote(spelling),
@@ -136,7 +143,8 @@ fn shell_piece(plugin: &Plugin, piece: Piece<'_>, spelling: &str) -> String {
 
 fn shell_variable(Variable { name, default }: Variable) -> String {
     match default.filter(|default| !default.is_empty()) {
-        // Quotes mean different things to different shells inside `"${a:-...}"`, but not in a plain assignment.
+        // Shells disagree about quotes inside `"${a:-...}"`, but agree about them in a plain assignment. So the default
+        // is applied in an assignment to `v`, which is then printed.
         Some(default) => format!("\"$(v=${{{name}:-{}}}; printf %s \"$v\")\"", shell_quote(&default)),
         None => format!("\"${name}\""),
     }

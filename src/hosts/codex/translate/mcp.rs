@@ -1,5 +1,5 @@
-//! Codex's MCP servers. Codex expands no placeholder, and passes on only the variables that are named.
-//! `local_server` and `remote_server` work round that as far as they can.
+//! Codex's MCP servers. Codex expands no `${...}` placeholder, and gives a server only basic environment variables and
+//! those that its entry names. `local_server` and `remote_server` work around these limits as far as they can.
 
 use super::views::{Connection, McpFile, ServerView};
 use super::{local_server, remote_server};
@@ -15,7 +15,7 @@ const SSE: LossReason = LossReason {
     remedy: "Give the server's streamable `url` under `[plugins.NAME.mcp.SERVER.codex]`.",
 };
 
-/// Writes the server file if any server is left, and returns its path for the manifest.
+/// Writes the server file and returns its path for the manifest, unless Codex gets no server.
 pub(super) fn write(out: &mut Output<'_>) -> Option<String> {
     let mut servers = Vec::new();
     for server in out.servers() {
@@ -30,7 +30,7 @@ pub(super) fn write(out: &mut Output<'_>) -> Option<String> {
     Some(format!("./{SERVERS_FILE}"))
 }
 
-/// How Codex reaches the server. One that it cannot reach is left out.
+/// How Codex reaches the server. `None` if it cannot, and the server is then left out.
 fn connection(out: &mut Output<'_>, server: &Server) -> Option<Connection> {
     match &server.transport {
         Transport::Stdio { command, args, env } => {
@@ -42,6 +42,7 @@ fn connection(out: &mut Output<'_>, server: &Server) -> Option<Connection> {
             }
             remote_server::translate(out, server, url, headers).map(Connection::Remote)
         }
+        // `out.servers()` has already left these out, and recorded the loss.
         Transport::WebSocket => None,
     }
 }

@@ -1,7 +1,7 @@
-//! Codex CLI, as measured at 0.177.3.
+//! Translates a plugin for Codex CLI, as measured at 0.177.3.
 //!
-//! `skills`, `hooks` and `mcp` write their files, and return what the manifest says of them. The manifest cannot list
-//! the files of `roles`, so the installer places those.
+//! The modules `skills`, `hooks` and `mcp` write their files, and return the paths for the manifest. `roles` writes the
+//! agents, which Codex calls roles. The manifest cannot list roles, so the installer copies them into Codex's home.
 
 mod hooks;
 mod local_server;
@@ -51,7 +51,8 @@ impl Translator for Codex {
             mcp_file: mcp::write(out),
         };
         out.write_file(".codex-plugin/plugin.json", &manifest);
-        out.lose_plugin_parts(&[]);
+        let no_translated_keys = &[];
+        out.lose_plugin_parts(no_translated_keys);
     }
 }
 

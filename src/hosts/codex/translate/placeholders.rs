@@ -1,4 +1,6 @@
 //! What Claude Code's placeholders in a server's strings can become on Codex.
+//!
+//! A `Piece` is one placeholder in a server's string, such as `${CLAUDE_PLUGIN_ROOT}`, or the text between two.
 
 use crate::generator::model::{Piece, Plugin, pieces};
 
@@ -9,22 +11,23 @@ pub(super) struct Variable {
 }
 
 impl Variable {
-    /// The variable that `piece` stands for, unless it is text or a folder.
-    pub(super) fn of(plugin: &Plugin, piece: Piece<'_>) -> Option<Self> {
+    /// The variable that `piece` stands for. `None` for plain text, and for a folder such as `${CLAUDE_PLUGIN_ROOT}`.
+    pub(super) fn from_piece(plugin: &Plugin, piece: Piece<'_>) -> Option<Self> {
         match piece {
             Piece::Variable { name, default } => {
                 Some(Self { name: name.to_owned(), default: default.map(str::to_owned) })
             }
+            // An environment variable stands in for `${user_config.key}`.
             Piece::Option(key) => Some(Self { name: plugin.option_variable(key), default: plugin.option_default(key) }),
             _ => None,
         }
     }
 
-    /// The variable that is the whole of `text`.
-    pub(super) fn of_whole(plugin: &Plugin, text: &str) -> Option<Self> {
+    /// The variable, if `text` is one placeholder and nothing else: `${TOKEN}`, but not `Bearer ${TOKEN}`.
+    pub(super) fn from_whole_text(plugin: &Plugin, text: &str) -> Option<Self> {
         let mut pieces = pieces(text);
         let (first, _) = pieces.next()?;
-        if pieces.next().is_some() { None } else { Self::of(plugin, first) }
+        if pieces.next().is_some() { None } else { Self::from_piece(plugin, first) }
     }
 }
 
@@ -34,7 +37,7 @@ pub(super) fn with_defaults(plugin: &Plugin, text: &str) -> Option<String> {
     for (piece, _) in pieces(text) {
         match piece {
             Piece::Text(text) => filled.push_str(text),
-            placeholder => filled.push_str(&Variable::of(plugin, placeholder)?.default?),
+            placeholder => filled.push_str(&Variable::from_piece(plugin, placeholder)?.default?),
         }
     }
     Some(filled)

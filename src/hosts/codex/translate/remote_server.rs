@@ -1,4 +1,5 @@
-//! An MCP server that Codex reaches over HTTP. Its address must be fixed, and a header fixed or one whole variable.
+//! An MCP server that Codex reaches over HTTP. Codex expands no placeholders, so the address must be fixed text. A
+//! header's value is either fixed text or is read whole from one environment variable.
 
 use super::placeholders::{Variable, is_literal, with_defaults};
 use super::views::{Headers, RemoteServer};
@@ -27,7 +28,7 @@ const ADDRESS: LossReason = LossReason {
     remedy: "Give a literal `url` under `[plugins.NAME.mcp.SERVER.codex]`.",
 };
 
-/// Translates the server with this `url` and these `headers`, unless its address cannot be made a fixed one.
+/// Translates the server with this `url` and these `headers`. `None` if `url` has a placeholder without a default.
 pub(super) fn translate(
     out: &mut Output<'_>,
     server: &Server,
@@ -37,24 +38,25 @@ pub(super) fn translate(
     let fixed_url = with_defaults(out.plugin, url);
     if !is_literal(url) {
         let reason = if fixed_url.is_some() { &DEFAULT_FIXED } else { &ADDRESS };
-        lose(out, reason, server, "url");
+        lose_server_key(out, reason, server, "url");
     }
-    let mut translated = Headers::default();
+    let mut translated_headers = Headers::default();
     for (name, value) in headers {
-        if let Some(reason) = add_header(&mut translated, out.plugin, name, value) {
-            lose(out, reason, server, name);
+        if let Some(reason) = add_header(&mut translated_headers, out.plugin, name, value) {
+            lose_server_key(out, reason, server, name);
         }
     }
-    Some(RemoteServer { url: fixed_url?, headers: translated })
+    Some(RemoteServer { url: fixed_url?, headers: translated_headers })
 }
 
-/// Adds a header in the way that comes closest, and returns what is lost by that.
+/// Adds a header in the closest form that Codex has, or leaves it out if there is none. Returns the loss, or `None` if
+/// the translation is exact.
 fn add_header(headers: &mut Headers, plugin: &Plugin, name: &str, value: &str) -> Option<&'static LossReason> {
     if let Some(token) = bearer_variable(plugin, name, value) {
         headers.bearer_variable = Some(token.name);
         return token.default.is_some().then_some(&DEFAULT_DROPPED);
     }
-    if let Some(variable) = Variable::of_whole(plugin, value) {
+    if let Some(variable) = Variable::from_whole_text(plugin, value) {
         headers.header_variables.insert(name.to_owned(), variable.name.into());
         let has_default = variable.default.is_some_and(|default| !default.is_empty());
         return has_default.then_some(&DEFAULT_DROPPED);
@@ -69,9 +71,9 @@ fn bearer_variable(plugin: &Plugin, name: &str, value: &str) -> Option<Variable>
     if !name.eq_ignore_ascii_case("authorization") {
         return None;
     }
-    Variable::of_whole(plugin, value.strip_prefix("Bearer ")?)
+    Variable::from_whole_text(plugin, value.strip_prefix("Bearer ")?)
 }
 
-fn lose(out: &mut Output<'_>, reason: &LossReason, server: &Server, key: &str) {
+fn lose_server_key(out: &mut Output<'_>, reason: &LossReason, server: &Server, key: &str) {
     out.lose(reason, &server.declared_in, &format!("{}.{key}", server.name));
 }

@@ -1,4 +1,4 @@
-//! Codex's skills. It has no commands, so a command becomes a skill too.
+//! Codex's skills. A `Prompt` is a skill or a command of the source. Codex has no commands, so both become skills.
 
 use serde_json::Value;
 
@@ -24,7 +24,8 @@ pub(super) fn write(out: &mut Output<'_>) -> Vec<String> {
     let prompts = &out.plugin.prompts;
     let mut folders: Vec<_> = prompts.iter().map(|prompt| write_skill(out, prompt).dotted()).collect();
     if folders.is_empty() && tree::is_folder(&out.files, &RelPath::of("skills")) {
-        // An empty list means the default folder, whose files are not this plugin's skills. This folder has none.
+        // With an empty list Codex would search `skills/`, whose files are not this plugin's skills. So the list names
+        // the manifest's folder, in which Codex finds no skill.
         folders.push("./.codex-plugin".to_owned());
     }
     if !hook_lists_skills(out) && prompts.iter().any(|prompt| prompt.model_invocable) {
@@ -35,7 +36,7 @@ pub(super) fn write(out: &mut Output<'_>) -> Vec<String> {
 
 /// Writes a skill, or a command as one, and returns its folder.
 fn write_skill<'a>(out: &mut Output<'a>, prompt: &'a Prompt) -> RelPath {
-    // Codex puts the plugin's name in front.
+    // The name is written without the plugin's name, because Codex adds that prefix itself.
     let name = out.local_name(prompt.kind, &prompt.name);
     let old_folder = prompt.path.parent();
     let has_own_folder = prompt.kind == Kind::Skill && !old_folder.is_root();
@@ -51,35 +52,38 @@ fn write_skill<'a>(out: &mut Output<'a>, prompt: &'a Prompt) -> RelPath {
     if !prompt.user_invocable {
         out.lose(&losses::ALWAYS_USER_INVOCABLE, &prompt.path, "user-invocable");
     }
-    out.lose_prompt_fields(prompt, &[]);
+    let no_translated_keys = &[];
+    out.lose_prompt_fields(prompt, no_translated_keys);
     folder
 }
 
 /// Writes the file by which only the user can invoke the skill in `folder`.
 fn keep_from_model(out: &mut Output<'_>, prompt: &Prompt, folder: &RelPath) {
     let path = folder.join("agents/openai.yaml");
-    let own_with_policy = take_own_settings(out, &path).map(with_policy);
-    out.write_component(path, &prompt.path, &SkillSettings { own_with_policy }, String::new());
+    let own_with_policy = take_authors_settings(out, &path).map(without_implicit_invocation);
+    let no_body = String::new();
+    out.write_component(path, &prompt.path, &SkillSettings { own_with_policy }, no_body);
 }
 
-/// Takes the author's file out of those that ship as they are, if it is a YAML map.
-fn take_own_settings(out: &mut Output<'_>, path: &RelPath) -> Option<Object> {
+/// If the author has a YAML map at `path`, returns it and removes the file from those that ship unchanged.
+fn take_authors_settings(out: &mut Output<'_>, path: &RelPath) -> Option<Object> {
     let text = out.files.get(path)?.text().ok()?;
     let Value::Object(settings) = yaml::read_leniently(text).ok()? else { return None };
     out.files.remove(path);
     Some(settings)
 }
 
-fn with_policy(mut settings: Object) -> Object {
+fn without_implicit_invocation(mut settings: Object) -> Object {
     let mut policy = present_members(settings.get("policy"));
     policy.insert("allow_implicit_invocation".into(), false.into());
     settings.insert("policy".into(), policy.into());
     present_members(settings)
 }
 
-/// Whether the `skill-index` hook gives the model the descriptions of the plugin's own skills.
+/// Whether the `skill-index` hook gives the model the descriptions of the plugin's skills. It does not if the author
+/// has set a `command` for it.
 fn hook_lists_skills(out: &Output<'_>) -> bool {
     let hooks = &out.settings().hooks;
-    let has_own_command = hooks.skill_index.as_ref().is_some_and(|index| index.command.is_some());
-    hooks.starts_on(out.host, Builtin::SkillIndex) && !has_own_command
+    let has_authors_command = hooks.skill_index.as_ref().is_some_and(|index| index.command.is_some());
+    hooks.starts_on(out.host, Builtin::SkillIndex) && !has_authors_command
 }

@@ -37,6 +37,7 @@ impl View for CatalogView<'_> {
 pub(super) struct CatalogEntry<'a> {
     pub(super) name: String,
     pub(super) folder: &'a str,
+    /// Where the plugin is on the dist branch, which is used in place of `folder` if present.
     pub(super) on_branch: Option<&'a BranchLocation<'a>>,
     pub(super) category: Option<&'a str>,
 }
@@ -71,10 +72,11 @@ impl View for Skill<'_> {
     const NAME: &'static str = "skill";
 }
 
-/// The `agents/openai.yaml` that keeps a skill from the model.
+/// The `agents/openai.yaml` that lets only the user invoke a skill.
 #[derive(Serialize)]
 pub(super) struct SkillSettings {
-    /// If the skill has such a file of its own, all of its members, with the policy set among them.
+    /// The content of the author's own `agents/openai.yaml`, with `policy.allow_implicit_invocation` set to false.
+    /// `None` if the skill has no such file.
     pub(super) own_with_policy: Option<Object>,
 }
 
@@ -93,7 +95,8 @@ pub(super) struct Role<'a> {
     pub(super) instructions: String,
     /// Whether each named feature of Codex is on.
     pub(super) features: Object,
-    /// The author's settings for keys that the translation gave no value.
+    /// The agent's settings from `fnd-gen.toml` that the fields above have not used. The template writes them as they
+    /// are.
     pub(super) added_settings: Object,
 }
 
@@ -102,6 +105,7 @@ impl View for Role<'_> {
     const NAME: &'static str = "agent";
 }
 
+/// The hook file, which says which command runs on each event.
 #[derive(Serialize)]
 pub(super) struct Wiring {
     pub(super) events: Vec<Event>,
@@ -115,18 +119,19 @@ impl View for Wiring {
 #[derive(Serialize)]
 pub(super) struct Event {
     pub(super) name: &'static str,
-    /// Each gets a group of its own.
+    /// The template puts each handler into a matcher group of its own.
     pub(super) handlers: Vec<Handler>,
 }
 
 #[derive(Serialize)]
 pub(super) struct Handler {
-    /// Without one, the handler runs for every tool.
+    /// Without a matcher, the handler runs for every tool.
     pub(super) matcher: Option<String>,
     pub(super) command: String,
-    /// How many seconds the host waits for it.
+    /// How many seconds the host waits for the hook.
     pub(super) timeout: u64,
-    /// Whether it gives the model a session's prose, which must arrive whole.
+    /// Whether the handler gives the model the plugin's text for a session. The template then lifts Codex's size limit
+    /// on context.
     pub(super) sends_prose: bool,
 }
 
@@ -159,7 +164,7 @@ pub(super) enum Connection {
 pub(super) struct LocalServer {
     pub(super) command: String,
     pub(super) args: Vec<String>,
-    /// Whether it needs the plugin's folder, and so starts there.
+    /// Whether the server uses `${CLAUDE_PLUGIN_ROOT}`, and so starts in the plugin's folder.
     pub(super) is_bundled: bool,
     /// The variables with fixed values.
     pub(super) env: Object,
@@ -178,7 +183,7 @@ pub(super) struct RemoteServer {
 #[derive(Default, Serialize)]
 pub(super) struct Headers {
     pub(super) fixed_headers: Object,
-    /// For each of these headers, the variable that holds its value.
+    /// Maps a header's name to the environment variable that holds its value.
     pub(super) header_variables: Object,
     /// The variable that holds the token of `Authorization: Bearer`.
     pub(super) bearer_variable: Option<String>,

@@ -1,4 +1,7 @@
 //! Cursor's skills, commands, agents and rules.
+//!
+//! A `Prompt` is a skill or a command of the source. The rules are made from session prose, which is the text that a
+//! plugin gives the model for a whole session.
 
 use std::borrow::Cow;
 
@@ -17,6 +20,9 @@ use crate::generator::tree::RelPath;
 use crate::hosts::cursor::settings::CursorAgent;
 use crate::protocol::PLUGIN_ROOT;
 
+/// In place of a field's name, this says that a loss is about a file as a whole.
+const WHOLE_FILE: &str = "";
+
 const READ_ONLY: LossReason = LossReason {
     kind: LossKind::AgentTools,
     effect: "Cursor has no tool lists. The agent is `readonly`, which also stops shell commands that change state; \
@@ -28,7 +34,7 @@ const UNRESTRICTED: LossReason = LossReason {
     effect: "Cursor has no tool lists, and an agent that edits cannot be `readonly`: it gets every tool.",
     remedy: "State the limits in the agent's text.",
 };
-const ROOT: LossReason = LossReason {
+const PLUGIN_ROOT_NOT_FILLED: LossReason = LossReason {
     kind: LossKind::PluginRoot,
     effect: "Cursor does not fill in the plugin's folder in an agent or rule.",
     remedy: "`fnd-gen install` writes the path in; from a marketplace, have the calling skill pass it.",
@@ -46,7 +52,8 @@ pub(super) struct ComponentPaths {
 pub(super) fn write(out: &mut Output<'_>) -> ComponentPaths {
     let mut paths = ComponentPaths::default();
     for prompt in &out.plugin.prompts {
-        // Only a skill knows its own folder, and only a skill can be kept from the user.
+        // A command becomes a skill in two cases. Cursor can hide only a skill from the user. And only a skill knows
+        // its own folder, from which a relative path can replace `${CLAUDE_PLUGIN_ROOT}`.
         let must_be_skill = prompt.kind == Kind::Skill || !prompt.user_invocable || prompt.body.contains(PLUGIN_ROOT);
         if must_be_skill {
             paths.skills.push(write_skill(out, prompt));
@@ -61,7 +68,8 @@ pub(super) fn write(out: &mut Output<'_>) -> ComponentPaths {
     paths
 }
 
-/// Cursor wants a skill's folder named like the skill, so the skill moves.
+/// Writes a skill and returns its folder. Cursor wants the folder named like the skill, whose name here includes the
+/// plugin's, so `skills/review` moves to `skills/PLUGIN-review`.
 fn write_skill<'a>(out: &mut Output<'a>, prompt: &'a Prompt) -> RelPath {
     let name = out.name(prompt.kind, &prompt.name);
     let old_folder = prompt.path.parent();
@@ -79,7 +87,8 @@ fn write_skill<'a>(out: &mut Output<'a>, prompt: &'a Prompt) -> RelPath {
     let body = out.static_prompt_body(prompt, PluginRoot::RelativeTo(&folder));
     let body = follow_moved_skills(out, body);
     out.write_component(folder.join("SKILL.md"), &prompt.path, &skill, body);
-    out.lose_prompt_fields(prompt, &["paths"]);
+    let translated_keys = &["paths"];
+    out.lose_prompt_fields(prompt, translated_keys);
     folder
 }
 
@@ -102,9 +111,10 @@ fn write_command(out: &mut Output<'_>, prompt: &Prompt) -> RelPath {
     let command = Command { name, description: out.with_host_names(&prompt.description) };
     let body = out.static_prompt_body(prompt, PluginRoot::Placeholder);
     out.write_component(path.clone(), &prompt.path, &command, body);
-    out.lose_prompt_fields(prompt, &[]);
+    let no_translated_keys = &[];
+    out.lose_prompt_fields(prompt, no_translated_keys);
     if prompt.model_invocable {
-        out.lose(&losses::USER_ONLY, &prompt.path, "");
+        out.lose(&losses::USER_ONLY, &prompt.path, WHOLE_FILE);
     }
     path
 }
@@ -115,6 +125,8 @@ fn write_agent<'a>(out: &mut Output<'a>, agent: &'a Agent) -> RelPath {
     lose_missing_keys(out, agent, settings.readonly.unwrap_or(only_reads));
 
     let in_background = agent.fields.get("background").and_then(Value::as_bool);
+    // Each setting that is used here is taken out of `settings`. The rest become `added_settings`, which must come
+    // last.
     let view = AgentView {
         name: out.name(Kind::Agent, &agent.name),
         description: settings.description.take().map_or_else(|| out.with_host_names(&agent.description), Cow::Owned),
@@ -125,12 +137,13 @@ fn write_agent<'a>(out: &mut Output<'a>, agent: &'a Agent) -> RelPath {
     };
     let path = RelPath::of(&format!("agents/{}.md", view.name));
     let prose = out.agent_prose(agent);
-    let body = body_losing_root(out, prose, &agent.path);
+    let body = body_of_agent_or_rule(out, prose, &agent.path);
     out.write_component(path.clone(), &agent.path, &view, body);
     path
 }
 
-/// Cursor takes an effort only as a parameter of a model, and the model map's id may have its own parameters.
+/// Cursor takes an effort only as a parameter of a model: `MODEL[effort=high]`. So the effort is left out if the agent
+/// has no model, or if the model's id in `fnd-gen.toml` already has parameters in brackets.
 fn model_with_effort<'a>(out: &mut Output<'a>, agent: &'a Agent) -> Option<String> {
     let choice = out.agent_model(agent);
     if let (Some(model), Some(effort)) = (choice.model, choice.effort)
@@ -144,7 +157,7 @@ fn model_with_effort<'a>(out: &mut Output<'a>, agent: &'a Agent) -> Option<Strin
     choice.model.map(str::to_owned)
 }
 
-/// Records what Cursor has no key for.
+/// Records a loss for each of the agent's frontmatter keys that Cursor cannot express.
 fn lose_missing_keys(out: &mut Output<'_>, agent: &Agent, is_readonly: bool) {
     if !agent.tool_policy.is_open() {
         let reason = if is_readonly { &READ_ONLY } else { &UNRESTRICTED };
@@ -153,28 +166,31 @@ fn lose_missing_keys(out: &mut Output<'_>, agent: &Agent, is_readonly: bool) {
     if agent.color.is_some() {
         out.lose(&losses::COLOR, &agent.path, "color");
     }
-    out.lose_agent_fields(agent, &["background"]);
+    let translated_keys = &["background"];
+    out.lose_agent_fields(agent, translated_keys);
 }
 
-/// Writes the session prose as rules. It returns their paths after those of the source's own rules.
+/// Writes the session prose as rules. Returns the paths of the source's own rules, followed by those of the new rules.
 fn write_rules(out: &mut Output<'_>) -> Vec<RelPath> {
     let mut paths = out.plugin.rules.clone();
-    for convention in out.session_prose_for_files() {
-        let name = slug(&format!("{}-{}", out.plugin.name, convention.name));
+    for session_text in out.session_prose_for_files() {
+        let name = slug(&format!("{}-{}", out.plugin.name, session_text.name));
         let path = RelPath::of(&format!("rules/{name}.mdc"));
-        let prose = out.translate_prose(&convention.body, &convention.path, PluginRoot::Placeholder);
-        let body = body_losing_root(out, prose, &convention.path);
-        out.write_component(path.clone(), &convention.path, &Rule { name }, body);
+        let prose = out.translate_prose(&session_text.body, &session_text.path, PluginRoot::Placeholder);
+        let body = body_of_agent_or_rule(out, prose, &session_text.path);
+        out.write_component(path.clone(), &session_text.path, &Rule { name }, body);
+        // A source rule at the same path has just been replaced, and must not be listed twice.
         paths.retain(|listed| *listed != path);
         paths.push(path);
     }
     paths
 }
 
-/// The body of an agent or a rule. If it names the plugin's folder, that is a loss.
-fn body_losing_root(out: &mut Output<'_>, prose: Prose, file: &RelPath) -> String {
+/// Returns the body. Cursor does not fill in `${CLAUDE_PLUGIN_ROOT}` in an agent or a rule, so a use of it is recorded
+/// as a loss.
+fn body_of_agent_or_rule(out: &mut Output<'_>, prose: Prose, file: &RelPath) -> String {
     if prose.uses_root {
-        out.lose(&ROOT, file, "");
+        out.lose(&PLUGIN_ROOT_NOT_FILLED, file, WHOLE_FILE);
     }
     prose.into_body()
 }

@@ -1,4 +1,7 @@
-//! Cursor's wiring. Guards sit on `preToolUse` alone: there, `allow` is not known to approve anything.
+//! Cursor's wiring: the file that says which command runs on each hook event.
+//!
+//! A guard must answer `allow` to let a call pass. Guards therefore use only the `preToolUse` event, on which `allow`
+//! is not known to approve a call in the user's place.
 
 use super::views::{Handler, Wiring};
 use crate::generator::model::LossKind;
@@ -10,7 +13,7 @@ use crate::protocol::codec::BLOCK_STATUS;
 use crate::protocol::event::Phase;
 use crate::protocol::policy::{Builtin, Tools};
 
-const FILE: &str = "hooks/hooks-cursor.json";
+const HOOKS_FILE: &str = "hooks/hooks-cursor.json";
 
 const NO_CONTEXT: LossReason = LossReason {
     kind: LossKind::Hooks,
@@ -70,12 +73,13 @@ pub(super) fn write(out: &mut Output<'_>) -> Option<String> {
         return None;
     }
     let handlers = wired_hooks.into_iter().map(|hook| handler(out, hook)).collect();
-    out.write_file(FILE, &Wiring { handlers });
-    Some(format!("./{FILE}"))
+    out.write_file(HOOKS_FILE, &Wiring { handlers });
+    Some(format!("./{HOOKS_FILE}"))
 }
 
-/// Status 2 blocks on Cursor, so only our own blocking status becomes that. Any other failure prints the fallback
-/// reply and waits a moment, since Cursor may lose the output of a hook that exits at once.
+/// Cursor blocks on exit status 2, which a broken program may also give by accident. So `fnd-hook` refuses with
+/// `BLOCK_STATUS`, and the command turns only that status into 2. After any other failure it prints a neutral reply,
+/// and waits a moment, since Cursor may lose the output of a hook that exits at once.
 fn handler(out: &Output<'_>, hook: WiredHook) -> Handler {
     let launch = out.launch_command("${CURSOR_PLUGIN_ROOT}", &hook);
     let fallback = out.fallback_command(&hook);

@@ -1,4 +1,6 @@
 //! Cursor's `mcp.json`. In a plugin, `${NAME}` is a variable that the manifest must declare.
+//!
+//! A `Piece` is one placeholder in a server's string, such as `${CLAUDE_PLUGIN_ROOT}`, or the text between two.
 
 use indexmap::IndexMap;
 use serde_json::Value;
@@ -8,11 +10,11 @@ use crate::generator::model::{Kind, LossKind, Object, Piece, Plugin, Server, Tra
 use crate::generator::translate::output::{LossReason, Output};
 
 /// Cursor reads a file of this name unless the manifest says otherwise.
-const FILE: &str = "mcp.json";
-/// The same file with only the servers that `mcp-priority` lists.
+const SERVERS_FILE: &str = "mcp.json";
+/// A second server file, with only the servers that `mcp-priority` in `fnd-gen.toml` lists.
 const PRUNED_FILE: &str = "mcp.pruned.json";
 
-const CURSOR_ROOT: &str = "${CURSOR_PLUGIN_ROOT}";
+const CURSOR_PLUGIN_ROOT: &str = "${CURSOR_PLUGIN_ROOT}";
 /// These are read from the environment, since no one would type them into a form.
 const SYSTEM_VARIABLES: [&str; 5] = ["PATH", "USER", "TMPDIR", "SHELL", "PWD"];
 
@@ -35,8 +37,12 @@ type Variables = IndexMap<String, Variable>;
 pub(super) fn write(out: &mut Output<'_>) -> McpDeclaration {
     let servers = out.servers();
     if servers.is_empty() {
-        // Otherwise a source file of the default name would start servers that Claude Code does not.
-        return McpDeclaration { hides_default_file: out.files.contains_key(FILE), ..McpDeclaration::default() };
+        // The source may ship an `mcp.json` that Claude Code does not load. Cursor would start the servers in it,
+        // unless the manifest hides the file.
+        return McpDeclaration {
+            hides_default_file: out.files.contains_key(SERVERS_FILE),
+            ..McpDeclaration::default()
+        };
     }
     let mut variables = Variables::new();
     let mut views = IndexMap::new();
@@ -47,13 +53,13 @@ pub(super) fn write(out: &mut Output<'_>) -> McpDeclaration {
             views.insert(name, ServerView { name, connection });
         }
     }
-    out.write_file(FILE, &McpFile { servers: views.values().collect() });
+    out.write_file(SERVERS_FILE, &McpFile { servers: views.values().collect() });
     write_pruned_file(out, &views);
 
     let variables: Vec<_> = variables.into_values().collect();
     let required = variables.iter().filter(|variable| variable.default.is_none());
     let required_variables = required.map(|variable| variable.name.clone()).collect();
-    McpDeclaration { file: Some(format!("./{FILE}")), hides_default_file: false, variables, required_variables }
+    McpDeclaration { file: Some(format!("./{SERVERS_FILE}")), hides_default_file: false, variables, required_variables }
 }
 
 fn write_pruned_file(out: &mut Output<'_>, views: &IndexMap<&str, ServerView<'_>>) {
@@ -75,36 +81,39 @@ impl ServerTranslation<'_, '_> {
     fn connection(&mut self) -> Option<Connection> {
         match &self.server.transport {
             Transport::Stdio { command, args, env } => Some(Connection::Local {
-                command: self.text(command),
-                args: args.iter().map(|argument| self.text(argument)).collect(),
+                command: self.translate_text(command),
+                args: args.iter().map(|argument| self.translate_text(argument)).collect(),
                 env: self.environment(env),
             }),
-            Transport::Http { url, headers, sse } => {
-                Some(Connection::Remote { url: self.text(url), headers: self.map(headers), is_sse: *sse })
-            }
+            Transport::Http { url, headers, sse } => Some(Connection::Remote {
+                url: self.translate_text(url),
+                headers: self.translate_values(headers),
+                is_sse: *sse,
+            }),
+            // `out.servers()` has already left these out, and recorded the loss.
             Transport::WebSocket => None,
         }
     }
 
-    fn environment(&mut self, own: &[(String, String)]) -> Object {
+    fn environment(&mut self, authors_env: &[(String, String)]) -> Object {
         let mut environment = Object::new();
         let is_bundled = self.server.transport.pieces().any(|piece| piece == Piece::Root);
         if is_bundled {
-            // Claude Code sets it for every server, and a bundled one may read it.
-            environment.insert("CLAUDE_PLUGIN_ROOT".into(), CURSOR_ROOT.into());
+            // Claude Code sets this variable for every server, and a server that ships in the plugin may read it.
+            environment.insert("CLAUDE_PLUGIN_ROOT".into(), CURSOR_PLUGIN_ROOT.into());
         }
-        environment.extend(self.map(own));
+        environment.extend(self.translate_values(authors_env));
         environment
     }
 
-    fn map(&mut self, pairs: &[(String, String)]) -> Object {
-        pairs.iter().map(|(name, value)| (name.clone(), self.text(value).into())).collect()
+    fn translate_values(&mut self, pairs: &[(String, String)]) -> Object {
+        pairs.iter().map(|(name, value)| (name.clone(), self.translate_text(value).into())).collect()
     }
 
-    fn text(&mut self, text: &str) -> String {
+    fn translate_text(&mut self, text: &str) -> String {
         let mut translated = String::new();
         for (piece, spelling) in pieces(text) {
-            let (replacement, loss) = self.piece(piece);
+            let (replacement, loss) = self.translate_piece(piece);
             translated.push_str(&replacement);
             if let Some(reason) = loss {
                 self.out.lose(reason, &self.server.declared_in, &format!("{}: {spelling}", self.server.name));
@@ -114,11 +123,11 @@ impl ServerTranslation<'_, '_> {
     }
 
     /// Cursor's spelling of a piece, and the loss that comes with it.
-    fn piece(&mut self, piece: Piece<'_>) -> (String, Option<&'static LossReason>) {
+    fn translate_piece(&mut self, piece: Piece<'_>) -> (String, Option<&'static LossReason>) {
         let plugin = self.out.plugin;
         match piece {
             Piece::Text(text) => (text.to_owned(), None),
-            Piece::Root => (CURSOR_ROOT.to_owned(), None),
+            Piece::Root => (CURSOR_PLUGIN_ROOT.to_owned(), None),
             Piece::Project => ("${workspaceFolder}".to_owned(), Some(&UNDOCUMENTED)),
             Piece::Data => (format!("${{userHome}}/{}", plugin.data_folder()), Some(&UNDOCUMENTED)),
             Piece::Variable { name: "HOME", .. } => ("${userHome}".to_owned(), Some(&UNDOCUMENTED)),

@@ -1,4 +1,4 @@
-//! Cursor. Its facts come from its documentation and schemas; it was not run.
+//! Translates a plugin for Cursor. What is known of Cursor comes from its documentation and schemas; it was not run.
 //!
 //! `components`, `hooks` and `mcp` write their files, and return what the manifest says of them.
 
@@ -63,7 +63,8 @@ impl Translator for Cursor {
             mcp: mcp::write(out),
         };
         out.write_file(".cursor-plugin/plugin.json", &manifest);
-        out.lose_plugin_parts(&[]);
+        let no_translated_keys = &[];
+        out.lose_plugin_parts(no_translated_keys);
     }
 }
 
@@ -72,8 +73,8 @@ fn catalog_entry<'a>(listed: &'a ListedPlugin<'_>) -> CatalogEntry<'a> {
     CatalogEntry { name: slug(&plugin.name), folder: &listed.folder, description: plugin.text("description") }
 }
 
-/// The manifest's list of one kind of component. A list replaces the default folder, so even an empty one is needed if
-/// that folder holds plain files, which Cursor would take for components.
+/// The manifest's list of one kind of component, or `None` to leave the key out. Without a list, Cursor takes the files
+/// in `default_folder` for components. So if that folder exists, even an empty list must be written.
 fn path_list(out: &Output<'_>, default_folder: &str, paths: &[RelPath]) -> Option<Vec<String>> {
     if paths.is_empty() && !tree::is_folder(&out.files, &RelPath::of(default_folder)) {
         return None;

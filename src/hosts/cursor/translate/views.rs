@@ -132,7 +132,8 @@ pub(super) struct AgentView<'a> {
     pub(super) model: Option<String>,
     pub(super) readonly: Option<bool>,
     pub(super) is_background: Option<bool>,
-    /// The author's settings for keys that the translation gave no value.
+    /// The agent's settings from `fnd-gen.toml` that the fields above have not used. The template writes them as they
+    /// are.
     pub(super) added_settings: Object,
 }
 
@@ -141,7 +142,7 @@ impl View for AgentView<'_> {
     const NAME: &'static str = "agent";
 }
 
-/// A piece of session prose, as a rule that always applies.
+/// A rule that always applies. It holds text that the plugin gives the model for a whole session.
 #[derive(Serialize)]
 pub(super) struct Rule {
     pub(super) name: String,
@@ -152,6 +153,7 @@ impl View for Rule {
     const NAME: &'static str = "rule";
 }
 
+/// The hook file, which says which command runs on each event.
 #[derive(Serialize)]
 pub(super) struct Wiring {
     /// One for each event.
@@ -167,9 +169,9 @@ impl View for Wiring {
 pub(super) struct Handler {
     pub(super) event: &'static str,
     pub(super) command: String,
-    /// Without one, the handler runs for every tool.
+    /// Without a matcher, the handler runs for every tool.
     pub(super) matcher: Option<String>,
-    /// How many seconds the host waits for it.
+    /// How many seconds the host waits for the hook.
     pub(super) timeout: u64,
 }
 

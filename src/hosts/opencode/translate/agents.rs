@@ -28,7 +28,7 @@ const COLORS: [(&str, &str); 9] = [
     ("pink", "#db2777"),
 ];
 
-/// Writes the agent's prompt, and returns its entry in the registry.
+/// Writes the agent's prompt, and returns its entry for the registry, the list of components in `plugin.js`.
 pub(super) fn write<'a>(out: &mut Output<'a>, agent: &'a Agent) -> AgentEntry<'a> {
     let file = RelPath::of(&format!("agents/{}.md", out.local_name(Kind::Agent, &agent.name)));
     let body = out.agent_prose(agent).into_body();
@@ -40,8 +40,11 @@ pub(super) fn write<'a>(out: &mut Output<'a>, agent: &'a Agent) -> AgentEntry<'a
     if agent.color.is_some() && color.is_none() && settings.color.is_none() {
         out.lose(&losses::COLOR, &agent.path, "color");
     }
-    out.lose_agent_fields(agent, &["maxTurns"]);
+    let translated_keys = &["maxTurns"];
+    out.lose_agent_fields(agent, translated_keys);
     let max_turns = agent.fields.get("maxTurns").and_then(Value::as_u64).and_then(NonZeroU64::new);
+    // Each setting that is used here is taken out of `settings`. The rest become `added_settings`, which must come
+    // last.
     AgentEntry {
         name: out.name(Kind::Agent, &agent.name),
         file,
@@ -69,7 +72,7 @@ fn model_choice<'a>(out: &mut Output<'a>, agent: &'a Agent, settings: &OpencodeA
     choice
 }
 
-/// The hex value of a colour that has a known name or is one already.
+/// The hex value of `color`, which is a name from `COLORS` or is already `#rrggbb`. `None` for anything else.
 fn hex_color(color: &str) -> Option<HexColor> {
     let named = COLORS.iter().find(|(name, _)| color.eq_ignore_ascii_case(name));
     let hex = named.map_or(color, |(_, hex)| *hex);

@@ -1,4 +1,5 @@
-//! OpenCode's wiring: a table in the registry, which the adapter reads.
+//! OpenCode's hooks. A generated script, the adapter, passes OpenCode's events to `fnd-hook`. The events to pass are
+//! listed in the registry, the JSON object in `plugin.js`.
 
 use super::views::{HookAdapter, HookEvent, Hooks};
 use crate::generator::model::LossKind;
@@ -55,6 +56,8 @@ pub(super) fn write(out: &mut Output<'_>) -> Option<Hooks> {
     Some(Hooks { events: events.collect(), fallback_note: out.fallback_note(), has_backstop: has_backstop(out) })
 }
 
+/// Whether OpenCode's permission rules are to deny a few plain patterns in place of `git-guard`, if `fnd-hook` cannot
+/// run.
 fn has_backstop(out: &Output<'_>) -> bool {
     let hooks = &out.settings().hooks;
     let is_asked_for = hooks.git_guard.as_ref().is_some_and(|guard| guard.backstop);

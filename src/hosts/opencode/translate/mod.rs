@@ -1,7 +1,8 @@
-//! OpenCode, as measured at 1.19.5. It has no plugin format for components, so `plugin.js` holds a registry of them and
-//! adds it to the config when the host starts.
+//! Translates a plugin for OpenCode, as measured at 1.19.5. OpenCode has no plugin format for components. So
+//! `plugin.js` lists them in a JSON object, the registry, and adds them to OpenCode's config when the host starts.
 //!
-//! `prompts`, `agents`, `servers` and `hooks` each write their files, and return their part of the registry.
+//! The modules `prompts` (skills and commands), `agents`, `servers` and `hooks` each write any files that they need,
+//! and return their part of the registry.
 
 mod agents;
 mod hooks;
@@ -54,19 +55,21 @@ impl Translator for Opencode {
             hooks: hooks::write(out),
         };
         out.write_file("plugin.js", &registry);
-        out.lose_plugin_parts(&["lspServers", "bin"]);
+        let translated_keys = &["lspServers", "bin"];
+        out.lose_plugin_parts(translated_keys);
     }
 }
 
-/// Writes the session prose as instructions, which OpenCode sends to the main agent and to subagents alike.
+/// Writes the session prose, which is the text that a plugin gives the model for a whole session, as instruction files.
+/// OpenCode sends those files to the main agent and to subagents alike.
 fn write_instructions(out: &mut Output<'_>) -> Vec<Instruction> {
     let mut instructions = Vec::new();
-    for convention in out.session_prose_for_files() {
-        // The host reads the file's name as a glob, so it must be plain.
-        let file = RelPath::of(&format!("instructions/{}.md", slug(&convention.name)));
-        let prose = out.translate_prose(&convention.body, &convention.path, PluginRoot::Placeholder);
+    for session_text in out.session_prose_for_files() {
+        // OpenCode reads the file's name as a glob, so `slug` keeps characters such as `*` out of it.
+        let file = RelPath::of(&format!("instructions/{}.md", slug(&session_text.name)));
+        let prose = out.translate_prose(&session_text.body, &session_text.path, PluginRoot::Placeholder);
         let has_placeholders = prose.text.contains("${CLAUDE_");
-        out.write_component(file.clone(), &convention.path, &PromptFile {}, prose.into_body());
+        out.write_component(file.clone(), &session_text.path, &PromptFile {}, prose.into_body());
         instructions.push(Instruction { file, has_placeholders });
     }
     instructions

@@ -1,7 +1,7 @@
 //! Turns an agent's tool lists into OpenCode's permission rules.
 //!
-//! The later rule wins, so the order matters. `plugin.js` turns each `allow` into the user's own rule for that tool: an
-//! agent's `allow` would otherwise beat the user's `ask` or `deny`.
+//! In OpenCode the later rule wins, so the order matters. An agent's `allow` would also beat the user's `ask` or
+//! `deny`. To prevent that, `plugin.js` replaces each `allow` written here with the user's own rule for that tool.
 
 use serde_json::{Value, json};
 
@@ -20,7 +20,7 @@ const ONE_EDIT_PERMISSION: LossReason = LossReason {
     remedy: "State the limit in the agent's text.",
 };
 
-/// The agent's rules, by the key of each permission. An agent that may use every tool needs none.
+/// The agent's rules, such as `{"*": "deny", "read": "allow"}`. `None` for an agent that may use every tool.
 pub(super) fn rules(out: &mut Output<'_>, agent: &Agent) -> Option<Object> {
     let policy = &agent.tool_policy;
     if policy.is_open() {
@@ -32,9 +32,10 @@ pub(super) fn rules(out: &mut Output<'_>, agent: &Agent) -> Option<Object> {
     };
     for denied in &policy.deny {
         let Some(key) = permission_key(out, denied) else { continue };
-        let needs_it_for_other_edits = key == "edit" && policy.may_edit_files();
-        if !needs_it_for_other_edits {
-            // It moves to the end, where it wins.
+        // One permission covers all edit tools, so denying `Write` would also take away an allowed `Edit`.
+        let is_needed_by_another_edit_tool = key == "edit" && policy.may_edit_files();
+        if !is_needed_by_another_edit_tool {
+            // Removing the key first puts the denial at the end, where it wins.
             rules.shift_remove(&key);
             rules.insert(key, "deny".into());
         }
@@ -77,7 +78,8 @@ fn allow_only(out: &mut Output<'_>, agent: &Agent, allowed: &[ToolRule]) -> Obje
     rules
 }
 
-/// Only the shell and subagents can be allowed in part. A rule for any other tool allows the whole tool.
+/// Adds `rule` under the permission `key`. Only the shell and subagents can be allowed in part, as in `Bash(git
+/// add:*)`. A rule for any other tool allows the whole tool.
 fn allow(out: &Output<'_>, rules: &mut Object, key: String, rule: &ToolRule) {
     let is_partial = rule.scope.is_some() && matches!(key.as_str(), "bash" | "task");
     if !is_partial {
@@ -95,6 +97,7 @@ fn allow(out: &Output<'_>, rules: &mut Object, key: String, rule: &ToolRule) {
 /// The permission that governs the tool of `rule`, if OpenCode has such a tool.
 fn permission_key(out: &Output<'_>, rule: &ToolRule) -> Option<String> {
     if let Some((server, tool)) = rule.mcp() {
+        // OpenCode names an MCP tool `SERVER_TOOL`, so `*_*` matches them all.
         return if server == "*" { Some("*_*".to_owned()) } else { out.names.mcp_tool(server, tool) };
     }
     let key = match rule.tool.as_str() {

@@ -1,4 +1,5 @@
-//! OpenCode's skills, which the model loads, and its commands, which the user types. One prompt may become both.
+//! OpenCode's skills, which the model loads, and its commands, which the user types. A `Prompt` is a skill or a command
+//! of the source, and may become both here. Each gets an entry in the registry, the list of components in `plugin.js`.
 
 use super::permission::agent_name;
 use super::views::{CommandEntry, PromptFile, Skill, SkillEntry};
@@ -10,6 +11,9 @@ use crate::generator::translate::prompt_syntax::{inline_shell_commands, takes_po
 use crate::generator::translate::prose::PluginRoot;
 use crate::generator::tree::RelPath;
 use crate::protocol::tools::ToolRule;
+
+/// In place of a field's name, this says that a loss is about a file as a whole.
+const WHOLE_FILE: &str = "";
 
 const SHELL_UNCHECKED: LossReason = LossReason {
     kind: LossKind::InlineShell,
@@ -25,13 +29,13 @@ pub(super) struct Entries<'a> {
     pub(super) commands: Vec<CommandEntry<'a>>,
 }
 
-/// What becomes of a command's inline shell.
+/// What becomes of a command's inline shell, such as ``!`git status` ``, whose output goes into the command's text.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum InlineShell {
     Absent,
-    /// OpenCode runs it unasked. Claude Code does that only if `allowed-tools` grants all of it.
+    /// `allowed-tools` grants every inline command, so Claude Code would run them without asking. OpenCode does too.
     Granted,
-    /// The model is asked to run it, under the user's own rules.
+    /// Some inline command is not granted, so the model is asked to run them all, under the user's own rules.
     LeftToModel,
 }
 
@@ -43,14 +47,15 @@ pub(super) fn write<'a>(out: &mut Output<'a>) -> Entries<'a> {
         if is_skill {
             entries.skills.push(write_skill(out, prompt));
         } else if prompt.model_invocable {
-            out.lose(&losses::USER_ONLY, &prompt.path, "");
+            out.lose(&losses::USER_ONLY, &prompt.path, WHOLE_FILE);
         }
 
         let mut translated_keys: &[&str] = &[];
         if !prompt.user_invocable {
             out.lose(&losses::ALWAYS_USER_INVOCABLE, &prompt.path, "user-invocable");
         } else if is_skill && prompt.model_invocable {
-            // This puts the skill in the `/` list, and keeps its text from being run as a command template.
+            // A command that only tells the model to load the skill puts the skill in the `/` list. The skill's text is
+            // then never run as a command template.
             entries.commands.push(command_without_file(out, prompt));
         } else {
             entries.commands.push(write_command(out, prompt));
@@ -74,7 +79,8 @@ fn write_skill<'a>(out: &mut Output<'a>, prompt: &'a Prompt) -> SkillEntry<'a> {
     SkillEntry { name, folder, is_hidden: !prompt.model_invocable }
 }
 
-/// An entry with only a name and a description. OpenCode has no key for an argument hint, so that ends the description.
+/// An entry with only a name and a description. OpenCode has no key for an argument hint, so the hint is appended to
+/// the description.
 fn command_without_file<'a>(out: &Output<'a>, prompt: &Prompt) -> CommandEntry<'a> {
     let mut description = out.with_host_names(&prompt.description).into_owned();
     if let Some(hint) = &prompt.argument_hint {
@@ -106,7 +112,7 @@ fn command_body(out: &mut Output<'_>, prompt: &Prompt, shell: InlineShell) -> St
     let mut prose = out.translate_prose(&prompt.body, &prompt.path, PluginRoot::Placeholder);
     match shell {
         InlineShell::Absent => {}
-        InlineShell::Granted => out.lose(&SHELL_UNCHECKED, &prompt.path, ""),
+        InlineShell::Granted => out.lose(&SHELL_UNCHECKED, &prompt.path, WHOLE_FILE),
         InlineShell::LeftToModel => out.ask_model_to_run_shell(&mut prose, &prompt.path),
     }
     if prompt.kind == Kind::Skill {
@@ -124,19 +130,20 @@ fn judge_inline_shell(prompt: &Prompt) -> InlineShell {
     if commands.all(|command| is_granted(command, &grants)) { InlineShell::Granted } else { InlineShell::LeftToModel }
 }
 
-/// A grant with a wildcard covers only a simple command, since a compound one could go on to run anything.
+/// A grant such as `git *` covers only a simple command, since `git status; …` could go on to run anything. The bare
+/// grant `*` covers every command.
 fn is_granted(command: &str, grants: &[String]) -> bool {
     let is_simple = !command.contains([';', '&', '|', '\n', '>']) && !command.contains("$(");
     grants.iter().any(|grant| grant == "*" || grant == command || (is_simple && wildcard(grant, command)))
 }
 
-/// Whether OpenCode itself must fill in the positional arguments. Otherwise `plugin.js` fills in any `$1` after the
-/// host has had its turn, which is too late only for these commands.
+/// Whether OpenCode itself must fill in the positional arguments, such as `$1`. By default `plugin.js` fills them in,
+/// but only after OpenCode has expanded the command and run its inline shell, and only if they are written as numbers.
 fn host_fills_positions(prompt: &Prompt, shell: InlineShell) -> bool {
     let has_named_arguments = !prompt.arguments.is_empty();
-    let needs_them_early =
+    let needs_host_for_positions =
         shell == InlineShell::Granted || prompt.argument_hint.is_some() || prompt.body.contains("$ARGUMENTS[");
-    has_named_arguments || (needs_them_early && takes_positional_arguments(prompt))
+    has_named_arguments || (needs_host_for_positions && takes_positional_arguments(prompt))
 }
 
 fn frontmatter_text<'a>(prompt: &'a Prompt, key: &str) -> Option<&'a str> {

@@ -1,5 +1,5 @@
-//! OpenCode's MCP and language servers. The host fills in nothing that a plugin adds, so a string with placeholders
-//! becomes a list of parts for `plugin.js` to join.
+//! OpenCode's MCP and language servers. OpenCode expands no placeholders in the config that a plugin adds. So a string
+//! such as `${CLAUDE_PLUGIN_ROOT}/server.js` becomes a list of parts, which `plugin.js` resolves and joins.
 
 use serde_json::Value;
 
@@ -39,30 +39,31 @@ pub(super) fn language_servers<'a>(out: &mut Output<'a>) -> Vec<LanguageServer<'
 fn connection(plugin: &Plugin, transport: &Transport) -> Option<Connection> {
     match transport {
         Transport::Stdio { command, args, env } => {
-            let command = [command].into_iter().chain(args).map(|word| text(plugin, word)).collect();
+            let command = [command].into_iter().chain(args).map(|word| translate_text(plugin, word)).collect();
             Some(Connection::Local { command, env: named_texts(plugin, env) })
         }
-        // The host falls back to SSE by itself.
+        // OpenCode falls back to SSE by itself, so an SSE server needs nothing special.
         Transport::Http { url, headers, .. } => {
-            Some(Connection::Remote { url: text(plugin, url), headers: named_texts(plugin, headers) })
+            Some(Connection::Remote { url: translate_text(plugin, url), headers: named_texts(plugin, headers) })
         }
+        // `out.servers()` has already left these out, and recorded the loss.
         Transport::WebSocket => None,
     }
 }
 
-/// Reads a declaration in Claude Code's syntax. A word or a variable that is no string is left out.
+/// Reads an entry of Claude Code's `lspServers`. A command, argument or `env` value that is not a string is left out.
 fn language_server<'a>(plugin: &Plugin, name: &str, declaration: &'a Value) -> LanguageServer<'a> {
     let arguments = declaration["args"].as_array().map_or(&[][..], Vec::as_slice);
     let words = [&declaration["command"]].into_iter().chain(arguments).filter_map(Value::as_str);
     let mut env = Vec::new();
     for (name, value) in present_members(&declaration["env"]) {
         if let Some(value) = value.as_str() {
-            env.push(NamedText { name, value: text(plugin, value) });
+            env.push(NamedText { name, value: translate_text(plugin, value) });
         }
     }
     LanguageServer {
         name: slug(&format!("{}-{name}", plugin.name)),
-        command: words.map(|word| text(plugin, word)).collect(),
+        command: words.map(|word| translate_text(plugin, word)).collect(),
         extensions: present_members(&declaration["extensionToLanguage"]).keys().cloned().collect(),
         env,
         initialization: declaration.get("initializationOptions"),
@@ -70,10 +71,10 @@ fn language_server<'a>(plugin: &Plugin, name: &str, declaration: &'a Value) -> L
 }
 
 fn named_texts(plugin: &Plugin, pairs: &[(String, String)]) -> Vec<NamedText> {
-    pairs.iter().map(|(name, value)| NamedText { name: name.clone(), value: text(plugin, value) }).collect()
+    pairs.iter().map(|(name, value)| NamedText { name: name.clone(), value: translate_text(plugin, value) }).collect()
 }
 
-fn text(plugin: &Plugin, source: &str) -> Text {
+fn translate_text(plugin: &Plugin, source: &str) -> Text {
     if pieces(source).all(|(piece, _)| matches!(piece, Piece::Text(_))) {
         return Text::Literal(source.to_owned());
     }

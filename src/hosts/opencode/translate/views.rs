@@ -22,7 +22,8 @@ pub(in crate::hosts) const TEMPLATES: &[BuiltInTemplate] = embed_templates![
     "opencode/skill.md" => Format::Frontmatter,
 ];
 
-/// A language server's `initialization` is the author's own value.
+/// Nulls are dropped from the registry, except inside a language server's `initialization`, which is the author's
+/// value.
 const SCRIPT_WITH_REGISTRY: Format =
     Format::Script { json_after: TEXT_BEFORE_REGISTRY, nulls: Nulls::KeptOnlyInside("initialization") };
 
@@ -52,12 +53,12 @@ impl View for HookAdapter {
     const NAME: &'static str = FIELDS;
 }
 
-/// All that `plugin.js` adds to OpenCode's config. Paths lead from the plugin's folder.
+/// All that `plugin.js` adds to OpenCode's config. Paths are relative to the plugin's folder.
 #[derive(Serialize)]
 pub(super) struct Registry<'a> {
     pub(super) name: &'a str,
     pub(super) version: Option<&'a str>,
-    /// Where the plugin may keep data, from the user's home folder.
+    /// Where the plugin may keep data, relative to the user's home folder.
     pub(super) data_folder: String,
     /// Whether any prose names the plugin's folder, so that the model must be allowed into it.
     pub(super) reaches_root: bool,
@@ -81,7 +82,7 @@ impl View for Registry<'_> {
 pub(super) struct SkillEntry<'a> {
     pub(super) name: &'a str,
     pub(super) folder: RelPath,
-    /// Whether it is kept from the model.
+    /// Whether the model is denied the skill, so that only the user can invoke it.
     pub(super) is_hidden: bool,
 }
 
@@ -115,15 +116,17 @@ pub(super) struct AgentEntry<'a> {
     pub(super) steps: Option<NonZeroU64>,
     /// Its tool lists as OpenCode's rules. The later rule wins, so the order matters.
     pub(super) permission: Option<Object>,
-    /// The author's settings for keys that the translation gave no value.
+    /// The agent's settings from `fnd-gen.toml` that the fields above have not used. The template writes them as they
+    /// are.
     pub(super) added_settings: Object,
 }
 
-/// A piece of session prose.
+/// A file of session prose: text that the plugin gives the model for a whole session.
 #[derive(Serialize)]
 pub(super) struct Instruction {
     pub(super) file: RelPath,
-    /// Whether the script must fill in placeholders, and so sends the text itself.
+    /// Whether the text has placeholders. If so, `plugin.js` fills them in and adds the text to the system prompt
+    /// itself.
     pub(super) has_placeholders: bool,
 }
 
@@ -167,6 +170,7 @@ pub(super) enum Text {
     Parts(Vec<Part>),
 }
 
+/// Plain text, or a placeholder that `plugin.js` resolves: a folder, or the environment variable named by `env`.
 #[derive(Serialize)]
 #[serde(untagged)]
 pub(super) enum Part {
@@ -178,8 +182,10 @@ pub(super) enum Part {
 #[derive(Serialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Folder {
+    /// The plugin's folder.
     Root,
     Project,
+    /// The folder in which the plugin may keep data.
     Data,
 }
 
@@ -189,15 +195,15 @@ pub(super) struct Hooks {
     pub(super) events: Vec<HookEvent>,
     /// What the user is told if `fnd-hook` cannot run.
     pub(super) fallback_note: String,
-    /// Whether permission rules then stand in for `git-guard`.
+    /// Whether permission rules stand in for `git-guard` if `fnd-hook` cannot run.
     pub(super) has_backstop: bool,
 }
 
 #[derive(Serialize)]
 pub(super) struct HookEvent {
     pub(super) name: &'static str,
-    /// Without one, the hook runs for every tool.
+    /// Without a matcher, the hook runs for every tool.
     pub(super) matcher: Option<String>,
-    /// How many seconds the host waits for it.
+    /// How many seconds the host waits for the hook.
     pub(super) timeout: u64,
 }

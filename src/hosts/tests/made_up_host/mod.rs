@@ -10,6 +10,10 @@ use serde_json::{Value, json};
 
 use self::programs::{act_as_program_if_asked, without_network, write_script};
 
+/// The exit statuses of `fnd-gen`.
+const SUCCESS: i32 = 0;
+const FAILURE: i32 = 1;
+
 const CONFIG: &str = r#"
 targets = ["claude", "quill"]
 
@@ -24,7 +28,7 @@ git-guard = {}
 session-title = {}
 "#;
 
-const OWN_HOOKS: &str = r#"{"hooks": {
+const AUTHORS_HOOKS: &str = r#"{"hooks": {
   "PreToolUse": [{"matcher": "Bash", "hooks": [
     {"type": "command", "command": "if grep -q deploy; then echo not today >&2; exit 2; fi"}
   ]}],
@@ -75,7 +79,7 @@ impl Author {
         author.write("source-plugin/.claude-plugin/plugin.json", r#"{"name": "demo", "version": "1.0.0"}"#);
         author.write("source-plugin/agents/scout.md", "---\ndescription: Looks\nmodel: opus\ntools: Read\n---\nLook.");
         author.write("source-plugin/skills/greet/SKILL.md", "---\ndescription: Greets\n---\nHello.");
-        author.write("source-plugin/hooks/hooks.json", OWN_HOOKS);
+        author.write("source-plugin/hooks/hooks.json", AUTHORS_HOOKS);
         author.write("source-plugin/guards.scenario.toml", SCENARIOS);
         author
     }
@@ -100,19 +104,20 @@ impl Author {
 
     /// Runs `fnd-gen`, checks its exit status, and returns what it printed.
     #[track_caller]
-    fn run(&self, arguments: &str, status: i32) -> String {
+    fn run(&self, arguments: &str, expected_status: i32) -> String {
         let mut command = Command::new(&self.fnd_gen);
         command.args(arguments.split(' ')).current_dir(self.project_path("")).env_clear();
         command.env("HOME", self.home_path("")).env("PATH", "/usr/bin:/bin").env("FND_HOOK_BIN", &self.fnd_hook);
         let output = command.output().unwrap();
         let stdout = String::from_utf8(output.stdout).unwrap();
-        assert_eq!(output.status.code(), Some(status), "{stdout}{}", String::from_utf8_lossy(&output.stderr));
+        assert_eq!(output.status.code(), Some(expected_status), "{stdout}{}", String::from_utf8_lossy(&output.stderr));
         stdout
     }
 
+    /// Runs `fnd-gen` with `--json`, checks its exit status, and returns its report.
     #[track_caller]
-    fn report(&self, arguments: &str, status: i32) -> Value {
-        serde_json::from_str(&self.run(&format!("{arguments} --json"), status)).unwrap()
+    fn report(&self, arguments: &str, expected_status: i32) -> Value {
+        serde_json::from_str(&self.run(&format!("{arguments} --json"), expected_status)).unwrap()
     }
 }
 
@@ -130,16 +135,16 @@ fn about_quill(list: &Value, keys: &[&str]) -> Vec<String> {
 fn the_config_has_the_hosts_keys_with_their_types() {
     act_as_program_if_asked();
     let author = Author::new();
-    let schema: Value = serde_json::from_str(&author.run("schema", 0)).unwrap();
+    let schema: Value = serde_json::from_str(&author.run("schema", SUCCESS)).unwrap();
     assert_eq!(schema["$defs"]["Host"]["enum"].as_array().unwrap().last().unwrap(), "quill");
     assert_eq!(schema["$defs"]["Ink"]["enum"], json!(["black", "blue"]));
     for table in ["ModelRow", "AgentOverrides", "ServerOverrides"] {
         assert!(schema["$defs"][table]["properties"]["quill"].is_object(), "{table}");
     }
-    assert!(author.run("completions bash", 0).contains("quill"));
+    assert!(author.run("completions bash", SUCCESS).contains("quill"));
 
     author.write("fnd-gen.toml", &CONFIG.replace("blue", "bleu"));
-    let mistake = &author.report("build", 1)["diagnostics"][0];
+    let mistake = &author.report("build", FAILURE)["diagnostics"][0];
     assert_eq!((&mistake["line"], &mistake["fix"]), (&json!(8), &json!("did you mean `blue`?")), "{mistake}");
 }
 
@@ -147,7 +152,7 @@ fn the_config_has_the_hosts_keys_with_their_types() {
 fn a_build_writes_the_hosts_files_and_names_its_losses() {
     act_as_program_if_asked();
     let author = Author::new();
-    let losses = about_quill(&author.report("build", 0)["losses"], &["code", "file", "field"]);
+    let losses = about_quill(&author.report("build", SUCCESS)["losses"], &["code", "file", "field"]);
     assert_eq!(
         losses,
         [
@@ -169,9 +174,9 @@ fn a_build_writes_the_hosts_files_and_names_its_losses() {
     assert!(author.read("generated/PORTABILITY.md").contains("\n## Quill\n"));
     assert!(author.read("generated/MODELS.md").contains("| `goose-9` |"));
 
-    author.run("check --target quill", 0);
+    author.run("check --target quill", SUCCESS);
     author.write("generated/quill/demo/quill.json", "{}");
-    author.run("check --target quill", 1);
+    author.run("check --target quill", FAILURE);
 }
 
 #[test]
@@ -179,7 +184,7 @@ fn the_host_is_no_default_target() {
     act_as_program_if_asked();
     let author = Author::new();
     author.write("fnd-gen.toml", "");
-    author.run("build", 0);
+    author.run("build", SUCCESS);
     assert!(author.project_path("generated/codex").exists());
     assert!(!author.project_path("generated/quill").exists());
 }
@@ -187,7 +192,7 @@ fn the_host_is_no_default_target() {
 #[test]
 fn scenarios_run_built_in_and_own_hooks_in_the_hosts_dialect() {
     act_as_program_if_asked();
-    let report = Author::new().report("test --target quill", 1);
+    let report = Author::new().report("test --target quill", FAILURE);
     assert_eq!(
         about_quill(&report["rows"], &["state", "name"]),
         [
@@ -205,18 +210,18 @@ fn install_doctor_and_uninstall_work() {
     act_as_program_if_asked();
     let author = Author::new();
     let installed_manifest = author.home_path(".quill/packs/demo/quill.json");
-    assert_eq!(author.report("install --target quill", 0)["next"], json!(["Quill: sharpen the pen"]));
+    assert_eq!(author.report("install --target quill", SUCCESS)["next"], json!(["Quill: sharpen the pen"]));
     assert!(installed_manifest.exists());
 
-    let rows = about_quill(&author.report("doctor --target quill", 0)["rows"], &["state", "check", "detail"]);
+    let rows = about_quill(&author.report("doctor --target quill", SUCCESS)["rows"], &["state", "check", "detail"]);
     assert_eq!(rows[..2], ["pass install current: demo", "pass hooks the guard refused a bypass (policy format 1)"]);
 
     author.write("source-plugin/agents/scout.md", "---\ndescription: Looks\n---\nLook again.");
-    let rows = about_quill(&author.report("doctor --target quill", 1)["rows"], &["state", "check"]);
+    let rows = about_quill(&author.report("doctor --target quill", FAILURE)["rows"], &["state", "check"]);
     assert_eq!(rows[0], "fail install");
-    author.run("install --target quill", 0);
+    author.run("install --target quill", SUCCESS);
     assert!(std::fs::read_to_string(&installed_manifest).unwrap().contains("Look again."));
 
-    author.run("uninstall --target quill", 0);
+    author.run("uninstall --target quill", SUCCESS);
     assert!(!author.home_path(".quill").exists());
 }

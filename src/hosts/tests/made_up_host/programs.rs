@@ -1,7 +1,8 @@
 //! `fnd-gen` and `fnd-hook` with Quill in their registries.
 //!
-//! No built program knows Quill, and a registry is filled once for each process. So each program is a shell script
-//! that starts this test binary again, and the test that it selects then acts as the program.
+//! Quill is the made-up host, and no built program knows it. A process registers its hosts only once, so each run needs
+//! a new process. Each program is therefore a shell script that starts this test binary again with only the current
+//! test selected. That test calls `act_as_program_if_asked`, and so acts as the program.
 
 use std::ffi::OsString;
 use std::os::unix::fs::PermissionsExt;
@@ -27,6 +28,7 @@ pub(super) fn act_as_program_if_asked() {
     } else {
         crate::runtime::main(&[RUNTIME, &[quill::HOST]].concat(), words)
     };
+    // An `ExitCode` does not give its number back, so the number is found by comparison.
     let status = (0..=u8::MAX).find(|status| ExitCode::from(*status) == exit_code).unwrap();
     std::process::exit(status.into());
 }
@@ -34,6 +36,7 @@ pub(super) fn act_as_program_if_asked() {
 /// Writes the script for `program` into `folder`, and returns its path.
 pub(super) fn write_script(folder: &Path, program: &str) -> PathBuf {
     let test_binary = shell_quote(std::env::current_exe().unwrap().to_str().unwrap());
+    // The test harness names each thread after its test.
     let test_name = std::thread::current().name().unwrap().to_owned();
     let script = format!(
         r#"#!/bin/sh
@@ -43,7 +46,8 @@ printf '%s\n' "${{output#*"{OUTPUT_MARK}"}}"
 exit $status
 "#
     );
-    // A file that this process had open for writing could not be started while another test's child holds it too.
+    // A file cannot be started while any process has it open for writing, and a child that another test forks would
+    // inherit our open file. So this process writes only a text file, and `cp` makes the script from it.
     let text_file = folder.join(format!("{program}.txt"));
     let path = folder.join(program);
     std::fs::write(&text_file, script).unwrap();

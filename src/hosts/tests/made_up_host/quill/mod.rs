@@ -1,8 +1,8 @@
 //! Quill, a host that does not exist. It has the smallest form of each part that a host needs, so it also serves as
 //! the example for docs/adding-a-host.md.
 //!
-//! Quill loads a plugin from `~/.quill/packs/NAME/`. The manifest, `quill.json`, lists the agents and the hooks. Its one
-//! hook event comes before a shell command.
+//! Quill loads a plugin from `~/.quill/packs/NAME/`. The manifest, `quill.json`, lists the agents and the hooks.
+//! Quill's only hook event comes before a shell command.
 
 mod install;
 mod settings;

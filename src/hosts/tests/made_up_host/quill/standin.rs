@@ -1,4 +1,4 @@
-//! Plays Quill for scenarios.
+//! Plays Quill for the scenarios of `fnd-gen test`.
 
 use std::path::{Path, PathBuf};
 
@@ -14,14 +14,14 @@ use crate::protocol::event::Phase;
 pub(super) struct Quill;
 
 impl StandIn for Quill {
-    fn read_wiring(&self, root: &Path) -> Result<Wiring> {
-        let manifest = read_plugin_json(root, "quill.json")?;
+    fn read_wiring(&self, plugin_root: &Path) -> Result<Wiring> {
+        let manifest = read_plugin_json(plugin_root, "quill.json")?;
         let entries = manifest["hooks"].as_array().into_iter().flatten();
         Ok(Wiring { hooks: entries.filter_map(hook_command).collect(), ..Wiring::default() })
     }
 
-    fn variables(&self, root: &Path, _project: &Path) -> Vec<(&'static str, PathBuf)> {
-        vec![("QUILL_PACK", root.to_owned())]
+    fn variables(&self, plugin_root: &Path, _project: &Path) -> Vec<(&'static str, PathBuf)> {
+        vec![("QUILL_PACK", plugin_root.to_owned())]
     }
 
     fn compose(&self, event: &Event, project: &Path) -> Option<Payload> {
@@ -33,7 +33,8 @@ impl StandIn for Quill {
     }
 
     fn read_reply(&self, _phase: Phase, reply: &Value) -> Reading {
-        Reading { refuses: reply["halt"].is_string(), texts: texts_of(reply, &[]), ..Reading::default() }
+        let no_skipped_keys = &[];
+        Reading { refuses: reply["halt"].is_string(), texts: texts_of(reply, no_skipped_keys), ..Reading::default() }
     }
 }
 

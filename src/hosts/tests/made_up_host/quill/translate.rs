@@ -12,6 +12,9 @@ use crate::generator::translate::view::{Content, View};
 use crate::generator::translate::wiring::HookLimits;
 use crate::generator::translate::{ListedPlugin, Naming, Output, Translator};
 
+/// In place of a field's name, this says that a loss is about a file as a whole.
+const WHOLE_FILE: &str = "";
+
 /// A real host keeps its templates in `templates/`, and lists them with `embed_templates!`.
 pub(super) const TEMPLATES: &[BuiltInTemplate] = &[BuiltInTemplate {
     name: Manifest::TEMPLATE,
@@ -84,13 +87,14 @@ impl Translator for Quill {
             hooks: hook_entries(out),
         };
         out.write_file("quill.json", &manifest);
-        for prompt in &plugin.prompts {
-            out.lose(&NO_SUCH_COMPONENT, &prompt.path, "");
+        for skill_or_command in &plugin.prompts {
+            out.lose(&NO_SUCH_COMPONENT, &skill_or_command.path, WHOLE_FILE);
         }
         for server in &plugin.servers {
             out.lose(&NO_SUCH_COMPONENT, &server.declared_in, &server.name);
         }
-        out.lose_plugin_parts(&[]);
+        let no_translated_keys = &[];
+        out.lose_plugin_parts(no_translated_keys);
     }
 }
 
@@ -98,7 +102,8 @@ fn agent_entry<'a>(out: &mut Output<'a>, agent: &'a Agent) -> AgentEntry<'a> {
     if !agent.tool_policy.is_open() {
         out.lose(&NO_TOOL_LISTS, &agent.path, agent.tool_policy_key());
     }
-    out.lose_agent_fields(agent, &[]);
+    let no_translated_keys = &[];
+    out.lose_agent_fields(agent, no_translated_keys);
     let settings: QuillAgent = out.agent_settings(&agent.name);
     AgentEntry {
         name: out.name(Kind::Agent, &agent.name),
