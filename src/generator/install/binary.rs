@@ -1,4 +1,5 @@
 //! Finds the native programs that go with this `fnd-gen`, which an install places beside each plugin's launchers.
+//! A launcher is a script such as `libexec/fnd-hook`, which starts the binary `libexec/fnd-hook-linux-x86_64`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::os::unix::ffi::OsStrExt;
@@ -19,7 +20,7 @@ pub(crate) type Programs = BTreeMap<&'static str, File>;
 
 impl Plan {
     /// Reads the programs that the named plugins need on any of the `hosts`.
-    /// One that cannot be read is left out, and its error goes to `on_error`.
+    /// With no names, all plugins count. A program that cannot be read is left out, and its error goes to `on_error`.
     pub(crate) fn read_programs(
         &self,
         hosts: &[Host],
@@ -52,7 +53,7 @@ pub(crate) fn read_program(program: &str) -> Result<File> {
     Ok(File { executable: true, ..File::new(bytes) })
 }
 
-/// Looks in the same order as the launcher: at a variable such as `FND_HOOK_BIN`, beside this program, then on `PATH`.
+/// Looks in the same order as the launcher: at a variable such as `FND_HOOK_BIN`, beside `fnd-gen`, then on `PATH`.
 pub(crate) fn find_program(program: &str) -> Result<PathBuf> {
     let variable = program_variable(program);
     if let Some(named) = std::env::var_os(&variable)
@@ -62,24 +63,24 @@ pub(crate) fn find_program(program: &str) -> Result<PathBuf> {
     }
     let search_path = std::env::var_os("PATH").unwrap_or_default();
     let on_path = std::env::split_paths(&search_path).filter(|folder| folder.is_absolute());
-    let folders = own_folder().into_iter().chain(on_path).filter(|folder| !holds_launchers(folder));
+    let folders = fnd_gen_folder().into_iter().chain(on_path).filter(|folder| !holds_launchers(folder));
     folders.map(|folder| folder.join(program)).find(|path| path.is_file()).with_context(|| {
         format!("{program} is neither beside fnd-gen nor on PATH; `cargo install` and `cargo build` make it too")
     })
 }
 
-/// The folder that this program really is in, also if it was started through a link.
-fn own_folder() -> Option<PathBuf> {
+/// The folder that holds the running `fnd-gen`, with symlinks resolved.
+fn fnd_gen_folder() -> Option<PathBuf> {
     let program = std::env::current_exe().ok()?.canonicalize().ok()?;
     program.parent().map(Path::to_owned)
 }
 
-/// Whether the folder is a plugin's, where a program's name is that of its launcher.
+/// Whether the folder is a plugin's `libexec`. A file named `fnd-hook` there is the launcher, and not the binary.
 fn holds_launchers(folder: &Path) -> bool {
     folder.join("fnd-policy.json").exists()
 }
 
-/// The part of a binary's name by which the launcher picks this machine's.
+/// The part of a binary's name that stands for this machine, such as `linux-x86_64`.
 pub(crate) fn platform() -> String {
     let system = if cfg!(target_os = "macos") { "darwin" } else { std::env::consts::OS };
     format!("{system}-{}", std::env::consts::ARCH)

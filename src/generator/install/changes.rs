@@ -1,4 +1,7 @@
 //! Compares the files that a job wants with the disk, and tells ours from the user's. Nothing is written here.
+//!
+//! A job is one install or uninstall in one host. A file is ours if the receipt, the record of what earlier installs
+//! wrote, has the hash of its content.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -16,9 +19,11 @@ use super::receipt::{Owned, Receipt};
 pub(crate) struct FileChange {
     pub(crate) action: Action,
     pub(crate) path: PathBuf,
-    /// Whether what is there now is not what an install wrote: the user's own file, or ours with their edits.
+    /// Whether the path now holds the user's own file, or one of our files that the user has edited.
     pub(crate) is_users: bool,
+    /// What the path holds before the change, if anything.
     pub(super) before: Option<Entry>,
+    /// What the path holds after the change, if anything.
     pub(super) after: Option<Entry>,
 }
 
@@ -43,8 +48,8 @@ impl Action {
 
 /// All that decides a job's changes, apart from the disk.
 pub(super) struct Comparison<'a> {
-    pub(super) before: &'a Receipt,
-    pub(super) after: &'a Receipt,
+    pub(super) old_receipt: &'a Receipt,
+    pub(super) new_receipt: &'a Receipt,
     /// The files on the old receipt that the job deals with. Each is removed unless it is wanted.
     pub(super) owned: &'a BTreeMap<PathBuf, Owned>,
     pub(super) wanted: &'a WantedFiles,
@@ -66,16 +71,16 @@ impl Comparison<'_> {
         Ok(changes)
     }
 
-    /// Finds the folders of a plugin, on the way to any of `paths`, that are links on the disk.
-    /// Through such a link, the user's own files would be written and removed.
+    /// Finds the symlinks that stand in place of a plugin's folder, or of a subfolder that leads to one of `paths`.
+    /// Writing or removing through such a link would change the user's own files, so the link must go first.
     fn linked_folders(&self, paths: &BTreeSet<&PathBuf>) -> Vec<PathBuf> {
-        let plugins = self.before.plugins.values().chain(self.after.plugins.values());
-        let roots: BTreeSet<_> = plugins.map(|plugin| plugin.root.as_path()).collect();
+        let plugins = self.old_receipt.plugins.values().chain(self.new_receipt.plugins.values());
+        let plugin_roots: BTreeSet<_> = plugins.map(|plugin| plugin.root.as_path()).collect();
         let mut folders = BTreeSet::new();
         for path in paths {
-            let Some(root) = path.ancestors().find(|folder| roots.contains(folder)) else { continue };
+            let Some(plugin_root) = path.ancestors().find(|folder| plugin_roots.contains(folder)) else { continue };
             let folders_above = path.ancestors().skip(1);
-            folders.extend(folders_above.take_while(|folder| folder.starts_with(root)));
+            folders.extend(folders_above.take_while(|folder| folder.starts_with(plugin_root)));
         }
         folders.into_par_iter().filter(|folder| folder.is_symlink()).map(Path::to_owned).collect()
     }
@@ -93,10 +98,10 @@ impl Comparison<'_> {
         found
     }
 
-    /// Whether a folder is at `path` and is not in the way. Either no file is wanted there, or the folder is ours, and
-    /// so is gone by the time that the file is written.
+    /// Whether a folder is at `path` and is not in the way. That holds if no file is wanted there. It also holds if an
+    /// install made the folder, since the job removes such folders, once empty, before it writes files.
     fn is_harmless_folder(&self, path: &Path) -> bool {
-        path.is_dir() && (!self.wanted.contains_key(path) || self.before.folders.contains(path))
+        path.is_dir() && (!self.wanted.contains_key(path) || self.old_receipt.folders.contains(path))
     }
 
     /// The change that turns what was `found` at `path` into what is wanted there, if one is needed.
@@ -130,6 +135,7 @@ impl Comparison<'_> {
         Ok(is_unchanged || is_our_binary)
     }
 
+    /// The old receipt's hashes for `path`. There are none if the path is not in `owned`.
     fn recorded_hashes(&self, path: &Path) -> &[String] {
         match self.owned.get(path) {
             Some(file) => &file.hashes,
@@ -138,7 +144,8 @@ impl Comparison<'_> {
     }
 }
 
-/// The changes that remove `links`. One that lies behind another is not in the plugin's folder, and stays.
+/// The changes that remove `links`. A link that is reached through another link is really outside the plugin's folder,
+/// so it stays.
 fn link_removals(links: &[PathBuf]) -> Result<Vec<FileChange>> {
     let mut removals = Vec::new();
     for link in links {

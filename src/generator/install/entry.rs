@@ -40,7 +40,7 @@ impl Entry {
         Ok(Self::File(File { executable, ..File::new(std::fs::read(path)?) }))
     }
 
-    /// Puts this at `path` in place of what is there, and makes the folders above it.
+    /// Puts this file or link at `path` in place of what is there, and makes the folders above it.
     pub(super) fn write(&self, path: &Path) -> Result<()> {
         self.write_with_folders(path).with_context(|| format!("cannot write {}", path.display()))
     }
@@ -50,6 +50,7 @@ impl Entry {
         match self {
             Self::File(file) => put_file(path, file),
             Self::Link(target) => {
+                // Making a link fails if anything is at the path.
                 std::fs::remove_file(path).ok();
                 std::os::unix::fs::symlink(target, path)
             }

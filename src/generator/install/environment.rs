@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use crate::generator::rig::Machine;
 use crate::protocol::Host;
 
-/// The user's own machine, with the hosts' online traffic switched off.
+/// The user's own environment, with the hosts' online traffic switched off. Programs start in the folder `project`.
 pub(crate) fn own_machine(project: &Path) -> Machine {
     let mut machine = Machine::own(project);
     keep_hosts_offline(&mut machine);
@@ -23,7 +23,7 @@ pub(crate) fn keep_hosts_offline(machine: &mut Machine) {
     }
 }
 
-/// The folder that holds our stages and receipts.
+/// The folder where fnd-gen keeps installed plugins, and its records of them: `~/.local/share/fnd-gen` by default.
 pub(crate) fn data_folder(machine: &Machine) -> Result<PathBuf> {
     Ok(folder_from_variable(machine, "XDG_DATA_HOME", ".local/share")?.join("fnd-gen"))
 }
@@ -39,7 +39,8 @@ pub(crate) fn host_home(machine: &Machine, host: Host) -> Result<PathBuf> {
 }
 
 pub(crate) fn user_home(machine: &Machine) -> Result<PathBuf> {
-    folder_from_variable(machine, "HOME", "")
+    let no_subfolder = "";
+    folder_from_variable(machine, "HOME", no_subfolder)
 }
 
 /// The folder that `variable` names, else `default` below the home folder.

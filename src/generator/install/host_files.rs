@@ -1,4 +1,4 @@
-//! Reads files and folders that may be missing or damaged, such as a host's own. Both count as empty.
+//! Reads files and folders, such as a host's settings, without failing: anything missing or damaged counts as empty.
 
 use std::path::{Path, PathBuf};
 

@@ -1,5 +1,7 @@
 //! What a host implements so that plugins can be installed into it: an [`Installer`], and a [`Marketplace`] as well
 //! if it installs plugins through its own commands.
+//!
+//! The stage is the folder where fnd-gen keeps installed plugins. A receipt is the record of them.
 
 use std::path::{Path, PathBuf};
 
@@ -13,7 +15,7 @@ use crate::generator::per_host::PerHost;
 use crate::generator::tree::Tree;
 use crate::protocol::Host;
 
-/// Knows where a host wants a plugin's files, and what may keep it from loading them. No method writes anything.
+/// Knows where a host wants a plugin's files, and what may keep the host from loading them. No method writes anything.
 pub(crate) trait Installer: Sync {
     /// Says where `files`, the plugin's output for this host, belong. `receipt` has the options of the install.
     fn place(
@@ -35,8 +37,8 @@ pub(crate) trait Installer: Sync {
     /// Finds the copies of `plugin` that the host would load besides ours, or instead of it.
     fn other_copies(&self, location: &InstallLocation<'_>, plugin: &Plugin) -> Vec<Conflict>;
 
-    /// Finds the user's own components that share a name with one of the plugin that is installed at `root`.
-    fn name_clashes(&self, _location: &InstallLocation<'_>, _root: &Path) -> Vec<Conflict> {
+    /// Finds the user's own components that have the same name as a component of the plugin at `plugin_root`.
+    fn name_clashes(&self, _location: &InstallLocation<'_>, _plugin_root: &Path) -> Vec<Conflict> {
         Vec::new()
     }
 
@@ -49,7 +51,8 @@ pub(crate) trait Installer: Sync {
 /// The commands and records of a host that installs plugins itself, from a marketplace.
 ///
 /// The stage is that marketplace: the install writes a catalog there, at the path that `plugins.catalog` gives in the
-/// host's `host.toml`. The methods that only ask read the host's files and never start it, as `--dry-run` calls them.
+/// host's `host.toml`. `--dry-run` calls `source` and `has_current_plugin`, so those two only read the host's files
+/// and never start the host.
 pub(crate) trait Marketplace {
     /// The folder or address that the host has on record for the marketplace `location.catalog`, if it has one.
     fn source(&self, location: &InstallLocation<'_>) -> Option<String>;
@@ -66,7 +69,8 @@ pub(crate) trait Marketplace {
     /// Has the host install the plugin from the stage, or update it. The marketplace has been added by then.
     fn install_plugin(&self, location: &InstallLocation<'_>, plugin: &str) -> Result<()>;
 
-    /// Has the host forget the plugin. Does nothing if the host lacks it, or has it from a marketplace of the user's.
+    /// Has the host forget the plugin. Does nothing if the host lacks the plugin, or has it from a marketplace that
+    /// the user added.
     fn uninstall_plugin(&self, location: &InstallLocation<'_>, plugin: &str) -> Result<()>;
 }
 
@@ -80,7 +84,7 @@ pub(crate) struct Placement {
     pub(crate) outside: Vec<(PathBuf, Entry)>,
 }
 
-/// Another copy of a plugin, or a component of the user's that has the name of one of the plugin's.
+/// Another copy of a plugin, or a user's component that has the same name as a component of the plugin.
 pub(crate) struct Conflict {
     pub(crate) problem: String,
     pub(crate) fix: String,

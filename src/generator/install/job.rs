@@ -1,4 +1,5 @@
 //! What an install or uninstall would change in one host, worked out before anything is touched.
+//! A receipt is the stored record of the plugins and files that fnd-gen has installed in one location.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -14,6 +15,7 @@ use super::receipt::{Owned, Receipt};
 /// The changes that take one location from one receipt to the next.
 pub(crate) struct Job<'a> {
     pub(crate) location: InstallLocation<'a>,
+    /// The old receipt. It is empty if nothing was installed.
     pub(crate) before: Receipt,
     /// The new receipt. It lists the files that the job writes only once the job is carried out.
     pub(crate) after: Receipt,
@@ -36,9 +38,12 @@ impl<'a> Job<'a> {
     pub(crate) fn uninstall(installation: Installation<'a>, is_removed: impl Fn(&str) -> bool) -> Result<Self> {
         let Installation { location, receipt } = installation;
         let layout = Layout::after_uninstall(&location, &receipt, is_removed)?;
-        Self::new(location, receipt, layout, Vec::new(), &[])
+        let none_selected = Vec::new();
+        let none_vacated = [];
+        Self::new(location, receipt, layout, none_selected, &none_vacated)
     }
 
+    /// `vacated` are the files that an earlier job of the same run removes.
     fn new(
         location: InstallLocation<'a>,
         before: Receipt,
@@ -47,7 +52,8 @@ impl<'a> Job<'a> {
         vacated: &[PathBuf],
     ) -> Result<Self> {
         let Layout { receipt: mut after, files: wanted } = layout;
-        // A plugin that stays and is not selected keeps its files as they are. The job deals with all the others.
+        // A plugin that stays and is not selected keeps its files as they are. Every other file on the old
+        // receipt moves to `owned`, to be compared with what is wanted.
         let mut owned = BTreeMap::new();
         for (path, file) in std::mem::take(&mut after.files) {
             let is_left_alone = after.plugins.contains_key(&file.plugin) && !selected.contains(&file.plugin);
@@ -57,7 +63,8 @@ impl<'a> Job<'a> {
                 owned.insert(path, file);
             }
         }
-        let comparison = Comparison { before: &before, after: &after, owned: &owned, wanted: &wanted, vacated };
+        let comparison =
+            Comparison { old_receipt: &before, new_receipt: &after, owned: &owned, wanted: &wanted, vacated };
         let changes = comparison.changes()?;
         Ok(Self { location, before, after, changes, selected, wanted })
     }
@@ -72,7 +79,7 @@ impl<'a> Job<'a> {
         self.before.plugins_not_in(&self.after)
     }
 
-    /// The selected plugins that the host does not have, or has in another state than the disk's.
+    /// The selected plugins that the host does not have, or of which it has an outdated copy.
     pub(crate) fn unregistered_plugins(&self) -> Vec<&str> {
         let names = self.selected.par_iter().map(String::as_str);
         names.filter(|&name| !self.location.is_registered(name, &self.after.plugins[name])).collect()
@@ -100,7 +107,8 @@ impl<'a> Job<'a> {
         removes_users_file && !self.wanted.keys().any(|path| path.starts_with(&change.path))
     }
 
-    /// Puts the wanted files on the new receipt. The doctor needs no hashes, so they are made only now.
+    /// Puts the wanted files on the new receipt. Their hashes are made only now, because `doctor` also plans a job,
+    /// never carries it out, and needs no hashes.
     pub(super) fn record_wanted_files(&mut self) -> Result<()> {
         let wanted = std::mem::take(&mut self.wanted);
         let hashed = wanted.into_par_iter().map(|(path, file)| {

@@ -1,4 +1,8 @@
 //! Works out which files a location should have after a job, and the receipt's list of plugins to go with them.
+//!
+//! A job is one install or uninstall in one location, which is one marketplace's place in one host. The receipt records
+//! what is installed there. The stage is the location's folder of installed plugins, and the catalog (marketplace.json)
+//! lists them for the host.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -18,6 +22,9 @@ use crate::generator::tree::{self, File, RelPath, Tree};
 use crate::protocol::Host;
 use crate::protocol::policy::{POLICY_FILE, launcher};
 
+/// Stands in place of a plugin's name for the catalog, which belongs to no plugin.
+const NO_PLUGIN: &str = "";
+
 /// The state that a job is to bring a location into.
 pub(super) struct Layout {
     /// The new receipt. Its list of files is still the old one.
@@ -30,7 +37,7 @@ pub(super) struct Layout {
 pub(super) type WantedFiles = BTreeMap<PathBuf, WantedFile>;
 
 pub(super) struct WantedFile {
-    /// The plugin that it belongs to. It is empty for the catalog.
+    /// The plugin that it belongs to. It is `NO_PLUGIN` for the catalog.
     pub(super) plugin: String,
     pub(super) entry: Entry,
 }
@@ -38,7 +45,7 @@ pub(super) struct WantedFile {
 impl Layout {
     pub(super) fn after_install(
         location: &InstallLocation<'_>,
-        before: &Receipt,
+        old_receipt: &Receipt,
         request: &Request<'_>,
     ) -> Result<Self> {
         let mut receipt = Receipt {
@@ -46,8 +53,8 @@ impl Layout {
             catalog: location.catalog.clone(),
             source: request.source.to_owned(),
             platform: platform(),
-            copy: before.copy || request.copy,
-            ..before.clone()
+            copy: old_receipt.copy || request.copy,
+            ..old_receipt.clone()
         };
         receipt.plugins.retain(|name, _| request.source_plugins.contains(&name.as_str()));
 
@@ -65,13 +72,13 @@ impl Layout {
     /// The layout without the plugins for which `is_removed` holds.
     pub(super) fn after_uninstall(
         location: &InstallLocation<'_>,
-        before: &Receipt,
+        old_receipt: &Receipt,
         is_removed: impl Fn(&str) -> bool,
     ) -> Result<Self> {
-        let mut layout = Self { receipt: before.clone(), files: WantedFiles::new() };
+        let mut layout = Self { receipt: old_receipt.clone(), files: WantedFiles::new() };
         layout.receipt.plugins.retain(|name, _| !is_removed(name));
         if let Some(path) = layout.needed_catalog(location) {
-            // The source may be gone, so the staged catalog is cut down.
+            // The source may be gone, so the new catalog is made from the one in the stage.
             let staged = location.stage.join(path);
             let bytes = std::fs::read(&staged).with_context(|| format!("cannot read {}", staged.display()))?;
             layout.add_catalog(location, path, serde_json::from_slice(&bytes)?);
@@ -105,10 +112,11 @@ impl Layout {
             entries.retain(|entry| self.is_staged(location, entry));
         }
         let file = File::new(format!("{catalog:#}\n"));
-        self.add_file(location.stage.join(path), "", Entry::File(file));
+        self.add_file(location.stage.join(path), NO_PLUGIN, Entry::File(file));
     }
 
-    /// Whether a catalog's entry leads to a plugin on the receipt. Its source is a path, or an object with one.
+    /// Whether a catalog's entry leads to a plugin on the receipt. An entry's `source` is a path, or an object
+    /// with a `path`.
     fn is_staged(&self, location: &InstallLocation<'_>, entry: &Value) -> bool {
         let source = &entry["source"];
         let Some(path) = source.as_str().or(source["path"].as_str()) else { return false };
@@ -125,12 +133,13 @@ impl Layout {
 pub(crate) struct Request<'a> {
     /// The output of a build.
     pub(crate) output: &'a Tree,
-    /// The folder that it was built from.
+    /// The source folder that the output was built from.
     pub(crate) source: &'a Path,
     /// The plugins to install or update.
     pub(crate) plugins: Vec<&'a Plugin>,
     /// The names of all the source's plugins. An installed plugin that is not among them is removed.
     pub(crate) source_plugins: Vec<&'a str>,
+    /// This platform's binaries of `fnd-hook` and `fnd-tools`, as far as the plugins need them.
     pub(crate) programs: &'a Programs,
     /// Whether to copy where the host's default is a link.
     pub(crate) copy: bool,
@@ -159,10 +168,12 @@ impl<'a> Request<'a> {
     }
 
     /// A plugin's output for the host, with this platform's binary beside each of our launchers.
+    /// A launcher is a script such as `libexec/fnd-hook`, which starts the binary `libexec/fnd-hook-linux-x86_64`.
     fn files_of(&self, host: Host, plugin: &Plugin) -> Tree {
         let mut files = tree::subtree(self.output, &plugin_folder(host, plugin));
         for (program, binary) in self.programs {
             let launcher = launcher(program);
+            // The build writes the policy file beside its launchers. Without it, a file of that name is the author's.
             if files.contains_key(POLICY_FILE) && files.contains_key(launcher.as_str()) {
                 files.insert(RelPath::of(&format!("{launcher}-{}", platform())), binary.clone());
             }

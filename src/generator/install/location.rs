@@ -1,4 +1,4 @@
-//! Where an install keeps its files and its receipt.
+//! Where an install keeps its files, and its receipt: the record of the plugins and files that it has installed.
 
 use std::path::PathBuf;
 
@@ -21,9 +21,10 @@ pub(crate) struct InstallLocation<'a> {
     pub(crate) host: Host,
     /// The marketplace's name.
     pub(crate) catalog: String,
-    /// The host's own folder.
+    /// The folder of the host's user settings, such as `~/.claude`.
     pub(crate) home: PathBuf,
-    /// Where the plugins are kept with their binaries. The host is pointed here, so the checkout may move or go.
+    /// The folder, in fnd-gen's data folder, where the plugins are kept with their binaries. The host is pointed here
+    /// and not at the project, so the project may be moved or deleted.
     pub(crate) stage: PathBuf,
 }
 
@@ -73,7 +74,7 @@ impl<'a> Installation<'a> {
 
         let mut installations = Vec::new();
         for path in receipt_paths {
-            // A damaged receipt is reported by the run that needs it, and stops no other.
+            // A damaged receipt is skipped here. An install into that receipt's own location reports it.
             let Ok(Some(receipt)) = Receipt::read(&path) else { continue };
             let location = InstallLocation::new(machine, host, &receipt.catalog)?;
             let is_for_this_home = location.receipt_path() == path;

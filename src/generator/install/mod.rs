@@ -1,11 +1,13 @@
 //! Puts plugins into the hosts on this machine, and takes them out.
 //!
 //! An [`InstallLocation`] is one marketplace's place in one host, and its [`Receipt`] lists the files that we own
-//! there. A [`Job`] is worked out for each location before anything is touched: `layout` asks the host's [`Installer`]
-//! where the files belong, and `changes` compares that with the disk. [`apply`] then carries out all jobs or none.
+//! there. Its "stage" is the folder in fnd-gen's data folder where installed plugins are kept.
 //!
-//! No host's config file is edited here. A host that has plugin commands is asked to do that itself, through its
-//! [`Marketplace`].
+//! A [`Job`] is worked out for each location before anything is touched: `layout` asks the host's [`Installer`] where
+//! the files belong, and `changes` compares those files with the disk. [`apply`] then carries out all jobs or none.
+//!
+//! No host's config file is edited here. A host that has plugin commands is asked to edit its own config, through
+//! its [`Marketplace`].
 
 mod binary;
 mod changes;

@@ -13,7 +13,7 @@ use crate::generator::tree::File;
 /// The version of the stored format that this program writes, and the newest that it reads.
 pub(super) const FORMAT: u64 = 1;
 
-/// What was installed in one location, as it is stored beside the stage.
+/// What was installed in one location, which is one marketplace's place in one host. It is stored as JSON.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Receipt {
     pub(crate) format: u64,
@@ -25,10 +25,11 @@ pub(crate) struct Receipt {
     pub(crate) platform: String,
     /// Whether `--copy` was asked for. Updates keep it.
     pub(crate) copy: bool,
-    /// The plugins, by their own names.
+    /// The plugins, by their own names, which may differ from the names of their catalog entries.
     pub(crate) plugins: BTreeMap<String, Installed>,
+    /// The installed files and links, by their full paths.
     pub(crate) files: BTreeMap<PathBuf, Owned>,
-    /// The folders that the install made. They go once they are empty.
+    /// The folders that the install made. They are removed once they are empty.
     pub(crate) folders: BTreeSet<PathBuf>,
 }
 
@@ -36,7 +37,7 @@ pub(crate) struct Receipt {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Installed {
     pub(crate) version: Option<String>,
-    /// Its name in the source's catalog.
+    /// The name of its entry in the source's catalog (marketplace.json).
     pub(crate) entry: String,
     /// The folder that holds the plugin's files.
     pub(crate) root: PathBuf,
@@ -47,7 +48,7 @@ pub(crate) struct Installed {
 pub(crate) struct Owned {
     /// The plugin that it belongs to. It is empty for the catalog.
     pub(crate) plugin: String,
-    /// The hash of what was written. While an update is under way, both the old and the new one are here.
+    /// The hash of what was written. While an update is under way, both the old and the new hash are here.
     pub(crate) hashes: Vec<String>,
 }
 
@@ -68,7 +69,7 @@ impl Receipt {
         serde_json::from_value(document).map(Some).context(damaged)
     }
 
-    /// Writes the receipt. One that lists no file is removed instead, and so is its folder if that leaves it empty.
+    /// Writes the receipt. If it lists no file, the stored receipt is removed instead, with its folder if empty.
     pub(super) fn save(&self, path: &Path) -> Result<()> {
         if !self.files.is_empty() {
             let text = serde_json::to_string_pretty(self)? + "\n";
@@ -98,7 +99,7 @@ impl Receipt {
         merged
     }
 
-    /// The plugins that `other` does not have, or lists under another name.
+    /// The plugins that `other` does not have, or has with another catalog entry name.
     pub(super) fn plugins_not_in(&self, other: &Self) -> Vec<&str> {
         let mut names = Vec::new();
         for (name, plugin) in &self.plugins {
@@ -120,12 +121,13 @@ impl Receipt {
         self.files.values().any(|file| plugins.contains(&file.plugin))
     }
 
-    /// The plugins' own names, for those that the user gave.
+    /// Applies `plugin_name` to each name that the user gave.
     pub(crate) fn plugin_names(&self, given_names: &[String]) -> Vec<String> {
         given_names.iter().map(|given| self.plugin_name(given).to_owned()).collect()
     }
 
-    /// Claude Code lists a plugin under the name of its catalog entry, so a user may give that one.
+    /// Turns a name that the user gave into the plugin's own name. Claude Code lists a plugin under the name of its
+    /// catalog entry, so the user may give the entry's name. An unknown name is returned as it is.
     fn plugin_name<'a>(&'a self, given: &'a str) -> &'a str {
         if self.plugins.contains_key(given) {
             return given;

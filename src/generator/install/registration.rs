@@ -1,4 +1,5 @@
 //! Keeps a host's own record of its plugins in step with the stage, through its [`Marketplace`].
+//! The stage is the folder where fnd-gen keeps the installed plugins, and the host adds that folder as a marketplace.
 //!
 //! A host without a marketplace keeps no record. There, every plugin counts as registered, and nothing is run.
 
@@ -41,12 +42,13 @@ impl InstallLocation<'_> {
         if self.is_stage(Path::new(&source)) { MarketplaceOwner::FndGen } else { MarketplaceOwner::User { source } }
     }
 
-    /// The path of the catalog that the host installs from, which is the same in the stage and in the output.
+    /// The path of the catalog that the host installs from, such as `.claude-plugin/marketplace.json`. The path is the
+    /// same in the stage and in the output. It is `None` for a host that does not install through its own commands.
     pub(super) fn catalog_path(&self) -> Option<&'static str> {
         if installs_through_commands(self.host) { self.host.facts().plugins.catalog.as_deref() } else { None }
     }
 
-    /// Whether the host has the plugin from us, and as it now is in the stage.
+    /// Whether the host has installed the plugin from the stage, and its copy is up to date.
     pub(super) fn is_registered(&self, plugin: &str, installed: &Installed) -> bool {
         let Some(marketplace) = self.marketplace() else { return true };
         self.marketplace_owner() == MarketplaceOwner::FndGen && marketplace.has_current_plugin(self, plugin, installed)
@@ -61,7 +63,7 @@ impl InstallLocation<'_> {
         marketplace.install_plugin(self, plugin)
     }
 
-    /// Has the host forget `plugins`, and the marketplace too if no plugin is `remaining`.
+    /// Has the host forget `plugins`, and the marketplace too if the `remaining` receipt lists no plugin.
     pub(super) fn unregister(&self, plugins: &[&str], remaining: &Receipt) -> Result<()> {
         let Some(marketplace) = self.marketplace() else { return Ok(()) };
         // The plugins go first: on some hosts, removing the marketplace alone would leave their hooks loaded.

@@ -1,7 +1,8 @@
-//! Carries jobs out, all of them or none.
+//! Carries jobs out, all of them or none. A job is one install or uninstall in one host.
 //!
-//! The receipt claims the old and the new content before a file is touched, so a run that is
-//! killed leaves nothing that the next one takes for the user's.
+//! A receipt records the files that fnd-gen owns, with their hashes. `job.before` is the old receipt, and `job.after`
+//! the new one. Both are saved as one before any file is touched. So after a killed run, the next run recognises the
+//! old and the new content as ours, and does not take either for the user's edit.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -13,8 +14,10 @@ use super::entry::{self, Entry};
 use super::job::Job;
 use crate::generator::tree::{Lock, clear_half_written};
 
-/// Carries out the jobs in order. If one fails, it and those before it are undone, and the error says how that went.
+/// Carries out the jobs in order. If a job fails, that job and the earlier ones are undone.
+/// The error then also says whether the undoing worked.
 pub(crate) fn apply(jobs: &mut [Job<'_>], lock: &Lock) -> Result<()> {
+    // If this run is killed while a host's command runs, the next run must wait for that command.
     lock.share_with_children()?;
     for index in 0..jobs.len() {
         if let Err(error) = carry_out(&mut jobs[index]) {
@@ -84,10 +87,12 @@ fn undo_all(jobs: &[Job<'_>]) -> String {
 fn undo(job: &Job<'_>) -> Result<()> {
     let location = &job.location;
     let added_plugins = job.after.plugins_not_in(&job.before);
-    let unregistered = if added_plugins.is_empty() { Ok(()) } else { location.unregister(&added_plugins, &job.before) };
+    let unregister_result =
+        if added_plugins.is_empty() { Ok(()) } else { location.unregister(&added_plugins, &job.before) };
     restore_files(job)?;
-    // If the host still lists a plugin, the receipt must too, or `uninstall` could not take it out.
-    unregistered?;
+    // After a failure the host may still list an added plugin. The old receipt is then not put back, because
+    // `uninstall` can remove only the plugins that the receipt lists.
+    unregister_result?;
     job.before.save(&location.receipt_path())?;
     for (name, plugin) in &job.before.plugins {
         if !location.is_registered(name, plugin) {
@@ -99,11 +104,11 @@ fn undo(job: &Job<'_>) -> Result<()> {
 
 /// Puts back what the job has changed on the disk so far.
 fn restore_files(job: &Job<'_>) -> Result<()> {
-    // What is behind a link that was to be removed, and is still there, was never touched.
+    // If a link that the job was to remove is still there, the job never got to the paths that lead through that link.
     let links = links_to_remove(&job.changes);
     let mut old_states = Vec::new();
     for change in &job.changes {
-        if !is_behind_any(&change.path, &links) && was_made(change) {
+        if !is_behind_any(&change.path, &links) && was_applied(change) {
             old_states.push(PathState::before(change));
         }
     }
@@ -111,7 +116,7 @@ fn restore_files(job: &Job<'_>) -> Result<()> {
 }
 
 /// Whether the disk no longer has what was there before the change.
-fn was_made(change: &FileChange) -> bool {
+fn was_applied(change: &FileChange) -> bool {
     match Entry::read(&change.path) {
         Ok(found) => found != change.before,
         // What cannot be read, such as a folder, is not the file that was there.

@@ -1,4 +1,4 @@
-//! `dist --branch`: publishes a distribution as the one commit of a git branch.
+//! `dist --branch`: publishes a distribution (the output with its programs) as the only commit of a git branch.
 
 use std::fs;
 
@@ -75,7 +75,9 @@ fn replace_branch(history: &History<'_>, branch: &str, files: &Tree, message: &s
     }
     let author = reproducible_author(history)?;
     let tree = repo.find_tree(index.write_tree_to(repo)?)?;
-    let commit = repo.commit(None, &author, &author, message, &tree, &[])?;
+    let no_reference_to_update = None;
+    let no_parents = [];
+    let commit = repo.commit(no_reference_to_update, &author, &author, message, &tree, &no_parents)?;
     let overwrite = true;
     repo.reference(&branch_reference(branch), commit, overwrite, "fnd-gen dist")?;
     Ok(commit)
@@ -102,10 +104,12 @@ fn store_file(repo: &Repository, path: &RelPath, file: &File) -> Result<IndexEnt
 }
 
 /// Returns an author and a time that do not depend on who runs `dist`, or when.
+/// The time is `SOURCE_DATE_EPOCH`, else the time of the checked-out commit, else the start of 1970.
 fn reproducible_author(history: &History<'_>) -> Result<Signature<'static>> {
     let seconds = match source_date()? {
         Some(seconds) => i64::from(seconds),
         None => history.head().map_or(0, |head| head.time().seconds()),
     };
-    Ok(Signature::new("fnd-gen", "fnd-gen@localhost", &Time::new(seconds, 0))?)
+    let minutes_from_utc = 0;
+    Ok(Signature::new("fnd-gen", "fnd-gen@localhost", &Time::new(seconds, minutes_from_utc))?)
 }

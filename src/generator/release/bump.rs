@@ -1,4 +1,5 @@
-//! Works out a bump: the next version, and the source files that state it. Rendering does the rest.
+//! Works out a bump: the next version, and the source files that state it. The build that follows carries the
+//! version into the output and into the files that the config's `[[markers]]` name.
 
 use std::path::PathBuf;
 
@@ -15,12 +16,14 @@ use crate::generator::tree::{File, Overlay};
 /// A change of one plugin's version. Nothing of it is on disk yet.
 pub(crate) struct Bump {
     pub(crate) plugin: String,
+    /// It is `None` if the plugin stated no version.
     pub(crate) old_version: Option<String>,
     pub(crate) new_version: String,
     /// The name of the release's tag, whether or not this run makes it.
     pub(crate) tag: String,
-    /// Why `auto` chose the level.
+    /// Why `bump auto` chose the version. It is empty for any other request.
     pub(crate) reasons: Vec<String>,
+    /// A warning about the changelog.
     pub(crate) warning: Option<Diagnostic>,
     /// The new content of the manifest, the catalog and the changelog.
     pub(crate) edits: Overlay,
@@ -29,7 +32,8 @@ pub(crate) struct Bump {
 }
 
 impl Bump {
-    /// Reads the source, and works out the bump of the plugin of this `name`, or of the only one.
+    /// Reads the source, and works out the bump of the plugin of this `name`.
+    /// Without a name, the source must have exactly one plugin.
     pub(crate) fn plan(project: &Project, name: Option<&str>, request: &VersionRequest) -> Result<Self, ReleaseError> {
         if let Some(refusal) = project.refusal() {
             return Err(refusal.into());
@@ -51,12 +55,13 @@ impl Bump {
         request: &VersionRequest,
     ) -> Result<Self, ReleaseError> {
         let plugin = candidate.plugin;
-        let next = next_version(candidate, request).map_err(|error| error.in_file(shown(&plugin.origin, MANIFEST)))?;
+        let manifest_path = shown(&plugin.origin, MANIFEST);
+        let next = next_version(candidate, request).map_err(|error| error.in_file(manifest_path))?;
         let new_version = next.version.to_string();
         let tag = candidate.project.config.release.tag(&plugin.name, &new_version);
 
         let mut edits = manifest_edits(candidate, catalog, &new_version)?;
-        let changelog = ChangelogUpdate::of(candidate, &new_version, &tag)?;
+        let changelog = ChangelogUpdate::plan(candidate, &new_version, &tag)?;
         if let (Some(path), Some(edited)) = (&changelog.path, changelog.edited) {
             edits.insert(path.clone(), edited);
         }

@@ -38,7 +38,9 @@ impl<'a> Candidate<'a> {
     ) -> Result<Self, ReleaseError> {
         let plugin = find_plugin(plugins, name)?;
         let is_only_plugin = plugins.len() == 1;
-        let tags_name_the_plugin = project.config.release.tag(TAG_PLACEHOLDER, "").contains(TAG_PLACEHOLDER);
+        let any_version = "";
+        let sample_tag = project.config.release.tag(TAG_PLACEHOLDER, any_version);
+        let tags_name_the_plugin = sample_tag.contains(TAG_PLACEHOLDER);
         if !is_only_plugin && !tags_name_the_plugin {
             let error = refusal("several plugins would share one series of tags", "write `{plugin}` in `tag`");
             return Err(error.file(CONFIG_FILE).into());
@@ -62,7 +64,7 @@ impl<'a> Candidate<'a> {
         if last_release.is_none() {
             history.refuse_if_shallow("the last release's tag and the commits since")?;
         }
-        // The config reaches a plugin through its output, so a commit there counts too.
+        // An edit of the config changes a plugin's output and not its source, so commits to the output count too.
         let mut folders: Vec<_> =
             Host::all().map(|host| self.project.out.join(host.id()).join(&self.plugin.name)).collect();
         folders.push(self.folder());
@@ -96,7 +98,7 @@ fn find_plugin<'a, 'b>(plugins: &'a [PluginSource<'b>], name: Option<&str>) -> R
     }
 }
 
-/// Refuses if the version has a tag after all, in a form that the config does not name.
+/// For a plugin with no tag in the configured form: refuses if its version is tagged as `v1.2.0` or `1.2.0` instead.
 fn refuse_tag_in_other_form(history: &History<'_>, version: &str) -> Result<(), Diagnostic> {
     let Some(tag) = history.tag_in_common_form(version) else { return Ok(()) };
     let form = tag.replace(version, VERSION_SLOT);

@@ -1,5 +1,5 @@
 //! Reads and extends a changelog in the form of keepachangelog.com, and drafts notes for it from commits.
-//! Lines are only added, apart from the `Unreleased` link.
+//! No existing line is changed, apart from the `[Unreleased]: URL` link definition.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -19,11 +19,11 @@ pub(super) struct Changelog<'a> {
     headings: Vec<Heading>,
 }
 
-/// A heading that starts a section: any `##` heading, and one of any other level that names a release.
+/// A heading that starts a section: any `##` heading, or a heading of another level that names a release.
 struct Heading {
     /// The index of its line.
     line: usize,
-    /// Its first word, in lower case and without brackets.
+    /// Its first word, in lower case and without brackets, such as `unreleased` or `1.2.0`.
     word: String,
 }
 
@@ -45,16 +45,18 @@ impl<'a> Changelog<'a> {
         without_comments(&self.lines[section].concat()).lines().any(is_note)
     }
 
-    /// Returns the text with the release's heading over the unreleased notes, or else over `draft`.
+    /// Returns the text with a new section for the release. Notes under `Unreleased` become that section.
+    /// `draft` goes right below the new heading, so the caller passes an empty one if there are such notes.
     pub(super) fn with_release(&self, version: &str, date: &str, tag: &str, draft: &str) -> String {
         let mut addition = format!("## [{version}] - {date}\n{draft}");
         let position = match self.unreleased_section() {
             Some(notes) if self.has_notes() => notes.start,
-            // An empty form stays under `Unreleased`, for the next release.
-            Some(empty_form) => empty_form.end,
+            // Placeholders such as a bare `### Added` stay under `Unreleased`, for the next release.
+            Some(placeholders) => placeholders.end,
             None => {
                 addition.insert_str(0, "## [Unreleased]\n\n");
-                self.start_of_heading_or_links(0)
+                let first_heading = 0;
+                self.start_of_heading_or_links(first_heading)
             }
         };
         let (before, after) = self.lines.split_at(position);
@@ -78,7 +80,7 @@ impl<'a> Changelog<'a> {
         Some(start..self.start_of_heading_or_links(index + 1))
     }
 
-    /// Returns the line of the heading at `index` or, past the last heading, that of the closing links.
+    /// Returns the line of the heading at `index`. If there is no such heading, it returns `start_of_links`.
     fn start_of_heading_or_links(&self, index: usize) -> usize {
         match self.headings.get(index) {
             Some(heading) => heading.line,
@@ -138,6 +140,7 @@ fn heading_word(line: &str, next_line: &str) -> Option<String> {
     let mut words = title.split(|c: char| c.is_whitespace() || "[]():*".contains(c));
     let word = words.find(|word| !word.is_empty())?.to_lowercase();
     let names_release = word == "unreleased" || Version::parse(word.trim_start_matches('v')).is_ok();
+    // A line without any `#` is a heading only if it is underlined.
     let starts_section = match level {
         0 => names_release && is_underline(next_line),
         2 => true,
@@ -196,7 +199,7 @@ fn set_apart(addition: &str, before: &[&str], after: &[&str]) -> String {
 }
 
 /// If the line is `[Unreleased]: URL/compare/OLD...HEAD`, returns the two lines that replace it:
-/// the same link from the new `tag` on, and one for the release, from `OLD` to `tag`.
+/// `[Unreleased]: URL/compare/TAG...HEAD` and `[VERSION]: URL/compare/OLD...TAG`.
 fn links_after_release(line: &str, version: &str, tag: &str, line_end: &str) -> Option<String> {
     let (label, target) = line.strip_prefix('[')?.split_once("]: ")?;
     if !label.eq_ignore_ascii_case("unreleased") {
@@ -223,8 +226,8 @@ enum Group {
 impl Group {
     const IN_ORDER: [Self; 4] = [Self::Added, Self::Changed, Self::Fixed, Self::Security];
 
-    /// Returns the group of a commit's note. Housekeeping gets no note, unless it is breaking.
-    fn of(commit: &CommitMessage) -> Option<Self> {
+    /// Returns the group of a commit's note. A commit such as `chore:` or `test:` gets no note, unless it is breaking.
+    fn for_commit(commit: &CommitMessage) -> Option<Self> {
         match commit.kind {
             CommitKind::Feature => Some(Self::Added),
             CommitKind::Fix => Some(Self::Fixed),
@@ -248,8 +251,8 @@ impl Group {
 pub(super) fn draft_notes(commits: &[CommitMessage]) -> String {
     let mut text = String::new();
     for group in Group::IN_ORDER {
-        let notes = commits.iter().filter(|commit| Group::of(commit) == Some(group)).map(note_of);
-        // A cherry-pick repeats its commit.
+        let notes = commits.iter().filter(|commit| Group::for_commit(commit) == Some(group)).map(note_of);
+        // A cherry-picked commit has the same message as its original, and should give one note.
         let mut seen = HashSet::new();
         let distinct: String = notes.filter(|note| seen.insert(note.clone())).collect();
         if !distinct.is_empty() {

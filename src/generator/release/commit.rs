@@ -1,4 +1,4 @@
-//! The commit and tag of a bump. They go through the user's own `git`, which keeps signing and hooks.
+//! The commit and tag of a bump. They go through the user's own `git`, so the user's signing and git hooks apply.
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
@@ -34,7 +34,8 @@ pub(crate) struct ReleaseCommit {
 }
 
 impl ReleaseCommit {
-    /// Checks all that can be known before any file is written.
+    /// Checks, before any file is written, that the commit and the `tag` can be made. `writes` are the files that the
+    /// bump is about to write, and `changes` tells which files are generated. Without a `tag`, only a commit is made.
     pub(crate) fn prepare(
         project: &Project,
         bump: &Bump,
@@ -48,7 +49,7 @@ impl ReleaseCommit {
         }
         let previous_head = head_to_build_on(&history)?;
 
-        // Notes for this release, and output that it renders again, belong in its commit.
+        // Uncommitted edits of the changelog and of generated files go into the commit. Any other edit stops it.
         let (related, unrelated): (Vec<_>, Vec<_>) = uncommitted_files(project, &history)?
             .into_iter()
             .partition(|path| bump.changelog.as_ref() == Some(path) || changes.owns(path));
@@ -114,12 +115,13 @@ fn head_to_build_on(history: &History<'_>) -> Result<String, Diagnostic> {
 fn uncommitted_files(project: &Project, history: &History<'_>) -> Result<Vec<PathBuf>> {
     let status = git(&history.work_tree, &["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"])?;
     let dist = project.root.join(DIST_FOLDER);
-    let dist_is_ours = dist != project.out && dist.join(OWNED_LIST).exists();
+    // Both `build` and `dist` leave a list of owned files in the folder that they write.
+    let was_written_by_dist = dist != project.out && dist.join(OWNED_LIST).exists();
     let mut paths = Vec::new();
     for record in status.split(|byte| *byte == b'\0') {
         let Some(path) = record.get(STATUS_WIDTH..) else { continue };
         let path = history.work_tree.join(OsStr::from_bytes(path));
-        let is_left_by_dist = record.starts_with(UNTRACKED) && dist_is_ours && path.starts_with(&dist);
+        let is_left_by_dist = record.starts_with(UNTRACKED) && was_written_by_dist && path.starts_with(&dist);
         if !is_left_by_dist {
             paths.push(path);
         }
@@ -134,7 +136,8 @@ fn refuse_unrelated_changes(project: &Project, unrelated: &[PathBuf]) -> Result<
     Err(refusal(message, "commit or stash them first").file(project.shown(first)))
 }
 
-/// Chooses among the written and the `related` files: those that git tracks, and new ones that it does not ignore.
+/// Chooses which of the written files and the `related` uncommitted files to stage: every file that git tracks, and
+/// every new file that git does not ignore.
 fn paths_to_stage(history: &History<'_>, writes: &Writes, related: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let index = history.repo.index()?;
     let mut paths = Vec::new();
@@ -152,7 +155,7 @@ fn paths_to_stage(history: &History<'_>, writes: &Writes, related: &[PathBuf]) -
     Ok(paths)
 }
 
-/// Runs git, and returns what it prints. It keeps the terminal, to ask for a signing key's passphrase.
+/// Runs git, and returns what it prints. Git inherits stdin, so that it can ask for a signing key's passphrase.
 fn git(work_tree: &Path, arguments: &[&str]) -> Result<Vec<u8>> {
     git_with_input(work_tree, arguments, Stdio::inherit())
 }

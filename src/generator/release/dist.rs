@@ -1,4 +1,4 @@
-//! The output with its native programs and checksums, ready to publish.
+//! The output with its native programs (`fnd-hook` and `fnd-tools`) and checksums, ready to publish.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -23,23 +23,24 @@ pub(crate) struct Distribution {
     pub(crate) files: Tree,
     /// The platforms that have every program.
     pub(crate) complete_platforms: Vec<&'static str>,
-    /// The platforms that are short of a program.
+    /// The platforms that lack at least one program.
     pub(crate) missing_platforms: Vec<&'static str>,
 }
 
 impl Distribution {
     /// Gathers the output of `hosts` and its programs. `binaries` is a folder of files named like
-    /// `fnd-hook-linux-x86_64`, which win over this machine's own programs.
+    /// `fnd-hook-linux-x86_64`. Such a file is preferred to this machine's own program.
     pub(crate) fn assemble(plan: &Plan, hosts: &[Host], binaries: Option<&Path>) -> Result<Self> {
-        // A mistyped folder must not pass for one that has no programs.
+        // The folder is read only for the error: a mistyped path must not look like a folder without programs.
         if let Some(folder) = binaries {
             folder.read_dir().with_context(|| format!("cannot read {}", folder.display()))?;
         }
         let mut files = output_of(plan, hosts);
         let needs = plugin_folders_by_program(plan, hosts);
         let missing = add_programs(&mut files, &needs, binaries)?;
-        // A checkout must not convert line ends, or the checksums and the launchers would break.
+        // A checkout must not convert line ends, or the checksums and the shell scripts would break.
         files.insert(RelPath::of(".gitattributes"), File::new("* -text\n"));
+        // The checksums come last, as they cover every other file.
         files.insert(RelPath::of(CHECKSUMS), checksums(&files));
 
         let platforms: &[&'static str] = if needs.is_empty() { &[] } else { &PLATFORMS };
@@ -84,7 +85,7 @@ fn plugin_folders_by_program(plan: &Plan, hosts: &[Host]) -> ProgramNeeds {
     needs
 }
 
-/// Puts each program, for every platform, into the plugins that need it. Returns the platforms that are short of one.
+/// Puts each program, for every platform, into the plugins that need it. Returns the platforms that lack a program.
 fn add_programs(files: &mut Tree, needs: &ProgramNeeds, binaries: Option<&Path>) -> Result<BTreeSet<&'static str>> {
     let mut missing = BTreeSet::new();
     for (program, plugin_folders) in needs {
@@ -114,7 +115,7 @@ fn find_binary(program: &str, platform: &str, binaries: Option<&Path>) -> Result
 
 fn read_binary(path: &Path, platform: &str) -> Result<File> {
     let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    // A mix-up would turn the guards off for everyone on that platform.
+    // A program for the wrong platform cannot start, so no hook would guard the users of this platform.
     ensure!(runs_on(&bytes, platform), "{} is not a program for {platform}", path.display());
     Ok(File { executable: true, ..File::new(bytes) })
 }
@@ -130,11 +131,12 @@ fn runs_on(program: &[u8], platform: &str) -> bool {
     }
 }
 
-/// How a format of programs starts, and how it names the processor.
+/// The header of an executable format: its first bytes, and the byte that names the processor.
 struct ProgramFormat {
     magic: &'static [u8],
     /// The offset of the byte that tells the processors apart.
     processor_offset: usize,
+    /// The value of that byte for each processor.
     x86_64: u8,
     aarch64: u8,
 }

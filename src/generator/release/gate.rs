@@ -20,7 +20,8 @@ use crate::protocol::Host;
 /// The bit of a mode in git that makes a file executable.
 const EXECUTABLE_BIT: i32 = 0o100;
 
-/// Compares each plugin's output for `hosts` with the release of its version, and reports what stands in the way.
+/// Compares each plugin's output for `hosts` with the release of its version, and reports each plugin that
+/// differs or cannot be compared. `hosts` must not be empty.
 pub(crate) fn unreleased_changes(project: &Project, plan: &Plan, hosts: &[Host]) -> Result<Vec<Diagnostic>> {
     let history = match History::require(project, "`check --release`") {
         Ok(history) => history,
@@ -30,7 +31,8 @@ pub(crate) fn unreleased_changes(project: &Project, plan: &Plan, hosts: &[Host])
     let mut diagnostics = Vec::new();
     let mut never_tagged = Vec::new();
     let mut some_plugin_has_tags = false;
-    for plugin in plan.all_plugins(hosts[0]) {
+    let any_host = hosts[0];
+    for plugin in plan.all_plugins(any_host) {
         let Some(version) = plugin.version() else {
             diagnostics.push(unversioned_warning(plugin));
             continue;
@@ -48,16 +50,21 @@ pub(crate) fn unreleased_changes(project: &Project, plan: &Plan, hosts: &[Host])
             some_plugin_has_tags = true;
         }
     }
-    // Beside released plugins, one without a tag is new. With no tag at all, nothing was checked.
+    // If other plugins have tags, a plugin without one is just new. If none has a tag, nothing was checked at all.
     let severity = if some_plugin_has_tags { Severity::Warning } else { Severity::Error };
     diagnostics.extend(never_tagged.into_iter().map(|error| Diagnostic { severity, ..error }));
     Ok(diagnostics)
 }
 
+/// The path of the plugin's manifest from the project's root, for diagnostics.
+fn manifest_path(plugin: &Plugin) -> String {
+    shown(&plugin.origin, MANIFEST)
+}
+
 fn unversioned_warning(plugin: &Plugin) -> Diagnostic {
     let message = format!("`{}` has no version, so it is not compared; hosts update it with every commit", plugin.name);
     Diagnostic::warning("release", message)
-        .file(shown(&plugin.origin, MANIFEST))
+        .file(manifest_path(plugin))
         .fix("to release it by version, run `fnd-gen bump 1.0.0 --tag`")
 }
 
@@ -66,7 +73,7 @@ fn never_tagged_error(history: &History<'_>, plugin: &Plugin, version: &str, tag
         Some(other) => format!("if {other} is its release, give that form as `tag` under `[release]`"),
         None => format!("run `git fetch --tags`, or tag its first release with `git tag {tag}`"),
     };
-    refusal(format!("`{}` has no release tag to compare with", plugin.name), fix).file(shown(&plugin.origin, MANIFEST))
+    refusal(format!("`{}` has no release tag to compare with", plugin.name), fix).file(manifest_path(plugin))
 }
 
 /// Compares the present build with releases.
@@ -75,7 +82,7 @@ struct Gate<'a> {
     project: &'a Project,
     plan: &'a Plan,
     hosts: &'a [Host],
-    /// The releases that had to be built again, by commit. Several plugins may share one.
+    /// The releases that had to be built again, by commit. Several plugins may be released in one commit.
     rebuilt: BTreeMap<Oid, Plan>,
 }
 
@@ -101,7 +108,7 @@ impl Gate<'_> {
         let first_step = if is_ignored { "git ignores that file: commit it with `git add --force`, then " } else { "" };
         let flag = if self.plan.plugins.len() > 1 { format!(" --plugin {}", plugin.name) } else { String::new() };
         let fix = format!("{first_step}run `fnd-gen bump auto{flag}`");
-        Ok(Some(refusal(message, fix).file(shown(&plugin.origin, MANIFEST))))
+        Ok(Some(refusal(message, fix).file(manifest_path(plugin))))
     }
 
     /// Finds the first of the plugin's files that was added, changed or removed, and returns its path in the output.
@@ -116,7 +123,8 @@ impl Gate<'_> {
                 continue;
             }
             for Fingerprint { path, .. } in released.symmetric_difference(&current) {
-                // Plugins that share a folder have copies of these, so each one's release would call for the other's.
+                // Several plugins can each carry a copy of the same catalog or changelog. Releasing one plugin changes
+                // that file, which must not make the other plugins need a release too.
                 let is_shared = path == CATALOG || (shares_folder && path == CHANGELOG);
                 if !is_shared && !self.was_released_with_lf(&folder, path, &released) {
                     return Ok(Some(format!("{folder}/{path}")));
@@ -126,8 +134,10 @@ impl Gate<'_> {
         Ok(None)
     }
 
+    /// Whether another plugin is built from the same source folder.
     fn shares_source_folder(&self, plugin: &Plugin) -> bool {
-        let plugins = self.plan.all_plugins(self.hosts[0]);
+        let any_host = self.hosts[0];
+        let plugins = self.plan.all_plugins(any_host);
         plugins.iter().filter(|other| other.origin == plugin.origin).count() > 1
     }
 
@@ -139,7 +149,8 @@ impl Gate<'_> {
         fingerprint(path, &with_lf).is_ok_and(|converted| released.contains(&converted))
     }
 
-    /// Lists what users got in a folder of the output: the committed files, or else those of a build of the release.
+    /// Lists the files that a folder of the output had in a release. If the release's commit does not hold the output,
+    /// the release is built again.
     fn released_files(&mut self, release: &Release, folder: &RelPath) -> Result<BTreeSet<Fingerprint>> {
         let commit = self.history.repo.find_commit(release.commit)?;
         let is_output_committed = self.history.folder_at(&commit, &self.project.out).is_some();

@@ -1,4 +1,4 @@
-//! What git remembers of a plugin: its release tags, its commits, and its files at a tag.
+//! Reads a plugin's history from git: its release tags, its commits, and its files at a tag.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -17,7 +17,8 @@ use crate::generator::render::Purpose;
 use crate::generator::source::config::CONFIG_FILE;
 use crate::generator::source::{Locations, Project};
 
-/// No tag can hold this text, so it shows where a name or a version goes in the configured form of tags.
+/// Text that no real tag can hold. When it is passed to `config.release.tag` in place of a plugin's name or version,
+/// its position in the result shows where that name or version stands in a tag.
 pub(super) const TAG_PLACEHOLDER: &str = "\0";
 
 /// The git repository that holds a project's source.
@@ -57,7 +58,7 @@ impl<'a> History<'a> {
         }
     }
 
-    /// Refuses a shallow clone. `missing` says what was looked for in it.
+    /// Refuses a shallow clone. `missing` tells the user what the clone may lack, such as "the tag v1.2.0".
     pub(super) fn refuse_if_shallow(&self, missing: &str) -> Result<(), Diagnostic> {
         if self.repo.is_shallow() {
             return Err(refusal(
@@ -73,7 +74,7 @@ impl<'a> History<'a> {
         self.repo.head().ok()?.peel_to_commit().ok()
     }
 
-    /// Returns a path as git names it, or `None` if it is outside the work tree.
+    /// Makes an absolute path relative to the work tree, as git names it. Returns `None` if it lies elsewhere.
     pub(super) fn git_path<'p>(&self, path: &'p Path) -> Option<&'p Path> {
         path.strip_prefix(&self.work_tree).ok()
     }
@@ -89,9 +90,10 @@ impl<'a> History<'a> {
 
     /// Lists the plugin's tagged releases, highest version first.
     pub(super) fn releases(&self, plugin: &str) -> Result<Vec<Release>> {
-        let form = self.project.config.release.tag(plugin, TAG_PLACEHOLDER);
-        let (prefix, suffix) = form.split_once(TAG_PLACEHOLDER).unwrap_or((&form, ""));
-        let tags = self.repo.tag_names(None)?;
+        let tag_form = self.project.config.release.tag(plugin, TAG_PLACEHOLDER);
+        let (prefix, suffix) = tag_form.split_once(TAG_PLACEHOLDER).unwrap_or((&tag_form, ""));
+        let no_filter = None;
+        let tags = self.repo.tag_names(no_filter)?;
         let mut releases: Vec<_> = tags.iter_bytes().filter_map(|tag| self.release_of(tag, prefix, suffix)).collect();
         releases.sort_by(|a, b| b.version.cmp(&a.version));
         Ok(releases)
@@ -105,7 +107,7 @@ impl<'a> History<'a> {
         Some(Release { tag: tag.to_owned(), version, commit: commit.id() })
     }
 
-    /// Finds the highest release that this branch has. Another branch's does not count.
+    /// Finds the highest release in the history of the checked-out commit. A release on another branch does not count.
     pub(super) fn last_release(&self, plugin: &str) -> Result<Option<Release>> {
         let Some(head) = self.head() else { return Ok(None) };
         Ok(self.releases(plugin)?.into_iter().find(|release| self.reaches(head.id(), release.commit)))
@@ -117,7 +119,7 @@ impl<'a> History<'a> {
     }
 
     /// Finds the commit that changed a manifest to its present version, for a release that was never tagged.
-    /// There is none if the manifest has never stated another version.
+    /// Returns `None` if that version is not committed yet, or if no other version came right before it.
     pub(super) fn untagged_release(&self, manifest: &Path, version: &Version) -> Option<Release> {
         let present = version.to_string();
         let mut commit = self.head()?;
@@ -143,6 +145,7 @@ impl<'a> History<'a> {
     }
 
     /// Lists the commits after `since` that changed one of `folders`, oldest first.
+    /// Without a `since`, the whole history counts.
     pub(super) fn commits_since(&self, since: Option<&Release>, folders: &[PathBuf]) -> Result<Vec<CommitMessage>> {
         let Some(head) = self.head() else { return Ok(Vec::new()) };
         let mut walk = self.repo.revwalk()?;
@@ -173,11 +176,11 @@ impl<'a> History<'a> {
         })
     }
 
-    /// Returns a folder as a commit has it.
+    /// Returns the content of a folder in a commit, or `None` if the commit has no such folder.
     pub(super) fn folder_at(&self, commit: &Commit<'_>, folder: &Path) -> Option<Tree<'_>> {
         let path = self.git_path(folder)?;
-        let is_top = path.as_os_str().is_empty();
-        let id = if is_top { commit.tree_id() } else { commit.tree().ok()?.get_path(path).ok()?.id() };
+        let is_work_tree_root = path.as_os_str().is_empty();
+        let id = if is_work_tree_root { commit.tree_id() } else { commit.tree().ok()?.get_path(path).ok()?.id() };
         self.repo.find_tree(id).ok()
     }
 
@@ -195,11 +198,12 @@ impl<'a> History<'a> {
         self.check_out_inputs(release, &checkout)?;
         let mut released = Project::open(&locations)?
             .map_err(|mistake| anyhow!("{CONFIG_FILE} at the tag {}: {}", release.tag, mistake.message))?;
-        // The files that markers name may not be in the checkout.
+        // The checkout may lack the files that the config's `[[markers]]` name, and each missing one would be an error.
         released.config.markers.clear();
         Plan::of(&released, Purpose::Compare)
     }
 
+    /// Maps a path in the work tree to the same place in `checkout`. A path outside the work tree gives `checkout`.
     fn path_in_checkout(&self, checkout: &Path, path: &Path) -> PathBuf {
         checkout.join(self.git_path(path).unwrap_or(Path::new("")))
     }
@@ -217,7 +221,8 @@ impl<'a> History<'a> {
                 options.path(path);
             }
         }
-        let commit = self.repo.find_object(release.commit, None)?;
+        let any_object_type = None;
+        let commit = self.repo.find_object(release.commit, any_object_type)?;
         self.repo
             .checkout_tree(&commit, Some(&mut options))
             .with_context(|| format!("cannot read the tag {}", release.tag))

@@ -18,13 +18,13 @@ pub(crate) enum Level {
 impl Level {
     /// Returns the next version at this level, or `None` if a number would overflow.
     pub(super) fn raise(self, old: &Version) -> Option<Version> {
-        let is_at_level = match self {
+        let lower_numbers_are_zero = match self {
             Self::Major => old.minor == 0 && old.patch == 0,
             Self::Minor => old.patch == 0,
             Self::Patch => true,
         };
-        // A pre-release is already on its way to a version: `minor` takes 1.3.0-rc.1 to 1.3.0.
-        if !old.pre.is_empty() && is_at_level {
+        // A pre-release of a version at this level only loses its suffix: `minor` takes 1.3.0-rc.1 to 1.3.0.
+        if !old.pre.is_empty() && lower_numbers_are_zero {
             return Some(Version::new(old.major, old.minor, old.patch));
         }
         Some(match self {
@@ -48,22 +48,23 @@ struct Reason {
 }
 
 /// Chooses the highest level that any change since the release calls for. Returns `None` if nothing has changed.
+/// `released` is the plugin as it was at its last release, if it has one.
 pub(super) fn infer_level(
     commits: &[CommitMessage],
     released: Option<&Plugin>,
     current: &Plugin,
-    old: &Version,
+    current_version: &Version,
 ) -> Option<InferredLevel> {
-    let mut all = released.map(|released| component_changes(released, current)).unwrap_or_default();
-    all.extend(commits.iter().map(reason_of_commit));
-    if all.is_empty() && released.is_some_and(|released| released.files != current.files) {
-        all.push(Reason { level: Level::Patch, text: "the plugin has uncommitted changes".to_owned() });
+    let mut changes = released.map(|released| component_changes(released, current)).unwrap_or_default();
+    changes.extend(commits.iter().map(reason_of_commit));
+    if changes.is_empty() && released.is_some_and(|released| released.files != current.files) {
+        changes.push(Reason { level: Level::Patch, text: "the plugin has uncommitted changes".to_owned() });
     }
 
-    let mut level = all.iter().map(|reason| reason.level).max()?;
-    all.retain(|reason| reason.level == level);
-    let mut reasons: Vec<_> = all.into_iter().map(|reason| reason.text).collect();
-    if level == Level::Major && old.major == 0 {
+    let mut level = changes.iter().map(|reason| reason.level).max()?;
+    changes.retain(|reason| reason.level == level);
+    let mut reasons: Vec<_> = changes.into_iter().map(|reason| reason.text).collect();
+    if level == Level::Major && current_version.major == 0 {
         level = Level::Minor;
         reasons.push("before 1.0.0, a breaking change raises the minor number".to_owned());
     }
@@ -86,7 +87,7 @@ fn component_changes(released: &Plugin, current: &Plugin) -> Vec<Reason> {
     reasons
 }
 
-/// Lists what users call by name: the plugin's prompts and agents.
+/// Lists what users call by name: the plugin's skills and commands (its `prompts`), and its agents.
 fn components(plugin: &Plugin) -> BTreeSet<(Kind, &str)> {
     let prompts = plugin.prompts.iter().map(|prompt| (prompt.kind, prompt.name.as_str()));
     let agents = plugin.agents.iter().map(|agent| (Kind::Agent, agent.name.as_str()));

@@ -1,4 +1,5 @@
-//! Sets a plugin's version in the two files that can state it: its manifest, and its entry in the source's catalog.
+//! Sets a plugin's version in the two files that can state it: its manifest (plugin.json), and its entry in the
+//! source's catalog (marketplace.json).
 
 use std::path::{Path, PathBuf};
 
@@ -9,14 +10,15 @@ use crate::generator::source::Project;
 use crate::generator::stamp::{add_version, set_key};
 use crate::generator::tree::{File, Overlay};
 
-/// Sets the version wherever it is stated. A plugin that states none gets it in its manifest, or else in its entry.
+/// Returns the new content of each of the two files that states a version. If neither does, the version is added to the
+/// manifest, or to the catalog entry if the plugin has no manifest.
 pub(super) fn manifest_edits(
     candidate: &Candidate<'_>,
     catalog: Option<&File>,
     version: &str,
 ) -> Result<Overlay, ReleaseError> {
     let project = candidate.project;
-    let entry = candidate.plugin.listed_as();
+    let entry_name = candidate.plugin.listed_as();
     let manifest = candidate.plugin.files.get(MANIFEST);
     let manifest_path = candidate.folder().join(MANIFEST);
     let catalog_path = project.source.join(CATALOG);
@@ -26,16 +28,17 @@ pub(super) fn manifest_edits(
         edits.extend(replace_version(project, &manifest_path, manifest, "version", version));
     }
     if let Some(catalog) = catalog {
-        let key = format!("plugins[name={entry}].version");
+        let key = format!("plugins[name={entry_name}].version");
         edits.extend(replace_version(project, &catalog_path, catalog, &key, version));
     }
     if !edits.is_empty() {
         return Ok(edits);
     }
 
+    let no_entry_name = None;
     let (path, edited) = match manifest {
-        Some(manifest) => (&manifest_path, add_version(manifest, None, version)),
-        None => (&catalog_path, catalog.and_then(|catalog| add_version(catalog, Some(entry), version))),
+        Some(manifest) => (&manifest_path, add_version(manifest, no_entry_name, version)),
+        None => (&catalog_path, catalog.and_then(|catalog| add_version(catalog, Some(entry_name), version))),
     };
     let Some(edited) = edited else {
         let error = refusal("the plugin has no manifest to hold a version", "run `fnd-gen init`");

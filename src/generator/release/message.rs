@@ -2,7 +2,7 @@
 
 const BREAKING_FOOTERS: [&str; 2] = ["BREAKING CHANGE:", "BREAKING-CHANGE:"];
 
-/// What a commit says of itself.
+/// The parts of a commit's message that decide the next version and the release notes.
 pub(super) struct CommitMessage {
     pub(super) kind: CommitKind,
     pub(super) scope: Option<String>,
@@ -23,7 +23,7 @@ pub(super) enum CommitKind {
 }
 
 impl CommitMessage {
-    /// Reads a whole message. A first line that does not follow the convention is all subject.
+    /// Reads a whole message. If the first line does not follow the convention, that whole line is the subject.
     pub(super) fn parse(text: &str) -> Self {
         let first_line = text.lines().next().unwrap_or("").trim();
         let mut message = Self::parse_conventional(first_line).unwrap_or_else(|| Self {

@@ -1,12 +1,12 @@
 //! Releases: the next version, its changelog and tag, and the files that reach users.
 //!
 //! - `bump` works out a release of one `candidate` plugin: its `next_version` (by the rules in `level`), the
-//!   `manifests` that state it, and its `notes` in the `changelog`. `unmarked` warns of versions that it would miss,
-//!   and `commit` commits and tags the result.
+//!   `manifests` that state the version, and its `notes` in the `changelog`. `unmarked` warns of files that would keep
+//!   the old version, and `commit` commits and tags the result.
 //! - `gate` is `check --release`.
-//! - `dist` adds the native programs to the output, and `branch` publishes that as a commit.
+//! - `dist` adds the native programs to the output, and `branch` publishes the result as a commit.
 //!
-//! They all ask `history` what git remembers, and `message` what a commit says of itself.
+//! `history` reads tags and commits from git, and `message` parses a commit's message.
 
 mod branch;
 mod bump;

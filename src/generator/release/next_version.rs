@@ -18,15 +18,16 @@ use crate::protocol::Host;
 
 /// Works out the version that the request stands for.
 pub(super) fn next_version(candidate: &Candidate<'_>, request: &VersionRequest) -> Result<NextVersion, ReleaseError> {
+    let no_reasons = Vec::new();
     match request {
-        VersionRequest::Forced(version) => Ok(NextVersion { version: version.clone(), reasons: Vec::new() }),
+        VersionRequest::Forced(version) => Ok(NextVersion { version: version.clone(), reasons: no_reasons }),
         VersionRequest::Exactly(version) => {
             refuse_unless_later(candidate, version)?;
-            Ok(NextVersion { version: version.clone(), reasons: Vec::new() })
+            Ok(NextVersion { version: version.clone(), reasons: no_reasons })
         }
         VersionRequest::Level(level) => {
             let current = version_to_raise(candidate)?;
-            Ok(NextVersion { version: raise(&current, *level)?, reasons: Vec::new() })
+            Ok(NextVersion { version: raise(&current, *level)?, reasons: no_reasons })
         }
         VersionRequest::Auto => {
             let current = version_to_raise(candidate)?;
@@ -46,7 +47,7 @@ pub(super) struct NextVersion {
 /// The version that the user asks for on the command line.
 #[derive(Clone, Debug)]
 pub(crate) enum VersionRequest {
-    /// The level that the changes since the last release call for.
+    /// Raise the version by the level that the changes since the last release call for.
     Auto,
     Level(Level),
     /// This version, which must come after the current one.
@@ -105,6 +106,7 @@ fn level_from_history(candidate: &Candidate<'_>, current: &Version) -> Result<In
     }
     let plan_released = match &last_release {
         Some(release) => history.plan_at(release)?,
+        // A plugin that was never released has no earlier build to be compared with.
         None => Plan::default(),
     };
 
@@ -116,6 +118,7 @@ fn level_from_history(candidate: &Candidate<'_>, current: &Version) -> Result<In
     })
 }
 
+/// Finds the plugin of this name in a build, as Claude Code gets it.
 fn plugin_in<'a>(plan: &'a Plan, name: &String) -> Option<&'a Plugin> {
     plan.selected_plugins(Host::native(), slice::from_ref(name)).pop()
 }

@@ -28,26 +28,28 @@ pub(super) struct ChangelogUpdate {
 
 impl ChangelogUpdate {
     /// Adds the release to the plugin's changelog. Where nobody has written notes, they are drafted from commits.
-    pub(super) fn of(candidate: &Candidate<'_>, version: &str, tag: &str) -> Result<Self, ReleaseError> {
+    pub(super) fn plan(candidate: &Candidate<'_>, version: &str, tag: &str) -> Result<Self, ReleaseError> {
         let Some(path) = find_changelog(candidate) else {
             return Ok(Self { warning: shared_changelog_warning(candidate), ..Self::default() });
         };
-        let shown = candidate.project.shown(&path);
-        let text = read_changelog(&path, &shown)?;
+        let file_name = candidate.project.shown(&path);
+        let text = read_changelog(&path, &file_name)?;
         let changelog = Changelog::parse(&text);
         if changelog.has_release(version) {
             let message = format!("the changelog has {version} already, so it is left as it is");
-            let warning = Diagnostic::warning("release", message).file(shown).fix("move any unreleased notes there");
+            let warning =
+                Diagnostic::warning("release", message).file(file_name).fix("move any unreleased notes there");
             return Ok(Self { path: Some(path), edited: None, warning: Some(warning) });
         }
 
         let mut draft = String::new();
         let mut warning = None;
         if !changelog.has_notes() {
-            draft = draft_from_history(candidate).map_err(|error| error.in_file(&shown))?;
+            draft = draft_from_history(candidate).map_err(|error| error.in_file(&file_name))?;
             if draft.is_empty() {
                 let message = format!("{version} has no notes, and no commit gives any");
-                warning = Some(Diagnostic::warning("release", message).file(shown).fix("write them under its heading"));
+                warning =
+                    Some(Diagnostic::warning("release", message).file(file_name).fix("write them under its heading"));
             }
         }
         let edited = File::new(changelog.with_release(version, &today()?, tag, &draft));
@@ -55,11 +57,15 @@ impl ChangelogUpdate {
     }
 }
 
-/// Looks in the plugin's folder, and then in the project's root if the plugin is the only one:
-/// one changelog cannot hold the versions of several plugins.
+/// Looks in the plugin's folder first. One changelog cannot hold the versions of several plugins, so a changelog in the
+/// project's root counts only if the source has no other plugin.
 fn find_changelog(candidate: &Candidate<'_>) -> Option<PathBuf> {
-    let own = changelog_in(&candidate.folder());
-    if own.is_none() && candidate.is_only_plugin { changelog_in(&candidate.project.root) } else { own }
+    let in_plugin_folder = changelog_in(&candidate.folder());
+    if in_plugin_folder.is_none() && candidate.is_only_plugin {
+        changelog_in(&candidate.project.root)
+    } else {
+        in_plugin_folder
+    }
 }
 
 fn changelog_in(folder: &Path) -> Option<PathBuf> {
@@ -75,19 +81,19 @@ fn shared_changelog_warning(candidate: &Candidate<'_>) -> Option<Diagnostic> {
     Some(warning.file(CHANGELOG).fix("give each plugin a CHANGELOG.md in its folder"))
 }
 
-/// Reads the changelog with its byte order mark, so that the new content keeps that.
-fn read_changelog(path: &Path, shown: &str) -> Result<String, ReleaseError> {
-    let file = File::new(fs::read(path).with_context(|| format!("cannot read {shown}"))?);
-    let text = text_of(&file, shown)?;
+/// Reads the changelog with its byte order mark, so that the edited changelog keeps the mark.
+fn read_changelog(path: &Path, file_name: &str) -> Result<String, ReleaseError> {
+    let file = File::new(fs::read(path).with_context(|| format!("cannot read {file_name}"))?);
+    let text = text_of(&file, file_name)?;
     if text.contains('\r') && !text.contains('\n') {
         let error = Diagnostic::error("encoding", "the lines end in CR alone");
-        return Err(error.file(shown).fix("save the file with LF or CRLF line ends").into());
+        return Err(error.file(file_name).fix("save the file with LF or CRLF line ends").into());
     }
     let byte_order_mark = if file.has_bom() { "\u{feff}" } else { "" };
     Ok(format!("{byte_order_mark}{text}"))
 }
 
-/// Drafts notes from the commits since the last release. Outside a repository there are none.
+/// Drafts notes from the commits since the last release. Outside a repository the draft is empty.
 fn draft_from_history(candidate: &Candidate<'_>) -> Result<String, ReleaseError> {
     let Some(history) = History::open(candidate.project) else { return Ok(String::new()) };
     Ok(draft_notes(&candidate.unreleased(&history)?.commits))

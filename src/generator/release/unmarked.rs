@@ -1,4 +1,5 @@
 //! Finds the files that a bump would leave with the old version, because no marker names them.
+//! A marker is a `[[markers]]` entry of the config. It names a file, and may have a pattern such as `demo@{version}`.
 
 use std::fs;
 use std::ops::Range;
@@ -15,7 +16,8 @@ use crate::generator::source::Project;
 use crate::generator::stamp::VERSION_SLOT;
 use crate::generator::tree::MAX_FILE_BYTES;
 
-/// Warns of each tracked file that holds the old version as a marker's pattern would, and has no such marker.
+/// Warns of each tracked file that has text such as `demo@1.2.0`, a marker's pattern with the old version in it,
+/// although no marker with that pattern names the file.
 pub(crate) fn unmarked_versions(project: &Project, bump: &Bump) -> Result<Vec<Diagnostic>> {
     let Some(old_version) = &bump.old_version else { return Ok(Vec::new()) };
     let Some(history) = History::open(project) else { return Ok(Vec::new()) };
@@ -29,7 +31,7 @@ pub(crate) fn unmarked_versions(project: &Project, bump: &Bump) -> Result<Vec<Di
     Ok(paths.par_iter().filter_map(|path| warning_for(project, path, &stamps)).collect())
 }
 
-/// A marker's pattern with the old version filled in.
+/// A marker's pattern with the old version filled in, such as `demo@1.2.0`.
 struct OldStamp {
     text: String,
     /// The real path of the file that the marker names.
@@ -54,7 +56,7 @@ fn tracked_files(history: &History<'_>) -> Result<Vec<PathBuf>> {
     Ok(index.iter().map(|entry| history.work_tree.join(&*String::from_utf8_lossy(&entry.path))).collect())
 }
 
-/// Warns of the first old stamp in a file that no marker would replace there.
+/// Warns of the first of the `stamps` that the file holds and that no marker would update in this file.
 fn warning_for(project: &Project, path: &Path, stamps: &[OldStamp]) -> Option<Diagnostic> {
     let text = read_text_file(path)?;
     for stamp in stamps {

@@ -19,10 +19,10 @@ pub(crate) trait Driver: Sync {
     /// Asks the host what it has loaded. No model is asked, and no server is started.
     fn inventory(&self, machine: &Machine) -> Result<Inventory>;
 
-    /// The kinds of component that `inventory` can name. The others are not looked for in it.
+    /// The kinds of component that `inventory` can name. A component of another kind is not expected in an inventory.
     fn inventory_kinds(&self) -> &'static [ComponentKind];
 
-    /// The ids that an agent's `model` may have.
+    /// The ids that an agent's `model` may have. A host that cannot list its models returns none.
     fn models(&self, _machine: &Machine) -> Result<Vec<String>> {
         Ok(Vec::new())
     }
@@ -35,12 +35,12 @@ pub(crate) trait Driver: Sync {
     /// Runs one session to its end, with a model that follows `script`.
     fn run_session(&self, machine: &Machine, script: &Script) -> Result<Transcript>;
 
-    /// What the host loaded for a session. Some hosts say more there than `inventory` can learn.
+    /// What the host loaded for a session. Some hosts report more during a session than `inventory` can learn.
     fn session_inventory(&self, machine: &Machine, _session: &Transcript) -> Result<Inventory> {
         self.inventory(machine)
     }
 
-    /// Those of `servers` that did not answer the host's handshake. No tool is called, since any may have effects.
+    /// Those of `servers` that did not answer the host's handshake. No tool is called, since a tool may change things.
     fn unconnected_servers(
         &self,
         machine: &Machine,
@@ -48,7 +48,8 @@ pub(crate) trait Driver: Sync {
         servers: &[String],
     ) -> Result<Vec<UnconnectedServer>>;
 
-    /// The event on which a hook failed, on a host that runs an author's hooks itself and reports that.
+    /// The event on which a hook failed in the session. It is `None` if no hook failed, and always for a host that does
+    /// not run an author's hooks itself and report their failures.
     fn failed_hook_event(&self, _session: &Transcript) -> Option<String> {
         None
     }
@@ -61,6 +62,7 @@ pub(crate) struct Inventory {
     pub(crate) skills: Vec<String>,
     pub(crate) commands: Vec<String>,
     pub(crate) agents: Vec<String>,
+    /// MCP servers.
     pub(crate) servers: Vec<String>,
     /// Only a host that asks the user to trust hooks lists them.
     pub(crate) hooks: Vec<LoadedHook>,
@@ -86,6 +88,6 @@ pub(crate) enum ComponentKind {
 /// An MCP server that did not answer the host's handshake.
 pub(crate) struct UnconnectedServer {
     pub(crate) name: String,
-    /// What the host says of it, which may be nothing.
+    /// The host's explanation, which may be empty.
     pub(crate) reason: String,
 }

@@ -1,4 +1,4 @@
-//! Where a host runs: a scratch home with an empty environment, or the user's own.
+//! Where a host runs: a scratch home with an empty environment, or the user's own home and environment.
 
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
@@ -16,8 +16,9 @@ use serde_json::Value;
 /// Keeps the programs that hosts start from going online. Each host's own switches are in its `host.toml`.
 const OFFLINE_VARIABLES: [(&str, &str); 2] = [("npm_config_offline", "true"), ("GIT_TERMINAL_PROMPT", "0")];
 
+/// How long one program may run in a scratch home, and on the user's own machine.
 const SCRATCH_TIMEOUT: Duration = Duration::from_secs(180);
-const OWN_TIMEOUT: Duration = Duration::from_secs(60);
+const USER_MACHINE_TIMEOUT: Duration = Duration::from_secs(60);
 const MAX_POLL_INTERVAL: Duration = Duration::from_millis(20);
 /// How much of a failed program's output an error quotes.
 const MAX_QUOTED_CHARACTERS: usize = 600;
@@ -45,8 +46,8 @@ pub(crate) struct ProgramOutput {
 }
 
 impl Machine {
-    /// Makes `home` a new user's, with a git repository to work in. Only `path` comes from outside.
-    pub(crate) fn scratch(home: &Path, path: OsString) -> Result<Self> {
+    /// Sets `home` up as the home of a new user, with a git repository to work in. No variable is inherited.
+    pub(crate) fn scratch(home: &Path, search_path: OsString) -> Result<Self> {
         let project = home.join("project");
         let temporary = home.join("tmp");
         std::fs::create_dir_all(&project)?;
@@ -55,7 +56,7 @@ impl Machine {
 
         let mut machine = Self { env: Vec::new(), project: project.clone(), timeout: SCRATCH_TIMEOUT };
         machine.set_variable("HOME", home);
-        machine.set_variable("PATH", path);
+        machine.set_variable("PATH", search_path);
         machine.set_variable("PWD", project);
         machine.set_variable("TMPDIR", &temporary);
         machine.set_variable("XDG_RUNTIME_DIR", &temporary);
@@ -66,10 +67,10 @@ impl Machine {
         Ok(machine)
     }
 
-    /// The user's own environment.
+    /// The user's own environment, in which programs start in the folder `project`.
     pub(crate) fn own(project: &Path) -> Self {
         let env = std::env::vars_os().collect();
-        let mut machine = Self { env, project: project.to_owned(), timeout: OWN_TIMEOUT };
+        let mut machine = Self { env, project: project.to_owned(), timeout: USER_MACHINE_TIMEOUT };
         machine.set_offline_variables();
         machine
     }
@@ -104,10 +105,11 @@ impl Machine {
         command
     }
 
-    /// Runs a command to its end, whatever its exit status. To outlast the timeout is an error.
+    /// Runs a command to its end, whatever its exit status. It is an error if the timeout passes first.
+    /// Any process that the command leaves running in its process group is killed.
     pub(crate) fn run(&self, command: &mut Command) -> Result<ProgramOutput> {
-        // Output goes to files: some hosts cut what they write to a pipe, and a server that outlives its host would
-        // hold one open.
+        // Some hosts cut off what they write to a pipe, and a server that outlives its host would hold a pipe open.
+        // So the output goes to files.
         let stdout = tempfile::tempfile()?;
         let stderr = tempfile::tempfile()?;
         command.stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);

@@ -3,8 +3,8 @@
 //! A host's [`Driver`] starts it on a [`Machine`]. In a session, `scripted_model` answers the host's requests from a
 //! [`Script`], and keeps them as a [`Transcript`].
 //!
-//! The tests and a benchmark compile this folder and the drivers a second time. So neither may import any other part
-//! of the crate, and each driver stays one file.
+//! The tests and a benchmark compile this folder and the drivers a second time. So this folder and the drivers may
+//! import nothing else from the crate, and each driver stays one file.
 
 mod driver;
 pub(crate) mod json;

@@ -5,11 +5,13 @@ use serde_json::Value;
 /// The task that every subagent is given, so that its requests can be told from the main agent's.
 pub(crate) const SUBAGENT_TASK: &str = "FND-SUBAGENT-TASK";
 
-/// The user's prompt, and the tool calls that the model makes in order. After the last, it says that it is done.
+/// The user's prompt, and the tool calls that the model makes in order. After the last call, the model says it is done.
 #[derive(Clone, Debug)]
 pub(crate) struct Script {
     pub(crate) prompt: String,
+    /// The main agent's tool calls.
     pub(crate) main: Vec<Step>,
+    /// The tool calls of a subagent that a `Step::Spawn` starts.
     pub(crate) subagent: Vec<Step>,
 }
 

@@ -15,7 +15,8 @@ pub(crate) struct ModelApi {
     pub(crate) route: &'static str,
     /// Tells from a request and its body who sent it.
     pub(crate) requester: fn(&Request, &Value) -> Requester,
-    /// Writes the event stream for a step, or for "done" if there is none. The number is unique in the session.
+    /// Writes the event stream that makes a step's tool call. Without a step, the model says that it is done.
+    /// The `usize` is the request's number, which is unique in the session.
     pub(crate) reply: fn(Option<&Step>, usize) -> String,
 }
 
@@ -27,7 +28,7 @@ pub(crate) enum Requester {
     Housekeeping,
 }
 
-/// Serves the script for as long as `run_host` runs. That function is given the model's address.
+/// Serves the script for as long as `run_host` runs. `run_host` is given the model's URL.
 pub(crate) fn serve(
     api: &ModelApi,
     script: &Script,
@@ -38,6 +39,7 @@ pub(crate) fn serve(
     std::thread::scope(|scope| {
         let model = scope.spawn(|| answer_requests(&server, api, script));
         let host_result = run_host(&address);
+        // This ends the loop in `answer_requests`, so it must come before the join, even if the host failed.
         server.unblock();
         let transcript = model.join().map_err(|_| anyhow!("the scripted model failed"))?;
         let printed = host_result?;

@@ -31,7 +31,8 @@ impl Transcript {
         self.main.first().map(all_text).unwrap_or_default()
     }
 
-    /// The longest line that the model's first tool call brought back.
+    /// Approximates the result of the model's first tool call: the longest line that is new in the second request.
+    /// It is empty if there was no second request.
     pub(crate) fn first_tool_result(&self) -> String {
         let before_call = self.opening_text();
         let after_call = self.main.get(1).map(all_text).unwrap_or_default();

@@ -1,4 +1,5 @@
 //! Finds and replaces a version under a key of a TOML or JSON file, such as `package[name=demo].version`.
+//! A "marker" in the messages is a `[[markers]]` entry of the config, where the user writes such a key.
 
 use std::ops::Range;
 use std::slice;
@@ -20,33 +21,35 @@ const FIRST_STEP: &str = r#"^(?:\.?"(?<quoted>[^"]*)"|\.?(?<bare>[^.\[\]"]+)|\[(
 /// The quotes of TOML's multi-line strings. Any other string has one quote at each end.
 const TRIPLE_QUOTES: [&str; 2] = ["\"\"\"", "'''"];
 
-/// Sets every string that `key` leads to. It is an error if there is none. `shown` names the file in errors.
-pub(crate) fn set_key(file: &File, shown: &str, key: &str, version: &str) -> Result<File, Diagnostic> {
-    let text = text_of(file, shown)?;
+/// Sets every string that `key` leads to. It is an error if there is none.
+/// `file_name` names the file in errors, and its extension helps to tell JSON from TOML.
+pub(crate) fn set_key(file: &File, file_name: &str, key: &str, version: &str) -> Result<File, Diagnostic> {
+    let text = text_of(file, file_name)?;
     let Some(steps) = parse_key(key) else {
         let error = Diagnostic::error("marker", format!("`{key}` is not a marker's key"));
-        return Err(error.file(shown).fix("write it as `package.version` or `package[name=demo].version`"));
+        return Err(error.file(file_name).fix("write it as `package.version` or `package[name=demo].version`"));
     };
-    let is_json = shown.ends_with(".json") || shown.ends_with(".jsonc") || text.trim_start().starts_with('{');
+    let is_json = file_name.ends_with(".json") || file_name.ends_with(".jsonc") || text.trim_start().starts_with('{');
     let strings = if is_json { strings_in_json(text, &steps) } else { strings_in_toml(text, &steps) };
     let strings = strings.map_err(|message| {
-        Diagnostic::error("marker", message).file(shown).fix("correct the file, or mark it with a `pattern`")
+        Diagnostic::error("marker", message).file(file_name).fix("correct the file, or mark it with a `pattern`")
     })?;
     if strings.is_empty() {
         let error = Diagnostic::error("marker", format!("the file has no string at `{key}`"));
-        return Err(error.file(shown).fix("add it, or correct the marker in fnd-gen.toml"));
+        return Err(error.file(file_name).fix("add it, or correct the marker in fnd-gen.toml"));
     }
     let spans: Vec<_> = strings.into_iter().map(|string| without_quotes(text, string)).collect();
     Ok(splice(file, text, &spans, version))
 }
 
-/// Gives a manifest, or the catalog's `entry` of that name, its first version, after its name.
-/// Returns `None` if the file has no such place.
-pub(crate) fn add_version(file: &File, entry: Option<&str>, version: &str) -> Option<File> {
+/// Adds a `version` key after the `name` key of a plugin that states no version. Without an `entry_name`, `file` is the
+/// plugin's manifest. With one, `file` is a catalog (marketplace.json), and the entry of that name gets the key.
+/// Returns `None` if the file does not parse, or lacks that entry or the `name` key.
+pub(crate) fn add_version(file: &File, entry_name: Option<&str>, version: &str) -> Option<File> {
     let text = file.text().ok()?;
-    let root = CstRootNode::parse(text, &Default::default()).ok()?;
-    let top_level = root.object_value()?;
-    let plugin = match entry {
+    let document = CstRootNode::parse(text, &Default::default()).ok()?;
+    let top_level = document.object_value()?;
+    let plugin = match entry_name {
         Some(name) => catalog_entry(&top_level, name)?,
         None => top_level,
     };
@@ -58,7 +61,7 @@ pub(crate) fn add_version(file: &File, entry: Option<&str>, version: &str) -> Op
         plugin.insert(after_name, "version", version.into());
     }
     let whole_text = 0..text.len();
-    Some(splice(file, text, slice::from_ref(&whole_text), &root.to_string()))
+    Some(splice(file, text, slice::from_ref(&whole_text), &document.to_string()))
 }
 
 fn catalog_entry(catalog: &CstObject, name: &str) -> Option<CstObject> {

@@ -1,4 +1,5 @@
-//! Stamps a plugin's version into the files that the config's `[[markers]]` name.
+//! Writes ("stamps") a plugin's version into the user's files. Each marker, a `[[markers]]` entry of the config, names
+//! a file and the place in it that states the version.
 
 use std::fs;
 
@@ -12,7 +13,7 @@ use crate::generator::source::config::Marker;
 use crate::generator::source::{PluginSource, Project};
 use crate::generator::tree::{File, RelPath, Tree};
 
-/// Returns the marked files whose stamps are out of date, with their new content, relative to the project.
+/// Returns the new content of each marked file whose version is out of date, by its path from the project's root.
 pub(crate) fn stamp_markers(
     project: &Project,
     plugins: &[PluginSource<'_>],
@@ -20,7 +21,7 @@ pub(crate) fn stamp_markers(
 ) -> Result<Tree> {
     let mut edits = Tree::new();
     for marker in &project.config.markers {
-        let Stamp { path, version } = match Stamp::of(project, marker, plugins) {
+        let Stamp { path, version } = match Stamp::for_marker(project, marker, plugins) {
             Ok(stamp) => stamp,
             Err(error) => {
                 diagnostics.push(error);
@@ -46,20 +47,21 @@ struct Stamp<'a> {
 }
 
 impl<'a> Stamp<'a> {
-    fn of(project: &Project, marker: &Marker, plugins: &'a [PluginSource<'_>]) -> Result<Self, Diagnostic> {
+    fn for_marker(project: &Project, marker: &Marker, plugins: &'a [PluginSource<'_>]) -> Result<Self, Diagnostic> {
         Ok(Self { path: marked_path(project, marker)?, version: marked_version(project, marker, plugins)? })
     }
 }
 
-/// Finds the marker's file, which must be one of the project's own, and returns its real path from the project.
+/// Returns the path of the marker's file from the project's root, with symlinks resolved.
+/// The file must lie in the project, and outside the output folder.
 fn marked_path(project: &Project, marker: &Marker) -> Result<RelPath, Diagnostic> {
     let name: &str = &marker.file;
-    let Some(real) = project.root.join(name).canonicalize().ok().filter(|real| real.is_file()) else {
+    let Some(real_path) = project.root.join(name).canonicalize().ok().filter(|real_path| real_path.is_file()) else {
         let error = project.config_error(name, format!("`{name}` does not exist"));
         return Err(error.fix("name a file, relative to fnd-gen.toml"));
     };
-    let from_project = real.strip_prefix(&project.root).ok().and_then(|path| RelPath::parse(path.to_str()?));
-    let is_generated = real.starts_with(&project.out);
+    let from_project = real_path.strip_prefix(&project.root).ok().and_then(|path| RelPath::parse(path.to_str()?));
+    let is_generated = real_path.starts_with(&project.out);
     match from_project {
         Some(path) if !is_generated => Ok(path),
         _ => {
@@ -91,13 +93,14 @@ fn marked_version<'a>(
     })
 }
 
-/// Returns a file as an earlier marker left it, or else as a bump is about to write it, or else as it is on disk.
+/// Returns a file's newest content: from the `edits` of earlier markers, else from the edits that a bump has not
+/// written yet (`project.overlay`), else from the disk.
 fn latest_content(project: &Project, edits: &Tree, path: &RelPath) -> Result<File> {
-    let real = path.under(&project.root);
-    if let Some(edited) = edits.get(path).or(project.overlay.get(&real)) {
+    let real_path = path.under(&project.root);
+    if let Some(edited) = edits.get(path).or(project.overlay.get(&real_path)) {
         return Ok(edited.clone());
     }
-    let bytes = fs::read(&real).with_context(|| format!("cannot read {path}"))?;
+    let bytes = fs::read(&real_path).with_context(|| format!("cannot read {path}"))?;
     Ok(File::new(bytes))
 }
 

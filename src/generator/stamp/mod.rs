@@ -1,7 +1,8 @@
 //! Writes versions into the user's own files. Only the version's bytes ever change.
 //!
-//! `markers` goes through the config's `[[markers]]`. Each one finds its place by a text `pattern`, or by
-//! one of the `keys` of a TOML or JSON file, and `splice` puts the version there.
+//! A marker is a `[[markers]]` entry of the config: it names a file, and a place in it that states a plugin's version.
+//! `markers` goes through the entries. `pattern` finds the place by the text around it, and `keys` finds it by a key of
+//! a TOML or JSON file. `splice` puts the version there.
 
 mod keys;
 mod markers;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::generator::tree::File;
 
 /// Returns `file` with `replacement` in each of the `spans`, which are in order.
-/// They are ranges of `text`, the file's content after any byte order mark.
+/// The spans are ranges of `text`, which must be the file's content after any byte order mark.
 pub(super) fn splice(file: &File, text: &str, spans: &[Range<usize>], replacement: &str) -> File {
     let byte_order_mark = &file.bytes[..file.bytes.len() - text.len()];
     let mut bytes = byte_order_mark.to_vec();

@@ -1,7 +1,7 @@
 //! Writes a change set to disk.
 //!
-//! A file enters the list of owned files before it is written, and leaves it after it is removed. A run that
-//! stops anywhere therefore leaves only files that the next run owns and repairs.
+//! A build may replace only the files on its list of owned files. A file is added to that list before it is written,
+//! and dropped only after it is removed. So wherever a run stops, the next run owns what is left and can repair it.
 
 use std::fs;
 use std::io::{self, ErrorKind};
@@ -38,10 +38,11 @@ impl Changes {
         replace_content(&path, owned.to_text().as_bytes()).with_context(|| format!("cannot write {}", path.display()))
     }
 
+    /// Removes the files that the build no longer produces.
     fn remove_orphans(&self) -> Result<()> {
         for orphan in self.files.iter().filter(|change| change.wanted.is_none()) {
             fs::remove_file(&orphan.path).with_context(|| format!("cannot remove {}", orphan.path.display()))?;
-            remove_empty_parents(&orphan.path, &[&self.out, &self.project]);
+            remove_empty_parents(&orphan.path, &[&self.out, &self.project_root]);
         }
         Ok(())
     }
@@ -55,9 +56,9 @@ impl Changes {
 }
 
 /// Writes a tree into a folder that has none of its files yet.
-pub(crate) fn write_new(root: &Path, tree: &Tree) -> Result<()> {
+pub(crate) fn write_new(folder: &Path, tree: &Tree) -> Result<()> {
     for (path, file) in tree {
-        let path = path.under(root);
+        let path = path.under(folder);
         create_with_parents(&path, file).with_context(|| format!("cannot write {}", path.display()))?;
     }
     Ok(())
@@ -74,6 +75,7 @@ fn write_change(change: &Change) -> io::Result<()> {
     let Some(file) = &change.wanted else { return Ok(()) };
     let path = &change.path;
     match change.kind {
+        // This is one of the user's own files, so its mode is kept, and a symlink to it stays a symlink.
         ChangeKind::Stamp => replace_content(&path.canonicalize()?, &file.bytes),
         ChangeKind::Changed | ChangeKind::Mode => {
             // The old file goes first, so that nothing is written through a symlink or a hard link.
@@ -84,7 +86,7 @@ fn write_change(change: &Change) -> io::Result<()> {
     }
 }
 
-/// Creates a file. Its folder is usually there, so it is made only after a first attempt has failed.
+/// Creates a file. Its folder is usually there, so the folder is made only after a first attempt has failed.
 fn create_with_parents(path: &Path, file: &File) -> io::Result<()> {
     let Err(error) = create_new(path, file) else { return Ok(()) };
     match error.kind() {

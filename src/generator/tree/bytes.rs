@@ -1,11 +1,11 @@
 //! A file's bytes. Most of a build's output is a source file's prose under new frontmatter, once for each
-//! host, so such a file holds only what differs.
+//! host, so such a file stores only its own start and shares its end with the source file.
 
 use std::borrow::Cow;
 use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
-/// Ends are compared in blocks of this size; less than one is not worth sharing.
+/// The ends of two files are compared in blocks of this many bytes. A shorter common end is not worth sharing.
 const BLOCK: usize = 256;
 
 /// Bytes that never change and are cheap to clone. They read as a `[u8]`.
@@ -20,7 +20,7 @@ enum Stored {
         head: Vec<u8>,
         other: Bytes,
         tail_start: usize,
-        /// Both parts in one piece, made when they are first read as a slice.
+        /// The whole content in one piece, made when it is first read as a slice.
         joined: OnceLock<Vec<u8>>,
     },
 }
@@ -42,7 +42,8 @@ impl Bytes {
         }))
     }
 
-    /// Returns the bytes in one piece. Unlike `deref`, it keeps no joined copy, which suits a pass over a whole build.
+    /// Returns the bytes in one piece. Unlike `deref`, it keeps no joined copy, so reading every file of a build this
+    /// way does not use up the memory that sharing saved.
     pub(super) fn borrowed_or_joined(&self) -> Cow<'_, [u8]> {
         match &*self.0 {
             Stored::Whole(bytes) => Cow::Borrowed(bytes),
@@ -51,7 +52,7 @@ impl Bytes {
     }
 }
 
-/// Does what `a == b` does, and compiles to vector code. `==` calls the C library, and musl compares byte by byte.
+/// A faster `a == b`. The operator calls the C library, and musl's compares byte by byte. This compiles to vector code.
 pub(super) fn are_equal(a: &[u8], b: &[u8]) -> bool {
     if a.len() != b.len() {
         return false;

@@ -1,4 +1,6 @@
 //! The difference between a fresh build and the disk. `check` prints it; `build` applies it.
+//!
+//! A file is "ours" if the list of owned files (`Owned`) names it, which means that an earlier build wrote it.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -16,14 +18,18 @@ use super::survey::{Difference, Mismatch, compare, survey};
 /// All that must be written or removed so that the disk matches a build.
 #[derive(Debug, Default)]
 pub(crate) struct Changes {
+    /// The writes and removals to carry out.
     pub(crate) files: Vec<Change>,
     /// Files that are not ours and stand where one of ours belongs. Nothing is applied while there are any.
     pub(crate) conflicts: Vec<Change>,
     /// Files in the output folder that are not ours. They are kept.
     pub(crate) foreign: Vec<PathBuf>,
-    pub(super) project: PathBuf,
+    pub(super) project_root: PathBuf,
+    /// The output folder.
     pub(super) out: PathBuf,
+    /// The list of owned files as it is on disk.
     pub(super) owned_before: Owned,
+    /// The list of owned files as this build leaves it.
     pub(super) owned_after: Owned,
 }
 
@@ -32,7 +38,7 @@ pub(crate) struct Changes {
 pub(crate) struct Change {
     pub(crate) kind: ChangeKind,
     pub(crate) path: PathBuf,
-    /// The file that belongs at `path`, or `None` for an orphan.
+    /// The file that belongs at `path`, or `None` if the file there is to be removed.
     pub(crate) wanted: Option<File>,
 }
 
@@ -52,64 +58,73 @@ pub(crate) enum ChangeKind {
 
 /// What a build wants on disk.
 pub(crate) struct Destination<'a> {
+    /// The project's root folder.
     pub(crate) project: &'a Path,
+    /// The output folder.
     pub(crate) out: &'a Path,
     /// The files of the output folder, relative to it.
     pub(crate) output: &'a Tree,
-    /// Files of ours outside the output folder, relative to the project.
+    /// Generated files outside the output folder, relative to the project, such as `.claude-plugin/marketplace.json`.
     pub(crate) project_files: &'a Tree,
-    /// Every path that `project_files` could ever hold. The list of owned files is committed data,
-    /// so it is not trusted with any other file of the project.
+    /// Every path that `project_files` could ever hold. Anyone can edit the committed list of owned files, so outside
+    /// the output folder only these paths are ever removed, whatever that list says.
     pub(crate) project_paths: &'a [&'a str],
     /// The user's own files with new content, relative to the project.
     pub(crate) edits: &'a Tree,
-    /// Files and folders of hosts that this run leaves alone.
+    /// The output folders and catalogs of the hosts that this run does not build. They are neither compared nor
+    /// changed. Each path applies both below the output folder and below the project's root.
     pub(crate) untouched: &'a [&'a str],
 }
 
 impl Changes {
     /// Compares the disk with what a build wants there. Nothing is written.
-    pub(crate) fn plan(to: &Destination<'_>) -> Result<Self> {
-        let (owned, mismatches) = rayon::join(|| Owned::read(to.out), || survey(to.out, to.output, to.untouched));
+    pub(crate) fn plan(destination: &Destination<'_>) -> Result<Self> {
+        let (owned, mismatches) = rayon::join(
+            || Owned::read(destination.out),
+            || survey(destination.out, destination.output, destination.untouched),
+        );
         let owned = owned?;
         let mismatches = mismatches?;
         let mut changes = Self {
-            project: to.project.to_owned(),
-            out: to.out.to_owned(),
-            owned_after: to.owned_after_build(&owned),
+            project_root: destination.project.to_owned(),
+            out: destination.out.to_owned(),
+            owned_after: destination.owned_after_build(&owned),
             owned_before: owned,
             ..Self::default()
         };
-        changes.plan_output_folder(to, mismatches);
-        changes.plan_project_files(to)?;
-        for (path, file) in to.edits {
-            changes.files.push(Change::stamp(path.under(to.project), file));
+        changes.plan_output_folder(destination, mismatches);
+        changes.plan_project_files(destination)?;
+        for (path, file) in destination.edits {
+            changes.files.push(Change::stamp(path.under(destination.project), file));
         }
         Ok(changes)
     }
 
-    fn plan_output_folder(&mut self, to: &Destination<'_>, mismatches: Vec<Mismatch>) {
+    fn plan_output_folder(&mut self, destination: &Destination<'_>, mismatches: Vec<Mismatch>) {
         for Mismatch { path, difference } in mismatches {
             let is_ours = self.owned_before.output.contains(&path);
-            let is_foreign = difference == Difference::Extra && !is_ours && !to.needs_place_of(&path);
+            let is_foreign = difference == Difference::Extra && !is_ours && !destination.needs_place_of(&path);
             if is_foreign {
-                self.foreign.push(path.under(to.out));
+                self.foreign.push(path.under(destination.out));
             } else {
-                self.record(Change::for_difference(difference, path.under(to.out), to.output.get(&path)), is_ours);
+                self.record(
+                    Change::for_difference(difference, path.under(destination.out), destination.output.get(&path)),
+                    is_ours,
+                );
             }
         }
     }
 
-    fn plan_project_files(&mut self, to: &Destination<'_>) -> Result<()> {
-        for path in to.project_paths {
+    fn plan_project_files(&mut self, destination: &Destination<'_>) -> Result<()> {
+        for path in destination.project_paths {
             let path = RelPath::of(path);
-            if path.is_within_any(to.untouched) {
+            if path.is_within_any(destination.untouched) {
                 continue;
             }
-            let on_disk = path.under(to.project);
+            let on_disk = path.under(destination.project);
             let is_present = on_disk.exists();
             let is_ours = self.owned_before.project.contains(&path);
-            let wanted = to.project_files.get(&path);
+            let wanted = destination.project_files.get(&path);
             let difference = match wanted {
                 Some(wanted) if is_present => fs::File::open(&on_disk)
                     .and_then(|file| compare(file, wanted))
@@ -135,17 +150,17 @@ impl Changes {
         }
     }
 
-    /// Takes over the files that are in the way, but none outside the output folder.
+    /// Turns the conflicts in the output folder into ordinary changes. A conflict outside that folder remains one.
     pub(crate) fn overrule_conflicts(&mut self) {
         let in_output_folder = self.conflicts.extract_if(.., |conflict| conflict.path.starts_with(&self.out));
         self.files.extend(in_output_folder);
     }
 
-    /// Puts new content for the user's files before the other changes.
+    /// Adds a bump's edits of the user's files, such as the manifest and the changelog, ahead of the other changes.
     pub(crate) fn add_edits(&mut self, edits: &Overlay) {
         let mut stamps = Vec::new();
         for (path, file) in edits {
-            // A marker's stamp is made on top of the edit, so its change includes the edit.
+            // If a `[[markers]]` entry names the file, its change was made from the edited text and includes the edit.
             let is_planned = self.files.iter().any(|change| change.path == *path);
             if !is_planned && !has_content(path, &file.bytes) {
                 stamps.push(Change::stamp(path.clone(), file));
@@ -157,7 +172,7 @@ impl Changes {
     /// Lists everything that `apply` would do, for a transaction.
     pub(crate) fn writes(&self) -> Writes {
         let mut writes: Writes = self.files.iter().map(|change| (change.path.clone(), change.wanted.clone())).collect();
-        // Removals come first, since they may make room.
+        // Removals come first, since a new file may need the path of an old file or folder.
         writes.sort_by_key(|(_, file)| file.is_some());
         if let Some(list) = self.change_of_owned_list() {
             writes.push((list.path, list.wanted));
@@ -170,8 +185,8 @@ impl Changes {
         let lists = [&self.owned_before, &self.owned_after];
         let is_output = relative_text(path, &self.out)
             .is_some_and(|path| path == OWNED_LIST || lists.iter().any(|list| list.output.contains(path)));
-        let is_project_file =
-            relative_text(path, &self.project).is_some_and(|path| lists.iter().any(|list| list.project.contains(path)));
+        let is_project_file = relative_text(path, &self.project_root)
+            .is_some_and(|path| lists.iter().any(|list| list.project.contains(path)));
         is_output || is_project_file
     }
 

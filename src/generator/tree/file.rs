@@ -24,7 +24,7 @@ impl File {
         Self { bytes: Bytes::from(bytes.into()), executable: false }
     }
 
-    /// Returns the same file, which takes less memory if it ends as `source` does.
+    /// Returns an equal file. To save memory, any long end that it has in common with `source` is stored only once.
     pub(crate) fn made_from(self, source: &Self) -> Self {
         Self { bytes: self.bytes.sharing_end_with(&source.bytes), ..self }
     }
@@ -41,7 +41,7 @@ impl File {
     }
 }
 
-/// New content that is not on disk yet, by each file's real path.
+/// New content that is not on disk yet, by each file's absolute path with symlinks resolved.
 pub(crate) type Overlay = BTreeMap<PathBuf, File>;
 
 /// The steps of a transaction, in order: each is a path with its new content, or with `None` to remove the file.

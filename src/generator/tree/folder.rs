@@ -13,7 +13,7 @@ pub(crate) type Tree = BTreeMap<RelPath, File>;
 pub(crate) struct FileBelow<'a> {
     /// Its path in the tree.
     pub(crate) path: &'a RelPath,
-    /// Its path from that folder.
+    /// Its path from that folder: `b/c.md` for `a/b/c.md` below `a`.
     pub(crate) from_folder: &'a str,
     pub(crate) file: &'a File,
 }

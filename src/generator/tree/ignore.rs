@@ -10,9 +10,10 @@ use super::owned::OWNED_LIST;
 const NORMAL_STAGE: i32 = 0;
 
 /// Returns those of `paths` that a commit of the output folder would leave out.
-/// If the folder is not meant to be committed, none is returned.
+/// Returns no paths if the folder is not meant to be committed: it is in no repository, or git ignores it.
 pub(crate) fn ignored_output<'a>(out: &Path, paths: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     let Some(git) = GitIgnore::in_repository(out) else { return Vec::new() };
+    // Every build writes the list of owned files. If git ignores that list, the output is not being committed.
     if git.ignores_file(OWNED_LIST) {
         return Vec::new();
     }
@@ -26,32 +27,34 @@ pub(super) struct GitIgnore {
     index: Option<Index>,
     /// The folder's path within the work tree.
     prefix: PathBuf,
-    /// Outside a repository, nothing is looked up until a `.gitignore` has been seen.
+    /// Whether any rule can apply. Outside a repository, it is false until `note_gitignore` is called.
     may_have_rules: bool,
 }
 
 impl GitIgnore {
-    /// Opens the rules for the folder `root`, whose path must be canonical.
-    pub(super) fn open(root: &Path) -> Result<Self, git2::Error> {
-        if let Some(git) = Self::in_repository(root) {
+    /// Opens the rules for `folder`, whose path must be canonical.
+    pub(super) fn open(folder: &Path) -> Result<Self, git2::Error> {
+        if let Some(git) = Self::in_repository(folder) {
             return Ok(git);
         }
         // `.gitignore` files count outside a repository too, as they often guard secrets.
         // An empty repository in memory lets git read them.
         let repo = Repository::from_odb(Odb::new()?)?;
-        repo.set_workdir(root, false)?;
+        let update_gitlink = false;
+        repo.set_workdir(folder, update_gitlink)?;
         Ok(Self { repo, index: None, prefix: PathBuf::new(), may_have_rules: false })
     }
 
-    /// Opens the rules of the repository that holds `root`, if there is one.
-    fn in_repository(root: &Path) -> Option<Self> {
-        let repo = Repository::discover(root).ok()?;
+    /// Opens the rules of the repository that holds `folder`, if there is one.
+    fn in_repository(folder: &Path) -> Option<Self> {
+        let repo = Repository::discover(folder).ok()?;
         let work_tree = repo.workdir()?.canonicalize().ok()?;
-        let prefix = root.strip_prefix(&work_tree).ok()?.to_owned();
+        let prefix = folder.strip_prefix(&work_tree).ok()?.to_owned();
         let is_subfolder = !prefix.as_os_str().is_empty();
         let git = Self { index: repo.index().ok(), repo, prefix, may_have_rules: true };
-        // A repository that ignores the whole folder says nothing about the files in it.
-        if is_subfolder && git.ignores_folder("") {
+        // If the repository ignores the whole folder, its rules would hide every file. The folder counts as outside it.
+        let folder_itself = "";
+        if is_subfolder && git.ignores_folder(folder_itself) {
             return None;
         }
         Some(git)

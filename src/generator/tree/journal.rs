@@ -1,7 +1,7 @@
-//! Changes several files, all or none.
+//! Changes several files, all or none, for `fnd-gen bump`.
 //!
-//! The journal is written first. Each file is then renamed to a backup and replaced, so undoing takes only
-//! renames, which work on a full disk too. Marking the journal as done is the point of no return.
+//! The journal, a list of those files, is written first. Each file is then renamed to a backup and replaced, so undoing
+//! takes only renames, which work on a full disk too. Once the journal is marked as done, recovery keeps the change.
 
 use std::fs::{self, Permissions};
 use std::io::{self, ErrorKind};
@@ -21,7 +21,8 @@ use crate::base::hash::sha256;
 pub(crate) const JOURNAL: &str = ".fnd-gen-bump";
 const FORMAT: u32 = 1;
 
-/// The only folders that a journal may name. It lies in the project, so anyone could have written it.
+/// The project's root, source and output folders. The journal is a file in the project, so anyone could have written
+/// it. Recovery therefore touches only files within these folders.
 pub(crate) struct JournalScope<'a> {
     pub(crate) project: &'a Path,
     pub(crate) source: &'a Path,
@@ -46,7 +47,7 @@ struct Entry {
     path: PathBuf,
     /// Whether there was a file at the path before the change.
     existed: bool,
-    /// The hash of the new content, by which an edit made since is told from ours. A removal has none.
+    /// The hash of the new content, or `None` for a removal. Undoing uses it to detect a later edit by the user.
     written: Option<String>,
 }
 
@@ -61,12 +62,12 @@ impl JournalScope<'_> {
             self.undo(&journal).with_context(|| format!("{error:#}; `fnd-gen build` will restore the files"))?;
             return Err(error.context("no file was changed"));
         }
-        // The change stands. The next run removes whatever this leaves.
+        // The change is complete, so a failed cleanup is no error. The next run removes any backups that are left.
         self.finish(&journal).ok();
         Ok(reverse_writes)
     }
 
-    /// Finishes or undoes what a killed run left, and returns its journal.
+    /// Finishes or undoes what a killed run left, and returns its journal. Returns `None` if there is no journal.
     pub(crate) fn recover(&self, _: &Lock) -> Result<Option<Journal>> {
         let path = self.journal_path();
         clear_half_written(&path);
@@ -89,10 +90,10 @@ impl JournalScope<'_> {
         Ok(Some(journal))
     }
 
-    /// Whether a journal may name this file: it really lies within the bounds, and is not one of git's own.
+    /// Whether a journal may name this file: with symlinks resolved it lies in the scope, and it is not in `.git`.
     fn allows(&self, file: &Path) -> bool {
         let real_folder = file.ancestors().skip(1).find_map(|folder| folder.canonicalize().ok()).unwrap_or_default();
-        let is_inside = [self.project, self.source, self.out].iter().any(|bound| real_folder.starts_with(bound));
+        let is_inside = [self.project, self.source, self.out].iter().any(|allowed| real_folder.starts_with(allowed));
         let has_forbidden_part =
             file.components().any(|part| part == Component::ParentDir || part.as_os_str() == ".git");
         is_inside && !has_forbidden_part
@@ -102,7 +103,8 @@ impl JournalScope<'_> {
         self.project.join(JOURNAL)
     }
 
-    /// Names the backup of a file: on the same file system, and not in a folder of the output that may have to go.
+    /// Names the backup of a file. A rename must stay on one file system, so the backup lies beside the file.
+    /// A subfolder of the output may have to be removed, so backups of output lie directly in the output folder.
     fn backup_path(&self, index: usize, path: &Path) -> PathBuf {
         let name = format!("{JOURNAL}-{index}");
         if path.starts_with(self.out) { self.out.join(name) } else { path.with_file_name(name) }
@@ -148,7 +150,7 @@ impl JournalScope<'_> {
         put_file_with_mode(path, new, mode)
     }
 
-    /// Returns the mode of one of the user's files. A file in the output folder gets its mode from the build.
+    /// Returns the mode of an existing file outside the output folder. Any other file gets its mode from the build.
     fn mode_to_keep(&self, path: &Path) -> Option<Permissions> {
         let metadata = fs::metadata(path).ok()?;
         if path.starts_with(self.out) { None } else { Some(metadata.permissions()) }
@@ -201,6 +203,7 @@ impl JournalScope<'_> {
 }
 
 /// Reads what is on disk now, as the writes that would take `writes` back.
+/// A file past the size limit of `read_file` counts as absent.
 fn reverse_of(writes: &Writes) -> Result<Writes> {
     let mut reverse_writes = Writes::new();
     for (path, _) in writes.iter().rev() {

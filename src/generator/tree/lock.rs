@@ -21,7 +21,7 @@ impl Lock {
         Ok(Self { folder: Some(locked) })
     }
 
-    /// Waits until no other run writes the folder, if it exists.
+    /// Waits until no other run writes the folder. If the folder is missing or cannot be locked, nothing is locked.
     pub(crate) fn to_read(folder: &Path) -> Self {
         Self { folder: open_and_lock_shared(folder).ok() }
     }
@@ -32,7 +32,8 @@ impl Lock {
         matches!(opened.try_lock_shared(), Err(TryLockError::WouldBlock))
     }
 
-    /// Lets the programs that start from now on hold the lock too. If this run is killed, the next one waits for them.
+    /// Lets child processes that start from now on hold the lock too. If this run is killed, the next run then waits
+    /// until those children have ended.
     pub(crate) fn share_with_children(&self) -> Result<()> {
         if let Some(folder) = &self.folder {
             // Without the close-on-exec flag, a child inherits the open folder.
@@ -44,7 +45,7 @@ impl Lock {
 
 impl Drop for Lock {
     fn drop(&mut self) {
-        // Closing the folder would not free the lock while a child's own child lives on.
+        // A process that a child left running may have inherited the open folder. Closing would then not free the lock.
         if let Some(folder) = &self.folder {
             folder.unlock().ok();
         }

@@ -3,9 +3,9 @@
 //! - Values: a [`Tree`] maps each [`RelPath`] to a [`File`] (`folder`, `path`, `file`, `bytes`).
 //! - Reading: `walk` lists a source folder, without what git ignores (`ignore`), and `read` loads it.
 //! - Comparing: `survey` finds how the output folder differs from a tree, and `changes` decides what to do about it.
-//!   The list in `owned` says which files may be replaced or removed.
-//! - Writing: `apply` carries out the changes of a build, and `journal` those of a bump, all or none.
-//!   Both hold a `lock`, and put single files in place with `write`.
+//!   `owned` lists the files that earlier builds wrote, which may be replaced or removed.
+//! - Writing: `apply` carries out the changes of a build, and `journal` makes all changes of a bump or none.
+//!   Both need a `lock`, and put single files in place with `write`.
 
 mod apply;
 mod bytes;

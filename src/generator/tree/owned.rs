@@ -1,6 +1,7 @@
 //! The list of files that `build` owns, and so may overwrite or remove.
 //!
-//! It has one path a line, so git merges it well, and conflict markers are only paths that do not exist.
+//! It has one path a line, so git merges it well. A leftover `<<<<<<<` line is harmless: it reads as the path of a file
+//! that does not exist.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -23,9 +24,9 @@ const HEADER: &str = "# fnd-gen owns the files below, and no others. Format ";
 /// The paths of the files that a build has written.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Owned {
-    /// These are relative to the output folder.
+    /// The files in the output folder, relative to that folder.
     pub(crate) output: BTreeSet<RelPath>,
-    /// These are relative to the project, and the list has them with a leading `/`.
+    /// The files outside the output folder, relative to the project. The stored list marks each with a leading `/`.
     pub(crate) project: BTreeSet<RelPath>,
 }
 

@@ -1,4 +1,4 @@
-//! A path that cannot leave its root.
+//! A relative path that cannot leave its root. The root is whichever folder the path is used in, such as a plugin's.
 
 use std::borrow::Borrow;
 use std::fmt;
@@ -34,7 +34,7 @@ impl RelPath {
         Some(Self(parts.join("/")))
     }
 
-    /// Takes a path that is already normalised: one from our own code, or made of names that are known to be plain.
+    /// Wraps a path that is already normalised, such as `a/b.md`. For text that may hold `..` or `./`, use `parse`.
     pub(crate) fn of(text: &str) -> Self {
         Self::default().join(text)
     }
@@ -62,7 +62,7 @@ impl RelPath {
         }
     }
 
-    /// Yields the folders that hold this path, nearest first, without the root.
+    /// Yields the folders that hold this path, nearest first: `a/b` and then `a`, for `a/b/c.md`.
     pub(crate) fn folders(&self) -> impl Iterator<Item = &str> {
         self.0.rmatch_indices('/').map(|(slash, _)| &self.0[..slash])
     }
@@ -75,7 +75,7 @@ impl RelPath {
         }
     }
 
-    /// Whether this is `folder` or lies below it.
+    /// Whether this is `folder` or lies below it. An empty `folder` is the root, which holds every path.
     pub(crate) fn is_within(&self, folder: &str) -> bool {
         if folder.is_empty() {
             return true;

@@ -15,16 +15,16 @@ use crate::generator::diagnostic::Diagnostic;
 
 pub(crate) const MAX_FILE_BYTES: u64 = 256 * 1024 * 1024;
 
-/// Reads the files that `list_source` lists. A file that the `overlay` has gets its content from there.
+/// Reads the files that `list_source` lists. The `overlay` holds edits that are not on disk yet, and its content wins.
 pub(crate) fn read_source(
-    root: &Path,
+    source_root: &Path,
     excluded: &dyn Fn(&RelPath) -> bool,
     overlay: &Overlay,
 ) -> Result<(Tree, Vec<Diagnostic>)> {
-    let (listing, mut diagnostics) = list_source(root, excluded)?;
+    let (listing, mut diagnostics) = list_source(source_root, excluded)?;
     let contents: Vec<(RelPath, Option<File>)> = listing
         .into_par_iter()
-        .map(|(path, real)| Ok((path, read_with_overlay(&real, overlay)?)))
+        .map(|(path, real_path)| Ok((path, read_with_overlay(&real_path, overlay)?)))
         .collect::<Result<_>>()?;
 
     for (path, file) in &contents {
@@ -37,10 +37,11 @@ pub(crate) fn read_source(
     Ok((tree, diagnostics))
 }
 
-fn read_with_overlay(real: &Path, overlay: &Overlay) -> Result<Option<File>> {
-    let on_disk = read_file(real).with_context(|| format!("cannot read {}", real.display()))?;
+/// Returns `None` if the file on disk is past the size limit.
+fn read_with_overlay(real_path: &Path, overlay: &Overlay) -> Result<Option<File>> {
+    let on_disk = read_file(real_path).with_context(|| format!("cannot read {}", real_path.display()))?;
     let Some(mut file) = on_disk else { return Ok(None) };
-    if let Some(newer) = overlay.get(real) {
+    if let Some(newer) = overlay.get(real_path) {
         file.bytes = newer.bytes.clone();
     }
     Ok(Some(file))

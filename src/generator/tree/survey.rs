@@ -20,23 +20,24 @@ use super::owned::OWNED_LIST;
 use super::path::RelPath;
 use super::write::HALF_WRITTEN;
 
-/// Neither the list of owned files, its half-written successor nor a repository in the output folder is output.
+/// Names at the top of the output folder that are never compared: the list of owned files, the temporary file through
+/// which that list is replaced, and a git repository.
 const NOT_OUTPUT: [&str; 3] = [OWNED_LIST, HALF_WRITTEN, ".git"];
 const OPEN_FILE: OFlags = OFlags::RDONLY.union(OFlags::CLOEXEC).union(OFlags::NOFOLLOW);
 const OPEN_FOLDER: OFlags = OPEN_FILE.union(OFlags::DIRECTORY);
 const READ_BUFFER_BYTES: usize = 64 * 1024;
 
-/// Finds everything in `out` that is not as wanted, outside the `untouched` paths, and sorts it by path.
-/// Symlinks are never followed.
+/// Finds everything in the output folder `out` that is not as wanted, and sorts it by path.
+/// The `untouched` files and folders are skipped, and symlinks are never followed.
 pub(super) fn survey(out: &Path, wanted: &Tree, untouched: &[&str]) -> Result<Vec<Mismatch>> {
     let wanted: Vec<_> = wanted.iter().filter(|(path, _)| !path.is_within_any(untouched)).collect();
     let survey = Survey { out, skipped: [untouched, &NOT_OUTPUT].concat() };
-    let root = Folder { path: RelPath::default(), wanted: &wanted };
+    let output_folder = Folder { path: RelPath::default(), wanted: &wanted };
     let mut mismatches = match fs::File::open(out) {
         Err(error) if error.kind() == ErrorKind::NotFound => {
             wanted.iter().map(|(path, _)| Mismatch::missing(path)).collect()
         }
-        opened => survey.compare_folder(opened.map(OwnedFd::from), &root)?,
+        opened => survey.compare_folder(opened.map(OwnedFd::from), &output_folder)?,
     };
     mismatches.sort_unstable_by(|a, b| a.path.cmp(&b.path));
     Ok(mismatches)
@@ -151,14 +152,14 @@ struct Folder<'a> {
 }
 
 impl Folder<'_> {
-    /// Finds the wanted file of this name.
+    /// Returns the index in `wanted` of the file of this name, which lies directly in this folder.
     fn index_of(&self, name: &str) -> Option<usize> {
         let index = self.first_index_from(name);
         let (path, _) = self.wanted.get(index)?;
         (self.relative(path) == name).then_some(index)
     }
 
-    /// Finds the wanted files below the subfolder of this name.
+    /// Returns the indices in `wanted` of the files below the subfolder of this name.
     fn indices_below(&self, name: &str) -> Range<usize> {
         // `0` is the character after `/`, so these bounds hold exactly the paths that start with `name/`.
         let start = self.first_index_from(&[name, "/"].concat());
@@ -171,7 +172,7 @@ impl Folder<'_> {
         self.wanted.partition_point(|(path, _)| self.relative(path) < text)
     }
 
-    /// Spells the path of a wanted file from this folder.
+    /// Returns a wanted file's path from this folder: `b/c.md` for `a/b/c.md` in the folder `a`.
     fn relative<'p>(&self, path: &'p RelPath) -> &'p str {
         let prefix_length = if self.path.is_root() { 0 } else { self.path.as_str().len() + "/".len() };
         &path.as_str()[prefix_length..]
@@ -203,7 +204,7 @@ fn open_in(folder: BorrowedFd<'_>, name: &CStr, flags: OFlags) -> io::Result<Own
     Ok(openat(folder, name, flags, Mode::empty())?)
 }
 
-/// Compares an entry that is not a folder with the file that belongs there.
+/// Compares an entry that is not a folder with the file that belongs there. Returns `None` if they are the same.
 fn compare_entry(
     folder: BorrowedFd<'_>,
     entry: &DirEntry,

@@ -14,26 +14,30 @@ use super::path::RelPath;
 use crate::generator::diagnostic::Diagnostic;
 
 const MAX_FILES: usize = 200_000;
-/// Folders count as entries too, or links to empty folders could multiply without end.
+/// The limit on files, folders and links together. Without it, links to empty folders could multiply without end.
 const MAX_ENTRIES: usize = 4 * MAX_FILES;
 const MAX_DEPTH: usize = 128;
 
 /// Each file's path in the source, with its real path on disk.
 type Listing = Vec<(RelPath, PathBuf)>;
 
-/// Lists the files below the canonical `root` that neither git nor `excluded` rules out.
-/// The diagnostics name files relative to `root`.
-pub(crate) fn list_source(root: &Path, excluded: &dyn Fn(&RelPath) -> bool) -> Result<(Listing, Vec<Diagnostic>)> {
+/// Lists the files below the canonical `source_root` that neither git nor `excluded` rules out.
+/// The diagnostics name files relative to `source_root`.
+pub(crate) fn list_source(
+    source_root: &Path,
+    excluded: &dyn Fn(&RelPath) -> bool,
+) -> Result<(Listing, Vec<Diagnostic>)> {
     let mut walk = Walk {
-        root,
+        source_root,
         excluded,
-        git: GitIgnore::open(root).context("cannot read git's ignore rules")?,
+        git: GitIgnore::open(source_root).context("cannot read git's ignore rules")?,
         files: Vec::new(),
         output_folders: Vec::new(),
         entries_seen: 0,
         diagnostics: Vec::new(),
     };
-    walk.list_folder(root, &RelPath::default(), &[])?;
+    let no_links_yet = [];
+    walk.list_folder(source_root, &RelPath::default(), &no_links_yet)?;
     if walk.is_past_limit() {
         let refusal = Diagnostic::error("limit", "the source has more than 200,000 files")
             .fix("name a smaller folder with `source`, or leave folders out with `exclude`");
@@ -45,7 +49,7 @@ pub(crate) fn list_source(root: &Path, excluded: &dyn Fn(&RelPath) -> bool) -> R
 
 /// The rules of a listing, and what it has found so far.
 struct Walk<'a> {
-    root: &'a Path,
+    source_root: &'a Path,
     excluded: &'a dyn Fn(&RelPath) -> bool,
     git: GitIgnore,
     files: Listing,
@@ -56,17 +60,18 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    /// Lists all below the folder `real`, whose path in the source is `folder`. `links` are the symlinks that led here.
-    fn list_folder(&mut self, real: &Path, folder: &RelPath, links: &[PathBuf]) -> Result<()> {
+    /// Lists all below a folder, which is at `real_path` on disk and at `folder` in the source.
+    /// `links` are the symlinks that were followed to get here.
+    fn list_folder(&mut self, real_path: &Path, folder: &RelPath, links: &[PathBuf]) -> Result<()> {
         // A `.gitignore` comes before the other entries of its folder, as it applies to them.
-        let mut entries = WalkDir::new(real).min_depth(1).sort_by_key(|entry| !is_gitignore(entry)).into_iter();
+        let mut entries = WalkDir::new(real_path).min_depth(1).sort_by_key(|entry| !is_gitignore(entry)).into_iter();
         while let Some(entry) = entries.next() {
             let entry = entry?;
             self.entries_seen += 1;
             if self.is_past_limit() {
                 break;
             }
-            let from_folder = strip_folder(entry.path(), real);
+            let from_folder = strip_folder(entry.path(), real_path);
             let path = folder.join(&from_folder.to_string_lossy());
             self.note_special_file(&entry, &path);
 
@@ -89,7 +94,7 @@ impl Walk<'_> {
         self.files.len() > MAX_FILES || self.entries_seen > MAX_ENTRIES
     }
 
-    /// Takes note of a file that decides about others: a `.gitignore`, or the list that marks an output folder.
+    /// Takes note of a `.gitignore`, and of a list of owned files, which shows that its folder is a build's output.
     fn note_special_file(&mut self, entry: &DirEntry, path: &RelPath) {
         if path.name() == ".gitignore" {
             self.git.note_gitignore();
@@ -115,8 +120,9 @@ impl Walk<'_> {
         false
     }
 
-    fn is_ignored_by_git(&self, real: &Path, is_folder: bool) -> bool {
-        let path = strip_folder(real, self.root).to_string_lossy();
+    /// Anything in a `.git` folder counts as ignored too.
+    fn is_ignored_by_git(&self, real_path: &Path, is_folder: bool) -> bool {
+        let path = strip_folder(real_path, self.source_root).to_string_lossy();
         if path.split('/').any(|part| part == ".git") {
             return true;
         }
@@ -160,7 +166,7 @@ impl Walk<'_> {
 
     /// Whether a symlink's canonical target lies in the source, and neither the config nor git rules it out.
     fn is_part_of_source(&self, target: &Path) -> bool {
-        let Ok(from_root) = target.strip_prefix(self.root) else { return false };
+        let Ok(from_root) = target.strip_prefix(self.source_root) else { return false };
         let path = RelPath::of(&from_root.to_string_lossy());
         if path.is_root() {
             return true;
@@ -187,7 +193,7 @@ fn is_component(entry: &DirEntry, path: &RelPath) -> bool {
     entry.path().join("SKILL.md").exists() && path.parent().name() == "skills"
 }
 
-/// Returns the rest of a path that starts with `folder`. `strip_prefix` parses both, which shows in a walk's time.
+/// Returns the rest of a path that starts with `folder`. `Path::strip_prefix` would slow the walk measurably.
 fn strip_folder<'a>(path: &'a Path, folder: &Path) -> &'a OsStr {
     let rest = &path.as_os_str().as_bytes()[folder.as_os_str().len()..];
     OsStr::from_bytes(rest.strip_prefix(b"/").unwrap_or(rest))

@@ -1,4 +1,4 @@
-//! Writes single files. To replace a file in one step, its successor is written beside it and then renamed.
+//! Writes single files. To replace a file in one step, the new content is written beside it and then renamed.
 
 use std::fs::{self, OpenOptions, Permissions};
 use std::io::{self, Seek, Write};
@@ -7,7 +7,8 @@ use std::path::Path;
 
 use super::file::File;
 
-/// The name of a file until it is complete. It is fixed, so that a stopped run's leftover is used up by the next one.
+/// The temporary name of a file that is being written. The name is fixed, so that the next run finds and removes what a
+/// killed run left.
 pub(super) const HALF_WRITTEN: &str = ".fnd-gen-new";
 
 /// The modes of new files, which the user's umask then narrows.
@@ -16,7 +17,8 @@ const EXECUTABLE_MODE: u32 = 0o777;
 
 /// Puts a file in place in one step, even over a program that is running.
 pub(crate) fn put_file(path: &Path, file: &File) -> io::Result<()> {
-    put_file_with_mode(path, file, None)
+    let default_mode = None;
+    put_file_with_mode(path, file, default_mode)
 }
 
 /// Replaces a file's content in one step, and keeps its mode.
@@ -25,7 +27,7 @@ pub(super) fn replace_content(path: &Path, bytes: &[u8]) -> io::Result<()> {
     put_file_with_mode(path, &File::new(bytes), old_mode)
 }
 
-/// Puts a file in place in one step. Without a `mode`, it gets that of a new file.
+/// Puts a file in place in one step. Without a `mode`, the file gets the default mode of a new file.
 pub(super) fn put_file_with_mode(path: &Path, file: &File, mode: Option<Permissions>) -> io::Result<()> {
     clear_half_written(path);
     let outcome = write_beside_and_rename(path, file, mode);
@@ -61,11 +63,11 @@ pub(super) fn create_parents(path: &Path) -> io::Result<()> {
     fs::create_dir_all(path.parent().unwrap_or(path))
 }
 
-/// Removes the empty folders that held `path`, and stops below any of the `roots`.
-pub(super) fn remove_empty_parents(path: &Path, roots: &[&Path]) {
+/// Removes the empty folders that held `path`, from the nearest upward. It stops at any of the `kept_folders`.
+pub(super) fn remove_empty_parents(path: &Path, kept_folders: &[&Path]) {
     for folder in path.ancestors().skip(1) {
         // Removing a folder fails unless it is empty.
-        if roots.contains(&folder) || fs::remove_dir(folder).is_err() {
+        if kept_folders.contains(&folder) || fs::remove_dir(folder).is_err() {
             break;
         }
     }
