@@ -1,7 +1,7 @@
 //! The built-in hooks, and the events that each needs.
 //!
-//! The generator wires a hook to the events that its row in the table names. The runtime uses the same row to pick
-//! the hooks for an event.
+//! The generator makes the host call `fnd-hook` for the events in a hook's row of the table below. The runtime uses the
+//! same row to pick the hooks for an event.
 
 use serde::{Deserialize, Serialize};
 
@@ -66,14 +66,14 @@ builtins! {
 }
 
 impl Builtin {
-    /// Whether the hook acts on `event`. One handler serves all of a plugin's hooks, so it also gets events that this
-    /// hook has no need of.
+    /// Whether the hook acts on `event`. All of a plugin's hooks share one handler for each event, so `fnd-hook` also
+    /// gets events that only other hooks need.
     pub(crate) fn wants(self, event: &Event) -> bool {
         let action = event.tool.as_ref().map(|tool| &tool.action);
         self.needs().iter().any(|(phase, tools)| *phase == event.phase && tools.include(action))
     }
 
-    /// Whether the `strict` profile turns the hook on, where it is wired and off.
+    /// Whether `FND_PROFILE=strict` turns the hook on, in a plugin that includes the hook but has it off by default.
     pub(crate) fn is_on_when_strict(self) -> bool {
         matches!(
             self,

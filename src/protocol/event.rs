@@ -20,7 +20,7 @@ pub(crate) struct Event {
     pub(crate) project: Option<PathBuf>,
     /// The path of the session's transcript.
     pub(crate) transcript: String,
-    /// The subagent that this is about or comes from, by the host's name for its kind.
+    /// The host's name for the kind of subagent that the event is about or comes from. It is empty for the main agent.
     pub(crate) agent: String,
     pub(crate) agent_id: String,
     /// Why a session starts or ends, or a compaction runs, in Claude Code's words.
@@ -35,7 +35,7 @@ pub(crate) struct Event {
     pub(crate) interrupted: bool,
     /// The size of the model's context window, in tokens.
     pub(crate) window: Option<u64>,
-    /// Whether the prompt comes from a hook module, which can replace it.
+    /// Whether the event comes from a plugin's TypeScript module in Claude Code, which can replace the prompt.
     pub(crate) can_rewrite: bool,
     /// The call, in each phase that has a tool.
     pub(crate) tool: Option<ToolCall>,
@@ -85,7 +85,7 @@ impl Phase {
         .into_iter()
     }
 
-    /// The phase's name in wiring and traces.
+    /// The phase's name on the command line of `fnd-hook run`, and in the trace log.
     pub(crate) fn id(self) -> &'static str {
         match self {
             Self::SessionStart => "session-start",
@@ -160,7 +160,7 @@ pub(crate) enum Action {
     Mcp { server: Option<String>, tool: String },
     /// Starts a subagent.
     Spawn { agent: String, prompt: String },
-    /// Calls any other tool. The name is Claude Code's, where it has such a tool.
+    /// Calls any other tool. `name` is Claude Code's name for the tool, if Claude Code has such a tool.
     Other { name: String },
 }
 

@@ -1,6 +1,7 @@
 //! The keys of a host's `host.toml`: what is known of a host and needs no code.
 //!
-//! A key that is left out is `false` or empty, unless its type says that it is required.
+//! A key is required unless it is an `Option` or has a serde default. An optional key that is left out is `false` or
+//! empty.
 
 use std::collections::BTreeMap;
 
@@ -20,8 +21,8 @@ pub(crate) struct Facts {
     pub(crate) program: String,
     /// The version that the real-host suite runs. A host that cannot be run has none.
     pub(crate) tested_version: Option<String>,
-    /// Whether a project that names no `targets` builds for it. Releases have fixed this set, so a new host leaves
-    /// it out.
+    /// Whether a project that names no `targets` builds for it. Released projects rely on the present set of default
+    /// hosts, so a new host must not set this.
     #[serde(default)]
     pub(crate) is_default_target: bool,
     /// The environment variables that switch off the host's own online traffic.
@@ -43,7 +44,8 @@ pub(crate) struct Facts {
     pub(crate) attribution: Attribution,
 }
 
-/// Where the host keeps a user's settings: in `subfolder`, below the folder that `variable` names or else `default`.
+/// Where the host keeps a user's settings: `$variable/subfolder` if that environment variable is set, and otherwise
+/// `~/default/subfolder`.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Home {
@@ -64,7 +66,7 @@ pub(crate) struct PluginFormat {
     pub(crate) manifest_folder: Option<String>,
     /// Whether the host loads a plugin's `rules/*.mdc`.
     pub(crate) loads_rules: bool,
-    /// Near how many characters it cuts a skill's description.
+    /// The rough length, in characters, at which the host cuts a skill's description.
     pub(crate) description_limit: Option<usize>,
 }
 
@@ -73,7 +75,7 @@ pub(crate) struct PluginFormat {
 #[serde(deny_unknown_fields)]
 pub(crate) struct InstallSteps {
     pub(crate) next_step: String,
-    /// What they must do besides, before a plugin's hooks run.
+    /// What the person must also do before a plugin's hooks run.
     pub(crate) step_for_hooks: Option<String>,
 }
 
@@ -95,9 +97,9 @@ pub(crate) struct HookFacts {
     pub(crate) replaces_any_result: bool,
     /// Whether it may lose the output of a hook that exits at once.
     pub(crate) loses_fast_output: bool,
-    /// The built-in hooks that it cannot run. Asking for one is a loss.
+    /// The built-in hooks that it cannot run. A plugin that asks for such a hook gets a loss in its report.
     pub(crate) unsupported: Vec<Builtin>,
-    /// The built-in hooks that are left out without a loss.
+    /// The built-in hooks that are left out with no loss of their own, as when the host does the hook's job itself.
     pub(crate) needless: Vec<Builtin>,
 }
 
@@ -126,21 +128,24 @@ pub(crate) struct ToolNames {
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Delivery {
-    /// Where a new result can only be text: the most bytes of it that arrive whole.
+    /// The most bytes of a replaced result that reach the model uncut. It is set only for a host that takes nothing but
+    /// text as a replacement.
     pub(crate) text_limit: Option<usize>,
     /// Past about this many bytes, the host itself cuts an MCP result.
     pub(crate) host_limit: Option<usize>,
-    /// Whether a note is a quiet line for the person, and not a warning or a message to the model.
+    /// Whether the host shows a hook's note as a plain line to the person. Other hosts make it a warning, or a message
+    /// to the model.
     pub(crate) shows_notes: bool,
     /// Whether a hook can replace the user's prompt.
     pub(crate) rewrites_prompts: bool,
 }
 
-/// The host's ways to send session prose to the model.
+/// The host's ways to send session prose, the text that a plugin gives the model when a session or a subagent starts.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct ProseChannels {
-    /// The audiences that its always-read files reach. It is empty if a plugin can have no such files.
+    /// Who gets the prose that is written to files which the host always reads. The list is empty if a plugin can have
+    /// no such files.
     pub(crate) files_reach: Vec<Audience>,
     pub(crate) hooks_reach_subagents: bool,
     /// The most UTF-16 units that it takes from one hook.
@@ -151,9 +156,9 @@ pub(crate) struct ProseChannels {
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct BuiltInAgents {
-    /// Claude Code's name for each of them that has one there.
+    /// From the host's name for a subagent to Claude Code's name, where Claude Code has the same subagent.
     pub(crate) claude_names: BTreeMap<String, String>,
-    /// Those that write no code.
+    /// The subagents that write no code.
     pub(crate) readers: Vec<String>,
 }
 

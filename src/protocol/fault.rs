@@ -1,8 +1,8 @@
 //! How a hook's reply says that the hook gave no answer.
 //!
-//! Hosts discard a reply that has a key they do not know, so a fault can travel only inside a note. These marks are
-//! therefore part of the protocol: whoever writes such a note puts the mark in it, and `fnd-gen test` and `doctor`
-//! read it back here. Released programs and released wiring write them too, so none may change.
+//! Hosts discard a reply that has a key they do not know, so a fault can travel only inside a note. Each fault
+//! therefore has a mark: a fixed phrase that such a note must contain, and that `fnd-gen test` and `doctor` look for.
+//! Released programs and released hook files write these phrases too, so none may change.
 
 use super::event::Phase;
 
@@ -11,7 +11,7 @@ use super::event::Phase;
 pub(crate) enum HookFault {
     /// `fnd-hook` could not read its input, or one of its own hooks failed.
     Skipped,
-    /// The wiring could not start `fnd-hook`.
+    /// The command in the host's hook file could not start `fnd-hook`.
     ProgramMissing,
     /// An author's hook could not be started.
     NotStarted,

@@ -1,7 +1,8 @@
 //! The hosts that plugins are built for.
 //!
 //! Each program's entry point registers the hosts once. From then on a [`Host`] is a small handle on one of them, by
-//! which the rest of the code asks for its facts and its codec, and never for its name.
+//! which the rest of the code asks for the host's facts (its `host.toml`) and its codec (its hooks' wire format). That
+//! code never compares a host with a name.
 
 use std::sync::OnceLock;
 
@@ -46,6 +47,7 @@ fn registry() -> &'static [Registered] {
 /// A program that loads plugins.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Host {
+    /// The host's index in `REGISTRY`.
     position: usize,
 }
 
@@ -83,7 +85,7 @@ impl Host {
         &self.facts().title
     }
 
-    /// Whether the host reads the source as it is, and so provides that format's variables itself.
+    /// Whether the host reads the source as it is, and so provides variables such as `CLAUDE_PLUGIN_ROOT` itself.
     pub(crate) fn is_native(self) -> bool {
         self == Self::native()
     }

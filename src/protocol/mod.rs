@@ -1,7 +1,8 @@
 //! What the generator and the hook runtime agree on.
 //!
-//! A hook call goes from a host's payload through its `codec` to an `event`, and from a `reply` back. The `policy` is
-//! the generator's instructions to the runtime, and `host` and `facts` say what is known of each host.
+//! In a hook call, the host's `codec` turns the host's payload into an `event`, and the hooks' `reply` into the host's
+//! format. The `policy` is the generator's instructions to the runtime, and `host` and `facts` say what is known of
+//! each host.
 #![cfg_attr(not(feature = "generator"), expect(dead_code, reason = "parts of it serve the generator alone"))]
 
 mod builtin;

@@ -1,6 +1,7 @@
 //! The file that tells `fnd-hook` what one plugin wants on one host.
 //!
-//! The generator writes a [`Policy`] into each plugin, beside the launchers of the programs that are named here.
+//! The generator writes a [`Policy`] into each plugin, beside the launchers: the shell scripts that find and start
+//! `fnd-hook` and `fnd-tools`.
 
 use std::collections::BTreeMap;
 
@@ -18,9 +19,9 @@ pub(crate) const HOOK_PROGRAM: &str = "fnd-hook";
 pub(crate) const TOOLS_PROGRAM: &str = "fnd-tools";
 /// The programs that plugins call. Each has a launcher of its name in `libexec/`, in the plugins that need it.
 pub(crate) const PROGRAMS: [&str; 2] = [HOOK_PROGRAM, TOOLS_PROGRAM];
-/// The launcher of `fnd-hook`, from a plugin's root.
+/// The path of the launcher of `fnd-hook`, relative to a plugin's folder.
 pub(crate) const LAUNCHER: &str = "libexec/fnd-hook";
-/// The policy, from a plugin's root.
+/// The path of the policy, relative to a plugin's folder.
 pub(crate) const POLICY_FILE: &str = "libexec/fnd-policy.json";
 /// The browser tools that take a file's path.
 pub(crate) const BROWSER_TOOLS: [&str; 5] =
@@ -35,19 +36,19 @@ const MIN_CONTEXT_CAP: usize = 2000;
 pub(crate) struct Policy {
     pub(crate) format: u64,
     pub(crate) plugin: String,
-    /// The plugin's data folder, from the home folder.
+    /// The plugin's data folder, relative to the user's home folder.
     pub(crate) data: String,
-    /// Each built-in hook that is wired, and whether it is on until its switch says otherwise.
+    /// Each built-in hook that the plugin includes, and whether it is on by default. Its `FND_*` switch overrides that.
     pub(crate) hooks: BTreeMap<Builtin, bool>,
     /// The most context that the host takes from one handler, if it has such a cap.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) cap: Option<usize>,
-    /// Under a cap, a session's start has several handlers. This is the number of the one that runs a hook, for each
-    /// hook that needs its own.
+    /// Under a cap, a session's start is split over several handlers, which are called parts. This gives the part's
+    /// number for each hook that has a part to itself. The other hooks run in part 0.
     pub(crate) parts: BTreeMap<Builtin, usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) skill_index: Option<SkillIndex>,
-    /// Whether the plugin has a Claude Code hook module, which may ask what the hooks did.
+    /// Whether the plugin has a TypeScript module that runs inside Claude Code, and that may ask what the hooks did.
     pub(crate) has_module: bool,
     pub(crate) prose: Vec<Prose>,
     pub(crate) profiles: Vec<Profile>,
@@ -64,12 +65,12 @@ pub(crate) struct Policy {
 }
 
 impl Policy {
-    /// The most bytes that one hook sends at a session's start, also where the host would take more.
+    /// The most bytes that one hook sends at a session's start. A default limit applies even if the host has no cap.
     pub(crate) fn context_cap(&self) -> usize {
         self.cap.unwrap_or(DEFAULT_CONTEXT_CAP).max(MIN_CONTEXT_CAP)
     }
 
-    /// The plugin's own server that a host spells like this.
+    /// The plugin's MCP server that the host calls `spelled` in a tool's name, if the plugin has that server.
     pub(crate) fn server(&self, spelled: &str) -> Option<&ServerPolicy> {
         self.servers.iter().find(|(name, _)| same_server(name, spelled)).map(|(_, server)| server)
     }
@@ -122,7 +123,7 @@ pub(crate) struct Skill {
     pub(crate) name: String,
     #[serde(default)]
     pub(crate) description: String,
-    /// Anything that differs when the skill's text does.
+    /// Any value that changes whenever the skill's text changes, such as a hash.
     #[serde(default)]
     pub(crate) version: serde_json::Value,
 }

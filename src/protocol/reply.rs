@@ -1,4 +1,4 @@
-//! What a hook answers, whichever host is asking. There is no way to approve.
+//! What a hook answers, whichever host is asking. A reply can refuse a tool call or ask about it, but never approve it.
 
 use serde_json::Value;
 
@@ -18,7 +18,8 @@ pub(crate) struct Reply {
     pub(crate) notes: Vec<String>,
     /// A name for the session.
     pub(crate) title: Option<String>,
-    /// A new text for the prompt. Beside a denial, it says that the old one is not to be shown.
+    /// A new text for the prompt. If the reply also denies the prompt, this being set means that the original prompt is
+    /// not to be shown.
     pub(crate) prompt: Option<String>,
     /// New arguments for the tool, in the host's own shape.
     pub(crate) input: Option<Value>,
@@ -26,7 +27,8 @@ pub(crate) struct Reply {
     pub(crate) output: Option<Value>,
     /// What the model must do before it may stop. The runtime makes one denial of these before a host gets the reply.
     pub(crate) stop_requests: Vec<String>,
-    /// The saving that a note states, for a hook module to show in place of that note. No host gets this.
+    /// How much a hook shortened a text, such as `118,203 B → 29,412 B (−75.1%)`. A note says the same. A plugin's
+    /// TypeScript module in Claude Code shows this in place of that note. No codec writes it to a host.
     pub(crate) saving: Option<String>,
 }
 
@@ -63,7 +65,8 @@ impl Reply {
         self.saving = later.saving.or(self.saving.take());
     }
 
-    /// The verdict as a reason to refuse. A question becomes one too, for a host that has no dependable way to ask.
+    /// The verdict as a reason to refuse. This is also for hosts that cannot dependably ask the user, so an `Ask`
+    /// becomes a refusal too.
     pub(crate) fn refusal(&self) -> Option<String> {
         let reason = match self.verdict.as_ref()? {
             // Some hosts run the tool if a denial has no reason.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) const EDIT_TOOLS: [&str; 4] = ["Edit", "Write", "MultiEdit", "NotebookEdit"];
 /// The tools that read and search files.
 const READ_TOOLS: [&str; 3] = ["Read", "Grep", "Glob"];
-/// A deny list that names these is meant to forbid every change to files.
+/// An author who denies both of these means to forbid every change to files, even if the other edit tools go unnamed.
 const MAIN_EDIT_TOOLS: [&str; 2] = ["Edit", "Write"];
 /// The subagent tool, under its present and its former name.
 pub(crate) const AGENT_TOOLS: [&str; 2] = ["Agent", "Task"];
@@ -50,7 +50,8 @@ impl ToolRule {
         Some(name.split_once("__").unwrap_or((name, "*")))
     }
 
-    /// The scope as wildcard patterns: `git add:*` covers `git add` and `git add *`.
+    /// The scope as wildcard patterns: `git add:*` covers `git add` and `git add *`. The scope of `Agent(a, b)` is a
+    /// list of names, and gives `a` and `b`.
     pub(crate) fn patterns(&self) -> Vec<String> {
         let Some(scope) = &self.scope else {
             return vec!["*".to_owned()];
@@ -90,7 +91,8 @@ impl ToolPolicy {
         self.allow.is_none() && self.deny.is_empty()
     }
 
-    /// Whether the agent has the tool at all. As in Claude Code, a scoped denial takes the whole tool.
+    /// Whether the agent has the tool at all. As in Claude Code, a denial with a scope, such as `Bash(rm *)`, removes
+    /// the whole tool.
     pub(crate) fn has(&self, tool: &str) -> bool {
         let is_allowed = self.allow.as_ref().is_none_or(|rules| rules.iter().any(|rule| rule.tool == tool));
         let is_denied = self.deny.iter().any(|rule| rule.tool == tool);

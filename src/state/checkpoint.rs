@@ -20,9 +20,11 @@ const MAX_PATHS_PER_COMMAND: usize = 200;
 
 /// One work tree's checkpoints. While this value exists, no other process takes or restores one there.
 pub(crate) struct Checkpoints<'a> {
+    /// Any folder inside the work tree.
     folder: &'a Path,
     /// How long the git commands of one step may take.
-    limit: Duration,
+    time_limit: Duration,
+    /// The work tree's `.git` folder, or the folder that a linked worktree has in its place.
     git_folder: PathBuf,
     /// What the name of each checkpoint's ref starts with.
     ref_prefix: String,
@@ -39,12 +41,12 @@ pub(crate) struct Saved {
 
 impl<'a> Checkpoints<'a> {
     /// Waits for the lock on the checkpoints of the checkout around `folder`. It returns `None` outside a checkout.
-    pub(crate) fn open(folder: &'a Path, limit: Duration) -> Result<Option<Self>> {
+    pub(crate) fn open(folder: &'a Path, time_limit: Duration) -> Result<Option<Self>> {
         let Some(git_folder) = checkout::git_folder(folder) else { return Ok(None) };
         let lock = open_locked(&git_folder).with_context(|| format!("cannot open {}", git_folder.display()))?;
         Ok(Some(Self {
             folder,
-            limit,
+            time_limit,
             ref_prefix: format!("refs/fnd/checkpoints/{}", work_tree_name(&git_folder)),
             index: git_folder.join("fnd-checkpoint-index"),
             git_folder,
@@ -57,7 +59,8 @@ impl<'a> Checkpoints<'a> {
         self.read_refs(&self.git()?)
     }
 
-    /// Takes a checkpoint and drops the oldest, unless the work tree is as it was at the last one.
+    /// Takes a checkpoint, and drops the oldest beyond `MAX_CHECKPOINTS`. If the work tree has not changed since the
+    /// newest checkpoint, that checkpoint is returned and none is taken.
     pub(crate) fn save(&self, reason: &str) -> Result<Saved> {
         let git = self.git()?;
         let tree = self.snapshot(&git)?;
@@ -95,7 +98,7 @@ impl<'a> Checkpoints<'a> {
     }
 
     fn git(&self) -> Result<Git<'_>> {
-        let git = Git::at(self.folder, self.limit).context("this is no git checkout")?;
+        let git = Git::at(self.folder, self.time_limit).context("this is no git checkout")?;
         Ok(git.with_index(&self.index))
     }
 
@@ -125,7 +128,7 @@ impl<'a> Checkpoints<'a> {
         git.run(&["write-tree"])
     }
 
-    /// Starts our index as a copy of the user's, which knows the files that are unchanged.
+    /// Starts our index as a copy of the user's index, so that git need not hash the unchanged files again.
     fn reset_index(&self) -> Result<()> {
         // A run that was stopped leaves git's lock on our index.
         fs::remove_file(self.index.with_extension("lock")).ok();
@@ -152,7 +155,8 @@ fn open_locked(path: &Path) -> std::io::Result<File> {
     Ok(file)
 }
 
-/// A name for one work tree among those of a repository. Linked worktrees share their refs, and not their files.
+/// A name for one work tree among those of a repository. Linked worktrees share their refs but have different files, so
+/// each needs its own prefix for its checkpoints.
 fn work_tree_name(git_folder: &Path) -> String {
     let is_linked = git_folder.join("commondir").exists();
     match git_folder.file_name() {
@@ -189,7 +193,8 @@ impl Checkpoint {
     }
 }
 
-/// A change of the work tree from the tree object `now` to `wanted`, which harms no file that either of them ignores.
+/// A change of the work tree from the tree object `now` to the tree object `wanted`. It harms no file that is ignored
+/// by the `.gitignore` files of either tree.
 struct Restore<'a> {
     git: &'a Git<'a>,
     now: &'a str,
@@ -216,7 +221,8 @@ impl Restore<'_> {
         Ok(())
     }
 
-    /// Puts the checkpoint's `.gitignore` files back, ahead of all other files.
+    /// Puts the checkpoint's `.gitignore` files back, before any other file, so that the next step can ask git which
+    /// files the checkpoint ignored.
     fn restore_ignore_rules(&self) -> Result<()> {
         let added_or_modified = self.differing_paths("--diff-filter=AM", ":(glob)**/.gitignore")?;
         for path in added_or_modified.split_terminator('\0') {
@@ -225,8 +231,8 @@ impl Restore<'_> {
         Ok(())
     }
 
-    /// The present tree, without the files that the checkpoint lacks only because its rules ignored them. Git then
-    /// leaves those on the disk.
+    /// The present tree, without the files that the checkpoint lacks only because its rules ignored them. Git deletes
+    /// only files that are in the tree it starts from, so these files stay on the disk.
     fn tree_without_ignored_files(&self) -> Result<String> {
         let deleted = self.differing_paths("--diff-filter=D", ".")?;
         let deleted: HashSet<_> = deleted.split_terminator('\0').collect();

@@ -1,6 +1,7 @@
 //! Logs of JSON lines in the state folder.
 //!
-//! A log is two files. Lines are added to `NAME.jsonl`, which replaces `NAME.1.jsonl` when it has grown too large.
+//! A log is two files. Lines are added to `NAME.jsonl`. When that file has grown too large it is renamed to
+//! `NAME.1.jsonl`, and the older lines there are lost.
 
 use std::fs::File;
 use std::io::Write;
@@ -45,7 +46,8 @@ impl Log {
         Ok(())
     }
 
-    /// Reads all the lines, oldest first. One that a kill cut short, or that a newer release wrote, is passed over.
+    /// Reads all the lines, oldest first. A line is skipped if a killed process left it incomplete, or if its format is
+    /// newer than this release's.
     #[cfg(feature = "generator")]
     pub(crate) fn read<T: serde::de::DeserializeOwned>(&self) -> Result<Vec<T>> {
         let folder = storage::folder()?;

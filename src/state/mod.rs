@@ -1,4 +1,5 @@
-//! What outlives a process: sessions, spills, logs, checkpoints and switches.
+//! What outlives a process: sessions, logs, spills (the originals of shortened texts), checkpoints (snapshots of a work
+//! tree) and switches (the `FND_*` settings).
 
 pub(crate) mod checkpoint;
 pub(crate) mod log;

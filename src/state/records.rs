@@ -1,4 +1,6 @@
 //! The parts of a session's file that belong to one hook each. The names of the fields are the stored keys.
+//!
+//! A "check" is a shell command that tests or verifies the project's code.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::time::SystemTime;
@@ -26,12 +28,13 @@ pub(crate) struct LoopRecord {
 pub(crate) struct GateRecord {
     /// How many checks have passed.
     pub(crate) passes: u64,
-    /// When the last of them did.
+    /// When a check last passed.
     pub(crate) passed_at: Option<SystemTime>,
-    /// It is set if a check has failed since. It is `true` if only the output showed that, and no exit status.
+    /// `Some` if a check has failed since the last pass. The value is `true` if the failure was inferred from the
+    /// check's output, and `false` if an exit status showed it.
     pub(crate) failure: Option<bool>,
-    /// Whether a file was edited since. File times are coarser than the clock, and may miss an edit right after a
-    /// check.
+    /// Whether a file was edited since the last pass. Comparing file times with `passed_at` is not enough: they are
+    /// coarser than the clock, and may miss an edit right after a check.
     pub(crate) is_edited: bool,
 }
 
@@ -39,13 +42,13 @@ pub(crate) struct GateRecord {
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct SkillIndexRecord {
-    /// A digest of each skill, by its name.
+    /// A digest of each skill, by its name. It is `None` until the list has first been sent.
     pub(crate) skills: Option<BTreeMap<String, String>>,
-    /// The work item as the watch last saw it.
+    /// The current work item, such as a ticket, as the plugin's `watch` command last printed it.
     pub(crate) item: Option<Item>,
-    /// When the watch last ran, in seconds since 1970.
+    /// When the `watch` command last ran, in seconds since 1970.
     pub(crate) watched_at: u64,
-    /// Why tool calls are refused until the user speaks.
+    /// While this is set, tool calls are refused with it as the reason. The user's next prompt clears it.
     pub(crate) halt: Option<String>,
 }
 
@@ -55,15 +58,15 @@ pub(crate) struct SkillIndexRecord {
 pub(crate) struct Item {
     pub(crate) id: String,
     pub(crate) state: String,
-    /// Anything that differs when the item does.
+    /// Any value that changes whenever the item changes.
     pub(crate) version: serde_json::Value,
 }
 
-/// What passes between the hooks and a plugin's hook module.
+/// What passes between the hooks and a plugin's module, which is TypeScript that runs inside Claude Code.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct ModuleLink {
-    /// When the module last called, in seconds since 1970.
+    /// When the module last called `fnd-hook`, in seconds since 1970.
     pub(crate) seen: u64,
     /// The last ticket that the person typed.
     pub(crate) typed: Option<String>,
@@ -74,6 +77,7 @@ pub(crate) struct ModuleLink {
 /// One thing that a hook did, for the module to show.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct ModuleEvent {
+    /// `guard`, `slim` or `prompt`.
     pub(crate) kind: String,
     pub(crate) text: String,
 }

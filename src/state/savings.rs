@@ -1,6 +1,7 @@
-//! `FND_MCP_SLIM_DEBUG`: a log of what slimming did, for `fnd-gen doctor --report`. It holds no payload.
+//! `FND_MCP_SLIM_DEBUG`: a log of what slimming, the shortening of large tool results, did. It is for
+//! `fnd-gen doctor --report`, and holds none of the results' content.
 //!
-//! The two ways in which a saving is stated to a reader are here too.
+//! [`figure`] and [`statistics`] put a saving into words for a reader.
 
 use std::path::Path;
 
@@ -15,7 +16,7 @@ use crate::protocol::Host;
 
 pub(crate) const LOG: Log = Log("slim");
 
-/// A number or a flag. At 1 or on, all but small results are logged, and at 2 those too.
+/// A number or a flag. `1` or `on` logs every result that is not small. `2` logs the small results too.
 const SWITCH: &str = "FND_MCP_SLIM_DEBUG";
 
 /// One line of the log.
@@ -37,9 +38,9 @@ pub(crate) struct Saving {
     pub(crate) after: usize,
     /// Whether the result was too large for the host to show the model whole.
     pub(crate) over_host_limit: bool,
-    /// The names of the stages that left something out.
+    /// The names of the slimming steps that left something out.
     pub(crate) stages: Vec<String>,
-    /// The names of the files that hold the original, or that were read.
+    /// The names of the files in which the original was saved. For `Decision::Read`, the saved files that were read.
     pub(crate) spills: Vec<String>,
 }
 
@@ -59,7 +60,8 @@ impl Saving {
 }
 
 pub(crate) fn is_logging(switches: &Switches) -> bool {
-    switches.number(SWITCH) > 0 || switches.is_on(SWITCH, false)
+    let is_on_by_default = false;
+    switches.number(SWITCH) > 0 || switches.is_on(SWITCH, is_on_by_default)
 }
 
 pub(crate) fn logs_small_results(switches: &Switches) -> bool {

@@ -19,9 +19,10 @@ use crate::project::git::Baseline;
 
 /// How long a session's file is kept after its last change.
 const LIFETIME: Duration = Duration::from_secs(90 * 24 * 3600);
-/// How long a lease lasts. That is longer than the hooks of one event take, on a host that runs plugins in turn.
+/// A lease is one plugin's right to run a hook that several plugins have. It lasts longer than all the hooks of one
+/// event take, even on a host that runs plugins in turn.
 const LEASE_SECONDS: u64 = 15;
-/// The age at which a lease is renewed. Renewing at every call would cost each a write.
+/// The age at which a lease is renewed. Renewing at every hook call would make every call write the file.
 const LEASE_RENEWAL_SECONDS: u64 = LEASE_SECONDS / 3;
 
 /// The content of a session's file. The names of the fields are the stored keys.
@@ -37,9 +38,11 @@ pub(crate) struct Session {
     pub(crate) window: Option<u64>,
     /// How full the window was at the last warning, in tenths.
     pub(crate) context_level: Option<u64>,
+    /// How often the conversation has been compacted.
     pub(crate) compactions: u64,
-    /// When the last checkpoint was taken, in seconds since 1970.
+    /// When the last checkpoint of the work tree was taken, in seconds since 1970.
     pub(crate) checkpoint: Option<u64>,
+    /// The work tree as the session found it.
     pub(crate) baseline: Option<Baseline>,
     pub(crate) loops: LoopRecord,
     pub(crate) gate: GateRecord,
@@ -57,8 +60,10 @@ impl Session {
         self.said.insert(digest(what))
     }
 
-    /// Whether `plugin` is the one to run `hook`, where several plugins have it. Not every host numbers its events, so
-    /// the first plugin keeps the hook for as long as it keeps calling; another takes over when it has gone.
+    /// Takes or renews the lease on `hook` if possible, and returns whether `plugin` holds it and so may run the hook.
+    ///
+    /// Not every host gives its events an id, so plugins cannot claim events one by one. Instead the first plugin holds
+    /// the lease for as long as it keeps calling. Another plugin takes over once the lease has expired.
     pub(crate) fn lease(&mut self, hook: &str, plugin: &str) -> bool {
         let now = time::now();
         let (owner, renewed_at) = self.leases.entry(hook.to_owned()).or_default();
@@ -73,8 +78,8 @@ impl Session {
     }
 }
 
-/// Applies `change` to the session `id`, under the file's lock. It must be quick: every other hook of the session
-/// waits for it.
+/// Applies `change` to the session `id`, under the file's lock. `change` must be quick: every other hook of the session
+/// waits for the lock.
 pub(crate) fn update<T>(id: &str, change: impl FnOnce(&mut Session) -> T) -> Result<T> {
     let path = folder()?.join(digest(id) + ".json");
     let mut file = open_or_create(&path).with_context(|| format!("cannot write {}", path.display()))?;
@@ -89,7 +94,8 @@ pub(crate) fn update<T>(id: &str, change: impl FnOnce(&mut Session) -> T) -> Res
 
     let mut new = serde_json::to_vec(&session)?;
     if new != old.trim_ascii_end() {
-        // Padding takes the place of truncating, so that a kill cannot fall between two steps.
+        // A kill between a write and a truncation would leave a damaged file. So shorter content is padded with spaces
+        // to the old length, and one write is enough.
         new.resize(new.len().max(old.len()), b' ');
         file.write_all_at(&new, 0)?;
     }
@@ -114,12 +120,13 @@ fn read(path: &Path) -> std::io::Result<Session> {
     Ok(parse(&bytes))
 }
 
-/// Reads the content of a session's file. A damaged one starts afresh, which at worst repeats a note.
+/// Reads the content of a session's file. A damaged file gives an empty session, which at worst repeats a note.
 fn parse(bytes: &[u8]) -> Session {
     if let Ok(session) = serde_json::from_slice(bytes) {
         return session;
     }
-    // A newer file may not parse as this version's, and must not be taken for a damaged one.
+    // A file from a newer release may not parse as a `Session`. Its `format` is kept, so that `update` refuses the file
+    // and does not overwrite it.
     let content: Value = serde_json::from_slice(bytes).unwrap_or_default();
     Session { format: content["format"].as_u64().unwrap_or(0), ..Session::default() }
 }

@@ -1,4 +1,4 @@
-//! Spills: the files that hold the originals of which the model got a shorter form.
+//! Spills: when the model is given a shortened form of a text, the original is saved in a file called a spill.
 //!
 //! A spill is named by the hash of its text, and the shorter form ends in a `handle` that gives its path.
 
@@ -25,7 +25,7 @@ pub(crate) const HANDLE_END: &str = ">>";
 /// A folder of spills.
 pub(crate) struct Spills {
     folder: PathBuf,
-    /// How long a spill is kept. Without one, it is kept for good.
+    /// How long a spill is kept. With `None`, it is never removed.
     lifetime: Option<Duration>,
 }
 
@@ -43,11 +43,12 @@ impl Spills {
 
     /// The spills for what a person pasted, which cannot be fetched again and so never expires.
     ///
-    /// They are in the project, where a model may read without asking. It gives `None` if the folder cannot be made
-    /// there, or a link leads it elsewhere.
+    /// These spills are in the project, where a model may read without asking. The result is `None` if their folder
+    /// cannot be made, or if a symbolic link would put it outside the project.
     pub(crate) fn in_project(project: &Path) -> Option<Self> {
         let scratch = project.join(".claude/fnd-tmp");
         let folder = scratch.join("prompt-json");
+        // Called only to give up if a symbolic link leads out of the project.
         paths::relative_within(project, &folder)?;
         folders::create_private(&folder).ok()?;
         if let Ok(mut gitignore) = File::create_new(scratch.join(".gitignore")) {
@@ -58,7 +59,8 @@ impl Spills {
 
     /// Saves a text, and removes the spills that have expired.
     ///
-    /// The same text always gets the same name, and is whole under it or absent.
+    /// The same text always gets the same path. The file is moved there once it is complete, so no reader sees half of
+    /// it.
     pub(crate) fn save(&self, text: &str) -> Result<PathBuf> {
         folders::create_private(&self.folder)?;
         let stem = format!("{NAME_PREFIX}{}", &sha256(text.as_bytes())[..HASH_DIGITS]);

@@ -1,5 +1,5 @@
-//! `FND_HOST_TRACE`: a log of which hook decided what. It holds no command, prompt or path, and it is
-//! written after the reply has been sent, so it cannot change one.
+//! `FND_HOST_TRACE`: a log of which hook decided what. It holds no command, prompt or path. It is written after the
+//! hook's reply has been sent, so tracing cannot change a reply.
 
 use std::path::Path;
 use std::time::Instant;
@@ -21,6 +21,7 @@ pub(crate) const OWN_HOOK: &str = "own-hook";
 /// Collects the decisions of one hook call.
 pub(crate) struct Trace {
     pub(crate) host: Host,
+    /// The plugin's name. It is empty until the caller has read the plugin's policy file and sets it.
     pub(crate) plugin: String,
     phase: Phase,
     started: Instant,
@@ -66,7 +67,9 @@ impl Trace {
 
 fn is_tracing_on() -> bool {
     // No project can set this switch, so the folder does not matter.
-    Switches::new(Path::new("/")).is_on("FND_HOST_TRACE", false)
+    let any_folder = Path::new("/");
+    let is_on_by_default = false;
+    Switches::new(any_folder).is_on("FND_HOST_TRACE", is_on_by_default)
 }
 
 /// One hook's decision, as the log stores it.
@@ -79,6 +82,6 @@ pub(crate) struct Line {
     pub(crate) event: Phase,
     pub(crate) hook: String,
     pub(crate) decision: String,
-    /// The microseconds from the start of the process to the decision.
+    /// The microseconds from the start of the hook call to the decision.
     pub(crate) micros: u64,
 }

@@ -1,4 +1,4 @@
-//! Holds the losses against `[losses]` in `fnd-gen.toml`.
+//! Checks the losses, which are the things that a host cannot do, against `[losses]` in `fnd-gen.toml`.
 
 use super::load::Loaded;
 use crate::generator::diagnostic::Diagnostic;
@@ -6,7 +6,7 @@ use crate::generator::model::{Loss, shown};
 use crate::generator::source::config::{Acceptance, LossPolicy, Unaccepted};
 use crate::generator::tree::RelPath;
 
-/// Marks the losses that the project accepts. If its policy says so, each of the others is an error.
+/// Marks the losses that the project accepts. With `unaccepted = "fail"`, every other loss is an error.
 pub(super) fn settle(losses: &mut [Loss], policy: &LossPolicy, plugins: &[Loaded], diagnostics: &mut Vec<Diagnostic>) {
     for loss in losses {
         loss.accepted = policy.accept.iter().any(|rule| accepts(rule, loss));
@@ -24,7 +24,7 @@ fn accepts(rule: &Acceptance, loss: &Loss) -> bool {
         && rule.file.as_ref().is_none_or(|path| covers(path, &loss.file))
 }
 
-/// Whether the path in a rule names `file`, its template or one of its folders.
+/// Whether the path in a rule names `file`: `a/b.md` is covered by `a/b.md`, `a/b.md.hbs` and `a/`.
 fn covers(path: &str, file: &str) -> bool {
     RelPath::of(file).is_within(path.trim_end_matches(".hbs").trim_end_matches('/'))
 }

@@ -46,28 +46,35 @@ impl<'a> HostBuild<'a> {
     pub(super) fn render(&self) -> Vec<Rendered> {
         let mut shared = Rendered { losses: translate::catalog_losses(self.host, self.catalog), ..Rendered::default() };
         let names = Names::assign(self.host, &self.plugins, &mut shared.diagnostics);
-        match self.catalog_file(&RelPath::default(), None) {
+        // This catalog is in the output folder itself, and lists the plugins by their folders.
+        let (path_to_output, no_dist_branch) = (RelPath::default(), None);
+        match self.catalog_file(&path_to_output, no_dist_branch) {
             Ok(catalog) => shared.files.extend(catalog),
             Err(error) => shared.diagnostics.push(error),
         }
-        let mut parts: Vec<_> = self.plugins.par_iter().map(|plugin| self.plugin(plugin, &names)).collect();
-        parts.push(shared);
-        parts
+        let mut rendered: Vec<_> = self.plugins.par_iter().map(|plugin| self.render_plugin(plugin, &names)).collect();
+        rendered.push(shared);
+        rendered
     }
 
     /// Renders the catalog for the project's root. A mistake in its template is left to `render` to report.
     pub(super) fn root_catalog(&self) -> Option<(RelPath, File)> {
-        let out = RelPath::of(&self.project.shown(&self.project.out));
-        self.catalog_file(&out, self.project.config.release.dist.as_ref()).ok()?
+        let path_to_output = RelPath::of(&self.project.shown(&self.project.out));
+        self.catalog_file(&path_to_output, self.project.config.release.dist.as_ref()).ok()?
     }
 
-    /// The host's catalog, if it has one. `out` leads from the catalog's marketplace root to the output folder.
-    fn catalog_file(&self, out: &RelPath, dist: Option<&DistBranch>) -> Result<Option<(RelPath, File)>, Diagnostic> {
+    /// The host's catalog, if it has one. `path_to_output` leads from the marketplace's root to the output folder.
+    /// `dist` is the git branch that holds the released plugins, if the catalog is to point there.
+    fn catalog_file(
+        &self,
+        path_to_output: &RelPath,
+        dist: Option<&DistBranch>,
+    ) -> Result<Option<(RelPath, File)>, Diagnostic> {
         let Some(path) = &self.host.facts().plugins.catalog else { return Ok(None) };
         let mut listed = Vec::new();
         for plugin in &self.plugins {
             let path = plugin_folder(self.host, plugin);
-            let folder = out.join(path.as_str()).dotted();
+            let folder = path_to_output.join(path.as_str()).dotted();
             let on_branch = dist.map(|dist| BranchLocation { url: &dist.url, branch: &dist.branch, path });
             listed.push(ListedPlugin { plugin, folder, on_branch });
         }
@@ -75,14 +82,16 @@ impl<'a> HostBuild<'a> {
         Ok(Some((RelPath::of(path), self.templates.project_file(content)?)))
     }
 
-    fn plugin(&self, plugin: &Plugin, names: &Names) -> Rendered {
+    fn render_plugin(&self, plugin: &Plugin, names: &Names) -> Rendered {
         let mut out = Output::new(self.host, plugin, names, &self.project.config);
         translate::translator(self.host).plugin(&mut out);
         let Output { mut files, documents, losses, mut diagnostics, .. } = out;
 
         for document in documents {
             match self.templates.document(self.host, plugin, document) {
-                Ok((path, _)) if files.contains_key(&path) => diagnostics.push(self.clash(plugin, path.as_str())),
+                Ok((path, _)) if files.contains_key(&path) => {
+                    diagnostics.push(self.path_clash_error(plugin, path.as_str()));
+                }
                 Ok((path, file)) => {
                     files.insert(path, file);
                 }
@@ -92,7 +101,7 @@ impl<'a> HostBuild<'a> {
         // One path cannot be both a file and a folder.
         for path in files.keys() {
             if let Some(folder) = path.folders().find(|folder| files.contains_key(*folder)) {
-                diagnostics.push(self.clash(plugin, folder));
+                diagnostics.push(self.path_clash_error(plugin, folder));
             }
         }
         let folder = plugin_folder(self.host, plugin);
@@ -100,7 +109,7 @@ impl<'a> HostBuild<'a> {
         Rendered { files, losses, diagnostics }
     }
 
-    fn clash(&self, plugin: &Plugin, path: &str) -> Diagnostic {
+    fn path_clash_error(&self, plugin: &Plugin, path: &str) -> Diagnostic {
         Diagnostic::error("duplicate-name", format!("two files would both be `{path}` on {}", self.host.title()))
             .file(&plugin.origin)
             .fix("rename one of them")

@@ -18,10 +18,10 @@ pub(crate) struct Loaded {
 }
 
 impl Loaded {
-    /// The host's own model of the plugin, or else the first.
+    /// The model of the plugin that was made for `host`. If none was, the first model serves.
     pub(crate) fn on(&self, host: Host) -> &Plugin {
-        let own = self.models.iter().find(|(made_for, _)| *made_for == host);
-        let (_, plugin) = own.unwrap_or(&self.models[0]);
+        let for_host = self.models.iter().find(|(made_for, _)| *made_for == host);
+        let (_, plugin) = for_host.unwrap_or(&self.models[0]);
         plugin
     }
 }
@@ -40,7 +40,8 @@ pub(super) fn plugin(
     for &host in hosts {
         let expanded = templates.expand(source, &prose_templates, host, &project.config, &mut diagnostics);
         let plugin = source::load_plugin(source, &expanded.files, &mut diagnostics);
-        // A template that failed would make every reference to it a second error.
+        // A template that failed leaves its skill or agent out of the model. Checking references would then report each
+        // mention of that component as another error.
         let all_rendered = expanded.files.len() == prose_templates.len();
         if all_rendered {
             expanded.check_references(source, &plugin, &mut diagnostics);
@@ -57,7 +58,8 @@ pub(super) fn templates(project: &Project, purpose: Purpose, diagnostics: &mut V
     Ok(Templates::new(&own_files, &origin, purpose, diagnostics))
 }
 
-/// A file with a version marker may be source too. It is rendered with its new stamp, so that one build is enough.
+/// `edits` are the user's files in which this build updates a version. Such a file may also be part of a plugin. The
+/// plugin then gets the updated content now, so that no second build is needed.
 pub(super) fn apply_stamps(project: &Project, edits: &Tree, plugins: &mut [PluginSource<'_>]) {
     for (path, edited) in edits {
         let on_disk = path.under(&project.root);

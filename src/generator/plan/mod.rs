@@ -1,8 +1,8 @@
 //! The whole build as a value: from a project to the files that should exist.
 //!
 //! [`Plan::of`] reads the source, has `load` make a model of each plugin and `host_files` translate and render it for
-//! each host, and adds the reports. `acceptance` holds the losses against the project's policy.
-//! Nothing is written here.
+//! each host, and adds the reports. `acceptance` checks the losses, which are the things that a host cannot do, against
+//! `[losses]` in `fnd-gen.toml`. Nothing is written here.
 
 mod acceptance;
 mod host_files;
@@ -33,7 +33,7 @@ pub(crate) struct Plan {
     pub(crate) output: Tree,
     /// The catalogs at the project's root.
     project_files: Tree,
-    /// The user's files with new version stamps.
+    /// The user's files in which `[[markers]]` of `fnd-gen.toml` keep a version current, with their new content.
     edits: Tree,
     /// The marketplace's name.
     pub(crate) catalog: String,
@@ -45,9 +45,10 @@ pub(crate) struct Plan {
 impl Plan {
     pub(crate) fn of(project: &Project, purpose: Purpose) -> Result<Self> {
         let mut plan = Self::default();
+        // A refusal is a mistake that rules out any build, such as an unsafe output folder.
         match project.refusal() {
             Some(refusal) => plan.diagnostics.push(refusal),
-            None => plan.fill(project, purpose)?,
+            None => plan.read_and_render(project, purpose)?,
         }
         hide_lines_of_files_with_secrets(&mut plan.diagnostics);
         plan.diagnostics.sort();
@@ -70,25 +71,28 @@ impl Plan {
         plugins.filter(|plugin| names.is_empty() || names.contains(&plugin.name)).collect()
     }
 
-    /// Drops the warnings about the files of other plugins than the named ones.
+    /// Drops the warnings about files of plugins that are not in `names`. Errors stay.
     pub(crate) fn warn_only_of(&mut self, names: &[String]) {
         let named_folders = self.source_folders(names);
-        let mut plugin_folders = self.source_folders(&[]);
-        // A plugin at the project's root holds the config and the catalog too.
+        let every_plugin = &[];
+        let mut plugin_folders = self.source_folders(every_plugin);
+        // A plugin at the project's root has an empty folder path. That folder also holds the config and the catalog,
+        // whose warnings must stay.
         plugin_folders.retain(|folder| !folder.is_empty());
         self.diagnostics.retain(|found| {
             found.is_error() || is_in_any(&found.file, &named_folders) || !is_in_any(&found.file, &plugin_folders)
         });
     }
 
-    /// Whether `host` calls `fnd-hook` for the plugin. One that only ships `fnd-tools` has a policy too.
+    /// Whether `host` calls `fnd-hook` for the plugin. The policy file, which tells `fnd-hook` what to run, must be
+    /// read to know: a plugin that only ships `fnd-tools` has that file too.
     pub(crate) fn has_hooks(&self, host: Host, plugin: &Plugin) -> bool {
         let file = self.output.get(&plugin_folder(host, plugin).join(POLICY_FILE));
         let policy = file.and_then(|file| serde_json::from_slice::<Policy>(&file.bytes).ok());
         policy.is_some_and(|policy| !policy.hooks.is_empty() || !policy.handlers.is_empty())
     }
 
-    /// The native programs that the plugin needs on `host`.
+    /// Which of `fnd-hook` and `fnd-tools` the plugin needs on `host`, going by the launcher scripts that it has.
     pub(crate) fn programs(&self, host: Host, plugin: &Plugin) -> Vec<&'static str> {
         let folder = plugin_folder(host, plugin);
         if !self.output.contains_key(&folder.join(POLICY_FILE)) {
@@ -97,13 +101,13 @@ impl Plan {
         PROGRAMS.into_iter().filter(|program| self.output.contains_key(&folder.join(&launcher(program)))).collect()
     }
 
-    /// How the disk differs from this plan, for the files of `hosts` and those of no host.
+    /// How the disk differs from this plan, for the files of `hosts` and for shared files such as the reports.
     pub(crate) fn changes(&self, project: &Project, hosts: &[Host]) -> Result<Changes> {
         let catalogs: Vec<_> = Host::all().filter_map(catalog_path).collect();
         let mut untouched = Vec::new();
-        for other in project.targets().into_iter().filter(|target| !hosts.contains(target)) {
-            untouched.push(other.id());
-            untouched.extend(catalog_path(other));
+        for skipped_host in project.targets().into_iter().filter(|target| !hosts.contains(target)) {
+            untouched.push(skipped_host.id());
+            untouched.extend(catalog_path(skipped_host));
         }
         Changes::plan(&Destination {
             project: &project.root,
@@ -116,30 +120,30 @@ impl Plan {
         })
     }
 
-    /// The folders of the named plugins in the project. With no names, it is those of all.
+    /// The folders of the named plugins in the project. With no names, every plugin's folder is returned.
     fn source_folders(&self, names: &[String]) -> Vec<String> {
         self.selected_plugins(Host::native(), names).iter().map(|plugin| plugin.origin.clone()).collect()
     }
 
     /// Goes as far as the source allows, and collects every mistake on the way.
-    fn fill(&mut self, project: &Project, purpose: Purpose) -> Result<()> {
-        let (tree, templates) = self.read_files(project, purpose)?;
-        if tree.is_empty() && self.has_errors() {
+    fn read_and_render(&mut self, project: &Project, purpose: Purpose) -> Result<()> {
+        let (source_tree, templates) = self.read_files(project, purpose)?;
+        if source_tree.is_empty() && self.has_errors() {
             return Ok(());
         }
-        let marketplace = match source::parse_marketplace(project, &tree) {
+        let marketplace = match source::parse_marketplace(project, &source_tree) {
             Ok(marketplace) => marketplace,
             Err(error) => {
                 self.diagnostics.push(error);
                 return Ok(());
             }
         };
-        let mut listing = source::read_catalog(project, &tree, marketplace.as_ref(), &mut self.diagnostics);
+        let mut listing = source::read_catalog(project, &source_tree, marketplace.as_ref(), &mut self.diagnostics);
         self.catalog.clone_from(&listing.catalog.name);
         self.load_plugins(project, &mut listing.plugins, &templates)?;
 
         let files = self.render_hosts(project, &listing.catalog, &templates);
-        // Meanwhile the files, of which there can be very many, are sorted into a tree.
+        // There can be very many files, so they are sorted into a tree while the reports are rendered.
         let (reports, output) = rayon::join(|| self.render_reports(project, &templates), || Tree::from_iter(files));
         self.output = output;
         self.output.extend(reports);
@@ -160,14 +164,16 @@ impl Plan {
         Ok((tree?, templates?))
     }
 
-    /// Stamps the version markers, makes a model of each plugin, and holds the config against those.
+    /// Brings the versions at the config's `[[markers]]` up to date, makes a model of each plugin, and checks the
+    /// config against the models.
     fn load_plugins(
         &mut self,
         project: &Project,
         sources: &mut [PluginSource<'_>],
         templates: &Templates,
     ) -> Result<()> {
-        // A plugin whose manifest cannot be read has no name to hold the config against.
+        // A plugin whose manifest cannot be read has no known name, so the config's tables for that plugin cannot be
+        // checked.
         let lacks_a_name = self.diagnostics.iter().any(|found| found.is_error() && found.file.ends_with(MANIFEST));
         self.edits = stamp_markers(project, sources, &mut self.diagnostics)?;
         load::apply_stamps(project, &self.edits, sources);
@@ -188,21 +194,21 @@ impl Plan {
 
     /// Returns the files of every target, relative to the output folder, and notes their losses and diagnostics.
     fn render_hosts(&mut self, project: &Project, catalog: &Catalog, templates: &Templates) -> Vec<(RelPath, File)> {
-        let parts: Vec<_> = project
+        let plugins_and_catalogs: Vec<_> = project
             .targets()
             .into_par_iter()
             .flat_map(|host| HostBuild::new(host, catalog, &self.plugins, project, templates).render())
             .collect();
         let mut files = Vec::new();
-        for part in parts {
-            files.extend(part.files);
-            self.losses.extend(part.losses);
-            self.diagnostics.extend(part.diagnostics);
+        for rendered in plugins_and_catalogs {
+            files.extend(rendered.files);
+            self.losses.extend(rendered.losses);
+            self.diagnostics.extend(rendered.diagnostics);
         }
         files
     }
 
-    /// Settles which losses are accepted, and returns the reports on them and on the model map.
+    /// Marks the losses that the config accepts, and returns `PORTABILITY.md` and `MODELS.md`.
     fn render_reports(&mut self, project: &Project, templates: &Templates) -> Tree {
         self.losses.par_sort_unstable();
         self.losses.dedup();

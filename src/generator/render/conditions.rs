@@ -1,5 +1,5 @@
-//! Finds conditions that can never hold. Handlebars takes one for false, even in strict mode, which would drop the
-//! passage on every host without a word.
+//! Finds template conditions that can never hold, such as `{{#if misspelled}}`. Even in strict mode Handlebars takes
+//! such a condition for false, and would silently drop the passage on every host.
 
 use handlebars::Template;
 use handlebars::template::{Parameter, TemplateElement};
@@ -32,7 +32,8 @@ pub(super) fn check(template: &Template, text: &str, is_known: IsKnown<'_>) -> R
         .span(text, start..start + word.len()))
 }
 
-/// Whether the context has a value of this name. A path with `this`, `@`, `../` or brackets is left to Handlebars.
+/// Whether the context has a value of this name. A path with `this`, `@`, `../` or brackets cannot be looked up here,
+/// and counts as present.
 pub(super) fn is_in(context: &Value, name: &str) -> bool {
     let is_special_path = name.starts_with("this") || name.contains(['@', '/', '[']);
     is_special_path || context.pointer(&format!("/{}", name.replace('.', "/"))).is_some()
@@ -89,6 +90,7 @@ fn mistake_in_comparison(arguments: &[Parameter]) -> Option<Mistake<'_>> {
 fn offset_in_a_tag(text: &str, word: &str) -> Option<usize> {
     for (offset, _) in text.match_indices(word).take(MAX_OCCURRENCES) {
         let before = &text[..offset];
+        // `None` sorts before any offset, so this also holds if no `}}` came before.
         let is_tag_open = before.rfind("{{") > before.rfind("}}");
         if is_tag_open {
             return Some(offset);

@@ -10,7 +10,7 @@ use crate::protocol::Host;
 pub(super) struct Subject<'a> {
     host: Option<HostView>,
     plugin: Option<PluginView<'a>>,
-    /// The file that it is made from, relative to the plugin.
+    /// The path of the source file, relative to the plugin's folder. It is empty if no single file is the source.
     source: &'a str,
 }
 
@@ -31,8 +31,8 @@ impl<'a> Subject<'a> {
         Self { host: Some(HostView { id: host.id(), title: host.title() }), plugin: Some(plugin), source }
     }
 
-    /// The whole context: the subject, a template's own `values`, and the prose. The last two can be large, so they
-    /// are moved and not copied.
+    /// The whole context: the subject, a template's own `values`, and the prose as `body`. `values` and `body` can be
+    /// large, so they are moved and not copied.
     pub(super) fn context(&self, values: Object, body: String) -> handlebars::Context {
         let mut context = serde_json::to_value(self).unwrap_or_default();
         for (name, value) in values {

@@ -1,4 +1,5 @@
-//! Renders generated files, each from its view through a built-in template or the project's override of that.
+//! Renders generated files, each from its values and a template. The template is built in, unless the project has an
+//! override: a template of the same name that replaces it.
 
 use handlebars::Context;
 
@@ -23,8 +24,9 @@ impl Templates {
     ) -> Result<(RelPath, File), Diagnostic> {
         let Document { path, source, content, body } = document;
         let subject = Subject::new(host, PluginView { name: &plugin.name, version: plugin.version() }, source.as_str());
-        let mut file = self.file(content.template, subject.context(content.values, body))?;
+        let mut file = self.render_file(content.template, subject.context(content.values, body))?;
         if let Some(source_file) = plugin.files.get(&source) {
+            // This only saves memory: the content stays the same.
             file = file.made_from(source_file);
         }
         Ok((path, file))
@@ -32,7 +34,8 @@ impl Templates {
 
     /// Renders a file that belongs to no plugin, such as a catalog or a report.
     pub(crate) fn project_file(&self, content: Content) -> Result<File, Diagnostic> {
-        self.file(content.template, Subject::default().context(content.values, String::new()))
+        let no_body = String::new();
+        self.render_file(content.template, Subject::default().context(content.values, no_body))
     }
 
     /// Renders a file that belongs to no plugin, from a template that reads only `fields`.
@@ -40,7 +43,7 @@ impl Templates {
         self.project_file(Content::named(template, FIELDS, &fields))
     }
 
-    fn file(&self, template: &str, mut context: Context) -> Result<File, Diagnostic> {
+    fn render_file(&self, template: &str, mut context: Context) -> Result<File, Diagnostic> {
         let format = self.format(template);
         if self.is_overridden(template) && context.data().get(FIELDS).is_none() {
             context.data_mut()[FIELDS] = self.fields_for_override(template, &context)?.into();
@@ -60,7 +63,7 @@ impl Templates {
 
     fn does_not_parse(&self, template: &str, cause: &str) -> Diagnostic {
         Diagnostic::error("template", format!("the template's output does not parse: {cause}"))
-            .file(self.shown(template))
+            .file(self.shown_path(template))
             .fix("write values through the `json`, `toml` and `yaml` helpers")
     }
 }

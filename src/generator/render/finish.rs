@@ -8,8 +8,8 @@ use crate::generator::model::Object;
 use crate::generator::source::yaml;
 use crate::generator::translate::format::{Format, Nulls};
 
-/// Rewrites JSON that has trailing commas as strict, indented JSON. Any other text stays as it is, also JSON that is
-/// strict already or too broken to read.
+/// Rewrites JSON that has trailing commas as strict, indented JSON. JSON that is already strict, JSON that is too
+/// broken to read, and all other formats stay as they are.
 pub(super) fn tidy(format: Format, text: String) -> String {
     let tidied = match format {
         Format::Json(nulls) => tidy_json_file(&text, nulls),
@@ -39,7 +39,7 @@ pub(super) fn check(format: Format, text: &str) -> Result<(), String> {
     Ok(())
 }
 
-/// The data in a template's output, in the order of its keys. Plain text holds none.
+/// Parses a template's output into a map that keeps the order of its keys. For plain text the map is empty.
 pub(super) fn read_data(format: Format, text: &str) -> Result<Object, String> {
     match format {
         Format::Json(nulls) => read_json(text, nulls),

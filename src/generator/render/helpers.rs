@@ -18,7 +18,8 @@ use crate::generator::model::{Kind, Object};
 use crate::generator::source::yaml;
 use crate::protocol::{Host, PLUGIN_ROOT};
 
-/// Adds the helpers that every template has. A new name could hide a parameter of an author's partial.
+/// Adds the helpers that every template has. Think twice before adding a helper: its name would hide any parameter of
+/// the same name in an author's partial.
 pub(super) fn register(registry: &mut Handlebars<'_>) {
     registry.register_helper("json", Box::new(Function(json_helper)));
     registry.register_helper("yaml", Box::new(Function(yaml_helper)));
@@ -64,7 +65,7 @@ fn plugin_root_helper(_: &Call<'_>) -> Result<Value> {
     Ok(PLUGIN_ROOT.into())
 }
 
-/// Tells whether the host is one of the arguments.
+/// Tells whether the file is rendered for one of the hosts whose ids are the arguments, as in `(on "claude")`.
 fn on_helper(call: &Call<'_>) -> Result<Value> {
     for id in &call.arguments {
         if id.as_str().and_then(Host::from_id).is_none() {
@@ -86,7 +87,7 @@ fn reference_helper(call: &Call<'_>, kind: Kind, references: &Mutex<Vec<Referenc
 
 fn toml_table(table: &Object) -> Result<String> {
     let mut members: Vec<_> = table.iter().collect();
-    // Tables and lists of tables go last: a key after one would belong to it.
+    // Tables and lists of tables go last: in TOML, a plain key after a table's header would belong to that table.
     members.sort_by_key(|(_, value)| value.is_object() || value[0].is_object());
     let mut text = String::new();
     for (key, value) in members {
@@ -107,8 +108,8 @@ fn toml_value(value: &Value) -> Result<String> {
     }
 }
 
-/// Writes text of several lines as a literal string, where it can be one. That needs no escapes, so it reads and diffs
-/// as it was typed.
+/// Writes text of several lines as a TOML literal string, which needs no escapes and so reads as it was typed. It
+/// returns `None` for any other value, and for text that a literal string cannot hold.
 fn toml_prose(value: &Value) -> Result<Option<String>> {
     let Some(prose) = value.as_str().filter(|text| text.contains('\n')) else { return Ok(None) };
     let Some(literal) = TomlStringBuilder::new(prose).as_ml_literal() else { return Ok(None) };
@@ -132,7 +133,7 @@ fn quoted_host_ids() -> String {
 /// One use of a helper in a template.
 struct Call<'a> {
     arguments: Vec<&'a Value>,
-    /// The `key=value` arguments. They count only in a call that has no others.
+    /// The `key=value` arguments. They are ignored in a call that also has positional `arguments`.
     named: Vec<(&'a str, &'a Value)>,
     context: &'a Value,
 }

@@ -1,4 +1,5 @@
-//! JournalScope a template before Handlebars sees it, since its parser and renderer recurse without a limit.
+//! Limits the depth and size of a template before Handlebars sees it, since Handlebars' parser and renderer recurse
+//! without a limit.
 //!
 //! The tags are scanned as text, and each partial is measured once.
 
@@ -11,7 +12,8 @@ const TOO_DEEP: &str = "blocks and partials nest more than 128 deep";
 
 /// Refuses a template that nests too deep or grows too large. `text_of_partial` finds a partial by its name.
 pub(super) fn check<'a>(text: &'a str, text_of_partial: &dyn Fn(&str) -> Option<&'a str>) -> Result<(), &'static str> {
-    Measurer { text_of_partial, measured: HashMap::new() }.template(text, 0)?;
+    // Measuring fails at a limit. The extent itself is not needed.
+    Measurer { text_of_partial, measured: HashMap::new() }.measure(text, 0)?;
     Ok(())
 }
 
@@ -29,8 +31,8 @@ struct Measurer<'a, 'b> {
 }
 
 impl<'a> Measurer<'a, '_> {
-    /// `level` counts the partials that lead to this text, which ends the search if they include each other.
-    fn template(&mut self, text: &'a str, level: usize) -> Result<Extent, &'static str> {
+    /// `level` counts the includes that led to `text`. Its limit ends the recursion if partials include each other.
+    fn measure(&mut self, text: &'a str, level: usize) -> Result<Extent, &'static str> {
         if level > MAX_DEPTH {
             return Err(TOO_DEEP);
         }
@@ -65,7 +67,7 @@ impl<'a> Measurer<'a, '_> {
             return Ok(Some(*extent));
         }
         let Some(text) = (self.text_of_partial)(name) else { return Ok(None) };
-        let extent = self.template(text, level + 1)?;
+        let extent = self.measure(text, level + 1)?;
         self.measured.insert(name, extent);
         Ok(Some(extent))
     }
@@ -76,11 +78,12 @@ impl<'a> Measurer<'a, '_> {
 struct OpenBlocks {
     /// How many `else if` the innermost block has had.
     chained: usize,
-    /// What that count was when each of the open blocks began.
+    /// One entry for each open block, outermost first: the value of `chained` just before that block began.
     chained_outside: Vec<usize>,
 }
 
 impl OpenBlocks {
+    /// Updates the counts for the next tag of the template.
     fn follow(&mut self, tag: &str) -> Result<(), &'static str> {
         if tag.starts_with("#*") || tag.starts_with('*') {
             return Err("inline partials and decorators are not supported");
@@ -102,7 +105,8 @@ impl OpenBlocks {
     }
 }
 
-/// What stands in each tag, from its first sign or word on. A `\{{` is text, and opens no tag.
+/// The content of each tag, without leading space, `~` or `{`: `{{~#if a}}` gives `#if a`. A `\{{` is text, and opens
+/// no tag.
 fn tags(text: &str) -> impl Iterator<Item = &str> {
     let before_each_opening = text.split("{{");
     let after_each_opening = text.split("{{").skip(1);

@@ -1,12 +1,13 @@
 //! Reads JSON in which a comma may follow the last member or element, so that a template needs no comma logic.
 //!
-//! What serde_json has printed reads back as the very same value, so tidying changes no number's spelling.
+//! A number that serde_json printed reads back as exactly the same value, so printing it again gives the same digits.
 
 use serde_json::Value;
 
 use crate::generator::model::Object;
 
-/// Twice what a source may nest, since a template puts the author's values inside its own objects.
+/// Twice the depth that is allowed in a plugin's source files, since a template puts the author's values inside its own
+/// objects.
 const MAX_DEPTH: usize = 256;
 
 /// Reads the value that `text` starts with, and returns it with the text after it.
@@ -34,7 +35,7 @@ impl Reader<'_> {
         }
     }
 
-    /// Of two members with one key, the last gives the value and the first the position.
+    /// If a key occurs twice, it keeps its first position and gets its last value.
     fn object(&mut self, depth: usize) -> Option<Value> {
         let mut members = Object::new();
         while !self.skip('}') {

@@ -1,5 +1,5 @@
-//! Renders the `*.md.hbs` files of a source. Their helpers write Claude Code's forms, which are then translated like
-//! any other prose.
+//! Renders the `*.md.hbs` files of a source. Their helpers write Claude Code's forms, such as `/plugin:skill`, which
+//! are then translated like any other prose.
 
 use super::context::{PluginView, Subject};
 use super::helpers::Reference;
@@ -21,7 +21,7 @@ pub(crate) struct Expanded {
 }
 
 impl Templates {
-    /// Renders the templates at `paths` for `host`. One that fails is reported and left out.
+    /// Renders the templates at `paths` for `host`. A template that fails is reported and left out.
     pub(crate) fn expand(
         &self,
         source: &PluginSource<'_>,
@@ -35,9 +35,10 @@ impl Templates {
             let Some(file) = source.files.get(path) else { continue };
             let plugin = PluginView { name: &source.name, version: source.version() };
             let subject = Subject::new(host, plugin, path.as_str());
-            let context = subject.context(reports::models(config).values, String::new());
-            let shown = shown(&source.origin, path.as_str());
-            match text_of(file, &shown).and_then(|text| self.render_prose(&shown, text, &context)) {
+            let no_body = String::new();
+            let context = subject.context(reports::models(config).values, no_body);
+            let shown_path = shown(&source.origin, path.as_str());
+            match text_of(file, &shown_path).and_then(|text| self.render_prose(&shown_path, text, &context)) {
                 Ok((text, references)) => {
                     let rendered = File { executable: file.executable, ..File::new(text) };
                     expanded.files.insert(RelPath::of(path.as_str().trim_end_matches(".hbs")), rendered);

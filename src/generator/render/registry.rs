@@ -1,5 +1,6 @@
 //! Holds the built-in templates, a project's overrides of them and its partials, and turns Handlebars' errors into
-//! diagnostics.
+//! diagnostics. An override is a file in the project's templates folder that has the name of a built-in template, and
+//! replaces it. A partial is a block that other templates include.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -24,7 +25,7 @@ use crate::protocol::Host;
 pub(crate) struct Templates {
     purpose: Purpose,
     registry: Handlebars<'static>,
-    /// By their names in the registry.
+    /// The text of each template, by its name in `registry`.
     sources: BTreeMap<String, Source>,
 }
 
@@ -32,35 +33,41 @@ pub(crate) struct Templates {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Purpose {
     Write,
-    /// They are only compared with files that were parsed when they were written, so the output of built-in templates
-    /// is not parsed again.
+    /// The files are only compared with those on disk, which were parsed when they were written. So the output of
+    /// built-in templates is not parsed again.
     Compare,
 }
 
 /// A template before it is compiled.
 struct Source {
     /// Its file, as diagnostics name it.
-    shown: String,
+    shown_path: String,
     text: String,
     format: Format,
-    /// Whether it is the project's own, and not built in.
-    is_own: bool,
+    /// Whether it comes from the project, and is not built in.
+    is_from_project: bool,
 }
 
 impl Source {
     fn built_in(template: &BuiltInTemplate) -> Self {
-        let shown = format!("{}.hbs (built in)", template.name);
-        Self { shown, text: template.text.to_owned(), format: template.format, is_own: false }
+        let shown_path = format!("{}.hbs (built in)", template.name);
+        Self { shown_path, text: template.text.to_owned(), format: template.format, is_from_project: false }
     }
 
-    fn own(shown: String, text: &str) -> Self {
-        Self { shown, text: text.replace("\r\n", "\n"), format: Format::Text, is_own: true }
+    fn from_project(shown_path: String, text: &str) -> Self {
+        Self { shown_path, text: text.replace("\r\n", "\n"), format: Format::Text, is_from_project: true }
     }
 }
 
 impl Templates {
-    /// `own_files` is the project's templates folder, which diagnostics call `origin`.
-    pub(crate) fn new(own_files: &Tree, origin: &str, purpose: Purpose, diagnostics: &mut Vec<Diagnostic>) -> Self {
+    /// `project_files` are the files of the project's templates folder. `shown_folder` is that folder's path as
+    /// diagnostics name it.
+    pub(crate) fn new(
+        project_files: &Tree,
+        shown_folder: &str,
+        purpose: Purpose,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Self {
         let mut registry = Handlebars::new();
         registry.set_strict_mode(true);
         registry.register_escape_fn(handlebars::no_escape);
@@ -70,14 +77,14 @@ impl Templates {
         for template in built_in_templates() {
             templates.sources.insert(registry_name(template.name).to_owned(), Source::built_in(template));
         }
-        templates.add_own_files(own_files, origin, diagnostics);
+        templates.add_project_files(project_files, shown_folder, diagnostics);
         templates.compile_all(diagnostics);
         templates
     }
 
     /// The template's file, as diagnostics name it.
-    pub(super) fn shown(&self, name: &str) -> &str {
-        self.sources.get(name).map_or("", |source| &source.shown)
+    pub(super) fn shown_path(&self, name: &str) -> &str {
+        self.sources.get(name).map_or("", |source| &source.shown_path)
     }
 
     pub(super) fn format(&self, name: &str) -> Format {
@@ -85,7 +92,7 @@ impl Templates {
     }
 
     pub(super) fn is_overridden(&self, name: &str) -> bool {
-        self.sources.get(name).is_some_and(|source| source.is_own)
+        self.sources.get(name).is_some_and(|source| source.is_from_project)
     }
 
     /// Whether the template's output must be proved to parse.
@@ -100,7 +107,9 @@ impl Templates {
         BUFFER.with_borrow_mut(|buffer| {
             buffer.clear();
             let rendered = self.registry.render_with_context_to_write(name, context, &mut *buffer);
-            rendered.map_err(|error| self.explain(&error, self.shown(name), ""))?;
+            // `explain` looks up the text of a registered template by itself.
+            let text_not_needed = "";
+            rendered.map_err(|error| self.explain(&error, self.shown_path(name), text_not_needed))?;
             // Handlebars writes only text.
             Ok(String::from_utf8(buffer.clone()).unwrap_or_default())
         })
@@ -114,14 +123,14 @@ impl Templates {
     /// Renders a template from the source, and tells which components its helpers named.
     pub(super) fn render_prose(
         &self,
-        shown: &str,
+        shown_path: &str,
         text: &str,
         context: &Context,
     ) -> Result<(String, Vec<Reference>), Diagnostic> {
-        let source = Source::own(shown.to_owned(), text);
-        let template = self.compile(shown, &source)?;
+        let source = Source::from_project(shown_path.to_owned(), text);
+        let template = self.compile(shown_path, &source)?;
         conditions::check(&template, &source.text, &|name| conditions::is_in(context.data(), name))
-            .map_err(|error| error.file(shown))?;
+            .map_err(|error| error.file(shown_path))?;
 
         let references = Mutex::new(Vec::new());
         let rendered = {
@@ -129,35 +138,36 @@ impl Templates {
             helpers::register_references(&mut rendering, &references);
             template.renders(&self.registry, context, &mut rendering)
         };
-        let rendered = rendered.map_err(|error| self.explain(&error, shown, &source.text))?;
+        let rendered = rendered.map_err(|error| self.explain(&error, shown_path, &source.text))?;
         Ok((rendered, references.into_inner().unwrap_or_default()))
     }
 
     /// Adds the project's partials and overrides.
-    fn add_own_files(&mut self, files: &Tree, origin: &str, diagnostics: &mut Vec<Diagnostic>) {
+    fn add_project_files(&mut self, files: &Tree, shown_folder: &str, diagnostics: &mut Vec<Diagnostic>) {
         for (path, file) in files {
             let Some(stem) = path.as_str().strip_suffix(".hbs") else { continue };
-            let shown = shown(origin, path.as_str());
+            let shown_path = shown(shown_folder, path.as_str());
             let name = if let Some(partial) = stem.strip_prefix("partials/") {
                 partial.trim_end_matches(".md")
             } else if self.sources.contains_key(registry_name(stem)) {
                 registry_name(stem)
             } else {
-                diagnostics.push(overrides_nothing(stem).file(shown));
+                diagnostics.push(overrides_nothing(stem).file(shown_path));
                 continue;
             };
-            match text_of(file, &shown) {
-                Ok(text) => self.add_own(name, Source::own(shown, text)),
+            match text_of(file, &shown_path) {
+                Ok(text) => self.add_project_template(name, Source::from_project(shown_path, text)),
                 Err(error) => diagnostics.push(error),
             }
         }
     }
 
-    /// An override takes the format of the built-in template, which is kept under another name.
-    fn add_own(&mut self, name: &str, source: Source) {
+    /// An override takes the format of the built-in template that it replaces. The built-in template is kept under
+    /// another name, for `render_overridden`.
+    fn add_project_template(&mut self, name: &str, source: Source) {
         let format = self.format(name);
         let replaced = self.sources.insert(name.to_owned(), Source { format, ..source });
-        if let Some(built_in) = replaced.filter(|replaced| !replaced.is_own) {
+        if let Some(built_in) = replaced.filter(|replaced| !replaced.is_from_project) {
             self.sources.insert(overridden_name(name), built_in);
         }
     }
@@ -177,14 +187,15 @@ impl Templates {
     }
 
     fn compile(&self, name: &str, source: &Source) -> Result<Template, Diagnostic> {
-        if source.is_own {
+        if source.is_from_project {
             self.check_limits(source)?;
         }
         let template =
             Template::compile_with_name(&source.text, name.to_owned()).map_err(|error| syntax_error(&error, source))?;
-        // A partial may test for a parameter that its caller leaves out, so only a host's id is surely a mistake.
+        // A partial may test for a parameter that its caller leaves out, so an unknown name is allowed here. Only a
+        // host's id used as a condition, as in `{{#if claude}}`, is surely a mistake.
         conditions::check(&template, &source.text, &|name| Host::from_id(name).is_none())
-            .map_err(|error| error.file(&source.shown))?;
+            .map_err(|error| error.file(&source.shown_path))?;
         Ok(template)
     }
 
@@ -192,18 +203,19 @@ impl Templates {
         let measured = includes::check(&source.text, &|name| Some(self.sources.get(name)?.text.as_str()));
         measured.map_err(|cause| {
             Diagnostic::error("limit", cause)
-                .file(&source.shown)
+                .file(&source.shown_path)
                 .fix("flatten the template; a partial cannot include itself")
         })
     }
 
-    /// `shown` and `text` are those of the template that was rendered. An error in a partial points at that partial.
-    fn explain(&self, error: &RenderError, shown: &str, text: &str) -> Diagnostic {
-        let (shown, text) = match error.template_name.as_ref().and_then(|name| self.sources.get(name)) {
-            Some(source) => (source.shown.as_str(), source.text.as_str()),
-            None => (shown, text),
+    /// Makes a diagnostic of a rendering error. It points into the registered template or partial that the error names.
+    /// If the error names none, it points into `text`, the content of the file `shown_path`.
+    fn explain(&self, error: &RenderError, shown_path: &str, text: &str) -> Diagnostic {
+        let (shown_path, text) = match error.template_name.as_ref().and_then(|name| self.sources.get(name)) {
+            Some(source) => (source.shown_path.as_str(), source.text.as_str()),
+            None => (shown_path, text),
         };
-        render_error(error.reason()).file(shown).position(
+        render_error(error.reason()).file(shown_path).position(
             text,
             error.line_no.unwrap_or(1),
             error.column_no.unwrap_or(1),
@@ -236,7 +248,7 @@ fn syntax_error(error: &TemplateError, source: &Source) -> Diagnostic {
         reason => reason.to_string(),
     };
     Diagnostic::error("template", message)
-        .file(&source.shown)
+        .file(&source.shown_path)
         .position(&source.text, line, column)
         .fix("close each block, and write a literal double brace as `\\{{`")
 }

@@ -1,4 +1,5 @@
-//! The views of the two reports: `PORTABILITY.md`, and `MODELS.md` with its model map.
+//! The values for the templates of the two reports. `PORTABILITY.md` lists the losses: what each host cannot do.
+//! `MODELS.md` shows the model map, which is the `[models]` table of `fnd-gen.toml`.
 
 use serde::Serialize;
 
@@ -29,11 +30,12 @@ struct LossGroup {
     code: LossKind,
     effect: &'static str,
     remedy: &'static str,
-    /// One row of a Markdown table for each loss. There can be many thousands, so they are not left to the template.
+    /// One row of a Markdown table for each loss. There can be many thousands, so for speed they are written here and
+    /// not by a loop in the template.
     rows: String,
 }
 
-/// The `[models]` table, with a column for each host that the project may care about.
+/// The `[models]` table, with a column for each default or configured target but Claude Code.
 #[derive(Serialize)]
 struct ModelMap {
     /// The titles of the columns.
@@ -57,12 +59,12 @@ struct ModelFields {
 #[derive(Serialize)]
 struct ModelsByHost {
     alias: String,
-    /// A cell under the id of each translated host.
+    /// A cell for each host but Claude Code, under the host's id.
     #[serde(flatten)]
     cells: Object,
 }
 
-/// The content of `PORTABILITY.md`. `losses` must be sorted.
+/// The content of `PORTABILITY.md`. `losses` must be sorted, since only neighbours are grouped.
 pub(crate) fn portability(hosts: &[Host], losses: &[Loss]) -> Content {
     let hosts = hosts.iter().map(|host| host_section(*host, losses)).collect();
     Content::named(PORTABILITY, FIELDS, &Portability { hosts })

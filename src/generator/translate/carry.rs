@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::losses;
-use super::output::Output;
+use super::output::{Output, WHOLE_FILE};
 use crate::generator::model::{Agent, Kind, Object, Prompt, Server, Transport, as_text};
 use crate::generator::source::overrides::ServerOverride;
 use crate::generator::tree::{self, FileBelow, RelPath};
@@ -23,7 +23,7 @@ pub(crate) struct StandardSkill<'a> {
     metadata: Option<Object>,
 }
 
-/// A model and a reasoning effort, in the host's words. What is absent is left to the session.
+/// A model and a reasoning effort, in the host's words. With `None`, the session's model or effort applies.
 #[derive(Default)]
 pub(crate) struct ModelChoice<'a> {
     pub(crate) model: Option<&'a str>,
@@ -31,7 +31,8 @@ pub(crate) struct ModelChoice<'a> {
 }
 
 impl<'a> ModelChoice<'a> {
-    /// The choice for an agent whose model is named in the author's settings. The model map then plays no part.
+    /// The choice for an agent whose model is named in the author's settings. The `[models]` table of `fnd-gen.toml` is
+    /// then not used.
     pub(crate) fn effort_only(agent: &'a Agent) -> Self {
         Self { model: None, effort: agent.effort.as_deref() }
     }
@@ -47,7 +48,7 @@ impl<'a> Output<'a> {
         self.rewrite_references();
     }
 
-    /// Drops the source's own manifests for `hosts`: they give way to ours.
+    /// Drops any manifest folders that the source has for `hosts`, since generated manifests replace them.
     pub(crate) fn drop_manifests_of(&mut self, hosts: impl Iterator<Item = Host>) {
         let folders: Vec<_> = hosts.filter_map(|host| host.facts().plugins.manifest_folder.as_deref()).collect();
         self.files.retain(|path, _| !folders.iter().any(|folder| path.is_within(folder)));
@@ -55,14 +56,16 @@ impl<'a> Output<'a> {
 
     fn drop_translated_files(&mut self) {
         let plugin = self.plugin;
-        let prompts = plugin.prompts.iter().map(|prompt| &prompt.path);
+        let skills_and_commands = plugin.prompts.iter().map(|prompt| &prompt.path);
         let agents = plugin.agents.iter().map(|agent| &agent.path);
-        for path in prompts.chain(agents).chain(&plugin.wiring).chain(&plugin.hooks.module_files) {
+        let hook_and_server_configs = &plugin.wiring;
+        for path in skills_and_commands.chain(agents).chain(hook_and_server_configs).chain(&plugin.hooks.module_files) {
             self.files.remove(path);
         }
     }
 
-    /// A file that is read by its path stays, beside its translation, unless the host would take it for its own.
+    /// Puts back each dropped file that prose or a script names by its path, so that the path still works. A skill, a
+    /// command or a config of hooks or servers is not put back: the host would load it beside its translation.
     fn restore_named_files(&mut self) {
         let plugin = self.plugin;
         for path in &plugin.named_files {
@@ -71,7 +74,7 @@ impl<'a> Output<'a> {
                 continue;
             }
             if path.is_within("commands") || plugin.wiring.contains(path) {
-                self.lose(&losses::NAMED_FILE, path, "");
+                self.lose(&losses::NAMED_FILE, path, WHOLE_FILE);
             } else {
                 self.files.insert(path.clone(), file.clone());
             }
@@ -84,7 +87,7 @@ impl<'a> Output<'a> {
         let text = self.files.get(&path).and_then(|file| file.text().ok());
         if text.is_some_and(|text| text.contains("agent-plugins.org/schemas")) {
             self.files.remove(&path);
-            self.lose(&losses::PORTABLE_MANIFEST, &path, "");
+            self.lose(&losses::PORTABLE_MANIFEST, &path, WHOLE_FILE);
         }
     }
 
@@ -115,7 +118,8 @@ impl<'a> Output<'a> {
         }
     }
 
-    /// What the model map gives for a Claude Code model that `file` names. An alias with no row is a loss.
+    /// Looks up a Claude Code model, such as `opus`, in the `[models]` table of `fnd-gen.toml`. If the table has no
+    /// model for this host, that is recorded as a loss of `file`.
     pub(crate) fn mapped_model(&mut self, alias: Option<&str>, file: &RelPath) -> ModelChoice<'a> {
         let Some(alias) = alias.filter(|alias| *alias != "inherit") else { return ModelChoice::default() };
         let Some((model, effort)) = self.config.models.get(alias).and_then(|row| row.on(self.host)) else {
@@ -125,13 +129,14 @@ impl<'a> Output<'a> {
         ModelChoice { model: Some(model), effort }
     }
 
-    /// An agent's model and effort. Its own effort beats the model map's.
+    /// An agent's model and effort. An effort in its frontmatter wins over the effort in `[models]`.
     pub(crate) fn agent_model(&mut self, agent: &'a Agent) -> ModelChoice<'a> {
         let mapped = self.mapped_model(agent.model.as_deref(), &agent.path);
         ModelChoice { model: mapped.model, effort: agent.effort.as_deref().or(mapped.effort) }
     }
 
-    /// The MCP servers that this host gets, with the author's overrides applied. None of them uses WebSocket.
+    /// The MCP servers that this host gets, with the author's overrides applied. A WebSocket server is left out, as a
+    /// loss.
     pub(crate) fn servers(&mut self) -> Vec<Server> {
         let mut servers = Vec::new();
         for original in &self.plugin.servers {
@@ -156,8 +161,10 @@ impl<'a> Output<'a> {
     }
 }
 
-/// Replaces a translated value of an agent with the author's setting for it, which is then used up. Where nothing was
-/// translated the setting is not taken: such settings are written together, after the translated keys.
+/// Lets the author's `setting` for one key of an agent replace the value that was `translated` from its frontmatter.
+///
+/// The caller writes all remaining settings after the translated keys. So a setting that is used here is taken out, or
+/// its key would be written twice. If `translated` is `None`, the setting stays and the result is `None`.
 pub(crate) fn overridden<T>(translated: Option<T>, setting: &mut Option<impl Into<T>>) -> Option<T> {
     let translated = translated?;
     Some(setting.take().map_or(translated, Into::into))
@@ -189,7 +196,8 @@ fn patched(transport: Transport, patch: &ServerOverride) -> Transport {
     transport
 }
 
-/// A `url` makes the server remote, and else a `command` makes it local. One that was so before keeps its other keys.
+/// An override with a `url` makes the server remote. Otherwise, an override with a `command` makes it local. A server
+/// that stays remote keeps its headers, and a server that stays local keeps its `args` and `env`.
 fn with_patched_target(transport: Transport, patch: &ServerOverride) -> Transport {
     if let Some(url) = patch.url.clone() {
         return match transport {

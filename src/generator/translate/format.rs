@@ -1,6 +1,7 @@
-//! The kinds of file that a template can write. A host names one for each of its templates.
+//! The kinds of file that a template can write. Each built-in template is declared with its format.
 
-/// What a template writes. It decides how the output is tidied and checked, and what an override gets as `fields`.
+/// What a template writes. It decides how the output is tidied and checked, and how that output is read back as
+/// `fields` for an author's override of the template.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Format {
     /// The template may end every member with a comma. Its output is then rewritten as strict, indented JSON.
@@ -22,7 +23,7 @@ pub(crate) enum Format {
 /// What becomes of a member whose value is null when JSON is tidied.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Nulls {
-    /// It is left out, so a template needs no condition around an optional member. Hosts refuse `null`.
+    /// It is left out, because hosts refuse `null`. A template thus needs no condition around an optional member.
     Dropped,
     /// It stays, because the file passes on the author's own values.
     Kept,

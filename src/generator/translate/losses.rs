@@ -1,15 +1,15 @@
-//! Losses that several hosts have in common.
+//! Losses that several hosts have in common. A loss records something that a plugin asks for and a host cannot do.
 //!
 //! The `lose_*` methods report every Claude Code feature that a component uses, except those in `translated_keys`: the
 //! keys for which the calling translator has found a counterpart on its host. So a feature that a translator overlooks
-//! is reported, and never dropped in silence. Below them are the reasons, of which a translator may use the public ones
-//! with [`Output::lose`].
+//! is reported, and never dropped in silence. The reasons for the losses are at the end of the file. A translator may
+//! pass the public reasons to [`Output::lose`].
 
 use std::sync::LazyLock;
 
 use serde_json::Value;
 
-use super::output::{LossReason, Output};
+use super::output::{LossReason, Output, WHOLE_FILE};
 use crate::generator::model::{Agent, CATALOG, Catalog, Kind, Loss, LossKind, MANIFEST, Prompt};
 use crate::generator::tree::{self, FileBelow, RelPath};
 use crate::protocol::Host;
@@ -53,7 +53,7 @@ struct PluginPart {
 
 impl Output<'_> {
     /// Records a loss for each frontmatter key of a skill or a command that is not among `translated_keys`, and for
-    /// each file below a skill that the host may mistake for another.
+    /// each nested `SKILL.md` that the host may mistake for a second skill.
     pub(crate) fn lose_prompt_fields(&mut self, prompt: &Prompt, translated_keys: &[&str]) {
         for (key, reason) in PROMPT_KEYS {
             let is_set = prompt.fields.get(key).is_some_and(|value| !value.is_null() && value != "inherit");
@@ -87,16 +87,16 @@ impl Output<'_> {
         }
         let bin = RelPath::of("bin");
         if tree::is_folder(&plugin.files, &bin) && !translated_keys.contains(&"bin") {
-            self.lose(&BIN, &bin, "");
+            self.lose(&BIN, &bin, WHOLE_FILE);
         }
         self.lose_user_config();
         if !self.host.facts().plugins.loads_rules {
             for rule in &plugin.rules {
-                self.lose(&RULE, rule, "");
+                self.lose(&RULE, rule, WHOLE_FILE);
             }
         }
-        for bundle in &plugin.bundles {
-            self.lose(&COMPONENT, bundle, "mcpServers");
+        for packed_server in &plugin.bundles {
+            self.lose(&COMPONENT, packed_server, "mcpServers");
         }
         for file in &plugin.hooks.modules {
             self.lose(&MODULES, file, "modules");
@@ -108,7 +108,7 @@ impl Output<'_> {
         let plugin = self.plugin;
         for FileBelow { path, .. } in tree::below(&plugin.files, &skill.path.parent()) {
             if path.name() == "SKILL.md" && !plugin.prompts.iter().any(|prompt| prompt.path == *path) {
-                self.lose(&NESTED_SKILL, path, "");
+                self.lose(&NESTED_SKILL, path, WHOLE_FILE);
             }
         }
     }
@@ -121,11 +121,11 @@ impl Output<'_> {
         } else if let Some(path) = part.default_path.map(RelPath::of)
             && tree::exists(&self.plugin.files, &path)
         {
-            self.lose(&COMPONENT, &path, "");
+            self.lose(&COMPONENT, &path, WHOLE_FILE);
         }
     }
 
-    /// Records a loss for each `userConfig` option, which names the variable that stands in for it.
+    /// Records a loss for each `userConfig` option. The loss names the environment variable that replaces the option.
     fn lose_user_config(&mut self) {
         let plugin = self.plugin;
         let Some(Value::Object(options)) = plugin.fields.get("userConfig") else { return };
@@ -136,7 +136,7 @@ impl Output<'_> {
     }
 }
 
-/// A loss for each remote entry of the catalog. Only the native host can follow those.
+/// A loss for each catalog entry that points to another repository. Only Claude Code's catalog keeps such entries.
 pub(crate) fn catalog_losses(host: Host, catalog: &Catalog) -> Vec<Loss> {
     if host.is_native() {
         return Vec::new();

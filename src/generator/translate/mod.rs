@@ -1,14 +1,14 @@
 //! Turns the model into each host's documents and losses. Nothing here touches the disk.
 //!
 //! A host implements [`Translator`]. For each plugin it gets an [`Output`], into which it writes a `view` of each file
-//! that it needs, and a loss for each thing that it cannot do. The other modules are its toolbox, mostly as methods of
-//! `Output`:
+//! that it needs, and a loss for each thing that it cannot do. A view is a struct of the values for one file's
+//! template. The other modules hold the shared steps, mostly as methods of `Output`:
 //!
 //! - `carry` brings over plain files, skills, models and MCP servers;
 //! - `names` and `name_assignment` say what each component is called on the host;
 //! - `prose` translates text, with the help of `renaming` and `prompt_syntax`;
-//! - `session_prose` decides which session prose goes in files, and which by hook;
-//! - `wiring` works out the hooks;
+//! - `session_prose` decides whether a text for a session's start reaches the model in a file or by hook;
+//! - `wiring` works out which of the host's events must call `fnd-hook`;
 //! - `losses` reports what most hosts lack.
 
 pub(crate) mod carry;

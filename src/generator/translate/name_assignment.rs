@@ -10,21 +10,25 @@ use crate::generator::tree::RelPath;
 use crate::protocol::Host;
 
 impl Names {
-    /// Names the components of all `plugins`. A name depends on the plugin's and the component's alone, unless two
-    /// would be equal. Then both get a hash, so that the plain name never comes to mean another component.
+    /// Names the components of all `plugins`. Each name is made from the plugin's name and the component's name. If two
+    /// components would get the same name, both get a hash added. Neither keeps the plain name, so that name cannot
+    /// pass from one component to the other between builds.
     pub(crate) fn assign(host: Host, plugins: &[&Plugin], diagnostics: &mut Vec<Diagnostic>) -> Self {
-        let Some(naming) = translator(host).naming() else { return Self::new(None) };
+        let Some(naming) = translator(host).naming() else {
+            // The host keeps Claude Code's names, so the table stays empty.
+            return Self::new(None);
+        };
         let proposals_by_plugin: Vec<_> = plugins.iter().map(|plugin| propose_names(plugin, naming)).collect();
-        let mut claims: HashMap<Claim, usize> = HashMap::new();
+        let mut claim_counts: HashMap<Claim, usize> = HashMap::new();
         for proposal in proposals_by_plugin.iter().flatten() {
-            *claims.entry(Claim::of(&proposal.name)).or_default() += 1;
+            *claim_counts.entry(Claim::of(&proposal.name)).or_default() += 1;
         }
 
         let mut names = Self::new(Some(naming));
         for (plugin, proposals) in plugins.iter().zip(proposals_by_plugin) {
             let mut components = Vec::with_capacity(proposals.len());
             for proposal in proposals {
-                let is_unique = claims[&Claim::of(&proposal.name)] == 1;
+                let is_unique = claim_counts[&Claim::of(&proposal.name)] == 1;
                 if is_unique {
                     components.push(proposal.name);
                 } else {
@@ -39,7 +43,8 @@ impl Names {
     }
 
     /// What `host` calls the plugin's component `name`, which may start with `plugin:`. Unlike `get`, this also answers
-    /// for a host that keeps Claude Code's names. The name of an agent or a server of the user's own stays as it is.
+    /// for a host that keeps Claude Code's names. An agent or a server that is not in the plugin is taken to be the
+    /// user's, and keeps its name.
     pub(crate) fn on_host(&self, host: Host, kind: Kind, plugin: &Plugin, name: &str) -> String {
         let name = name.strip_prefix(&format!("{}:", plugin.name)).unwrap_or(name);
         if translator(host).naming().is_none() {
@@ -49,7 +54,7 @@ impl Names {
     }
 }
 
-/// The name that a component gets if no other wants it too.
+/// The name that a component gets unless another component would get the same name.
 struct Proposal<'a> {
     name: ComponentName,
     declared_in: &'a RelPath,
@@ -75,10 +80,11 @@ fn propose_names(plugin: &Plugin, naming: Naming) -> Vec<Proposal<'_>> {
     let skill_names = skills.map(|skill| skill.name.as_str()).collect();
     let namer = PluginNamer { naming, plugin_slug: slug(&plugin.name), skill_names };
 
-    let prompts = plugin.prompts.iter().map(|prompt| namer.propose(prompt.kind, &prompt.name, &prompt.path));
+    let skills_and_commands =
+        plugin.prompts.iter().map(|prompt| namer.propose(prompt.kind, &prompt.name, &prompt.path));
     let agents = plugin.agents.iter().map(|agent| namer.propose(Kind::Agent, &agent.name, &agent.path));
     let servers = plugin.servers.iter().map(|server| namer.propose(Kind::Server, &server.name, &server.declared_in));
-    prompts.chain(agents).chain(servers).collect()
+    skills_and_commands.chain(agents).chain(servers).collect()
 }
 
 /// Proposes names for the components of one plugin.

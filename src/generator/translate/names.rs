@@ -10,14 +10,15 @@ use crate::generator::model::{Kind, slug};
 /// How a host names and invokes a plugin's components.
 #[derive(Clone, Copy)]
 pub(crate) struct Naming {
-    /// The host's name for a component, from the plugin's slug and the component's. See [`with_colon`] and
-    /// [`hyphenated`].
+    /// Makes the host's name for a component from its kind, the plugin's slug and the component's slug. See
+    /// [`with_colon`] and [`hyphenated`].
     pub(crate) qualify: fn(Kind, &str, &str) -> String,
     /// What a person types before a skill's name.
     pub(crate) sigil: char,
-    /// Whether the plugin's and the project's folders are filled into prose when it is loaded.
+    /// Whether `${CLAUDE_PLUGIN_ROOT}` and `${CLAUDE_PROJECT_DIR}` are filled in when the host loads prose.
     pub(crate) fills_placeholders: bool,
-    /// The host's name for a tool, from the server's name and the tool's, where the host has a documented one.
+    /// Makes the host's name for an MCP tool from the server's name and the tool's name. It is `None` if the host does
+    /// not document how it names such tools.
     pub(crate) mcp_tool: Option<fn(&str, &str) -> String>,
 }
 
@@ -34,7 +35,7 @@ pub(crate) struct Names {
 pub(crate) struct ComponentName {
     pub(super) kind: Kind,
     pub(super) in_source: String,
-    /// The host's name without the plugin's. It is distinct within the plugin, and safe in a path.
+    /// `full` without the plugin's name in front. It is distinct within the plugin, and safe in a path.
     pub(crate) local: String,
     /// The name by which the host knows the component.
     pub(crate) full: String,
@@ -72,8 +73,8 @@ impl Names {
         self.get(kind, plugin, name).map_or(reference, |component| &component.full)
     }
 
-    /// The host's name for Claude Code's `mcp__SERVER__TOOL`, if it has a documented one. A server that is not bundled
-    /// is the user's own, and keeps its name.
+    /// The host's name for Claude Code's `mcp__SERVER__TOOL`, or `None` if the host does not document such names. A
+    /// server that comes with no plugin is the user's, and keeps its name.
     pub(crate) fn mcp_tool(&self, server: &str, tool: &str) -> Option<String> {
         let tool_name = self.naming?.mcp_tool?;
         let host_server = self.servers.get(server).map_or(server, String::as_str);
@@ -93,7 +94,7 @@ impl Names {
         self.by_plugin.contains_key(plugin)
     }
 
-    /// Whether the host fills the plugin's and the project's folders into prose when it loads that.
+    /// Whether `${CLAUDE_PLUGIN_ROOT}` and `${CLAUDE_PROJECT_DIR}` are filled in when the host loads prose.
     pub(super) fn fills_placeholders(&self) -> bool {
         self.naming.is_none_or(|naming| naming.fills_placeholders)
     }
@@ -109,7 +110,8 @@ pub(crate) fn with_colon(kind: Kind, plugin: &str, local: &str) -> String {
     if kind == Kind::Server { hyphenated(plugin, local) } else { format!("{plugin}:{local}") }
 }
 
-/// Joins the names as `plugin-name`, for hosts that allow no other separator. The plugin's name is not said twice.
+/// Joins the names as `plugin-name`, for hosts that allow no other separator. A `local` name that already starts with
+/// the plugin's name, such as `fnd-review` in `fnd`, stays as it is.
 pub(crate) fn hyphenated(plugin: &str, local: &str) -> String {
     let has_prefix = local.strip_prefix(plugin).is_some_and(|rest| rest.is_empty() || rest.starts_with('-'));
     if has_prefix { local.to_owned() } else { slug(&format!("{plugin}-{local}")) }

@@ -1,4 +1,5 @@
-//! One plugin on its way to one host: what a translator reads, and where it writes documents and losses.
+//! One plugin on its way to one host: what a translator reads, and where it writes documents and losses. A loss records
+//! something that the plugin asks for and the host cannot do.
 
 use serde::de::DeserializeOwned;
 
@@ -9,6 +10,9 @@ use crate::generator::model::{Kind, Loss, LossKind, Plugin};
 use crate::generator::source::config::{Config, PluginConfig};
 use crate::generator::tree::{RelPath, Tree};
 use crate::protocol::Host;
+
+/// As the `field` of a loss: the loss concerns the whole file, and not one key in it.
+pub(super) const WHOLE_FILE: &str = "";
 
 /// A translation in progress. The first four fields are its input, and the others its result.
 pub(crate) struct Output<'a> {
@@ -27,11 +31,13 @@ pub(crate) struct Output<'a> {
 /// A file that a template has yet to lay out.
 #[derive(Debug)]
 pub(crate) struct Document {
+    /// Where the file goes, relative to the generated plugin's folder.
     pub(crate) path: RelPath,
-    /// The file that it is made from, relative to the plugin. It is the root for one made from the whole plugin.
+    /// The source file, relative to the plugin's folder. The path is empty if no single file is the source, as for a
+    /// manifest.
     pub(crate) source: RelPath,
     pub(crate) content: Content,
-    /// The translated prose. It is no part of the view, so that it is moved and never copied.
+    /// The translated prose. It can be large, so it is kept out of `content`, where serializing would copy it.
     pub(crate) body: String,
 }
 
@@ -83,22 +89,26 @@ impl<'a> Output<'a> {
         self.config.plugin(&self.plugin.name)
     }
 
-    /// The author's settings for an agent on this host, as the type that the host names in its `HostSettings`.
+    /// The table `[plugins.NAME.agents.AGENT.HOST]` of `fnd-gen.toml`, or the defaults if there is none. Each host has
+    /// different keys there, so the calling translator supplies the struct to read them into.
     pub(crate) fn agent_settings<Settings: DeserializeOwned + Default>(&self, agent: &str) -> Settings {
         self.settings().agents.get(agent).and_then(|by_host| by_host.on(self.host)).unwrap_or_default()
     }
 
-    /// The host's name for one of this plugin's components.
+    /// The host's name for one of this plugin's components, such as `fnd-review` for `review`. It is empty for an
+    /// unknown component, and on a host that keeps Claude Code's names.
     pub(crate) fn name(&self, kind: Kind, name: &str) -> &'a str {
         self.names.get(kind, &self.plugin.name, name).map_or("", |component| &component.full)
     }
 
-    /// The host's name for a component without the plugin's name. It is distinct within the plugin, and safe in a path.
+    /// Like [`Self::name`], but without the plugin's name in front. The result is distinct within the plugin, and safe
+    /// in a path.
     pub(crate) fn local_name(&self, kind: Kind, name: &str) -> &'a str {
         self.names.get(kind, &self.plugin.name, name).map_or("", |component| &component.local)
     }
 
-    /// Records that the host cannot do what `field` of the plugin's `file` asks for. An empty `field` means all of it.
+    /// Records that the host cannot do what `field` of the plugin's `file` asks for. An empty `field` means the whole
+    /// file.
     pub(crate) fn lose(&mut self, reason: &LossReason, file: &RelPath, field: &str) {
         self.losses.push(reason.loss(self.host, &self.plugin.name, file.as_str(), field));
     }
@@ -107,13 +117,15 @@ impl<'a> Output<'a> {
     pub(crate) fn write_component(&mut self, path: RelPath, source: &RelPath, view: &impl View, body: String) {
         let replaces_a_file = self.files.remove(&path).is_some();
         if replaces_a_file && path != *source {
-            self.lose(&FILE_REPLACED, &path, "");
+            self.lose(&FILE_REPLACED, &path, WHOLE_FILE);
         }
         self.documents.push(Document { path, source: source.clone(), content: Content::of(view), body });
     }
 
     /// Writes a file that has no prose and is made from the plugin as a whole, such as a manifest.
     pub(crate) fn write_file(&mut self, path: &str, view: &impl View) {
-        self.write_component(RelPath::of(path), &RelPath::default(), view, String::new());
+        let no_source_file = RelPath::default();
+        let no_prose = String::new();
+        self.write_component(RelPath::of(path), &no_source_file, view, no_prose);
     }
 }

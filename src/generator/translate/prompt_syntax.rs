@@ -1,4 +1,5 @@
-//! Recognises what Claude Code would act on in a prompt's text: placeholders, arguments and inline shell.
+//! Recognises what Claude Code would act on in the text of a prompt, that is, a skill or a command: placeholders,
+//! arguments and inline shell.
 //!
 //! Every text of a build passes through here once for each host, so each search jumps ahead with `memchr`.
 
@@ -43,7 +44,7 @@ pub(crate) fn inline_shell_commands(text: &str) -> impl Iterator<Item = &str> {
     commands_opened_by(text, "!`").chain(commands_opened_by(text, "```!"))
 }
 
-/// The text from each `opening` that starts a word to the next backtick.
+/// For each `opening` that starts a word, the text between it and the next backtick.
 fn commands_opened_by<'t>(text: &'t str, opening: &'static str) -> impl Iterator<Item = &'t str> {
     memmem::find_iter(text.as_bytes(), opening).filter_map(move |start| {
         let starts_a_word = text[..start].chars().next_back().is_none_or(char::is_whitespace);

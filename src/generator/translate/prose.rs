@@ -1,12 +1,12 @@
 //! Translates the text of a skill, a command, an agent or any other Markdown file for a host.
 //!
 //! Only two things change: exact references to real components, which `renaming` finds, and Claude Code's documented
-//! placeholders. What a host cannot fill in is explained to the model in a note on top of the text.
+//! placeholders. A placeholder that the host cannot fill in is explained to the model in a note above the text.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use super::output::{LossReason, Output};
+use super::output::{LossReason, Output, WHOLE_FILE};
 use super::prompt_syntax::{has_placeholders, inline_shell_commands, takes_all_arguments, takes_positional_arguments};
 use crate::generator::model::{Agent, Kind, LossKind, Piece, Prompt, pieces};
 use crate::generator::tree::{File, RelPath};
@@ -29,7 +29,7 @@ const INLINE_SHELL: LossReason = LossReason {
 pub(crate) struct Prose {
     pub(crate) text: String,
     pub(crate) notes: Vec<String>,
-    /// Whether the text names the plugin's folder, or its skill's.
+    /// Whether the source text has `${CLAUDE_PLUGIN_ROOT}` or, in a skill, `${CLAUDE_SKILL_DIR}`.
     pub(crate) uses_root: bool,
 }
 
@@ -47,26 +47,28 @@ impl Prose {
 /// How a translated text names the plugin's folder.
 #[derive(Clone, Copy)]
 pub(crate) enum PluginRoot<'a> {
-    /// By a path such as `../..` from this folder, which holds the text and which the host shows to the model.
+    /// By a relative path such as `../..`. The value is the folder of the translated file, where that path starts. The
+    /// host tells the model where this folder is.
     RelativeTo(&'a RelPath),
-    /// By `${CLAUDE_PLUGIN_ROOT}`, which is filled in later.
+    /// By `${CLAUDE_PLUGIN_ROOT}`, which stays in the text.
     Placeholder,
 }
 
 impl Output<'_> {
     /// Gives `text` the host's names, and fills in its placeholders as far as possible. `file` is where it comes from.
-    pub(crate) fn translate_prose(&mut self, text: &str, file: &RelPath, root: PluginRoot<'_>) -> Prose {
+    pub(crate) fn translate_prose(&mut self, text: &str, file: &RelPath, plugin_root: PluginRoot<'_>) -> Prose {
         let text = self.with_host_names(text);
         if !has_placeholders(&text) {
             return Prose { text: text.into_owned(), notes: Vec::new(), uses_root: false };
         }
-        let filler = PlaceholderFiller { out: self, file, root, uses_root: false, explanations: BTreeSet::new() };
+        let filler =
+            PlaceholderFiller { out: self, file, plugin_root, uses_root: false, explanations: BTreeSet::new() };
         filler.fill(&text)
     }
 
     /// The body of a skill or a command, for a host that fills in no arguments and runs no inline shell.
-    pub(crate) fn static_prompt_body(&mut self, prompt: &Prompt, root: PluginRoot<'_>) -> String {
-        let mut prose = self.translate_prose(&prompt.body, &prompt.path, root);
+    pub(crate) fn static_prompt_body(&mut self, prompt: &Prompt, plugin_root: PluginRoot<'_>) -> String {
+        let mut prose = self.translate_prose(&prompt.body, &prompt.path, plugin_root);
         if let Some(note) = arguments_note(prompt) {
             prose.notes.push(note);
         }
@@ -81,7 +83,7 @@ impl Output<'_> {
 
     /// Adds a note that asks the model to run the inline shell commands of `file` itself, and records that as a loss.
     pub(crate) fn ask_model_to_run_shell(&mut self, prose: &mut Prose, file: &RelPath) {
-        self.lose(&INLINE_SHELL, file, "");
+        self.lose(&INLINE_SHELL, file, WHOLE_FILE);
         let note = "Where a step below relies on a command whose backticks are marked with an exclamation mark, run \
             that command first.";
         prose.notes.push(note.to_owned());
@@ -99,7 +101,7 @@ impl Output<'_> {
     }
 
     /// Translates the rendered `*.md.hbs` files that are not components. No host fills in a placeholder in a file that
-    /// the model merely reads, so the plugin's folder becomes a relative path.
+    /// the model merely reads, so `${CLAUDE_PLUGIN_ROOT}` becomes a relative path.
     pub(crate) fn rewrite_references(&mut self) {
         for path in &self.plugin.references {
             let Some(file) = self.plugin.files.get(path) else { continue };
@@ -130,7 +132,7 @@ fn arguments_note(prompt: &Prompt) -> Option<String> {
 struct PlaceholderFiller<'a, 'plugin> {
     out: &'a mut Output<'plugin>,
     file: &'a RelPath,
-    root: PluginRoot<'a>,
+    plugin_root: PluginRoot<'a>,
     uses_root: bool,
     /// One note for each placeholder that stays as written, however often it occurs.
     explanations: BTreeSet<String>,
@@ -144,7 +146,7 @@ impl PlaceholderFiller<'_, '_> {
         }
         let mut notes = Vec::new();
         if self.uses_root
-            && let PluginRoot::RelativeTo(folder) = self.root
+            && let PluginRoot::RelativeTo(folder) = self.plugin_root
         {
             notes.push(format!(
                 "Paths to the plugin's files, such as `{}/...`, lead from the folder of this file. Make them absolute \
@@ -156,7 +158,8 @@ impl PlaceholderFiller<'_, '_> {
         Prose { text: filled, notes, uses_root: self.uses_root }
     }
 
-    /// What stands in the translation for one piece. A piece that cannot be filled in keeps its `spelling`.
+    /// The translation of one piece, which is a placeholder or the plain text between two. `spelling` is the piece as
+    /// the source has it, and is kept if there is nothing to fill in.
     fn replacement<'t>(&mut self, piece: Piece<'_>, spelling: &'t str) -> Cow<'t, str> {
         if spelling == SKILL_DIR && self.file.name() == "SKILL.md" {
             self.uses_root = true;
@@ -165,7 +168,7 @@ impl PlaceholderFiller<'_, '_> {
         match piece {
             Piece::Root => {
                 self.uses_root = true;
-                if let PluginRoot::RelativeTo(folder) = self.root {
+                if let PluginRoot::RelativeTo(folder) = self.plugin_root {
                     return folder.path_to_root().into();
                 }
             }
@@ -181,9 +184,9 @@ impl PlaceholderFiller<'_, '_> {
         spelling.into()
     }
 
-    /// The path of the skill's own folder, by way of the plugin's.
+    /// The path of the skill's folder, starting with the path to the plugin's folder: `../../skills/review`.
     fn skill_folder(&self) -> String {
-        match self.root {
+        match self.plugin_root {
             PluginRoot::RelativeTo(folder) => format!("{}/{folder}", folder.path_to_root()),
             PluginRoot::Placeholder => format!("{PLUGIN_ROOT}/{}", self.file.parent()),
         }
@@ -191,7 +194,8 @@ impl PlaceholderFiller<'_, '_> {
 
     /// Adds a note on the project's folder, unless the host fills that in as it loads the text.
     fn explain_project_folder(&mut self, spelling: &str) {
-        let host_fills_it_in = matches!(self.root, PluginRoot::Placeholder) && self.out.names.fills_placeholders();
+        let host_fills_it_in =
+            matches!(self.plugin_root, PluginRoot::Placeholder) && self.out.names.fills_placeholders();
         if !host_fills_it_in {
             let note = format!("`{spelling}` stands for the project's root folder. Write that path in its place.");
             self.explanations.insert(note);

@@ -1,7 +1,7 @@
 //! Finds Claude Code's names of components in prose, and puts the host's names in their place.
 //!
 //! This is the hottest code of a build. It jumps from one colon to the next with `memchr`, makes the cheapest checks
-//! first, and leaves a text without such names borrowed.
+//! first, and does not copy a text that has no such names.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -20,12 +20,12 @@ const MAX_TOOL_NAME_BYTES: usize = 512;
 const PLUGIN_NAME_PUNCTUATION: &[u8] = b"-_.";
 const TOOL_NAME_PUNCTUATION: &[u8] = b"-_";
 const PATH_PUNCTUATION: &[u8] = b"-_./";
-/// These may stand inside a component's name. At its end they belong to the sentence.
+/// These may stand inside a component's name. After its last letter or digit they are the sentence's punctuation.
 const COMPONENT_NAME_PUNCTUATION: [char; 4] = ['-', '_', ':', '.'];
 
 /// What `/plugin:name` may mean. The first kind that has the name wins.
 const KINDS_AFTER_SLASH: &[Kind] = &[Kind::Command, Kind::Skill];
-/// The same for a bare `plugin:name`.
+/// What `plugin:name` without a slash may mean, likewise in order.
 const KINDS_WITHOUT_SLASH: &[Kind] = &[Kind::Agent, Kind::Skill, Kind::Command];
 
 impl Output<'_> {
@@ -82,9 +82,9 @@ fn rename_component(names: &Names, text: &str, colon: usize) -> Option<Edit> {
     let end = colon + ":".len() + name.len();
 
     match &text.as_bytes()[..start] {
-        // The name is part of a path or an address.
+        // The name is part of a path or a URL, as in `docs/plugin:name`.
         [.., before_slash, b'/'] if is_word_byte(*before_slash, PATH_PUNCTUATION) => None,
-        // The name is the end of a longer one.
+        // The name is the end of a longer name, as in `other:plugin:name`.
         [.., b':'] => None,
         [.., b'/'] => {
             let host_name = first_host_name(names, KINDS_AFTER_SLASH, plugin, name)?;
@@ -113,7 +113,7 @@ fn component_name_after(text: &str, colon: usize) -> &str {
     rest[..word_end.unwrap_or(rest.len())].trim_end_matches(COMPONENT_NAME_PUNCTUATION)
 }
 
-/// The host's name for the plugin's component of this name, in the first of `kinds` that has one.
+/// Looks for the component `name` under each of `kinds` in turn, and returns the host's name for the first match.
 fn first_host_name<'n>(names: &'n Names, kinds: &[Kind], plugin: &str, name: &str) -> Option<&'n str> {
     let component = kinds.iter().find_map(|kind| names.get(*kind, plugin, name))?;
     Some(&component.full)

@@ -1,5 +1,9 @@
 //! Decides how each piece of session prose reaches the model: in a file that the host always reads, or through the
 //! `conventions` hook. No agent gets a piece both ways, so the model reads each text once.
+//!
+//! Session prose is the text that a plugin sends to the model when a session or a subagent starts. Each piece is a
+//! [`Convention`]. Its frontmatter names its audience under `inject`, and may tie it to a `switch` (an `FND_*`
+//! variable) or a `profile` (a kind of project).
 
 use super::output::{LossReason, Output};
 use crate::generator::diagnostic::Diagnostic;
@@ -74,21 +78,23 @@ impl<'a> Output<'a> {
         self.settings().hooks.wired_on(self.host).contains_key(&Builtin::Conventions)
     }
 
-    /// Prose for the main agent goes in a file, unless it has a switch or a profile and the hook is there to heed it.
+    /// Prose for the main agent goes in a file. Only the hook can check a switch or a profile, so a piece that has
+    /// either is left to the hook, if the plugin has the hook.
     fn belongs_in_file(&self, piece: &Convention, has_hook: bool) -> bool {
         let is_for_main_agent = piece.hosts.contains(&self.host) && piece.audience.contains(&Audience::Session);
         let is_left_to_hook = has_hook && piece.is_gated();
         is_for_main_agent && !is_left_to_hook
     }
 
-    /// Those of the piece's audience whom no file reaches, and whom a hook can. It records the losses of both channels.
+    /// The audiences to which the hook must send the piece: those that no file reaches, without the subagents if the
+    /// host's hooks cannot reach them. This also records the piece's losses, whether it goes by file or by hook.
     fn audience_left_to_hook(&mut self, piece: &Convention, has_hook: bool) -> Vec<Audience> {
         let channels = &self.host.facts().prose;
         let mut audience = piece.audience.clone();
 
         let host_has_files = !channels.files_reach.is_empty();
         if host_has_files && self.belongs_in_file(piece, has_hook) {
-            audience.retain(|reader| !channels.files_reach.contains(reader));
+            audience.retain(|recipient| !channels.files_reach.contains(recipient));
             if piece.audience == [Audience::Session] && channels.files_reach.contains(&Audience::Subagents) {
                 self.lose(&SENT_TO_ALL_AGENTS, &piece.path, "inject");
             }
@@ -97,15 +103,16 @@ impl<'a> Output<'a> {
             }
         }
 
-        let includes_subagents = audience.iter().any(|reader| *reader != Audience::Session);
+        let includes_subagents = audience.iter().any(|recipient| *recipient != Audience::Session);
         if includes_subagents && !channels.hooks_reach_subagents {
-            audience.retain(|reader| *reader == Audience::Session);
+            audience.retain(|recipient| *recipient == Audience::Session);
             self.lose(&NOT_SENT_TO_SUBAGENTS, &piece.path, "inject");
         }
         audience
     }
 
-    /// Translates a piece and finds it a place in a handler. It is an error if the host's cap leaves it none.
+    /// Translates a piece and finds it a place in a handler. A piece that cannot fit under the host's cap is reported
+    /// as an error.
     fn pack(&mut self, piece: &Convention, audience: Vec<Audience>, budget: &mut ContextBudget) -> Prose {
         let text = self.with_host_names(piece.body.trim()).into_owned();
         if let Err(overflow) = budget.spend(units_needed(&text), &audience) {
@@ -135,8 +142,8 @@ impl<'a> Output<'a> {
     }
 }
 
-/// Counts prose against the host's cap on one handler's context. A session's start can have more handlers, which are
-/// called parts. A subagent's start has only one.
+/// Counts prose against the host's cap on one handler's context. A session's start can be split over several handlers,
+/// which are called parts. A subagent's start has only one.
 struct ContextBudget {
     cap: usize,
     /// The number of the session-start handler that is being filled.

@@ -12,10 +12,11 @@ use crate::protocol::Host;
 
 /// How one host's files are made from a source.
 pub(crate) trait Translator: Sync {
-    /// How the host names components. A host that reads the source as it is has no naming of its own.
+    /// How the host names components. `None` means that the host keeps Claude Code's names.
     fn naming(&self) -> Option<Naming>;
 
-    /// The content of the host's catalog, if it has one. `plugins` are the catalog's local entries, in their order.
+    /// The content of the file that lists a marketplace's plugins, or `None` if the host has no such file. `plugins`
+    /// are the entries whose files are in the source, in the catalog's order.
     fn catalog(&self, catalog: &Catalog, plugins: &[ListedPlugin<'_>]) -> Option<Content>;
 
     /// Turns `out`, which starts as a copy of a plugin's files, into the host's plugin.
@@ -27,11 +28,11 @@ pub(crate) struct ListedPlugin<'a> {
     pub(crate) plugin: &'a Plugin,
     /// The plugin's folder from the marketplace's root, starting with `./`.
     pub(crate) folder: String,
-    /// A host that can follow a branch prefers this to the folder.
+    /// A host that can install from a git branch lists this location in place of `folder`.
     pub(crate) on_branch: Option<BranchLocation<'a>>,
 }
 
-/// Where a plugin is on the dist branch.
+/// Where a plugin is on the dist branch, which is the git branch that holds the released plugins.
 #[derive(Serialize)]
 pub(crate) struct BranchLocation<'a> {
     pub(crate) url: &'a str,

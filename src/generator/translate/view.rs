@@ -6,10 +6,12 @@ use serde_json::Value;
 use crate::generator::model::Object;
 use crate::protocol::policy::Policy;
 
-/// The name of a file's data as one value. An override always has it, whatever the view is called.
+/// The template variable that holds all of a file's data. An author's override of a built-in template can always read
+/// it, whatever the view's `NAME` is.
 pub(crate) const FIELDS: &str = "fields";
 
-/// The values of one template. Authors' overrides read them, so the names of a view and of its fields are public.
+/// The values of one template. Authors' overrides read them, so renaming a view's `NAME` or one of its fields breaks
+/// their templates.
 pub(crate) trait View: Serialize {
     /// The template's path in `templates/`, without `.hbs`.
     const TEMPLATE: &'static str;
@@ -42,7 +44,7 @@ impl Content {
     }
 }
 
-/// The shell script that finds one of our native programs.
+/// The view of a launcher: the shell script in a plugin that finds and starts `fnd-hook` or `fnd-tools`.
 #[derive(Serialize)]
 pub(crate) struct Launcher {
     pub(crate) program: &'static str,

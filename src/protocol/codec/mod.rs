@@ -1,7 +1,7 @@
 //! The trait by which `fnd-hook` reads a host's payloads and writes its replies, and what the codecs share.
 //!
-//! The hosts forgive nothing: a `null` or an unknown key loses a denial. So a codec writes only the keys that its
-//! host documents for the event.
+//! A host may discard a whole reply, even a denial, that has a `null` or an unknown key. So a codec writes only the
+//! keys that its host documents for the event.
 
 pub(crate) mod patch;
 
@@ -13,7 +13,7 @@ use super::reply::Reply;
 
 /// A host's wire format. Each host's `wire.rs` implements it.
 pub(crate) trait Codec: Sync {
-    /// Reads the host's payload. It fails if that lacks what a hook needs in order to judge it.
+    /// Reads the host's payload. It fails if something essential is missing, such as the command of a shell call.
     fn decode(&self, phase: Phase, payload: &Value) -> Result<Event, &'static str>;
 
     /// Writes a reply as the host takes it. With `None`, the hook prints nothing.
@@ -24,8 +24,8 @@ pub(crate) trait Codec: Sync {
         None
     }
 
-    /// Whether this host sent a payload that came through Claude Code's wiring. A host that imports Claude Code's
-    /// plugins runs their hooks too.
+    /// A host that imports Claude Code's plugins runs their hooks too, so a hook that was built for Claude Code may get
+    /// that host's payload. This tells whether such a payload comes from this codec's host.
     fn sent_through_import(&self, _payload: &Value) -> bool {
         false
     }
@@ -44,8 +44,9 @@ pub(crate) struct ContextUsage {
     pub(crate) window: Option<u64>,
 }
 
-/// On a host that may lose a hook's output, `fnd-hook` also refuses by this exit status, and the wiring turns it into
-/// the 2 that blocks. A real 2 may be an accident, so the wiring never passes one on.
+/// On a host that may lose a hook's output, `fnd-hook` also refuses by this exit status, and the command in the host's
+/// hook file turns it into 2, which hosts read as "block". A program can exit with 2 by accident, so that command never
+/// passes on a 2 from `fnd-hook`.
 pub(crate) const BLOCK_STATUS: u8 = 42;
 
 /// The name of the tool in a payload, from the member that should hold it.
@@ -64,7 +65,7 @@ pub(crate) fn text(object: &Value, key: &str) -> String {
     object[key].as_str().unwrap_or("").to_owned()
 }
 
-/// The text under the first of `keys` that holds any.
+/// The first text under `keys` that is not empty. The result is empty if there is no such text.
 pub(crate) fn first_text(object: &Value, keys: &[&str]) -> String {
     let mut texts = keys.iter().filter_map(|key| object[key].as_str());
     texts.find(|text| !text.is_empty()).unwrap_or("").to_owned()
@@ -92,7 +93,7 @@ pub(crate) fn output_text(output: &Value) -> String {
     }
 }
 
-/// The text of a content block, or the JSON of one that has none.
+/// The text of a content block, or the whole block as JSON if it has no text.
 fn block_text(block: &Value) -> String {
     match block.get("text") {
         Some(text) => output_text(text),

@@ -26,6 +26,7 @@ pub(crate) fn edits(patch: &str) -> Vec<FileEdit> {
 fn parse_header(line: &str) -> Option<FileEdit> {
     // The tools accept a header with white space around it.
     let (verb, path) = line.trim().strip_prefix("*** ")?.split_once(':')?;
+    // `None` marks a file that is written whole. `add_line` fills in the old text of any other file.
     let old = match verb {
         "Add File" => None,
         "Update File" | "Delete File" | "Move to" => Some(String::new()),

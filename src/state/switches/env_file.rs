@@ -1,4 +1,4 @@
-//! Reads and edits a file of switches, whether the user's or a project's.
+//! Reads and edits a file of `FND_*` switches, whether the user's or a project's.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
@@ -14,7 +14,7 @@ use crate::protocol::policy::is_switch_name;
 pub(crate) struct EnvFile {
     /// Where changes are written.
     pub(crate) path: PathBuf,
-    /// Where the text came from: `path`, or the older location where only that exists.
+    /// Where the text came from: `path`, or the file's older location if `path` does not exist and the older file does.
     pub(crate) read_from: PathBuf,
     text: String,
     /// The message for a file that exists and could not be read.
@@ -59,16 +59,17 @@ impl EnvFile {
         Some(format!("fnd-hook ignores line {line_number} of {file}: write it as `FND_NAME=value`"))
     }
 
-    /// Sets a switch on the disk. This value keeps the text that it was read with.
+    /// Sets a switch in the file on disk. `self` is not updated, so `get` still gives the old value.
     pub(crate) fn set(&self, name: &str, value: &str) -> Result<()> {
         self.rewrite(name, Some(&format!("{name}={value}")))
     }
 
-    /// Removes a switch on the disk. This value keeps the text that it was read with.
+    /// Removes a switch from the file on disk. `self` is not updated, so `get` still gives the old value.
     pub(crate) fn unset(&self, name: &str) -> Result<()> {
         self.rewrite(name, None)
     }
 
+    /// Replaces the lines that set `name` with `new_line`. With `None`, they are only removed.
     fn rewrite(&self, name: &str, new_line: Option<&str>) -> Result<()> {
         if let Some(message) = &self.read_error {
             bail!("{message}");
@@ -82,7 +83,8 @@ impl EnvFile {
         file.lock()?;
         let mut on_disk = String::new();
         file.read_to_string(&mut on_disk)?;
-        // A new file hides the one at the older location, so it starts as a copy of that.
+        // Once this file exists, the file at the older location is no longer read. So a new file starts with the text
+        // that was read from there.
         let old = if on_disk.is_empty() { &self.text } else { &on_disk };
         let new = replace_lines(old, name, new_line);
         file.rewind()?;
@@ -105,7 +107,8 @@ fn is_mistyped(line: &str) -> bool {
     looks_like_switch && !sets_switch
 }
 
-/// Removes the lines that set `name`, and keeps every other. `new_line` goes where the first was, or else at the end.
+/// Removes the lines that set `name`, and keeps all other lines. `new_line` takes the place of the first removed line,
+/// or else goes at the end.
 fn replace_lines(text: &str, name: &str, mut new_line: Option<&str>) -> String {
     let ending = line_ending(text);
     let mut result = String::new();

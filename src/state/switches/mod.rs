@@ -1,5 +1,5 @@
-//! The `FND_*` switches. A value comes from the process environment, or else from the project's file, or else from the
-//! user's file.
+//! The switches: the `FND_*` settings of the hooks and tools. A value comes from the process environment, or else from
+//! the project's file, or else from the user's file.
 //!
 //! `table` lists the switches and says which of those places may set each. `env_file` reads and edits the two files.
 
@@ -16,9 +16,9 @@ pub(crate) use self::table::{SWITCHES, Scope, Switch, scope_of};
 use crate::base::dotenv::as_flag;
 use crate::base::folders::xdg_folder;
 
-/// The project's file, from its root.
+/// The project's file, relative to the project's root.
 const PROJECT_FILE: &str = ".claude/fnd.env";
-/// The user's file, from their config folder.
+/// The user's file, relative to the user's config folder.
 const USER_FILE: &str = "fnd/env";
 // The older locations of the two files, which are read where the present ones do not exist.
 const OLDER_PROJECT_FILE: &str = ".claude/domaine.env";
@@ -26,15 +26,15 @@ const OLDER_USER_FILE: &str = "domaine/env";
 
 /// The values of the switches, as seen from one folder. A file is read only when a switch needs it.
 pub(crate) struct Switches {
-    start: PathBuf,
+    start_folder: PathBuf,
     project: OnceCell<EnvFile>,
     user: OnceCell<EnvFile>,
 }
 
 impl Switches {
-    /// The project's file will be looked for from `start` upward.
-    pub(crate) fn new(start: &Path) -> Self {
-        Self { start: start.to_owned(), project: OnceCell::new(), user: OnceCell::new() }
+    /// The project's file will be looked for from `start_folder` upward.
+    pub(crate) fn new(start_folder: &Path) -> Self {
+        Self { start_folder: start_folder.to_owned(), project: OnceCell::new(), user: OnceCell::new() }
     }
 
     /// The value of a switch and where it comes from, if it is set in a place that may set it.
@@ -71,7 +71,8 @@ impl Switches {
         self.flag(name).unwrap_or(default)
     }
 
-    /// A switch as a whole number. If its value is no such number, this is its default, or else 0.
+    /// A switch as a whole number. If the switch is unset or no number, the result is its default in `SWITCHES`. If
+    /// that is no number either, the result is 0.
     pub(crate) fn number(&self, name: &str) -> u64 {
         if let Some(value) = self.value(name)
             && let Ok(number) = value.parse()
@@ -89,6 +90,7 @@ impl Switches {
     /// The user's file.
     pub(crate) fn user(&self) -> &EnvFile {
         self.user.get_or_init(|| {
+            // Without a home folder, a path that does not exist makes the file read as empty.
             let config = xdg_folder("XDG_CONFIG_HOME", ".config").unwrap_or_else(|| "/nonexistent".into());
             EnvFile::read(config.join(USER_FILE), &config.join(OLDER_USER_FILE))
         })
@@ -97,8 +99,9 @@ impl Switches {
     /// The project's file.
     pub(crate) fn project(&self) -> &EnvFile {
         self.project.get_or_init(|| {
-            let root = self.start.ancestors().find(|folder| is_project_root(folder)).unwrap_or(&self.start);
-            EnvFile::read(root.join(PROJECT_FILE), &root.join(OLDER_PROJECT_FILE))
+            let project_root =
+                self.start_folder.ancestors().find(|folder| is_project_root(folder)).unwrap_or(&self.start_folder);
+            EnvFile::read(project_root.join(PROJECT_FILE), &project_root.join(OLDER_PROJECT_FILE))
         })
     }
 

@@ -1,4 +1,4 @@
-//! The table of the built-in switches, with the places in which each may be set.
+//! The table of the built-in `FND_*` switches, with the places in which each may be set.
 
 use serde::Serialize;
 
@@ -21,7 +21,7 @@ impl Switch {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Scope {
-    /// Only in the environment, since the launcher reads it before any file is read.
+    /// Only in the environment, since it is read by a plugin's launcher script, which reads no file of switches.
     Environment,
     /// Also in the user's file. A repository that someone else wrote must not be able to set it.
     User,
@@ -29,8 +29,8 @@ pub(crate) enum Scope {
     Project,
 }
 
-/// Where the switch `name` may be set. One that is not built in can only be a plugin's switch for a piece of prose,
-/// which a project may set.
+/// Where the switch `name` may be set. A name that is not in `SWITCHES` can only be a switch by which a plugin turns a
+/// piece of its prose off. A project may set such a switch.
 pub(crate) fn scope_of(name: &str) -> Scope {
     Switch::named(name).map_or(Scope::Project, |switch| switch.scope)
 }

@@ -40,7 +40,7 @@ const ENV_FILE: LossReason = LossReason {
 
 /// An author's hook that the host can run.
 pub(super) struct AuthorHook {
-    /// Its entry in the policy.
+    /// Its entry in the policy, the file that tells `fnd-hook` what to run.
     pub(super) handler: Handler,
     /// The classes of tools that its matcher can match.
     pub(super) tools: Vec<Tools>,
@@ -82,24 +82,24 @@ fn lose(out: &mut Output<'_>, reason: &LossReason, declared: &DeclaredHook) {
 fn runnable_phase(host: Host, declared: &DeclaredHook) -> Option<Phase> {
     let phase = Phase::from_claude_name(&declared.event)?;
     let is_reported = !events_reporting(host, phase).is_empty();
-    let is_command = text(declared, "type") == Some("command");
-    let needs_powershell = text(declared, "shell") == Some("powershell");
+    let is_command = text_field(declared, "type") == Some("command");
+    let needs_powershell = text_field(declared, "shell") == Some("powershell");
     (is_reported && is_command && !needs_powershell).then_some(phase)
 }
 
-/// The hook as the policy lists it. One without a command has nothing to run.
+/// The hook's entry in the policy, or `None` if the hook has no command.
 fn policy_handler(declared: &DeclaredHook, phase: Phase) -> Option<Handler> {
     let timeout = declared.fields.get("timeout").and_then(Value::as_f64);
     Some(Handler {
         phase,
         matcher: declared.matcher.clone(),
-        command: text(declared, "command")?.to_owned(),
+        command: text_field(declared, "command")?.to_owned(),
         args: declared.fields.get("args").and_then(|args| serde_json::from_value(args.clone()).ok()),
-        condition: text(declared, "if").map(str::to_owned),
+        condition: text_field(declared, "if").map(str::to_owned),
         seconds: timeout.unwrap_or(default_timeout_seconds(phase)).min(MAX_TIMEOUT_SECONDS),
-        in_bash: text(declared, "shell") == Some("bash"),
+        in_bash: text_field(declared, "shell") == Some("bash"),
         background: is_true(declared, "async") || is_true(declared, "asyncRewake"),
-        blocks_on_failure: text(declared, "onFailure") == Some("block"),
+        blocks_on_failure: text_field(declared, "onFailure") == Some("block"),
     })
 }
 
@@ -112,7 +112,8 @@ fn default_timeout_seconds(phase: Phase) -> f64 {
     }
 }
 
-/// The classes of tools that a matcher can match. When in doubt that is all: `fnd-hook` applies the matcher itself.
+/// The classes of tools that a matcher can match. When in doubt the answer is `Tools::All`, which is safe because
+/// `fnd-hook` applies the matcher again to each call.
 fn matched_tools(matcher: &Matcher<'_>, spelling: &str) -> Vec<Tools> {
     if let Matcher::Names(names) = matcher {
         return names.iter().map(|name| tool_class(name).unwrap_or(Tools::All)).collect();
@@ -143,7 +144,7 @@ fn can_ever_match(host: Host, phase: Phase, matcher: &Matcher<'_>) -> bool {
     }
 }
 
-/// Every host is taken to have the shell, file and MCP tools. Its facts list any others.
+/// Every host is taken to have the shell, file and MCP tools. Its `host.toml` lists any further tools.
 fn may_have_tool(host: Host, name: &str) -> bool {
     tool_class(name).is_some() || host.facts().tools.others.iter().any(|other| other == name)
 }
@@ -158,7 +159,7 @@ fn names_env_file(code: &[u8]) -> bool {
     memmem::find(code, b"CLAUDE_ENV_FILE").is_some()
 }
 
-fn text<'a>(declared: &'a DeclaredHook, key: &str) -> Option<&'a str> {
+fn text_field<'a>(declared: &'a DeclaredHook, key: &str) -> Option<&'a str> {
     declared.fields.get(key)?.as_str()
 }
 

@@ -19,7 +19,8 @@ pub(crate) struct WiredHook {
     pub(crate) phase: Phase,
     /// A regular expression for the host's names of tools. Without one, the handler runs for every tool.
     pub(crate) matcher: Option<String>,
-    /// Its number among the event's handlers, from 0. Only a session's start may have several.
+    /// The handler's number within its event, from 0. Some hosts cap the text that one handler may send, so a session's
+    /// start can have several handlers. Every other event has one.
     pub(crate) part: usize,
     pub(crate) timeout_seconds: u64,
 }
@@ -30,7 +31,7 @@ pub(super) struct NeededEvents {
     needs: BTreeMap<HostEvent, Need>,
 }
 
-/// An event of the host, and the phase as which it is wired.
+/// An event of the host: `name` is the host's word for it, and `phase` is what `fnd-hook` is told.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct HostEvent {
     phase: Phase,
@@ -54,7 +55,8 @@ impl NeededEvents {
         for &hook in policy.hooks.keys() {
             for &(phase, tools) in hook.needs() {
                 if has_work(policy, hook, phase) {
-                    self.add(phase, tools, 0);
+                    let no_extra_wait = 0;
+                    self.add(phase, tools, no_extra_wait);
                 }
             }
         }
@@ -105,7 +107,8 @@ pub(super) fn events_reporting(host: Host, phase: Phase) -> Vec<HostEvent> {
     phases.into_iter().filter_map(|phase| Some(HostEvent { phase, name: facts.events.get(&phase)? })).collect()
 }
 
-/// Whether this policy gives a built-in hook anything to do in one of its phases.
+/// Whether the plugin gives a built-in hook anything to do in `phase`. A subagent's start matters only if some prose is
+/// for subagents, and `skill-index` needs tool calls only if it watches a work item.
 fn has_work(policy: &Policy, hook: Builtin, phase: Phase) -> bool {
     match (hook, phase) {
         (_, Phase::SubagentStart) => policy.prose.iter().any(|prose| prose.audience != [Audience::Session]),

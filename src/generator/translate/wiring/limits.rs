@@ -5,13 +5,15 @@ use crate::generator::translate::output::LossReason;
 use crate::protocol::event::Phase;
 use crate::protocol::policy::{Builtin, Tools};
 
-/// What hooks do less well on a host than on Claude Code. What they can do is in its `host.toml`.
+/// What hooks do less well on a host than on Claude Code. The host's abilities are stated elsewhere, in its
+/// `host.toml`.
 ///
 /// A limit becomes a loss only for a plugin that has a hook to which it applies.
 pub(crate) struct HookLimits {
     pub(crate) built_in_hooks: &'static [BuiltinLimit],
     pub(crate) author_hooks: &'static [AuthorHookLimit],
-    /// The loss for session prose that a hook sends at the start, if the host may drop it.
+    /// The loss to record for each text that a hook sends to the model at a session's start. It is `None` if the host
+    /// delivers such text dependably.
     pub(crate) start_prose_risk: Option<LossReason>,
 }
 
@@ -29,7 +31,7 @@ pub(crate) struct BuiltinLimit {
 /// Something that an author's own hook cannot do in one phase.
 pub(crate) struct AuthorHookLimit {
     pub(crate) phase: Phase,
-    /// The class of tools that the hook's matcher must name. Without one, the limit applies to every hook of the phase.
+    /// The class of tools that the hook's matcher must name. With `None`, the limit applies to every hook of the phase.
     pub(crate) tools: Option<Tools>,
     pub(crate) reason: LossReason,
 }

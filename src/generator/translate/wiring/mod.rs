@@ -1,8 +1,9 @@
 //! Wires a plugin's hooks on a host. The host's events call `fnd-hook`, which reads a policy file to learn what to run.
 //!
 //! A translator describes its host's shortcomings as [`HookLimits`] and calls [`Output::wire_hooks`]. It then writes
-//! each [`WiredHook`] into the host's own hook file, with the shell commands of `commands`. Behind that call, `policy`
-//! builds the policy, `author_hooks` adds the plugin's own hooks to it, and `events` picks the events that they need.
+//! each [`WiredHook`] into the host's own hook file, with the shell commands of `commands`. Inside `wire_hooks`,
+//! `policy` builds the policy, `author_hooks` translates the hooks that the plugin's author wrote, and `events` picks
+//! the events that all the hooks need.
 
 mod author_hooks;
 mod commands;
@@ -20,8 +21,9 @@ use super::view::Launcher;
 use crate::protocol::policy::{HOOK_PROGRAM, POLICY_FILE, TOOLS_PROGRAM, launcher, program_variable};
 
 impl Output<'_> {
-    /// Returns the handlers that the host's hook file must have, and records what the hooks lose on this host. It also
-    /// writes the policy and the launchers, if the plugin needs them.
+    /// Returns the handlers that the host's hook file must have, and records what the hooks lose on this host. If the
+    /// plugin needs them, it also writes the policy and the launchers, which are the scripts that start `fnd-hook` and
+    /// `fnd-tools`.
     pub(crate) fn wire_hooks(&mut self, limits: &HookLimits) -> Vec<WiredHook> {
         let mut policy = policy::build(self, limits);
         let mut events = NeededEvents::new(self.host);

@@ -1,4 +1,7 @@
 //! Builds the policy: the file from which `fnd-hook` learns what one plugin wants on one host.
+//!
+//! Some hosts cap the text that one handler may send to the model. A session's start is then split over several
+//! handlers, which are called parts and are numbered from 0.
 
 use std::collections::BTreeMap;
 
@@ -14,7 +17,7 @@ use crate::protocol::policy::{
     AgentPolicy, Builtin, FORMAT, OptionPolicy, Policy, Prose, ServerPolicy, Skill, SkillIndex,
 };
 
-/// These may say much at a session's start. Where a host caps a handler's context, each gets a handler to itself.
+/// These hooks may send much text at a session's start. Where a host caps that text, each gets a part to itself.
 const HOOKS_WITH_LONG_CONTEXT: [Builtin; 2] = [Builtin::Memory, Builtin::SkillIndex];
 
 const DEFAULT_MAX_INDEXED_SKILLS: usize = 60;
@@ -57,12 +60,12 @@ pub(super) fn build(out: &mut Output<'_>, limits: &HookLimits) -> Policy {
     policy
 }
 
-/// How many handlers a session's start needs: first those for the prose, then those of hooks that have their own.
+/// How many parts a session's start needs: the parts with prose, and then one for each hook in `policy.parts`.
 pub(super) fn session_start_parts(policy: &Policy) -> usize {
     prose_parts(&policy.prose) + policy.parts.len()
 }
 
-/// How many handlers the prose fills. The first counts even without prose, since the other hooks run in it.
+/// How many parts the prose fills. Part 0 counts even without prose, since every hook without its own part runs there.
 fn prose_parts(prose: &[Prose]) -> usize {
     let last_part = prose.iter().map(|piece| piece.part).max().unwrap_or(0);
     last_part + 1
@@ -79,6 +82,7 @@ fn give_long_hooks_own_parts(policy: &mut Policy) {
 
 /// Records a loss for each built-in hook that the config asks for, and that the host runs less well or not at all.
 fn lose_built_in_abilities(out: &mut Output<'_>, configured: &BTreeMap<Builtin, bool>, limits: &HookLimits) {
+    // A built-in hook has no file in the plugin, so its losses are listed under the manifest.
     let manifest = RelPath::of(MANIFEST);
     for hook in &out.host.facts().hooks.unsupported {
         if configured.contains_key(hook) {
@@ -101,6 +105,7 @@ fn is_worth_wiring(out: &Output<'_>, hook: Builtin) -> bool {
         return false;
     }
     if hook == Builtin::AgentFence {
+        // This hook enforces agents' tool lists, so it needs an agent that has such a list.
         return out.plugin.agents.iter().any(|agent| !agent.tool_policy.is_open());
     }
     true
@@ -111,8 +116,8 @@ fn skill_index(out: &Output<'_>) -> Option<SkillIndex> {
     let settings = out.settings().hooks.skill_index.as_ref()?;
     let mut skills = Vec::new();
     if settings.command.is_none() {
-        let for_model = out.plugin.prompts.iter().filter(|prompt| prompt.model_invocable);
-        skills.extend(for_model.map(|prompt| indexed_skill(out, prompt)));
+        let model_invocable_skills = out.plugin.prompts.iter().filter(|prompt| prompt.model_invocable);
+        skills.extend(model_invocable_skills.map(|prompt| indexed_skill(out, prompt)));
     }
     Some(SkillIndex {
         skills,
@@ -135,8 +140,8 @@ fn readers(out: &Output<'_>) -> Vec<String> {
     let Some(settings) = &out.settings().hooks.conventions else { return Vec::new() };
     let mut readers = Vec::new();
     for name in &settings.readers {
-        let is_own_agent = out.plugin.agents.iter().any(|agent| agent.name == *name);
-        readers.push(if is_own_agent { format!("{}:{name}", out.plugin.name) } else { name.clone() });
+        let is_plugins_agent = out.plugin.agents.iter().any(|agent| agent.name == *name);
+        readers.push(if is_plugins_agent { format!("{}:{name}", out.plugin.name) } else { name.clone() });
     }
     readers
 }
