@@ -12,13 +12,13 @@ use crate::base::text::BYTE_ORDER_MARK;
 const MAX_FILE_BYTES: u64 = 1 << 20;
 
 /// The top of the checkout that holds `folder`, or `folder` itself outside git.
-pub(crate) fn top_folder(folder: &Path) -> &Path {
+pub(crate) fn root_of(folder: &Path) -> &Path {
     folder.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(folder)
 }
 
 /// The name of the checkout's folder.
 pub(crate) fn name(folder: &Path) -> String {
-    top_folder(folder).file_name().unwrap_or_default().to_string_lossy().into_owned()
+    root_of(folder).file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 /// Searches from `folder` upward for a folder that contains `name`, such as `.env`, and returns that folder. The search

@@ -32,7 +32,7 @@ const CONFIG: [&str; 5] = [
 /// Runs git commands in one checkout, all under one deadline.
 pub(crate) struct Git<'a> {
     /// The top of the checkout.
-    pub(crate) top: &'a Path,
+    pub(crate) checkout_root: &'a Path,
     /// An index file to use in place of the repository's own.
     index: Option<&'a Path>,
     deadline: Instant,
@@ -46,7 +46,7 @@ impl<'a> Git<'a> {
     /// Finds the checkout that holds `folder`, if there is one. All commands together may take `limit`.
     pub(crate) fn at(folder: &'a Path, limit: Duration) -> Option<Self> {
         let top = checkout::nearest_with(folder, ".git")?;
-        Some(Self { top, index: None, deadline: Instant::now() + limit })
+        Some(Self { checkout_root: top, index: None, deadline: Instant::now() + limit })
     }
 
     /// Makes the commands use the index file `index`, so that what the user has staged stays as it is.
@@ -74,7 +74,7 @@ impl<'a> Git<'a> {
         for setting in CONFIG {
             git.args(["-c", setting]);
         }
-        git.arg("--no-optional-locks").args(arguments).current_dir(self.top);
+        git.arg("--no-optional-locks").args(arguments).current_dir(self.checkout_root);
         // Inherited values of these variables could point git at another repository.
         git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
         if let Some(index) = self.index {
@@ -161,12 +161,12 @@ impl<'a> Git<'a> {
     }
 
     fn checkout_id(&self) -> String {
-        digest(&self.top.to_string_lossy())
+        digest(&self.checkout_root.to_string_lossy())
     }
 
     /// A digest of a file's path, size and time. Sessions store it, so the text that is hashed must not change.
     fn fingerprint(&self, path: &str) -> String {
-        let metadata = self.top.join(path).symlink_metadata().ok();
+        let metadata = self.checkout_root.join(path).symlink_metadata().ok();
         let size_and_time = metadata.map(|file| (file.len(), file.mtime(), file.mtime_nsec()));
         digest(&format!("{path} {size_and_time:?}"))
     }
@@ -189,12 +189,12 @@ pub(crate) struct ChangedFile {
     /// The path from the top of the checkout.
     pub(crate) path: String,
     /// Whether it was added or deleted.
-    pub(crate) is_structural: bool,
+    pub(crate) was_added_or_deleted: bool,
 }
 
 impl ChangedFile {
     fn new(status: &str, path: &str) -> Self {
-        Self { path: path.to_owned(), is_structural: status.contains(['A', 'D', '?']) }
+        Self { path: path.to_owned(), was_added_or_deleted: status.contains(['A', 'D', '?']) }
     }
 
     /// Reads an entry of `git status --porcelain`: two letters of status, a space and the path.

@@ -28,7 +28,7 @@ pub(crate) fn detect(profiles: &[Profile], folder: &Path, chosen: Option<String>
 
 /// Whether one of the profile's files is in `folder`, or at the top of its checkout.
 fn has_matching_file(profile: &Profile, folder: &Path) -> bool {
-    let checkout_root = checkout::top_folder(folder);
+    let checkout_root = checkout::root_of(folder);
     profile.files.iter().any(|pattern| has_match(folder, pattern) || has_match(checkout_root, pattern))
 }
 

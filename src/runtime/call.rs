@@ -117,7 +117,7 @@ impl Call<'_> {
 
     /// `path` relative to the checkout's root, such as `src/a.rs`. It is `None` for a path outside the checkout.
     pub(super) fn path_in_checkout(&self, path: &Path) -> Option<String> {
-        let relative = paths::relative_within(checkout::top_folder(self.project), path)?;
+        let relative = paths::relative_within(checkout::root_of(self.project), path)?;
         relative.to_str().map(str::to_owned)
     }
 

@@ -215,7 +215,7 @@ impl Restore<'_> {
         let added =
             self.git.run(&["diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", self.now, self.wanted])?;
         for path in added.split_terminator('\0') {
-            let is_in_the_way = self.git.top.join(path).symlink_metadata().is_ok_and(|file| !file.is_dir());
+            let is_in_the_way = self.git.checkout_root.join(path).symlink_metadata().is_ok_and(|file| !file.is_dir());
             ensure!(!is_in_the_way, "the checkpoint has {path}, which git now ignores; move that file away first");
         }
         Ok(())

@@ -81,7 +81,7 @@ impl Build {
     }
 
     fn print_summary(&self, compared: &Compared) {
-        let folder = compared.project.shown(&compared.project.out);
+        let folder = compared.project.display_path(&compared.project.out);
         let plugins = count(compared.plan.plugins.len(), "plugin");
         let hosts: Vec<_> = compared.hosts.iter().map(|host| host.id()).collect();
         out!("{folder}: {plugins} for {}; {}", hosts.join(", "), self.outcome(compared));

@@ -21,7 +21,7 @@ pub(super) fn print_change(project: &Project, change: &Change) {
         (ChangeKind::Mode, _) => " (should not be executable)",
         _ => "",
     };
-    out!("{} {}{detail}", BOLD.paint(change.kind.word()), project.shown(&change.path));
+    out!("{} {}{detail}", BOLD.paint(change.kind.word()), project.display_path(&change.path));
 }
 
 /// Prints one line that says what was done to the file.
@@ -33,7 +33,7 @@ pub(super) fn print_written(project: &Project, change: &Change) {
     } else {
         "removed"
     };
-    out!("{verb} {}", project.shown(&change.path));
+    out!("{verb} {}", project.display_path(&change.path));
 }
 
 /// Prints the diff of a change to a file's content, or why there is none. Other changes print nothing.
@@ -50,7 +50,7 @@ pub(super) fn print_diff(project: &Project, change: &Change) {
         out!("  (only line ends differ; keep git from converting them with `* -text` in .gitattributes)");
         return;
     }
-    let name = project.shown(&change.path);
+    let name = project.display_path(&change.path);
     let diff = TextDiff::from_lines(old.as_str(), new)
         .unified_diff()
         .header(&format!("a/{name}"), &format!("b/{name}"))

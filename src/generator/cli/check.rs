@@ -39,7 +39,7 @@ impl Check {
         } else if !drift.is_empty() {
             print_drift(&compared, &drift, options);
         } else if is_fine && !options.quiet {
-            out!("{} is up to date", compared.project.shown(&compared.project.out));
+            out!("{} is up to date", compared.project.display_path(&compared.project.out));
         }
         compared.leak();
         Ok(status)
@@ -75,7 +75,7 @@ fn print_drift(compared: &Compared, drift: &[&Change], options: &Options) {
             let annotation = Annotation {
                 severity: Severity::Error,
                 title: "drift",
-                file: &compared.project.shown(&change.path),
+                file: &compared.project.display_path(&change.path),
                 place: None,
                 message: format!("{}: run `{build_command}`", change.kind.word()),
             };

@@ -130,7 +130,7 @@ fn stale_output_error(project: &Project, changes: &Changes, options: &Options) -
     let message = format!("the output is stale: {} to build", count(changes.files.len(), "file"));
     let hint = if options.out.is_some() { "; to choose where `dist` writes, use `--to`" } else { "" };
     let fix = format!("run `{}`{hint}", options.command_line("build"));
-    Some(Diagnostic::error("release", message).file(project.shown(&first_stale.path)).fix(fix))
+    Some(Diagnostic::error("release", message).file(project.display_path(&first_stale.path)).fix(fix))
 }
 
 fn write_branch(project: &Project, plan: &Plan, distribution: &Distribution, branch: &str) -> Result<Outcome> {
@@ -166,7 +166,7 @@ fn write_folder(project: &mut Project, folder: &Path, files: &Tree) -> Result<Ou
         return Ok(Outcome::Refused(errors));
     }
     changes.apply(&lock)?;
-    Ok(Outcome::Written(Location::Folder { folder: project.shown(&project.out) }))
+    Ok(Outcome::Written(Location::Folder { folder: project.display_path(&project.out) }))
 }
 
 /// Returns an error for each file in the folder that `dist` did not write, since such a file would be published too.
@@ -175,7 +175,7 @@ fn foreign_file_errors(project: &Project, changes: &Changes) -> Vec<Diagnostic> 
     let mut errors = Vec::new();
     for path in in_the_way.chain(&changes.foreign) {
         let error = Diagnostic::error("not-ours", "`dist` did not write this file");
-        errors.push(error.file(project.shown(path)).fix(format!("move it away, or {NAME_ANOTHER_FOLDER}")));
+        errors.push(error.file(project.display_path(path)).fix(format!("move it away, or {NAME_ANOTHER_FOLDER}")));
     }
     errors
 }

@@ -300,7 +300,7 @@ fn source_has_name(project: &Project) -> bool {
 fn is_turned_on(project: &Project, hook: Builtin) -> bool {
     let targets = project.targets();
     let mut plugins = project.config.plugins.values();
-    plugins.any(|plugin| targets.iter().any(|host| plugin.hooks.wired_on(*host).contains_key(&hook)))
+    plugins.any(|plugin| targets.iter().any(|host| plugin.hooks.wired_for(*host).contains_key(&hook)))
 }
 
 /// Reads the names of the source's plugins. Mistakes in the source are left for `build` to report.
@@ -330,7 +330,7 @@ fn create_missing(files: Vec<StarterFile>, project: &Project) -> Result<Vec<Stri
         }
         let file = templates.standalone(template, fields).map_err(|error| anyhow!(error.message))?;
         create_file(&path, &file.bytes).with_context(|| format!("cannot write {}", path.display()))?;
-        created.push(project.shown(&path));
+        created.push(project.display_path(&path));
     }
     Ok(created)
 }

@@ -104,8 +104,11 @@ impl Install {
         };
         let machine = own_machine(&project.root);
         let plugins = self.plugins.checked_names(&plan)?;
-        let hosts =
-            if options.target.is_empty() { self.choose_hosts(&machine, &targets, &plan.catalog)? } else { targets };
+        let hosts = if options.target.is_empty() {
+            self.choose_hosts(&machine, &targets, &plan.marketplace_name)?
+        } else {
+            targets
+        };
         require_host_commands(&machine, &hosts)?;
         let programs = require_programs(&plan, &hosts, plugins)?;
 
@@ -156,10 +159,10 @@ impl Install {
         }
         let project = &compared.project;
         let verb = if self.flags.dry_run { "would build" } else { "building" };
-        let mut line = format!("{verb} {}", project.shown(&project.out));
+        let mut line = format!("{verb} {}", project.display_path(&project.out));
         for change in &compared.changes.files {
             if change.kind == ChangeKind::Stamp {
-                line += &format!(", and {}", project.shown(&change.path));
+                line += &format!(", and {}", project.display_path(&change.path));
             }
         }
         err!("{line}");
@@ -170,7 +173,7 @@ impl Install {
     fn plan_jobs<'a>(&self, selection: &'a Selection<'_>, host: Host, planned: &mut PlannedJobs<'a>) -> Result<()> {
         let Selection { project, plan, machine, programs, .. } = selection;
         let mut installations = Installation::find_all(machine, host)?;
-        installations.retain(|installation| installation.location.catalog != plan.catalog);
+        installations.retain(|installation| installation.location.marketplace_name != plan.marketplace_name);
         let (under_earlier_names, of_other_sources): (Vec<_>, Vec<_>) =
             installations.into_iter().partition(|installation| installation.receipt.source == project.source);
 
@@ -191,7 +194,7 @@ impl Install {
         let mut request = Request::new(project, plan, host, plan.selected_plugins(host, &plugins), programs);
         request.copy = self.copy;
         request.vacated = &vacated_paths;
-        let job = Job::install(InstallLocation::new(machine, host, &plan.catalog)?, &request)?;
+        let job = Job::install(InstallLocation::new(machine, host, &plan.marketplace_name)?, &request)?;
         planned.refusals.extend(self.refusal(&job, &of_other_sources));
         planned.jobs.push(job);
         Ok(())
@@ -200,7 +203,7 @@ impl Install {
     /// Refuses the job if the name of its marketplace, or of a plugin, is taken by something else.
     fn refusal(&self, job: &Job<'_>, of_other_sources: &[Installation<'_>]) -> Option<Diagnostic> {
         let location = &job.location;
-        let InstallLocation { host, catalog, .. } = location;
+        let InstallLocation { host, marketplace_name: catalog, .. } = location;
         if let MarketplaceOwner::User { source } = location.marketplace_owner() {
             let message = format!("{} has a marketplace named `{catalog}` already, from {source}", host.title());
             let fix = format!("remove its plugins, then run `{host} plugin marketplace remove {catalog}`");
@@ -214,8 +217,8 @@ impl Install {
             }
         }
         // `before` and `after` are the receipts before and after the job.
-        let earlier_source = &job.before.source;
-        let replaces_other_source = !job.before.plugins.is_empty() && *earlier_source != job.after.source;
+        let earlier_source = &job.old_receipt.source;
+        let replaces_other_source = !job.old_receipt.plugins.is_empty() && *earlier_source != job.new_receipt.source;
         // If the earlier source folder is gone, this source is taken to be the same one, moved.
         if replaces_other_source && earlier_source.exists() && !self.flags.force {
             let message = format!("`{catalog}` was installed from {}", earlier_source.display());

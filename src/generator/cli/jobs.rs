@@ -167,7 +167,7 @@ fn missing_host_warning(job: &Job<'_>) -> Option<Diagnostic> {
         return None;
     }
     let message = format!("`{}` is not on PATH, so its own config goes on listing the plugin", location.host);
-    let fix = format!("if you use it again, remove the marketplace `{}` there", location.catalog);
+    let fix = format!("if you use it again, remove the marketplace `{}` there", location.marketplace_name);
     Some(Diagnostic::warning("no-host", message).file(location.home.to_string_lossy()).fix(fix))
 }
 
@@ -193,7 +193,7 @@ fn subject(job: &Job<'_>) -> String {
         return list_at_most(MAX_NAMED_PLUGINS, &job.selected);
     }
     let removed = job.removed_plugins();
-    if removed.is_empty() { job.location.catalog.clone() } else { list_at_most(MAX_NAMED_PLUGINS, &removed) }
+    if removed.is_empty() { job.location.marketplace_name.clone() } else { list_at_most(MAX_NAMED_PLUGINS, &removed) }
 }
 
 /// Says how many files the job writes and removes.

@@ -70,7 +70,7 @@ impl Test {
 fn select_suites<'a>(plan: &'a Plan, host: Host, filter: &str, mistakes: &mut Vec<Diagnostic>) -> Vec<Suite<'a>> {
     let mut suites = Vec::new();
     for plugin in &plan.plugins {
-        let mut scenarios = load_scenarios(plugin.on(host), mistakes);
+        let mut scenarios = load_scenarios(plugin.for_host(host), mistakes);
         scenarios.retain(|scenario| scenario.name.contains(filter) || scenario.file.as_str().contains(filter));
         if !scenarios.is_empty() {
             suites.push(Suite { plugin, scenarios });
@@ -99,7 +99,7 @@ fn run_suites(plan: &Plan, hosts: &[Host], suites: &[Suite<'_>]) -> Result<Vec<O
         let names = Names::assign(host, &plan.all_plugins(host), &mut ignored_diagnostics);
         for suite in suites {
             // The stage is a scratch copy of the plugin's output for this host.
-            let stage = Stage::new(host, suite.plugin.on(host), &names, &plan.output, &hook_program)?;
+            let stage = Stage::new(host, suite.plugin.for_host(host), &names, &plan.output, &hook_program)?;
             let scenarios = suite.scenarios.par_iter().filter(|scenario| scenario.runs_on(host));
             outcomes.extend(scenarios.map(|scenario| stage.run(scenario)).collect::<Result<Vec<_>>>()?);
         }

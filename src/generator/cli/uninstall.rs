@@ -133,7 +133,7 @@ struct CurrentProject {
 impl CurrentProject {
     fn new(project: Option<Project>) -> Self {
         let plan = project.as_ref().and_then(|project| Plan::of(project, Purpose::Compare).ok());
-        let catalog = plan.map(|plan| plan.catalog).unwrap_or_default();
+        let catalog = plan.map(|plan| plan.marketplace_name).unwrap_or_default();
         Self { project, catalog }
     }
 

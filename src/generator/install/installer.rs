@@ -77,8 +77,8 @@ pub(crate) trait Marketplace {
 /// A plugin's files in their places.
 pub(crate) struct Placement {
     /// The folder that holds the plugin.
-    pub(crate) root: PathBuf,
-    /// The files below `root`.
+    pub(crate) plugin_root: PathBuf,
+    /// The files below `plugin_root`.
     pub(crate) files: Tree,
     /// The files and links that the host wants elsewhere, by their full paths.
     pub(crate) outside: Vec<(PathBuf, Entry)>,

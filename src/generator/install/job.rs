@@ -16,9 +16,9 @@ use super::receipt::{Owned, Receipt};
 pub(crate) struct Job<'a> {
     pub(crate) location: InstallLocation<'a>,
     /// The old receipt. It is empty if nothing was installed.
-    pub(crate) before: Receipt,
+    pub(crate) old_receipt: Receipt,
     /// The new receipt. It lists the files that the job writes only once the job is carried out.
-    pub(crate) after: Receipt,
+    pub(crate) new_receipt: Receipt,
     pub(crate) changes: Vec<FileChange>,
     /// The plugins that are installed or updated. The host is told of them once their files are in place.
     pub(crate) selected: Vec<String>,
@@ -66,7 +66,7 @@ impl<'a> Job<'a> {
         let comparison =
             Comparison { old_receipt: &before, new_receipt: &after, owned: &owned, wanted: &wanted, vacated };
         let changes = comparison.changes()?;
-        Ok(Self { location, before, after, changes, selected, wanted })
+        Ok(Self { location, old_receipt: before, new_receipt: after, changes, selected, wanted })
     }
 
     /// Whether there is nothing to do, on the disk or in the host's record.
@@ -76,13 +76,13 @@ impl<'a> Job<'a> {
 
     /// The plugins that the host is to forget.
     pub(crate) fn removed_plugins(&self) -> Vec<&str> {
-        self.before.plugins_not_in(&self.after)
+        self.old_receipt.plugins_not_in(&self.new_receipt)
     }
 
     /// The selected plugins that the host does not have, or of which it has an outdated copy.
     pub(crate) fn unregistered_plugins(&self) -> Vec<&str> {
         let names = self.selected.par_iter().map(String::as_str);
-        names.filter(|&name| !self.location.is_registered(name, &self.after.plugins[name])).collect()
+        names.filter(|&name| !self.location.is_registered(name, &self.new_receipt.plugins[name])).collect()
     }
 
     /// Leaves in place the edited files that were to be removed, and returns them. The receipt goes on listing them.
@@ -93,8 +93,8 @@ impl<'a> Job<'a> {
                 self.changes.push(change);
                 continue;
             }
-            if let Some(file) = self.before.files.get(&change.path) {
-                self.after.files.insert(change.path.clone(), file.clone());
+            if let Some(file) = self.old_receipt.files.get(&change.path) {
+                self.new_receipt.files.insert(change.path.clone(), file.clone());
             }
             kept.push(change.path);
         }
@@ -115,7 +115,7 @@ impl<'a> Job<'a> {
             let hash = file.entry.hash()?;
             Ok((path, Owned { plugin: file.plugin, hashes: vec![hash] }))
         });
-        self.after.files.extend(hashed.collect::<Result<Vec<_>>>()?);
+        self.new_receipt.files.extend(hashed.collect::<Result<Vec<_>>>()?);
         Ok(())
     }
 }

@@ -50,7 +50,7 @@ impl Layout {
     ) -> Result<Self> {
         let mut receipt = Receipt {
             format: FORMAT,
-            catalog: location.catalog.clone(),
+            catalog: location.marketplace_name.clone(),
             source: request.source.to_owned(),
             platform: platform(),
             copy: old_receipt.copy || request.copy,
@@ -90,13 +90,13 @@ impl Layout {
     fn add_plugin(&mut self, location: &InstallLocation<'_>, plugin: &Plugin, files: Tree) -> Result<()> {
         let placement = installer(location.host).place(location, plugin, files, &self.receipt)?;
         for (path, file) in placement.files {
-            self.add_file(path.under(&placement.root), &plugin.name, Entry::File(file));
+            self.add_file(path.under(&placement.plugin_root), &plugin.name, Entry::File(file));
         }
         for (path, entry) in placement.outside {
             self.add_file(path, &plugin.name, entry);
         }
         let version = plugin.version().map(str::to_owned);
-        let installed = Installed { version, entry: plugin.listed_as.clone(), root: placement.root };
+        let installed = Installed { version, entry: plugin.listed_as.clone(), root: placement.plugin_root };
         self.receipt.plugins.insert(plugin.name.clone(), installed);
         Ok(())
     }

@@ -20,7 +20,7 @@ pub(crate) struct InstallLocation<'a> {
     pub(crate) machine: &'a Machine,
     pub(crate) host: Host,
     /// The marketplace's name.
-    pub(crate) catalog: String,
+    pub(crate) marketplace_name: String,
     /// The folder of the host's user settings, such as `~/.claude`.
     pub(crate) home: PathBuf,
     /// The folder, in fnd-gen's data folder, where the plugins are kept with their binaries. The host is pointed here
@@ -34,7 +34,7 @@ impl<'a> InstallLocation<'a> {
         // A user may have several homes for one host, and each gets its own copy.
         let stage_name = with_hash(&slug(catalog), &format!("{catalog} {}", home.display()));
         let stage = data_folder(machine)?.join(host.id()).join(stage_name);
-        Ok(Self { machine, host, catalog: catalog.to_owned(), home, stage })
+        Ok(Self { machine, host, marketplace_name: catalog.to_owned(), home, stage })
     }
 
     /// Reads the receipt, if anything was installed here.

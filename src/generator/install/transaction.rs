@@ -30,28 +30,28 @@ pub(crate) fn apply(jobs: &mut [Job<'_>], lock: &Lock) -> Result<()> {
 
 fn carry_out(job: &mut Job<'_>) -> Result<()> {
     job.record_wanted_files()?;
-    for path in job.before.files.keys() {
+    for path in job.old_receipt.files.keys() {
         clear_half_written(path);
     }
     record_new_folders(job);
     let receipt_path = job.location.receipt_path();
     if !job.changes.is_empty() {
-        job.after.merged_with(&job.before).save(&receipt_path)?;
+        job.new_receipt.merged_with(&job.old_receipt).save(&receipt_path)?;
     }
 
     let removed_plugins = job.removed_plugins();
     if !removed_plugins.is_empty() && job.location.has_host() {
-        job.location.unregister(&removed_plugins, &job.after)?;
+        job.location.unregister(&removed_plugins, &job.new_receipt)?;
     }
     let new_states: Vec<_> = job.changes.iter().map(PathState::after).collect();
-    write_states(&new_states, &job.after.folders)?;
-    job.after.folders.retain(|folder| folder.exists());
+    write_states(&new_states, &job.new_receipt.folders)?;
+    job.new_receipt.folders.retain(|folder| folder.exists());
     for plugin in job.unregistered_plugins() {
         job.location.register(plugin)?;
     }
 
-    if job.after != job.before || !job.changes.is_empty() {
-        job.after.save(&receipt_path)?;
+    if job.new_receipt != job.old_receipt || !job.changes.is_empty() {
+        job.new_receipt.save(&receipt_path)?;
     }
     Ok(())
 }
@@ -62,7 +62,7 @@ fn record_new_folders(job: &mut Job<'_>) {
     for change in job.changes.iter().filter(|change| change.action == Action::Create) {
         for folder in change.path.ancestors().skip(1) {
             if !folder.is_dir() || is_behind_any(folder, &links) {
-                job.after.folders.insert(folder.to_owned());
+                job.new_receipt.folders.insert(folder.to_owned());
             }
         }
     }
@@ -86,15 +86,15 @@ fn undo_all(jobs: &[Job<'_>]) -> String {
 /// Undoes a job, however far it got.
 fn undo(job: &Job<'_>) -> Result<()> {
     let location = &job.location;
-    let added_plugins = job.after.plugins_not_in(&job.before);
+    let added_plugins = job.new_receipt.plugins_not_in(&job.old_receipt);
     let unregister_result =
-        if added_plugins.is_empty() { Ok(()) } else { location.unregister(&added_plugins, &job.before) };
+        if added_plugins.is_empty() { Ok(()) } else { location.unregister(&added_plugins, &job.old_receipt) };
     restore_files(job)?;
     // After a failure the host may still list an added plugin. The old receipt is then not put back, because
     // `uninstall` can remove only the plugins that the receipt lists.
     unregister_result?;
-    job.before.save(&location.receipt_path())?;
-    for (name, plugin) in &job.before.plugins {
+    job.old_receipt.save(&location.receipt_path())?;
+    for (name, plugin) in &job.old_receipt.plugins {
         if !location.is_registered(name, plugin) {
             location.register(name)?;
         }
@@ -112,7 +112,7 @@ fn restore_files(job: &Job<'_>) -> Result<()> {
             old_states.push(PathState::before(change));
         }
     }
-    write_states(&old_states, &job.after.folders)
+    write_states(&old_states, &job.new_receipt.folders)
 }
 
 /// Whether the disk no longer has what was there before the change.

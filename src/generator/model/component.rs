@@ -85,7 +85,7 @@ impl Agent {
 /// Session prose: text that is added to the model's context when a session or a subagent starts. It comes from a
 /// `hooks/*.md` file that has an `inject` key in its frontmatter.
 #[derive(Debug)]
-pub(crate) struct Convention {
+pub(crate) struct SessionProse {
     pub(crate) name: String,
     pub(crate) path: RelPath,
     /// The agents that get the prose, from the `inject` key.
@@ -99,7 +99,7 @@ pub(crate) struct Convention {
     pub(crate) body: String,
 }
 
-impl Convention {
+impl SessionProse {
     /// Whether sending the prose depends on a switch or a profile, and so must be decided in each session.
     pub(crate) fn is_gated(&self) -> bool {
         self.switch.is_some() || self.profile.is_some()

@@ -14,7 +14,7 @@ pub(crate) struct HookSet {
     /// hooks in the plugin's own files.
     pub(crate) entry_events: BTreeSet<String>,
     /// The JSON files that have a `modules` key, such as `hooks/hooks.json`.
-    pub(crate) modules: Vec<RelPath>,
+    pub(crate) module_declarations: Vec<RelPath>,
     /// The scripts that the `modules` keys list.
     pub(crate) module_entry_points: Vec<RelPath>,
     /// The files that only the modules need.

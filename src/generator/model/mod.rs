@@ -1,7 +1,7 @@
 //! What a source holds, in a form that no longer depends on how its files spell it.
 //!
 //! A [`Catalog`] lists plugins. A [`Plugin`] holds its files and what was read from them: skills and commands (each a
-//! [`Prompt`]), agents, session prose (each a [`Convention`]), servers and hooks. The `source` module creates these
+//! [`Prompt`]), agents, session prose (each a [`SessionProse`]), servers and hooks. The `source` module creates these
 //! values. Each host translates them, and reports what it cannot do as a [`Loss`].
 
 mod catalog;
@@ -15,11 +15,11 @@ mod plugin;
 mod value;
 
 pub(crate) use catalog::{CATALOG, Catalog};
-pub(crate) use component::{Agent, Convention, Kind, Prompt};
+pub(crate) use component::{Agent, Kind, Prompt, SessionProse};
 pub(crate) use hooks::{Handler, HookSet};
 pub(crate) use loss::{Loss, LossKind};
 pub(crate) use mcp::{Server, Transport};
-pub(crate) use names::{shown, slug, with_hash};
+pub(crate) use names::{display_path, slug, with_hash};
 pub(crate) use placeholder::{Piece, pieces};
 pub(crate) use plugin::{MANIFEST, Plugin};
 pub(crate) use value::{Object, as_text};

@@ -36,7 +36,7 @@ fn fnv1a(text: &str) -> u32 {
 }
 
 /// The path that a report shows for `path` in `folder`: the two joined by `/`. Either may be empty.
-pub(crate) fn shown(folder: &str, path: &str) -> String {
+pub(crate) fn display_path(folder: &str, path: &str) -> String {
     let separator = if folder.is_empty() || path.is_empty() { "" } else { "/" };
     [folder, separator, path].concat()
 }

@@ -5,7 +5,7 @@
 pub(crate) enum Piece<'a> {
     Text(&'a str),
     /// `${CLAUDE_PLUGIN_ROOT}`.
-    Root,
+    PluginRoot,
     /// `${CLAUDE_PLUGIN_DATA}`.
     Data,
     /// `${CLAUDE_PROJECT_DIR}`.
@@ -50,7 +50,7 @@ fn parse_placeholder(content: &str) -> Option<Piece<'_>> {
         return is_identifier(key).then_some(Piece::Option(key));
     }
     match name {
-        "CLAUDE_PLUGIN_ROOT" => Some(Piece::Root),
+        "CLAUDE_PLUGIN_ROOT" => Some(Piece::PluginRoot),
         "CLAUDE_PLUGIN_DATA" => Some(Piece::Data),
         "CLAUDE_PROJECT_DIR" => Some(Piece::Project),
         _ => is_identifier(name).then_some(Piece::Variable { name, default }),

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::component::{Agent, Convention, Prompt};
+use super::component::{Agent, Prompt, SessionProse};
 use super::hooks::HookSet;
 use super::mcp::Server;
-use super::names::{shown, slug};
+use super::names::{display_path, slug};
 use super::value::{Object, as_text};
 use crate::generator::tree::{RelPath, Tree};
 
@@ -35,7 +35,7 @@ pub(crate) struct Plugin {
     pub(crate) prompts: Vec<Prompt>,
     pub(crate) agents: Vec<Agent>,
     /// Session prose: the `hooks/*.md` files that are added to the context when a session or a subagent starts.
-    pub(crate) conventions: Vec<Convention>,
+    pub(crate) session_prose: Vec<SessionProse>,
     /// The files `rules/*.mdc`, which some hosts load.
     pub(crate) rules: Vec<RelPath>,
     /// MCP servers.
@@ -47,7 +47,7 @@ pub(crate) struct Plugin {
     pub(crate) language_servers: Object,
     pub(crate) hooks: HookSet,
     /// The JSON files from which hooks and servers were read, such as `hooks/hooks.json` and `.mcp.json`.
-    pub(crate) wiring: Vec<RelPath>,
+    pub(crate) hook_and_server_files: Vec<RelPath>,
 }
 
 impl Plugin {
@@ -90,7 +90,7 @@ impl Plugin {
     }
 
     /// The path that diagnostics show for a file of this plugin. The result is relative to the project.
-    pub(crate) fn shown(&self, path: &RelPath) -> String {
-        shown(&self.origin, path.as_str())
+    pub(crate) fn display_path(&self, path: &RelPath) -> String {
+        display_path(&self.origin, path.as_str())
     }
 }

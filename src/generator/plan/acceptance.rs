@@ -2,7 +2,7 @@
 
 use super::load::Loaded;
 use crate::generator::diagnostic::Diagnostic;
-use crate::generator::model::{Loss, shown};
+use crate::generator::model::{Loss, display_path};
 use crate::generator::source::config::{Acceptance, LossPolicy, Unaccepted};
 use crate::generator::tree::RelPath;
 
@@ -30,10 +30,10 @@ fn covers(path: &str, file: &str) -> bool {
 }
 
 fn unaccepted_error(loss: &Loss, plugins: &[Loaded]) -> Diagnostic {
-    let plugin = plugins.iter().map(|loaded| loaded.on(loss.host)).find(|plugin| plugin.name == loss.plugin);
+    let plugin = plugins.iter().map(|loaded| loaded.for_host(loss.host)).find(|plugin| plugin.name == loss.plugin);
     let folder = plugin.map_or("", |plugin| &plugin.origin);
     let rule = format!("{{ code = \"{}\", host = \"{}\" }}", loss.code.code(), loss.host);
     Diagnostic::error("loss", format!("on {}: {}", loss.host.title(), loss.effect))
-        .file(shown(folder, &loss.file))
+        .file(display_path(folder, &loss.file))
         .fix(format!("{} Or add {rule} to `accept` under `[losses]`.", loss.remedy))
 }

@@ -38,7 +38,7 @@ impl<'a> HostBuild<'a> {
         project: &'a Project,
         templates: &'a Templates,
     ) -> Self {
-        let plugins = plugins.iter().map(|loaded| loaded.on(host)).collect();
+        let plugins = plugins.iter().map(|loaded| loaded.for_host(host)).collect();
         Self { host, catalog, plugins, project, templates }
     }
 
@@ -59,7 +59,7 @@ impl<'a> HostBuild<'a> {
 
     /// Renders the catalog for the project's root. A mistake in its template is left to `render` to report.
     pub(super) fn root_catalog(&self) -> Option<(RelPath, File)> {
-        let path_to_output = RelPath::of(&self.project.shown(&self.project.out));
+        let path_to_output = RelPath::of(&self.project.display_path(&self.project.out));
         self.catalog_file(&path_to_output, self.project.config.release.dist.as_ref()).ok()?
     }
 

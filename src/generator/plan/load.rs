@@ -19,7 +19,7 @@ pub(crate) struct Loaded {
 
 impl Loaded {
     /// The model of the plugin that was made for `host`. If none was, the first model serves.
-    pub(crate) fn on(&self, host: Host) -> &Plugin {
+    pub(crate) fn for_host(&self, host: Host) -> &Plugin {
         let for_host = self.models.iter().find(|(made_for, _)| *made_for == host);
         let (_, plugin) = for_host.unwrap_or(&self.models[0]);
         plugin
@@ -53,7 +53,7 @@ pub(super) fn plugin(
 
 /// The built-in templates together with the project's own.
 pub(super) fn templates(project: &Project, purpose: Purpose, diagnostics: &mut Vec<Diagnostic>) -> Result<Templates> {
-    let origin = project.templates.as_ref().map(|folder| project.shown(folder)).unwrap_or_default();
+    let origin = project.templates.as_ref().map(|folder| project.display_path(folder)).unwrap_or_default();
     let own_files = project.read_templates(diagnostics)?;
     Ok(Templates::new(&own_files, &origin, purpose, diagnostics))
 }

@@ -36,7 +36,7 @@ pub(crate) struct Plan {
     /// The user's files in which `[[markers]]` of `fnd-gen.toml` keep a version current, with their new content.
     edits: Tree,
     /// The marketplace's name.
-    pub(crate) catalog: String,
+    pub(crate) marketplace_name: String,
     pub(crate) plugins: Vec<Loaded>,
     pub(crate) losses: Vec<Loss>,
     pub(crate) diagnostics: Vec<Diagnostic>,
@@ -62,12 +62,12 @@ impl Plan {
 
     /// Every plugin, as `host` sees it.
     pub(crate) fn all_plugins(&self, host: Host) -> Vec<&Plugin> {
-        self.plugins.iter().map(|loaded| loaded.on(host)).collect()
+        self.plugins.iter().map(|loaded| loaded.for_host(host)).collect()
     }
 
     /// The plugins that `--plugin` names, as `host` sees them. With no names, it is all of them.
     pub(crate) fn selected_plugins(&self, host: Host, names: &[String]) -> Vec<&Plugin> {
-        let plugins = self.plugins.iter().map(|loaded| loaded.on(host));
+        let plugins = self.plugins.iter().map(|loaded| loaded.for_host(host));
         plugins.filter(|plugin| names.is_empty() || names.contains(&plugin.name)).collect()
     }
 
@@ -139,7 +139,7 @@ impl Plan {
             }
         };
         let mut listing = source::read_catalog(project, &source_tree, marketplace.as_ref(), &mut self.diagnostics);
-        self.catalog.clone_from(&listing.catalog.name);
+        self.marketplace_name.clone_from(&listing.catalog.name);
         self.load_plugins(project, &mut listing.plugins, &templates)?;
 
         let files = self.render_hosts(project, &listing.catalog, &templates);
@@ -186,7 +186,7 @@ impl Plan {
             self.diagnostics.extend(diagnostics);
         }
         if !lacks_a_name {
-            let plugins: Vec<_> = self.plugins.iter().map(|loaded| loaded.on(hosts[0])).collect();
+            let plugins: Vec<_> = self.plugins.iter().map(|loaded| loaded.for_host(hosts[0])).collect();
             source::check_config(project, &plugins, &mut self.diagnostics);
         }
         Ok(())

@@ -57,7 +57,7 @@ fn is_checked_out(repo: &Repository, reference: &str) -> Result<bool> {
 }
 
 fn commit_message(plan: &Plan) -> String {
-    let mut message = format!("Publish {}\n\n", plan.catalog);
+    let mut message = format!("Publish {}\n\n", plan.marketplace_name);
     for plugin in plan.all_plugins(Host::native()) {
         if let Some(version) = plugin.version() {
             message += &format!("{} {version}\n", plugin.name);

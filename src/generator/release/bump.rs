@@ -9,7 +9,7 @@ use super::manifests::manifest_edits;
 use super::next_version::{VersionRequest, next_version};
 use super::notes::ChangelogUpdate;
 use crate::generator::diagnostic::Diagnostic;
-use crate::generator::model::{CATALOG, MANIFEST, shown};
+use crate::generator::model::{CATALOG, MANIFEST, display_path};
 use crate::generator::source::{Project, parse_marketplace, read_catalog};
 use crate::generator::tree::{File, Overlay};
 
@@ -55,7 +55,7 @@ impl Bump {
         request: &VersionRequest,
     ) -> Result<Self, ReleaseError> {
         let plugin = candidate.plugin;
-        let manifest_path = shown(&plugin.origin, MANIFEST);
+        let manifest_path = display_path(&plugin.origin, MANIFEST);
         let next = next_version(candidate, request).map_err(|error| error.in_file(manifest_path))?;
         let new_version = next.version.to_string();
         let tag = candidate.project.config.release.tag(&plugin.name, &new_version);

@@ -133,7 +133,7 @@ fn refuse_unrelated_changes(project: &Project, unrelated: &[PathBuf]) -> Result<
     let [first, others @ ..] = unrelated else { return Ok(()) };
     let more = if others.is_empty() { String::new() } else { format!(", and {} more", others.len()) };
     let message = format!("this has changes that are not part of the release{more}");
-    Err(refusal(message, "commit or stash them first").file(project.shown(first)))
+    Err(refusal(message, "commit or stash them first").file(project.display_path(first)))
 }
 
 /// Chooses which of the written files and the `related` uncommitted files to stage: every file that git tracks, and

@@ -11,7 +11,7 @@ use super::changelog::CHANGELOG;
 use super::error::refusal;
 use super::history::{History, Release};
 use crate::generator::diagnostic::{Diagnostic, Severity};
-use crate::generator::model::{CATALOG, MANIFEST, Plugin, shown};
+use crate::generator::model::{CATALOG, MANIFEST, Plugin, display_path};
 use crate::generator::plan::{Plan, plugin_folder};
 use crate::generator::source::Project;
 use crate::generator::tree::{self, File, RelPath};
@@ -58,7 +58,7 @@ pub(crate) fn unreleased_changes(project: &Project, plan: &Plan, hosts: &[Host])
 
 /// The path of the plugin's manifest from the project's root, for diagnostics.
 fn manifest_path(plugin: &Plugin) -> String {
-    shown(&plugin.origin, MANIFEST)
+    display_path(&plugin.origin, MANIFEST)
 }
 
 fn unversioned_warning(plugin: &Plugin) -> Diagnostic {

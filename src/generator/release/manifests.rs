@@ -42,7 +42,7 @@ pub(super) fn manifest_edits(
     };
     let Some(edited) = edited else {
         let error = refusal("the plugin has no manifest to hold a version", "run `fnd-gen init`");
-        return Err(error.file(project.shown(&manifest_path)).into());
+        return Err(error.file(project.display_path(&manifest_path)).into());
     };
     let real_path = path.canonicalize().map_err(anyhow::Error::from)?;
     Ok(Overlay::from([(real_path, edited)]))
@@ -51,6 +51,6 @@ pub(super) fn manifest_edits(
 /// Returns a file's real path and new content, if it states a version under `key`.
 fn replace_version(project: &Project, path: &Path, file: &File, key: &str, version: &str) -> Option<(PathBuf, File)> {
     let real_path = path.canonicalize().ok()?;
-    let edited = set_key(file, &project.shown(path), key, version).ok()?;
+    let edited = set_key(file, &project.display_path(path), key, version).ok()?;
     Some((real_path, edited))
 }

@@ -32,7 +32,7 @@ impl ChangelogUpdate {
         let Some(path) = find_changelog(candidate) else {
             return Ok(Self { warning: shared_changelog_warning(candidate), ..Self::default() });
         };
-        let file_name = candidate.project.shown(&path);
+        let file_name = candidate.project.display_path(&path);
         let text = read_changelog(&path, &file_name)?;
         let changelog = Changelog::parse(&text);
         if changelog.has_release(version) {

@@ -66,7 +66,7 @@ fn warning_for(project: &Project, path: &Path, stamps: &[OldStamp]) -> Option<Di
         }
         let Some(span) = find_stamp(&text, &stamp.text) else { continue };
         let warning = Diagnostic::warning("marker", format!("this still says `{}`", stamp.text))
-            .file(project.shown(path))
+            .file(project.display_path(path))
             .span(&text, span)
             .fix("add a `[[markers]]` entry for the file, if it means the current version");
         return Some(warning);

@@ -6,7 +6,7 @@ use super::helpers::Reference;
 use super::registry::Templates;
 use super::reports;
 use crate::generator::diagnostic::{Diagnostic, suggestion};
-use crate::generator::model::{Kind, Plugin, shown};
+use crate::generator::model::{Kind, Plugin, display_path};
 use crate::generator::source::config::Config;
 use crate::generator::source::{PluginSource, text_of};
 use crate::generator::tree::{File, RelPath, Tree};
@@ -37,7 +37,7 @@ impl Templates {
             let subject = Subject::new(host, plugin, path.as_str());
             let no_body = String::new();
             let context = subject.context(reports::models(config).values, no_body);
-            let shown_path = shown(&source.origin, path.as_str());
+            let shown_path = display_path(&source.origin, path.as_str());
             match text_of(file, &shown_path).and_then(|text| self.render_prose(&shown_path, text, &context)) {
                 Ok((text, references)) => {
                     let rendered = File { executable: file.executable, ..File::new(text) };
@@ -66,7 +66,7 @@ impl Expanded {
             }
             let text = source.files.get(path).and_then(|file| file.text().ok()).unwrap_or("");
             let error = Diagnostic::error("template", format!("the plugin has no {} `{name}`", kind.noun()))
-                .file(plugin.shown(path))
+                .file(plugin.display_path(path))
                 .find(text, &format!("\"{name}\""))
                 .fix(suggestion(name, known, "name one of this plugin's own"));
             diagnostics.push(error);

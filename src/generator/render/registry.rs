@@ -15,7 +15,7 @@ use super::built_in::{BuiltInTemplate, built_in_templates};
 use super::helpers::{self, Reference};
 use super::{conditions, includes};
 use crate::generator::diagnostic::{Diagnostic, closest};
-use crate::generator::model::shown;
+use crate::generator::model::display_path;
 use crate::generator::source::text_of;
 use crate::generator::translate::format::Format;
 use crate::generator::tree::Tree;
@@ -146,7 +146,7 @@ impl Templates {
     fn add_project_files(&mut self, files: &Tree, shown_folder: &str, diagnostics: &mut Vec<Diagnostic>) {
         for (path, file) in files {
             let Some(stem) = path.as_str().strip_suffix(".hbs") else { continue };
-            let shown_path = shown(shown_folder, path.as_str());
+            let shown_path = display_path(shown_folder, path.as_str());
             let name = if let Some(partial) = stem.strip_prefix("partials/") {
                 partial.trim_end_matches(".md")
             } else if self.sources.contains_key(registry_name(stem)) {

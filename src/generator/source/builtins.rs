@@ -82,7 +82,7 @@ macro_rules! builtins {
         impl Builtins {
             /// Every hook that is wired for `host`, including hooks that start disabled. The value is `true` for a hook
             /// that starts enabled.
-            pub(crate) fn wired_on(&self, host: Host) -> BTreeMap<Builtin, bool> {
+            pub(crate) fn wired_for(&self, host: Host) -> BTreeMap<Builtin, bool> {
                 let mut hooks = BTreeMap::new();
                 $(
                     if let Some(table) = &self.$field
@@ -100,8 +100,8 @@ macro_rules! builtins {
 
 impl Builtins {
     /// Whether `hook` is wired for `host` and also starts enabled.
-    pub(crate) fn starts_on(&self, host: Host, hook: Builtin) -> bool {
-        self.wired_on(host).get(&hook) == Some(&true)
+    pub(crate) fn starts_enabled(&self, host: Host, hook: Builtin) -> bool {
+        self.wired_for(host).get(&hook) == Some(&true)
     }
 }
 

@@ -15,7 +15,7 @@ use super::manifest;
 use super::plugin_source::PluginSource;
 use super::project::Project;
 use crate::generator::diagnostic::Diagnostic;
-use crate::generator::model::{CATALOG, Catalog, MANIFEST, Object, shown, slug};
+use crate::generator::model::{CATALOG, Catalog, MANIFEST, Object, display_path, slug};
 use crate::generator::tree::{self, RelPath, Tree};
 
 /// A catalog with the files of each local plugin.
@@ -27,8 +27,8 @@ pub(crate) struct Listing<'a> {
 /// Parses the source's `marketplace.json`, if it has one.
 pub(crate) fn parse_marketplace(project: &Project, tree: &Tree) -> Result<Option<JsonFile>, Diagnostic> {
     let Some(file) = tree.get(CATALOG) else { return Ok(None) };
-    let source_origin = project.shown(&project.source);
-    JsonFile::parse(file, shown(&source_origin, CATALOG)).map(Some)
+    let source_origin = project.display_path(&project.source);
+    JsonFile::parse(file, display_path(&source_origin, CATALOG)).map(Some)
 }
 
 /// Lists the plugins in the source's `tree`. `marketplace` is what [`parse_marketplace`] returned.
@@ -38,7 +38,7 @@ pub(crate) fn read_catalog<'a>(
     marketplace: Option<&'a JsonFile>,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Listing<'a> {
-    let source_origin = project.shown(&project.source);
+    let source_origin = project.display_path(&project.source);
     match marketplace {
         Some(file) => read_marketplace(&file.root(), tree, &source_origin, diagnostics),
         None => read_lone_plugin(project, tree, &source_origin, diagnostics),
@@ -56,7 +56,8 @@ fn read_lone_plugin<'a>(
     if !tree.contains_key(MANIFEST) {
         let message = format!("the plugin has no manifest, so it is named `{folder_name}` after its folder");
         let fix = "run `fnd-gen init`; otherwise a checkout under another name builds other output";
-        diagnostics.push(Diagnostic::warning("no-manifest", message).file(shown(source_origin, MANIFEST)).fix(fix));
+        diagnostics
+            .push(Diagnostic::warning("no-manifest", message).file(display_path(source_origin, MANIFEST)).fix(fix));
     }
     let source_root = RelPath::default();
     let no_catalog_entry = None;
@@ -219,7 +220,7 @@ fn warn_of_unlisted_plugins(
         }
         let warning =
             Diagnostic::warning("unlisted-plugin", "the catalog does not list this plugin, so it is not built")
-                .file(shown(source_origin, path.as_str()))
+                .file(display_path(source_origin, path.as_str()))
                 .fix(format!("add an entry to {CATALOG}, or leave the folder out with `exclude`"));
         diagnostics.push(warning);
     }

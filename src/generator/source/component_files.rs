@@ -70,7 +70,7 @@ fn read_named_command(loader: &mut Loader<'_>, command: &NamedCommand<'_>) {
     let inline_content = File::new(command.definition.text("content").unwrap_or(""));
     let file = match &command.path {
         Some(path) => open_markdown(loader, path),
-        None => parse_or_report(&inline_content, loader.plugin.shown(&manifest_path), loader.diagnostics),
+        None => parse_or_report(&inline_content, loader.plugin.display_path(&manifest_path), loader.diagnostics),
     };
     let Some(mut file) = file else { return };
     for (manifest_key, frontmatter_key) in COMMAND_KEYS {
@@ -98,7 +98,7 @@ fn read_session_prose(loader: &mut Loader<'_>) {
             continue;
         }
         let Some(file) = open_markdown(loader, path) else { continue };
-        loader.plugin.conventions.extend(read_convention(path, file, loader.diagnostics));
+        loader.plugin.session_prose.extend(read_convention(path, file, loader.diagnostics));
     }
 }
 
@@ -143,7 +143,7 @@ fn parse_or_report<'a>(
 
 /// The rendered files that are neither components nor session prose.
 fn references(loader: &Loader<'_>, components: &BTreeSet<&RelPath>) -> Vec<RelPath> {
-    let session_prose: BTreeSet<&RelPath> = loader.plugin.conventions.iter().map(|prose| &prose.path).collect();
+    let session_prose: BTreeSet<&RelPath> = loader.plugin.session_prose.iter().map(|prose| &prose.path).collect();
     loader.rendered.keys().filter(|path| !components.contains(path) && !session_prose.contains(path)).cloned().collect()
 }
 

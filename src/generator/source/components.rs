@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 use super::frontmatter::{MAX_REPORTED_KEYS, Markdown};
 use super::lints;
 use crate::generator::diagnostic::{Diagnostic, suggestion};
-use crate::generator::model::{Agent, Convention, Kind, Prompt};
+use crate::generator::model::{Agent, Kind, Prompt, SessionProse};
 use crate::generator::tree::RelPath;
 use crate::protocol::Host;
 use crate::protocol::policy::is_switch_name;
@@ -109,7 +109,7 @@ pub(super) fn read_convention(
     path: &RelPath,
     file: Markdown<'_>,
     diagnostics: &mut Vec<Diagnostic>,
-) -> Option<Convention> {
+) -> Option<SessionProse> {
     if !file.fields.contains_key("inject") {
         file.warn_of_misspelt_keys(&["inject"], diagnostics);
         lints::check_frontmatter(&file, diagnostics);
@@ -123,7 +123,7 @@ pub(super) fn read_convention(
     } else {
         Host::all().collect()
     };
-    Some(Convention {
+    Some(SessionProse {
         name: stem(path).to_owned(),
         path: path.clone(),
         audience,

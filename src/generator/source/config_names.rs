@@ -6,7 +6,7 @@
 use super::config::PluginConfig;
 use super::project::Project;
 use crate::generator::diagnostic::{Diagnostic, closest, did_you_mean};
-use crate::generator::model::{Convention, Plugin};
+use crate::generator::model::{Plugin, SessionProse};
 use crate::protocol::Host;
 
 /// Reports settings for what the source does not have, and session prose that lacks its settings.
@@ -63,29 +63,29 @@ fn prose_without_hook(project: &Project, plugin: &Plugin) -> Option<Diagnostic> 
     if project.config.plugin(&plugin.name).hooks.conventions.is_some() {
         return None;
     }
-    let prose = plugin.conventions.iter().find(|prose| is_built_for_native_host(project, prose))?;
+    let prose = plugin.session_prose.iter().find(|prose| is_built_for_native_host(project, prose))?;
     // `files_reach` is empty for a host on which a plugin cannot supply files that the model always reads.
     let hosts_needing_hook = Host::all().filter(|host| host.facts().prose.files_reach.is_empty());
     let titles: Vec<&str> = hosts_needing_hook.map(Host::title).collect();
     let message = format!("{} get session prose only from a hook", titles.join(" and "));
     let fix = format!("add `conventions = {{}}` under `[plugins.{}.hooks]` in fnd-gen.toml", plugin.name);
-    Some(Diagnostic::warning("config", message).file(plugin.shown(&prose.path)).fix(fix))
+    Some(Diagnostic::warning("config", message).file(plugin.display_path(&prose.path)).fix(fix))
 }
 
-fn is_built_for_native_host(project: &Project, prose: &Convention) -> bool {
+fn is_built_for_native_host(project: &Project, prose: &SessionProse) -> bool {
     prose.hosts.iter().any(|host| host.is_native() && project.targets().contains(host))
 }
 
 /// Checks that the config describes each profile that the plugin's session prose names.
 fn check_profile_names(project: &Project, plugin: &Plugin, diagnostics: &mut Vec<Diagnostic>) {
     let profiles = &project.config.plugin(&plugin.name).profiles;
-    for prose in &plugin.conventions {
+    for prose in &plugin.session_prose {
         let Some(name) = &prose.profile else { continue };
         if profiles.iter().any(|profile| profile.name == *name) {
             continue;
         }
         let message = format!("no profile is named `{name}`, so no project matches it");
         let fix = format!("describe it under `[[plugins.{}.profiles]]` in fnd-gen.toml", plugin.name);
-        diagnostics.push(Diagnostic::warning("config", message).file(plugin.shown(&prose.path)).fix(fix));
+        diagnostics.push(Diagnostic::warning("config", message).file(plugin.display_path(&prose.path)).fix(fix));
     }
 }

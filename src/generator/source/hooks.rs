@@ -63,7 +63,7 @@ pub(super) fn read(loader: &mut Loader<'_>, declaration: &Node<'_>, file: &RelPa
 /// Records the function-hook modules (scripts that only Claude Code loads) that `file` declares. Their paths are
 /// relative to the folder of `file`.
 fn add_modules(hooks: &mut HookSet, modules: &Value, file: &RelPath) {
-    hooks.modules.push(file.clone());
+    hooks.module_declarations.push(file.clone());
     let Some(paths) = modules.as_array() else { return };
     for written in paths.iter().filter_map(Value::as_str) {
         hooks.module_entry_points.extend(file.parent().resolve(written));

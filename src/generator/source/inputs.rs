@@ -12,7 +12,7 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use super::config::CONFIG_FILE;
 use super::project::{Project, real_path};
 use crate::generator::diagnostic::Diagnostic;
-use crate::generator::model::shown;
+use crate::generator::model::display_path;
 use crate::generator::tree::{self, OWNED_LIST, Owned, RelPath, Tree};
 use crate::protocol::Host;
 
@@ -58,9 +58,9 @@ impl Project {
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Result<Tree> {
         let (tree, mistakes) = tree::read_source(folder, is_excluded, &self.overlay)?;
-        let folder_in_project = self.shown(folder);
+        let folder_in_project = self.display_path(folder);
         for mistake in mistakes {
-            let file = shown(&folder_in_project, &mistake.file);
+            let file = display_path(&folder_in_project, &mistake.file);
             diagnostics.push(mistake.file(file));
         }
         Ok(tree)
@@ -169,7 +169,7 @@ impl UnlistedCatalogs {
         if project.source != project.root || has_list_of_built_files(project) {
             return None;
         }
-        let out = project.shown(&project.configured_out);
+        let out = project.display_path(&project.configured_out);
         let mut output_paths = Vec::new();
         for host_id in Host::all().map(Host::id) {
             output_paths.push(format!(r#""./{out}/{host_id}/"#));

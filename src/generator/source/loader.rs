@@ -20,7 +20,7 @@ impl Loader<'_> {
     /// The path that diagnostics show for a file. For a rendered file it is the template's path, since the author edits
     /// the template.
     pub(super) fn display_path(&self, path: &RelPath) -> String {
-        let display_path = self.plugin.shown(path);
+        let display_path = self.plugin.display_path(path);
         if self.rendered.contains_key(path) { display_path + ".hbs" } else { display_path }
     }
 }

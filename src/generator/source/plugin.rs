@@ -8,7 +8,7 @@ use super::loader::Loader;
 use super::plugin_source::PluginSource;
 use super::{component_files, wiring};
 use crate::generator::diagnostic::Diagnostic;
-use crate::generator::model::{MANIFEST, Plugin, shown};
+use crate::generator::model::{MANIFEST, Plugin, display_path};
 use crate::generator::tree::{self, File, RelPath, Tree};
 
 const SCRIPT_ENDINGS: [&str; 6] = [".sh", ".py", ".js", ".mjs", ".cjs", ".ts"];
@@ -53,7 +53,7 @@ fn files_after_rendering(source: &PluginSource<'_>, rendered: &Tree, diagnostics
         if replaced.is_some() {
             let message = format!("`{}.hbs` renders to this file's name", path.name());
             let error = Diagnostic::error("duplicate-name", message).fix("keep one of the two");
-            diagnostics.push(error.file(shown(&source.origin, path.as_str())));
+            diagnostics.push(error.file(display_path(&source.origin, path.as_str())));
         }
     }
     files

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::json::{JsonFile, Node};
 use super::manifest;
 use crate::generator::diagnostic::Diagnostic;
-use crate::generator::model::{MANIFEST, Object, shown, slug};
+use crate::generator::model::{MANIFEST, Object, display_path, slug};
 use crate::generator::tree::{self, RelPath, Tree};
 
 /// A plugin whose components have not been read yet.
@@ -37,7 +37,7 @@ impl<'a> PluginSource<'a> {
         fallback_name: &str,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Self {
-        let origin = shown(source_origin, folder.as_str());
+        let origin = display_path(source_origin, folder.as_str());
         let files = tree::subtree(source_files, &folder);
         let manifest = parse_manifest(&files, &origin, diagnostics);
         let manifest_json = manifest.as_ref().map(JsonFile::root);
@@ -83,7 +83,7 @@ impl<'a> PluginSource<'a> {
 
 /// Parses the plugin's manifest, if it has one. One that does not parse is reported, and then counts as absent.
 fn parse_manifest(files: &Tree, origin: &str, diagnostics: &mut Vec<Diagnostic>) -> Option<JsonFile> {
-    match JsonFile::parse(files.get(MANIFEST)?, shown(origin, MANIFEST)) {
+    match JsonFile::parse(files.get(MANIFEST)?, display_path(origin, MANIFEST)) {
         Ok(manifest) => Some(manifest),
         Err(error) => {
             diagnostics.push(error);

@@ -124,13 +124,13 @@ impl Project {
     }
 
     /// A path as reports name it: relative to the project if it lies inside.
-    pub(crate) fn shown(&self, path: &Path) -> String {
+    pub(crate) fn display_path(&self, path: &Path) -> String {
         path.strip_prefix(&self.root).unwrap_or(path).to_string_lossy().into_owned()
     }
 
     /// A folder as reports name it, with `.` for the project itself.
     pub(crate) fn shown_folder(&self, path: &Path) -> String {
-        let shown = self.shown(path);
+        let shown = self.display_path(path);
         if shown.is_empty() { ".".into() } else { shown }
     }
 

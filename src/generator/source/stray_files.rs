@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use super::layout::SKILL_FILE;
 use super::plugin_source::PluginSource;
 use crate::generator::diagnostic::Diagnostic;
-use crate::generator::model::shown;
+use crate::generator::model::display_path;
 use crate::generator::tree::{RelPath, Tree};
 
 const SECRET_FILES: [&str; 2] = [".env", ".env.local"];
@@ -27,7 +27,7 @@ pub(super) fn check(
         if SECRET_FILES.contains(&path.name()) {
             let message = "this file usually holds secrets, and would be published with the plugin";
             let warning = Diagnostic::warning("secret", message).fix("list it in .gitignore, or `exclude` it");
-            diagnostics.push(warning.file(shown(&source.origin, path.as_str())));
+            diagnostics.push(warning.file(display_path(&source.origin, path.as_str())));
         }
         let fix = if !declares_skill_paths && is_misplaced_skill(path, components) {
             Some("a skill is `skills/NAME/SKILL.md`: in capitals, and one folder deep")
@@ -36,7 +36,7 @@ pub(super) fn check(
         };
         if let Some(fix) = fix {
             let warning = Diagnostic::warning("not-loaded", "Claude Code does not load this file").fix(fix);
-            diagnostics.push(warning.file(shown(&source.origin, path.as_str())));
+            diagnostics.push(warning.file(display_path(&source.origin, path.as_str())));
         }
     }
 }

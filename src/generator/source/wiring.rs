@@ -62,14 +62,14 @@ fn read_kind(loader: &mut Loader<'_>, kind: &WiringKind) {
 /// Reads the file at `path`, if it exists and has not been read yet.
 fn read_file(loader: &mut Loader<'_>, kind: &WiringKind, path: RelPath) {
     let Some(file) = loader.files.get(&path) else { return };
-    if loader.plugin.wiring.contains(&path) {
+    if loader.plugin.hook_and_server_files.contains(&path) {
         return;
     }
     if BUNDLE_ENDINGS.iter().any(|ending| path.as_str().ends_with(ending)) {
         loader.plugin.bundles.push(path);
         return;
     }
-    let display_path = loader.plugin.shown(&path);
+    let display_path = loader.plugin.display_path(&path);
     if file.has_bom() {
         let message = "Claude Code loads nothing from this file, because it starts with a byte order mark";
         loader
@@ -80,7 +80,7 @@ fn read_file(loader: &mut Loader<'_>, kind: &WiringKind, path: RelPath) {
         Ok(json) => (kind.read)(loader, &json.root(), &path),
         Err(error) => loader.diagnostics.push(error),
     }
-    loader.plugin.wiring.push(path);
+    loader.plugin.hook_and_server_files.push(path);
 }
 
 /// Language servers are kept as they are written.

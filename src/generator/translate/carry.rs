@@ -58,7 +58,7 @@ impl<'a> Output<'a> {
         let plugin = self.plugin;
         let skills_and_commands = plugin.prompts.iter().map(|prompt| &prompt.path);
         let agents = plugin.agents.iter().map(|agent| &agent.path);
-        let hook_and_server_configs = &plugin.wiring;
+        let hook_and_server_configs = &plugin.hook_and_server_files;
         for path in skills_and_commands.chain(agents).chain(hook_and_server_configs).chain(&plugin.hooks.module_files) {
             self.files.remove(path);
         }
@@ -73,7 +73,7 @@ impl<'a> Output<'a> {
             if self.files.contains_key(path) || path.name() == "SKILL.md" {
                 continue;
             }
-            if path.is_within("commands") || plugin.wiring.contains(path) {
+            if path.is_within("commands") || plugin.hook_and_server_files.contains(path) {
                 self.lose(&losses::NAMED_FILE, path, WHOLE_FILE);
             } else {
                 self.files.insert(path.clone(), file.clone());

@@ -98,7 +98,7 @@ impl Output<'_> {
         for packed_server in &plugin.bundles {
             self.lose(&COMPONENT, packed_server, "mcpServers");
         }
-        for file in &plugin.hooks.modules {
+        for file in &plugin.hooks.module_declarations {
             self.lose(&MODULES, file, "modules");
         }
     }

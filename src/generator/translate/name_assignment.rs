@@ -114,7 +114,7 @@ fn hashed_name(plain: &ComponentName, plugin: &Plugin, naming: Naming) -> Compon
 fn clash_warning(host: Host, plugin: &Plugin, proposal: &Proposal<'_>, hashed: &ComponentName) -> Diagnostic {
     let plain = &proposal.name.full;
     let message = format!("`{plain}` would name two components on {}, so this one is `{}`", host.title(), hashed.full);
-    Diagnostic::warning("name-clash", message).file(plugin.shown(proposal.declared_in)).fix("rename one of them")
+    Diagnostic::warning("name-clash", message).file(plugin.display_path(proposal.declared_in)).fix("rename one of them")
 }
 
 /// What Claude Code calls a component. An agent or a server that the plugin lacks is the user's own.

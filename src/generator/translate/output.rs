@@ -12,7 +12,7 @@ use crate::generator::tree::{RelPath, Tree};
 use crate::protocol::Host;
 
 /// As the `field` of a loss: the loss concerns the whole file, and not one key in it.
-pub(super) const WHOLE_FILE: &str = "";
+pub(crate) const WHOLE_FILE: &str = "";
 
 /// A translation in progress. The first four fields are its input, and the others its result.
 pub(crate) struct Output<'a> {

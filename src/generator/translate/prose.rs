@@ -30,7 +30,7 @@ pub(crate) struct Prose {
     pub(crate) text: String,
     pub(crate) notes: Vec<String>,
     /// Whether the source text has `${CLAUDE_PLUGIN_ROOT}` or, in a skill, `${CLAUDE_SKILL_DIR}`.
-    pub(crate) uses_root: bool,
+    pub(crate) uses_plugin_root: bool,
 }
 
 impl Prose {
@@ -59,10 +59,10 @@ impl Output<'_> {
     pub(crate) fn translate_prose(&mut self, text: &str, file: &RelPath, plugin_root: PluginRoot<'_>) -> Prose {
         let text = self.with_host_names(text);
         if !has_placeholders(&text) {
-            return Prose { text: text.into_owned(), notes: Vec::new(), uses_root: false };
+            return Prose { text: text.into_owned(), notes: Vec::new(), uses_plugin_root: false };
         }
         let filler =
-            PlaceholderFiller { out: self, file, plugin_root, uses_root: false, explanations: BTreeSet::new() };
+            PlaceholderFiller { out: self, file, plugin_root, uses_plugin_root: false, explanations: BTreeSet::new() };
         filler.fill(&text)
     }
 
@@ -133,7 +133,7 @@ struct PlaceholderFiller<'a, 'plugin> {
     out: &'a mut Output<'plugin>,
     file: &'a RelPath,
     plugin_root: PluginRoot<'a>,
-    uses_root: bool,
+    uses_plugin_root: bool,
     /// One note for each placeholder that stays as written, however often it occurs.
     explanations: BTreeSet<String>,
 }
@@ -145,7 +145,7 @@ impl PlaceholderFiller<'_, '_> {
             filled.push_str(&self.replacement(piece, spelling));
         }
         let mut notes = Vec::new();
-        if self.uses_root
+        if self.uses_plugin_root
             && let PluginRoot::RelativeTo(folder) = self.plugin_root
         {
             notes.push(format!(
@@ -155,19 +155,19 @@ impl PlaceholderFiller<'_, '_> {
             ));
         }
         notes.extend(self.explanations);
-        Prose { text: filled, notes, uses_root: self.uses_root }
+        Prose { text: filled, notes, uses_plugin_root: self.uses_plugin_root }
     }
 
     /// The translation of one piece, which is a placeholder or the plain text between two. `spelling` is the piece as
     /// the source has it, and is kept if there is nothing to fill in.
     fn replacement<'t>(&mut self, piece: Piece<'_>, spelling: &'t str) -> Cow<'t, str> {
         if spelling == SKILL_DIR && self.file.name() == "SKILL.md" {
-            self.uses_root = true;
+            self.uses_plugin_root = true;
             return self.skill_folder().into();
         }
         match piece {
-            Piece::Root => {
-                self.uses_root = true;
+            Piece::PluginRoot => {
+                self.uses_plugin_root = true;
                 if let PluginRoot::RelativeTo(folder) = self.plugin_root {
                     return folder.path_to_root().into();
                 }

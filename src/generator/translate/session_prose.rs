@@ -2,12 +2,12 @@
 //! `conventions` hook. No agent gets a piece both ways, so the model reads each text once.
 //!
 //! Session prose is the text that a plugin sends to the model when a session or a subagent starts. Each piece is a
-//! [`Convention`]. Its frontmatter names its audience under `inject`, and may tie it to a `switch` (an `FND_*`
+//! [`SessionProse`]. Its frontmatter names its audience under `inject`, and may tie it to a `switch` (an `FND_*`
 //! variable) or a `profile` (a kind of project).
 
 use super::output::{LossReason, Output};
 use crate::generator::diagnostic::Diagnostic;
-use crate::generator::model::{Convention, LossKind};
+use crate::generator::model::{LossKind, SessionProse};
 use crate::protocol::policy::{Audience, Builtin, Prose};
 
 // Hosts count a hook's context in UTF-16 units.
@@ -41,9 +41,9 @@ const NOT_SENT_TO_SUBAGENTS: LossReason = LossReason {
 
 impl<'a> Output<'a> {
     /// The session prose that a translator must write to files that its host always reads.
-    pub(crate) fn session_prose_for_files(&self) -> Vec<&'a Convention> {
+    pub(crate) fn session_prose_for_files(&self) -> Vec<&'a SessionProse> {
         let has_hook = self.has_conventions_hook();
-        self.plugin.conventions.iter().filter(|piece| self.belongs_in_file(piece, has_hook)).collect()
+        self.plugin.session_prose.iter().filter(|piece| self.belongs_in_file(piece, has_hook)).collect()
     }
 
     /// The session prose that the hook sends, packed into as few handlers as the host's cap allows. `start_risk` is the
@@ -52,7 +52,7 @@ impl<'a> Output<'a> {
         let has_hook = self.has_conventions_hook();
         let mut budget = ContextBudget::new(self.host.facts().prose.hook_cap);
         let mut sent = Vec::new();
-        for piece in &self.plugin.conventions {
+        for piece in &self.plugin.session_prose {
             if !piece.hosts.contains(&self.host) {
                 continue;
             }
@@ -75,12 +75,12 @@ impl<'a> Output<'a> {
     }
 
     fn has_conventions_hook(&self) -> bool {
-        self.settings().hooks.wired_on(self.host).contains_key(&Builtin::Conventions)
+        self.settings().hooks.wired_for(self.host).contains_key(&Builtin::Conventions)
     }
 
     /// Prose for the main agent goes in a file. Only the hook can check a switch or a profile, so a piece that has
     /// either is left to the hook, if the plugin has the hook.
-    fn belongs_in_file(&self, piece: &Convention, has_hook: bool) -> bool {
+    fn belongs_in_file(&self, piece: &SessionProse, has_hook: bool) -> bool {
         let is_for_main_agent = piece.hosts.contains(&self.host) && piece.audience.contains(&Audience::Session);
         let is_left_to_hook = has_hook && piece.is_gated();
         is_for_main_agent && !is_left_to_hook
@@ -88,7 +88,7 @@ impl<'a> Output<'a> {
 
     /// The audiences to which the hook must send the piece: those that no file reaches, without the subagents if the
     /// host's hooks cannot reach them. This also records the piece's losses, whether it goes by file or by hook.
-    fn audience_left_to_hook(&mut self, piece: &Convention, has_hook: bool) -> Vec<Audience> {
+    fn audience_left_to_hook(&mut self, piece: &SessionProse, has_hook: bool) -> Vec<Audience> {
         let channels = &self.host.facts().prose;
         let mut audience = piece.audience.clone();
 
@@ -113,7 +113,7 @@ impl<'a> Output<'a> {
 
     /// Translates a piece and finds it a place in a handler. A piece that cannot fit under the host's cap is reported
     /// as an error.
-    fn pack(&mut self, piece: &Convention, audience: Vec<Audience>, budget: &mut ContextBudget) -> Prose {
+    fn pack(&mut self, piece: &SessionProse, audience: Vec<Audience>, budget: &mut ContextBudget) -> Prose {
         let text = self.with_host_names(piece.body.trim()).into_owned();
         if let Err(overflow) = budget.spend(units_needed(&text), &audience) {
             self.report_overflow(overflow, budget.cap, piece);
@@ -128,7 +128,7 @@ impl<'a> Output<'a> {
         }
     }
 
-    fn report_overflow(&mut self, overflow: Overflow, cap: usize, piece: &Convention) {
+    fn report_overflow(&mut self, overflow: Overflow, cap: usize, piece: &SessionProse) {
         let too_long = format!("longer than the {cap} characters that {} takes from one hook", self.host.title());
         let error = match overflow {
             Overflow::OnePiece => {
@@ -138,7 +138,7 @@ impl<'a> Output<'a> {
                 Diagnostic::error("limit", format!("the prose for subagents is {too_long}")).fix("send subagents less")
             }
         };
-        self.diagnostics.push(error.file(self.plugin.shown(&piece.path)));
+        self.diagnostics.push(error.file(self.plugin.display_path(&piece.path)));
     }
 }
 

@@ -25,7 +25,7 @@ pub(super) struct Claude;
 
 impl Installer for Claude {
     fn place(&self, location: &InstallLocation<'_>, plugin: &Plugin, files: Tree, _: &Receipt) -> Result<Placement> {
-        Ok(Placement { root: location.staged_folder(plugin), files, outside: Vec::new() })
+        Ok(Placement { plugin_root: location.staged_folder(plugin), files, outside: Vec::new() })
     }
 
     fn marketplace(&self) -> Option<&dyn Marketplace> {
@@ -59,7 +59,7 @@ impl Installer for Claude {
 impl Marketplace for Claude {
     fn source(&self, location: &InstallLocation<'_>) -> Option<String> {
         let marketplaces = read_json(&location.home.join(MARKETPLACES_FILE));
-        let source = marketplaces.get(&location.catalog)?.get("source")?;
+        let source = marketplaces.get(&location.marketplace_name)?.get("source")?;
         let address = ["path", "repo", "url"].iter().find_map(|key| source[key].as_str());
         Some(address.unwrap_or(UNKNOWN_ADDRESS).to_owned())
     }
@@ -69,7 +69,7 @@ impl Marketplace for Claude {
     }
 
     fn remove(&self, location: &InstallLocation<'_>) -> Result<()> {
-        location.run_host(&["plugin", "marketplace", "remove", &location.catalog])
+        location.run_host(&["plugin", "marketplace", "remove", &location.marketplace_name])
     }
 
     fn has_current_plugin(&self, location: &InstallLocation<'_>, plugin: &str, installed: &Installed) -> bool {
@@ -111,7 +111,7 @@ fn plugin_id(location: &InstallLocation<'_>, plugin: &str) -> String {
     let source = format!("./claude/{plugin}");
     let entry = items(&catalog["plugins"]).find(|entry| entry["source"] == source);
     let name = entry.and_then(|entry| entry["name"].as_str()).unwrap_or(plugin);
-    format!("{name}@{}", location.catalog)
+    format!("{name}@{}", location.marketplace_name)
 }
 
 /// Claude Code's own record that the plugin is installed for the user, and not only for a project.

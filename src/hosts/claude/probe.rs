@@ -25,7 +25,7 @@ impl Probe for Claude {
     /// A server may be declared in a file of its own, in the manifest or in the catalog's entry.
     fn go_offline(&self, copy: &mut ScratchCopy<'_>) {
         // `wiring` lists the files that declare hooks or servers, such as `.mcp.json`.
-        for path in &copy.plugin.wiring {
+        for path in &copy.plugin.hook_and_server_files {
             copy.remove_servers_from(&copy.plugin_file(path.as_str()));
         }
         copy.remove_servers_from(&copy.plugin_file(MANIFEST));

@@ -191,7 +191,7 @@ impl<'a> SpecificOutput<'a> {
 
 /// Reads the tokens in use from one record of the transcript. A compaction resets the count to zero. `None` for any
 /// other record that is not an answer of the main agent.
-pub(in crate::hosts) fn context_usage(record: &Value) -> Option<ContextUsage> {
+fn context_usage(record: &Value) -> Option<ContextUsage> {
     if record["subtype"] == "compact_boundary" {
         return Some(ContextUsage::default());
     }

@@ -40,7 +40,7 @@ impl Installer for Codex {
                 installed_roles.push((roles_folder.join(name), Entry::File(role)));
             }
         }
-        Ok(Placement { root: plugin_root, files, outside: installed_roles })
+        Ok(Placement { plugin_root, files, outside: installed_roles })
     }
 
     fn marketplace(&self) -> Option<&dyn Marketplace> {
@@ -76,7 +76,7 @@ impl Installer for Codex {
 impl Marketplace for Codex {
     fn source(&self, location: &InstallLocation<'_>) -> Option<String> {
         let config = read_config(location);
-        config["marketplaces"][slug(&location.catalog)]["source"].as_str().map(str::to_owned)
+        config["marketplaces"][slug(&location.marketplace_name)]["source"].as_str().map(str::to_owned)
     }
 
     fn add(&self, location: &InstallLocation<'_>) -> Result<()> {
@@ -87,13 +87,14 @@ impl Marketplace for Codex {
     }
 
     fn remove(&self, location: &InstallLocation<'_>) -> Result<()> {
-        location.run_host(&["plugin", "marketplace", "remove", &slug(&location.catalog)])
+        location.run_host(&["plugin", "marketplace", "remove", &slug(&location.marketplace_name)])
     }
 
     /// An edit reaches Codex only when it copies the plugin again, so the cache is compared.
     fn has_current_plugin(&self, location: &InstallLocation<'_>, plugin: &str, installed: &Installed) -> bool {
         let version = installed.version.as_deref().unwrap_or(UNVERSIONED_FOLDER);
-        let cache = location.home.join("plugins/cache").join(slug(&location.catalog)).join(slug(plugin)).join(version);
+        let cache =
+            location.home.join("plugins/cache").join(slug(&location.marketplace_name)).join(slug(plugin)).join(version);
         is_in_config(location, plugin) && have_same_files(&installed.root, &cache)
     }
 
@@ -112,7 +113,7 @@ impl Marketplace for Codex {
 
 /// Codex's id for the plugin: `NAME@MARKETPLACE`.
 fn plugin_id(location: &InstallLocation<'_>, plugin: &str) -> String {
-    format!("{}@{}", slug(plugin), slug(&location.catalog))
+    format!("{}@{}", slug(plugin), slug(&location.marketplace_name))
 }
 
 fn is_in_config(location: &InstallLocation<'_>, plugin: &str) -> bool {

@@ -32,7 +32,7 @@ impl Installer for Cursor {
                 fill_in_plugin_root(file, &plugin_root);
             }
         }
-        Ok(Placement { root: plugin_root, files, outside: Vec::new() })
+        Ok(Placement { plugin_root, files, outside: Vec::new() })
     }
 
     fn marketplace(&self) -> Option<&dyn Marketplace> {

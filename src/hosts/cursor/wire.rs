@@ -10,10 +10,7 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::hosts::claude::wire as claude;
-use crate::protocol::codec::{
-    Codec, ContextUsage, first_text, output_blocks, shell_action, text, tool_name, without_nulls,
-};
+use crate::protocol::codec::{Codec, first_text, output_blocks, shell_action, text, tool_name, without_nulls};
 use crate::protocol::event::{Action, Event, FileEdit, Phase, ToolCall};
 use crate::protocol::reply::Reply;
 
@@ -46,12 +43,6 @@ impl Codec for Cursor {
     fn encode(&self, phase: Phase, reply: &Reply) -> Option<Value> {
         // An empty reply is still printed, as `{}`.
         Some(without_nulls(&Output::new(phase, reply)).unwrap_or_else(|| json!({})))
-    }
-
-    /// Cursor does not document its transcript. This is called only for a plugin that Cursor has imported from Claude
-    /// Code, so the record is read in Claude Code's format.
-    fn context_usage(&self, record: &Value) -> Option<ContextUsage> {
-        claude::context_usage(record)
     }
 
     /// Cursor also runs the hooks of Claude Code's plugins. `cursor_version` shows that such a payload came from

@@ -48,7 +48,7 @@ impl Installer for Opencode {
 fn place_link(location: &InstallLocation<'_>, plugin: &Plugin, files: Tree) -> Placement {
     let plugin_root = location.staged_folder(plugin);
     let link = Entry::Link(plugin_root.join("plugin.js"));
-    Placement { root: plugin_root, files, outside: vec![(entry_point(location, plugin), link)] }
+    Placement { plugin_root, files, outside: vec![(entry_point(location, plugin), link)] }
 }
 
 /// Puts everything into the config folder, which can then be moved or mounted as a whole.
@@ -56,7 +56,7 @@ fn place_copy(location: &InstallLocation<'_>, plugin: &Plugin, files: Tree) -> P
     let name = slug(&plugin.name);
     let plugin_root = location.home.join("fnd-gen").join(&name);
     let loader = File::new(format!("export {{ default }} from \"../fnd-gen/{name}/plugin.js\"\n"));
-    Placement { root: plugin_root, files, outside: vec![(entry_point(location, plugin), Entry::File(loader))] }
+    Placement { plugin_root, files, outside: vec![(entry_point(location, plugin), Entry::File(loader))] }
 }
 
 /// The file through which OpenCode finds the installed plugin.

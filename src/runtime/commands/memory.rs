@@ -20,7 +20,7 @@ macro_rules! template {
 /// Adds the files that are missing, and changes none that exists.
 pub(super) fn run() -> Result<String> {
     let here = std::env::current_dir()?;
-    let project_root = checkout::nearest_with(&here, FOLDER).unwrap_or(checkout::top_folder(&here));
+    let project_root = checkout::nearest_with(&here, FOLDER).unwrap_or(checkout::root_of(&here));
     let version = format!("{VERSION}\n");
     let files = [
         template!("STATUS.md"),

@@ -44,7 +44,7 @@ pub(super) fn run() -> Result<String> {
     let event = request.into_event();
     let switches = Switches::new(&event.cwd);
     let call = Call::new(Host::native(), &event, &policy, &plugin_root, &event.cwd, &switches);
-    let checkout_root = checkout::top_folder(&event.cwd);
+    let checkout_root = checkout::root_of(&event.cwd);
 
     let ticket_in_prompt = workspace::named_in(checkout_root, &event.text);
     call.session(|session| record_call(&mut session.module, ticket_in_prompt))?;

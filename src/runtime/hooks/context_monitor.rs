@@ -1,6 +1,7 @@
 //! `context-monitor`: says when the context window is filling up, once for each further tenth.
 //!
-//! How many tokens are in use is read from the end of the host's transcript.
+//! How many tokens are in use is read from the end of the host's transcript. Each host's codec gets to read a
+//! record, since a host that imports another's plugins may also write its transcript in that format.
 
 use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom};
@@ -28,7 +29,7 @@ pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
         }
         return Ok(Reply::default());
     }
-    let Some(usage) = last_usage(call.host, &call.event.transcript) else { return Ok(Reply::default()) };
+    let Some(usage) = last_usage(&call.event.transcript) else { return Ok(Reply::default()) };
     let chosen_window = call.switches.number("FND_CTX_WINDOW");
     let threshold_percent = call.switches.number("FND_CTX_WARN");
     if !call.leads(Builtin::ContextMonitor) {
@@ -65,14 +66,14 @@ fn warning(percent: u64, used: u64, window: u64) -> Reply {
 }
 
 /// The tokens in use at the main agent's last answer, and the window if the transcript states it.
-fn last_usage(host: Host, transcript: &str) -> Option<ContextUsage> {
+fn last_usage(transcript: &str) -> Option<ContextUsage> {
     let tail = read_tail(transcript)?;
     for line in String::from_utf8_lossy(&tail).lines().rev() {
         // Only the lines that may be about usage or a compaction are worth parsing.
         let may_state_usage = line.contains("usage\"") || line.contains("compact");
         if may_state_usage
             && let Ok(record) = serde_json::from_str::<Value>(line)
-            && let Some(usage) = host.codec().context_usage(&record)
+            && let Some(usage) = Host::all().find_map(|host| host.codec().context_usage(&record))
         {
             return Some(usage);
         }

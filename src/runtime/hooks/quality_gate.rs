@@ -83,7 +83,7 @@ fn is_code(path: &str) -> bool {
 fn at_stop(call: &Call<'_>) -> Result<Reply> {
     let changed_files = stop::new_work(call)?;
     let record = call.session(|session| session.gate.clone())?;
-    let checkout_root = checkout::top_folder(call.project);
+    let checkout_root = checkout::root_of(call.project);
     let paths = changed_files.iter().map(|file| file.path.as_str());
     let unchecked: Vec<_> =
         paths.filter(|path| is_code(path) && is_unchecked(&checkout_root.join(path), &record)).collect();

@@ -33,7 +33,7 @@ pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
         claim_title(call)?;
         return Ok(Reply::default());
     }
-    let tasks = checkout::top_folder(call.project).join(TASKS);
+    let tasks = checkout::root_of(call.project).join(TASKS);
     let Some(key) = find_ticket(call, &tasks) else { return Ok(Reply::default()) };
     if !claim_title(call)? {
         return Ok(Reply::default());

@@ -52,7 +52,7 @@ impl Attachments {
         let key = self.ticket_key()?;
         let (email, token) = self.email_and_token()?;
         let default_folder =
-            checkout::top_folder(&std::env::current_dir()?).join(TASKS).join(&key).join("tmp/attachments");
+            checkout::root_of(&std::env::current_dir()?).join(TASKS).join(&key).join("tmp/attachments");
         let folder = DownloadFolder::open(self.out.as_ref().unwrap_or(&default_folder))?;
         let api = Api::new(&self.find_cloud_id()?, &email, &token)?;
 

@@ -218,7 +218,7 @@ impl<'a> Store<'a> {
     ///
     /// A theme whose id is in some task's `notes.md` is trusted to be that task's own, and so not shared with others.
     fn check_overwrite(&self, id: u64, options: &PushOptions) -> Result<()> {
-        let task_themes = task_notes::read_all(checkout::top_folder(&std::env::current_dir()?), SESSION_THEME);
+        let task_themes = task_notes::read_all(checkout::root_of(&std::env::current_dir()?), SESSION_THEME);
         let belongs_to_task = task_themes.iter().any(|record| record.value == id);
         match &self.themes {
             Ok(themes) => themes::check_writable(themes, id)?,

@@ -50,18 +50,18 @@ fn new_files_that_git_ignores<'a>(project: &Project, changes: &'a Changes) -> Ve
 
 fn conflict_error(project: &Project, path: &Path) -> Diagnostic {
     Diagnostic::error("not-ours", "a generated file belongs here, and fnd-gen did not write this one")
-        .file(project.shown(path))
+        .file(project.display_path(path))
         .fix("move it away, or let `fnd-gen build --force` replace it if it is in the output folder")
 }
 
 fn foreign_file_warning(project: &Project, path: &Path) -> Diagnostic {
     Diagnostic::warning("not-ours", "fnd-gen did not write this file, and keeps it")
-        .file(project.shown(path))
+        .file(project.display_path(path))
         .fix("move it into the source, or out of the output folder")
 }
 
 fn ignored_file_warning(project: &Project, path_in_output: &str) -> Diagnostic {
     Diagnostic::warning("output-folder", "git ignores this generated file, so a clone would lack it")
-        .file(project.shown(&project.out.join(path_in_output)))
-        .fix(format!("add `!/{}/**` at the end of .gitignore", project.shown(&project.out)))
+        .file(project.display_path(&project.out.join(path_in_output)))
+        .fix(format!("add `!/{}/**` at the end of .gitignore", project.display_path(&project.out)))
 }

@@ -26,6 +26,6 @@ pub(super) struct ReportedChange {
 
 impl ReportedChange {
     pub(super) fn new(project: &Project, change: &Change) -> Self {
-        Self { kind: change.kind, file: project.shown(&change.path) }
+        Self { kind: change.kind, file: project.display_path(&change.path) }
     }
 }

@@ -18,7 +18,7 @@ pub(super) fn print(project: &Project, losses: &[Loss], options: &Options) {
         return;
     }
     let total = BOLD.paint(count(unaccepted.len(), "loss"));
-    let full_list = project.shown(&project.out.join("PORTABILITY.md"));
+    let full_list = project.display_path(&project.out.join("PORTABILITY.md"));
     err!("{total}; {full_list} gives each one's effect and remedy");
 
     let lists_each = options.verbose || unaccepted.len() <= MAX_LISTED_LOSSES;

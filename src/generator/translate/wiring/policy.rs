@@ -33,7 +33,7 @@ const UNSUPPORTED: LossReason = LossReason {
 /// The plugin's policy, as yet without the author's own hooks.
 pub(super) fn build(out: &mut Output<'_>, limits: &HookLimits) -> Policy {
     let plugin = out.plugin;
-    let mut hooks = out.settings().hooks.wired_on(out.host);
+    let mut hooks = out.settings().hooks.wired_for(out.host);
     lose_built_in_abilities(out, &hooks, limits);
     hooks.retain(|hook, _| is_worth_wiring(out, *hook));
 
@@ -43,7 +43,7 @@ pub(super) fn build(out: &mut Output<'_>, limits: &HookLimits) -> Policy {
         data: plugin.data_folder(),
         cap: out.host.facts().prose.hook_cap,
         parts: BTreeMap::new(),
-        has_module: !plugin.hooks.modules.is_empty() && out.host.is_native(),
+        has_module: !plugin.hooks.module_declarations.is_empty() && out.host.is_native(),
         skill_index: if hooks.contains_key(&Builtin::SkillIndex) { skill_index(out) } else { None },
         hooks,
         profiles: out.settings().profiles.clone(),

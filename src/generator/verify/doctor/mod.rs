@@ -50,7 +50,7 @@ impl Doctor<'_> {
     }
 
     fn rows_of_host(&self, host: Host, programs: &Programs) -> Result<Vec<Row>> {
-        let location = InstallLocation::new(self.machine, host, &self.plan.catalog)?;
+        let location = InstallLocation::new(self.machine, host, &self.plan.marketplace_name)?;
         // The receipt records what fnd-gen has installed at this location.
         let rows = match location.receipt() {
             Ok(Some(receipt)) if !receipt.plugins.is_empty() => {

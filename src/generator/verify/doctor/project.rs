@@ -80,7 +80,7 @@ const DRIFT_CHECKS: [DriftCheck; 3] = [
 impl DriftCheck {
     fn row(&self, project: &Project, drift: &[&Change]) -> Row {
         let at_fault = drift.iter().filter(|change| (self.is_at_fault)(change));
-        let files: Vec<_> = at_fault.map(|change| project.shown(&change.path)).collect();
+        let files: Vec<_> = at_fault.map(|change| project.display_path(&change.path)).collect();
         if files.is_empty() {
             return Row::pass(self.check, self.pass_detail);
         }

@@ -31,7 +31,7 @@ fn servers_in_use<'a>(doctor: &'a Doctor<'_>) -> Vec<&'a Server> {
 
 /// The record of what is installed in `host`, or `None` if there is no such record or it cannot be read.
 fn readable_receipt(doctor: &Doctor<'_>, host: Host) -> Option<Receipt> {
-    let location = InstallLocation::new(doctor.machine, host, &doctor.plan.catalog).ok()?;
+    let location = InstallLocation::new(doctor.machine, host, &doctor.plan.marketplace_name).ok()?;
     location.receipt().ok()?
 }
 

@@ -15,7 +15,7 @@ pub(crate) fn load_scenarios(plugin: &Plugin, diagnostics: &mut Vec<Diagnostic>)
         if !path.as_str().ends_with(".scenario.toml") {
             continue;
         }
-        match parse(file, &plugin.shown(path)) {
+        match parse(file, &plugin.display_path(path)) {
             Ok(scenarios) => {
                 for mut scenario in scenarios {
                     scenario.file = path.clone();

@@ -8,7 +8,7 @@ use super::excerpt::{longest_unchanged_phrase, tail};
 use super::guard::{self, HOOK_PROGRAM_ADVICE};
 use super::servers;
 use super::trial::Trial;
-use crate::generator::model::Convention;
+use crate::generator::model::SessionProse;
 use crate::generator::rig::{Inventory, Script, Step, Transcript};
 use crate::generator::verify::row::{Check, Row, some_of};
 use crate::protocol::Host;
@@ -92,7 +92,7 @@ fn subagent_row(trial: &Trial<'_>, session: &Transcript) -> Row {
 fn context_row(trial: &Trial<'_>, session: &Transcript) -> Row {
     let opening = session.opening_text();
     let mut texts_found = 0;
-    for prose in trial.plugin.conventions.iter().filter(|prose| is_sent_at_start(prose, trial.host)) {
+    for prose in trial.plugin.session_prose.iter().filter(|prose| is_sent_at_start(prose, trial.host)) {
         let phrase = longest_unchanged_phrase(&prose.body);
         if phrase.is_empty() {
             continue;
@@ -114,7 +114,7 @@ fn context_row(trial: &Trial<'_>, session: &Transcript) -> Row {
 
 /// Whether the prose should open a session in the scratch project. Prose with a `profile` is only for one kind of
 /// project, and the empty scratch project is of no such kind.
-fn is_sent_at_start(prose: &Convention, host: Host) -> bool {
+fn is_sent_at_start(prose: &SessionProse, host: Host) -> bool {
     prose.hosts.contains(&host) && prose.audience.contains(&Audience::Session) && prose.profile.is_none()
 }
 

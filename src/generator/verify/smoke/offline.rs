@@ -21,6 +21,6 @@ pub(super) fn servers_to_leave_out(host: Host, plugin: &Plugin, names: &Names) -
 /// Whether the server is a local program that uses the plugin's own files and downloads nothing.
 fn is_bundled(server: &Server) -> bool {
     let Transport::Stdio { command, .. } = &server.transport else { return false };
-    let uses_plugin_files = server.transport.pieces().any(|piece| piece == Piece::Root);
+    let uses_plugin_files = server.transport.pieces().any(|piece| piece == Piece::PluginRoot);
     uses_plugin_files && !FETCHERS.contains(&command.as_str())
 }

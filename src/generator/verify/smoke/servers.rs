@@ -68,7 +68,7 @@ fn fill_placeholders(trial: &Trial<'_>, text: &str) -> String {
     for (piece, _spelling) in pieces(text) {
         match piece {
             Piece::Text(text) | Piece::Variable { default: Some(text), .. } => filled.push_str(text),
-            Piece::Root => filled.push_str(&trial.plugin_root.to_string_lossy()),
+            Piece::PluginRoot => filled.push_str(&trial.plugin_root.to_string_lossy()),
             // The scratch project also serves as the plugin's data folder.
             Piece::Data | Piece::Project => filled.push_str(&trial.machine.project.to_string_lossy()),
             Piece::Option(_) | Piece::Variable { default: None, .. } => {}

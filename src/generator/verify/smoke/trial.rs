@@ -76,7 +76,7 @@ impl<'a> Trial<'a> {
 
     /// Whether the plugin has this built-in hook, switched on from the start.
     pub(super) fn has_builtin(&self, hook: Builtin) -> bool {
-        self.project.config.plugin(&self.plugin.name).hooks.starts_on(self.host, hook)
+        self.project.config.plugin(&self.plugin.name).hooks.starts_enabled(self.host, hook)
     }
 
     /// A path in the scratch home. The home is the parent of the project's folder.
@@ -89,9 +89,9 @@ impl<'a> Trial<'a> {
 fn install_from(output: &Tree, smoke: &Smoke<'_>, machine: &Machine, host: Host, plugin: &Plugin) -> Result<PathBuf> {
     let request = Request { output, ..Request::new(smoke.project, smoke.plan, host, vec![plugin], smoke.programs) };
     let lock = Lock::to_write(&data_folder(machine)?)?;
-    let location = InstallLocation::new(machine, host, &smoke.plan.catalog)?;
+    let location = InstallLocation::new(machine, host, &smoke.plan.marketplace_name)?;
     let mut job = Job::install(location, &request)?;
     install::apply(std::slice::from_mut(&mut job), &lock)?;
     // `after` is the record of the finished install.
-    Ok(job.after.plugins[&plugin.name].root.clone())
+    Ok(job.new_receipt.plugins[&plugin.name].root.clone())
 }

@@ -47,7 +47,7 @@ fn refuse_replacement_by_entry(out: &mut Output<'_>, wired_hooks: &[WiredHook]) 
     if replaces_all || replaces_some {
         let error =
             Diagnostic::error("hooks", "on Claude Code the catalog entry's hooks would replace the built-in ones")
-                .file(out.plugin.shown(&RelPath::of(HOOKS_FILE)))
+                .file(out.plugin.display_path(&RelPath::of(HOOKS_FILE)))
                 .fix("move the entry's hooks into this file");
         out.diagnostics.push(error);
     }

@@ -2,7 +2,7 @@
 //! through a shell, which expands them.
 //!
 //! A `Piece` is one placeholder in a server's string, such as `${CLAUDE_PLUGIN_ROOT}`, or the text between two. A
-//! server is bundled if it uses `${CLAUDE_PLUGIN_ROOT}` (`Piece::Root`), and it then starts in the plugin's folder.
+//! server is bundled if it uses `${CLAUDE_PLUGIN_ROOT}` (`Piece::PluginRoot`), and it then starts in the plugin's folder.
 
 use std::collections::BTreeSet;
 
@@ -38,7 +38,7 @@ pub(super) fn translate(
     args: &[String],
     env: &[(String, String)],
 ) -> Option<LocalServer> {
-    let is_bundled = uses(server, Piece::Root);
+    let is_bundled = uses(server, Piece::PluginRoot);
     if is_bundled && uses(server, Piece::Project) {
         out.lose(&BOTH_FOLDERS, &server.declared_in, &server.name);
         return None;
@@ -101,7 +101,7 @@ fn shell_preamble(plugin: &Plugin, server: &Server) -> String {
     if uses(server, Piece::Data) {
         preamble += &format!("mkdir -p {data_folder}; ");
     }
-    if uses(server, Piece::Root) {
+    if uses(server, Piece::PluginRoot) {
         // Claude Code sets these two variables for every server, and a bundled server may read them.
         preamble += &format!("export CLAUDE_PLUGIN_ROOT=\"$PWD\" CLAUDE_PLUGIN_DATA={data_folder}; ");
     }
@@ -135,7 +135,7 @@ fn shell_piece(plugin: &Plugin, piece: Piece<'_>, spelling: &str) -> String {
     }
     match piece {
         // A server uses at most one of these two folders, and it starts in that folder.
-        Piece::Root | Piece::Project => "\"$PWD\"".to_owned(),
+        Piece::PluginRoot | Piece::Project => "\"$PWD\"".to_owned(),
         Piece::Data => shell_data_folder(plugin),
         _ => shell_quote(spelling),
     }

@@ -82,7 +82,7 @@ fn features(agent: &Agent, from_settings: BTreeMap<String, bool>) -> Object {
 /// Records a loss for each of the agent's frontmatter keys that a role cannot express.
 fn lose_missing_keys(out: &mut Output<'_>, agent: &Agent) {
     if !agent.tool_policy.is_open() {
-        let hook_enforces_tool_lists = out.settings().hooks.starts_on(out.host, Builtin::AgentFence);
+        let hook_enforces_tool_lists = out.settings().hooks.starts_enabled(out.host, Builtin::AgentFence);
         let reason = if hook_enforces_tool_lists { &FENCED } else { &TOOL_LISTS };
         out.lose(reason, &agent.path, agent.tool_policy_key());
     }

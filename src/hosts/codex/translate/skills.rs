@@ -85,5 +85,5 @@ fn without_implicit_invocation(mut settings: Object) -> Object {
 fn hook_lists_skills(out: &Output<'_>) -> bool {
     let hooks = &out.settings().hooks;
     let has_authors_command = hooks.skill_index.as_ref().is_some_and(|index| index.command.is_some());
-    hooks.starts_on(out.host, Builtin::SkillIndex) && !has_authors_command
+    hooks.starts_enabled(out.host, Builtin::SkillIndex) && !has_authors_command
 }

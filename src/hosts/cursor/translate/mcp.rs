@@ -97,7 +97,7 @@ impl ServerTranslation<'_, '_> {
 
     fn environment(&mut self, authors_env: &[(String, String)]) -> Object {
         let mut environment = Object::new();
-        let is_bundled = self.server.transport.pieces().any(|piece| piece == Piece::Root);
+        let is_bundled = self.server.transport.pieces().any(|piece| piece == Piece::PluginRoot);
         if is_bundled {
             // Claude Code sets this variable for every server, and a server that ships in the plugin may read it.
             environment.insert("CLAUDE_PLUGIN_ROOT".into(), CURSOR_PLUGIN_ROOT.into());
@@ -127,7 +127,7 @@ impl ServerTranslation<'_, '_> {
         let plugin = self.out.plugin;
         match piece {
             Piece::Text(text) => (text.to_owned(), None),
-            Piece::Root => (CURSOR_PLUGIN_ROOT.to_owned(), None),
+            Piece::PluginRoot => (CURSOR_PLUGIN_ROOT.to_owned(), None),
             Piece::Project => ("${workspaceFolder}".to_owned(), Some(&UNDOCUMENTED)),
             Piece::Data => (format!("${{userHome}}/{}", plugin.data_folder()), Some(&UNDOCUMENTED)),
             Piece::Variable { name: "HOME", .. } => ("${userHome}".to_owned(), Some(&UNDOCUMENTED)),

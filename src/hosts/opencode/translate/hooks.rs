@@ -61,5 +61,5 @@ pub(super) fn write(out: &mut Output<'_>) -> Option<Hooks> {
 fn has_backstop(out: &Output<'_>) -> bool {
     let hooks = &out.settings().hooks;
     let is_asked_for = hooks.git_guard.as_ref().is_some_and(|guard| guard.backstop);
-    is_asked_for && hooks.starts_on(out.host, Builtin::GitGuard)
+    is_asked_for && hooks.starts_enabled(out.host, Builtin::GitGuard)
 }

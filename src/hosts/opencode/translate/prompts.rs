@@ -6,14 +6,11 @@ use super::views::{CommandEntry, PromptFile, Skill, SkillEntry};
 use crate::base::wildcard::wildcard;
 use crate::generator::model::{Kind, LossKind, Prompt};
 use crate::generator::translate::losses;
-use crate::generator::translate::output::{LossReason, Output};
+use crate::generator::translate::output::{LossReason, Output, WHOLE_FILE};
 use crate::generator::translate::prompt_syntax::{inline_shell_commands, takes_positional_arguments};
 use crate::generator::translate::prose::PluginRoot;
 use crate::generator::tree::RelPath;
 use crate::protocol::tools::ToolRule;
-
-/// In place of a field's name, this says that a loss is about a file as a whole.
-const WHOLE_FILE: &str = "";
 
 const SHELL_UNCHECKED: LossReason = LossReason {
     kind: LossKind::InlineShell,

@@ -84,7 +84,7 @@ fn translate_text(plugin: &Plugin, source: &str) -> Text {
 fn part(plugin: &Plugin, piece: Piece<'_>) -> Part {
     match piece {
         Piece::Text(text) => Part::Literal(text.to_owned()),
-        Piece::Root => Part::Folder { folder: Folder::Root },
+        Piece::PluginRoot => Part::Folder { folder: Folder::Root },
         Piece::Project => Part::Folder { folder: Folder::Project },
         Piece::Data => Part::Folder { folder: Folder::Data },
         Piece::Variable { name, default } => {

@@ -77,7 +77,7 @@ fn has_sibling(folder: &Path, patterns: &str) -> bool {
 
 /// Whether `path` is in a temporary folder, and neither lies in the project's checkout nor contains it.
 pub(super) fn is_scratch(path: &Path, project: &Path) -> bool {
-    let checkout = checkout::top_folder(project);
+    let checkout = checkout::root_of(project);
     let overlaps_project = path.starts_with(checkout) || checkout.starts_with(path);
     is_temporary(path, &home_folder()) && !overlaps_project
 }

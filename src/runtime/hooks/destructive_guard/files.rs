@@ -140,7 +140,7 @@ impl FileCommand<'_> {
     }
 
     fn is_in_project(&self, path: &str) -> bool {
-        normalise(&self.command.cwd, path).starts_with(checkout::top_folder(self.project))
+        normalise(&self.command.cwd, path).starts_with(checkout::root_of(self.project))
     }
 }
 

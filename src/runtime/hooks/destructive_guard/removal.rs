@@ -31,8 +31,7 @@ pub(super) fn judge(written: &str, depth: Depth, cwd: &Path, project: &Path) -> 
         return None;
     }
     let path = without_final_globs(normalise(cwd, written));
-    Removal { written, path, depth, home: expendable::home_folder(), checkout_root: checkout::top_folder(project) }
-        .risk()
+    Removal { written, path, depth, home: expendable::home_folder(), checkout_root: checkout::root_of(project) }.risk()
 }
 
 /// Whether a removal also takes folders, with all that is in them.

@@ -47,12 +47,12 @@ pub(super) fn run(call: &Call<'_>, project_root: &Path) -> Result<Reply> {
 
 /// The files below `project_root` that the session has changed.
 fn changed_below(call: &Call<'_>, project_root: &Path) -> Result<Vec<ChangedFile>> {
-    let checkout_root = checkout::top_folder(call.project);
+    let checkout_root = checkout::root_of(call.project);
     let mut changed = Vec::new();
     for file in stop::new_work(call)? {
         let absolute = checkout_root.join(&file.path);
         let Some(path) = absolute.strip_prefix(project_root).ok().and_then(Path::to_str) else { continue };
-        changed.push(ChangedFile { path: path.to_owned(), is_structural: file.is_structural });
+        changed.push(ChangedFile { path: path.to_owned(), was_added_or_deleted: file.was_added_or_deleted });
     }
     Ok(changed)
 }
@@ -68,7 +68,7 @@ fn files_describing(project_root: &Path, changed: &[ChangedFile]) -> Vec<PathBuf
     let work: Vec<_> = changed.iter().filter(|file| is_work(&file.path)).collect();
     let mut files = vec![memory_path("STATUS.md"), memory_path("CHANGELOG.md")];
     // A structural change adds or deletes a file.
-    if work.iter().any(|file| file.is_structural) {
+    if work.iter().any(|file| file.was_added_or_deleted) {
         files.push(memory_path("MAP.md"));
     }
     let contexts: BTreeSet<_> =

@@ -63,7 +63,7 @@ fn worst_new_secret<'a>(call: &Call<'_>, change: &'a Change) -> Option<Secret<'a
         return None;
     }
     // A key that is there already is not this edit's doing, and the edit may be the one that moves it out.
-    let on_disk = checkout::read(checkout::top_folder(call.project), &change.path).unwrap_or_default();
+    let on_disk = checkout::read(checkout::root_of(call.project), &change.path).unwrap_or_default();
     secrets.into_iter().filter(|secret| !on_disk.contains(secret.key) && !change.old.contains(secret.key)).max()
 }
 

@@ -10,7 +10,7 @@ pub(super) struct Quill;
 
 impl Installer for Quill {
     fn place(&self, location: &InstallLocation<'_>, plugin: &Plugin, files: Tree, _: &Receipt) -> Result<Placement> {
-        Ok(Placement { root: location.home.join("packs").join(slug(&plugin.name)), files, outside: Vec::new() })
+        Ok(Placement { plugin_root: location.home.join("packs").join(slug(&plugin.name)), files, outside: Vec::new() })
     }
 
     fn marketplace(&self) -> Option<&dyn Marketplace> {

@@ -7,13 +7,10 @@ use crate::generator::BuiltInTemplate;
 use crate::generator::model::{Agent, Catalog, Kind, LossKind, slug};
 use crate::generator::translate::format::{Format, Nulls};
 use crate::generator::translate::names::hyphenated;
-use crate::generator::translate::output::LossReason;
+use crate::generator::translate::output::{LossReason, WHOLE_FILE};
 use crate::generator::translate::view::{Content, View};
 use crate::generator::translate::wiring::HookLimits;
 use crate::generator::translate::{ListedPlugin, Naming, Output, Translator};
-
-/// In place of a field's name, this says that a loss is about a file as a whole.
-const WHOLE_FILE: &str = "";
 
 /// A real host keeps its templates in `templates/`, and lists them with `embed_templates!`.
 pub(super) const TEMPLATES: &[BuiltInTemplate] = &[BuiltInTemplate {
