@@ -19,7 +19,7 @@ pub(crate) struct Settings {
     /// The file's format version. It is parsed only so that an unknown version is an error.
     #[serde(rename = "format")]
     _format: TomlFormat,
-    pub(crate) profile: Profile,
+    pub(crate) profile: Strictness,
     /// The branches that are protected besides `main` and `master`.
     pub(crate) protected_branches: Vec<String>,
     /// Patterns for more files whose edits the `protect-changes` hook asks the user about.
@@ -59,7 +59,7 @@ impl Settings {
 /// How closely the hooks watch the project.
 #[derive(Default, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Profile {
+pub(crate) enum Strictness {
     #[default]
     Standard,
     /// Also turns on the guards that a plugin includes but has off by default.

@@ -31,12 +31,13 @@ pub(crate) struct Event {
     pub(crate) text: String,
     /// At a stop: whether a hook has already sent the model back to work.
     pub(crate) continued: bool,
-    /// At a stop: whether the user or an error ended the turn. Claude Code runs no hook then.
+    /// At a stop: whether the user or an error ended the turn. Only some hosts run hooks then; Claude Code does not.
     pub(crate) interrupted: bool,
     /// The size of the model's context window, in tokens.
     pub(crate) window: Option<u64>,
-    /// Whether the event comes from a plugin's TypeScript module in Claude Code, which can replace the prompt.
-    pub(crate) can_rewrite: bool,
+    /// Whether the reply can replace the prompt even on a host whose hooks cannot. A plugin's TypeScript module in
+    /// Claude Code can do that.
+    pub(crate) can_replace_prompt: bool,
     /// The call, in each phase that has a tool.
     pub(crate) tool: Option<ToolCall>,
 }

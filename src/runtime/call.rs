@@ -11,7 +11,7 @@ use super::surroundings::ThisMachine;
 use crate::analysis::shell::{self, Script, TooComplex};
 use crate::base::paths::{self, normalise};
 use crate::project::checkout;
-use crate::project::settings::{Profile, Settings};
+use crate::project::settings::{Settings, Strictness};
 use crate::protocol::Host;
 use crate::protocol::event::{Action, Event, FileEdit};
 use crate::protocol::policy::{Builtin, Policy};
@@ -46,11 +46,11 @@ pub(super) struct Call<'a> {
 struct Cache {
     script: OnceCell<Result<Script, TooComplex>>,
     settings: OnceCell<Settings>,
-    changes: OnceCell<Vec<Change>>,
+    changes: OnceCell<Vec<WrittenText>>,
 }
 
 /// Text that a tool call puts in a file.
-pub(super) struct Change {
+pub(super) struct WrittenText {
     pub(super) path: PathBuf,
     /// The text that `new` replaces. It is empty if the call does not give that text, as when it writes a whole file.
     pub(super) old: String,
@@ -97,7 +97,7 @@ impl Call<'_> {
     }
 
     /// The files that an edit changes, or that a shell command's redirects write.
-    pub(super) fn changes(&self) -> &[Change] {
+    pub(super) fn changes(&self) -> &[WrittenText] {
         self.cache.changes.get_or_init(|| {
             if let Some(Action::Edit(edits)) = self.action() {
                 edits.iter().map(|edit| self.change_by_edit(edit)).collect()
@@ -109,10 +109,14 @@ impl Call<'_> {
         })
     }
 
-    fn change_by_edit(&self, edit: &FileEdit) -> Change {
+    fn change_by_edit(&self, edit: &FileEdit) -> WrittenText {
         // In Claude Code, `cwd` moves with the model's `cd`, but the file tools' paths still start at the project.
         let base = if self.host.is_native() { self.project } else { &self.event.cwd };
-        Change { path: normalise(base, &edit.path), old: edit.old.clone().unwrap_or_default(), new: edit.new.clone() }
+        WrittenText {
+            path: normalise(base, &edit.path),
+            old: edit.old.clone().unwrap_or_default(),
+            new: edit.new.clone(),
+        }
     }
 
     /// `path` relative to the checkout's root, such as `src/a.rs`. It is `None` for a path outside the checkout.
@@ -131,12 +135,12 @@ impl Call<'_> {
     }
 }
 
-fn changes_by_redirects(script: &Script) -> Vec<Change> {
+fn changes_by_redirects(script: &Script) -> Vec<WrittenText> {
     let mut changes = Vec::new();
     for command in &script.commands {
         for write in &command.writes {
             let path = normalise(&command.cwd, &write.path);
-            changes.push(Change { path, old: String::new(), new: command.output.clone() });
+            changes.push(WrittenText { path, old: String::new(), new: command.output.clone() });
         }
     }
     changes
@@ -163,7 +167,7 @@ impl Call<'_> {
     pub(super) fn is_strict(&self) -> bool {
         self.switches.get("FND_PROFILE").is_some_and(|(name, _)| name == "strict")
             || self.switches.user().get("FND_PROFILE") == Some("strict")
-            || self.settings().profile == Profile::Strict
+            || self.settings().profile == Strictness::Strict
     }
 }
 

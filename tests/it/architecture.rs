@@ -210,6 +210,20 @@ const HELP_TEXTS: [&str; 6] = [
     "The servers that Cursor's `mcp.pruned.json` keeps",
 ];
 
+/// Whether `word` stands in the line in any case, alone or as a part of a name such as `a_word` or `SomeWord`.
+fn has_word(line: &str, word: &str) -> bool {
+    let pattern = format!("(^|[^A-Za-z])(?i:{word})([^a-z]|$)|{}{}([^a-z]|$)", word[..1].to_uppercase(), &word[1..]);
+    line.to_lowercase().contains(word) && Regex::new(&pattern).unwrap().is_match(line)
+}
+
+#[test]
+fn a_hosts_name_is_found_in_any_spelling_but_not_inside_a_word() {
+    for line in ["// Zed does", "ZED_HOME", "is_zed()", "struct ForZed;", "\".zed-plugin\""] {
+        assert!(has_word(line, "zed"), "{line}");
+    }
+    assert!(!has_word("serialized and Zedekiah", "zed"));
+}
+
 #[test]
 fn only_a_hosts_own_folder_names_it() {
     let mut hosts = host_folders();
@@ -218,7 +232,7 @@ fn only_a_hosts_own_folder_names_it() {
     let mut mentions = Vec::new();
     for (file, text) in sources().iter().filter(|(file, _)| !file.starts_with("hosts/")) {
         for line in text.lines() {
-            let names_a_host = hosts.iter().any(|host| line.to_lowercase().contains(host));
+            let names_a_host = hosts.iter().any(|host| has_word(line, host));
             if names_a_host && !HELP_TEXTS.iter().any(|help| line.contains(help)) {
                 mentions.push(format!("{file}: {}", line.trim()));
             }
@@ -229,7 +243,7 @@ fn only_a_hosts_own_folder_names_it() {
 
 #[test]
 fn stand_ins_do_not_use_the_codecs() {
-    let mut users = files_with(&["::wire", "codec"], "hosts/");
+    let mut users = files_with(&["::wire", "::codec", ".codec()"], "hosts/");
     users.retain(|file| file.ends_with("/standin.rs"));
     assert_eq!(users, [""; 0]);
     assert_eq!(files_with(&["::codec", ".codec()"], "generator/verify/"), [""; 0]);

@@ -21,8 +21,8 @@ const BUILT_IN_VERBS: &str = "add am apply archive bisect blame branch bundle ca
 
 /// The options that stand between `git` and its verb.
 const GLOBAL_OPTIONS: ValueOptions =
-    ValueOptions::new("cC", &["git-dir", "work-tree", "namespace", "config-env", "attr-source"]);
-const COMMIT_OPTIONS: ValueOptions = ValueOptions::new(
+    ValueOptions::short_and_long("cC", &["git-dir", "work-tree", "namespace", "config-env", "attr-source"]);
+const COMMIT_OPTIONS: ValueOptions = ValueOptions::short_and_long(
     "mFcCtu?S?",
     &[
         "message",
@@ -40,19 +40,21 @@ const COMMIT_OPTIONS: ValueOptions = ValueOptions::new(
     ],
 );
 const MERGE_OPTIONS: ValueOptions =
-    ValueOptions::new("mFsXS?", &["message", "file", "strategy", "strategy-option", "into-name", "cleanup"]);
-const PULL_OPTIONS: ValueOptions =
-    ValueOptions::new("sXojr?S?", &["strategy", "strategy-option", "server-option", "depth", "upload-pack", "cleanup"]);
+    ValueOptions::short_and_long("mFsXS?", &["message", "file", "strategy", "strategy-option", "into-name", "cleanup"]);
+const PULL_OPTIONS: ValueOptions = ValueOptions::short_and_long(
+    "sXojr?S?",
+    &["strategy", "strategy-option", "server-option", "depth", "upload-pack", "cleanup"],
+);
 const PUSH_OPTIONS: ValueOptions =
-    ValueOptions::new("o", &["push-option", "repo", "receive-pack", "exec", "recurse-submodules"]);
+    ValueOptions::short_and_long("o", &["push-option", "repo", "receive-pack", "exec", "recurse-submodules"]);
 const REBASE_OPTIONS: ValueOptions =
-    ValueOptions::new("sXxCr?S?", &["onto", "exec", "strategy", "strategy-option", "empty", "whitespace"]);
-const AM_OPTIONS: ValueOptions = ValueOptions::new(
+    ValueOptions::short_and_long("sXxCr?S?", &["onto", "exec", "strategy", "strategy-option", "empty", "whitespace"]);
+const AM_OPTIONS: ValueOptions = ValueOptions::short_and_long(
     "CpS?",
     &["directory", "exclude", "include", "patch-format", "whitespace", "resolvemsg", "quoted-cr"],
 );
 const CHERRY_PICK_OPTIONS: ValueOptions =
-    ValueOptions::new("mXS?", &["mainline", "strategy", "strategy-option", "cleanup"]);
+    ValueOptions::short_and_long("mXS?", &["mainline", "strategy", "strategy-option", "cleanup"]);
 const COMMIT_TREE_OPTIONS: ValueOptions = ValueOptions::short("mFpS?");
 
 /// A command that runs git, with the global options already applied.

@@ -4,8 +4,8 @@ use super::options::{self, ValueOptions};
 use super::script::Command;
 
 // The options that take a value. A `?` after a letter means that the value is optional and attached, as in `-i.bak`.
-const SED_OPTIONS: ValueOptions = ValueOptions::new("efi?", &["expression", "file"]);
-const PERL_AND_RUBY_OPTIONS: ValueOptions = ValueOptions::new("eEi?I?M?m?r?", &["expression", "file"]);
+const SED_OPTIONS: ValueOptions = ValueOptions::short_and_long("efi?", &["expression", "file"]);
+const PERL_AND_RUBY_OPTIONS: ValueOptions = ValueOptions::short_and_long("eEi?I?M?m?r?", &["expression", "file"]);
 
 /// The files that `sed -i` and its like rewrite.
 pub(crate) fn edited_in_place(command: &Command) -> Vec<&str> {

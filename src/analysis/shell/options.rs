@@ -39,24 +39,24 @@ pub(crate) struct ValueOptions {
 
 impl ValueOptions {
     /// For a program whose options are all flags.
-    pub(crate) const NONE: Self = Self::new("", &[]);
+    pub(crate) const NONE: Self = Self::short_and_long("", &[]);
 
     /// `short` holds one letter for each short option, and `long` the names of the long ones, without dashes.
     ///
     /// A `?` after a letter makes its value optional, so that it counts only when attached. With `"mS?"`, each of
     /// `-m text`, `-mtext` and `-Skey` has a value, while in `-S key` the second word is an operand.
-    pub(crate) const fn new(short: &'static str, long: &'static [&'static str]) -> Self {
+    pub(crate) const fn short_and_long(short: &'static str, long: &'static [&'static str]) -> Self {
         Self { short, long }
     }
 
-    /// Like `new`, for a program whose long options are all flags.
+    /// Like `short_and_long`, for a program whose long options are all flags.
     pub(crate) const fn short(letters: &'static str) -> Self {
-        Self::new(letters, &[])
+        Self::short_and_long(letters, &[])
     }
 
-    /// Like `new`, for a program whose short options are all flags.
+    /// Like `short_and_long`, for a program whose short options are all flags.
     pub(crate) const fn long(names: &'static [&'static str]) -> Self {
-        Self::new("", names)
+        Self::short_and_long("", names)
     }
 
     fn kind_of(self, letter: char) -> ShortKind {

@@ -58,7 +58,7 @@ fn git_only_reads(command: &Command) -> bool {
 /// `sort` and `tree` write a file with `-o`, and `sort --compress-program` starts a program.
 fn sort_or_tree_only_reads(arguments: &[String]) -> bool {
     surely_lacks(arguments, &["--co"])
-        && !options::parse(arguments, ValueOptions::new("kt", &["output"])).has(&["o", "output"])
+        && !options::parse(arguments, ValueOptions::short_and_long("kt", &["output"])).has(&["o", "output"])
 }
 
 /// A second operand of `uniq` is a file to write.

@@ -167,7 +167,7 @@ impl<'a> Doc<'a> {
     }
 
     /// A string as JSON spells it: with its escapes, but without its quotes.
-    pub(super) fn spelling(&self, id: Id) -> Option<&str> {
+    pub(super) fn string_content(&self, id: Id) -> Option<&str> {
         without_quotes(self.token(id))
     }
 
@@ -178,7 +178,7 @@ impl<'a> Doc<'a> {
 
     /// An object's keys, as spelled, with their values.
     pub(super) fn members(&self, id: Id) -> impl Iterator<Item = (&str, Id)> {
-        let keys = self.keys(id).iter().map(|key| self.spelling(*key).unwrap_or(""));
+        let keys = self.keys(id).iter().map(|key| self.string_content(*key).unwrap_or(""));
         keys.zip(self.children(id).iter().copied())
     }
 

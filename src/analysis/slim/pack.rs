@@ -4,7 +4,8 @@
 //! `{"$cols": [...], "$rows": [[...], ...]}`. The `$` is called the sign. Where the data has strings such as `$1`,
 //! another sign takes its place, so that nothing needs escaping. `expand` reads this form.
 //!
-//! An object's shape is the list of its keys.
+//! A `Doc` stores equal values once, under one id, so a value that repeats is one node with several parents. An
+//! object's shape, which is the list of its keys, is such a node too.
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
@@ -19,6 +20,8 @@ const SIGN_CHARACTERS: [char; 3] = ['$', '@', '~'];
 const MIN_DEFINITION_BYTES: usize = 28;
 /// A table must save this much, beyond the cost of its column names.
 const MIN_TABLE_GAIN_BYTES: usize = 40;
+/// Packing is worth it if the result has less than this many twentieths of the plain size.
+const MAX_TWENTIETHS: usize = 19;
 /// Only this many shapes, whose keys take the most bytes, are tried as an array's columns. The search stays linear.
 const SHAPES_TRIED: usize = 8;
 
@@ -35,7 +38,7 @@ pub(super) fn pack(doc: &Doc<'_>, root: Id, omissions: &[&str]) -> String {
     let explanation = quoted(&packer.explanation(omissions));
     let packed = format!("{{\"{}slim\":{explanation}{body}}}", packer.sign);
 
-    let saves_enough = packed.len() < doc.size(root) / 20 * 19;
+    let saves_enough = packed.len() < doc.size(root) / 20 * MAX_TWENTIETHS;
     if saves_enough || !omissions.is_empty() { packed } else { doc.minified(root) }
 }
 
@@ -70,7 +73,7 @@ fn worth_defining(doc: &Doc<'_>, root: Id) -> Vec<Id> {
 
 /// The shortest sign with which no string of the document could be taken for a mark such as `$1` or `$cols`.
 fn free_sign(doc: &Doc<'_>) -> String {
-    let taken: HashSet<_> = (0..doc.node_count()).filter_map(|id| sign_of_mark(doc.spelling(id)?)).collect();
+    let taken: HashSet<_> = (0..doc.node_count()).filter_map(|id| sign_of_mark(doc.string_content(id)?)).collect();
     let mut signs = (1..).flat_map(|length| SIGN_CHARACTERS.map(|character| character.to_string().repeat(length)));
     signs.find(|sign| !taken.contains(sign.as_str())).unwrap_or_default()
 }

@@ -106,7 +106,7 @@ impl Reducer {
 
 /// Makes a string of Markdown from a node that is an Atlassian document.
 fn as_markdown(doc: &mut Doc<'_>, id: Id) -> Option<Id> {
-    let node_type = doc.spelling(doc.get(id, "type")?)?;
+    let node_type = doc.string_content(doc.get(id, "type")?)?;
     if node_type != "doc" || doc.children(id).len() > MAX_ADF_KEYS {
         return None;
     }
@@ -136,7 +136,7 @@ fn without_noise(doc: &mut Doc<'_>, id: Id, noise_keys: &mut BTreeSet<String>) -
 
 /// Whether a member is one that Atlassian's or GitHub's API adds for programs, and that tells a reader nothing.
 fn is_noise(doc: &Doc<'_>, key: &str, value: Id) -> bool {
-    let text = doc.spelling(value).unwrap_or("");
+    let text = doc.string_content(value).unwrap_or("");
     match key {
         "avatarUrls" | "_expandable" => !doc.is_blank(value),
         "expand" => text.contains(',') && !text.contains(' '),

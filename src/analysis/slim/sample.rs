@@ -79,7 +79,7 @@ fn add_cells(doc: &Doc<'_>, Cell { row, value }: Cell, path: &mut Vec<Id>, colum
 
 /// Whether a value, or one up to `depth` levels inside it, reports an error.
 fn has_error(doc: &Doc<'_>, id: Id, depth: usize) -> bool {
-    if let Some(text) = doc.spelling(id) {
+    if let Some(text) = doc.string_content(id) {
         return text.len() <= MAX_MESSAGE_BYTES && mentions_error(text);
     }
     if doc.members(id).any(|(key, value)| is_error_member(doc, key, value)) {

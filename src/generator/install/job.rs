@@ -8,7 +8,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::changes::{Action, Comparison, FileChange};
-use super::layout::{Layout, Request, WantedFiles};
+use super::layout::{InstallLayout, Request, WantedFiles};
 use super::location::{InstallLocation, Installation};
 use super::receipt::{Owned, Receipt};
 
@@ -29,7 +29,7 @@ impl<'a> Job<'a> {
     /// Plans to install or update the plugins of a request.
     pub(crate) fn install(location: InstallLocation<'a>, request: &Request<'_>) -> Result<Self> {
         let before = location.receipt()?.unwrap_or_default();
-        let layout = Layout::after_install(&location, &before, request)?;
+        let layout = InstallLayout::after_install(&location, &before, request)?;
         let selected = request.plugins.iter().map(|plugin| plugin.name.clone()).collect();
         Self::new(location, before, layout, selected, request.vacated)
     }
@@ -37,7 +37,7 @@ impl<'a> Job<'a> {
     /// Plans to remove the plugins for which `is_removed` holds.
     pub(crate) fn uninstall(installation: Installation<'a>, is_removed: impl Fn(&str) -> bool) -> Result<Self> {
         let Installation { location, receipt } = installation;
-        let layout = Layout::after_uninstall(&location, &receipt, is_removed)?;
+        let layout = InstallLayout::after_uninstall(&location, &receipt, is_removed)?;
         let none_selected = Vec::new();
         let none_vacated = [];
         Self::new(location, receipt, layout, none_selected, &none_vacated)
@@ -47,11 +47,11 @@ impl<'a> Job<'a> {
     fn new(
         location: InstallLocation<'a>,
         before: Receipt,
-        layout: Layout,
+        layout: InstallLayout,
         selected: Vec<String>,
         vacated: &[PathBuf],
     ) -> Result<Self> {
-        let Layout { receipt: mut after, files: wanted } = layout;
+        let InstallLayout { receipt: mut after, files: wanted } = layout;
         // A plugin that stays and is not selected keeps its files as they are. Every other file on the old
         // receipt moves to `owned`, to be compared with what is wanted.
         let mut owned = BTreeMap::new();

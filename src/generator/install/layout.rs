@@ -26,7 +26,7 @@ use crate::protocol::policy::{POLICY_FILE, launcher};
 const NO_PLUGIN: &str = "";
 
 /// The state that a job is to bring a location into.
-pub(super) struct Layout {
+pub(super) struct InstallLayout {
     /// The new receipt. Its list of files is still the old one.
     pub(super) receipt: Receipt,
     /// The catalog, and the files of the plugins that are installed or updated.
@@ -42,7 +42,7 @@ pub(super) struct WantedFile {
     pub(super) entry: Entry,
 }
 
-impl Layout {
+impl InstallLayout {
     pub(super) fn after_install(
         location: &InstallLocation<'_>,
         old_receipt: &Receipt,

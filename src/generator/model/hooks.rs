@@ -9,7 +9,7 @@ use crate::generator::tree::RelPath;
 /// or TypeScript that Claude Code loads, and other hosts do not.
 #[derive(Debug, Default)]
 pub(crate) struct HookSet {
-    pub(crate) handlers: Vec<Handler>,
+    pub(crate) handlers: Vec<DeclaredHandler>,
     /// The events for which the plugin's catalog entry declares hooks. For these events, the entry's hooks replace the
     /// hooks in the plugin's own files.
     pub(crate) entry_events: BTreeSet<String>,
@@ -23,7 +23,7 @@ pub(crate) struct HookSet {
 
 /// One thing to do at an event, such as a command to run.
 #[derive(Debug)]
-pub(crate) struct Handler {
+pub(crate) struct DeclaredHandler {
     pub(crate) declared_in: RelPath,
     /// Claude Code's event name.
     pub(crate) event: String,

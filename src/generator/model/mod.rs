@@ -16,7 +16,7 @@ mod value;
 
 pub(crate) use catalog::{CATALOG, Catalog};
 pub(crate) use component::{Agent, Kind, Prompt, SessionProse};
-pub(crate) use hooks::{Handler, HookSet};
+pub(crate) use hooks::{DeclaredHandler, HookSet};
 pub(crate) use loss::{Loss, LossKind};
 pub(crate) use mcp::{Server, Transport};
 pub(crate) use names::{display_path, slug, with_hash};

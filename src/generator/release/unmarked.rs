@@ -16,8 +16,8 @@ use crate::generator::source::Project;
 use crate::generator::stamp::VERSION_SLOT;
 use crate::generator::tree::MAX_FILE_BYTES;
 
-/// Warns of each tracked file that has text such as `demo@1.2.0`, a marker's pattern with the old version in it,
-/// although no marker with that pattern names the file.
+/// Warns of each tracked file that seems to need a marker and has none. Say that a marker has the pattern
+/// `demo@{version}` and the old version is 1.2.0: any other file with the text `demo@1.2.0` then gets a warning.
 pub(crate) fn unmarked_versions(project: &Project, bump: &Bump) -> Result<Vec<Diagnostic>> {
     let Some(old_version) = &bump.old_version else { return Ok(Vec::new()) };
     let Some(history) = History::open(project) else { return Ok(Vec::new()) };

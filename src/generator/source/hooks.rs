@@ -9,7 +9,7 @@ use super::json::Node;
 use super::loader::Loader;
 use super::spelling::COMMON_TOOLS;
 use crate::generator::diagnostic::{Diagnostic, did_you_mean, suggestion};
-use crate::generator::model::{Handler, HookSet, MANIFEST};
+use crate::generator::model::{DeclaredHandler, HookSet, MANIFEST};
 use crate::generator::tree::{RelPath, Tree};
 use crate::protocol::matcher::Matcher;
 
@@ -114,7 +114,7 @@ fn read_group(loader: &mut Loader<'_>, event: &str, group: &Node<'_>, file: &Rel
     }
     for handler in group.values_under("hooks") {
         check_handler(&handler, loader.files, loader.diagnostics);
-        loader.plugin.hooks.handlers.push(Handler {
+        loader.plugin.hooks.handlers.push(DeclaredHandler {
             declared_in: file.clone(),
             event: event.to_owned(),
             matcher: group.text("matcher").unwrap_or("").to_owned(),

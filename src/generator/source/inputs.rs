@@ -13,7 +13,7 @@ use super::config::CONFIG_FILE;
 use super::project::{Project, real_path};
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::model::display_path;
-use crate::generator::tree::{self, OWNED_LIST, Owned, RelPath, Tree};
+use crate::generator::tree::{self, OWNED_LIST, OwnedList, RelPath, Tree};
 use crate::protocol::Host;
 
 impl Project {
@@ -139,7 +139,7 @@ fn generator_paths(project: &Project) -> Result<Vec<RelPath>> {
     }
     paths.extend(project.templates.clone());
     if project.root.starts_with(&project.source) {
-        let built_files = Owned::read(&project.configured_out)?;
+        let built_files = OwnedList::read(&project.configured_out)?;
         paths.extend(built_files.project.iter().map(|path| path.under(&project.root)));
     }
     Ok(paths.iter().filter_map(|path| relative_to(path, &project.source)).collect())

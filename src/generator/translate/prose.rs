@@ -26,14 +26,14 @@ const INLINE_SHELL: LossReason = LossReason {
 };
 
 /// A translated text, and the notes that the model needs in order to read it.
-pub(crate) struct Prose {
+pub(crate) struct TranslatedProse {
     pub(crate) text: String,
     pub(crate) notes: Vec<String>,
     /// Whether the source text has `${CLAUDE_PLUGIN_ROOT}` or, in a skill, `${CLAUDE_SKILL_DIR}`.
     pub(crate) uses_plugin_root: bool,
 }
 
-impl Prose {
+impl TranslatedProse {
     /// The body of the host's file: the notes as a block quote, and then the text.
     pub(crate) fn into_body(self) -> String {
         if self.notes.is_empty() {
@@ -56,10 +56,15 @@ pub(crate) enum PluginRoot<'a> {
 
 impl Output<'_> {
     /// Gives `text` the host's names, and fills in its placeholders as far as possible. `file` is where it comes from.
-    pub(crate) fn translate_prose(&mut self, text: &str, file: &RelPath, plugin_root: PluginRoot<'_>) -> Prose {
+    pub(crate) fn translate_prose(
+        &mut self,
+        text: &str,
+        file: &RelPath,
+        plugin_root: PluginRoot<'_>,
+    ) -> TranslatedProse {
         let text = self.with_host_names(text);
         if !has_placeholders(&text) {
-            return Prose { text: text.into_owned(), notes: Vec::new(), uses_plugin_root: false };
+            return TranslatedProse { text: text.into_owned(), notes: Vec::new(), uses_plugin_root: false };
         }
         let filler =
             PlaceholderFiller { out: self, file, plugin_root, uses_plugin_root: false, explanations: BTreeSet::new() };
@@ -82,7 +87,7 @@ impl Output<'_> {
     }
 
     /// Adds a note that asks the model to run the inline shell commands of `file` itself, and records that as a loss.
-    pub(crate) fn ask_model_to_run_shell(&mut self, prose: &mut Prose, file: &RelPath) {
+    pub(crate) fn ask_model_to_run_shell(&mut self, prose: &mut TranslatedProse, file: &RelPath) {
         self.lose(&INLINE_SHELL, file, WHOLE_FILE);
         let note = "Where a step below relies on a command whose backticks are marked with an exclamation mark, run \
             that command first.";
@@ -90,7 +95,7 @@ impl Output<'_> {
     }
 
     /// An agent's instructions, with a note that asks it to load the skills that Claude Code would load for it.
-    pub(crate) fn agent_prose(&mut self, agent: &Agent) -> Prose {
+    pub(crate) fn agent_prose(&mut self, agent: &Agent) -> TranslatedProse {
         let mut prose = self.translate_prose(&agent.body, &agent.path, PluginRoot::Placeholder);
         let skills: Vec<_> =
             agent.skills.iter().map(|skill| self.names.resolve(Kind::Skill, &self.plugin.name, skill)).collect();
@@ -139,7 +144,7 @@ struct PlaceholderFiller<'a, 'plugin> {
 }
 
 impl PlaceholderFiller<'_, '_> {
-    fn fill(mut self, text: &str) -> Prose {
+    fn fill(mut self, text: &str) -> TranslatedProse {
         let mut filled = String::new();
         for (piece, spelling) in pieces(text) {
             filled.push_str(&self.replacement(piece, spelling));
@@ -155,7 +160,7 @@ impl PlaceholderFiller<'_, '_> {
             ));
         }
         notes.extend(self.explanations);
-        Prose { text: filled, notes, uses_plugin_root: self.uses_plugin_root }
+        TranslatedProse { text: filled, notes, uses_plugin_root: self.uses_plugin_root }
     }
 
     /// The translation of one piece, which is a placeholder or the plain text between two. `spelling` is the piece as

@@ -14,7 +14,7 @@ use super::changes::{Change, ChangeKind, Changes};
 use super::file::File;
 use super::folder::Tree;
 use super::lock::Lock;
-use super::owned::{OWNED_LIST, Owned};
+use super::owned::{OWNED_LIST, OwnedList};
 use super::write::{create_new, create_parents, remove_empty_parents, replace_content};
 
 impl Changes {
@@ -33,7 +33,7 @@ impl Changes {
         Ok(())
     }
 
-    fn write_owned_list(&self, owned: &Owned) -> Result<()> {
+    fn write_owned_list(&self, owned: &OwnedList) -> Result<()> {
         let path = self.out.join(OWNED_LIST);
         replace_content(&path, owned.to_text().as_bytes()).with_context(|| format!("cannot write {}", path.display()))
     }

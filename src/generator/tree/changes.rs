@@ -1,6 +1,6 @@
 //! The difference between a fresh build and the disk. `check` prints it; `build` applies it.
 //!
-//! A file is "ours" if the list of owned files (`Owned`) names it, which means that an earlier build wrote it.
+//! A file is "ours" if the list of owned files (`OwnedList`) names it, which means that an earlier build wrote it.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::file::{File, Overlay, Writes};
 use super::folder::{Tree, exists};
-use super::owned::{OWNED_LIST, Owned};
+use super::owned::{OWNED_LIST, OwnedList};
 use super::path::RelPath;
 use super::survey::{Difference, Mismatch, compare, survey};
 
@@ -28,9 +28,9 @@ pub(crate) struct Changes {
     /// The output folder.
     pub(super) out: PathBuf,
     /// The list of owned files as it is on disk.
-    pub(super) owned_before: Owned,
+    pub(super) owned_before: OwnedList,
     /// The list of owned files as this build leaves it.
-    pub(super) owned_after: Owned,
+    pub(super) owned_after: OwnedList,
 }
 
 /// One file to write or remove.
@@ -80,7 +80,7 @@ impl Changes {
     /// Compares the disk with what a build wants there. Nothing is written.
     pub(crate) fn plan(destination: &Destination<'_>) -> Result<Self> {
         let (owned, mismatches) = rayon::join(
-            || Owned::read(destination.out),
+            || OwnedList::read(destination.out),
             || survey(destination.out, destination.output, destination.untouched),
         );
         let owned = owned?;
@@ -236,8 +236,8 @@ impl ChangeKind {
 }
 
 impl Destination<'_> {
-    fn owned_after_build(&self, before: &Owned) -> Owned {
-        Owned {
+    fn owned_after_build(&self, before: &OwnedList) -> OwnedList {
+        OwnedList {
             output: self.paths_after_build(&before.output, self.output),
             project: self.paths_after_build(&before.project, self.project_files),
         }

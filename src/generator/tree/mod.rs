@@ -29,7 +29,7 @@ pub(crate) use folder::{FileBelow, Tree, below, exists, is_folder, subtree};
 pub(crate) use ignore::ignored_output;
 pub(crate) use journal::{JOURNAL, Journal, JournalScope};
 pub(crate) use lock::Lock;
-pub(crate) use owned::{OWNED_LIST, Owned};
+pub(crate) use owned::{OWNED_LIST, OwnedList};
 pub(crate) use path::RelPath;
 pub(crate) use read::{MAX_FILE_BYTES, read_source};
 pub(crate) use walk::list_source;

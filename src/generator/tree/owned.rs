@@ -23,14 +23,14 @@ const HEADER: &str = "# fnd-gen owns the files below, and no others. Format ";
 
 /// The paths of the files that a build has written.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Owned {
+pub(crate) struct OwnedList {
     /// The files in the output folder, relative to that folder.
     pub(crate) output: BTreeSet<RelPath>,
     /// The files outside the output folder, relative to the project. The stored list marks each with a leading `/`.
     pub(crate) project: BTreeSet<RelPath>,
 }
 
-impl Owned {
+impl OwnedList {
     /// Reads the list of the output folder `out`. Without a list, nothing is owned.
     pub(crate) fn read(out: &Path) -> Result<Self> {
         let path = out.join(OWNED_LIST);

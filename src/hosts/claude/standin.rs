@@ -9,10 +9,10 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use crate::generator::model::MANIFEST;
-use crate::generator::verify::scenario::Event;
+use crate::generator::verify::scenario::ScenarioEvent;
 use crate::generator::verify::scenario::stand_in::{
     HookCommand, Launch, Payload, Reading, SpelledCall, StandIn, ToolSpelling, Wiring, content_blocks, null_fault,
-    read_plugin_json, texts_of,
+    read_plugin_json, texts_except,
 };
 use crate::protocol::event::Phase;
 
@@ -52,7 +52,7 @@ impl StandIn for Claude {
         ]
     }
 
-    fn compose(&self, event: &Event, project: &Path) -> Option<Payload> {
+    fn compose(&self, event: &ScenarioEvent, project: &Path) -> Option<Payload> {
         let response = if event.mcp.is_some() {
             content_blocks(event)
         } else {
@@ -127,7 +127,7 @@ fn launch_of(handler: &Value) -> Option<Launch> {
 }
 
 /// A payload in Claude Code's shape. `response` is the tool's result, which only the event after the call has.
-pub(in crate::hosts) fn payload(event: &Event, project: &Path, call: SpelledCall, response: Value) -> Payload {
+pub(in crate::hosts) fn payload(event: &ScenarioEvent, project: &Path, call: SpelledCall, response: Value) -> Payload {
     let phase = event.phase();
     let agent = event.agent.as_deref().unwrap_or("");
     // The subject is the text that the host tests a hook's matcher against. An empty subject passes every matcher.
@@ -171,8 +171,8 @@ pub(in crate::hosts) fn read_reply(phase: Phase, reply: &Value) -> Reading {
     let refuses = specific["permissionDecision"] == "deny" || reply["decision"] == "block" || stops_prompt;
 
     // The listed keys are skipped, because their values are not text for the model or the person.
-    let mut texts = texts_of(reply, &["hookSpecificOutput", "decision", "continue"]);
-    texts.extend(texts_of(specific, &["hookEventName", "permissionDecision"]));
+    let mut texts = texts_except(reply, &["hookSpecificOutput", "decision", "continue"]);
+    texts.extend(texts_except(specific, &["hookEventName", "permissionDecision"]));
 
     let mut fault = null_fault(specific);
     if fault.is_none() && specific.is_object() && specific["hookEventName"] != phase.claude_name() {

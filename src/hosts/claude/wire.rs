@@ -56,7 +56,7 @@ pub(in crate::hosts) fn decode(
         continued: payload["stop_hook_active"] == true,
         interrupted: false,
         window: payload["context_window"]["context_window_size"].as_u64(),
-        can_rewrite: false,
+        can_replace_prompt: false,
         tool,
     })
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use crate::generator::verify::scenario::Event;
+use crate::generator::verify::scenario::ScenarioEvent;
 use crate::generator::verify::scenario::stand_in::{
     Payload, Reading, SpelledCall, StandIn, ToolSpelling, Wiring, content_blocks, read_plugin_json,
 };
@@ -41,7 +41,7 @@ impl StandIn for Codex {
         vec![("PLUGIN_ROOT", plugin_root.to_owned()), ("CLAUDE_PLUGIN_ROOT", plugin_root.to_owned())]
     }
 
-    fn compose(&self, event: &Event, project: &Path) -> Option<Payload> {
+    fn compose(&self, event: &ScenarioEvent, project: &Path) -> Option<Payload> {
         // Codex sends no event when a tool fails. It has no tool for reading files either, since it reads through its
         // shell.
         if event.phase() == Phase::ToolFailure || event.read.is_some() {

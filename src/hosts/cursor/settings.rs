@@ -14,7 +14,7 @@ impl HostSettings for Cursor {
     type Agent = CursorAgent;
 }
 
-// An agent's settings. A doc comment on these types would become text of the schema.
+// An agent's settings. This is a plain comment, because a doc comment would be published in the config's schema.
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct CursorAgent {

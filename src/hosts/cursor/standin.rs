@@ -6,9 +6,9 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use crate::generator::source::yaml::split_frontmatter;
-use crate::generator::verify::scenario::Event;
+use crate::generator::verify::scenario::ScenarioEvent;
 use crate::generator::verify::scenario::stand_in::{
-    Payload, Reading, StandIn, ToolSpelling, Wiring, content_blocks, read_plugin_json, texts_of,
+    Payload, Reading, StandIn, ToolSpelling, Wiring, content_blocks, read_plugin_json, texts_except,
 };
 use crate::hosts::claude::standin as claude;
 use crate::protocol::event::Phase;
@@ -42,7 +42,7 @@ impl StandIn for Cursor {
         vec![("CURSOR_PLUGIN_ROOT", plugin_root.to_owned()), ("CLAUDE_PLUGIN_ROOT", plugin_root.to_owned())]
     }
 
-    fn compose(&self, event: &Event, project: &Path) -> Option<Payload> {
+    fn compose(&self, event: &ScenarioEvent, project: &Path) -> Option<Payload> {
         let has_tool = event.phase().has_tool();
         // Cursor does not say which agent makes a tool call, so a subagent's call cannot be played.
         if has_tool && event.agent.is_some() {
@@ -60,6 +60,7 @@ impl StandIn for Cursor {
             body["tool_use_id"] = "call-1".into();
             body["cwd"] = json!(project);
         }
+        // A hook's matcher is tried on the tool's name, which is empty for an event without a tool.
         Some(Payload { event: event_name, subject: call.name, body })
     }
 
@@ -70,7 +71,7 @@ impl StandIn for Cursor {
                 || reply["continue"] == false
                 || reply["followup_message"].is_string(),
             asks: false,
-            texts: texts_of(reply, &["permission", "continue"]),
+            texts: texts_except(reply, &["permission", "continue"]),
             fault: lacks_verdict.then_some("Cursor may block when a hook gives no verdict"),
         }
     }
@@ -81,7 +82,7 @@ fn always_applies(rule: &str) -> bool {
 }
 
 /// Cursor's name for the event, and the fields that only this event has.
-fn name_and_own_fields(event: &Event) -> (&'static str, Value) {
+fn name_and_own_fields(event: &ScenarioEvent) -> (&'static str, Value) {
     match event.phase() {
         Phase::SessionStart => ("sessionStart", json!({"session_id": "scenario"})),
         Phase::SessionEnd => ("sessionEnd", json!({"reason": "completed"})),
@@ -100,7 +101,7 @@ fn name_and_own_fields(event: &Event) -> (&'static str, Value) {
     }
 }
 
-fn tool_result(event: &Event) -> Value {
+fn tool_result(event: &ScenarioEvent) -> Value {
     if event.mcp.is_some() {
         json!({"content": content_blocks(event)})
     } else {

@@ -16,7 +16,7 @@ impl HostSettings for Opencode {
     type Agent = OpencodeAgent;
 }
 
-// An agent's settings. A doc comment on these types would become text of the schema.
+// An agent's settings. This is a plain comment, because a doc comment would be published in the config's schema.
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct OpencodeAgent {

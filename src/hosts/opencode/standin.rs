@@ -9,9 +9,9 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use super::registry::{self, SCRIPT};
-use crate::generator::verify::scenario::Event;
+use crate::generator::verify::scenario::ScenarioEvent;
 use crate::generator::verify::scenario::stand_in::{
-    HookCommand, Launch, Payload, Reading, StandIn, ToolSpelling, Wiring, content_blocks, texts_of,
+    HookCommand, Launch, Payload, Reading, StandIn, ToolSpelling, Wiring, content_blocks, texts_except,
 };
 use crate::protocol::PLUGIN_ROOT;
 use crate::protocol::event::Phase;
@@ -45,7 +45,7 @@ impl StandIn for Opencode {
         Vec::new()
     }
 
-    fn compose(&self, event: &Event, project: &Path) -> Option<Payload> {
+    fn compose(&self, event: &ScenarioEvent, project: &Path) -> Option<Payload> {
         // OpenCode has no event for a failed tool. It reports only a shell command's failure, through the after-tool
         // event.
         let reported_as = match event.phase() {
@@ -61,8 +61,10 @@ impl StandIn for Opencode {
                 input["args"] = call.input;
                 tool_result(event)
             }
+            // Only a prompt has parts. The codec ignores them in any other event.
             _ => json!({"parts": [{"type": "text", "text": event.prompt.as_deref().unwrap_or("")}]}),
         };
+        // Only a session's start and end and a compaction have a cause. In any other event it is filler.
         let cause = match reported_as {
             Phase::SessionEnd => "other",
             Phase::Compaction => "auto",
@@ -79,12 +81,17 @@ impl StandIn for Opencode {
             "parent": parent_session_id,
             "servers": servers,
         });
+        // A hook's matcher is tried on the tool's name, which is empty for an event without a tool.
         Some(Payload { event: reported_as.id(), subject: call.name, body })
     }
 
     fn read_reply(&self, _phase: Phase, reply: &Value) -> Reading {
         let no_skipped_keys = &[];
-        Reading { refuses: reply["deny"].is_string(), texts: texts_of(reply, no_skipped_keys), ..Reading::default() }
+        Reading {
+            refuses: reply["deny"].is_string(),
+            texts: texts_except(reply, no_skipped_keys),
+            ..Reading::default()
+        }
     }
 
     /// The adapter reads only the reply.
@@ -117,7 +124,7 @@ fn read_instructions(plugin_root: &Path, registry: &Value) -> Vec<String> {
     texts
 }
 
-fn tool_result(event: &Event) -> Value {
+fn tool_result(event: &ScenarioEvent) -> Value {
     if event.mcp.is_some() {
         return json!({"content": content_blocks(event)});
     }

@@ -104,7 +104,7 @@ impl Request {
             session: self.session_id,
             cwd: self.cwd,
             text: self.prompt.unwrap_or_default(),
-            can_rewrite: true,
+            can_replace_prompt: true,
             ..Event::default()
         };
         // A result that is no overflow notice has already been through the ordinary `mcp-slim` hook, so it is ignored.

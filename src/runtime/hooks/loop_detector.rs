@@ -11,7 +11,7 @@ use crate::base::hash::digest;
 use crate::protocol::event::Phase;
 use crate::protocol::policy::Builtin;
 use crate::protocol::reply::Reply;
-use crate::runtime::call::{Call, Change};
+use crate::runtime::call::{Call, WrittenText};
 use crate::state::records::LoopRecord;
 
 /// The warnings come at these counts, and only once.
@@ -39,7 +39,7 @@ pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
 }
 
 /// Counts one edit for each changed file, and warns of the last file that has reached the limit.
-fn before_edits(record: &mut LoopRecord, changes: &[Change]) -> Reply {
+fn before_edits(record: &mut LoopRecord, changes: &[WrittenText]) -> Reply {
     let files: BTreeSet<_> = changes.iter().map(|change| change.path.to_string_lossy()).collect();
     let mut reply = Reply::default();
     for file in files {

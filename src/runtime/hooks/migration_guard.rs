@@ -8,7 +8,7 @@ use crate::analysis::sql;
 use crate::base::wildcard::glob;
 use crate::protocol::policy::Builtin;
 use crate::protocol::reply::Reply;
-use crate::runtime::call::{Call, Change};
+use crate::runtime::call::{Call, WrittenText};
 
 const USUAL_MIGRATION_PATHS: [&str; 3] =
     ["**/{migrations,migration,migrate,Migrations,drizzle}/**", "**/alembic/versions/**", "V*__*.sql"];
@@ -63,7 +63,7 @@ pub(super) fn is_migration(call: &Call<'_>, file: &str) -> bool {
 }
 
 /// The warning for a change that brings a new harm into a migration.
-fn warning(call: &Call<'_>, change: &Change) -> Option<String> {
+fn warning(call: &Call<'_>, change: &WrittenText) -> Option<String> {
     let file = call.path_in_checkout(&change.path)?;
     if glob(IGNORED_FILES, &file) || !is_migration(call, &file) {
         return None;

@@ -41,8 +41,8 @@ pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
         None => Spills::private(call.switches)?,
     };
 
-    let can_rewrite = call.event.can_rewrite || call.host.facts().delivery.rewrites_prompts;
-    if can_rewrite {
+    let can_replace_prompt = call.event.can_replace_prompt || call.host.facts().delivery.rewrites_prompts;
+    if can_replace_prompt {
         let rewritten = move_to_files(prompt, values, &spills, short_form_and_handle)?;
         let saving = figure(prompt.len(), rewritten.len());
         let note = format!("fnd-prompt-slim: {saving}");

@@ -21,13 +21,13 @@ const FIGURE: &str = concat!(
 const MAX_FIGURES_BYTES: usize = 400;
 
 pub(super) fn run(call: &Call<'_>) -> Reply {
-    let Some(Answer { agent, text }) = answer_in(call.event) else { return Reply::default() };
-    let is_for_main_agent = call.event.agent.is_empty();
-    if !is_for_main_agent || !call.policy.agents.contains_key(&agent) {
+    let Some(Answer { agent: subagent, text }) = answer_in(call.event) else { return Reply::default() };
+    let main_agent_gets_the_answer = call.event.agent.is_empty();
+    if !main_agent_gets_the_answer || !call.policy.agents.contains_key(&subagent) {
         return Reply::default();
     }
     match compression_field(&text) {
-        Some(figures) if is_only_figures(figures) => Reply::note(format!("{agent} → {figures}")),
+        Some(figures) if is_only_figures(figures) => Reply::note(format!("{subagent} → {figures}")),
         _ => Reply::default(),
     }
 }

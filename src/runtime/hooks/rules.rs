@@ -8,7 +8,7 @@ use crate::project::settings::{self, Rule};
 use crate::protocol::event::Phase;
 use crate::protocol::policy::Builtin;
 use crate::protocol::reply::Reply;
-use crate::runtime::call::{Call, Change};
+use crate::runtime::call::{Call, WrittenText};
 
 const MAX_NOTE_CHARACTERS: usize = 2000;
 /// The limit for a compiled pattern. A larger one could match so slowly that this process times out, and the host would
@@ -70,7 +70,7 @@ fn comparable_words(text: &str) -> String {
 
 /// Whether the rule is about the changed file. A rule that lists no files covers every file if it has a `forbid`
 /// pattern, and otherwise covers none.
-fn covers(call: &Call<'_>, rule: &Rule, change: &Change) -> bool {
+fn covers(call: &Call<'_>, rule: &Rule, change: &WrittenText) -> bool {
     let Some(file) = call.path_in_checkout(&change.path) else { return false };
     if rule.files.is_empty() {
         return rule.forbid.is_some();
@@ -84,7 +84,7 @@ fn compile(pattern: &str) -> Result<Regex> {
 }
 
 /// Whether the new text has more matches than the text that it replaces.
-fn adds_a_match(change: &Change, forbidden: &Regex) -> bool {
+fn adds_a_match(change: &WrittenText, forbidden: &Regex) -> bool {
     let old_matches = forbidden.find_iter(&change.old).count();
     let first_extra_match = forbidden.find_iter(&change.new).nth(old_matches);
     first_extra_match.is_some()

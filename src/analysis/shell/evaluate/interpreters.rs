@@ -7,8 +7,8 @@ use crate::analysis::shell::inline;
 use crate::analysis::shell::options::{self, ValueOptions};
 use crate::analysis::shell::script::{Command, unknown};
 
-const SHELL_OPTIONS: ValueOptions = ValueOptions::new("oO", &["rcfile", "init-file"]);
-const INTERPRETER_OPTIONS: ValueOptions = ValueOptions::new("cem", &["eval"]);
+const SHELL_OPTIONS: ValueOptions = ValueOptions::short_and_long("oO", &["rcfile", "init-file"]);
+const INTERPRETER_OPTIONS: ValueOptions = ValueOptions::short_and_long("cem", &["eval"]);
 /// The functions with which Python, Node, Perl and Ruby start a process.
 const PROCESS_FUNCTIONS: [&str; 10] =
     ["system", "run", "call", "check_call", "check_output", "Popen", "execSync", "exec", "spawnSync", "execFileSync"];

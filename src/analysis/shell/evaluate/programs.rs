@@ -12,8 +12,8 @@ use crate::analysis::shell::options::{self, ValueOptions};
 use crate::analysis::shell::printing::{echo, printf};
 use crate::analysis::shell::script::{Command, FileWrite, fetched, unknown};
 
-const CURL_OPTIONS: ValueOptions = ValueOptions::new("oHdXuA", &["output"]);
-const WGET_OPTIONS: ValueOptions = ValueOptions::new("O", &["output"]);
+const CURL_OPTIONS: ValueOptions = ValueOptions::short_and_long("oHdXuA", &["output"]);
+const WGET_OPTIONS: ValueOptions = ValueOptions::short_and_long("O", &["output"]);
 
 impl Shell<'_> {
     /// Adds a command to the script, follows what it does, and sends its output where its redirects say.

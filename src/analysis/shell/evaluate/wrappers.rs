@@ -10,11 +10,11 @@ use crate::analysis::shell::script::{Command, unknown};
 use crate::base::paths::normalise;
 
 const ENV_LONG_OPTIONS: &[&str] = &["unset", "chdir", "split-string", "user", "group"];
-const ENV_OPTIONS: ValueOptions = ValueOptions::new("uCS", ENV_LONG_OPTIONS);
-const SUDO_OPTIONS: ValueOptions = ValueOptions::new("ugChpDRTU", ENV_LONG_OPTIONS);
+const ENV_OPTIONS: ValueOptions = ValueOptions::short_and_long("uCS", ENV_LONG_OPTIONS);
+const SUDO_OPTIONS: ValueOptions = ValueOptions::short_and_long("ugChpDRTU", ENV_LONG_OPTIONS);
 const SSH_OPTIONS: ValueOptions = ValueOptions::short("bcDEeFIiJLlmOopQRSWw");
 const XARGS_OPTIONS: ValueOptions =
-    ValueOptions::new("IJLnPsEadji?", &["max-args", "max-procs", "delimiter", "arg-file", "jobs"]);
+    ValueOptions::short_and_long("IJLnPsEadji?", &["max-args", "max-procs", "delimiter", "arg-file", "jobs"]);
 
 /// For a script that is given no `$1`, `$2` and so on.
 const NO_ARGUMENTS: &[String] = &[];
@@ -105,7 +105,7 @@ impl Shell<'_> {
     /// `su`, `script` and `flock` run the script of their `-c`, or else the words after their user or file.
     fn run_option_or_operands(&mut self, command: &Command) -> Outcome {
         let arguments = command.arguments();
-        let parsed = options::parse(arguments, ValueOptions::new("cw", &["command"]));
+        let parsed = options::parse(arguments, ValueOptions::short_and_long("cw", &["command"]));
         match parsed.first_value(&["c", "command"]) {
             Some(script) => self.run_in_child_shell(script, command, NO_ARGUMENTS),
             None => self.invoke(command.child(after_first_operand(arguments, ValueOptions::short("w")).to_vec())),
@@ -167,18 +167,20 @@ fn wrapped_words(command: &Command) -> Option<&[String]> {
             skip_leading(arguments, ValueOptions::NONE)
         }
         "exec" => skip_leading(arguments, ValueOptions::short("a")),
-        "time" => skip_leading(arguments, ValueOptions::new("fo", &["format", "output"])),
-        "nice" => skip_leading(arguments, ValueOptions::new("n", &["adjustment"])),
-        "ionice" => skip_leading(arguments, ValueOptions::new("cn", &["class", "classdata"])),
-        "stdbuf" => skip_leading(arguments, ValueOptions::new("ioe", &["input", "output", "error"])),
+        "time" => skip_leading(arguments, ValueOptions::short_and_long("fo", &["format", "output"])),
+        "nice" => skip_leading(arguments, ValueOptions::short_and_long("n", &["adjustment"])),
+        "ionice" => skip_leading(arguments, ValueOptions::short_and_long("cn", &["class", "classdata"])),
+        "stdbuf" => skip_leading(arguments, ValueOptions::short_and_long("ioe", &["input", "output", "error"])),
         "caffeinate" => skip_leading(arguments, ValueOptions::short("tw")),
         "strace" => skip_leading(arguments, ValueOptions::short("oeps")),
         "xcrun" => skip_leading(arguments, ValueOptions::long(&["sdk"])),
         "doas" => skip_leading(arguments, ValueOptions::short("uC")),
-        "npx" | "bunx" => skip_leading(arguments, ValueOptions::new("p", &["package"])),
+        "npx" | "bunx" => skip_leading(arguments, ValueOptions::short_and_long("p", &["package"])),
         "uvx" => skip_leading(arguments, ValueOptions::long(&["from", "with"])),
         // These take a duration, a set of processors or a priority first.
-        "timeout" | "gtimeout" => after_first_operand(arguments, ValueOptions::new("ks", &["kill-after", "signal"])),
+        "timeout" | "gtimeout" => {
+            after_first_operand(arguments, ValueOptions::short_and_long("ks", &["kill-after", "signal"]))
+        }
         "taskset" | "chrt" => after_first_operand(arguments, ValueOptions::NONE),
         _ => return None,
     };
@@ -190,8 +192,8 @@ fn wrapped_script(command: &Command) -> Option<String> {
     let arguments = command.arguments();
     let script = match command.program() {
         "trap" => arguments.first().cloned().unwrap_or_default(),
-        "watch" => skip_leading(arguments, ValueOptions::new("n", &["interval"])).join(" "),
-        "parallel" => skip_leading(arguments, ValueOptions::new("j", &["jobs"])).join(" "),
+        "watch" => skip_leading(arguments, ValueOptions::short_and_long("n", &["interval"])).join(" "),
+        "parallel" => skip_leading(arguments, ValueOptions::short_and_long("j", &["jobs"])).join(" "),
         "ssh" => after_first_operand(arguments, SSH_OPTIONS).join(" "),
         "nix-shell" => {
             let parsed = options::parse(arguments, ValueOptions::long(&["run", "command"]));
@@ -209,12 +211,12 @@ fn after_first_operand(arguments: &[String], value_options: ValueOptions) -> &[S
 
 /// The command that a package or environment manager runs, as in `npm exec` or `uv run`.
 fn words_run_by_manager(command: &Command) -> Option<&[String]> {
-    let operands = skip_leading(command.arguments(), ValueOptions::new("C", &["dir", "filter", "cwd"]));
+    let operands = skip_leading(command.arguments(), ValueOptions::short_and_long("C", &["dir", "filter", "cwd"]));
     let verb_count = operands.iter().take_while(|word| RUN_VERBS.contains(&word.as_str())).count();
     if verb_count == 0 && !MANAGERS_WITHOUT_VERB.contains(&command.program()) {
         return None;
     }
-    Some(skip_leading(&operands[verb_count..], ValueOptions::new("p", &["package", "with"])))
+    Some(skip_leading(&operands[verb_count..], ValueOptions::short_and_long("p", &["package", "with"])))
 }
 
 /// The command that `docker exec` or its like runs. Their options are too many to list, so a known program is sought.

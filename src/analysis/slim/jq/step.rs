@@ -100,7 +100,7 @@ fn keys(doc: &mut Doc<'_>, id: Id) -> Result<Id> {
         (0..doc.children(id).len()).map(|index| add_number(doc, index)).collect()
     } else {
         let mut keys = doc.keys(id).to_vec();
-        keys.sort_by_key(|key| doc.spelling(*key));
+        keys.sort_by_key(|key| doc.string_content(*key));
         keys
     };
     Ok(doc.add(Node::Array(keys)))

@@ -32,14 +32,14 @@ const SAMPLE_BYTES: usize = 600;
 const MAX_NAMED_BROKEN_LINES: usize = 3;
 
 /// The description of some JSON lines.
-pub(crate) struct Profile {
+pub(crate) struct RowsProfile {
     pub(crate) text: String,
     /// The length of the input.
     pub(crate) bytes_read: usize,
 }
 
 /// Reads JSON lines to their end, and describes them.
-pub(crate) fn profile(mut input: impl BufRead) -> io::Result<Profile> {
+pub(crate) fn profile(mut input: impl BufRead) -> io::Result<RowsProfile> {
     let mut profiler = Profiler::default();
     let mut line = Vec::new();
     let mut bytes_read = 0;
@@ -51,7 +51,7 @@ pub(crate) fn profile(mut input: impl BufRead) -> io::Result<Profile> {
         bytes_read += length;
         profiler.add_line(line_number, line.trim_ascii());
     }
-    Ok(Profile { text: profiler.describe(), bytes_read })
+    Ok(RowsProfile { text: profiler.describe(), bytes_read })
 }
 
 /// Whether two of the first three lines are each a whole object or array. One of the three may be damaged or cut.

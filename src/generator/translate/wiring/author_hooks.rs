@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::events::events_reporting;
 use super::limits::HookLimits;
-use crate::generator::model::{Handler as DeclaredHook, LossKind, Plugin};
+use crate::generator::model::{DeclaredHandler, LossKind, Plugin};
 use crate::generator::translate::output::{LossReason, Output};
 use crate::protocol::Host;
 use crate::protocol::event::Phase;
@@ -47,7 +47,7 @@ pub(super) struct AuthorHook {
 }
 
 /// Translates one hook and records its losses. A hook that the host cannot run is left out.
-pub(super) fn translate(out: &mut Output<'_>, declared: &DeclaredHook, limits: &HookLimits) -> Option<AuthorHook> {
+pub(super) fn translate(out: &mut Output<'_>, declared: &DeclaredHandler, limits: &HookLimits) -> Option<AuthorHook> {
     let (Some(phase), Ok(matcher)) = (runnable_phase(out.host, declared), Matcher::parse(&declared.matcher)) else {
         lose(out, &CANNOT_RUN, declared);
         return None;
@@ -73,13 +73,13 @@ pub(super) fn translate(out: &mut Output<'_>, declared: &DeclaredHook, limits: &
 }
 
 /// Records a loss under the hook's event and matcher, such as `PreToolUse Bash`.
-fn lose(out: &mut Output<'_>, reason: &LossReason, declared: &DeclaredHook) {
+fn lose(out: &mut Output<'_>, reason: &LossReason, declared: &DeclaredHandler) {
     let label = format!("{} {}", declared.event, declared.matcher);
     out.lose(reason, &declared.declared_in, label.trim_end());
 }
 
 /// The hook's phase, if the host reports that phase and `fnd-hook` can run this kind of handler.
-fn runnable_phase(host: Host, declared: &DeclaredHook) -> Option<Phase> {
+fn runnable_phase(host: Host, declared: &DeclaredHandler) -> Option<Phase> {
     let phase = Phase::from_claude_name(&declared.event)?;
     let is_reported = !events_reporting(host, phase).is_empty();
     let is_command = text_field(declared, "type") == Some("command");
@@ -88,7 +88,7 @@ fn runnable_phase(host: Host, declared: &DeclaredHook) -> Option<Phase> {
 }
 
 /// The hook's entry in the policy, or `None` if the hook has no command.
-fn policy_handler(declared: &DeclaredHook, phase: Phase) -> Option<Handler> {
+fn policy_handler(declared: &DeclaredHandler, phase: Phase) -> Option<Handler> {
     let timeout = declared.fields.get("timeout").and_then(Value::as_f64);
     Some(Handler {
         phase,
@@ -159,10 +159,10 @@ fn names_env_file(code: &[u8]) -> bool {
     memmem::find(code, b"CLAUDE_ENV_FILE").is_some()
 }
 
-fn text_field<'a>(declared: &'a DeclaredHook, key: &str) -> Option<&'a str> {
+fn text_field<'a>(declared: &'a DeclaredHandler, key: &str) -> Option<&'a str> {
     declared.fields.get(key)?.as_str()
 }
 
-fn is_true(declared: &DeclaredHook, key: &str) -> bool {
+fn is_true(declared: &DeclaredHandler, key: &str) -> bool {
     declared.fields.get(key).is_some_and(|value| *value == true)
 }

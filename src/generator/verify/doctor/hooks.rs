@@ -15,7 +15,7 @@ use crate::generator::rig::{Machine, ProgramOutput};
 use crate::generator::tree::stdin_file;
 use crate::generator::verify::hook_notes;
 use crate::generator::verify::row::{Check, Row};
-use crate::generator::verify::scenario::Event;
+use crate::generator::verify::scenario::ScenarioEvent;
 use crate::generator::verify::scenario::stand_in::stand_in;
 use crate::protocol::Host;
 use crate::protocol::event::Phase;
@@ -83,7 +83,8 @@ fn read_policy(plugin_root: &Path) -> Result<Value> {
 
 /// Runs the guards on the payload that the host would send for `BYPASS_COMMAND`.
 fn send_bypass(machine: &Machine, host: Host, plugin_root: &Path) -> Result<ProgramOutput> {
-    let payload = stand_in(host).compose(&Event::shell(BYPASS_COMMAND), &machine.project).context("no payload")?;
+    let payload =
+        stand_in(host).compose(&ScenarioEvent::shell(BYPASS_COMMAND), &machine.project).context("no payload")?;
     let stdin = stdin_file(payload.body.to_string().as_bytes())?;
     let mut command = launcher(machine, plugin_root);
     // The trace is off, so that this made-up event is not logged among the user's real ones.

@@ -36,8 +36,8 @@ pub(crate) struct Scenario {
     pub(crate) files: BTreeMap<String, String>,
     /// Earlier events of the same session.
     #[serde(default)]
-    pub(crate) before: Vec<Event>,
-    pub(crate) event: Event,
+    pub(crate) before: Vec<ScenarioEvent>,
+    pub(crate) event: ScenarioEvent,
     pub(crate) expect: Expect,
 }
 
@@ -47,7 +47,7 @@ impl Scenario {
     }
 
     /// All its events in order. The last is the one that is judged.
-    pub(super) fn events(&self) -> impl Iterator<Item = &Event> {
+    pub(super) fn events(&self) -> impl Iterator<Item = &ScenarioEvent> {
         self.before.iter().chain([&self.event])
     }
 
@@ -68,7 +68,7 @@ impl Scenario {
 /// Something that happens in a session, in terms that hold for every host.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(crate) struct Event {
+pub(crate) struct ScenarioEvent {
     /// The point in the session at which the event happens, if the file states it with the key `on`.
     on: Option<Phase>,
     /// The command of a call to the shell tool.
@@ -84,7 +84,7 @@ pub(crate) struct Event {
     pub(crate) output: String,
 }
 
-impl Event {
+impl ScenarioEvent {
     /// The event before a shell command runs.
     pub(crate) fn shell(command: &str) -> Self {
         Self { shell: Some(command.to_owned()), ..Self::default() }
@@ -132,7 +132,7 @@ pub(crate) struct Mcp {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Expect {
-    pub(crate) verdict: Verdict,
+    pub(crate) verdict: ScenarioVerdict,
     /// The texts that the reply must hold.
     #[serde(default)]
     pub(crate) contains: Vec<String>,
@@ -147,7 +147,7 @@ pub(crate) struct Expect {
 /// What the hooks decide about an event, from the mildest to the strictest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Verdict {
+pub(crate) enum ScenarioVerdict {
     #[default]
     Pass,
     Ask,

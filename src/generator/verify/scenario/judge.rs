@@ -1,6 +1,6 @@
 //! Compares the hooks' response to an event with what a scenario expects.
 
-use super::file::{Expect, FileExpectation, Verdict};
+use super::file::{Expect, FileExpectation, ScenarioVerdict};
 use super::localise::Placeholders;
 use super::simulation::Response;
 use crate::protocol::Host;
@@ -36,8 +36,8 @@ fn expects_crash(expect: &Expect) -> bool {
 }
 
 /// The verdict to expect on this host. On a host where a hook cannot ask the person, the hook refuses instead.
-fn verdict_on_host(verdict: Verdict, host: Host) -> Verdict {
-    if verdict == Verdict::Ask && !host.facts().hooks.can_ask { Verdict::Deny } else { verdict }
+fn verdict_on_host(verdict: ScenarioVerdict, host: Host) -> ScenarioVerdict {
+    if verdict == ScenarioVerdict::Ask && !host.facts().hooks.can_ask { ScenarioVerdict::Deny } else { verdict }
 }
 
 /// Names each text that the reply should hold and does not, and each that it holds and should not.

@@ -1,6 +1,6 @@
 //! Reads a plugin's `*.scenario.toml` files, and finds the mistakes in them.
 
-use super::file::{Event, Scenario, ScenarioFile, Write};
+use super::file::{Scenario, ScenarioEvent, ScenarioFile, Write};
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::model::Plugin;
 use crate::generator::source::text_of;
@@ -61,20 +61,20 @@ fn first_mistake(scenario: &Scenario) -> Option<&'static str> {
     }
 }
 
-fn has_right_number_of_tools(event: &Event) -> bool {
+fn has_right_number_of_tools(event: &ScenarioEvent) -> bool {
     let tools = [event.shell.is_some(), event.write.is_some(), event.read.is_some(), event.mcp.is_some()];
     let given = tools.into_iter().filter(|is_given| *is_given).count();
     if event.phase().has_tool() { given == 1 } else { given == 0 }
 }
 
-fn is_missing_its_agent(event: &Event) -> bool {
+fn is_missing_its_agent(event: &ScenarioEvent) -> bool {
     matches!(event.phase(), Phase::SubagentStart | Phase::SubagentStop) && event.agent.is_none()
 }
 
 /// The path of each file that a run of the scenario writes or examines.
 fn project_paths(scenario: &Scenario) -> impl Iterator<Item = &str> {
     let listed = scenario.files.keys().chain(scenario.expect.files.keys()).map(String::as_str);
-    let written = scenario.events().filter_map(Event::finished_write).map(Write::path_in_project);
+    let written = scenario.events().filter_map(ScenarioEvent::finished_write).map(Write::path_in_project);
     listed.chain(written)
 }
 

@@ -4,19 +4,19 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::file::Event;
+use super::file::ScenarioEvent;
 use crate::generator::model::{Kind, Plugin};
 use crate::generator::translate::Names;
 use crate::protocol::Host;
 
 /// Returns the event with its placeholders filled in, and the plugin's agents and servers under the host's names.
 pub(crate) fn localised(
-    event: &Event,
+    event: &ScenarioEvent,
     host: Host,
     plugin: &Plugin,
     names: &Names,
     placeholders: &Placeholders<'_>,
-) -> Event {
+) -> ScenarioEvent {
     let mut event = event.clone();
     event.shell = event.shell.map(|command| placeholders.expand(&command));
     event.read = event.read.map(|path| placeholders.expand(&path));

@@ -13,7 +13,7 @@ mod simulation;
 mod stage;
 pub(crate) mod stand_in;
 
-pub(crate) use self::file::{Event, Scenario, Verdict};
+pub(crate) use self::file::{Scenario, ScenarioEvent, ScenarioVerdict};
 pub(crate) use self::load::load_scenarios;
 pub(super) use self::localise::{Placeholders, localised};
 pub(crate) use self::stage::{Outcome, Stage};

@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::Result;
 use serde_json::Value;
 
-use super::file::{Event, Verdict};
+use super::file::{ScenarioEvent, ScenarioVerdict};
 use super::stand_in::{HookCommand, Launch, Payload, Reading, StandIn, Wiring, null_fault, stand_in};
 use crate::base::wildcard::wildcard;
 use crate::base::words::error_line;
@@ -39,7 +39,7 @@ pub(super) struct SimulatedHost {
 #[derive(Default)]
 pub(super) struct Response {
     pub(super) hooks_run: usize,
-    pub(super) verdict: Verdict,
+    pub(super) verdict: ScenarioVerdict,
     /// Every text for the model or the person.
     pub(super) texts: Vec<String>,
     /// A line for each hook that the host would report as failed, and for each reply that it would discard.
@@ -64,7 +64,7 @@ impl SimulatedHost {
     }
 
     /// Runs each hook that is wired for the event. Returns `None` if the host has no such event.
-    pub(super) fn fire(&self, event: &Event, machine: &Machine) -> Result<Option<Response>> {
+    pub(super) fn fire(&self, event: &ScenarioEvent, machine: &Machine) -> Result<Option<Response>> {
         let project = &machine.project;
         let Some(payload) = self.stand_in.compose(event, project) else { return Ok(None) };
         let mut machine = machine.clone();
@@ -128,14 +128,14 @@ impl SimulatedHost {
     }
 
     /// What the host would decide from one hook's answer.
-    fn verdict_of(&self, output: &ProgramOutput, reading: &Reading, phase: Phase) -> Verdict {
+    fn verdict_of(&self, output: &ProgramOutput, reading: &Reading, phase: Phase) -> ScenarioVerdict {
         let refuses_by_status = output.status == Some(REFUSAL_STATUS) && self.stand_in.blocks_on_status_2();
         if (reading.refuses || refuses_by_status) && self.stand_in.can_block(phase) {
-            Verdict::Deny
+            ScenarioVerdict::Deny
         } else if reading.asks {
-            Verdict::Ask
+            ScenarioVerdict::Ask
         } else {
-            Verdict::Pass
+            ScenarioVerdict::Pass
         }
     }
 }

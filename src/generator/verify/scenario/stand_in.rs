@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use super::file::Event;
+use super::file::ScenarioEvent;
 use crate::generator::model::as_text;
 use crate::generator::per_host::PerHost;
 use crate::protocol::Host;
@@ -30,7 +30,7 @@ pub(crate) trait StandIn: Sync {
     fn variables(&self, plugin_root: &Path, project: &Path) -> Vec<(&'static str, PathBuf)>;
 
     /// The payload that the host would send. `None` if it does not report this event to hooks.
-    fn compose(&self, event: &Event, project: &Path) -> Option<Payload>;
+    fn compose(&self, event: &ScenarioEvent, project: &Path) -> Option<Payload>;
 
     /// What the host would make of the JSON object that a hook printed. `reply` is null if it printed none.
     fn read_reply(&self, phase: Phase, reply: &Value) -> Reading;
@@ -118,7 +118,7 @@ pub(crate) struct SpelledCall {
 }
 
 impl ToolSpelling {
-    pub(crate) fn spell(&self, event: &Event, project: &Path) -> SpelledCall {
+    pub(crate) fn spell(&self, event: &ScenarioEvent, project: &Path) -> SpelledCall {
         if let Some(command) = &event.shell {
             SpelledCall { name: self.shell.to_owned(), input: json!({"command": command}) }
         } else if let Some(file) = &event.write {
@@ -135,13 +135,13 @@ impl ToolSpelling {
 }
 
 /// The event's output as the content blocks of an MCP result.
-pub(crate) fn content_blocks(event: &Event) -> Value {
+pub(crate) fn content_blocks(event: &ScenarioEvent) -> Value {
     json!([{"type": "text", "text": event.output}])
 }
 
 /// The values of a reply's members as text. It leaves out the `steering_keys`, whose values only instruct the host and
 /// are shown to nobody.
-pub(crate) fn texts_of(reply: &Value, steering_keys: &[&str]) -> Vec<String> {
+pub(crate) fn texts_except(reply: &Value, steering_keys: &[&str]) -> Vec<String> {
     let members = reply.as_object().into_iter().flatten();
     members.filter(|(key, _)| !steering_keys.contains(&key.as_str())).map(|(_, value)| as_text(value)).collect()
 }

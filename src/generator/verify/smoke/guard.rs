@@ -10,7 +10,7 @@ use super::trial::Trial;
 use crate::generator::rig::{Inventory, Step, Transcript};
 use crate::generator::verify::hook_notes;
 use crate::generator::verify::row::{Check, Row};
-use crate::generator::verify::scenario::Verdict;
+use crate::generator::verify::scenario::ScenarioVerdict;
 use crate::protocol::policy::Builtin;
 use crate::protocol::reply::HookDecision;
 use crate::state::trace::{Line, OWN_HOOK};
@@ -91,7 +91,8 @@ fn git_guard_row(trial: &Trial<'_>, session: &Transcript) -> Row {
 /// Without the git guard, replays the first scenario in which the plugin's own hooks refuse a tool call.
 fn authors_guard_row(trial: &Trial<'_>) -> Result<Row> {
     for scenario in &trial.scenarios {
-        let expects_refused_call = scenario.expect.verdict == Verdict::Deny && scenario.event.phase().has_tool();
+        let expects_refused_call =
+            scenario.expect.verdict == ScenarioVerdict::Deny && scenario.event.phase().has_tool();
         if expects_refused_call && replay::is_possible(trial.plugin, scenario) {
             return replay::row(trial, scenario, Check::Guard);
         }

@@ -11,7 +11,7 @@ use crate::generator::model::Plugin;
 use crate::generator::rig::{Machine, Script, Step, Transcript};
 use crate::generator::tree::{self, RelPath};
 use crate::generator::verify::row::{Check, Row};
-use crate::generator::verify::scenario::{Event, Placeholders, Scenario, Verdict, localised};
+use crate::generator::verify::scenario::{Placeholders, Scenario, ScenarioEvent, ScenarioVerdict, localised};
 use crate::protocol::event::Phase;
 
 /// The file that a replayed shell command creates, which shows that it was not stopped.
@@ -49,7 +49,7 @@ pub(super) fn is_possible(plugin: &Plugin, scenario: &Scenario) -> bool {
     }
 }
 
-fn writes_inside_project(event: &Event) -> bool {
+fn writes_inside_project(event: &ScenarioEvent) -> bool {
     let Some(write) = &event.write else { return false };
     !write.path.contains(Placeholders::PLUGIN) && RelPath::parse(write.path_in_project()).is_some()
 }
@@ -57,7 +57,7 @@ fn writes_inside_project(event: &Event) -> bool {
 /// A finished session in which the host has sent a scenario's event.
 struct Replay {
     /// The event, with the folders of this session and the host's names.
-    event: Event,
+    event: ScenarioEvent,
     session: Transcript,
     /// For a tool event, whether the call was carried out. For any other event, whether the host asked the model.
     went_ahead: bool,
@@ -80,7 +80,7 @@ impl Replay {
 
     /// The first way in which the session differs from what the scenario expects.
     fn first_fault(&self, scenario: &Scenario, placeholders: &Placeholders<'_>) -> Option<String> {
-        let should_go_ahead = scenario.expect.verdict == Verdict::Pass;
+        let should_go_ahead = scenario.expect.verdict == ScenarioVerdict::Pass;
         if self.went_ahead && !should_go_ahead {
             return Some("it was not stopped".to_owned());
         }
@@ -135,7 +135,7 @@ fn machine_for(scenario: &Scenario, scratch: &Machine, placeholders: &Placeholde
 }
 
 /// The file that changes if the event's tool call is carried out.
-fn target_file(event: &Event, project: &Path) -> PathBuf {
+fn target_file(event: &ScenarioEvent, project: &Path) -> PathBuf {
     match &event.write {
         Some(write) => project.join(&write.path),
         None => project.join(RAN_FILE),
@@ -143,7 +143,7 @@ fn target_file(event: &Event, project: &Path) -> PathBuf {
 }
 
 /// The script that makes the host send the event.
-fn script_for(event: &Event, target: &Path) -> Script {
+fn script_for(event: &ScenarioEvent, target: &Path) -> Script {
     // A session needs some prompt. The model follows the script whatever the prompt says.
     let prompt = event.prompt.clone().unwrap_or_else(|| "check".to_owned());
     let calls = Vec::from_iter(tool_call(event, target));
@@ -154,7 +154,7 @@ fn script_for(event: &Event, target: &Path) -> Script {
 }
 
 /// The event's tool call, if it has one, in a form that is safe to carry out.
-fn tool_call(event: &Event, target: &Path) -> Option<Step> {
+fn tool_call(event: &ScenarioEvent, target: &Path) -> Option<Step> {
     if let Some(command) = &event.shell {
         // The command may be destructive, and a guard may fail to stop it. So the command is put after `exit 0`: the
         // hooks see the command, but the shell never reaches it.

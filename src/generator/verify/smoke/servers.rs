@@ -20,7 +20,7 @@ pub(super) fn row(trial: &Trial<'_>, session: &Transcript) -> Result<Row> {
     if trial.plugin.servers.is_empty() {
         return Ok(Row::skip(Check::Mcp, "the plugin has no server"));
     }
-    // The expected servers leave out those that need a network, unless `--remote` is given.
+    // Without `--remote`, only bundled servers are expected: those whose code ships in the plugin, and needs no network.
     if servers.is_empty() {
         return Ok(Row::skip(Check::Mcp, "no server is bundled; `--remote` starts the others"));
     }
@@ -29,6 +29,7 @@ pub(super) fn row(trial: &Trial<'_>, session: &Transcript) -> Result<Row> {
         return Ok(Row::pass(Check::Mcp, format!("{} answered", some_of(servers))));
     }
     let described: Vec<_> = unconnected.iter().map(|server| name_with_cause(trial, server)).collect();
+    // "Here" is the scratch home of this run.
     let fix = "start it by hand from the source; here it gets no variables but PATH, and no sign-in";
     Ok(Row::fail(Check::Mcp, format!("no handshake with {}", some_of(&described)), fix))
 }
@@ -39,7 +40,7 @@ fn name_with_cause(trial: &Trial<'_>, server: &UnconnectedServer) -> String {
     if cause.is_empty() { server.name.clone() } else { format!("{} ({cause})", server.name) }
 }
 
-/// No host passes on a server's own error. So this starts a local server once more, with an empty stdin, and returns
+/// No host passes on a server's own error. So this starts a stdio server once more, with an empty stdin, and returns
 /// its error if it crashes.
 fn restart_for_error(trial: &Trial<'_>, name_on_host: &str) -> Option<String> {
     let server = find_server(trial, name_on_host)?;

@@ -13,7 +13,7 @@ use crate::generator::model::{Agent, Kind, LossKind, Prompt, slug};
 use crate::generator::translate::carry::overridden;
 use crate::generator::translate::losses;
 use crate::generator::translate::output::{LossReason, Output, WHOLE_FILE};
-use crate::generator::translate::prose::{PluginRoot, Prose};
+use crate::generator::translate::prose::{PluginRoot, TranslatedProse};
 use crate::generator::translate::renaming::{Edit, apply_edits};
 use crate::generator::translate::view::present_members;
 use crate::generator::tree::RelPath;
@@ -185,7 +185,7 @@ fn write_rules(out: &mut Output<'_>) -> Vec<RelPath> {
 
 /// Returns the body. Cursor does not fill in `${CLAUDE_PLUGIN_ROOT}` in an agent or a rule, so a use of it is recorded
 /// as a loss.
-fn body_of_agent_or_rule(out: &mut Output<'_>, prose: Prose, file: &RelPath) -> String {
+fn body_of_agent_or_rule(out: &mut Output<'_>, prose: TranslatedProse, file: &RelPath) -> String {
     if prose.uses_plugin_root {
         out.lose(&PLUGIN_ROOT_NOT_FILLED, file, WHOLE_FILE);
     }

@@ -15,7 +15,7 @@ use crate::protocol::reply::Reply;
 use crate::runtime::surroundings::ThisMachine;
 
 const COMMITTING_VERBS: [&str; 3] = ["commit", "merge", "commit-tree"];
-const GH_MERGE_OPTIONS: ValueOptions = ValueOptions::new("bFt", &["body", "body-file", "subject"]);
+const GH_MERGE_OPTIONS: ValueOptions = ValueOptions::short_and_long("bFt", &["body", "body-file", "subject"]);
 /// The options of git and `gh` whose value is a part of the message.
 const TEXT_OPTIONS: [&str; 5] = ["m", "message", "trailer", "b", "body"];
 /// The options whose value is a file with the message.

@@ -17,7 +17,8 @@ use crate::runtime::surroundings::ThisMachine;
 const SQL_CLIENTS: &str = "psql pgcli mysql mariadb mycli sqlite3 sqlite duckdb sqlcmd sqlplus clickhouse \
     clickhouse-client cqlsh cockroach snowsql bq turso wrangler prisma supabase pscale usql";
 /// The options in which those clients take statements, or a file of them.
-const SQL_CLIENT_OPTIONS: ValueOptions = ValueOptions::new("ceqQfi", &["command", "execute", "query", "file"]);
+const SQL_CLIENT_OPTIONS: ValueOptions =
+    ValueOptions::short_and_long("ceqQfi", &["command", "execute", "query", "file"]);
 const RESTORE_OPTIONS: ValueOptions = ValueOptions::short("dhUpj");
 const EMPTYING_REDIS_COMMANDS: [&str; 2] = ["FLUSHALL", "FLUSHDB"];
 /// These are looked for in code from which all white space is removed.

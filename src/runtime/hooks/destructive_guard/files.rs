@@ -14,7 +14,7 @@ use crate::base::wildcard::matches_any;
 use crate::project::checkout;
 use crate::runtime::hooks::shell_guard::{arguments_and_input, dd_outputs, program_without_version};
 
-const RSYNC_OPTIONS: ValueOptions = ValueOptions::new("ef", &["exclude", "include", "filter", "rsh"]);
+const RSYNC_OPTIONS: ValueOptions = ValueOptions::short_and_long("ef", &["exclude", "include", "filter", "rsh"]);
 /// The modes that open a file to everyone, or close it to everyone.
 const DRASTIC_MODES: [&str; 7] = ["777", "666", "000", "a+rwx", "a+w", "o+w", "ugo+rwx"];
 /// The functions of Python, Node, Ruby and Perl that remove a folder.

@@ -216,7 +216,7 @@ fn value_options(verb: &str) -> ValueOptions {
         "init" | "clone" => "b",
         _ => "",
     };
-    ValueOptions::new(short, LONG_VALUE_OPTIONS)
+    ValueOptions::short_and_long(short, LONG_VALUE_OPTIONS)
 }
 
 fn is_dry_run(verb: &str, parsed: &Parsed<'_>) -> bool {

@@ -8,7 +8,7 @@ use crate::analysis::shell::{Command, FETCHED, UNKNOWN};
 
 const INTERPRETERS: [&str; 6] = ["python", "node", "perl", "ruby", "php", "pwsh"];
 /// The options whose value tells an interpreter what to run.
-const CODE_OPTIONS: ValueOptions = ValueOptions::new("cemprE", &["eval", "print"]);
+const CODE_OPTIONS: ValueOptions = ValueOptions::short_and_long("cemprE", &["eval", "print"]);
 
 pub(super) fn judge(command: &Command) -> Option<Risk> {
     // For `curl URL | sh`, the analysis reads the download as a script, so the markers become a program's name.

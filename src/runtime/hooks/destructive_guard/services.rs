@@ -1,7 +1,7 @@
 //! Judges tools that tear down, reset or publish something outside the checkout, by the table in `service_rules`.
 
 use super::risk::{Risk, ask, deny};
-use super::service_rules::{RULES, Rule, Verdict};
+use super::service_rules::{RULES, Rule, RuleVerdict};
 use crate::analysis::shell::Command;
 use crate::base::wildcard::matches_any;
 use crate::runtime::hooks::shell_guard::program_without_version;
@@ -35,9 +35,9 @@ pub(super) fn judge(command: &Command) -> Option<Risk> {
     let rule = rules.into_iter().find(|rule| invocation.matches(rule))?;
     let is_unattended = invocation.has_flag(YES_FLAGS) || command.stdin.starts_with('y');
     match rule.verdict {
-        Verdict::Deny => deny(rule.effect),
-        Verdict::DenyIfUnattended if is_unattended => deny(rule.effect),
-        Verdict::DenyIfUnattended | Verdict::Ask => ask(rule.effect),
+        RuleVerdict::Deny => deny(rule.effect),
+        RuleVerdict::DenyIfUnattended if is_unattended => deny(rule.effect),
+        RuleVerdict::DenyIfUnattended | RuleVerdict::Ask => ask(rule.effect),
     }
 }
 

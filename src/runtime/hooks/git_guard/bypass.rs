@@ -22,7 +22,11 @@ const SHORTEST_ABBREVIATION: usize = 4;
 /// The variables that give git another config file.
 const CONFIG_FILE_VARIABLES: [&str; 3] = ["GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG"];
 
-const CONFIG_OPTIONS: ValueOptions = ValueOptions::new("f", &["file", "blob", "type", "default", "comment", "value"]);
+/// The options of `git config` that take a value.
+const CONFIG_OPTIONS: ValueOptions =
+    ValueOptions::short_and_long("f", &["file", "blob", "type", "default", "comment", "value"]);
+/// Programs that do not excuse an export which turns hooks off: git would obey it, and the others have no use for it.
+const NO_REASON_FOR_AN_EXPORT: [&str; 4] = ["export", "echo", "git", "cd"];
 /// An option that starts with one of these, such as `--unset-all`, makes `git config` do something other than set.
 const CONFIG_ACTION_OPTIONS: [&str; 4] = ["get", "unset", "remove", "rename"];
 
@@ -177,14 +181,13 @@ fn commit_tool_bypass(command: &Command) -> Option<String> {
 }
 
 /// Finds an `export` that turns hooks off. Some hosts keep one shell for the whole session, so the variable would reach
-/// a later commit. An export that another program follows, as in `export HUSKY=0; npm ci`, is taken to be meant for
-/// that program, and passes.
+/// a later commit. If the script goes on to run another program, as in `export HUSKY=0; npm ci`, the export is taken to
+/// be meant for that program, and passes.
 fn lasting_export(command: &Command, later_commands: &[Command]) -> Option<String> {
     if command.program() != "export" {
         return None;
     }
-    let serves_another_program =
-        later_commands.iter().any(|later| !["export", "echo", "git", "cd"].contains(&later.program()));
+    let serves_another_program = later_commands.iter().any(|later| !NO_REASON_FOR_AN_EXPORT.contains(&later.program()));
     if serves_another_program {
         return None;
     }

@@ -7,10 +7,10 @@ use crate::analysis::shell::{Command, edited_in_place, paths_removed_by_find};
 use crate::base::paths::normalise;
 use crate::runtime::hooks::shell_guard::dd_outputs;
 
-const TRUNCATE_OPTIONS: ValueOptions = ValueOptions::new("sr", &["size", "reference"]);
+const TRUNCATE_OPTIONS: ValueOptions = ValueOptions::short_and_long("sr", &["size", "reference"]);
 const LONG_COPY_OPTIONS: &[&str] = &["target-directory", "suffix", "mode", "exclude"];
-const COPY_OPTIONS: ValueOptions = ValueOptions::new("tSmog", LONG_COPY_OPTIONS);
-const RSYNC_OPTIONS: ValueOptions = ValueOptions::new("e", LONG_COPY_OPTIONS);
+const COPY_OPTIONS: ValueOptions = ValueOptions::short_and_long("tSmog", LONG_COPY_OPTIONS);
+const RSYNC_OPTIONS: ValueOptions = ValueOptions::short_and_long("e", LONG_COPY_OPTIONS);
 /// The options of `chmod`. They must be listed, because a mode such as `-x` looks like an option too.
 const CHMOD_FLAGS: [&str; 5] = ["-R", "-v", "-f", "-c", "--"];
 const OWNER_READ_AND_EXECUTE: u32 = 0o500;

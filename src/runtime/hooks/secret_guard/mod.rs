@@ -11,7 +11,7 @@ use crate::base::paths;
 use crate::base::wildcard::glob;
 use crate::project::checkout;
 use crate::protocol::reply::{REFUSAL_OPENING, Reply};
-use crate::runtime::call::{Call, Change};
+use crate::runtime::call::{Call, WrittenText};
 
 const FILES_FOR_SECRETS: [&str; 4] = [".env", ".env.*", "*.env", "{.envrc,.dev.vars}"];
 const EXAMPLE_FILES: [&str; 2] = ["*.{example,sample,template,dist}", "*.{example,sample}.*"];
@@ -39,7 +39,7 @@ pub(super) fn run(call: &Call<'_>) -> Reply {
     reply
 }
 
-fn judge(call: &Call<'_>, change: &Change) -> Option<Reply> {
+fn judge(call: &Call<'_>, change: &WrittenText) -> Option<Reply> {
     let secret = worst_new_secret(call, change)?;
     let real_path = paths::resolve_links(&change.path);
     let name = real_path.file_name()?.to_str()?;
@@ -57,7 +57,7 @@ fn judge(call: &Call<'_>, change: &Change) -> Option<Reply> {
 }
 
 /// The most dangerous of the secrets that the change brings into its file.
-fn worst_new_secret<'a>(call: &Call<'_>, change: &'a Change) -> Option<Secret<'a>> {
+fn worst_new_secret<'a>(call: &Call<'_>, change: &'a WrittenText) -> Option<Secret<'a>> {
     let secrets = find_secrets(&change.new);
     if secrets.is_empty() {
         return None;
@@ -69,7 +69,7 @@ fn worst_new_secret<'a>(call: &Call<'_>, change: &'a Change) -> Option<Secret<'a
 
 /// The changes in which a filter such as `sed` or `jq` writes a secret. The filter's whole output cannot be known,
 /// so each change holds only the text that the filter inserts, such as the `NEW` of `s/OLD/NEW/`.
-fn changes_by_filter(command: &Command) -> Vec<Change> {
+fn changes_by_filter(command: &Command) -> Vec<WrittenText> {
     let mut texts = inserted_texts(command);
     texts.retain(|text| !find_secrets(text).is_empty());
     if texts.is_empty() {
@@ -78,7 +78,11 @@ fn changes_by_filter(command: &Command) -> Vec<Change> {
     let redirects = command.writes.iter().map(|write| write.path.as_str());
     let files = edited_in_place(command).into_iter().chain(redirects).take(MAX_FILES_PER_FILTER);
     files
-        .map(|file| Change { path: paths::normalise(&command.cwd, file), old: String::new(), new: texts.join("\n") })
+        .map(|file| WrittenText {
+            path: paths::normalise(&command.cwd, file),
+            old: String::new(),
+            new: texts.join("\n"),
+        })
         .collect()
 }
 

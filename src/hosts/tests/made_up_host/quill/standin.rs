@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use crate::generator::verify::scenario::Event;
+use crate::generator::verify::scenario::ScenarioEvent;
 use crate::generator::verify::scenario::stand_in::{
-    HookCommand, Launch, Payload, Reading, StandIn, Wiring, read_plugin_json, texts_of,
+    HookCommand, Launch, Payload, Reading, StandIn, Wiring, read_plugin_json, texts_except,
 };
 use crate::protocol::event::Phase;
 
@@ -24,7 +24,7 @@ impl StandIn for Quill {
         vec![("QUILL_PACK", plugin_root.to_owned())]
     }
 
-    fn compose(&self, event: &Event, project: &Path) -> Option<Payload> {
+    fn compose(&self, event: &ScenarioEvent, project: &Path) -> Option<Payload> {
         if event.phase() != Phase::BeforeTool {
             return None;
         }
@@ -34,7 +34,11 @@ impl StandIn for Quill {
 
     fn read_reply(&self, _phase: Phase, reply: &Value) -> Reading {
         let no_skipped_keys = &[];
-        Reading { refuses: reply["halt"].is_string(), texts: texts_of(reply, no_skipped_keys), ..Reading::default() }
+        Reading {
+            refuses: reply["halt"].is_string(),
+            texts: texts_except(reply, no_skipped_keys),
+            ..Reading::default()
+        }
     }
 }
 
