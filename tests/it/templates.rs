@@ -106,6 +106,27 @@ fn overrides_that_print_fields_give_the_built_in_output() {
 }
 
 #[test]
+fn an_override_that_includes_another_built_in_template_prints_its_own_fields() {
+    let repo = every_template_in_use();
+    let built_in = generated(&repo);
+    repo.write("templates/cursor/skill.md.hbs", "{{> codex/skill.md}}");
+    repo.write("templates/cursor/command.md.hbs", "{{> opencode/skill.md}}");
+    repo.write("templates/codex/mcp.json.hbs", "{{> cursor/mcp.json}}");
+    assert_eq!(generated(&repo), built_in);
+}
+
+#[test]
+fn a_view_does_not_pass_for_a_partials_parameter() {
+    let repo = every_template_in_use();
+    let agent = "cursor/demo/agents/demo-scout.md";
+    repo.write("templates/cursor/agent.md.hbs", "---\n{{yaml fields}}\n---\nAsk the agent. {{> footer}}");
+    repo.write("templates/partials/footer.md.hbs", "{{#if agent}}Use {{agent}}.{{else}}No other.{{/if}}");
+    assert!(generated(&repo)[agent].ends_with("Ask the agent. No other."));
+    repo.write("templates/partials/footer.md.hbs", "It is {{agent.name}}.");
+    assert!(generated(&repo)[agent].ends_with("Ask the agent. It is demo-scout."));
+}
+
+#[test]
 fn a_copy_of_each_built_in_template_gives_the_same_output() {
     let repo = every_template_in_use();
     let built_in = generated(&repo);
@@ -158,7 +179,7 @@ fn an_override_is_tidied_only_if_it_is_not_strict_json() {
     repo.write("templates/codex/plugin.json.hbs", r#"{"name": {{json manifest.name}}, "a": null, "b": [",]",],}"#);
     assert_eq!(generated(&repo)[manifest], "{\n  \"name\": \"demo\",\n  \"b\": [\n    \",]\"\n  ]\n}\n");
     for broken in [r#"{"a": 1 "b": 2,}"#, "{,}", "[1,,]", "[1,] 2", &"[".repeat(100_000)] {
-        repo.write("templates/codex/plugin.json.hbs", broken);
+        repo.write("templates/codex/plugin.json.hbs", ["{{#if manifest.name}}", broken, " {{/if}}"].concat());
         assert_eq!(repo.diagnostics(), ["error template templates/codex/plugin.json.hbs"]);
     }
 }

@@ -24,7 +24,7 @@ impl Templates {
     ) -> Result<(RelPath, File), Diagnostic> {
         let Document { path, source, content, body } = document;
         let subject = Subject::new(host, PluginView { name: &plugin.name, version: plugin.version() }, source.as_str());
-        let mut file = self.render_file(content.template, subject.context(content.values, body))?;
+        let mut file = self.render_file(content, &subject, body)?;
         if let Some(source_file) = plugin.files.get(&source) {
             // This only saves memory: the content stays the same.
             file = file.made_from(source_file);
@@ -35,7 +35,7 @@ impl Templates {
     /// Renders a file that belongs to no plugin, such as a catalog or a report.
     pub(crate) fn project_file(&self, content: Content) -> Result<File, Diagnostic> {
         let no_body = String::new();
-        self.render_file(content.template, Subject::default().context(content.values, no_body))
+        self.render_file(content, &Subject::default(), no_body)
     }
 
     /// Renders a file that belongs to no plugin, from a template that reads only `fields`.
@@ -43,21 +43,41 @@ impl Templates {
         self.project_file(Content::named(template, FIELDS, &fields))
     }
 
-    fn render_file(&self, template: &str, mut context: Context) -> Result<File, Diagnostic> {
+    fn render_file(&self, content: Content, subject: &Subject<'_>, body: String) -> Result<File, Diagnostic> {
+        let template = content.template;
         let format = self.format(template);
-        if self.is_overridden(template) && context.data().get(FIELDS).is_none() {
-            context.data_mut()[FIELDS] = self.fields_for_override(template, &context)?.into();
-        }
-        let text = finish::tidy(format, self.render(template, &context)?);
+        let text = if self.is_overridden(template) {
+            self.render_override(content, subject, body)?
+        } else {
+            finish::tidy(format, self.render(template, &subject.context(content.values, body))?)
+        };
         if self.needs_parsing(template) {
             finish::check(format, &text).map_err(|cause| self.does_not_parse(template, &cause))?;
         }
         Ok(File { executable: format == Format::Executable, ..File::new(text) })
     }
 
+    /// An override always has `fields`. It has a view only if it reads a value of it. Otherwise a view such as `agent`
+    /// would pass for the optional parameter of that name in one of the author's partials.
+    fn render_override(&self, content: Content, subject: &Subject<'_>, body: String) -> Result<String, Diagnostic> {
+        let template = content.template;
+        let views: Vec<String> = content.values.keys().filter(|name| *name != FIELDS).cloned().collect();
+        let mut context = subject.context(content.values, body);
+        if context.data().get(FIELDS).is_none() {
+            context.data_mut()[FIELDS] = self.fields_for_override(template, &context)?.into();
+        }
+        if views.iter().any(|view| self.reads_view(template, view)) {
+            return Ok(finish::tidy(self.format(template), self.render(template, &context)?));
+        }
+        if let Some(values) = context.data_mut().as_object_mut() {
+            values.retain(|name, _| !views.contains(name));
+        }
+        self.render(template, &context)
+    }
+
     /// An override may print `fields`, which is the data of the file that the built-in template would have written.
     fn fields_for_override(&self, template: &str, context: &Context) -> Result<Object, Diagnostic> {
-        let text = self.render_overridden(template, context)?;
+        let text = self.render_built_in(template, context)?;
         finish::read_data(self.format(template), &text).map_err(|cause| self.does_not_parse(template, &cause))
     }
 

@@ -1,9 +1,9 @@
-//! Limits the depth and size of a template before Handlebars sees it, since Handlebars' parser and renderer recurse
-//! without a limit.
+//! Looks at a template together with the partials that it includes, by scanning their tags as text.
 //!
-//! The tags are scanned as text, and each partial is measured once.
+//! Above all, this limits a template's depth and size before Handlebars sees it, since Handlebars' parser and renderer
+//! recurse without a limit. Each partial is measured once.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::generator::tree::MAX_FILE_BYTES;
 
@@ -103,6 +103,34 @@ impl OpenBlocks {
     fn depth(&self) -> usize {
         self.chained_outside.len() + self.chained_outside.iter().sum::<usize>() + self.chained
     }
+}
+
+/// Whether any tag of the template, or of a partial that it includes, holds the text `wanted`.
+pub(super) fn any_tag_contains<'a>(
+    text: &'a str,
+    wanted: &str,
+    text_of_partial: &dyn Fn(&str) -> Option<&'a str>,
+) -> bool {
+    let mut unread = vec![text];
+    let mut included = HashSet::new();
+    while let Some(text) = unread.pop() {
+        for tag in tags(text) {
+            match partial_name(tag) {
+                Some(name) => {
+                    if included.insert(name) {
+                        unread.extend(text_of_partial(name));
+                    }
+                    // The partial's name may hold a dot too, as `HOST/skill.md` does, so only its parameters count.
+                    if tag.split_once(name).is_some_and(|(_, parameters)| parameters.contains(wanted)) {
+                        return true;
+                    }
+                }
+                None if tag.contains(wanted) => return true,
+                None => {}
+            }
+        }
+    }
+    false
 }
 
 /// The content of each tag, without leading space, `~` or `{`: `{{~#if a}}` gives `#if a`. A `\{{` is text, and opens

@@ -1,6 +1,9 @@
 //! Holds the built-in templates, a project's overrides of them and its partials, and turns Handlebars' errors into
 //! diagnostics. An override is a file in the project's templates folder that has the name of a built-in template, and
 //! replaces it. A partial is a block that other templates include.
+//!
+//! A built-in template gives its name up to an override, and a host's template also to its partial form. It then stays
+//! in the registry as `NAME (built in)`.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -11,7 +14,7 @@ use handlebars::{
     TemplateErrorReason,
 };
 
-use super::built_in::{BuiltInTemplate, built_in_templates};
+use super::built_in::{BuiltInTemplate, built_in_templates, host_templates, template_of_fields};
 use super::helpers::{self, Reference};
 use super::{conditions, includes};
 use crate::generator::diagnostic::{Diagnostic, closest};
@@ -77,6 +80,7 @@ impl Templates {
         for template in built_in_templates() {
             templates.sources.insert(registry_name(template.name).to_owned(), Source::built_in(template));
         }
+        templates.add_partial_forms();
         templates.add_project_files(project_files, shown_folder, diagnostics);
         templates.compile_all(diagnostics);
         templates
@@ -102,6 +106,31 @@ impl Templates {
 
     /// Renders the project's override of this name, or else the built-in template.
     pub(super) fn render(&self, name: &str, context: &Context) -> Result<String, Diagnostic> {
+        if self.is_overridden(name) {
+            self.render_registered(name, context)
+        } else {
+            self.render_built_in(name, context)
+        }
+    }
+
+    /// Renders the built-in template of this name, whether or not the project overrides it.
+    pub(super) fn render_built_in(&self, name: &str, context: &Context) -> Result<String, Diagnostic> {
+        let set_aside = set_aside_name(name);
+        let registered_as = if self.sources.contains_key(&set_aside) { &set_aside } else { name };
+        self.render_registered(registered_as, context)
+    }
+
+    /// Whether the template, or a partial that it includes, names a value of the view, as `agent.name` does for `agent`.
+    pub(super) fn reads_view(&self, name: &str, view: &str) -> bool {
+        let Some(text) = self.text(name) else { return false };
+        includes::any_tag_contains(text, &format!("{view}."), &|partial| self.text(partial))
+    }
+
+    fn text(&self, name: &str) -> Option<&str> {
+        Some(&self.sources.get(name)?.text)
+    }
+
+    fn render_registered(&self, name: &str, context: &Context) -> Result<String, Diagnostic> {
         // The text grows in a buffer that is used again, so that each file takes one allocation of the right size.
         thread_local!(static BUFFER: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) });
         BUFFER.with_borrow_mut(|buffer| {
@@ -113,11 +142,6 @@ impl Templates {
             // Handlebars writes only text.
             Ok(String::from_utf8(buffer.clone()).unwrap_or_default())
         })
-    }
-
-    /// Renders the built-in template that the project's override of this name has replaced.
-    pub(super) fn render_overridden(&self, name: &str, context: &Context) -> Result<String, Diagnostic> {
-        self.render(&overridden_name(name), context)
     }
 
     /// Renders a template from the source, and tells which components its helpers named.
@@ -162,13 +186,27 @@ impl Templates {
         }
     }
 
-    /// An override takes the format of the built-in template that it replaces. The built-in template is kept under
-    /// another name, for `render_overridden`.
+    /// An override may include another host template as a partial. That template's view is then missing, so what is
+    /// included is a form of it that prints `fields`.
+    fn add_partial_forms(&mut self) {
+        for template in host_templates() {
+            if let Some(text) = template_of_fields(template.format) {
+                self.replace(template.name, Source::built_in(&BuiltInTemplate { text, ..*template }));
+            }
+        }
+    }
+
+    /// An override takes the format of the built-in template that it replaces.
     fn add_project_template(&mut self, name: &str, source: Source) {
         let format = self.format(name);
-        let replaced = self.sources.insert(name.to_owned(), Source { format, ..source });
+        self.replace(name, Source { format, ..source });
+    }
+
+    /// Gives `name` to `source`. The first built-in template that had the name is set aside for `render_built_in`.
+    fn replace(&mut self, name: &str, source: Source) {
+        let replaced = self.sources.insert(name.to_owned(), source);
         if let Some(built_in) = replaced.filter(|replaced| !replaced.is_from_project) {
-            self.sources.insert(overridden_name(name), built_in);
+            self.sources.entry(set_aside_name(name)).or_insert(built_in);
         }
     }
 
@@ -200,7 +238,7 @@ impl Templates {
     }
 
     fn check_limits(&self, source: &Source) -> Result<(), Diagnostic> {
-        let measured = includes::check(&source.text, &|name| Some(self.sources.get(name)?.text.as_str()));
+        let measured = includes::check(&source.text, &|partial| self.text(partial));
         measured.map_err(|cause| {
             Diagnostic::error("limit", cause)
                 .file(&source.shown_path)
@@ -228,8 +266,8 @@ fn registry_name(template: &str) -> &str {
     if template == "model-map.md" { "model-map" } else { template }
 }
 
-/// The name under which a built-in template stays in the registry once it is overridden.
-fn overridden_name(name: &str) -> String {
+/// The name under which a built-in template stays in the registry once it has given its own up.
+fn set_aside_name(name: &str) -> String {
     format!("{name} (built in)")
 }
 

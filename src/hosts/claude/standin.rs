@@ -27,6 +27,10 @@ pub(in crate::hosts) const TOOLS: ToolSpelling = ToolSpelling {
     mcp: |server, tool| format!("mcp__{}__{tool}", server.replace([':', '.'], "_")),
 };
 
+/// The keys whose values steer the host, and are no text for the model or the person, even when they are misplaced.
+const STEERING_KEYS: [&str; 6] =
+    ["hookSpecificOutput", "hookEventName", "permission", "permissionDecision", "decision", "continue"];
+
 pub(super) struct Claude;
 
 impl StandIn for Claude {
@@ -170,9 +174,8 @@ pub(in crate::hosts) fn read_reply(phase: Phase, reply: &Value) -> Reading {
     let stops_prompt = phase == Phase::Prompt && reply["continue"] == false;
     let refuses = specific["permissionDecision"] == "deny" || reply["decision"] == "block" || stops_prompt;
 
-    // The listed keys are skipped, because their values are not text for the model or the person.
-    let mut texts = texts_except(reply, &["hookSpecificOutput", "decision", "continue"]);
-    texts.extend(texts_except(specific, &["hookEventName", "permissionDecision"]));
+    let mut texts = texts_except(reply, &STEERING_KEYS);
+    texts.extend(texts_except(specific, &STEERING_KEYS));
 
     let mut fault = null_fault(specific);
     if fault.is_none() && specific.is_object() && specific["hookEventName"] != phase.claude_name() {

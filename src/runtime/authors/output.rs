@@ -88,7 +88,7 @@ fn read_json(call: &Call<'_>, view: &ToolView, json: &Value) -> Reply {
         reply.notes.extend(json["stopReason"].as_str().map(str::to_owned));
     }
     match (phase, &call.event.tool) {
-        (Phase::BeforeTool, Some(tool)) => reply.merge(read_new_input(call.host, tool, view, specific)),
+        (Phase::BeforeTool, Some(tool)) => reply.merge(read_new_input(tool, view, specific)),
         (Phase::AfterTool, Some(tool)) => reply.merge(read_new_output(call, tool, specific)),
         _ => {}
     }
@@ -119,12 +119,12 @@ fn read_decision(phase: Phase, json: &Value) -> Reply {
 }
 
 /// Reads the new arguments that a hook gives a tool, if they differ from the old ones.
-fn read_new_input(host: Host, tool: &ToolCall, view: &ToolView, specific: &Value) -> Reply {
+fn read_new_input(tool: &ToolCall, view: &ToolView, specific: &Value) -> Reply {
     let updated = &specific["updatedInput"];
     if !updated.is_object() || *updated == view.input {
         return Reply::default();
     }
-    match input_for_host(host, tool, updated) {
+    match input_for_host(tool, updated) {
         Some(input) => Reply { input: Some(input), ..Reply::default() },
         // Running the call unchanged would skip whatever the hook wanted to prevent.
         None => Reply::deny(format!(
@@ -135,7 +135,7 @@ fn read_new_input(host: Host, tool: &ToolCall, view: &ToolView, specific: &Value
 
 /// Writes the `updated` arguments, which have Claude Code's names, into the input of the host's tool. Returns `None`
 /// if that tool lacks one of the arguments, as a patch tool lacks `file_path`.
-fn input_for_host(host: Host, tool: &ToolCall, updated: &Value) -> Option<Value> {
+fn input_for_host(tool: &ToolCall, updated: &Value) -> Option<Value> {
     if matches!(tool.action, Action::Mcp { .. } | Action::Other { .. }) {
         return Some(updated.clone());
     }
@@ -145,8 +145,9 @@ fn input_for_host(host: Host, tool: &ToolCall, updated: &Value) -> Option<Value>
         let name_on_host = if input.contains_key(name) {
             name
         } else {
-            let other_names = host.facts().tools.arguments.get(name)?;
-            other_names.iter().find(|other| input.contains_key(other.as_str()))?.as_str()
+            // Not every host documents its tools' arguments, so the names of every host are tried.
+            let mut other_names = Host::all().filter_map(|host| host.facts().tools.arguments.get(name)).flatten();
+            other_names.find(|other| input.contains_key(other.as_str()))?.as_str()
         };
         input.insert(name_on_host.to_owned(), value.clone());
     }

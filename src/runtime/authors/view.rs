@@ -6,6 +6,7 @@
 use serde_json::{Value, json};
 
 use crate::base::paths::normalise;
+use crate::protocol::Host;
 use crate::protocol::event::{Action, FileEdit, ToolCall};
 use crate::protocol::policy::same_server;
 use crate::runtime::call::Call;
@@ -91,9 +92,10 @@ fn ends_server_name(c: char) -> bool {
     !c.is_ascii_alphanumeric() && c != '-' && c != '_'
 }
 
-/// Claude Code's name for a subagent, whether it is the host's own or one of the plugin's.
+/// Claude Code's name for a subagent, whether it is one of the plugin's or comes with a host. Hosts borrow each other's
+/// names for their own subagents, so those of every host count.
 pub(super) fn claude_agent_name<'a>(call: &'a Call<'_>, name_on_host: &'a str) -> &'a str {
-    if let Some(name) = call.host.facts().agents.claude_names.get(name_on_host) {
+    if let Some(name) = Host::all().find_map(|host| host.facts().agents.claude_names.get(name_on_host)) {
         return name;
     }
     call.policy.agents.get(name_on_host).map_or(name_on_host, |agent| &agent.name)

@@ -67,7 +67,7 @@ impl Scenario {
 
 /// Something that happens in a session, in terms that hold for every host.
 #[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, expecting = "a table such as { shell = \"ls\" }")]
 pub(crate) struct ScenarioEvent {
     /// The point in the session at which the event happens, if the file states it with the key `on`.
     on: Option<Phase>,

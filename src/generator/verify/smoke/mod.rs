@@ -35,7 +35,11 @@ impl Smoke<'_> {
         let scratch = tempfile::Builder::new().prefix("fnd-smoke-").tempdir_in(SCRATCH_PARENT)?;
         let home = scratch.path().canonicalize()?;
         let mut machine = Machine::scratch(&home, self.search_path.clone())?;
+        // A plugin's hook or server may start another host, so the home is made ready for all of them.
         keep_hosts_offline(&mut machine);
+        for probe in Host::all().filter_map(probe) {
+            probe.driver().prepare_home(&mut machine, &home)?;
+        }
         let title = host.title();
         let rows = match probe(host) {
             None => skip_layers(&format!("{title} cannot run without an account, or against a scripted model")),
@@ -43,7 +47,6 @@ impl Smoke<'_> {
                 skip_layers(&format!("{title} is not on PATH"))
             }
             Some(probe) => {
-                probe.driver().prepare_home(&mut machine, &home)?;
                 self.run_trial(host, probe, machine, plugin).unwrap_or_else(|error| rows_of_failed_trial(&error))
             }
         };
