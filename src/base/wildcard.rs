@@ -45,11 +45,11 @@ pub(crate) fn matches_any(list: &str, word: &str) -> bool {
 ///
 /// A pattern whose only `/`, if any, is at its end matches at any depth: `*.md` matches `a/b.md`. A pattern that
 /// matches a folder matches everything in that folder: `a` matches `a/b.md` too.
-pub(crate) fn glob(pattern: &str, path: &str) -> bool {
+pub(crate) fn matches_like_gitignore(pattern: &str, path: &str) -> bool {
     let Some(BraceGroup { before, choices, after }) = BraceGroup::first_in(pattern) else {
         return glob_without_braces(pattern, path);
     };
-    choices.split(',').any(|choice| glob(&[before, choice.trim(), after].concat(), path))
+    choices.split(',').any(|choice| matches_like_gitignore(&[before, choice.trim(), after].concat(), path))
 }
 
 /// A pattern, split as `before{choices}after`.

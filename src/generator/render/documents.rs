@@ -27,7 +27,7 @@ impl Templates {
         let mut file = self.render_file(content, &subject, body)?;
         if let Some(source_file) = plugin.files.get(&source) {
             // This only saves memory: the content stays the same.
-            file = file.made_from(source_file);
+            file = file.sharing_suffix_with(source_file);
         }
         Ok((path, file))
     }

@@ -11,8 +11,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::builtins::Builtins;
+use super::config_path::ConfigPath;
 use super::overrides::{AgentOverrides, ModelRow, ServerOverrides};
-use super::typed_path::TypedPath;
 use super::{config_errors, host_settings};
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::model::LossKind;
@@ -33,17 +33,17 @@ pub(crate) struct Config {
     #[schemars(with = "Option<u64>")]
     _format: TomlFormat,
     /// The Claude Code plugin or marketplace. Default: `source-plugin` if it exists, else this folder.
-    pub(crate) source: Option<TypedPath>,
+    pub(crate) source: Option<ConfigPath>,
     /// The output folder. Default: `generated`.
-    pub(crate) out: Option<TypedPath>,
+    pub(crate) out: Option<ConfigPath>,
     /// The hosts to build for. Default: all four.
     pub(crate) targets: Option<Vec<Host>>,
     /// Also write the catalogs beside this file, for `marketplace add owner/repo`.
     pub(crate) root_catalogs: bool,
     /// Globs of files and folders in the source that are not part of it.
-    pub(crate) exclude: Vec<TypedPath>,
+    pub(crate) exclude: Vec<ConfigPath>,
     /// The folder of template overrides and partials. Default: `templates`, unless that lies in the source.
-    pub(crate) templates: Option<TypedPath>,
+    pub(crate) templates: Option<ConfigPath>,
     /// What a Claude Code model alias or id means on each other host.
     pub(crate) models: BTreeMap<String, ModelRow>,
     /// Version stamps in text files.
@@ -78,7 +78,7 @@ impl Config {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a `[[markers]]` table")]
 pub(crate) struct Marker {
-    pub(crate) file: TypedPath,
+    pub(crate) file: ConfigPath,
     /// Literal text with `{version}` where the version stands. No match is an error.
     pub(crate) pattern: Option<String>,
     /// In place of `pattern`, for TOML or JSON: a path such as `package.version` or `package[name=demo].version`.
@@ -141,7 +141,7 @@ pub(crate) struct Acceptance {
     pub(crate) host: Option<Host>,
     pub(crate) plugin: Option<String>,
     /// A file or folder, relative to the plugin.
-    pub(crate) file: Option<TypedPath>,
+    pub(crate) file: Option<ConfigPath>,
 }
 
 // The table `[plugins.NAME]`.

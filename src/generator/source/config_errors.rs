@@ -6,7 +6,7 @@
 use toml_edit::Document;
 use toml_edit::de::Error;
 
-use super::typed_path::PathMistake;
+use super::config_path::PathMistake;
 use crate::generator::diagnostic::{Diagnostic, did_you_mean, suggestion};
 
 const SEE_SCHEMA: &str = "`fnd-gen schema` lists every key and its type";

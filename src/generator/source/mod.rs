@@ -18,6 +18,7 @@ mod components;
 pub(crate) mod config;
 mod config_errors;
 mod config_names;
+mod config_path;
 mod encoding;
 mod frontmatter;
 mod hook_modules;
@@ -40,7 +41,6 @@ mod shell_words;
 mod spelling;
 mod stray_files;
 mod templates;
-mod typed_path;
 mod wiring;
 pub(crate) mod yaml;
 

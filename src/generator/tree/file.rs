@@ -25,7 +25,7 @@ impl File {
     }
 
     /// Returns an equal file. To save memory, any long end that it has in common with `source` is stored only once.
-    pub(crate) fn made_from(self, source: &Self) -> Self {
+    pub(crate) fn sharing_suffix_with(self, source: &Self) -> Self {
         Self { bytes: self.bytes.sharing_end_with(&source.bytes), ..self }
     }
 

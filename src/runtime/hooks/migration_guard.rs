@@ -5,7 +5,7 @@
 use anyhow::Result;
 
 use crate::analysis::sql;
-use crate::base::wildcard::glob;
+use crate::base::wildcard::matches_like_gitignore;
 use crate::protocol::policy::Builtin;
 use crate::protocol::reply::Reply;
 use crate::runtime::call::{Call, WrittenText};
@@ -59,13 +59,13 @@ pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
 /// project's settings name.
 pub(super) fn is_migration(call: &Call<'_>, file: &str) -> bool {
     let from_settings = call.settings().migrations.iter().map(String::as_str);
-    USUAL_MIGRATION_PATHS.into_iter().chain(from_settings).any(|pattern| glob(pattern, file))
+    USUAL_MIGRATION_PATHS.into_iter().chain(from_settings).any(|pattern| matches_like_gitignore(pattern, file))
 }
 
 /// The warning for a change that brings a new harm into a migration.
 fn warning(call: &Call<'_>, change: &WrittenText) -> Option<String> {
     let file = call.path_in_checkout(&change.path)?;
-    if glob(IGNORED_FILES, &file) || !is_migration(call, &file) {
+    if matches_like_gitignore(IGNORED_FILES, &file) || !is_migration(call, &file) {
         return None;
     }
     let language = if file.ends_with(".sql") { Language::Sql } else { Language::Other };

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::migration_guard::is_migration;
-use crate::base::wildcard::glob;
+use crate::base::wildcard::matches_like_gitignore;
 use crate::project::settings;
 use crate::protocol::policy::Builtin;
 use crate::protocol::reply::Reply;
@@ -29,7 +29,7 @@ pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
         let Some(file) = call.path_in_checkout(&change.path) else { continue };
         if let Some(kind) = protected_kind(call, &file) {
             reply.merge(Reply::ask(format!("{file} is {kind}, so a change to it needs approval.")));
-        } else if glob(BUILD_CONFIGS, &file) {
+        } else if matches_like_gitignore(BUILD_CONFIGS, &file) {
             notes.push(format!("{file} is a build config. Tell the user what you change in it, and why."));
         }
     }
@@ -39,9 +39,9 @@ pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
 
 /// What `file` is, as a phrase that follows "is", if a change to it needs approval.
 fn protected_kind(call: &Call<'_>, file: &str) -> Option<&'static str> {
-    if glob(MANIFESTS, file) {
+    if matches_like_gitignore(MANIFESTS, file) {
         Some("a dependency manifest")
-    } else if is_migration(call, file) || glob(SCHEMAS, file) {
+    } else if is_migration(call, file) || matches_like_gitignore(SCHEMAS, file) {
         Some("a migration or a schema")
     } else if matches_any(&CI_WORKFLOWS, file) {
         Some("a CI workflow")
@@ -49,7 +49,7 @@ fn protected_kind(call: &Call<'_>, file: &str) -> Option<&'static str> {
         Some("auth logic")
     } else if matches_any(&call.settings().protected_files, file) || file == settings::FILE {
         Some("protected by the project")
-    } else if glob(BUILD_CONFIGS, file) && call.is_strict() {
+    } else if matches_like_gitignore(BUILD_CONFIGS, file) && call.is_strict() {
         Some("a build config")
     } else {
         None
@@ -57,5 +57,5 @@ fn protected_kind(call: &Call<'_>, file: &str) -> Option<&'static str> {
 }
 
 fn matches_any(patterns: &[impl AsRef<str>], file: &str) -> bool {
-    patterns.iter().any(|pattern| glob(pattern.as_ref(), file))
+    patterns.iter().any(|pattern| matches_like_gitignore(pattern.as_ref(), file))
 }

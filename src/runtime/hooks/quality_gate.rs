@@ -10,7 +10,7 @@ use anyhow::Result;
 
 use super::checks::{self, ShellOutcome};
 use super::stop;
-use crate::base::wildcard::glob;
+use crate::base::wildcard::matches_like_gitignore;
 use crate::project::checkout;
 use crate::protocol::event::Phase;
 use crate::protocol::policy::Builtin;
@@ -76,7 +76,7 @@ fn changes_code(call: &Call<'_>) -> bool {
 }
 
 fn is_code(path: &str) -> bool {
-    !NOT_CODE.iter().any(|pattern| glob(pattern, path))
+    !NOT_CODE.iter().any(|pattern| matches_like_gitignore(pattern, path))
 }
 
 /// Asks for a check, if the session has changed code that no passing check has seen.

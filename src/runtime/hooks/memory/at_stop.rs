@@ -11,7 +11,7 @@ use anyhow::Result;
 use super::files::{CONTEXT_FILE, FOLDER, is_stray_task, memory_path, nearest_context, read_memory_file};
 use crate::base::folders::readable_entries;
 use crate::base::paths;
-use crate::base::wildcard::glob;
+use crate::base::wildcard::matches_like_gitignore;
 use crate::project::checkout;
 use crate::project::git::ChangedFile;
 use crate::protocol::policy::Builtin;
@@ -117,7 +117,7 @@ fn request_for_sensitive_paths(project_root: &Path, work: &[&str]) -> Option<Str
 
 fn is_sensitive(path: &str, lowercase_patterns: &[&str]) -> bool {
     let path = path.to_lowercase();
-    lowercase_patterns.iter().any(|pattern| path.contains(pattern) || glob(pattern, &path))
+    lowercase_patterns.iter().any(|pattern| path.contains(pattern) || matches_like_gitignore(pattern, &path))
 }
 
 /// A `GATE` file holds a question that only the user can settle.

@@ -5,7 +5,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::base::text::floor_boundary;
-use crate::base::wildcard::glob;
+use crate::base::wildcard::matches_like_gitignore;
 use crate::project::checkout;
 
 pub(in crate::runtime) const FOLDER: &str = ".handoff";
@@ -39,7 +39,7 @@ pub(super) fn is_stray_task(path: &Path) -> bool {
         return false;
     }
     let path = path.to_string_lossy();
-    glob("*.md", &path) && !glob("{README.md,_*,*TEMPLATE*}", &path)
+    matches_like_gitignore("*.md", &path) && !matches_like_gitignore("{README.md,_*,*TEMPLATE*}", &path)
 }
 
 /// Quotes up to `max_bytes` of a file under a heading, unless it is absent or empty. For a file that cannot be read,

@@ -13,9 +13,9 @@ use serde::Deserialize;
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
 #[schemars(inline, description = "")]
-pub(crate) struct TypedPath(String);
+pub(crate) struct ConfigPath(String);
 
-impl TryFrom<String> for TypedPath {
+impl TryFrom<String> for ConfigPath {
     type Error = PathMistake;
 
     fn try_from(path: String) -> Result<Self, PathMistake> {
@@ -34,7 +34,7 @@ impl TryFrom<String> for TypedPath {
     }
 }
 
-impl Deref for TypedPath {
+impl Deref for ConfigPath {
     type Target = str;
 
     fn deref(&self) -> &str {
