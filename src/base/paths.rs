@@ -30,3 +30,8 @@ pub(crate) fn resolve_links(path: &Path) -> PathBuf {
 pub(crate) fn relative_within(folder: &Path, path: &Path) -> Option<PathBuf> {
     resolve_links(path).strip_prefix(resolve_links(folder)).ok().map(Path::to_owned)
 }
+
+/// The path in lower case, for comparing paths as a disk that ignores case does.
+pub(crate) fn in_lower_case(path: &Path) -> PathBuf {
+    path.to_string_lossy().to_lowercase().into()
+}

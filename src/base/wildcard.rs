@@ -1,4 +1,6 @@
-//! Patterns with `*` and `?`: [`wildcard`] matches a word, and [`glob`] a path.
+//! Patterns with `*` and `?`: [`wildcard`] matches a word, and [`matches_like_gitignore`] a path.
+
+use regex_lite::Regex;
 
 /// Each `{a,b}` group multiplies the work. So in a pattern with more groups than this, all braces are plain characters.
 const MAX_BRACE_GROUPS: usize = 3;
@@ -52,6 +54,24 @@ pub(crate) fn matches_like_gitignore(pattern: &str, path: &str) -> bool {
     choices.split(',').any(|choice| matches_like_gitignore(&[before, choice.trim(), after].concat(), path))
 }
 
+/// Like [`matches_like_gitignore`], for a protection. A disk may ignore case, and another spelling must not get past it.
+pub(crate) fn matches_in_any_case(pattern: &str, path: &str) -> bool {
+    matches_like_gitignore(&pattern.to_lowercase(), &path.to_lowercase())
+}
+
+/// Whether a user's list of `patterns` selects `path`, in any case. As in `.gitignore`, a pattern that starts with `!`
+/// takes back what earlier ones have selected.
+pub(crate) fn is_selected_by(patterns: &[String], path: &str) -> bool {
+    let mut is_selected = false;
+    for pattern in patterns {
+        let exception = pattern.strip_prefix('!');
+        if matches_in_any_case(exception.unwrap_or(pattern), path) {
+            is_selected = exception.is_none();
+        }
+    }
+    is_selected
+}
+
 /// A pattern, split as `before{choices}after`.
 struct BraceGroup<'a> {
     before: &'a str,
@@ -82,9 +102,49 @@ fn glob_without_braces(pattern: &str, path: &str) -> bool {
         positions = if part == "**" {
             (first..names.len()).collect()
         } else {
-            let matching = positions.into_iter().filter(|&at| names.get(at).is_some_and(|name| wildcard(part, name)));
+            let matching =
+                positions.into_iter().filter(|&at| names.get(at).is_some_and(|name| matches_name(part, name)));
             matching.map(|at| at + 1).collect()
         };
     }
     !positions.is_empty()
+}
+
+/// Whether one name of a path matches one part of a pattern, which may have classes such as `[a-c]` and escapes.
+fn matches_name(part: &str, name: &str) -> bool {
+    // Frameworks have folders such as `[id]`, so a part also matches the name that it spells out.
+    if wildcard(part, name) {
+        return true;
+    }
+    part.contains(['[', '\\']) && Regex::new(&as_regex(part)).is_ok_and(|regex| regex.is_match(name))
+}
+
+fn as_regex(part: &str) -> String {
+    let mut regex = String::from("^");
+    let mut characters = part.chars().peekable();
+    let mut is_in_class = false;
+    while let Some(character) = characters.next() {
+        match character {
+            '\\' => regex += &regex_lite::escape(&String::from_iter(characters.next())),
+            '[' if !is_in_class => {
+                is_in_class = true;
+                regex += if characters.next_if(|next| "!^".contains(*next)).is_some() { "[^" } else { "[" };
+            }
+            // A named class, such as `[:digit:]`, is spelled the same in both.
+            '[' if characters.peek() == Some(&':') => {
+                regex.push('[');
+                regex.extend(characters.by_ref().take_while(|next| *next != ']'));
+                regex.push(']');
+            }
+            ']' if is_in_class => {
+                is_in_class = false;
+                regex.push(']');
+            }
+            '-' if is_in_class => regex.push('-'),
+            '*' if !is_in_class => regex += ".*",
+            '?' if !is_in_class => regex.push('.'),
+            _ => regex += &regex_lite::escape(&character.to_string()),
+        }
+    }
+    regex + "$"
 }

@@ -2,7 +2,7 @@
 //!
 //! A [`Diagnostic`] starts with a call of `error` or `warning`, and chained calls add its file, its [`Place`] and its
 //! fix. Pass the diagnostic's code, such as `"json"`, as a string literal: a test searches the sources for those
-//! literals, and compares them with the table in `docs/diagnostics.md`.
+//! literals, and compares them with [`CODES`] and with the table in `docs/diagnostics.md`.
 
 use std::fmt;
 use std::ops::Range;
@@ -16,6 +16,16 @@ const SNIPPET_WIDTH: usize = 120;
 const CURLY_QUOTES: [char; 5] = ['“', '”', '„', '‘', '’'];
 /// No-break, narrow no-break, zero-width and ideographic space.
 const LOOKALIKE_SPACES: [char; 4] = ['\u{a0}', '\u{202f}', '\u{200b}', '\u{3000}'];
+
+/// Every diagnostic code. `[lints]` in the config takes these as its keys.
+#[rustfmt::skip]
+pub(crate) const CODES: [&str; 41] = [
+    "bom", "case-clash", "config", "description", "duplicate-name", "encoding", "file-name", "frontmatter", "hooks",
+    "ignored-file", "ignored-key", "json", "limit", "loss", "manifest", "marker", "matcher", "mcp", "missing-file",
+    "missing-reference", "name-clash", "no-host", "no-manifest", "no-plugin", "not-loaded", "not-ours", "output-folder",
+    "path-escapes", "release", "scenario", "script", "secret", "size", "stamp", "symlink", "template", "tool-list",
+    "unaccounted", "unknown-key", "unlisted-plugin", "version",
+];
 
 // The diagnostic codes that the program tests for. Calls of `error` and `warning` still spell them as literals.
 const SECRET_CODE: &str = "secret";
@@ -33,6 +43,21 @@ pub(crate) struct Diagnostic {
     pub(crate) place: Option<Box<Place>>,
     pub(crate) message: String,
     pub(crate) fix: String,
+    #[serde(skip)]
+    pub(crate) cost: Cost,
+}
+
+/// What is lost if a command goes on in spite of a mistake.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Cost {
+    /// Everything is built as it was meant, or a loss of its own says what is not.
+    Nothing,
+    /// The file or the value that has the mistake is left out, or does not work.
+    Part,
+    /// The plugin is left out, because Claude Code loads nothing of it.
+    Plugin,
+    /// The command cannot go on, so the error can never be lowered to a warning.
+    Command,
 }
 
 /// How serious a mistake is. An error stops a build, and a warning does not.
@@ -70,11 +95,12 @@ impl Diagnostic {
             place: None,
             message: message.into(),
             fix: String::new(),
+            cost: Cost::Command,
         }
     }
 
     pub(crate) fn warning(code: &'static str, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Warning, ..Self::error(code, message) }
+        Self { severity: Severity::Warning, cost: Cost::Nothing, ..Self::error(code, message) }
     }
 
     /// Names the file that has the mistake.
@@ -85,6 +111,12 @@ impl Diagnostic {
     /// Says what the user can do about the mistake.
     pub(crate) fn fix(self, fix: impl Into<String>) -> Self {
         Self { fix: fix.into(), ..self }
+    }
+
+    /// Says what is lost if the error is lowered to a warning. Without this call, an error in the source costs its own
+    /// part, and any other error stops the command.
+    pub(crate) fn costs(self, cost: Cost) -> Self {
+        Self { cost, ..self }
     }
 
     /// Points at a byte range of `text`.

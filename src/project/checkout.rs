@@ -16,6 +16,16 @@ pub(crate) fn root_of(folder: &Path) -> &Path {
     folder.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(folder)
 }
 
+/// Whether the disk takes `A` and `a` for the same name in the checkout at `root`, as a default macOS disk does.
+pub(crate) fn disk_ignores_case(root: &Path) -> bool {
+    if root.join(".git").exists() {
+        return root.join(".GIT").exists();
+    }
+    let name = root.file_name().unwrap_or_default().to_string_lossy();
+    let mut other_spellings = [name.to_uppercase(), name.to_lowercase()].into_iter().filter(|other| *other != name);
+    other_spellings.next().is_some_and(|other| root.with_file_name(other).exists())
+}
+
 /// The name of the checkout's folder.
 pub(crate) fn name(folder: &Path) -> String {
     root_of(folder).file_name().unwrap_or_default().to_string_lossy().into_owned()

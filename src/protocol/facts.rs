@@ -45,10 +45,12 @@ pub(crate) struct Facts {
 }
 
 /// Where the host keeps a user's settings: `$variable/subfolder` if that environment variable is set, and otherwise
-/// `~/default/subfolder`.
+/// `~/default/subfolder`. A `profile_variable` wins over both.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Home {
+    /// The environment variable that names the whole folder, by which a user keeps several sets of settings.
+    pub(crate) profile_variable: Option<String>,
     pub(crate) variable: Option<String>,
     /// A path from the user's home folder.
     pub(crate) default: String,
@@ -62,10 +64,12 @@ pub(crate) struct Home {
 pub(crate) struct PluginFormat {
     /// The path of the catalog, from a marketplace's root.
     pub(crate) catalog: Option<String>,
-    /// The folder of the host's manifest. A source's own folder of this name is left out of every translation.
+    /// The folder of the host's manifest, `plugin.json`. A source's own manifest there is left out of every translation.
     pub(crate) manifest_folder: Option<String>,
     /// Whether the host loads a plugin's `rules/*.mdc`.
     pub(crate) loads_rules: bool,
+    /// Whether a plugin can say how long an MCP server may take to start.
+    pub(crate) takes_server_startup_time: bool,
     /// The rough length, in characters, at which the host cuts a skill's description.
     pub(crate) description_limit: Option<usize>,
 }

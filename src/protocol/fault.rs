@@ -44,3 +44,6 @@ pub(crate) fn failed_hook_opening(phase: Phase) -> String {
 
 /// What stands before the cause, in the note about an author's hook that failed.
 pub(crate) const FAILED: &str = "failed: ";
+
+/// `fnd-gen doctor` adds this key to its made-up payload. Then only the guards run that change no state.
+pub(crate) const PROBE_KEY: &str = "fnd_probe";

@@ -10,6 +10,7 @@ use anyhow::Result;
 use super::surroundings::ThisMachine;
 use crate::analysis::shell::{self, Script, TooComplex};
 use crate::base::paths::{self, normalise};
+use crate::base::wildcard::{matches_in_any_case, matches_like_gitignore};
 use crate::project::checkout;
 use crate::project::settings::{Settings, Strictness};
 use crate::protocol::Host;
@@ -123,6 +124,16 @@ impl Call<'_> {
     pub(super) fn path_in_checkout(&self, path: &Path) -> Option<String> {
         let relative = paths::relative_within(checkout::root_of(self.project), path)?;
         relative.to_str().map(str::to_owned)
+    }
+
+    /// Whether `path` matches a pattern that exempts files from a guard. Another spelling of an exempt name, such as
+    /// `.ENV`, is the same file only on a disk that ignores case.
+    pub(super) fn is_exempt(&self, patterns: &[&str], path: &str) -> bool {
+        if patterns.iter().any(|pattern| matches_like_gitignore(pattern, path)) {
+            return true;
+        }
+        patterns.iter().any(|pattern| matches_in_any_case(pattern, path))
+            && checkout::disk_ignores_case(checkout::root_of(self.project))
     }
 
     /// Whether an earlier hook has refused the call. On a host that cannot ask the user, a question is a refusal too.

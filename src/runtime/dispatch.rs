@@ -4,7 +4,6 @@
 //!
 //! The wiring is the plugin's hook configuration, which makes a host run `fnd-hook run HOST EVENT [PART]`. Where a host
 //! caps the context from one hook, a session's start has several such handlers, and `part` numbers them from 0.
-//! `fnd-gen doctor` also gives a `part` above 0, to mark a tool event as its own probe.
 
 use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
@@ -21,9 +20,9 @@ use super::hooks::stop;
 use super::input::{read_payload, read_policy};
 use super::{authors, hooks, module_link};
 use crate::protocol::Host;
-use crate::protocol::codec::BLOCK_STATUS;
+use crate::protocol::codec::{BLOCK_STATUS, PLAIN_REFUSAL_VARIABLE};
 use crate::protocol::event::{Event, Phase};
-use crate::protocol::fault::HookFault;
+use crate::protocol::fault::{HookFault, PROBE_KEY};
 use crate::protocol::policy::Builtin;
 use crate::protocol::reply::{HookDecision, Reply};
 use crate::state::switches::Switches;
@@ -31,6 +30,9 @@ use crate::state::trace::Trace;
 
 /// A host may lose the output of a hook that exits at once. A pause of 50 ms or more is reported to prevent that.
 const FAST_EXIT_PAUSE: Duration = Duration::from_millis(60);
+
+/// The `part` of a made-up event by which `fnd-gen doctor` tries the wiring. No real handler has this number.
+const PROBE_PART: usize = usize::MAX;
 
 /// Answers the event on standard input. The arguments are those that the plugin's wiring gave.
 pub(super) fn run(wired_host: Host, phase: Phase, part: usize) -> ExitCode {
@@ -44,6 +46,8 @@ pub(super) fn run(wired_host: Host, phase: Phase, part: usize) -> ExitCode {
     };
     trace.host = host;
 
+    let is_probe = payload.as_ref().is_ok_and(|payload| payload[PROBE_KEY] == true);
+    let part = if is_probe { PROBE_PART } else { part };
     let invocation = Invocation { host, imported: host != wired_host, phase, part };
     let reply = match catch_fault("the plugin's hooks", || invocation.answer(&payload?, &mut trace)) {
         Ok(reply) => reply,
@@ -137,30 +141,41 @@ impl Invocation {
 
     /// Prints the reply in the host's format, and returns the status to exit with.
     fn send(&self, reply: &Reply) -> ExitCode {
-        if let Some(encoded) = self.host.codec().encode(self.phase, reply) {
-            io::stdout().write_all(format!("{encoded}\n").as_bytes()).ok();
-        }
         let is_neutral = *reply == Reply::default();
-        // `doctor` reads all of the output, so its probe needs no backup.
-        let is_from_doctor = self.phase.has_tool() && self.part > 0;
-        if is_neutral || is_from_doctor || !self.host.facts().hooks.loses_fast_output {
+        if is_neutral || !self.host.facts().hooks.loses_fast_output {
+            self.print(reply);
             return ExitCode::SUCCESS;
         }
-        self.back_up_output(reply)
+        self.send_with_backup(reply)
     }
 
     /// Gives the reply other ways to arrive, on a host that may lose it. Stderr reaches the host's log for every
     /// event, and the exit status blocks even without any output.
-    fn back_up_output(&self, reply: &Reply) -> ExitCode {
+    fn send_with_backup(&self, reply: &Reply) -> ExitCode {
         let can_block = matches!(self.phase, Phase::BeforeTool | Phase::Prompt);
         let refusal = if can_block { reply.refusal() } else { None };
         let blocks_by_status = refusal.is_some() && !self.imported;
+        match &refusal {
+            Some(reason) if blocks_by_status && env::var_os(PLAIN_REFUSAL_VARIABLE).is_some() => print_line(reason),
+            _ => self.print(reply),
+        }
         if let Some(text) = refusal.or_else(|| reply.joined_notes()) {
             writeln!(io::stderr(), "{text}").ok();
         }
         thread::sleep(FAST_EXIT_PAUSE);
         if blocks_by_status { ExitCode::from(BLOCK_STATUS) } else { ExitCode::SUCCESS }
     }
+
+    fn print(&self, reply: &Reply) {
+        if let Some(encoded) = self.host.codec().encode(self.phase, reply) {
+            print_line(&encoded.to_string());
+        }
+    }
+}
+
+/// A host that has stopped listening is no reason to fail.
+fn print_line(text: &str) {
+    io::stdout().write_all(format!("{text}\n").as_bytes()).ok();
 }
 
 /// Runs each of the plugin's built-in hooks that is on and wants this event, and merges their replies.
@@ -182,16 +197,19 @@ fn run_built_in_hooks(call: &Call<'_>, trace: &mut Trace) -> Reply {
 
 /// Whether this handler is the one to run `hook`, where an event has several.
 fn runs_in_this_part(hook: Builtin, call: &Call<'_>) -> bool {
-    if hook == Builtin::Conventions {
-        // This hook sends the session prose, of which each handler has a share.
+    let is_session_start = call.event.phase == Phase::SessionStart;
+    // Any other event has one handler, so a part above 0 is a probe there too.
+    let is_probe = call.part == PROBE_PART || (call.part > 0 && !is_session_start);
+    if is_probe {
+        // A probe must change no state.
+        return matches!(hook, Builtin::GitGuard | Builtin::AttributionGuard);
+    }
+    // `conventions` sends the session prose, of which each handler has a share.
+    if !is_session_start || hook == Builtin::Conventions {
         return true;
     }
-    if call.event.phase == Phase::SessionStart {
-        // The build may give a hook a handler of its own. All other hooks run in the first handler.
-        return call.part == call.policy.parts.get(&hook).copied().unwrap_or(0);
-    }
-    // At any other event, a part above 0 is a probe by `doctor`. It must change no state, so only two guards run.
-    call.part == 0 || matches!(hook, Builtin::GitGuard | Builtin::AttributionGuard)
+    // The build may give a hook a handler of its own. All other hooks run in the first handler.
+    call.part == call.policy.parts.get(&hook).copied().unwrap_or(0)
 }
 
 /// Runs one hook, and records its decision for the trace and for the hooks after it.

@@ -12,6 +12,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
+use crate::base::text::BYTE_ORDER_MARK;
 use crate::protocol::policy::{FORMAT, Policy};
 
 /// The variable in which the launcher gives the policy's path.
@@ -40,7 +41,8 @@ pub(super) fn read_payload() -> Result<Value> {
         bail!("the event is larger than 64 MB");
     }
     let text = String::from_utf8_lossy(&bytes);
-    let payload: Value = serde_json::from_str(&replace_lone_surrogates(&text)).context("the event is not JSON")?;
+    let json = replace_lone_surrogates(text.trim_start_matches(BYTE_ORDER_MARK));
+    let payload: Value = serde_json::from_str(&json).context("the event is not JSON")?;
     ensure!(payload.is_object(), "the event is not a JSON object");
     Ok(payload)
 }

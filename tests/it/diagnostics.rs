@@ -29,6 +29,7 @@ fn every_error_is_reported_in_one_run_and_nothing_is_written() {
         "mcp .mcp.json:1",
         "missing-file .mcp.json:2",
         "path-escapes hooks/hooks.json:1",
+        "warning description agents/open.md:1",
     ];
     assert_eq!(found, expected);
     repo.run("build").code(1).stdout_eq("");

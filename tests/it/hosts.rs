@@ -85,8 +85,7 @@ fn agent_settings_and_overrides_are_translated() {
             "[plugins.demo.agents.a]\ncodex = { model = \"own\", model_verbosity = \"low\" }\nopencode = { temperature = 0.5 }",
         ))
         .built();
-    let cursor =
-        json!({"name": "demo-a", "description": "Does a thing", "model": "big[effort=high]", "readonly": true});
+    let cursor = json!({"name": "demo-a", "description": "Does a thing", "model": "big[effort=high]", "readonly": true, "permissionMode": "readonly"});
     assert_eq!(repo.markdown("generated/cursor/demo/agents/demo-a.md").0, cursor);
     let codex = repo.toml("generated/codex/demo/agents/a.toml");
     assert_eq!([&codex["model"], &codex["model_reasoning_effort"], &codex["model_verbosity"]], ["own", "high", "low"]);
@@ -95,7 +94,7 @@ fn agent_settings_and_overrides_are_translated() {
         "permission": {"edit": "deny", "demo-db_drop": "deny", "mine_*": "deny"},
     });
     assert_eq!(repo.registry("demo")["agents"]["demo:a"]["config"], opencode);
-    assert!(repo.losses("model").is_empty());
+    assert_eq!(repo.losses("model"), ["cursor agents/a.md"]);
     assert!(
         repo.read("generated/MODELS.md").contains("| `opus` | `big` | the session's model | `p/big`, effort `low` |")
     );
@@ -216,7 +215,9 @@ fn a_component_that_prose_reads_by_path_stays_there() {
     ])
     .built();
     assert!(crate::support::HOSTS.iter().all(|host| repo.has(&format!("generated/{host}/demo/agents/a.md"))));
-    assert!(repo.losses("file").contains(&"codex commands/c.md".to_owned()));
+    assert!(crate::support::HOSTS.iter().all(|host| repo.has(&format!("generated/{host}/demo/commands/c.md"))));
+    assert_eq!(repo.json("generated/codex/demo/.codex-plugin/plugin.json")["commands"], json!([]));
+    assert_eq!(repo.losses("file"), [""; 0]);
 }
 
 #[test]

@@ -320,3 +320,51 @@ fn the_stand_ins_refuse_what_they_do_not_know() {
         assert!(error.to_string().contains("does not know the call"), "{error}");
     }
 }
+
+#[test]
+fn an_update_leaves_a_plugin_turned_off() {
+    let user = User::with_stand_ins(Repo::plugin(&[("notes.md", "one")]));
+    user.run("install --target codex");
+    let config = in_home(".codex/config.toml");
+    user.replace_in(&config, "enabled = true", "enabled = false");
+    user.append("source-plugin/notes.md", " two");
+    user.take_plugin_commands();
+    user.run("install --target codex");
+    assert_eq!(user.take_plugin_commands(), ["codex plugin add demo@demo"]);
+    assert_eq!(user.repo.toml(&config)["plugins"]["demo@demo"]["enabled"], false);
+}
+
+#[test]
+fn opencode_is_installed_into_the_profile_that_is_in_use() {
+    let mut user = User::with_stand_ins(Repo::plugin(&[]).built());
+    user.remove_stand_in("opencode");
+    let profile = user.repo.root.with_file_name("home/profile");
+    user.set_variable("OPENCODE_CONFIG_DIR", profile);
+    user.json("install --target opencode", 0);
+    assert!(user.repo.has(&in_home("profile/plugins/demo.js")) && !user.repo.has(&in_home(".config/opencode")));
+    assert_eq!(user.findings("doctor --target opencode"), ["skip host"]);
+
+    // OpenCode loads its usual folder under every profile.
+    let installed = user.repo.path(&in_home("profile/plugins/demo.js")).read_link().unwrap();
+    user.repo.link(&in_home(".config/opencode/plugins/demo.js"), installed.to_str().unwrap());
+    assert!(user.findings("doctor --target opencode").contains(&"fail duplicates".to_owned()));
+    user.json("uninstall --target opencode", 0);
+    assert!(!user.repo.has(&in_home("profile/plugins/demo.js")));
+}
+
+#[test]
+fn cursors_servers_get_the_real_home_folder_and_a_loss_for_what_stays_text() {
+    let server = r#"{"s": {"command": "sh", "args": ["${HOME}/x", "${CLAUDE_PLUGIN_DATA}", "${CLAUDE_PROJECT_DIR}"]}}"#;
+    let user = User::with_stand_ins(Repo::plugin(&[(".mcp.json", server)]));
+    let losses = user.json("build", 0)["losses"].take();
+    let is_said =
+        |loss: &&serde_json::Value| loss["host"] == "cursor" && loss["effect"].to_string().contains("not a real path");
+    assert_eq!(losses.as_array().unwrap().iter().filter(is_said).count(), 3);
+
+    user.json("install --target cursor", 0);
+    let installed = user.repo.json(&format!("{}/mcp.json", user.plugin_root("cursor", "demo")));
+    let home = user.repo.root.with_file_name("home");
+    let expected =
+        serde_json::json!([home.join("x"), home.join(".local/share/fnd-gen/data/demo"), "${workspaceFolder}"]);
+    assert_eq!(installed["mcpServers"]["demo-s"]["args"], expected);
+}

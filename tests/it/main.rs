@@ -2,17 +2,20 @@
 #![expect(clippy::unwrap_used, reason = "a test's helpers may panic, like the test itself")]
 
 mod architecture;
+mod carried_over;
 mod check;
 mod compatibility;
 mod corpus;
 mod diagnostics;
 mod doctor;
 mod faults;
+mod foreign;
 mod foundation;
 mod hooks;
 mod hosts;
 mod init;
 mod install;
+mod layouts;
 mod manual;
 mod real;
 mod release;

@@ -191,6 +191,11 @@ fn each_diagnostic_code_has_a_row_and_each_row_a_code() {
             levels.entry(found[2].to_owned()).or_default().insert(if found[1].starts_with("warn") { "W" } else { "E" });
         }
     }
+    let source = read("src/generator/diagnostic.rs");
+    let code_list =
+        source.split_once("const CODES").unwrap().1.split_once("= [").unwrap().1.split_once("];").unwrap().0;
+    let lint_keys: Vec<&str> = code_list.split('"').skip(1).step_by(2).collect();
+    assert_eq!(lint_keys, Vec::from_iter(levels.keys()), "`CODES` must list every code");
     let causes = explained(&read("docs/diagnostics.md"));
     let mut rows = Vec::new();
     for (code, level) in levels {

@@ -187,7 +187,7 @@ fn links_that_leave_loop_or_dangle_are_errors() {
     }
     let expected =
         ["path-escapes hidden", "path-escapes out", "symlink a/up", "symlink b/c/b", "symlink c/b/c", "symlink gone"];
-    assert_eq!(repo.diagnostics(), expected.map(|found| format!("error {found}")));
+    assert_eq!(repo.in_git().diagnostics(), expected.map(|found| format!("error {found}")));
 }
 
 #[test]

@@ -13,6 +13,7 @@ pub(crate) const FND_GEN: &str = env!("CARGO_BIN_EXE_fnd-gen");
 pub(crate) const FND_HOOK: &str = env!("CARGO_BIN_EXE_fnd-hook");
 pub(crate) const FND_TOOLS: &str = env!("CARGO_BIN_EXE_fnd-tools");
 pub(crate) const HOSTS: [&str; 4] = ["claude", "cursor", "codex", "opencode"];
+pub(crate) const CATALOG: &str = ".claude-plugin/marketplace.json";
 pub(crate) const MANIFEST: &str = "source-plugin/.claude-plugin/plugin.json";
 
 pub(crate) fn checkout() -> &'static Path {
@@ -56,6 +57,21 @@ impl Repo {
         let catalog = serde_json::json!({"name": "shop", "owner": {"name": "A"}, "plugins": entries});
         repo.write("source-plugin/.claude-plugin/marketplace.json", catalog.to_string());
         files.iter().for_each(|(path, text)| repo.write(&format!("source-plugin/{path}"), text));
+        repo
+    }
+
+    /// A source that never heard of fnd-gen: a marketplace at the root that lists `./p`, which has one skill, and any
+    /// `more_entries`. The `files` are written last, so they may replace those.
+    pub(crate) fn foreign(more_entries: &[Value], files: &[(&str, &str)]) -> Self {
+        let repo = Self::empty();
+        let entries = [&[serde_json::json!({"name": "p", "source": "./p"})], more_entries].concat();
+        repo.write(
+            CATALOG,
+            serde_json::json!({"name": "shop", "owner": {"name": "A"}, "plugins": entries}).to_string(),
+        );
+        repo.write("p/.claude-plugin/plugin.json", r#"{"name": "p", "version": "1.0.0"}"#);
+        repo.write("p/skills/a/SKILL.md", component("", "TEXT OF A"));
+        files.iter().for_each(|(path, text)| repo.write(path, text));
         repo
     }
 
@@ -184,6 +200,27 @@ impl Repo {
         assert_eq!(report["ok"], true, "{report:#}");
         let of_code = report["losses"].as_array().unwrap().iter().filter(|loss| loss["code"] == code);
         of_code.map(|loss| format!("{} {}", loss["host"].as_str().unwrap(), loss["file"].as_str().unwrap())).collect()
+    }
+
+    /// The first diagnostic of a dry run that has this code.
+    #[track_caller]
+    pub(crate) fn diagnostic(&self, code: &str) -> Value {
+        let report = self.report("build --dry-run");
+        let found = report["diagnostics"].as_array().unwrap().iter().find(|found| found["code"] == code);
+        found.unwrap_or_else(|| panic!("no `{code}` in {report:#}")).clone()
+    }
+
+    /// `plugin file field` for each loss of this code on one host.
+    pub(crate) fn losses_on(&self, host: &str, code: &str) -> Vec<String> {
+        let report = self.report("build --dry-run");
+        assert_eq!(report["ok"], true, "{report:#}");
+        let losses =
+            report["losses"].as_array().unwrap().iter().filter(|loss| loss["host"] == host && loss["code"] == code);
+        losses
+            .map(|loss| {
+                ["plugin", "file", "field"].map(|key| loss[key].as_str().unwrap()).join(" ").trim_end().to_owned()
+            })
+            .collect()
     }
 
     #[track_caller]

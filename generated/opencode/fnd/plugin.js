@@ -650,10 +650,15 @@ const mapValues = (object, change) => Object.fromEntries(Object.entries(object).
 // OpenCode has no escape for `$1` or inline shell. An invisible mark hides them, and is taken out before the model reads.
 const MARK = "\u2060"
 const hide = (text) => text.replace(/\$(?=\d)|!(?=`)/g, (sign) => sign + MARK)
+// In Claude Code, `\$1` is the text `$1`. Two marks keep such a dollar from being filled in, by OpenCode and by us.
+function hideEscaped(text, names = []) {
+  const isArgument = (word) => /^(\d|ARGUMENTS)/.test(word) || names.includes(word)
+  return text.replace(/(?<!\\)\\\$(?=(\w+))/g, (same, word) => (isArgument(word) ? "$" + MARK + MARK : same))
+}
 
 function commandTemplate(name, command, project) {
   if (!command.file) return `Load the skill \`${name}\` with the skill tool, and follow it.\n\nArguments: $ARGUMENTS`
-  let text = hide(read(command.file))
+  let text = hide(hideEscaped(read(command.file), command.arguments))
   if (command.arguments) {
     // Claude Code counts from 0. OpenCode's highest number takes all the remaining words, so a spare one comes last.
     const position = (whole, indexed, numbered, word) => {
@@ -794,7 +799,7 @@ const components = ({ directory }) => ({
     if (!Object.hasOwn(plugin.commands, command)) return
     // As in Claude Code, a number with no argument to match stays as it was written.
     const words = (typed?.match(/"[^"]*"|'[^']*'|[^\s"']+/g) ?? []).map((word) => word.replace(/^["']|["']$/g, ""))
-    const restore = (text) => text.replace(/\$\u2060(\d)(?!\w|[.,]\d)/g, (same, index) => words[index] ?? same).replace(/(?<=[$!])\u2060/g, "")
+    const restore = (text) => text.replace(/\$\u2060(\d)(?!\w|[.,]\d)/g, (same, index) => words[index] ?? same).replace(/(?<=[$!])\u2060+/g, "")
     for (const part of parts) for (const key of ["text", "prompt"]) part[key] &&= restore(part[key])
   },
   "tool.execute.after": async ({ tool, args }, output) => {

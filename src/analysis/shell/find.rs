@@ -18,7 +18,7 @@ pub(super) fn found_paths(arguments: &[String]) -> Vec<String> {
     let mut paths = Vec::new();
     for folder in searched_folders(arguments) {
         // The guards protect `.git/hooks`, which a search of `.git` reaches. So the pattern names that subfolder.
-        let subfolder = if folder.trim_end_matches('/').ends_with(".git") { "/hooks" } else { "" };
+        let subfolder = if folder.trim_end_matches('/').to_lowercase().ends_with(".git") { "/hooks" } else { "" };
         paths.extend(names.iter().map(|name| format!("{folder}{subfolder}/{name}")));
     }
     paths

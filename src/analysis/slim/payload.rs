@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use serde::Deserialize;
 
-/// The part of a text that is to be slimmed. The text around a fenced payload stays with it.
+/// A text, split around the part that is to be slimmed. If that `body` stood in a code fence, `before` and `after` are
+/// put around the slimmed result again.
 pub(crate) struct Payload<'a> {
     /// The text up to the code, with the opening fence. Without a fence, `before` and `after` are empty.
     pub(super) before: String,

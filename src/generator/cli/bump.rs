@@ -21,7 +21,7 @@ use crate::generator::tree::{ChangeKind, Journal, Lock, Writes};
 
 #[derive(Args)]
 pub(super) struct Bump {
-    /// major, minor, patch, auto, or a version such as 1.2.0 or 2.0.0-rc.1
+    /// major, minor, patch, auto, rc (the next candidate), or a version such as 1.2.0 or 2.0.0-rc.1
     // The id appears in the generated shell completions, so it is fixed and does not follow the field's name.
     #[arg(id = "wish", value_name = "LEVEL|VERSION")]
     version: VersionRequest,

@@ -64,6 +64,10 @@ impl Dist {
             }
             Outcome::Written(location) => {
                 let warnings = self.warnings(&project, &distribution);
+                if warnings.iter().any(Diagnostic::is_error) {
+                    pipeline::fail(&warnings, options);
+                    return Ok(Status::Finding);
+                }
                 print_result(&distribution, &location, &plan, &warnings, options);
                 Ok(Status::Fine)
             }
@@ -82,7 +86,7 @@ impl Dist {
         let mut warnings = Vec::new();
         let wrote_default_folder = self.branch.is_none() && self.to.is_none();
         // `write_folder` has pointed `project.out` at the folder that it wrote.
-        if wrote_default_folder && git_would_add_dist(project, &project.out) {
+        if wrote_default_folder && git_would_add_dist(&project.out) {
             let message = "git does not ignore this folder, and it holds copies of the output";
             warnings.push(Diagnostic::warning("release", message).file(DIST_FOLDER).fix("add `/dist` to .gitignore"));
         }
@@ -91,6 +95,7 @@ impl Dist {
             let fix = "give them with `--binaries DIR`, or users of those platforms need fnd-hook on PATH";
             warnings.push(Diagnostic::warning("release", message).fix(fix));
         }
+        project.apply_lints(&mut warnings);
         warnings
     }
 }
@@ -135,7 +140,7 @@ fn stale_output_error(project: &Project, changes: &Changes, options: &Options) -
 
 fn write_branch(project: &Project, plan: &Plan, distribution: &Distribution, branch: &str) -> Result<Outcome> {
     match publish_to_branch(distribution, project, plan, branch) {
-        Ok(commit) => Ok(Outcome::Written(Location::Branch { branch: branch.to_owned(), commit: commit.to_string() })),
+        Ok(commit) => Ok(Outcome::Written(Location::Branch { branch: branch.to_owned(), commit })),
         Err(ReleaseError::Finding(finding)) => Ok(Outcome::Refused(vec![finding])),
         Err(ReleaseError::Failure(error)) => Err(error),
     }

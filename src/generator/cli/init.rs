@@ -14,10 +14,10 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::options::Options;
-use super::pipeline;
 use super::print::{self, out};
 use super::status::Status;
-use crate::generator::diagnostic::suggestion;
+use super::{diagnostics, pipeline};
+use crate::generator::diagnostic::{Diagnostic, suggestion};
 use crate::generator::model::{CATALOG, MANIFEST, slug};
 use crate::generator::render::{Purpose, Templates};
 use crate::generator::source::config::CONFIG_FILE;
@@ -54,10 +54,12 @@ impl Init {
         self.refuse_edits(&project)?;
 
         let files = self.starter_files(&project, options)?;
+        let warnings = if project.has_plugin() { Vec::new() } else { Vec::from_iter(project.project_folder_warning()) };
         let created = create_missing(files, &project)?;
         if options.json {
-            print::json(&InitReport { ok: true, created });
+            print::json(&InitReport { ok: true, created, diagnostics: warnings });
         } else if !options.quiet {
+            diagnostics::print(&warnings, options);
             print_summary(&created, options);
         }
         Ok(Status::Fine)
@@ -279,6 +281,7 @@ struct WorkflowFields<'a> {
 struct InitReport {
     ok: bool,
     created: Vec<String>,
+    diagnostics: Vec<Diagnostic>,
 }
 
 /// Parses a value of `--hook`. The error says what to write instead.
@@ -306,9 +309,9 @@ fn is_turned_on(project: &Project, hook: Builtin) -> bool {
 /// Reads the names of the source's plugins. Mistakes in the source are left for `build` to report.
 fn plugin_names(project: &Project) -> Result<Vec<String>> {
     let mut ignored_diagnostics = Vec::new();
-    let tree = project.read_source(&mut ignored_diagnostics)?;
-    let marketplace = parse_marketplace(project, &tree).unwrap_or(None);
-    let listing = read_catalog(project, &tree, marketplace.as_ref(), &mut ignored_diagnostics);
+    let files = project.read_source(&mut ignored_diagnostics)?;
+    let marketplace = parse_marketplace(project, &files.tree).unwrap_or(None);
+    let listing = read_catalog(project, &files, marketplace.as_ref(), &mut ignored_diagnostics);
     Ok(listing.plugins.into_iter().map(|plugin| plugin.name).collect())
 }
 

@@ -30,6 +30,15 @@ pub(crate) fn data_folder(machine: &Machine) -> Result<PathBuf> {
 
 /// The folder in which `host` keeps the user's settings.
 pub(crate) fn host_home(machine: &Machine, host: Host) -> Result<PathBuf> {
+    let profile = host.facts().home.profile_variable.as_ref().and_then(|variable| machine.variable(variable));
+    match profile {
+        Some(folder) => Ok(tidy(&machine.project.join(folder))),
+        None => host_home_without_profile(machine, host),
+    }
+}
+
+/// The folder of the user's settings when no profile is chosen.
+pub(crate) fn host_home_without_profile(machine: &Machine, host: Host) -> Result<PathBuf> {
     let home = &host.facts().home;
     let base = match &home.variable {
         Some(variable) => folder_from_variable(machine, variable, &home.default)?,

@@ -54,7 +54,7 @@ pub(crate) trait Installer: Sync {
 /// host's `host.toml`. `--dry-run` calls `source` and `has_current_plugin`, so those two only read the host's files
 /// and never start the host.
 pub(crate) trait Marketplace {
-    /// The folder or address that the host has on record for the marketplace `location.catalog`, if it has one.
+    /// The folder or address that the host has on record for the marketplace `location.marketplace_name`, if it has one.
     fn source(&self, location: &InstallLocation<'_>) -> Option<String>;
 
     /// Has the host take the stage as a marketplace.
@@ -66,7 +66,8 @@ pub(crate) trait Marketplace {
     /// Whether the host has the plugin as it now is in the stage.
     fn has_current_plugin(&self, location: &InstallLocation<'_>, plugin: &str, installed: &Installed) -> bool;
 
-    /// Has the host install the plugin from the stage, or update it. The marketplace has been added by then.
+    /// Has the host install the plugin from the stage, or update it. The marketplace has been added by then. An update
+    /// must keep what the user has chosen in the host, such as turning the plugin off.
     fn install_plugin(&self, location: &InstallLocation<'_>, plugin: &str) -> Result<()>;
 
     /// Has the host forget the plugin. Does nothing if the host lacks the plugin, or has it from a marketplace that

@@ -25,7 +25,9 @@ mod transaction;
 pub(crate) use binary::{PLATFORMS, Programs, find_program, platform, read_program};
 pub(crate) use changes::{Action, FileChange};
 pub(crate) use entry::Entry;
-pub(crate) use environment::{data_folder, host_home, keep_hosts_offline, own_machine, user_home};
+pub(crate) use environment::{
+    data_folder, host_home, host_home_without_profile, keep_hosts_offline, own_machine, user_home,
+};
 pub(crate) use installer::{Conflict, Installer, Marketplace, Placement};
 pub(crate) use job::Job;
 pub(crate) use layout::Request;

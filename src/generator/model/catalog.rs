@@ -3,29 +3,51 @@
 use serde_json::Value;
 
 use super::value::Object;
+use crate::protocol::Host;
 
 /// Where a marketplace keeps its catalog.
 pub(crate) const CATALOG: &str = ".claude-plugin/marketplace.json";
 
 /// A marketplace's `marketplace.json`. A source that is a single plugin gets a generated catalog with one entry.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Catalog {
     pub(crate) name: String,
     /// The whole of `marketplace.json`.
     pub(crate) fields: Object,
-    /// For each element of the file's `plugins` list, in order, the name of the plugin that is built from that element.
-    /// `None` means that no plugin is built: the element is remote, or has a mistake that was reported.
-    pub(crate) plugin_names: Vec<Option<String>>,
+    /// What becomes of each element of the file's `plugins` list, in order.
+    pub(crate) outcomes: Vec<EntryOutcome>,
+    /// The other hosts for which the author has written a catalog by hand.
+    pub(crate) hosts_with_own_catalog: Vec<Host>,
+}
+
+/// What a build makes of one entry of a catalog.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum EntryOutcome {
+    /// The entry lists the built plugin of this name. Several entries may list the same plugin.
+    Built(String),
+    /// The entry points to another repository or to a package.
+    Remote,
+    /// The entry or its plugin has a mistake, which was reported.
+    LeftOut,
 }
 
 impl Catalog {
-    /// Each element of `plugins`, with the name of the plugin that is built from it, or `None` if it is remote.
-    pub(crate) fn entry_fields(&self) -> impl Iterator<Item = (&Object, Option<&str>)> {
+    /// Each element of `plugins`, with what becomes of it.
+    pub(crate) fn entries(&self) -> impl Iterator<Item = (&Value, &EntryOutcome)> {
         let listed: &[Value] = match self.fields.get("plugins") {
             Some(Value::Array(entries)) => entries,
             _ => &[],
         };
-        listed.iter().zip(&self.plugin_names).filter_map(|(entry, name)| Some((entry.as_object()?, name.as_deref())))
+        listed.iter().zip(&self.outcomes)
+    }
+
+    /// Marks each entry of the plugin as left out.
+    pub(crate) fn leave_out(&mut self, plugin: &str) {
+        for outcome in &mut self.outcomes {
+            if matches!(outcome, EntryOutcome::Built(name) if name == plugin) {
+                *outcome = EntryOutcome::LeftOut;
+            }
+        }
     }
 
     /// The catalog's description, which may stand at the top level of the file or under `metadata`.

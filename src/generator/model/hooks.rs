@@ -32,3 +32,10 @@ pub(crate) struct DeclaredHandler {
     /// The handler object: `type`, `command`, `args`, `timeout` and so on.
     pub(crate) fields: Object,
 }
+
+impl DeclaredHandler {
+    /// What reports call the handler: its event and its matcher, such as `PreToolUse Bash`.
+    pub(crate) fn label(&self) -> String {
+        format!("{} {}", self.event, self.matcher).trim_end().to_owned()
+    }
+}

@@ -48,6 +48,7 @@ pub(crate) enum LossKind {
     Component,
     File,
     RemotePlugin,
+    Mistake,
 }
 
 impl LossKind {

@@ -1,5 +1,7 @@
 //! MCP servers. Their strings still hold Claude Code's placeholders, such as `${CLAUDE_PLUGIN_ROOT}`.
 
+use serde_json::Number;
+
 use super::placeholder::{Piece, pieces};
 use crate::generator::tree::RelPath;
 
@@ -11,6 +13,8 @@ pub(crate) struct Server {
     pub(crate) transport: Transport,
     /// The server's keys that only Claude Code acts on, such as `oauth` and `headersHelper`.
     pub(crate) claude_keys: Vec<String>,
+    /// How long a host should wait for the server to start, from `startup_timeout_sec`. Claude Code ignores that key.
+    pub(crate) startup_seconds: Option<Number>,
 }
 
 /// How a host reaches a server. `env` and `headers` hold `(name, value)` pairs. `sse` is true for a server that uses

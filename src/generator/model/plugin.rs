@@ -8,6 +8,7 @@ use super::component::{Agent, Prompt, SessionProse};
 use super::hooks::HookSet;
 use super::mcp::Server;
 use super::names::{display_path, slug};
+use super::omission::Omission;
 use super::value::{Object, as_text};
 use crate::generator::tree::{RelPath, Tree};
 
@@ -28,8 +29,7 @@ pub(crate) struct Plugin {
     /// Files that were rendered from a `*.md.hbs` template and are not skills, commands, agents or session prose. An
     /// example is `references/api.md`.
     pub(crate) references: Vec<RelPath>,
-    /// Files that the plugin reads by their path, so that a build should keep them in place: each file that a
-    /// component's text mentions, and the manifest if a script mentions `.claude-plugin`.
+    /// Files that the plugin's prose or scripts may read by their path, so that a build must keep them in place.
     pub(crate) named_files: BTreeSet<RelPath>,
     /// Skills and commands.
     pub(crate) prompts: Vec<Prompt>,
@@ -48,6 +48,7 @@ pub(crate) struct Plugin {
     pub(crate) hooks: HookSet,
     /// The JSON files from which hooks and servers were read, such as `hooks/hooks.json` and `.mcp.json`.
     pub(crate) hook_and_server_files: Vec<RelPath>,
+    pub(crate) omissions: Vec<Omission>,
 }
 
 impl Plugin {
@@ -61,6 +62,11 @@ impl Plugin {
         let list = self.fields.get(key)?;
         let holds_only_strings = list.as_array()?.iter().all(Value::is_string);
         holds_only_strings.then_some(list)
+    }
+
+    /// The files of the skills, commands and agents.
+    pub(crate) fn component_paths(&self) -> impl Iterator<Item = &RelPath> {
+        self.prompts.iter().map(|prompt| &prompt.path).chain(self.agents.iter().map(|agent| &agent.path))
     }
 
     pub(crate) fn version(&self) -> Option<&str> {

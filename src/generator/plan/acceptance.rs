@@ -1,7 +1,7 @@
 //! Checks the losses, which are the things that a host cannot do, against `[losses]` in `fnd-gen.toml`.
 
 use super::load::Loaded;
-use crate::generator::diagnostic::Diagnostic;
+use crate::generator::diagnostic::{Cost, Diagnostic};
 use crate::generator::model::{Loss, display_path};
 use crate::generator::source::config::{Acceptance, LossPolicy, Unaccepted};
 use crate::generator::tree::RelPath;
@@ -34,6 +34,7 @@ fn unaccepted_error(loss: &Loss, plugins: &[Loaded]) -> Diagnostic {
     let folder = plugin.map_or("", |plugin| &plugin.origin);
     let rule = format!("{{ code = \"{}\", host = \"{}\" }}", loss.code.code(), loss.host);
     Diagnostic::error("loss", format!("on {}: {}", loss.host.title(), loss.effect))
+        .costs(Cost::Nothing)
         .file(display_path(folder, &loss.file))
         .fix(format!("{} Or add {rule} to `accept` under `[losses]`.", loss.remedy))
 }

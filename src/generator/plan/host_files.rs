@@ -1,15 +1,19 @@
 //! Translates and renders a marketplace for one host: its catalog and each of its plugins.
 
+use std::collections::BTreeSet;
+
 use rayon::prelude::*;
 
+use super::accounting;
 use super::load::Loaded;
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::model::{Catalog, Loss, Plugin};
 use crate::generator::render::Templates;
 use crate::generator::source::Project;
 use crate::generator::source::config::DistBranch;
+use crate::generator::translate::output::{FILE_REPLACED, WHOLE_FILE};
 use crate::generator::translate::{self, BranchLocation, ListedPlugin, Names, Output};
-use crate::generator::tree::{File, RelPath};
+use crate::generator::tree::{self, File, RelPath};
 use crate::protocol::Host;
 
 /// What it takes to render a marketplace for one host.
@@ -85,35 +89,51 @@ impl<'a> HostBuild<'a> {
     fn render_plugin(&self, plugin: &Plugin, names: &Names) -> Rendered {
         let mut out = Output::new(self.host, plugin, names, &self.project.config);
         translate::translator(self.host).plugin(&mut out);
-        let Output { mut files, documents, losses, mut diagnostics, .. } = out;
+        out.lose_omissions();
+        let mut mistakes = settle_path_clashes(&mut out);
+        mistakes.extend(accounting::check(&mut out));
+        // Each of these mistakes has its loss already.
+        self.project.tolerate(&mut mistakes);
 
+        let Output { mut files, documents, losses, mut diagnostics, .. } = out;
+        diagnostics.extend(mistakes);
         for document in documents {
             match self.templates.document(self.host, plugin, document) {
-                Ok((path, _)) if files.contains_key(&path) => {
-                    diagnostics.push(self.path_clash_error(plugin, path.as_str()));
-                }
                 Ok((path, file)) => {
                     files.insert(path, file);
                 }
                 Err(error) => diagnostics.push(error),
             }
         }
-        // One path cannot be both a file and a folder.
-        for path in files.keys() {
-            if let Some(folder) = path.folders().find(|folder| files.contains_key(*folder)) {
-                diagnostics.push(self.path_clash_error(plugin, folder));
-            }
-        }
         let folder = plugin_folder(self.host, plugin);
         let files = files.into_iter().map(|(path, file)| (folder.join(path.as_str()), file)).collect();
         Rendered { files, losses, diagnostics }
     }
+}
 
-    fn path_clash_error(&self, plugin: &Plugin, path: &str) -> Diagnostic {
-        Diagnostic::error("duplicate-name", format!("two files would both be `{path}` on {}", self.host.title()))
-            .file(&plugin.origin)
-            .fix("rename one of them")
+/// Finds the paths that two files need, or a file and a folder. The first document keeps such a path. What else wanted
+/// it is left out, with a loss and with an error that is returned.
+fn settle_path_clashes(out: &mut Output<'_>) -> Vec<Diagnostic> {
+    let mut clashes: Vec<(RelPath, RelPath)> = Vec::new();
+    let mut document_paths = BTreeSet::new();
+    for document in out.documents.extract_if(.., |document| !document_paths.insert(document.path.clone())) {
+        clashes.push((document.path, document.source));
     }
+    for path in &document_paths {
+        let file_at_folder = path.folders().filter(|folder| out.files.contains_key(*folder)).map(RelPath::of);
+        let files_below = tree::below(&out.files, path).map(|found| found.path.clone());
+        let file_at_path = out.files.contains_key(path).then(|| path.clone());
+        clashes.extend(file_at_folder.chain(files_below).chain(file_at_path).map(|file| (file.clone(), file)));
+    }
+    let mut errors = Vec::new();
+    for (path, left_out) in clashes {
+        out.files.remove(&path);
+        out.lose(&FILE_REPLACED, &left_out, WHOLE_FILE);
+        let error =
+            Diagnostic::error("duplicate-name", format!("two files would both be `{path}` on {}", out.host.title()));
+        errors.push(error.file(&out.plugin.origin).fix("rename one of them"));
+    }
+    errors
 }
 
 /// Where a host's copy of a plugin is, from the output folder.

@@ -26,29 +26,33 @@ impl Loaded {
     }
 }
 
-/// Loads one plugin for `hosts`, and returns it with the mistakes that were found in it.
+/// Loads one plugin for `hosts`, and returns it with the mistakes that were found in it. There is no plugin if a mistake
+/// costs all of it.
 pub(super) fn plugin(
     source: &PluginSource<'_>,
     hosts: &[Host],
     project: &Project,
     templates: &Templates,
-) -> (Loaded, Vec<Diagnostic>) {
+) -> (Option<Loaded>, Vec<Diagnostic>) {
     let prose_templates = source.templates();
     let hosts = if prose_templates.is_empty() { &hosts[..1] } else { hosts };
     let mut models = Vec::new();
     let mut diagnostics = Vec::new();
     for &host in hosts {
-        let expanded = templates.expand(source, &prose_templates, host, &project.config, &mut diagnostics);
-        let plugin = source::load_plugin(source, &expanded.files, &mut diagnostics);
+        let mut mistakes = Vec::new();
+        let expanded = templates.expand(source, &prose_templates, host, &project.config, &mut mistakes);
+        let mut plugin = source::load_plugin(project, source, &expanded.files, &mut mistakes);
         // A template that failed leaves its skill or agent out of the model. Checking references would then report each
         // mention of that component as another error.
         let all_rendered = expanded.files.len() == prose_templates.len();
         if all_rendered {
-            expanded.check_references(source, &plugin, &mut diagnostics);
+            expanded.check_references(source, &plugin, &mut mistakes);
         }
+        let Some(omissions) = source.settle(project, mistakes, &mut diagnostics) else { return (None, diagnostics) };
+        plugin.omissions.extend(omissions);
         models.push((host, plugin));
     }
-    (Loaded { models }, diagnostics)
+    (Some(Loaded { models }), diagnostics)
 }
 
 /// The built-in templates together with the project's own.

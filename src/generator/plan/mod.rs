@@ -1,10 +1,12 @@
 //! The whole build as a value: from a project to the files that should exist.
 //!
 //! [`Plan::of`] reads the source, has `load` make a model of each plugin and `host_files` translate and render it for
-//! each host, and adds the reports. `acceptance` checks the losses, which are the things that a host cannot do, against
-//! `[losses]` in `fnd-gen.toml`. Nothing is written here.
+//! each host, and adds the reports. A loss is something that a host cannot do. `accounting` checks that each part of a
+//! plugin is either in the output or named in a loss, and `acceptance` checks the losses against `[losses]` in
+//! `fnd-gen.toml`. Nothing is written here.
 
 mod acceptance;
+mod accounting;
 mod host_files;
 mod load;
 
@@ -19,9 +21,9 @@ pub(crate) use self::load::Loaded;
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::model::{Catalog, Loss, MANIFEST, Plugin};
 use crate::generator::render::{self, Purpose, Templates};
-use crate::generator::source::{self, PluginSource, Project};
+use crate::generator::source::{self, Listing, Project};
 use crate::generator::stamp::stamp_markers;
-use crate::generator::tree::{Changes, Destination, File, RelPath, Tree};
+use crate::generator::tree::{Changes, Destination, File, RelPath, SourceFiles, Tree};
 use crate::protocol::Host;
 use crate::protocol::policy::{POLICY_FILE, PROGRAMS, Policy, launcher};
 
@@ -51,6 +53,7 @@ impl Plan {
             None => plan.read_and_render(project, purpose)?,
         }
         hide_lines_of_files_with_secrets(&mut plan.diagnostics);
+        project.apply_lints(&mut plan.diagnostics);
         plan.diagnostics.sort();
         plan.diagnostics.dedup();
         Ok(plan)
@@ -127,20 +130,24 @@ impl Plan {
 
     /// Goes as far as the source allows, and collects every mistake on the way.
     fn read_and_render(&mut self, project: &Project, purpose: Purpose) -> Result<()> {
-        let (source_tree, templates) = self.read_files(project, purpose)?;
-        if source_tree.is_empty() && self.has_errors() {
+        let (source_files, templates) = self.read_files(project, purpose)?;
+        if source_files.tree.is_empty() && self.has_errors() {
             return Ok(());
         }
-        let marketplace = match source::parse_marketplace(project, &source_tree) {
+        let marketplace = match source::parse_marketplace(project, &source_files.tree) {
             Ok(marketplace) => marketplace,
             Err(error) => {
                 self.diagnostics.push(error);
                 return Ok(());
             }
         };
-        let mut listing = source::read_catalog(project, &source_tree, marketplace.as_ref(), &mut self.diagnostics);
+        let mut listing = source::read_catalog(project, &source_files, marketplace.as_ref(), &mut self.diagnostics);
         self.marketplace_name.clone_from(&listing.catalog.name);
-        self.load_plugins(project, &mut listing.plugins, &templates)?;
+        self.load_plugins(project, &mut listing, &templates)?;
+        if self.plugins.is_empty() && !self.has_errors() {
+            self.diagnostics.push(nothing_to_build(project));
+            return Ok(());
+        }
 
         let files = self.render_hosts(project, &listing.catalog, &templates);
         // There can be very many files, so they are sorted into a tree while the reports are rendered.
@@ -154,24 +161,20 @@ impl Plan {
     }
 
     /// Reads the source, and meanwhile reads and compiles the templates.
-    fn read_files(&mut self, project: &Project, purpose: Purpose) -> Result<(Tree, Templates)> {
+    fn read_files(&mut self, project: &Project, purpose: Purpose) -> Result<(SourceFiles, Templates)> {
         let mut template_diagnostics = Vec::new();
-        let (tree, templates) = rayon::join(
+        let (files, templates) = rayon::join(
             || project.read_source(&mut self.diagnostics),
             || load::templates(project, purpose, &mut template_diagnostics),
         );
         self.diagnostics.extend(template_diagnostics);
-        Ok((tree?, templates?))
+        Ok((files?, templates?))
     }
 
     /// Brings the versions at the config's `[[markers]]` up to date, makes a model of each plugin, and checks the
     /// config against the models.
-    fn load_plugins(
-        &mut self,
-        project: &Project,
-        sources: &mut [PluginSource<'_>],
-        templates: &Templates,
-    ) -> Result<()> {
+    fn load_plugins(&mut self, project: &Project, listing: &mut Listing<'_>, templates: &Templates) -> Result<()> {
+        let Listing { catalog, plugins: sources } = listing;
         // A plugin whose manifest cannot be read has no known name, so the config's tables for that plugin cannot be
         // checked.
         let lacks_a_name = self.diagnostics.iter().any(|found| found.is_error() && found.file.ends_with(MANIFEST));
@@ -181,13 +184,16 @@ impl Plan {
         let hosts = project.targets();
         let loaded: Vec<_> =
             sources.par_iter().map(|source| load::plugin(source, &hosts, project, templates)).collect();
-        for (plugin, diagnostics) in loaded {
-            self.plugins.push(plugin);
+        for (source, (plugin, diagnostics)) in sources.iter().zip(loaded) {
+            match plugin {
+                Some(plugin) => self.plugins.push(plugin),
+                None => catalog.leave_out(&source.name),
+            }
             self.diagnostics.extend(diagnostics);
         }
         if !lacks_a_name {
             let plugins: Vec<_> = self.plugins.iter().map(|loaded| loaded.for_host(hosts[0])).collect();
-            source::check_config(project, &plugins, &mut self.diagnostics);
+            source::check_config(project, catalog, &plugins, &mut self.diagnostics);
         }
         Ok(())
     }
@@ -236,6 +242,12 @@ impl Plan {
             .filter_map(|host| HostBuild::new(host, catalog, &self.plugins, project, templates).root_catalog())
             .collect()
     }
+}
+
+fn nothing_to_build(project: &Project) -> Diagnostic {
+    Diagnostic::error("no-plugin", "there is no plugin to build: each one is in another repository, or is left out")
+        .file(project.shown_folder(&project.source))
+        .fix("mend what the warnings name, or build the repository that holds the plugin")
 }
 
 /// A report must not repeat a secret, not even in the line that it quotes for another mistake.

@@ -27,6 +27,8 @@ pub(crate) struct Bump {
     pub(crate) warning: Option<Diagnostic>,
     /// The new content of the manifest, the catalog and the changelog.
     pub(crate) edits: Overlay,
+    /// The plugin's folder, and the project's root if the project has no other plugin.
+    pub(super) own_folders: Vec<PathBuf>,
     /// The real path of the plugin's changelog, even if the bump leaves it as it is.
     pub(super) changelog: Option<PathBuf>,
 }
@@ -39,14 +41,14 @@ impl Bump {
             return Err(refusal.into());
         }
         let mut diagnostics = Vec::new();
-        let tree = project.read_source(&mut diagnostics)?;
+        let files = project.read_source(&mut diagnostics)?;
         stop_at_first_error(&diagnostics)?;
-        let marketplace = parse_marketplace(project, &tree)?;
-        let plugins = read_catalog(project, &tree, marketplace.as_ref(), &mut diagnostics).plugins;
+        let marketplace = parse_marketplace(project, &files.tree)?;
+        let plugins = read_catalog(project, &files, marketplace.as_ref(), &mut diagnostics).plugins;
         stop_at_first_error(&diagnostics)?;
 
         let candidate = Candidate::choose(project, &plugins, name)?;
-        Self::of_candidate(&candidate, tree.get(CATALOG), request)
+        Self::of_candidate(&candidate, files.tree.get(CATALOG), request)
     }
 
     fn of_candidate(
@@ -61,11 +63,16 @@ impl Bump {
         let tag = candidate.project.config.release.tag(&plugin.name, &new_version);
 
         let mut edits = manifest_edits(candidate, catalog, &new_version)?;
-        let changelog = ChangelogUpdate::plan(candidate, &new_version, &tag)?;
+        let changelog = ChangelogUpdate::plan(candidate, &next.version, &tag)?;
         if let (Some(path), Some(edited)) = (&changelog.path, changelog.edited) {
             edits.insert(path.clone(), edited);
         }
+        let mut own_folders = vec![candidate.folder()];
+        if candidate.is_only_plugin && candidate.folder() != candidate.project.root {
+            own_folders.push(candidate.project.root.clone());
+        }
         Ok(Self {
+            own_folders,
             plugin: plugin.name.clone(),
             old_version: plugin.version().map(str::to_owned),
             new_version,

@@ -6,8 +6,9 @@ use anyhow::{Context, Result, bail};
 use semver::Version;
 
 use super::error::{ReleaseError, refusal};
-use super::history::{History, Release, TAG_PLACEHOLDER};
+use super::history::{Baseline, History, Release, TAG_PLACEHOLDER};
 use super::message::CommitMessage;
+use super::undone::Entry;
 use crate::generator::diagnostic::{Diagnostic, unknown_plugin};
 use crate::generator::model::MANIFEST;
 use crate::generator::source::config::CONFIG_FILE;
@@ -26,7 +27,14 @@ pub(super) struct Candidate<'a> {
 /// A plugin's last release, if it has one, and its commits since.
 pub(super) struct Unreleased {
     pub(super) last_release: Option<Release>,
-    pub(super) commits: Vec<CommitMessage>,
+    pub(super) entries: Vec<Entry>,
+}
+
+impl Unreleased {
+    /// The changes that have not been undone.
+    pub(super) fn lasting_changes(&self) -> Vec<&CommitMessage> {
+        self.entries.iter().filter(|entry| !entry.is_undone).map(|entry| &entry.message).collect()
+    }
 }
 
 impl<'a> Candidate<'a> {
@@ -59,8 +67,8 @@ impl<'a> Candidate<'a> {
     }
 
     /// Finds the plugin's last release, and the commits that have changed it since.
-    pub(super) fn unreleased(&self, history: &History<'_>) -> Result<Unreleased, ReleaseError> {
-        let last_release = self.last_release(history)?;
+    pub(super) fn unreleased(&self, history: &History<'_>, baseline: Baseline) -> Result<Unreleased, ReleaseError> {
+        let last_release = self.last_release(history, baseline)?;
         if last_release.is_none() {
             history.refuse_if_shallow("the last release's tag and the commits since")?;
         }
@@ -68,22 +76,25 @@ impl<'a> Candidate<'a> {
         let mut folders: Vec<_> =
             Host::all().map(|host| self.project.out.join(host.id()).join(&self.plugin.name)).collect();
         folders.push(self.folder());
-        let commits = history.commits_since(last_release.as_ref(), &folders)?;
-        Ok(Unreleased { last_release, commits })
+        let entries = history.entries_since(last_release.as_ref(), &folders)?;
+        Ok(Unreleased { last_release, entries })
     }
 
-    /// Finds the last tagged release or, if the plugin's version is ahead of that, the commit that set the version.
-    fn last_release(&self, history: &History<'_>) -> Result<Option<Release>, ReleaseError> {
-        let tagged = history.last_release(&self.plugin.name)?;
+    /// Finds the last tagged release or, if a later version was committed without a tag, the commit that set it.
+    fn last_release(&self, history: &History<'_>, baseline: Baseline) -> Result<Option<Release>, ReleaseError> {
+        let tagged = history.last_release(&self.plugin.name, baseline)?;
         let Some(current) = self.current_version() else { return Ok(tagged) };
         if tagged.as_ref().is_some_and(|release| release.version >= current) {
             return Ok(tagged);
         }
-        if tagged.is_none() && self.is_only_plugin {
+        if self.is_only_plugin && history.last_release(&self.plugin.name, Baseline::AnyRelease)?.is_none() {
             refuse_tag_in_other_form(history, &current.to_string())?;
         }
-        let untagged = history.untagged_release(&self.folder().join(MANIFEST), &current);
-        Ok(untagged.or(tagged))
+        let untagged = history.untagged_release(&self.folder().join(MANIFEST), baseline)?;
+        let is_later = untagged.as_ref().is_some_and(|untagged| {
+            untagged.version <= current && tagged.as_ref().is_none_or(|tagged| tagged.version < untagged.version)
+        });
+        Ok(if is_later { untagged } else { tagged })
     }
 }
 

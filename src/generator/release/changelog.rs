@@ -1,12 +1,9 @@
-//! Reads and extends a changelog in the form of keepachangelog.com, and drafts notes for it from commits.
+//! Reads and extends a changelog in the form of keepachangelog.com.
 //! No existing line is changed, apart from the `[Unreleased]: URL` link definition.
 
-use std::collections::HashSet;
 use std::ops::Range;
 
 use semver::Version;
-
-use super::message::{CommitKind, CommitMessage};
 
 pub(super) const CHANGELOG: &str = "CHANGELOG.md";
 /// What people write where there are no notes yet, in lower case and without punctuation around it.
@@ -45,6 +42,29 @@ impl<'a> Changelog<'a> {
         without_comments(&self.lines[section].concat()).lines().any(is_note)
     }
 
+    /// The notes under `Unreleased`, and the changelog's text without them. `None` if nobody has written any.
+    pub(super) fn take_notes(&self) -> Option<(String, String)> {
+        if !self.has_notes() {
+            return None;
+        }
+        let section = self.unreleased_section()?;
+        let rest = [&self.lines[..section.start], &[self.line_end()], &self.lines[section.end..]].concat();
+        Some((self.lines[section].concat(), rest.concat()))
+    }
+
+    /// The notes of each candidate, such as 1.1.0-rc.1, that came after the last stable release. The oldest is first.
+    pub(super) fn notes_of_candidates(&self) -> Vec<String> {
+        let mut notes = Vec::new();
+        for (index, heading) in self.headings.iter().enumerate() {
+            match Version::parse(heading.word.trim_start_matches('v')) {
+                Ok(version) if version.pre.is_empty() => break,
+                Ok(_) => notes.insert(0, self.lines[self.section(index)].concat()),
+                Err(_) => {}
+            }
+        }
+        notes
+    }
+
     /// Returns the text with a new section for the release. Notes under `Unreleased` become that section.
     /// `draft` goes right below the new heading, so the caller passes an empty one if there are such notes.
     pub(super) fn with_release(&self, version: &str, date: &str, tag: &str, draft: &str) -> String {
@@ -74,10 +94,15 @@ impl<'a> Changelog<'a> {
     /// Finds the lines below the `Unreleased` heading.
     fn unreleased_section(&self) -> Option<Range<usize>> {
         let index = self.headings.iter().position(|heading| heading.word == "unreleased")?;
+        Some(self.section(index))
+    }
+
+    /// Finds the lines below the heading at `index`.
+    fn section(&self, index: usize) -> Range<usize> {
         let heading_line = self.headings[index].line;
         let is_underlined = !self.lines[heading_line].contains('#');
         let start = if is_underlined { heading_line + 2 } else { heading_line + 1 };
-        Some(start..self.start_of_heading_or_links(index + 1))
+        start..self.start_of_heading_or_links(index + 1)
     }
 
     /// Returns the line of the heading at `index`. If there is no such heading, it returns `start_of_links`.
@@ -212,58 +237,4 @@ fn links_after_release(line: &str, version: &str, tag: &str, line_end: &str) -> 
     let unreleased_link = format!("[{label}]: {repository}/compare/{tag}...{head}");
     let release_link = format!("[{version}]: {repository}/compare/{previous_tag}...{tag}");
     Some(format!("{unreleased_link}{line_end}{release_link}{original_line_end}"))
-}
-
-/// The `###` groups of a release's notes.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Group {
-    Added,
-    Changed,
-    Fixed,
-    Security,
-}
-
-impl Group {
-    const IN_ORDER: [Self; 4] = [Self::Added, Self::Changed, Self::Fixed, Self::Security];
-
-    /// Returns the group of a commit's note. A commit such as `chore:` or `test:` gets no note, unless it is breaking.
-    fn for_commit(commit: &CommitMessage) -> Option<Self> {
-        match commit.kind {
-            CommitKind::Feature => Some(Self::Added),
-            CommitKind::Fix => Some(Self::Fixed),
-            CommitKind::Security => Some(Self::Security),
-            CommitKind::Housekeeping if !commit.is_breaking => None,
-            CommitKind::Housekeeping | CommitKind::Other => Some(Self::Changed),
-        }
-    }
-
-    fn title(self) -> &'static str {
-        match self {
-            Self::Added => "Added",
-            Self::Changed => "Changed",
-            Self::Fixed => "Fixed",
-            Self::Security => "Security",
-        }
-    }
-}
-
-/// Writes release notes from commits.
-pub(super) fn draft_notes(commits: &[CommitMessage]) -> String {
-    let mut text = String::new();
-    for group in Group::IN_ORDER {
-        let notes = commits.iter().filter(|commit| Group::for_commit(commit) == Some(group)).map(note_of);
-        // A cherry-picked commit has the same message as its original, and should give one note.
-        let mut seen = HashSet::new();
-        let distinct: String = notes.filter(|note| seen.insert(note.clone())).collect();
-        if !distinct.is_empty() {
-            text += &format!("\n### {}\n\n{distinct}", group.title());
-        }
-    }
-    text
-}
-
-fn note_of(commit: &CommitMessage) -> String {
-    let breaking = if commit.is_breaking { "**Breaking:** " } else { "" };
-    let scope = commit.scope.as_ref().map(|scope| format!("{scope}: ")).unwrap_or_default();
-    format!("- {breaking}{scope}{}\n", commit.subject)
 }

@@ -6,12 +6,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::history::History;
 use crate::base::hash::sha256;
 use crate::generator::install::{self, PLATFORMS, read_program};
 use crate::generator::plan::{Plan, plugin_folder};
-use crate::generator::source::Project;
-use crate::generator::tree::{File, RelPath, Tree};
+use crate::generator::tree::{File, RelPath, Tree, ignored_among};
 use crate::protocol::Host;
 
 /// The folder of the project that `dist` writes unless it is given another.
@@ -51,11 +49,8 @@ impl Distribution {
 }
 
 /// Whether `git add` would take the files that `dist` has written to `folder`.
-pub(crate) fn git_would_add_dist(project: &Project, folder: &Path) -> bool {
-    let Some(history) = History::open(project) else { return false };
-    let checksums = folder.join(CHECKSUMS);
-    let Some(path) = history.git_path(&checksums) else { return false };
-    history.repo.is_path_ignored(path).is_ok_and(|is_ignored| !is_ignored)
+pub(crate) fn git_would_add_dist(folder: &Path) -> bool {
+    ignored_among(folder, &[CHECKSUMS]).is_some_and(|ignored| ignored.is_empty())
 }
 
 /// Returns the plan's output without the folders and catalogs of other hosts than `hosts`.

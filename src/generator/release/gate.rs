@@ -5,29 +5,37 @@ use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
-use git2::{ObjectType, Oid, TreeWalkMode, TreeWalkResult};
+use git2::{ObjectType, Oid};
 
 use super::changelog::CHANGELOG;
-use super::error::refusal;
+use super::error::{ReleaseError, refusal};
 use super::history::{History, Release};
+use super::rebuild::plan_at;
+use super::repository::StoredFile;
+use crate::base::hash::sha256;
 use crate::generator::diagnostic::{Diagnostic, Severity};
 use crate::generator::model::{CATALOG, MANIFEST, Plugin, display_path};
 use crate::generator::plan::{Plan, plugin_folder};
 use crate::generator::source::Project;
-use crate::generator::tree::{self, File, RelPath};
+use crate::generator::tree::{self, FINDER_FILE, File, RelPath};
 use crate::protocol::Host;
 
-/// The bit of a mode in git that makes a file executable.
-const EXECUTABLE_BIT: i32 = 0o100;
+/// How many digits an id has in a repository that uses SHA-256.
+const SHA256_DIGITS: usize = 64;
 
 /// Compares each plugin's output for `hosts` with the release of its version, and reports each plugin that
 /// differs or cannot be compared. `hosts` must not be empty.
 pub(crate) fn unreleased_changes(project: &Project, plan: &Plan, hosts: &[Host]) -> Result<Vec<Diagnostic>> {
-    let history = match History::require(project, "`check --release`") {
-        Ok(history) => history,
-        Err(error) => return Ok(vec![error]),
-    };
-    let mut gate = Gate { history, project, plan, hosts, rebuilt: BTreeMap::new() };
+    match compare_plugins(project, plan, hosts) {
+        Ok(diagnostics) => Ok(diagnostics),
+        Err(ReleaseError::Finding(refusal)) => Ok(vec![refusal]),
+        Err(ReleaseError::Failure(error)) => Err(error),
+    }
+}
+
+fn compare_plugins(project: &Project, plan: &Plan, hosts: &[Host]) -> Result<Vec<Diagnostic>, ReleaseError> {
+    let history = History::require(project, "`check --release`")?;
+    let mut gate = Gate { history, project, plan, hosts, released: BTreeMap::new() };
     let mut diagnostics = Vec::new();
     let mut never_tagged = Vec::new();
     let mut some_plugin_has_tags = false;
@@ -38,11 +46,11 @@ pub(crate) fn unreleased_changes(project: &Project, plan: &Plan, hosts: &[Host])
             continue;
         };
         let tag = project.config.release.tag(&plugin.name, version);
-        let releases = gate.history.releases(&plugin.name)?;
+        let releases = gate.history.releases(&plugin.name);
         if let Some(release) = releases.iter().find(|release| release.tag == tag) {
             diagnostics.extend(gate.compare(plugin, version, release)?);
-        } else if let Err(shallow) = gate.history.refuse_if_shallow(&format!("the tag {tag}")) {
-            return Ok(vec![shallow]);
+        } else {
+            gate.history.refuse_if_shallow(&format!("the tag {tag}"))?;
         }
         if releases.is_empty() {
             never_tagged.push(never_tagged_error(&gate.history, plugin, version, &tag));
@@ -82,8 +90,15 @@ struct Gate<'a> {
     project: &'a Project,
     plan: &'a Plan,
     hosts: &'a [Host],
-    /// The releases that had to be built again, by commit. Several plugins may be released in one commit.
-    rebuilt: BTreeMap<Oid, Plan>,
+    /// The output of each release that has been read, by its commit. Several plugins may be released in one commit.
+    released: BTreeMap<String, ReleasedOutput>,
+}
+
+enum ReleasedOutput {
+    /// The release's commit holds the output. The paths lead from the work tree.
+    Committed(Vec<StoredFile>),
+    /// The output is not committed, so the release was built again.
+    Rebuilt(Box<Plan>),
 }
 
 /// A file of a plugin, as git would record it.
@@ -91,7 +106,7 @@ struct Gate<'a> {
 struct Fingerprint {
     /// Its path from the plugin's folder.
     path: String,
-    hash: Oid,
+    hash: String,
     executable: bool,
 }
 
@@ -104,7 +119,7 @@ impl Gate<'_> {
              installed copies would never get the change",
             release.tag
         );
-        let is_ignored = !tree::ignored_output(&self.project.out, [file.as_str()]).is_empty();
+        let is_ignored = !tree::ignored_output(&self.project.out, &[file.as_str()]).is_empty();
         let first_step = if is_ignored { "git ignores that file: commit it with `git add --force`, then " } else { "" };
         let flag = if self.plan.plugins.len() > 1 { format!(" --plugin {}", plugin.name) } else { String::new() };
         let fix = format!("{first_step}run `fnd-gen bump auto{flag}`");
@@ -117,7 +132,7 @@ impl Gate<'_> {
         for &host in self.hosts {
             let folder = plugin_folder(host, plugin);
             let released = self.released_files(release, &folder)?;
-            let current = planned_files(self.plan, &folder)?;
+            let current = planned_files(self.plan, &folder, release)?;
             // A host that was added since the release has no installed copy.
             if released.is_empty() {
                 continue;
@@ -126,7 +141,8 @@ impl Gate<'_> {
                 // Several plugins can each carry a copy of the same catalog or changelog. Releasing one plugin changes
                 // that file, which must not make the other plugins need a release too.
                 let is_shared = path == CATALOG || (shares_folder && path == CHANGELOG);
-                if !is_shared && !self.was_released_with_lf(&folder, path, &released) {
+                let is_finders = RelPath::of(path).name() == FINDER_FILE;
+                if !is_shared && !is_finders && !self.was_released_with_lf(&folder, path, release, &released) {
                     return Ok(Some(format!("{folder}/{path}")));
                 }
             }
@@ -142,52 +158,72 @@ impl Gate<'_> {
     }
 
     /// Whether the release has this file with LF in place of CRLF. Git may change line ends as it commits a file.
-    fn was_released_with_lf(&self, folder: &RelPath, path: &str, released: &BTreeSet<Fingerprint>) -> bool {
+    fn was_released_with_lf(
+        &self,
+        folder: &RelPath,
+        path: &str,
+        release: &Release,
+        released: &BTreeSet<Fingerprint>,
+    ) -> bool {
         let Some(file) = self.plan.output.get(&folder.join(path)) else { return false };
         let text = String::from_utf8_lossy(&file.bytes).replace("\r\n", "\n");
         let with_lf = File { executable: file.executable, ..File::new(text) };
-        fingerprint(path, &with_lf).is_ok_and(|converted| released.contains(&converted))
+        fingerprint(path, &with_lf, release).is_ok_and(|converted| released.contains(&converted))
     }
 
-    /// Lists the files that a folder of the output had in a release. If the release's commit does not hold the output,
-    /// the release is built again.
+    /// Lists the files that a folder of the output had in a release.
     fn released_files(&mut self, release: &Release, folder: &RelPath) -> Result<BTreeSet<Fingerprint>> {
-        let commit = self.history.repo.find_commit(release.commit)?;
-        let is_output_committed = self.history.folder_at(&commit, &self.project.out).is_some();
-        if is_output_committed {
-            return match self.history.folder_at(&commit, &folder.under(&self.project.out)) {
-                Some(committed) => committed_files(&committed),
-                None => Ok(BTreeSet::new()),
-            };
-        }
-        let plan = match self.rebuilt.entry(release.commit) {
+        let output = match self.released.entry(release.commit.clone()) {
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => new.insert(self.history.plan_at(release)?),
+            Entry::Vacant(new) => new.insert(read_output(&self.history, release)?),
         };
-        planned_files(plan, folder)
+        match output {
+            ReleasedOutput::Rebuilt(plan) => planned_files(plan, folder, release),
+            ReleasedOutput::Committed(files) => {
+                let in_work_tree =
+                    RelPath::of(self.history.git_path(&self.project.out).unwrap_or("")).join(folder.as_str());
+                Ok(committed_files(files, &in_work_tree))
+            }
+        }
     }
 }
 
-fn committed_files(folder: &git2::Tree<'_>) -> Result<BTreeSet<Fingerprint>> {
-    let mut files = BTreeSet::new();
-    folder.walk(TreeWalkMode::PreOrder, |parent, entry| {
-        if entry.kind() == Some(ObjectType::Blob) {
-            files.insert(Fingerprint {
-                path: format!("{parent}{}", String::from_utf8_lossy(entry.name_bytes())),
-                hash: entry.id(),
-                executable: entry.filemode() & EXECUTABLE_BIT != 0,
+fn read_output(history: &History<'_>, release: &Release) -> Result<ReleasedOutput> {
+    let committed = match history.git_path(&history.project.out) {
+        Some(out) => history.repo.files_at(&release.commit, &[out])?,
+        None => Vec::new(),
+    };
+    if committed.is_empty() {
+        return Ok(ReleasedOutput::Rebuilt(Box::new(plan_at(history, release)?)));
+    }
+    Ok(ReleasedOutput::Committed(committed))
+}
+
+fn committed_files(files: &[StoredFile], folder: &RelPath) -> BTreeSet<Fingerprint> {
+    let prefix = format!("{folder}/");
+    let mut fingerprints = BTreeSet::new();
+    for file in files {
+        if let Some(path) = file.path.strip_prefix(&prefix) {
+            fingerprints.insert(Fingerprint {
+                path: path.to_owned(),
+                hash: file.id.clone(),
+                executable: file.is_executable(),
             });
         }
-        TreeWalkResult::Ok
-    })?;
-    Ok(files)
+    }
+    fingerprints
 }
 
-fn planned_files(plan: &Plan, folder: &RelPath) -> Result<BTreeSet<Fingerprint>> {
-    tree::below(&plan.output, folder).map(|found| fingerprint(found.from_folder, found.file)).collect()
+fn planned_files(plan: &Plan, folder: &RelPath, release: &Release) -> Result<BTreeSet<Fingerprint>> {
+    tree::below(&plan.output, folder).map(|found| fingerprint(found.from_folder, found.file, release)).collect()
 }
 
-fn fingerprint(path: &str, file: &File) -> Result<Fingerprint> {
-    let hash = Oid::hash_object(ObjectType::Blob, &file.bytes)?;
+/// Hashes a file as the repository of `release` would. The length of the commit's id shows which hash that uses.
+fn fingerprint(path: &str, file: &File, release: &Release) -> Result<Fingerprint> {
+    let hash = if release.commit.len() == SHA256_DIGITS {
+        sha256(&[format!("blob {}\0", file.bytes.len()).as_bytes(), &file.bytes].concat())
+    } else {
+        Oid::hash_object(ObjectType::Blob, &file.bytes)?.to_string()
+    };
     Ok(Fingerprint { path: path.to_owned(), hash, executable: file.executable })
 }

@@ -50,13 +50,13 @@ struct Reason {
 /// Chooses the highest level that any change since the release calls for. Returns `None` if nothing has changed.
 /// `released` is the plugin as it was at its last release, if it has one.
 pub(super) fn infer_level(
-    commits: &[CommitMessage],
+    commits: &[&CommitMessage],
     released: Option<&Plugin>,
     current: &Plugin,
     current_version: &Version,
 ) -> Option<InferredLevel> {
     let mut changes = released.map(|released| component_changes(released, current)).unwrap_or_default();
-    changes.extend(commits.iter().map(reason_of_commit));
+    changes.extend(commits.iter().copied().map(reason_of_commit));
     if changes.is_empty() && released.is_some_and(|released| released.files != current.files) {
         changes.push(Reason { level: Level::Patch, text: "the plugin has uncommitted changes".to_owned() });
     }

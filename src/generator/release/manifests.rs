@@ -28,8 +28,14 @@ pub(super) fn manifest_edits(
         edits.extend(replace_version(project, &manifest_path, manifest, "version", version));
     }
     if let Some(catalog) = catalog {
-        let key = format!("plugins[name={entry_name}].version");
-        edits.extend(replace_version(project, &catalog_path, catalog, &key, version));
+        let mut latest = catalog.clone();
+        for name in candidate.plugin.other_entry_names.iter().map(String::as_str).chain([entry_name]) {
+            let key = format!("plugins[name={name}].version");
+            if let Some((real_path, edited)) = replace_version(project, &catalog_path, &latest, &key, version) {
+                latest = edited.clone();
+                edits.insert(real_path, edited);
+            }
+        }
     }
     if !edits.is_empty() {
         return Ok(edits);

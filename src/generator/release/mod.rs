@@ -1,12 +1,13 @@
 //! Releases: the next version, its changelog and tag, and the files that reach users.
 //!
 //! - `bump` works out a release of one `candidate` plugin: its `next_version` (by the rules in `level`), the
-//!   `manifests` that state the version, and its `notes` in the `changelog`. `unmarked` warns of files that would keep
-//!   the old version, and `commit` commits and tags the result.
+//!   `manifests` that state the version, and its `notes` in the `changelog`, which start as a `draft`. `unmarked` and
+//!   `other_manifests` warn of files that would keep the old version, and `commit` commits and tags the result.
 //! - `gate` is `check --release`.
 //! - `dist` adds the native programs to the output, and `branch` publishes the result as a commit.
 //!
-//! `history` reads tags and commits from git, and `message` parses a commit's message.
+//! `history` reads tags and commits from the `repository`, and `rebuild` builds an earlier release again. `message`
+//! parses a commit's message, and `undone` finds the changes that no longer count.
 
 mod branch;
 mod bump;
@@ -15,6 +16,7 @@ mod changelog;
 mod commit;
 mod date;
 mod dist;
+mod draft;
 mod error;
 mod gate;
 mod history;
@@ -23,6 +25,10 @@ mod manifests;
 mod message;
 mod next_version;
 mod notes;
+mod other_manifests;
+mod rebuild;
+mod repository;
+mod undone;
 mod unmarked;
 
 pub(crate) use branch::publish_to_branch;

@@ -1,15 +1,18 @@
 //! The changelog's part in a bump: finds the plugin's changelog, and gives the release its heading and notes.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use semver::Version;
 
 use super::candidate::Candidate;
-use super::changelog::{CHANGELOG, Changelog, draft_notes};
+use super::changelog::{CHANGELOG, Changelog};
 use super::date::today;
+use super::draft::Draft;
 use super::error::ReleaseError;
-use super::history::History;
+use super::history::{Baseline, History};
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::source::text_of;
 use crate::generator::tree::File;
@@ -28,33 +31,83 @@ pub(super) struct ChangelogUpdate {
 
 impl ChangelogUpdate {
     /// Adds the release to the plugin's changelog. Where nobody has written notes, they are drafted from commits.
-    pub(super) fn plan(candidate: &Candidate<'_>, version: &str, tag: &str) -> Result<Self, ReleaseError> {
+    pub(super) fn plan(candidate: &Candidate<'_>, version: &Version, tag: &str) -> Result<Self, ReleaseError> {
         let Some(path) = find_changelog(candidate) else {
             return Ok(Self { warning: shared_changelog_warning(candidate), ..Self::default() });
         };
         let file_name = candidate.project.display_path(&path);
         let text = read_changelog(&path, &file_name)?;
         let changelog = Changelog::parse(&text);
-        if changelog.has_release(version) {
+        if changelog.has_release(&version.to_string()) {
             let message = format!("the changelog has {version} already, so it is left as it is");
             let warning =
                 Diagnostic::warning("release", message).file(file_name).fix("move any unreleased notes there");
             return Ok(Self { path: Some(path), edited: None, warning: Some(warning) });
         }
 
-        let mut draft = String::new();
+        let (draft, text) = draft_release(candidate, version, &text).map_err(|error| error.in_file(&file_name))?;
+        let changelog = Changelog::parse(&text);
         let mut warning = None;
-        if !changelog.has_notes() {
-            draft = draft_from_history(candidate).map_err(|error| error.in_file(&file_name))?;
-            if draft.is_empty() {
-                let message = format!("{version} has no notes, and no commit gives any");
-                warning =
-                    Some(Diagnostic::warning("release", message).file(file_name).fix("write them under its heading"));
-            }
+        if draft.is_empty() && !changelog.has_notes() {
+            let message = format!("{version} has no notes, and no commit gives any");
+            warning = Some(Diagnostic::warning("release", message).file(file_name).fix("write them under its heading"));
         }
-        let edited = File::new(changelog.with_release(version, &today()?, tag, &draft));
+        let edited = File::new(changelog.with_release(&version.to_string(), &today()?, tag, &draft));
         Ok(Self { path: Some(path), edited: Some(edited), warning })
     }
+}
+
+/// Returns the notes to add below the release's heading, and the changelog's `text` without any notes that were moved
+/// into those.
+fn draft_release(candidate: &Candidate<'_>, version: &Version, text: &str) -> Result<(String, String), ReleaseError> {
+    let changelog = Changelog::parse(text);
+    let is_stable = version.pre.is_empty();
+    let candidates_notes = if is_stable { changelog.notes_of_candidates() } else { Vec::new() };
+    let mut draft = Draft::new();
+
+    if candidates_notes.is_empty() {
+        if !changelog.has_notes() {
+            let baseline = if is_stable { Baseline::StableRelease } else { Baseline::AnyRelease };
+            add_commits_since(&mut draft, candidate, baseline)?;
+        }
+        return Ok((draft.text(), text.to_owned()));
+    }
+
+    // Users of stable versions skip the candidates, so a stable release repeats the candidates' notes.
+    for notes in &candidates_notes {
+        draft.add_section(notes);
+    }
+    let Some((own_notes, rest)) = changelog.take_notes() else {
+        update_after_candidates(&mut draft, candidate)?;
+        return Ok((draft.text(), text.to_owned()));
+    };
+    draft.add_section(&own_notes);
+    Ok((draft.text(), rest))
+}
+
+/// Adds a note for each lasting change since the last release. Outside a repository there are none.
+fn add_commits_since(draft: &mut Draft, candidate: &Candidate<'_>, baseline: Baseline) -> Result<(), ReleaseError> {
+    let Some(history) = History::open(candidate.project)? else { return Ok(()) };
+    for commit in candidate.unreleased(&history, baseline)?.lasting_changes() {
+        draft.add_commit(commit);
+    }
+    Ok(())
+}
+
+/// Takes what was undone out of the candidates' notes, and adds the commits since the last candidate.
+fn update_after_candidates(draft: &mut Draft, candidate: &Candidate<'_>) -> Result<(), ReleaseError> {
+    let Some(history) = History::open(candidate.project)? else { return Ok(()) };
+    let since_stable = candidate.unreleased(&history, Baseline::StableRelease)?.entries;
+    let since_candidate = candidate.unreleased(&history, Baseline::AnyRelease)?.entries;
+    let new_commits: HashSet<&String> = since_candidate.iter().map(|entry| &entry.commit).collect();
+    for entry in &since_stable {
+        if entry.is_undone {
+            draft.remove_commit(&entry.message);
+        } else if new_commits.contains(&entry.commit) {
+            draft.add_commit(&entry.message);
+        }
+    }
+    Ok(())
 }
 
 /// Looks in the plugin's folder first. One changelog cannot hold the versions of several plugins, so a changelog in the
@@ -91,10 +144,4 @@ fn read_changelog(path: &Path, file_name: &str) -> Result<String, ReleaseError> 
     }
     let byte_order_mark = if file.has_bom() { "\u{feff}" } else { "" };
     Ok(format!("{byte_order_mark}{text}"))
-}
-
-/// Drafts notes from the commits since the last release. Outside a repository the draft is empty.
-fn draft_from_history(candidate: &Candidate<'_>) -> Result<String, ReleaseError> {
-    let Some(history) = History::open(candidate.project) else { return Ok(String::new()) };
-    Ok(draft_notes(&candidate.unreleased(&history)?.commits))
 }

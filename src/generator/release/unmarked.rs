@@ -11,21 +11,32 @@ use rayon::prelude::*;
 use super::bump::Bump;
 use super::changelog::CHANGELOG;
 use super::history::History;
+use super::other_manifests;
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::source::Project;
 use crate::generator::stamp::VERSION_SLOT;
 use crate::generator::tree::MAX_FILE_BYTES;
 
-/// Warns of each tracked file that seems to need a marker and has none. Say that a marker has the pattern
-/// `demo@{version}` and the old version is 1.2.0: any other file with the text `demo@1.2.0` then gets a warning.
+/// Warns of each file that seems to need a marker and has none.
 pub(crate) fn unmarked_versions(project: &Project, bump: &Bump) -> Result<Vec<Diagnostic>> {
-    let Some(old_version) = &bump.old_version else { return Ok(Vec::new()) };
-    let Some(history) = History::open(project) else { return Ok(Vec::new()) };
+    let Some(old_version) = bump.old_version.as_ref().filter(|old| **old != bump.new_version) else {
+        return Ok(Vec::new());
+    };
+    let mut warnings = files_like_marked_ones(project, bump, old_version)?;
+    warnings.extend(other_manifests::with_version(project, bump, old_version));
+    Ok(warnings)
+}
+
+/// Say that a marker has the pattern `demo@{version}` and the old version is 1.2.0: any other tracked file with the text
+/// `demo@1.2.0` then gets a warning.
+fn files_like_marked_ones(project: &Project, bump: &Bump, old_version: &str) -> Result<Vec<Diagnostic>> {
     let stamps = old_stamps(project, &bump.plugin, old_version);
-    if stamps.is_empty() || *old_version == bump.new_version {
+    if stamps.is_empty() {
         return Ok(Vec::new());
     }
-    let mut paths = tracked_files(&history)?;
+    let Some(history) = History::open(project)? else { return Ok(Vec::new()) };
+    let mut paths: Vec<PathBuf> =
+        history.repo.tracked_files()?.iter().map(|path| history.work_tree.join(path)).collect();
     // The output is built again, and a changelog is meant to name old versions.
     paths.retain(|path| !path.starts_with(&project.out) && !path.ends_with(CHANGELOG));
     Ok(paths.par_iter().filter_map(|path| warning_for(project, path, &stamps)).collect())
@@ -49,11 +60,6 @@ fn old_stamps(project: &Project, plugin: &str, old_version: &str) -> Vec<OldStam
         stamps.push(OldStamp { text: pattern.replace(VERSION_SLOT, old_version), marked_file });
     }
     stamps
-}
-
-fn tracked_files(history: &History<'_>) -> Result<Vec<PathBuf>> {
-    let index = history.repo.index()?;
-    Ok(index.iter().map(|entry| history.work_tree.join(&*String::from_utf8_lossy(&entry.path))).collect())
 }
 
 /// Warns of the first of the `stamps` that the file holds and that no marker would update in this file.

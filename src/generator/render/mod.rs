@@ -1,8 +1,10 @@
 //! Lays documents out through Handlebars, and proves that each still parses.
 //!
-//! `registry` holds the templates: those of `built_in`, and a project's overrides and partials. `documents` renders a
-//! host's files from their views, the structs that hold each file's values, and `prose` renders the `*.md.hbs` files of
-//! a source. `finish` tidies and parses the output. `includes` and `conditions` check a template before it is used.
+//! - `registry` holds the templates: those of `built_in`, and a project's overrides and partials.
+//! - `includes` and `conditions` check a template before it is used.
+//! - `documents` renders a host's files. Each file's values come in a struct that is called its view.
+//! - `prose` renders the `*.md.hbs` files of a source.
+//! - `finish` tidies the output, and parses it again.
 
 mod built_in;
 mod conditions;

@@ -6,7 +6,7 @@
 
 use super::json::Node;
 use super::shell_words::{ShellWords, UNBRACED_PLUGIN_ROOT};
-use crate::generator::diagnostic::{Diagnostic, closest, did_you_mean};
+use crate::generator::diagnostic::{Cost, Diagnostic, closest, did_you_mean};
 use crate::generator::tree::{self, File, RelPath, Tree};
 use crate::protocol::PLUGIN_ROOT;
 
@@ -133,12 +133,18 @@ impl Argument<'_> {
         let word = self.word();
         let looks_like_path = word.starts_with("./") || (word.contains('/') && is_script(word));
         let is_bundled = looks_like_path && RelPath::parse(word).is_some_and(|path| files.contains_key(&path));
-        if !is_bundled {
+        if !is_bundled || self.follows_bundled_program() {
             return None;
         }
         let message = format!("`{word}` is looked for in the user's project, not in the plugin");
         let fix = format!("write `{PLUGIN_ROOT}/{}`", word.trim_start_matches("./"));
         Some(self.node.warning("script", message).fix(fix))
+    }
+
+    /// Whether an earlier word names a file of the plugin. Such a program may look for its arguments in the plugin.
+    fn follows_bundled_program(&self) -> bool {
+        let earlier_words = &self.words[..self.position];
+        earlier_words.iter().any(|word| word.contains(PLUGIN_ROOT) || word.contains(UNBRACED_PLUGIN_ROOT))
     }
 
     /// The path that follows `${CLAUDE_PLUGIN_ROOT}/` in the word. `None` if no `/` follows the placeholder, or if the
@@ -159,7 +165,7 @@ impl Argument<'_> {
         let is_made_later = written.split('/').any(|folder| FOLDERS_MADE_LATER.contains(&folder));
         let message = format!("the plugin has no `{path}`");
         if is_run && !is_made_later {
-            self.node.error("missing-file", message).fix(ADD_THE_FILE)
+            self.node.error("missing-file", message).costs(Cost::Nothing).fix(ADD_THE_FILE)
         } else {
             self.node.warning("missing-file", message).fix(ADD_THE_FILE)
         }

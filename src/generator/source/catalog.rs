@@ -2,21 +2,23 @@
 //!
 //! Each listed plugin borrows its entry from the parsed `marketplace.json`. So the caller first calls
 //! [`parse_marketplace`], and keeps the result while it uses the plugins.
-//!
-//! Throughout, `source_origin` is the source's folder relative to the project. It starts the paths in diagnostics.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 use serde_json::json;
 
+use super::entry::{Entry, EntryReader, Found};
 use super::json::{JsonFile, Node};
 use super::manifest;
 use super::plugin_source::PluginSource;
 use super::project::Project;
-use crate::generator::diagnostic::Diagnostic;
-use crate::generator::model::{CATALOG, Catalog, MANIFEST, Object, display_path, slug};
-use crate::generator::tree::{self, RelPath, Tree};
+use crate::generator::diagnostic::{Cost, Diagnostic};
+use crate::generator::model::{CATALOG, Catalog, EntryOutcome, MANIFEST, Object, display_path, slug, with_hash};
+use crate::generator::tree::{RelPath, SourceFiles, Tree};
+use crate::protocol::Host;
+
+const NAMES_MUST_DIFFER: &str = "rename one; case and punctuation do not tell names apart on every host";
 
 /// A catalog with the files of each local plugin.
 pub(crate) struct Listing<'a> {
@@ -27,42 +29,48 @@ pub(crate) struct Listing<'a> {
 /// Parses the source's `marketplace.json`, if it has one.
 pub(crate) fn parse_marketplace(project: &Project, tree: &Tree) -> Result<Option<JsonFile>, Diagnostic> {
     let Some(file) = tree.get(CATALOG) else { return Ok(None) };
-    let source_origin = project.display_path(&project.source);
-    JsonFile::parse(file, display_path(&source_origin, CATALOG)).map(Some)
+    JsonFile::parse(file, shown_path(project, CATALOG)).map(Some)
 }
 
-/// Lists the plugins in the source's `tree`. `marketplace` is what [`parse_marketplace`] returned.
+/// Lists the plugins among the source's `files`. `marketplace` is what [`parse_marketplace`] returned.
 pub(crate) fn read_catalog<'a>(
     project: &Project,
-    tree: &Tree,
+    files: &SourceFiles,
     marketplace: Option<&'a JsonFile>,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Listing<'a> {
-    let source_origin = project.display_path(&project.source);
-    match marketplace {
-        Some(file) => read_marketplace(&file.root(), tree, &source_origin, diagnostics),
-        None => read_lone_plugin(project, tree, &source_origin, diagnostics),
-    }
+    let mut listing = match marketplace {
+        Some(file) => read_marketplace(project, files, &file.root(), diagnostics),
+        None => read_lone_plugin(project, files, diagnostics),
+    };
+    listing.catalog.hosts_with_own_catalog =
+        Host::translated().filter(|host| has_catalog(&files.tree, *host)).collect();
+    listing
+}
+
+/// The path that diagnostics show for a file of the source.
+fn shown_path(project: &Project, path: &str) -> String {
+    display_path(&project.display_path(&project.source), path)
+}
+
+fn has_catalog(tree: &Tree, host: Host) -> bool {
+    host.facts().plugins.catalog.as_deref().is_some_and(|path| tree.contains_key(path))
 }
 
 /// Reads a source that is one plugin.
-fn read_lone_plugin<'a>(
-    project: &Project,
-    tree: &Tree,
-    source_origin: &str,
-    diagnostics: &mut Vec<Diagnostic>,
-) -> Listing<'a> {
-    let folder_name = project.folder_name();
-    if !tree.contains_key(MANIFEST) {
-        let message = format!("the plugin has no manifest, so it is named `{folder_name}` after its folder");
+fn read_lone_plugin<'a>(project: &Project, files: &SourceFiles, diagnostics: &mut Vec<Diagnostic>) -> Listing<'a> {
+    if !files.tree.contains_key(MANIFEST) {
+        let message =
+            format!("the plugin has no manifest, so it is named `{}` after its folder", project.folder_name());
         let fix = "run `fnd-gen init`; otherwise a checkout under another name builds other output";
-        diagnostics
-            .push(Diagnostic::warning("no-manifest", message).file(display_path(source_origin, MANIFEST)).fix(fix));
+        diagnostics.push(Diagnostic::warning("no-manifest", message).file(shown_path(project, MANIFEST)).fix(fix));
     }
     let source_root = RelPath::default();
     let no_catalog_entry = None;
-    let plugin = PluginSource::read(tree, source_origin, source_root, no_catalog_entry, &folder_name, diagnostics);
-    Listing { catalog: catalog_of_one(&plugin), plugins: vec![plugin] }
+    match PluginSource::read(project, files, source_root, no_catalog_entry, diagnostics) {
+        Some(plugin) => Listing { catalog: catalog_of_one(&plugin), plugins: vec![plugin] },
+        None => Listing { catalog: Catalog::default(), plugins: Vec::new() },
+    }
 }
 
 /// Makes up the catalog that lists a lone plugin.
@@ -76,152 +84,131 @@ fn catalog_of_one(plugin: &PluginSource<'_>) -> Catalog {
     let mut fields = Object::new();
     fields.insert("name".into(), json!(name));
     fields.insert("owner".into(), owner);
-    if let Some(description) = plugin.fields.get("description") {
+    if let Some(description) = plugin.fields.get("description").filter(|description| description.is_string()) {
         fields.insert("description".into(), description.clone());
         entry["description"] = description.clone();
     }
     fields.insert("plugins".into(), json!([entry]));
-    Catalog { name, fields, plugin_names: vec![Some(plugin.name.clone())] }
+    Catalog { name, fields, outcomes: vec![EntryOutcome::Built(plugin.name.clone())], ..Catalog::default() }
 }
 
 /// Reads a source that is a marketplace. `catalog_json` is the whole of its `marketplace.json`.
 fn read_marketplace<'a>(
+    project: &Project,
+    files: &SourceFiles,
     catalog_json: &Node<'a>,
-    tree: &Tree,
-    source_origin: &str,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Listing<'a> {
-    manifest::check_catalog(catalog_json, diagnostics);
-    let mut catalog = Catalog {
-        name: catalog_json.text("name").unwrap_or("").to_owned(),
-        fields: catalog_json.value.as_object().cloned().unwrap_or_default(),
-        plugin_names: Vec::new(),
-    };
-    let mut plugins = Vec::new();
-    let mut taken_names = TakenNames::default();
-    for entry in read_entries(catalog_json, tree, source_origin) {
-        let duplicate = taken_names.claim(&entry).err();
-        diagnostics.extend(entry.diagnostics);
-        catalog.plugin_names.push(entry.plugin.as_ref().map(|plugin| plugin.name.clone()));
-        match duplicate {
-            Some(error) => diagnostics.push(error),
-            None => plugins.extend(entry.plugin),
-        }
+    let mut mistakes = Vec::new();
+    manifest::check_catalog(catalog_json, &mut mistakes);
+
+    let mut plugins = ListedPlugins::default();
+    let mut outcomes = Vec::new();
+    let mut listed_folders = BTreeSet::new();
+    for mut entry in read_entries(project, files, catalog_json) {
+        diagnostics.append(&mut entry.diagnostics);
+        listed_folders.extend(entry.real_folder.clone());
+        outcomes.push(plugins.add(entry, &mut mistakes));
     }
-    warn_of_unlisted_plugins(tree, &plugins, source_origin, diagnostics);
-    Listing { catalog, plugins }
+    mistakes.extend(unlisted_plugin_warnings(project, files, &listed_folders));
+    // No loss is added for these: the outcome of an entry says that it is left out.
+    project.tolerate(&mut mistakes);
+    diagnostics.extend(mistakes);
+
+    let name = marketplace_name(project, catalog_json);
+    let mut fields = catalog_json.value.as_object().cloned().unwrap_or_default();
+    fields.insert("name".into(), name.clone().into());
+    Listing { catalog: Catalog { name, fields, outcomes, ..Catalog::default() }, plugins: plugins.plugins }
 }
 
-/// One element of a catalog's `plugins`, with what was found in reading it.
-struct Entry<'a> {
-    node: Node<'a>,
-    /// The entry's plugin, unless it is remote or its folder is wrong.
-    plugin: Option<PluginSource<'a>>,
-    diagnostics: Vec<Diagnostic>,
+/// The catalog's name, or a valid one in place of a name that `check_catalog` has reported.
+fn marketplace_name(project: &Project, catalog_json: &Node<'_>) -> String {
+    match catalog_json.text("name") {
+        Some(name) if manifest::is_plain_name(name) => name.to_owned(),
+        Some(name) if !name.is_empty() => slug(name),
+        _ => project.folder_name(),
+    }
 }
 
 /// Reads the catalog's entries in parallel, and returns them in order.
-fn read_entries<'a>(catalog_json: &Node<'a>, tree: &Tree, source_origin: &str) -> Vec<Entry<'a>> {
+fn read_entries<'a>(project: &Project, files: &SourceFiles, catalog_json: &Node<'a>) -> Vec<Entry<'a>> {
     if !catalog_json.value["plugins"].is_array() {
         return Vec::new();
     }
-    let plugins_folder =
-        catalog_json.value["metadata"]["pluginRoot"].as_str().and_then(RelPath::parse).unwrap_or_default();
-    catalog_json
-        .values_under("plugins")
-        .into_par_iter()
-        .map(|node| read_entry(node, &plugins_folder, tree, source_origin))
-        .collect()
+    let reader = EntryReader::new(project, files, catalog_json);
+    catalog_json.values_under("plugins").into_par_iter().map(|node| reader.read(node)).collect()
 }
 
-fn read_entry<'a>(node: Node<'a>, plugins_folder: &RelPath, tree: &Tree, source_origin: &str) -> Entry<'a> {
-    let mut diagnostics = Vec::new();
-    let mut plugin = None;
-    match local_folder(&node, plugins_folder, tree) {
-        Ok(Some(folder)) => {
-            let entry_name = node.text("name").unwrap_or("");
-            plugin =
-                Some(PluginSource::read(tree, source_origin, folder, Some(node.clone()), entry_name, &mut diagnostics));
-        }
-        // A remote plugin is not built.
-        Ok(None) => {}
-        Err(error) => diagnostics.push(error),
-    }
-    Entry { node, plugin, diagnostics }
-}
-
-/// The folder of an entry's plugin in the source, or `None` if the plugin is remote.
-fn local_folder(entry: &Node<'_>, plugins_folder: &RelPath, tree: &Tree) -> Result<Option<RelPath>, Diagnostic> {
-    let (Some(source), Some(_name)) = (entry.get("source"), entry.text("name")) else {
-        let error = entry.error("manifest", "the entry needs a `name` and a `source`");
-        return Err(error.fix(r#"write {"name": "p", "source": "./plugins/p"}"#));
-    };
-    // A `source` that is not a path is an object that names a repository or a package.
-    let Some(written) = source.value.as_str() else { return Ok(None) };
-    // `plugins_folder` is the catalog's `metadata.pluginRoot`. It applies to a bare name such as `p`, and not to `./p`.
-    let is_bare_name = !written.contains('/') && written != ".";
-    let folder = if is_bare_name { plugins_folder.resolve(written) } else { RelPath::parse(written) };
-    let Some(folder) = folder else {
-        let error = source.error("path-escapes", format!("`{written}` leaves the source"));
-        return Err(error.fix("move the plugin below the marketplace's folder"));
-    };
-    if !tree::is_folder(tree, &folder) {
-        let error = source.error("missing-file", format!("the source has no folder `{written}`"));
-        return Err(error.fix("correct the path; a git-ignored or excluded folder is not source"));
-    }
-    Ok(Some(folder))
-}
-
-/// The names that earlier entries have taken. Two entries clash if their names are equal, or if their plugins' names
-/// give the same slug, as `My_Plugin` and `my-plugin` do.
+/// The plugins of the entries that have been read so far, and the names that those have taken.
 #[derive(Default)]
-struct TakenNames<'a> {
-    entry_names: BTreeSet<Option<&'a str>>,
-    plugin_slugs: BTreeSet<String>,
+struct ListedPlugins<'a> {
+    plugins: Vec<PluginSource<'a>>,
+    entry_names: BTreeSet<&'a str>,
+    /// Each plugin's index and real folder, by the slug of its name. `My_Plugin` and `my-plugin` have the same slug.
+    by_slug: BTreeMap<String, (usize, Option<RelPath>)>,
 }
 
-impl<'a> TakenNames<'a> {
-    /// Records an entry's names, and fails if an earlier entry has either of them.
-    fn claim(&mut self, entry: &Entry<'a>) -> Result<(), Diagnostic> {
-        let entry_name = entry.node.text("name");
-        let is_new_entry = self.entry_names.insert(entry_name);
-        let is_new_plugin = match &entry.plugin {
-            Some(plugin) => self.plugin_slugs.insert(slug(&plugin.name)),
-            None => true,
-        };
-        if is_new_entry && is_new_plugin {
-            return Ok(());
+impl<'a> ListedPlugins<'a> {
+    /// Adds an entry's plugin, unless an earlier entry lists it already.
+    fn add(&mut self, entry: Entry<'a>, mistakes: &mut Vec<Diagnostic>) -> EntryOutcome {
+        let Some(entry_name) = entry.node.text("name") else { return EntryOutcome::LeftOut };
+        if !self.entry_names.insert(entry_name) {
+            mistakes.push(duplicate_name_error(&entry.node, entry_name));
+            return EntryOutcome::LeftOut;
         }
-        let name = match &entry.plugin {
-            Some(plugin) => plugin.name.as_str(),
-            None => entry_name.unwrap_or(""),
+        let mut plugin = match entry.found {
+            Found::Plugin(plugin) => *plugin,
+            Found::Remote => return EntryOutcome::Remote,
+            Found::Nothing => return EntryOutcome::LeftOut,
         };
-        let place = entry.node.get("name").unwrap_or_else(|| entry.node.clone());
-        let error = place.error("duplicate-name", format!("two plugins are named `{name}`"));
-        Err(error.fix("rename one; case and punctuation do not tell names apart on every host"))
+        if let Some((index, folder)) = self.by_slug.get(&slug(&plugin.name)) {
+            let earlier = &mut self.plugins[*index];
+            if *folder == entry.real_folder && earlier.has_same_definition(&plugin) {
+                earlier.other_entry_names.push(entry_name.to_owned());
+                return EntryOutcome::Built(earlier.name.clone());
+            }
+            // Claude Code installs both plugins. Elsewhere they need two names.
+            mistakes.push(duplicate_name_error(&entry.node, &plugin.name).costs(Cost::Nothing));
+            plugin.name = self.free_name(entry_name);
+        }
+        self.by_slug.insert(slug(&plugin.name), (self.plugins.len(), entry.real_folder));
+        let outcome = EntryOutcome::Built(plugin.name.clone());
+        self.plugins.push(plugin);
+        outcome
+    }
+
+    /// A name that no plugin has yet, made from an entry's name.
+    fn free_name(&self, entry_name: &str) -> String {
+        let name = slug(entry_name);
+        if self.by_slug.contains_key(&name) { with_hash(&name, entry_name) } else { name }
     }
 }
 
-/// Warns of each manifest that lies in no listed plugin's folder.
-fn warn_of_unlisted_plugins(
-    tree: &Tree,
-    plugins: &[PluginSource<'_>],
-    source_origin: &str,
-    diagnostics: &mut Vec<Diagnostic>,
-) {
+fn duplicate_name_error(entry: &Node<'_>, name: &str) -> Diagnostic {
+    let place = entry.get("name").unwrap_or_else(|| entry.clone());
+    place.error("duplicate-name", format!("two plugins are named `{name}`")).fix(NAMES_MUST_DIFFER)
+}
+
+/// Warns of each manifest that lies in none of the `listed_folders`, even once the symlinks to it are followed.
+fn unlisted_plugin_warnings(
+    project: &Project,
+    files: &SourceFiles,
+    listed_folders: &BTreeSet<RelPath>,
+) -> Vec<Diagnostic> {
     // A plugin at the source's root holds every file.
-    if plugins.iter().any(|plugin| plugin.folder.is_root()) {
-        return;
+    if listed_folders.contains(&RelPath::default()) {
+        return Vec::new();
     }
-    let listed: BTreeSet<&str> = plugins.iter().map(|plugin| plugin.folder.as_str()).collect();
-    for path in tree.keys().filter(|path| path.as_str().ends_with(MANIFEST)) {
-        if path.folders().any(|folder| listed.contains(folder)) {
-            continue;
+    let mut warnings = Vec::new();
+    for path in files.tree.keys().filter(|path| path.as_str().ends_with(MANIFEST)) {
+        let real_path = files.findings.real_path(path);
+        if !path.folders().chain(real_path.folders()).any(|folder| listed_folders.contains(folder)) {
+            let warning =
+                Diagnostic::warning("unlisted-plugin", "the catalog does not list this plugin, so it is not built")
+                    .file(shown_path(project, path.as_str()))
+                    .fix(format!("add an entry to {CATALOG}, or leave the folder out with `exclude`"));
+            warnings.push(warning);
         }
-        let warning =
-            Diagnostic::warning("unlisted-plugin", "the catalog does not list this plugin, so it is not built")
-                .file(display_path(source_origin, path.as_str()))
-                .fix(format!("add an entry to {CATALOG}, or leave the folder out with `exclude`"));
-        diagnostics.push(warning);
     }
+    warnings
 }

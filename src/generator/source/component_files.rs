@@ -6,13 +6,13 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::components::{read_agent, read_convention, read_prompt, stem};
+use super::components::{read_agent, read_injected_text, read_prompt, stem};
 use super::frontmatter::{Markdown, MissedOpening};
 use super::layout::{Layout, NamedCommand};
 use super::loader::Loader;
 use super::{prose_paths, stray_files, yaml};
 use crate::generator::diagnostic::{Diagnostic, closest};
-use crate::generator::model::{Kind, MANIFEST, Plugin};
+use crate::generator::model::{Kind, MANIFEST};
 use crate::generator::tree::{self, File, FileBelow, RelPath};
 
 /// Keys of a command in the manifest, with the frontmatter keys that they stand for.
@@ -33,8 +33,8 @@ pub(super) fn read_all(loader: &mut Loader<'_>) {
 
     let components = layout.paths();
     loader.plugin.references = references(loader, &components);
-    report_name_clashes(loader);
-    remove_duplicates(&mut loader.plugin);
+    remove_duplicates(loader);
+    warn_of_hidden_skills(loader);
     stray_files::check(loader.source, loader.files, &components, loader.diagnostics);
 }
 
@@ -47,7 +47,8 @@ fn read_skills(loader: &mut Loader<'_>, layout: &Layout<'_>) {
         } else if layout.self_named_skills.contains(path) {
             file.string("name").unwrap_or_else(|| folder.name().to_owned())
         } else {
-            folder.name().to_owned()
+            let prefix = layout.skill_prefixes.get(path).map_or("", String::as_str);
+            format!("{prefix}{}", folder.name())
         };
         loader.plugin.prompts.push(read_prompt(Kind::Skill, name, path, file, loader.diagnostics));
     }
@@ -70,7 +71,7 @@ fn read_named_command(loader: &mut Loader<'_>, command: &NamedCommand<'_>) {
     let inline_content = File::new(command.definition.text("content").unwrap_or(""));
     let file = match &command.path {
         Some(path) => open_markdown(loader, path),
-        None => parse_or_report(&inline_content, loader.plugin.display_path(&manifest_path), loader.diagnostics),
+        None => Markdown::parse(&inline_content, loader.plugin.display_path(&manifest_path), loader.diagnostics),
     };
     let Some(mut file) = file else { return };
     for (manifest_key, frontmatter_key) in COMMAND_KEYS {
@@ -98,7 +99,7 @@ fn read_session_prose(loader: &mut Loader<'_>) {
             continue;
         }
         let Some(file) = open_markdown(loader, path) else { continue };
-        loader.plugin.session_prose.extend(read_convention(path, file, loader.diagnostics));
+        loader.plugin.session_prose.extend(read_injected_text(path, file, loader.diagnostics));
     }
 }
 
@@ -121,24 +122,10 @@ fn asks_to_be_injected(file: &File) -> bool {
 
 /// Parses a component's file, and notes the bundled files that its prose names.
 fn open_markdown<'a>(loader: &mut Loader<'a>, path: &RelPath) -> Option<Markdown<'a>> {
-    let file = parse_or_report(loader.files.get(path)?, loader.display_path(path), loader.diagnostics)?;
+    let file = Markdown::parse(loader.files.get(path)?, loader.display_path(path), loader.diagnostics)?;
     let named_files = prose_paths::check(&file, path, loader.files, loader.diagnostics);
     loader.plugin.named_files.extend(named_files);
     Some(file)
-}
-
-fn parse_or_report<'a>(
-    file: &'a File,
-    display_path: String,
-    diagnostics: &mut Vec<Diagnostic>,
-) -> Option<Markdown<'a>> {
-    match Markdown::parse(file, display_path) {
-        Ok(markdown) => Some(markdown),
-        Err(error) => {
-            diagnostics.push(error);
-            None
-        }
-    }
 }
 
 /// The rendered files that are neither components nor session prose.
@@ -147,33 +134,54 @@ fn references(loader: &Loader<'_>, components: &BTreeSet<&RelPath>) -> Vec<RelPa
     loader.rendered.keys().filter(|path| !components.contains(path) && !session_prose.contains(path)).cloned().collect()
 }
 
-/// Reports two components with the same kind and name, and a command that has a skill's name. The second check relies
-/// on `prompts` listing all skills before any command.
-fn report_name_clashes(loader: &mut Loader<'_>) {
-    let prompts = loader.plugin.prompts.iter().map(|prompt| ((prompt.kind, &prompt.name), &prompt.path));
-    let agents = loader.plugin.agents.iter().map(|agent| ((Kind::Agent, &agent.name), &agent.path));
-    let mut defined_in = HashMap::new();
-    for ((kind, name), path) in prompts.chain(agents) {
-        let clash = if let Some(earlier) = defined_in.insert((kind, name), path) {
-            Diagnostic::error("duplicate-name", format!("`{earlier}` already defines the {} `{name}`", kind.noun()))
-        } else if kind == Kind::Command
-            && let Some(skill) = defined_in.get(&(Kind::Skill, name))
-        {
-            let message =
-                format!("on Claude Code this command hides the skill `{skill}`; elsewhere it is `{name}-command`");
-            Diagnostic::warning("name-clash", message)
-        } else {
-            continue;
-        };
-        let text = loader.files.get(path).and_then(|file| file.text().ok()).unwrap_or("");
-        let clash = clash.file(loader.display_path(path)).find(text, "name:").fix("rename one of them");
-        loader.diagnostics.push(clash);
+/// Reports two components with the same kind and name, and keeps the one that Claude Code loads: a skill in `skills/`
+/// before any other, and otherwise the first.
+fn remove_duplicates(loader: &mut Loader<'_>) {
+    let mut prompts: Vec<_> = loader.plugin.prompts.iter().collect();
+    prompts.sort_by_key(|prompt| prompt.kind != Kind::Skill || !prompt.path.is_within("skills"));
+    let prompts = prompts.into_iter().map(|prompt| (prompt.kind, &prompt.name, &prompt.path));
+    let agents = loader.plugin.agents.iter().map(|agent| (Kind::Agent, &agent.name, &agent.path));
+
+    let mut winners: HashMap<(Kind, String), RelPath> = HashMap::new();
+    for (kind, name, path) in prompts.chain(agents) {
+        let winner = winners.entry((kind, name.clone())).or_insert_with(|| path.clone());
+        if winner != path {
+            let error =
+                Diagnostic::error("duplicate-name", format!("`{winner}` already defines the {} `{name}`", kind.noun()));
+            let error = at_name(loader, path, error);
+            loader.diagnostics.push(error.fix("rename one of them"));
+        }
+    }
+    // Each winner is taken out of the set as it is met, so that a file which is declared twice is kept once.
+    let mut winners: HashSet<_> = winners.into_iter().collect();
+    loader.plugin.prompts.retain(|prompt| winners.remove(&((prompt.kind, prompt.name.clone()), prompt.path.clone())));
+    loader.plugin.agents.retain(|agent| winners.remove(&((Kind::Agent, agent.name.clone()), agent.path.clone())));
+}
+
+/// Warns of each command that has a skill's name.
+fn warn_of_hidden_skills(loader: &mut Loader<'_>) {
+    let (skills, commands): (Vec<_>, Vec<_>) =
+        loader.plugin.prompts.iter().partition(|prompt| prompt.kind == Kind::Skill);
+    let skill_paths: HashMap<&String, &RelPath> = skills.iter().map(|skill| (&skill.name, &skill.path)).collect();
+    for command in commands {
+        let name = &command.name;
+        let Some(skill) = skill_paths.get(name) else { continue };
+        let message =
+            format!("on Claude Code this command hides the skill `{skill}`; elsewhere it is `{name}-command`");
+        // A command is named by its file, so the warning points at no line.
+        let warning = Diagnostic::warning("name-clash", message).file(loader.display_path(&command.path));
+        loader.diagnostics.push(warning.fix("rename one of them"));
     }
 }
 
-/// Keeps the first component of each kind and name. Left in, a duplicate would be reported again for each host.
-fn remove_duplicates(plugin: &mut Plugin) {
-    let mut seen = HashSet::new();
-    plugin.prompts.retain(|prompt| seen.insert((prompt.kind, prompt.name.clone())));
-    plugin.agents.retain(|agent| seen.insert((Kind::Agent, agent.name.clone())));
+/// Points a diagnostic at the `name` key in a component's frontmatter, or at the whole file if it has no such key.
+fn at_name(loader: &Loader<'_>, path: &RelPath, diagnostic: Diagnostic) -> Diagnostic {
+    let diagnostic = diagnostic.file(loader.display_path(path));
+    let text = loader.files.get(path).and_then(|file| file.text().ok()).unwrap_or("");
+    let Some((_head, body)) = yaml::split_frontmatter(text) else { return diagnostic };
+    let above_body = &text[..text.len() - body.len()];
+    match above_body.find("\nname:") {
+        Some(newline) => diagnostic.span(text, newline + 1..newline + 1 + "name".len()),
+        None => diagnostic,
+    }
 }

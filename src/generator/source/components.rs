@@ -3,6 +3,7 @@
 use serde::de::DeserializeOwned;
 
 use super::frontmatter::{MAX_REPORTED_KEYS, Markdown};
+use super::known_keys::{AGENT_KEYS, PROMPT_KEYS};
 use super::lints;
 use crate::generator::diagnostic::{Diagnostic, suggestion};
 use crate::generator::model::{Agent, Kind, Prompt, SessionProse};
@@ -11,17 +12,6 @@ use crate::protocol::Host;
 use crate::protocol::policy::is_switch_name;
 use crate::protocol::tools::ToolPolicy;
 
-#[rustfmt::skip]
-const PROMPT_KEYS: [&str; 20] = [
-    "name", "description", "when_to_use", "allowed-tools", "disallowed-tools", "model", "effort", "arguments",
-    "argument-hint", "hooks", "context", "agent", "disable-model-invocation", "user-invocable", "shell", "paths",
-    "license", "compatibility", "metadata", "version",
-];
-#[rustfmt::skip]
-const AGENT_KEYS: [&str; 17] = [
-    "name", "description", "tools", "disallowedTools", "model", "effort", "maxTurns", "skills", "color", "memory",
-    "background", "isolation", "omitClaudeMd", "initialPrompt", "mcpServers", "permissionMode", "hooks",
-];
 /// The keys of session prose. `description` is accepted too, and is not used.
 const PROSE_KEYS: [&str; 4] = ["inject", "switch", "profile", "hosts"];
 const EFFORTS: [&str; 5] = ["low", "medium", "high", "xhigh", "max"];
@@ -105,7 +95,7 @@ fn read_effort(file: &Markdown<'_>, diagnostics: &mut Vec<Diagnostic>) -> Option
 /// Reads session prose: a `hooks/*.md` file whose `inject` key says which agents get its text as they start.
 ///
 /// Returns `None` for a file with no `inject` key, after warning of any typo or misplaced `---` that hides the key.
-pub(super) fn read_convention(
+pub(super) fn read_injected_text(
     path: &RelPath,
     file: Markdown<'_>,
     diagnostics: &mut Vec<Diagnostic>,

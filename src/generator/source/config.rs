@@ -50,6 +50,8 @@ pub(crate) struct Config {
     pub(crate) markers: Vec<Marker>,
     pub(crate) release: Release,
     pub(crate) losses: LossPolicy,
+    /// The level of a diagnostic, by its code.
+    pub(crate) lints: BTreeMap<String, LintLevel>,
     /// Settings for one plugin, by its name.
     pub(crate) plugins: BTreeMap<String, PluginConfig>,
 }
@@ -142,6 +144,19 @@ pub(crate) struct Acceptance {
     pub(crate) plugin: Option<String>,
     /// A file or folder, relative to the plugin.
     pub(crate) file: Option<ConfigPath>,
+}
+
+// What a diagnostic is reported as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum LintLevel {
+    /// Stop the command.
+    Error,
+    /// Report it and carry on.
+    #[serde(alias = "warning")]
+    Warn,
+    /// Carry on without a word.
+    Allow,
 }
 
 // The table `[plugins.NAME]`.

@@ -1,17 +1,25 @@
 //! Checks `fnd-gen.toml` and the loaded plugins against each other.
 //!
 //! Each plugin, agent and server that the config names must exist. The config must also provide the hook and the
-//! profiles (kinds of project) that a plugin's session prose needs. `Plugin::conventions` holds that prose.
+//! profiles (kinds of project) that a plugin's session prose needs.
 
 use super::config::PluginConfig;
 use super::project::Project;
-use crate::generator::diagnostic::{Diagnostic, closest, did_you_mean};
-use crate::generator::model::{Plugin, SessionProse};
+use crate::generator::diagnostic::{Cost, Diagnostic, closest, did_you_mean};
+use crate::generator::model::{Catalog, EntryOutcome, Plugin, SessionProse};
 use crate::protocol::Host;
 
-/// Reports settings for what the source does not have, and session prose that lacks its settings.
-pub(crate) fn check_config(project: &Project, plugins: &[&Plugin], diagnostics: &mut Vec<Diagnostic>) {
-    let plugin_names: Vec<&str> = plugins.iter().map(|plugin| plugin.name.as_str()).collect();
+/// Reports settings for what the source does not have, and session prose that lacks its settings. The config may also
+/// name a plugin that the `catalog` lists and the build leaves out.
+pub(crate) fn check_config(
+    project: &Project,
+    catalog: &Catalog,
+    plugins: &[&Plugin],
+    diagnostics: &mut Vec<Diagnostic>,
+) {
+    let mut plugin_names: Vec<&str> = plugins.iter().map(|plugin| plugin.name.as_str()).collect();
+    let left_out = catalog.entries().filter(|(_, outcome)| **outcome == EntryOutcome::LeftOut);
+    plugin_names.extend(left_out.filter_map(|(entry, _)| entry["name"].as_str()));
     for (name, settings) in &project.config.plugins {
         diagnostics.extend(unknown_name(project, "plugin", name, &plugin_names));
         if let Some(plugin) = plugins.iter().find(|plugin| plugin.name == *name) {
@@ -54,7 +62,7 @@ fn unknown_name(project: &Project, noun: &str, name: &str, known: &[&str]) -> Op
         Some(meant) => did_you_mean(meant),
         None => "remove the setting, or correct the name".to_owned(),
     };
-    Some(project.config_error(name, format!("the source has no {noun} `{name}`")).fix(fix))
+    Some(project.config_error(name, format!("the source has no {noun} `{name}`")).costs(Cost::Nothing).fix(fix))
 }
 
 /// The warning for a plugin that has session prose for Claude Code, if the config lacks the `conventions` hook that

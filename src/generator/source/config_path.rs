@@ -9,7 +9,7 @@ use std::ops::Deref;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-/// What a shell or Windows would read another way is refused: taken literally, it names the wrong file in silence.
+/// A typed path that has neither of the [`PathMistake`]s.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
 #[schemars(inline, description = "")]

@@ -1,14 +1,18 @@
 //! Markdown with frontmatter, read as Claude Code reads it.
 //!
 //! The frontmatter, called `head` here, is tried as YAML first. If that fails, it is tried again with quotes around
-//! each value that YAML would misread, as in `description: Use when: asked`.
+//! each value that YAML would misread, as in `description: Use when: asked`. If that fails too, Claude Code
+//! drops every key and still loads the component. The mistake is then reported, and the keys are read one by one.
+
+use std::borrow::Cow;
 
 use serde_json::Value;
 
 use super::encoding::text_of;
+use super::known_keys::{AGENT_KEYS, PROMPT_KEYS};
 use super::spelling::misspelt_key;
 use super::yaml::{self, DELIMITER, YamlError};
-use crate::generator::diagnostic::Diagnostic;
+use crate::generator::diagnostic::{Cost, Diagnostic};
 use crate::generator::model::{Object, as_text};
 use crate::generator::tree::File;
 use crate::protocol::tools::ToolRule;
@@ -26,18 +30,35 @@ pub(super) struct Markdown<'a> {
     /// The file's name in diagnostics.
     pub(super) display_path: String,
     /// The whole file.
-    pub(super) text: &'a str,
+    pub(super) text: Cow<'a, str>,
     pub(super) fields: Object,
     /// The text below the frontmatter, with Unix line ends whatever the file has.
     pub(super) body: String,
 }
 
 impl<'a> Markdown<'a> {
-    pub(super) fn parse(file: &'a File, display_path: String) -> Result<Self, Diagnostic> {
-        let text = text_of(file, &display_path)?;
-        let (head, body) = split_head_and_body(text).map_err(|error| error.file(&display_path))?;
-        let fields = read_fields(text, head, body).map_err(|error| error.file(&display_path))?;
-        Ok(Self { display_path, text, fields, body: with_unix_line_ends(body) })
+    /// Reads as much of a file as can be read, and reports its mistake. Returns `None` if it is not text or is past a
+    /// limit.
+    pub(super) fn parse(file: &'a File, display_path: String, diagnostics: &mut Vec<Diagnostic>) -> Option<Self> {
+        let text = decode(file, &display_path, diagnostics)?;
+        let (head, body) = split_head_and_body(&text).unwrap_or_else(|error| {
+            diagnostics.push(error.file(&display_path));
+            let no_frontmatter = "";
+            (no_frontmatter, &text)
+        });
+        let fields = match read_fields(&text, head, body) {
+            Ok(fields) => fields,
+            Err(Unreadable::Malformed(error)) => {
+                diagnostics.push(error.file(&display_path));
+                recover_fields(&with_unix_line_ends(head))
+            }
+            Err(Unreadable::PastLimit(error)) => {
+                diagnostics.push(error.file(&display_path));
+                return None;
+            }
+        };
+        let body = with_unix_line_ends(body);
+        Some(Self { display_path, text, fields, body })
     }
 
     /// Points a diagnostic at a key's line, or at the top of the file if it has no such key.
@@ -46,7 +67,7 @@ impl<'a> Markdown<'a> {
             Some(newline) => newline + 1..newline + 1 + key.len(),
             None => 0..0,
         };
-        diagnostic.file(&self.display_path).span(self.text, span)
+        diagnostic.file(&self.display_path).span(&self.text, span)
     }
 
     /// A key's value as text, unless it is blank. YAML reads `argument-hint: [file]` as a list, so a list is turned
@@ -97,6 +118,18 @@ impl<'a> Markdown<'a> {
     }
 }
 
+/// The file's text. As in Claude Code, a byte of a Windows code page becomes a replacement character.
+fn decode<'a>(file: &'a File, display_path: &str, diagnostics: &mut Vec<Diagnostic>) -> Option<Cow<'a, str>> {
+    match text_of(file, display_path) {
+        Ok(text) => Some(text.into()),
+        Err(error) => {
+            diagnostics.push(error);
+            let is_utf16_or_binary = file.bytes.contains(&0);
+            if is_utf16_or_binary { None } else { Some(String::from_utf8_lossy(&file.bytes)) }
+        }
+    }
+}
+
 /// Splits a file into its frontmatter, which is empty if it has none, and its body.
 fn split_head_and_body(text: &str) -> Result<(&str, &str), Diagnostic> {
     if let Some(parts) = yaml::split_frontmatter(text) {
@@ -114,18 +147,24 @@ fn split_head_and_body(text: &str) -> Result<(&str, &str), Diagnostic> {
     Ok((no_frontmatter, text))
 }
 
+/// Why frontmatter gives no keys.
+enum Unreadable {
+    Malformed(Diagnostic),
+    PastLimit(Diagnostic),
+}
+
 /// Reads the keys of the frontmatter. `head` and `body` are the two parts of `text`.
-fn read_fields(text: &str, head: &str, body: &str) -> Result<Object, Diagnostic> {
+fn read_fields(text: &str, head: &str, body: &str) -> Result<Object, Unreadable> {
     if head.len() > MAX_FRONTMATTER_BYTES {
         let error = Diagnostic::error("limit", "the frontmatter is larger than 1 MB");
-        return Err(error.position(text, 1, 1).fix("move long text into the body"));
+        return Err(Unreadable::PastLimit(error.position(text, 1, 1).fix("move long text into the body")));
     }
     match read_yaml(&with_unix_line_ends(head)) {
         Ok(Value::Object(fields)) => Ok(fields),
         Ok(Value::Null) => Ok(Object::new()),
         Ok(_) => {
             let error = Diagnostic::error("frontmatter", "the frontmatter is not a map");
-            Err(error.position(text, 2, 1).fix("write `key: value` lines"))
+            Err(Unreadable::Malformed(error.position(text, 2, 1).fix("write `key: value` lines")))
         }
         Err(cause) => Err(unreadable_yaml(text, body, &cause)),
     }
@@ -140,18 +179,60 @@ fn read_yaml(head: &str) -> Result<Value, YamlError> {
 }
 
 /// The error for frontmatter that neither try could read.
-fn unreadable_yaml(text: &str, body: &str, cause: &YamlError) -> Diagnostic {
+fn unreadable_yaml(text: &str, body: &str, cause: &YamlError) -> Unreadable {
     // The YAML starts below the opening `---`.
     let line = cause.line + 1;
     if cause.is_limit {
         let error = Diagnostic::error("limit", format!("the frontmatter is refused: {}", cause.message));
-        return error.position(text, line, cause.column).fix("flatten it");
+        return Unreadable::PastLimit(error.position(text, line, cause.column).fix("flatten it"));
     }
     let above_body = &text[..text.len() - body.len()];
-    Diagnostic::error("frontmatter", format!("the frontmatter is not YAML: {}", cause.message))
+    let message = format!("the frontmatter is not YAML, so Claude Code drops every key: {}", cause.message);
+    let error = Diagnostic::error("frontmatter", message)
         .position(text, line, cause.column)
         .fix("quote the value, or indent the lines that continue it")
-        .or_lookalike(above_body)
+        .or_lookalike(above_body);
+    // `recover_fields` gives the other hosts the keys that were meant.
+    Unreadable::Malformed(error.costs(Cost::Nothing))
+}
+
+/// Reads frontmatter that is not YAML as a whole. Each known key starts a value, which runs up to the next such key.
+fn recover_fields(head: &str) -> Object {
+    let mut lines_by_key: Vec<(&str, Vec<&str>)> = Vec::new();
+    for line in head.lines() {
+        match key_and_value(line) {
+            Some((key, _)) if AGENT_KEYS.contains(&key) || PROMPT_KEYS.contains(&key) => {
+                lines_by_key.push((key, vec![line]));
+            }
+            _ => {
+                if let Some((_, lines)) = lines_by_key.last_mut() {
+                    lines.push(line);
+                }
+            }
+        }
+    }
+    let mut fields: Object =
+        lines_by_key.iter().map(|(key, lines)| ((*key).to_owned(), recover_value(key, lines))).collect();
+    // Claude Code names such a component after its file, and grants it nothing. The other hosts must agree.
+    fields.shift_remove("name");
+    fields.shift_remove("allowed-tools");
+    fields
+}
+
+/// Reads one key's `lines`, of which the first starts with the key. If they are not YAML, a description is all of their
+/// text, and any other value is the rest of the first line.
+fn recover_value(key: &str, lines: &[&str]) -> Value {
+    let text = lines.join("\n");
+    if let Ok(Value::Object(mut fields)) = yaml::read_leniently(&text)
+        && (fields.len() == 1 || key != "description")
+        && let Some(value) = fields.shift_remove(key)
+    {
+        return value;
+    }
+    let with_key = if key == "description" { text.as_str() } else { lines[0] };
+    let value = with_key[key.len() + ":".len()..].trim().trim_matches(['"', '\'']);
+    let is_unclosed_list = value.starts_with('[') && !value.contains(']');
+    if is_unclosed_list { value[1..].into() } else { value.into() }
 }
 
 /// Repairs the frontmatter for the second try, as Claude Code does. A value that YAML would misread is put in quotes,
@@ -246,7 +327,7 @@ fn with_unix_line_ends(text: &str) -> String {
 #[cfg(fuzzing)]
 pub(crate) fn fuzz_frontmatter(text: &str) {
     let file = File::new(text);
-    let Ok(markdown) = Markdown::parse(&file, String::new()) else { return };
+    let Some(markdown) = Markdown::parse(&file, String::new(), &mut Vec::new()) else { return };
     for key in markdown.fields.keys() {
         markdown.string(key);
         markdown.flag(key);

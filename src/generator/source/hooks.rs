@@ -8,7 +8,7 @@ use super::bundled;
 use super::json::Node;
 use super::loader::Loader;
 use super::spelling::COMMON_TOOLS;
-use crate::generator::diagnostic::{Diagnostic, did_you_mean, suggestion};
+use crate::generator::diagnostic::{Cost, Diagnostic, did_you_mean, suggestion};
 use crate::generator::model::{DeclaredHandler, HookSet, MANIFEST};
 use crate::generator::tree::{RelPath, Tree};
 use crate::protocol::matcher::Matcher;
@@ -27,6 +27,9 @@ const HANDLER_KEYS: [&str; 15] = [
     "type", "command", "args", "timeout", "async", "asyncRewake", "rewakeMessage", "rewakeSummary", "if", "shell",
     "onFailure", "statusMessage", "once", "prompt", "url",
 ];
+/// Claude Code does not load a plugin without the hooks that may refuse a tool call. So a malformed hook on one of these
+/// events costs the whole plugin.
+const GUARD_EVENTS: [&str; 2] = ["PreToolUse", "PermissionRequest"];
 /// How a look-behind or a look-ahead opens in a regular expression.
 const LOOKAROUNDS: [&str; 4] = ["(?<!", "(?<=", "(?!", "(?="];
 
@@ -48,7 +51,7 @@ pub(super) fn read(loader: &mut Loader<'_>, declaration: &Node<'_>, file: &RelPa
         None if modules.is_some() => return,
         _ => {
             let error = declaration.error("hooks", "the file has no `hooks` object");
-            loader.diagnostics.push(error.fix(WRITE_THIS_SHAPE));
+            loader.diagnostics.push(error.costs(cost_of_wrong_shape(declaration, file)).fix(WRITE_THIS_SHAPE));
             return;
         }
     };
@@ -58,6 +61,18 @@ pub(super) fn read(loader: &mut Loader<'_>, declaration: &Node<'_>, file: &RelPa
     for (event, groups) in events.members() {
         read_event(loader, event, &groups, file);
     }
+}
+
+/// Claude Code loads the rest of a plugin only if its hooks file does not seem to hold a guard.
+fn cost_of_wrong_shape(declaration: &Node<'_>, file: &RelPath) -> Cost {
+    let may_hold_guard =
+        declaration.get("hooks").is_some() || GUARD_EVENTS.iter().any(|event| declaration.get(event).is_some());
+    if may_hold_guard && file.as_str() != MANIFEST { Cost::Plugin } else { Cost::Part }
+}
+
+/// Makes the error for a group or a handler of `event` that has the wrong shape, and so is left out.
+fn malformed(event: &str, error: Diagnostic) -> Diagnostic {
+    error.costs(if GUARD_EVENTS.contains(&event) { Cost::Plugin } else { Cost::Part })
 }
 
 /// Records the function-hook modules (scripts that only Claude Code loads) that `file` declares. Their paths are
@@ -103,17 +118,27 @@ fn read_event(loader: &mut Loader<'_>, event: &str, groups: &Node<'_>, file: &Re
             read_group(loader, event, &group, file);
         } else {
             let error = group.error("hooks", "an event takes a list of groups, each with a `hooks` list");
-            loader.diagnostics.push(error.fix(WRITE_THIS_SHAPE));
+            loader.diagnostics.push(malformed(event, error).fix(WRITE_THIS_SHAPE));
         }
     }
 }
 
 fn read_group(loader: &mut Loader<'_>, event: &str, group: &Node<'_>, file: &RelPath) {
     if let Some(matcher) = group.get("matcher") {
-        loader.diagnostics.extend(check_matcher(&matcher));
+        let Some(text) = matcher.value.as_str() else {
+            let error = matcher.error("matcher", "a matcher must be a string");
+            loader.diagnostics.push(malformed(event, error).fix(WRITE_A_MATCHER));
+            return;
+        };
+        loader.diagnostics.extend(check_matcher(&matcher, text));
     }
     for handler in group.values_under("hooks") {
-        check_handler(&handler, loader.files, loader.diagnostics);
+        handler.warn_of_misspelt_keys(&HANDLER_KEYS, loader.diagnostics);
+        if let Err(error) = check_shape(&handler) {
+            loader.diagnostics.push(malformed(event, error));
+            continue;
+        }
+        check_command(&handler, loader.files, loader.diagnostics);
         loader.plugin.hooks.handlers.push(DeclaredHandler {
             declared_in: file.clone(),
             event: event.to_owned(),
@@ -124,10 +149,7 @@ fn read_group(loader: &mut Loader<'_>, event: &str, group: &Node<'_>, file: &Rel
 }
 
 /// Finds the first reason why a matcher would miss the tools that it is meant for.
-fn check_matcher(node: &Node<'_>) -> Option<Diagnostic> {
-    let Some(matcher) = node.value.as_str() else {
-        return Some(node.error("matcher", "a matcher must be a string").fix(WRITE_A_MATCHER));
-    };
+fn check_matcher(node: &Node<'_>, matcher: &str) -> Option<Diagnostic> {
     for name in matcher.split(['|', ',']).map(str::trim) {
         if let Some(meant) = corrected_tool_name(name, matcher) {
             return Some(node.warning("matcher", format!("`{name}` matches no tool")).fix(did_you_mean(&meant)));
@@ -171,43 +193,42 @@ fn without_lookarounds(matcher: &str) -> String {
     plain
 }
 
-fn check_handler(handler: &Node<'_>, files: &Tree, diagnostics: &mut Vec<Diagnostic>) {
-    handler.warn_of_misspelt_keys(&HANDLER_KEYS, diagnostics);
-    if let Some(timeout) = handler.get("timeout") {
-        let is_positive = timeout.value.as_f64().is_some_and(|seconds| seconds > 0.0);
-        if !is_positive {
-            let error = timeout.error("hooks", "`timeout` must be a positive number");
-            diagnostics.push(error.fix("give the seconds, without quotes"));
-        }
+/// Finds the first reason why Claude Code would not take a handler.
+fn check_shape(handler: &Node<'_>) -> Result<(), Diagnostic> {
+    if let Some(timeout) = handler.get("timeout")
+        && !timeout.value.as_f64().is_some_and(|seconds| seconds > 0.0)
+    {
+        return Err(timeout
+            .error("hooks", "`timeout` must be a positive number")
+            .fix("give the seconds, without quotes"));
     }
-    match (handler.text("type"), command_of(handler)) {
-        (Some("command"), Some(command)) => check_command(command, handler.get("args"), files, diagnostics),
-        (Some("prompt" | "agent" | "http" | "mcp_tool"), _) => {}
+    match (handler.text("type"), handler.text("command")) {
+        (Some("command"), Some(_)) => {}
+        (Some("prompt" | "agent" | "http" | "mcp_tool"), _) => return Ok(()),
         _ => {
             let error = handler.error("hooks", "the handler needs a known `type` and its `command`");
-            diagnostics.push(error.fix(WRITE_THIS_SHAPE));
+            return Err(error.fix(WRITE_THIS_SHAPE));
         }
     }
-}
-
-/// The handler's `command`, if it is a string that is not blank.
-fn command_of<'a>(handler: &Node<'a>) -> Option<Node<'a>> {
-    let is_blank = handler.text("command")?.trim().is_empty();
-    if is_blank { None } else { handler.get("command") }
-}
-
-/// Checks a handler's command. With `args` it names a program, and without them it is a line for a shell.
-fn check_command<'a>(command: Node<'a>, args: Option<Node<'a>>, files: &Tree, diagnostics: &mut Vec<Diagnostic>) {
-    let Some(args) = args else {
-        bundled::check_shell_command(&command, files, diagnostics);
-        return;
-    };
-    let is_list_of_strings = args.value.as_array().is_some_and(|items| items.iter().all(Value::is_string));
-    if !is_list_of_strings {
-        diagnostics.push(args.error("hooks", "`args` must be a list of strings").fix(r#"write ["first", "second"]"#));
-        return;
+    if let Some(args) = handler.get("args")
+        && !args.value.as_array().is_some_and(|items| items.iter().all(Value::is_string))
+    {
+        return Err(args.error("hooks", "`args` must be a list of strings").fix(r#"write ["first", "second"]"#));
     }
-    let mut words = vec![command];
-    words.extend(args.one_or_many());
-    bundled::check_argument_list(&words, files, diagnostics);
+    Ok(())
+}
+
+/// Checks a handler's command, if it has one. With `args` it names a program, and without them it is a line for a shell.
+fn check_command(handler: &Node<'_>, files: &Tree, diagnostics: &mut Vec<Diagnostic>) {
+    let (Some("command"), Some(command)) = (handler.text("type"), handler.get("command")) else { return };
+    if command.value.as_str().is_some_and(|text| text.trim().is_empty()) {
+        let error = handler.error("hooks", "the handler's `command` is empty");
+        diagnostics.push(error.costs(Cost::Nothing).fix(WRITE_THIS_SHAPE));
+    } else if let Some(args) = handler.get("args") {
+        let mut words = vec![command];
+        words.extend(args.one_or_many());
+        bundled::check_argument_list(&words, files, diagnostics);
+    } else {
+        bundled::check_shell_command(&command, files, diagnostics);
+    }
 }

@@ -13,12 +13,13 @@ use super::config::CONFIG_FILE;
 use super::project::{Project, real_path};
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::model::display_path;
-use crate::generator::tree::{self, OWNED_LIST, OwnedList, RelPath, Tree};
+use crate::generator::tree::{self, Filter, OWNED_LIST, OwnedList, RelPath, SourceFiles, Tree};
 use crate::protocol::Host;
 
 impl Project {
-    /// Reads the source's files.
-    pub(crate) fn read_source(&self, diagnostics: &mut Vec<Diagnostic>) -> Result<Tree> {
+    /// Reads the source's files. The mistakes among its findings are left to `read_catalog`, which knows whether a
+    /// plugin contains them.
+    pub(crate) fn read_source(&self, diagnostics: &mut Vec<Diagnostic>) -> Result<SourceFiles> {
         let exclusions = Exclusions::for_project(self, diagnostics)?;
         self.read_folder(&self.source, &|path| exclusions.contains(path), diagnostics)
     }
@@ -31,7 +32,13 @@ impl Project {
             diagnostics.push(error.fix("create it, or remove the key"));
             return Ok(Tree::new());
         }
-        self.read_folder(&real_path(folder), &exclude_nothing, diagnostics)
+        let folder = real_path(folder);
+        let SourceFiles { tree, findings } = self.read_folder(&folder, &exclude_nothing, diagnostics)?;
+        for mistake in findings.mistakes {
+            let file = display_path(&self.display_path(&folder), &mistake.file);
+            diagnostics.push(mistake.file(file));
+        }
+        Ok(tree)
     }
 
     /// Every file that a build reads, as far as they can be listed now. Mistakes are left for the build to report.
@@ -50,27 +57,26 @@ impl Project {
         inputs
     }
 
-    /// Reads a folder. Each mistake in it is reported with a path that is relative to the project.
+    /// Reads a folder. One that is past the limit is reported, and reads as empty.
     fn read_folder(
         &self,
         folder: &Path,
         is_excluded: &dyn Fn(&RelPath) -> bool,
         diagnostics: &mut Vec<Diagnostic>,
-    ) -> Result<Tree> {
-        let (tree, mistakes) = tree::read_source(folder, is_excluded, &self.overlay)?;
-        let folder_in_project = self.display_path(folder);
-        for mistake in mistakes {
-            let file = display_path(&folder_in_project, &mistake.file);
-            diagnostics.push(mistake.file(file));
+    ) -> Result<SourceFiles> {
+        let filter = Filter { is_excluded, is_from_commit: self.is_from_commit };
+        let mut files = tree::read_source(folder, &filter, &self.overlay)?;
+        if let Some(refusal) = files.findings.refusal.take() {
+            diagnostics.push(refusal.file(self.display_path(folder)));
         }
-        Ok(tree)
+        Ok(files)
     }
 }
 
 /// The real paths of the files below a folder, or none if it cannot be listed.
 fn list_folder(folder: &Path, is_excluded: &dyn Fn(&RelPath) -> bool) -> Vec<PathBuf> {
-    let Ok((files, _mistakes)) = tree::list_source(folder, is_excluded) else { return Vec::new() };
-    files.into_iter().map(|(_path, real)| real).collect()
+    let listing = tree::list_source(folder, &Filter { is_excluded, is_from_commit: false }).unwrap_or_default();
+    listing.files.into_iter().map(|(_path, real)| real).collect()
 }
 
 fn exclude_nothing(_: &RelPath) -> bool {

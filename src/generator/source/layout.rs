@@ -2,11 +2,11 @@
 //!
 //! Only paths count here. No component's file is opened.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::json::Node;
 use super::plugin_source::PluginSource;
-use crate::generator::diagnostic::Diagnostic;
+use crate::generator::diagnostic::{Cost, Diagnostic};
 use crate::generator::model::Plugin;
 use crate::generator::tree::{self, FileBelow, RelPath, Tree};
 
@@ -20,6 +20,8 @@ pub(super) struct Layout<'a> {
     /// Skills whose own folder is a declared path, such as `./extra/review`, and is not directly in `skills/`. Such a
     /// skill takes its name from its frontmatter, and not from its folder.
     pub(super) self_named_skills: BTreeSet<RelPath>,
+    /// For a skill that was found among the commands, the start of its name: `git:` for `commands/git/push/SKILL.md`.
+    pub(super) skill_prefixes: BTreeMap<RelPath, String>,
     pub(super) commands: Vec<ComponentFile>,
     pub(super) named_commands: Vec<NamedCommand<'a>>,
     pub(super) agents: Vec<ComponentFile>,
@@ -45,7 +47,6 @@ impl<'a> Layout<'a> {
         let mut layout = Self::default();
         layout.find_skills(source, files, diagnostics);
         layout.find_commands(source, files, diagnostics);
-        layout.separate_skills_from_commands();
         layout.find_agents(source, files, diagnostics);
         layout
     }
@@ -100,21 +101,42 @@ impl<'a> Layout<'a> {
                 self.named_commands.push(NamedCommand { name, definition, path: None });
             } else {
                 let error = definition.error("manifest", "the command has no `source` or `content`");
-                diagnostics.push(error.fix("give it one of the two"));
+                diagnostics.push(error.costs(Cost::Plugin).fix("give it one of the two"));
             }
         }
-        self.commands = markdown_in(files, &search_paths);
+        let mut commands = Vec::new();
+        for search_path in &search_paths {
+            commands.extend(self.separate_skills_from_commands(markdown_at(files, search_path)));
+        }
+        self.commands = without_repeats(commands);
     }
 
-    /// A command folder with a SKILL.md is one skill, and its other files are no commands.
-    fn separate_skills_from_commands(&mut self) {
-        for command in &self.commands {
-            if command.path.name() == SKILL_FILE {
-                self.skills.insert(command.path.clone());
+    /// Adds the skills among the Markdown that was `found` at one search path, and returns the commands. There, a folder
+    /// with a SKILL.md is one skill, and nothing below it is a command. A skill's folder above the search path does not
+    /// count, so `./skills/a/commands` holds commands.
+    fn separate_skills_from_commands(&mut self, found: Vec<ComponentFile>) -> Vec<ComponentFile> {
+        let skill_files = found.iter().filter(|file| file.path.name() == SKILL_FILE);
+        let skill_folders: BTreeSet<RelPath> = skill_files.map(|file| file.path.parent()).collect();
+        let mut commands = Vec::new();
+        for file in found {
+            let skills_around = file.path.folders().filter(|folder| skill_folders.contains(*folder)).count();
+            let is_skill_file = file.path.name() == SKILL_FILE;
+            if is_skill_file && skills_around <= 1 {
+                self.add_skill_among_commands(file);
+            } else if skills_around == 0 {
+                commands.push(file);
             }
         }
-        let skill_folders: BTreeSet<RelPath> = self.skills.iter().map(RelPath::parent).collect();
-        self.commands.retain(|command| !command.path.folders().any(|folder| skill_folders.contains(folder)));
+        commands
+    }
+
+    fn add_skill_among_commands(&mut self, skill: ComponentFile) {
+        if self.skills.insert(skill.path.clone()) {
+            // The prefix ends in the skill's own folder, which becomes its name.
+            let own_folder = format!("{}:", skill.path.parent().name());
+            let prefix = skill.prefix.strip_suffix(&own_folder).unwrap_or("");
+            self.skill_prefixes.insert(skill.path, prefix.to_owned());
+        }
     }
 
     fn find_agents(&mut self, source: &PluginSource<'_>, files: &Tree, diagnostics: &mut Vec<Diagnostic>) {
@@ -128,7 +150,7 @@ impl<'a> Layout<'a> {
             }
             search_paths.push(path);
         }
-        self.agents = markdown_in(files, &search_paths);
+        self.agents = without_repeats(search_paths.iter().flat_map(|path| markdown_at(files, path)));
     }
 }
 
@@ -151,8 +173,7 @@ pub(super) fn skills_of_other_entries(source: &PluginSource<'_>, plugin: &Plugin
     if !takes_only_named_skills(source) {
         return Vec::new();
     }
-    let used_by_plugin: BTreeSet<&RelPath> =
-        plugin.prompts.iter().map(|prompt| &prompt.path).chain(&plugin.named_files).collect();
+    let used_by_plugin: BTreeSet<&RelPath> = plugin.component_paths().chain(&plugin.named_files).collect();
     let mut skills = skills_in(files, &RelPath::of(SKILLS_FOLDER));
     skills.retain(|path| !used_by_plugin.contains(path));
     skills
@@ -161,7 +182,8 @@ pub(super) fn skills_of_other_entries(source: &PluginSource<'_>, plugin: &Plugin
 /// The file or folder that a manifest names, or `None` after reporting why there is none.
 pub(super) fn declared_path(node: &Node<'_>, files: &Tree, diagnostics: &mut Vec<Diagnostic>) -> Option<RelPath> {
     let Some(written) = node.value.as_str() else {
-        diagnostics.push(node.error("manifest", "a path is expected here").fix(r#"write a path such as "./folder""#));
+        let error = node.error("manifest", "a path is expected here").costs(Cost::Plugin);
+        diagnostics.push(error.fix(r#"write a path such as "./folder""#));
         return None;
     };
     let Some(path) = RelPath::parse(written) else {
@@ -197,21 +219,24 @@ fn skills_in(files: &Tree, place: &RelPath) -> Vec<RelPath> {
     skills
 }
 
-/// The Markdown files among `search_paths`, and below the folders among them at any depth. Each file is listed once.
-fn markdown_in(files: &Tree, search_paths: &[RelPath]) -> Vec<ComponentFile> {
-    let mut seen = BTreeSet::new();
+/// The Markdown file at `search_path`, or those below it at any depth if it is a folder.
+fn markdown_at(files: &Tree, search_path: &RelPath) -> Vec<ComponentFile> {
+    let file_itself = files.get_key_value(search_path).map(|(path, _file)| (path, path.name()));
+    let files_below = tree::below(files, search_path).map(|found| (found.path, found.from_folder));
     let mut found = Vec::new();
-    for search_path in search_paths {
-        let file_itself = files.get_key_value(search_path).map(|(path, _file)| (path, path.name()));
-        let files_below = tree::below(files, search_path).map(|found| (found.path, found.from_folder));
-        for (path, relative_path) in file_itself.into_iter().chain(files_below) {
-            if is_markdown(path.name()) && seen.insert(path) {
-                let subfolders = relative_path.strip_suffix(path.name()).unwrap_or("");
-                found.push(ComponentFile { path: path.clone(), prefix: subfolders.replace('/', ":") });
-            }
+    for (path, relative_path) in file_itself.into_iter().chain(files_below) {
+        if is_markdown(path.name()) {
+            let subfolders = relative_path.strip_suffix(path.name()).unwrap_or("");
+            found.push(ComponentFile { path: path.clone(), prefix: subfolders.replace('/', ":") });
         }
     }
     found
+}
+
+/// Keeps the first mention of each file, since search paths may overlap.
+fn without_repeats(found: impl IntoIterator<Item = ComponentFile>) -> Vec<ComponentFile> {
+    let mut seen = BTreeSet::new();
+    found.into_iter().filter(|file| seen.insert(file.path.clone())).collect()
 }
 
 fn is_markdown(name: &str) -> bool {

@@ -28,7 +28,7 @@ const IGNORED_AGENT_KEYS: [(&str, &str); 3] = [
 /// Checks what skills, commands, agents and session prose have in common.
 pub(super) fn check_frontmatter(file: &Markdown<'_>, diagnostics: &mut Vec<Diagnostic>) {
     diagnostics.extend(unrendered_helper(file));
-    let Some((frontmatter, _body)) = yaml::split_frontmatter(file.text) else {
+    let Some((frontmatter, _body)) = yaml::split_frontmatter(&file.text) else {
         diagnostics.extend(missed_opening(file));
         return;
     };
@@ -55,9 +55,9 @@ fn unrendered_helper(file: &Markdown<'_>) -> Option<Diagnostic> {
         return None;
     }
     // Prose about the helpers puts them in backticks.
-    let call = HELPER_CALLS.into_iter().find(|call| occurs_outside_backticks(file.text, call))?;
+    let call = HELPER_CALLS.into_iter().find(|call| occurs_outside_backticks(&file.text, call))?;
     let warning = Diagnostic::warning("template", "this file is not a template, so the braces ship as text");
-    Some(warning.file(&file.display_path).find(file.text, call).fix("add `.hbs` to its name"))
+    Some(warning.file(&file.display_path).find(&file.text, call).fix("add `.hbs` to its name"))
 }
 
 fn occurs_outside_backticks(text: &str, needle: &str) -> bool {
@@ -67,7 +67,11 @@ fn occurs_outside_backticks(text: &str, needle: &str) -> bool {
 
 /// The warning for a file that was meant to have frontmatter, and has none.
 fn missed_opening(file: &Markdown<'_>) -> Option<Diagnostic> {
-    let missed = MissedOpening::find(file.text)?;
+    // Frontmatter that opens well and never ends was reported as the file was parsed.
+    if file.text.lines().next().is_some_and(yaml::is_delimiter) {
+        return None;
+    }
+    let missed = MissedOpening::find(&file.text)?;
     let message = "frontmatter counts only if the first line is `---`, so every key here is ignored";
     // `at` points at the top of the file when it does not find the key.
     let no_key = "";
@@ -80,7 +84,7 @@ fn early_end(file: &Markdown<'_>) -> Diagnostic {
     let start = file.text[after_opening..].find(DELIMITER).map_or(0, |at| after_opening + at);
     Diagnostic::warning("frontmatter", "Claude Code ends the frontmatter at these dashes, and loses the rest of it")
         .file(&file.display_path)
-        .span(file.text, start..start + DELIMITER.len())
+        .span(&file.text, start..start + DELIMITER.len())
         .fix("write something else than three dashes")
 }
 

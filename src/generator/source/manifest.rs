@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::json::Node;
-use crate::generator::diagnostic::Diagnostic;
+use crate::generator::diagnostic::{Cost, Diagnostic};
 
 #[rustfmt::skip]
 const PLUGIN_KEYS: [&str; 30] = [
@@ -73,10 +73,13 @@ fn check_name(node: &Node<'_>) -> Option<Diagnostic> {
         return None;
     }
     let error = match node.get("name") {
-        Some(name) => name.error("manifest", "no host accepts this name"),
+        Some(name) => name.error("manifest", "not every host accepts this name"),
         None => node.error("manifest", "`name` is missing"),
     };
-    Some(error.fix(r#"use lower-case letters, digits and hyphens, as in "name": "my-plugin""#))
+    // Claude Code takes any name that has no space. The build then goes on under the name's slug.
+    let suits_claude = node.text("name").is_some_and(|name| !name.is_empty() && !name.contains(' '));
+    let cost = if suits_claude { Cost::Nothing } else { Cost::Plugin };
+    Some(error.costs(cost).fix(r#"use lower-case letters, digits and hyphens, as in "name": "my-plugin""#))
 }
 
 fn check_reserved_name(manifest: &Node<'_>) -> Option<Diagnostic> {
@@ -96,8 +99,14 @@ fn check_version(version: &Node<'_>) -> Option<Diagnostic> {
         Value::String(text) if is_portable_version(text) => {
             Some(version.warning("version", "this is not a semantic version").fix(fix))
         }
-        _ => Some(version.error("version", "hosts refuse this version").fix(fix)),
+        Value::String(_) => Some(version.error("version", "some hosts refuse this version").fix(fix)),
+        _ => Some(version.error("version", "hosts refuse a version that is no string").costs(Cost::Plugin).fix(fix)),
     }
+}
+
+/// Whether every host takes this version.
+pub(super) fn is_usable_version(version: &str) -> bool {
+    semver::Version::parse(version).is_ok() || is_portable_version(version)
 }
 
 /// Whether the version can be a folder's name. Some hosts install a plugin into a folder named after its version.
@@ -112,7 +121,7 @@ fn check_versions_agree(manifest: &Node<'_>, entry_version: &Node<'_>) -> Option
         return None;
     }
     let warning = entry_version.warning("stamp", format!("the entry's version differs from the manifest's, {version}"));
-    Some(warning.fix("correct or remove the entry's `version`; `check` fails until then"))
+    Some(warning.fix("correct or remove the entry's `version`; the output has the manifest's"))
 }
 
 /// Checks the types of the manifest's descriptive keys.
@@ -120,14 +129,14 @@ fn check_types(manifest: &Node<'_>, diagnostics: &mut Vec<Diagnostic>) {
     if let Some(author) = manifest.get("author")
         && !author.value.is_object()
     {
-        let error = author.error("manifest", "`author` must be an object");
+        let error = author.error("manifest", "`author` must be an object").costs(Cost::Nothing);
         diagnostics.push(error.fix(r#"write "author": {"name": "..."}"#));
     }
     for key in STRING_KEYS {
         if let Some(node) = manifest.get(key)
             && !node.value.is_string()
         {
-            let error = node.error("manifest", format!("`{key}` must be a string"));
+            let error = node.error("manifest", format!("`{key}` must be a string")).costs(Cost::Nothing);
             diagnostics.push(error.fix("put it in double quotes"));
         }
     }

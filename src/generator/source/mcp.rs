@@ -3,17 +3,21 @@
 //! A server whose transport (its command or URL) cannot be read is reported and left out. A server with any other
 //! mistake is reported and kept.
 
+use serde_json::Number;
+
 use super::bundled;
 use super::json::Node;
 use super::loader::Loader;
-use crate::generator::diagnostic::Diagnostic;
-use crate::generator::model::{Object, Piece, Server, Transport};
+use crate::generator::diagnostic::{Cost, Diagnostic};
+use crate::generator::model::{MANIFEST, Object, Omission, OmissionCause, Piece, Server, Transport};
 use crate::generator::tree::RelPath;
 
 /// The keys of a server that every host can be given.
 const PORTABLE_KEYS: [&str; 7] = ["type", "command", "args", "env", "url", "headers", "description"];
 /// The keys that only Claude Code acts on.
 const CLAUDE_KEYS: [&str; 4] = ["oauth", "headersHelper", "timeout", "alwaysLoad"];
+/// Claude Code ignores this key. It is for the hosts that let a plugin say how long a server may take to start.
+const STARTUP_KEY: &str = "startup_timeout_sec";
 /// A variable, header or flag whose name ends in one of these may hold a secret.
 const SECRET_NAME_ENDINGS: [&str; 5] = ["TOKEN", "SECRET", "PASSWORD", "KEY", "AUTHORIZATION"];
 const MIN_SECRET_LENGTH: usize = 16;
@@ -22,6 +26,11 @@ const MIN_SECRET_LENGTH: usize = 16;
 /// bare or inside `{"mcpServers": ...}`.
 pub(super) fn read(loader: &mut Loader<'_>, declaration: &Node<'_>, file: &RelPath) {
     let servers = declaration.get("mcpServers").unwrap_or_else(|| declaration.clone());
+    if !servers.value.is_object() {
+        let warning =
+            servers.warning("mcp", "`mcpServers` must map each server's name to its settings, so none is loaded");
+        loader.diagnostics.push(warning.fix(r#"write {"mcpServers": {"NAME": {"command": "..."}}}"#));
+    }
     for (name, server) in servers.members() {
         // Keys such as `$schema` and `_comment` are no servers.
         let is_annotation = name.starts_with(['$', '_']) && !server.value.is_object();
@@ -32,12 +41,14 @@ pub(super) fn read(loader: &mut Loader<'_>, declaration: &Node<'_>, file: &RelPa
 }
 
 fn read_server(loader: &mut Loader<'_>, name: &str, server: &Node<'_>, file: &RelPath) {
-    let known_keys = [PORTABLE_KEYS.as_slice(), CLAUDE_KEYS.as_slice()].concat();
+    let known_keys = [PORTABLE_KEYS.as_slice(), CLAUDE_KEYS.as_slice(), &[STARTUP_KEY]].concat();
     server.warn_of_misspelt_keys(&known_keys, loader.diagnostics);
     let transport = match read_transport(server) {
         Ok(transport) => transport,
         Err(error) => {
-            loader.diagnostics.push(error);
+            loader.diagnostics.push(error.costs(cost_of_unusable(server, file)));
+            let cause = OmissionCause::UnusableServer;
+            loader.plugin.omissions.push(Omission { cause, file: file.to_string(), field: name.to_owned() });
             return;
         }
     };
@@ -45,7 +56,30 @@ fn read_server(loader: &mut Loader<'_>, name: &str, server: &Node<'_>, file: &Re
     let claude_keys = CLAUDE_KEYS.into_iter().filter(|key| server.get(key).is_some()).map(str::to_owned).collect();
     // As in Claude Code, the last server of a name wins. The manifest's servers are read after those of `.mcp.json`.
     loader.plugin.servers.retain(|earlier| earlier.name != name);
-    loader.plugin.servers.push(Server { name: name.to_owned(), declared_in: file.clone(), transport, claude_keys });
+    loader.plugin.servers.push(Server {
+        name: name.to_owned(),
+        declared_in: file.clone(),
+        transport,
+        claude_keys,
+        startup_seconds: read_startup_seconds(server, loader.diagnostics),
+    });
+}
+
+/// A server that cannot be used has a loss of its own. But Claude Code refuses a whole manifest that has a malformed
+/// server in it. An empty `url`, which the user is to fill in, does not count as malformed.
+fn cost_of_unusable(server: &Node<'_>, file: &RelPath) -> Cost {
+    if file.as_str() == MANIFEST && server.text("url") != Some("") { Cost::Plugin } else { Cost::Nothing }
+}
+
+fn read_startup_seconds(server: &Node<'_>, diagnostics: &mut Vec<Diagnostic>) -> Option<Number> {
+    let node = server.get(STARTUP_KEY)?;
+    if node.value.as_f64().is_some_and(|seconds| seconds > 0.0) {
+        return node.value.as_number().cloned();
+    }
+    let warning =
+        node.warning("ignored-key", format!("`{STARTUP_KEY}` must be a positive number, so it has no effect"));
+    diagnostics.push(warning.fix("give the seconds, without quotes"));
+    None
 }
 
 fn read_transport(server: &Node<'_>) -> Result<Transport, Diagnostic> {
@@ -144,7 +178,7 @@ fn check_options_are_declared(
         let Piece::Option(key) = piece else { continue };
         let is_declared = manifest.get("userConfig").is_some_and(|options| options.get(key).is_some());
         if !is_declared {
-            let error = server.error("mcp", format!("the option `{key}` is not declared"));
+            let error = server.error("mcp", format!("the option `{key}` is not declared")).costs(Cost::Nothing);
             diagnostics.push(error.fix("add it to the manifest's `userConfig`"));
         }
     }

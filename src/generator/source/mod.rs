@@ -4,13 +4,16 @@
 //!
 //! 1. `project` finds the folders and reads the `config`. `refusal` says whether a build can start, and `inputs` reads
 //!    the source's files.
-//! 2. `catalog` finds the plugins among those files, each as a [`PluginSource`].
+//! 2. `catalog` finds the plugins among those files, each as a [`PluginSource`]. `entry` reads one entry of a
+//!    marketplace.
 //! 3. `plugin` loads one plugin into the model. `component_files` reads its Markdown, and `wiring` reads the JSON that
 //!    declares its hooks and servers.
 //!
-//! `json`, `frontmatter` and `yaml` parse the formats, and can point a diagnostic at a value.
+//! `json`, `frontmatter` and `yaml` parse the formats, and can point a diagnostic at a value. A reader reports a
+//! mistake and goes on with the rest. `levels` decides whether the mistake then stops the build.
 
 mod builtins;
+mod bulk;
 mod bundled;
 mod catalog;
 mod component_files;
@@ -20,31 +23,37 @@ mod config_errors;
 mod config_names;
 mod config_path;
 mod encoding;
+mod entry;
 mod frontmatter;
 mod hook_modules;
 mod hooks;
 pub(crate) mod host_settings;
 mod inputs;
 mod json;
+mod known_keys;
 mod layout;
+mod levels;
 mod lints;
 mod loader;
 mod manifest;
 mod mcp;
 pub(crate) mod overrides;
+mod path_uses;
 mod plugin;
 mod plugin_source;
 mod project;
+mod project_folder;
 mod prose_paths;
 mod refusal;
 mod shell_words;
 mod spelling;
 mod stray_files;
 mod templates;
+mod unread_files;
 mod wiring;
 pub(crate) mod yaml;
 
-pub(crate) use catalog::{parse_marketplace, read_catalog};
+pub(crate) use catalog::{Listing, parse_marketplace, read_catalog};
 pub(crate) use config_names::check_config;
 pub(crate) use encoding::text_of;
 #[cfg(fuzzing)]

@@ -6,6 +6,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::marker::PhantomData;
+use std::num::NonZeroU32;
 use std::sync::LazyLock;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
@@ -66,6 +67,8 @@ pub(crate) struct ServerOverride {
     pub(crate) command: Option<String>,
     pub(crate) args: Option<Vec<String>>,
     pub(crate) env: Option<BTreeMap<String, String>>,
+    /// How many seconds the host waits for the server to start, if the host lets a plugin say so.
+    pub(crate) startup_timeout_sec: Option<NonZeroU32>,
 }
 
 /// A table whose keys are the ids of hosts. Claude Code is not a valid key, because its settings are in the source.

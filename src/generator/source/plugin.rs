@@ -1,27 +1,30 @@
 //! Loads one plugin into the model: first its Markdown components, and then its hooks and servers.
 
-use memchr::memmem;
-
 use super::hook_modules::{self, is_left_by_host};
 use super::layout::skills_of_other_entries;
 use super::loader::Loader;
 use super::plugin_source::PluginSource;
-use super::{component_files, wiring};
+use super::project::Project;
+use super::{bulk, component_files, path_uses, project_folder, wiring};
 use crate::generator::diagnostic::Diagnostic;
-use crate::generator::model::{MANIFEST, Plugin, display_path};
-use crate::generator::tree::{self, File, RelPath, Tree};
-
-const SCRIPT_ENDINGS: [&str; 6] = [".sh", ".py", ".js", ".mjs", ".cjs", ".ts"];
+use crate::generator::model::{Omission, OmissionCause, Plugin, display_path};
+use crate::generator::tree::{self, RelPath, Tree};
 
 /// Loads a plugin. `rendered` holds the plugin's `*.md.hbs` templates as rendered for one host, each under its path
 /// without `.hbs`.
-pub(crate) fn load_plugin(source: &PluginSource<'_>, rendered: &Tree, diagnostics: &mut Vec<Diagnostic>) -> Plugin {
+pub(crate) fn load_plugin(
+    project: &Project,
+    source: &PluginSource<'_>,
+    rendered: &Tree,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Plugin {
     let mut files = files_after_rendering(source, rendered, diagnostics);
     let plugin = Plugin {
         name: source.name.clone(),
         listed_as: source.listed_as().to_owned(),
         origin: source.origin.clone(),
         fields: source.fields.clone(),
+        omissions: source.omissions.clone(),
         ..Plugin::default()
     };
     let mut loader = Loader { source, files: &files, rendered, plugin, diagnostics };
@@ -30,16 +33,28 @@ pub(crate) fn load_plugin(source: &PluginSource<'_>, rendered: &Tree, diagnostic
 
     let mut plugin = loader.plugin;
     plugin.rules = rule_files(&files);
-    // A script may read the manifest as it runs, so the manifest counts as a file that is named by its path.
-    if files.iter().any(|(path, file)| may_read_manifest(path, file)) {
-        plugin.named_files.insert(RelPath::of(MANIFEST));
-    }
     plugin.hooks.module_files = hook_modules::files_only_modules_need(&plugin, &files);
-    for path in skills_of_other_entries(source, &plugin, &files) {
-        files.remove(&path);
+    remove_skills_of_other_entries(source, &mut plugin, &mut files);
+    plugin.named_files.extend(path_uses::files_looked_for(&plugin, &files));
+
+    diagnostics.extend(project_folder::check(&plugin, &files));
+    if source.folder.is_root() && !project.has_dedicated_source() {
+        diagnostics.extend(bulk::check(&plugin, &files));
     }
     plugin.files = files;
     plugin
+}
+
+/// Removes the skills that the plugin must not load, and records those that its files name as omissions.
+fn remove_skills_of_other_entries(source: &PluginSource<'_>, plugin: &mut Plugin, files: &mut Tree) {
+    let skills = skills_of_other_entries(source, plugin, files);
+    for skill in &skills {
+        files.remove(skill);
+    }
+    for skill in path_uses::skills_linked_by_prompts(plugin, &skills) {
+        let cause = OmissionCause::SkillOfOtherEntry;
+        plugin.omissions.push(Omission { cause, file: skill.to_string(), field: String::new() });
+    }
 }
 
 /// The author's files, with each template replaced by its rendered form. Files that Claude Code itself wrote into the
@@ -63,10 +78,4 @@ fn files_after_rendering(source: &PluginSource<'_>, rendered: &Tree, diagnostics
 fn rule_files(files: &Tree) -> Vec<RelPath> {
     let paths = tree::below(files, &RelPath::of("rules")).map(|found| found.path);
     paths.filter(|path| path.name().ends_with(".mdc")).cloned().collect()
-}
-
-/// Whether the file is a program or a script whose text mentions `.claude-plugin`, the manifest's folder.
-fn may_read_manifest(path: &RelPath, file: &File) -> bool {
-    let can_run = file.executable || SCRIPT_ENDINGS.iter().any(|ending| path.as_str().ends_with(ending));
-    can_run && memmem::find(&file.bytes, b".claude-plugin").is_some()
 }

@@ -1,12 +1,16 @@
 //! A plugin before it is loaded: its files, its manifest (`plugin.json`) and its entry in the marketplace's catalog.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::json::{JsonFile, Node};
-use super::manifest;
-use crate::generator::diagnostic::Diagnostic;
-use crate::generator::model::{MANIFEST, Object, display_path, slug};
-use crate::generator::tree::{self, RelPath, Tree};
+use super::project::Project;
+use super::{manifest, unread_files};
+use crate::generator::diagnostic::{Cost, Diagnostic};
+use crate::generator::model::{CATALOG, MANIFEST, Object, Omission, OmissionCause, display_path, slug};
+use crate::generator::tree::{self, RelPath, SourceFiles, Tree};
+
+/// The keys by which a catalog entry adds components to its plugin.
+const COMPONENT_KEYS: [&str; 6] = ["skills", "commands", "agents", "hooks", "mcpServers", "lspServers"];
 
 /// A plugin whose components have not been read yet.
 pub(crate) struct PluginSource<'a> {
@@ -18,6 +22,10 @@ pub(crate) struct PluginSource<'a> {
     pub(crate) files: Tree,
     /// The keys of the manifest and of the catalog entry. Where both have a key, the manifest's value wins.
     pub(crate) fields: Object,
+    /// The names of any later catalog entries that list this same plugin.
+    pub(crate) other_entry_names: Vec<String>,
+    /// What the mistakes in its files and its manifest have cost so far.
+    pub(super) omissions: Vec<Omission>,
     /// `None` if the plugin has no manifest, or the manifest does not parse.
     pub(super) manifest: Option<JsonFile>,
     /// The plugin's element in `marketplace.json`. `None` if the source is a single plugin.
@@ -25,33 +33,76 @@ pub(crate) struct PluginSource<'a> {
 }
 
 impl<'a> PluginSource<'a> {
-    /// Reads and checks the manifest of the plugin in `folder` of the source.
-    ///
-    /// `source_origin` is the source's folder relative to the project. `fallback_name` names the plugin if neither the
-    /// manifest nor the entry does.
+    /// Reads and checks the manifest of the plugin in `folder` of the source. Returns `None` if the plugin is left out.
     pub(super) fn read(
-        source_files: &Tree,
-        source_origin: &str,
+        project: &Project,
+        source_files: &SourceFiles,
         folder: RelPath,
         entry: Option<Node<'a>>,
-        fallback_name: &str,
         diagnostics: &mut Vec<Diagnostic>,
-    ) -> Self {
-        let origin = display_path(source_origin, folder.as_str());
-        let files = tree::subtree(source_files, &folder);
-        let manifest = parse_manifest(&files, &origin, diagnostics);
+    ) -> Option<Self> {
+        let origin = display_path(&project.display_path(&project.source), folder.as_str());
+        let files = tree::subtree(&source_files.tree, &folder);
+        let mut mistakes = unread_files::report(source_files, &folder, &origin);
+        let manifest = parse_manifest(&files, &origin, &mut mistakes);
         let manifest_json = manifest.as_ref().map(JsonFile::root);
-        manifest::check_plugin(manifest_json.as_ref(), entry.as_ref(), diagnostics);
+        manifest::check_plugin(manifest_json.as_ref(), entry.as_ref(), &mut mistakes);
 
-        let mut fields = Object::new();
-        for node in entry.iter().chain(&manifest_json) {
-            fields.extend(node.value.as_object().cloned().unwrap_or_default());
-        }
-        let name = fields.get("name").and_then(Value::as_str).unwrap_or(fallback_name);
-        // `check_plugin` has reported an invalid name. A valid name in its place lets the remaining checks run.
-        let name = if manifest::is_plain_name(name) { name.to_owned() } else { slug(name) };
+        let mut fields = merged_fields(entry.as_ref(), manifest_json.as_ref());
+        let name = plugin_name(project, &fields);
         fields.insert("name".into(), name.clone().into());
-        Self { name, folder, origin, files, fields, manifest, entry }
+        let mut plugin = Self {
+            name,
+            folder,
+            origin,
+            files,
+            fields,
+            other_entry_names: Vec::new(),
+            omissions: Vec::new(),
+            manifest,
+            entry,
+        };
+        plugin.omissions = plugin.settle(project, mistakes, diagnostics)?;
+        Some(plugin)
+    }
+
+    /// Sets the levels of the `mistakes` that were found in this plugin, and adds them to `diagnostics`. Returns the
+    /// parts that they cost, or `None` if one of them costs the whole plugin.
+    pub(crate) fn settle(
+        &self,
+        project: &Project,
+        mut mistakes: Vec<Diagnostic>,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Option<Vec<Omission>> {
+        let tolerated = project.tolerate(&mut mistakes);
+        for mistake in mistakes.iter_mut().filter(|mistake| !mistake.is_error() && mistake.cost == Cost::Plugin) {
+            mistake.message += &format!("; Claude Code loads nothing of `{}`, so it is left out", self.listed_as());
+        }
+        diagnostics.extend(mistakes);
+        if tolerated.iter().any(|mistake| mistake.cost == Cost::Plugin) {
+            return None;
+        }
+        let broken_parts = tolerated.iter().filter(|mistake| mistake.cost == Cost::Part);
+        Some(broken_parts.map(|mistake| self.omission_for(mistake)).collect())
+    }
+
+    fn omission_for(&self, mistake: &Diagnostic) -> Omission {
+        let file = match mistake.file.strip_prefix(&self.origin) {
+            Some(in_plugin) => in_plugin.trim_start_matches('/'),
+            // Outside the plugin's folder, only its catalog entry is read.
+            None => CATALOG,
+        };
+        let field = mistake.place.as_ref().map(|place| format!("line {}", place.line)).unwrap_or_default();
+        Omission { cause: OmissionCause::Mistake, file: file.to_owned(), field }
+    }
+
+    /// Whether another catalog entry for the same folder gives the plugin the same name and components.
+    pub(super) fn has_same_definition(&self, other: &Self) -> bool {
+        self.name == other.name && COMPONENT_KEYS.iter().all(|key| self.entry_value(key) == other.entry_value(key))
+    }
+
+    fn entry_value(&self, key: &str) -> Option<&Value> {
+        self.entry.as_ref()?.value.get(key)
     }
 
     /// The values under `key` in the manifest, and then in the catalog entry. A list gives one value for each element.
@@ -86,8 +137,35 @@ fn parse_manifest(files: &Tree, origin: &str, diagnostics: &mut Vec<Diagnostic>)
     match JsonFile::parse(files.get(MANIFEST)?, display_path(origin, MANIFEST)) {
         Ok(manifest) => Some(manifest),
         Err(error) => {
-            diagnostics.push(error);
+            diagnostics.push(error.costs(Cost::Plugin));
             None
         }
+    }
+}
+
+/// The keys of the entry and the manifest, with two of the mistakes that `check_plugin` reports mended for other hosts.
+fn merged_fields(entry: Option<&Node<'_>>, manifest: Option<&Node<'_>>) -> Object {
+    let mut fields = Object::new();
+    for node in entry.into_iter().chain(manifest) {
+        fields.extend(node.value.as_object().cloned().unwrap_or_default());
+    }
+    if let Some(author) = fields.get_mut("author")
+        && author.is_string()
+    {
+        *author = json!({"name": author});
+    }
+    if fields.get("version").and_then(Value::as_str).is_some_and(|version| !manifest::is_usable_version(version)) {
+        fields.shift_remove("version");
+    }
+    fields
+}
+
+/// The name in the plugin's `fields`, or else its folder's. `check_plugin` reports a name that is not valid, and a
+/// valid one takes its place.
+fn plugin_name(project: &Project, fields: &Object) -> String {
+    match fields.get("name").and_then(Value::as_str) {
+        Some(name) if manifest::is_plain_name(name) => name.to_owned(),
+        Some(name) => slug(name),
+        None => project.folder_name(),
     }
 }

@@ -1,7 +1,7 @@
 //! Finds a project: its root, its config, and where its source, output and templates are.
 //!
-//! [`Project`] has more methods in other files: `refusal.rs` says why a project cannot be built, and `inputs.rs` reads
-//! its files.
+//! [`Project`] has more methods in other files: `refusal.rs` says why a project cannot be built, `inputs.rs` reads its
+//! files, and `levels.rs` decides which mistakes are errors.
 
 use std::fs;
 use std::path::{Component, Path, PathBuf};
@@ -31,6 +31,10 @@ pub(crate) struct Project {
     pub(crate) out: PathBuf,
     pub(crate) templates: Option<PathBuf>,
     pub(crate) config: Config,
+    /// Whether the source never heard of fnd-gen: no `fnd-gen.toml` describes it, and it is no `source-plugin` folder.
+    pub(crate) is_foreign: bool,
+    /// Whether the project is a scratch copy of a commit, in which every file is one that git tracks.
+    pub(crate) is_from_commit: bool,
     /// The files that `fnd-gen bump` is about to write. The project is read as if they were on disk already.
     pub(crate) overlay: Overlay,
     /// The version that `fnd-gen bump` is replacing. `None` in any other command.
@@ -76,7 +80,11 @@ impl Project {
         // Catalogs in the project's root point at the configured build, so a build that overrides it leaves them alone.
         let wants_root_catalogs = config.root_catalogs || config.release.dist.is_some();
         config.root_catalogs = wants_root_catalogs && !is_source_overridden && out == configured_out;
+        let has_config =
+            (root.join(CONFIG_FILE).exists() && !is_source_overridden) || source.join(CONFIG_FILE).exists();
         Ok(Self {
+            is_foreign: !has_config && !source.ends_with(DEFAULT_SOURCE),
+            is_from_commit: false,
             root: root.to_owned(),
             templates: templates_folder(root, &source, &config),
             source,
@@ -114,11 +122,15 @@ impl Project {
         SIGNS_OF_A_PLUGIN.iter().any(|sign| self.source.join(sign).exists())
     }
 
+    /// Whether the source is a folder that was made to hold only the plugin, and not a whole repository.
+    pub(super) fn has_dedicated_source(&self) -> bool {
+        self.source.ends_with(DEFAULT_SOURCE)
+    }
+
     /// The name for a plugin that has no manifest. It is the name of the source folder, or of that folder's parent if
     /// the source folder is `source-plugin`.
     pub(crate) fn folder_name(&self) -> String {
-        let has_default_name = self.source.ends_with(DEFAULT_SOURCE);
-        let folder = if has_default_name { self.source.parent() } else { Some(self.source.as_path()) };
+        let folder = if self.has_dedicated_source() { self.source.parent() } else { Some(self.source.as_path()) };
         let name = folder.and_then(Path::file_name).unwrap_or_default();
         slug(&name.to_string_lossy())
     }
@@ -209,6 +221,7 @@ fn forget_own_plugins(config: &mut Config) {
     config.markers.clear();
     config.plugins.clear();
     config.losses = LossPolicy::default();
+    config.lints.clear();
 }
 
 /// The configured folder of templates, or else the default one if it exists outside the source.

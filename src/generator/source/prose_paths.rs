@@ -68,7 +68,7 @@ struct PathSearch<'a> {
 impl PathSearch<'_> {
     /// Checks each path that has this opening. Such a path is relative to `folder`.
     fn check_paths(&mut self, opening: &Opening, folder: &RelPath, diagnostics: &mut Vec<Diagnostic>) {
-        let text = self.file.text;
+        let text: &str = &self.file.text;
         for at in memmem::find_iter(text.as_bytes(), opening.text) {
             let start = at + opening.text.len() - opening.path_start.len();
             let mention = Mention::at(text, start);
@@ -126,5 +126,5 @@ fn plugin_root_without_braces(file: &Markdown<'_>) -> Option<Diagnostic> {
     let start = memmem::find(file.text.as_bytes(), OPENING.as_bytes())?;
     let message = "no host fills in this variable without its braces, and the model's shell does not have it";
     let warning = Diagnostic::warning("missing-reference", message).fix(format!("write `{PLUGIN_ROOT}`"));
-    Some(warning.file(&file.display_path).span(file.text, start..start + OPENING.len()))
+    Some(warning.file(&file.display_path).span(&file.text, start..start + OPENING.len()))
 }

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use super::project::{Project, SIGNS_OF_A_PLUGIN};
-use crate::generator::diagnostic::Diagnostic;
+use super::project_folder::{ADOPT_PROJECT_FOLDER, PROJECT_FOLDER};
+use crate::generator::diagnostic::{CODES, Diagnostic, suggestion};
 use crate::generator::tree::{JOURNAL, OWNED_LIST};
 use crate::protocol::Host;
 
@@ -12,6 +13,7 @@ impl Project {
     pub(crate) fn refusal(&self) -> Option<Diagnostic> {
         unfinished_bump(self)
             .or_else(|| tag_without_version(self))
+            .or_else(|| unknown_lint(self))
             .or_else(|| missing_plugin(self))
             .or_else(|| unsafe_output_folder(self))
             .or_else(|| catalogs_pointing_outside(self))
@@ -38,9 +40,19 @@ fn tag_without_version(project: &Project) -> Option<Diagnostic> {
     Some(project.config_error("tag", "a tag must hold the version".into()).fix("write `{version}` in `tag`"))
 }
 
+fn unknown_lint(project: &Project) -> Option<Diagnostic> {
+    let code = project.config.lints.keys().find(|code| !CODES.contains(&code.as_str()))?;
+    let fix = suggestion(code, CODES, "write the code that stands in brackets after `error` or `warning`");
+    Some(project.config_error(code, format!("no diagnostic has the code `{code}`")).fix(fix))
+}
+
 fn missing_plugin(project: &Project) -> Option<Diagnostic> {
     if project.has_plugin() {
         return None;
+    }
+    if project.has_components_in_project_folder() {
+        let error = Diagnostic::error("no-plugin", "this folder has components for one project, and is no plugin");
+        return Some(error.file(project.display_path(&project.source.join(PROJECT_FOLDER))).fix(ADOPT_PROJECT_FOLDER));
     }
     let message = if project.source.is_dir() {
         "no plugin or marketplace is in this folder"

@@ -1,7 +1,7 @@
-//! Warns of files that are in the wrong place: secrets, and files that look like components but that Claude Code does
-//! not load.
+//! Warns of files that are in the wrong place: secrets, files that look like components but that Claude Code does not
+//! load, and files whose names differ only by case.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use super::layout::SKILL_FILE;
 use super::plugin_source::PluginSource;
@@ -39,6 +39,30 @@ pub(super) fn check(
             diagnostics.push(warning.file(display_path(&source.origin, path.as_str())));
         }
     }
+    diagnostics.extend(case_clashes(source, files));
+}
+
+/// Warns of each file that has the path of another file, or of a folder, if case is ignored.
+fn case_clashes(source: &PluginSource<'_>, files: &Tree) -> Vec<Diagnostic> {
+    let mut files_by_lowercase: HashMap<String, &RelPath> = HashMap::with_capacity(files.len());
+    let mut clashes = Vec::new();
+    for path in files.keys() {
+        if let Some(earlier) = files_by_lowercase.insert(path.as_str().to_lowercase(), path) {
+            clashes.push((path, earlier.as_str()));
+        }
+    }
+    let folders: BTreeSet<&str> = files.keys().flat_map(RelPath::folders).collect();
+    for folder in folders {
+        clashes.extend(files_by_lowercase.get(&folder.to_lowercase()).map(|file| (*file, folder)));
+    }
+
+    let mut warnings = Vec::new();
+    for (path, other) in clashes {
+        let message = format!("`{path}` and `{other}` differ only by case, so macOS and Windows keep only one of them");
+        let warning = Diagnostic::warning("case-clash", message).fix("rename one of them");
+        warnings.push(warning.file(display_path(&source.origin, path.as_str())));
+    }
+    warnings
 }
 
 /// Whether a file that is no component is named like a skill, and is not just a file of another skill.

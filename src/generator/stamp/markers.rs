@@ -8,7 +8,7 @@ use semver::Version;
 
 use super::keys::set_key;
 use super::pattern::set_pattern;
-use crate::generator::diagnostic::Diagnostic;
+use crate::generator::diagnostic::{Cost, Diagnostic};
 use crate::generator::source::config::Marker;
 use crate::generator::source::{PluginSource, Project};
 use crate::generator::tree::{File, RelPath, Tree};
@@ -24,7 +24,7 @@ pub(crate) fn stamp_markers(
         let Stamp { path, version } = match Stamp::for_marker(project, marker, plugins) {
             Ok(stamp) => stamp,
             Err(error) => {
-                diagnostics.push(error);
+                diagnostics.push(error.costs(Cost::Nothing));
                 continue;
             }
         };
@@ -34,7 +34,7 @@ pub(crate) fn stamp_markers(
             Ok(stamped) => {
                 edits.insert(path, stamped);
             }
-            Err(error) => diagnostics.push(error),
+            Err(error) => diagnostics.push(error.costs(Cost::Nothing)),
         }
     }
     Ok(edits)

@@ -1,12 +1,14 @@
 //! The steps that every host but Claude Code shares: carrying over plain files, skills, models and MCP servers.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 use serde::Serialize;
 use serde_json::Value;
 
 use super::losses;
-use super::output::{Output, WHOLE_FILE};
+use super::output::{FILE_REPLACED, Output, WHOLE_FILE};
+use super::own_manifest::manifest_and_catalog_of;
 use crate::generator::model::{Agent, Kind, Object, Prompt, Server, Transport, as_text};
 use crate::generator::source::overrides::ServerOverride;
 use crate::generator::tree::{self, FileBelow, RelPath};
@@ -48,35 +50,45 @@ impl<'a> Output<'a> {
         self.rewrite_references();
     }
 
-    /// Drops any manifest folders that the source has for `hosts`, since generated manifests replace them.
+    /// Drops any manifests and catalogs that the source has for `hosts`, since generated ones replace them.
     pub(crate) fn drop_manifests_of(&mut self, hosts: impl Iterator<Item = Host>) {
-        let folders: Vec<_> = hosts.filter_map(|host| host.facts().plugins.manifest_folder.as_deref()).collect();
-        self.files.retain(|path, _| !folders.iter().any(|folder| path.is_within(folder)));
+        for path in hosts.flat_map(manifest_and_catalog_of) {
+            if !self.plugin.named_files.contains(&path) {
+                self.files.remove(&path);
+            }
+        }
     }
 
     fn drop_translated_files(&mut self) {
         let plugin = self.plugin;
-        let skills_and_commands = plugin.prompts.iter().map(|prompt| &prompt.path);
-        let agents = plugin.agents.iter().map(|agent| &agent.path);
-        let hook_and_server_configs = &plugin.hook_and_server_files;
-        for path in skills_and_commands.chain(agents).chain(hook_and_server_configs).chain(&plugin.hooks.module_files) {
+        for path in plugin.component_paths().chain(&plugin.hook_and_server_files).chain(&plugin.hooks.module_files) {
             self.files.remove(path);
         }
     }
 
-    /// Puts back each dropped file that prose or a script names by its path, so that the path still works. A skill, a
-    /// command or a config of hooks or servers is not put back: the host would load it beside its translation.
+    /// Puts back each dropped file that prose or a script looks for, so that its path still works. The translator must
+    /// keep its host from loading such a command or agent beside the translation. A config of hooks or servers is not put
+    /// back, since hosts load those unasked. Skills are left to `restore_named_skills`.
     fn restore_named_files(&mut self) {
         let plugin = self.plugin;
         for path in &plugin.named_files {
             let Some(file) = plugin.files.get(path) else { continue };
-            if self.files.contains_key(path) || path.name() == "SKILL.md" {
-                continue;
-            }
-            if path.is_within("commands") || plugin.hook_and_server_files.contains(path) {
+            if plugin.hook_and_server_files.contains(path) {
                 self.lose(&losses::NAMED_FILE, path, WHOLE_FILE);
-            } else {
-                self.files.insert(path.clone(), file.clone());
+            } else if path.name() != "SKILL.md" {
+                self.files.entry(path.clone()).or_insert_with(|| file.clone());
+            }
+        }
+    }
+
+    /// Puts back the `SKILL.md` of each skill that has moved, if prose or a script looks for it. Call it once the skills
+    /// are written, and only for a host that loads no skill but those in its manifest.
+    pub(crate) fn restore_named_skills(&mut self) {
+        let plugin = self.plugin;
+        let written: HashSet<&RelPath> = self.documents.iter().map(|document| &document.path).collect();
+        for path in plugin.named_files.iter().filter(|path| path.name() == "SKILL.md" && !written.contains(path)) {
+            if let Some(file) = plugin.files.get(path) {
+                self.files.entry(path.clone()).or_insert_with(|| file.clone());
             }
         }
     }
@@ -104,7 +116,12 @@ impl<'a> Output<'a> {
                 copies.push((folder.join(path_in_skill), file.clone()));
             }
         }
-        self.files.extend(copies);
+        for (path, copy) in copies {
+            let replaced = self.files.insert(path.clone(), copy.clone());
+            if replaced.is_some_and(|file| file != copy) {
+                self.lose(&FILE_REPLACED, &path, WHOLE_FILE);
+            }
+        }
     }
 
     /// The standard frontmatter of a skill, or of a command that becomes one. The host knows it as `name`.
@@ -140,13 +157,13 @@ impl<'a> Output<'a> {
     pub(crate) fn servers(&mut self) -> Vec<Server> {
         let mut servers = Vec::new();
         for original in &self.plugin.servers {
-            let patch = self.settings().mcp.get(&original.name).and_then(|by_host| by_host.on(self.host));
-            if patch.is_some_and(|patch| patch.enabled == Some(false)) {
+            if self.is_server_turned_off(original) {
                 continue;
             }
             let mut server = original.clone();
-            if let Some(patch) = patch {
+            if let Some(patch) = self.server_override(original) {
                 server.transport = patched(server.transport, patch);
+                self.override_startup_time(&mut server, patch);
             }
             for key in &server.claude_keys {
                 self.lose(&losses::SERVER_KEY, &server.declared_in, &format!("{}.{key}", server.name));
@@ -158,6 +175,23 @@ impl<'a> Output<'a> {
             }
         }
         servers
+    }
+
+    /// Whether the author leaves the server out on this host.
+    pub(crate) fn is_server_turned_off(&self, server: &Server) -> bool {
+        self.server_override(server).is_some_and(|patch| patch.enabled == Some(false))
+    }
+
+    fn server_override(&self, server: &Server) -> Option<&'a ServerOverride> {
+        self.settings().mcp.get(&server.name)?.on(self.host)
+    }
+
+    fn override_startup_time(&mut self, server: &mut Server, patch: &ServerOverride) {
+        let Some(seconds) = patch.startup_timeout_sec else { return };
+        server.startup_seconds = Some(seconds.get().into());
+        if !self.host.facts().plugins.takes_server_startup_time {
+            self.lose(&losses::SERVER_KEY, &server.declared_in, &format!("{}.startup_timeout_sec", server.name));
+        }
     }
 }
 

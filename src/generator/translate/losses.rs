@@ -10,7 +10,9 @@ use std::sync::LazyLock;
 use serde_json::Value;
 
 use super::output::{LossReason, Output, WHOLE_FILE};
-use crate::generator::model::{Agent, CATALOG, Catalog, Kind, Loss, LossKind, MANIFEST, Prompt};
+use crate::generator::model::{
+    Agent, CATALOG, Catalog, EntryOutcome, Kind, Loss, LossKind, MANIFEST, OmissionCause, Prompt,
+};
 use crate::generator::tree::{self, FileBelow, RelPath};
 use crate::protocol::Host;
 
@@ -103,6 +105,20 @@ impl Output<'_> {
         }
     }
 
+    /// Records a loss for each part that was left out as the source was read.
+    pub(crate) fn lose_omissions(&mut self) {
+        for omission in &self.plugin.omissions {
+            let reason = match omission.cause {
+                OmissionCause::Mistake => &MISTAKE,
+                OmissionCause::SkillOfOtherEntry => &SKILL_OF_OTHER_ENTRY,
+                // Claude Code gets the file as it is, and the user may complete the server there.
+                OmissionCause::UnusableServer if self.host.is_native() => continue,
+                OmissionCause::UnusableServer => &UNUSABLE_SERVER,
+            };
+            self.losses.push(reason.loss(self.host, &self.plugin.name, &omission.file, &omission.field));
+        }
+    }
+
     /// Records a loss for each `SKILL.md` below the skill's folder that Claude Code does not take for a skill.
     fn lose_nested_skills(&mut self, skill: &Prompt) {
         let plugin = self.plugin;
@@ -136,14 +152,26 @@ impl Output<'_> {
     }
 }
 
-/// A loss for each catalog entry that points to another repository. Only Claude Code's catalog keeps such entries.
+/// The losses of the catalog itself: its entries that are not built, and a catalog that the author wrote for the host.
 pub(crate) fn catalog_losses(host: Host, catalog: &Catalog) -> Vec<Loss> {
-    if host.is_native() {
-        return Vec::new();
+    let mut losses = Vec::new();
+    for (index, (entry, outcome)) in catalog.entries().enumerate() {
+        let name = entry["name"].as_str().map_or_else(|| format!("plugins[{index}]"), str::to_owned);
+        match outcome {
+            EntryOutcome::LeftOut => losses.push(PLUGIN_LEFT_OUT.loss(host, &name, CATALOG, WHOLE_FILE)),
+            // Claude Code's catalog keeps such an entry.
+            EntryOutcome::Remote if !host.is_native() => {
+                losses.push(REMOTE_PLUGIN.loss(host, &name, CATALOG, "source"))
+            }
+            EntryOutcome::Remote | EntryOutcome::Built(_) => {}
+        }
     }
-    let remote_entries = catalog.entry_fields().filter(|(_, local_name)| local_name.is_none());
-    let names = remote_entries.filter_map(|(entry, _)| entry.get("name")?.as_str());
-    names.map(|name| REMOTE_PLUGIN.loss(host, name, CATALOG, "source")).collect()
+    if let Some(path) = &host.facts().plugins.catalog
+        && catalog.hosts_with_own_catalog.contains(&host)
+    {
+        losses.push(OWN_CATALOG.loss(host, &catalog.name, path, WHOLE_FILE));
+    }
+    losses
 }
 
 pub(crate) const MODEL: LossReason = LossReason {
@@ -179,8 +207,8 @@ pub(crate) const PORTABLE_MANIFEST: LossReason = LossReason {
 };
 pub(crate) const NAMED_FILE: LossReason = LossReason {
     kind: LossKind::File,
-    effect: "Prose names this file by its path, and it is translated and may have another path here.",
-    remedy: "Name the command instead, or move the shared text to `references/`.",
+    effect: "Prose or a script names this file by its path, and it is translated and has another path here.",
+    remedy: "Move what they need to a file of its own.",
 };
 pub(crate) const USER_ONLY: LossReason = LossReason {
     kind: LossKind::Invocation,
@@ -254,4 +282,30 @@ const REMOTE_PLUGIN: LossReason = LossReason {
     kind: LossKind::RemotePlugin,
     effect: "The catalog entry points to another repository, whose files are not converted, so it is left out.",
     remedy: "Build that repository with fnd-gen, or copy the plugin into this one.",
+};
+const OWN_CATALOG: LossReason = LossReason {
+    kind: LossKind::File,
+    effect: "The source has its own catalog for this host, which is not read. The output's catalog is made from Claude \
+        Code's.",
+    remedy: "`exclude` the file, or override the catalog's template to add what it needs.",
+};
+const PLUGIN_LEFT_OUT: LossReason = LossReason {
+    kind: LossKind::Mistake,
+    effect: "The plugin is left out: its entry or its files have a mistake for which Claude Code loads nothing of it.",
+    remedy: "Mend what the build's warning names.",
+};
+const MISTAKE: LossReason = LossReason {
+    kind: LossKind::Mistake,
+    effect: "The source has a mistake here, so this part is left out or does not work as it was meant to.",
+    remedy: PLUGIN_LEFT_OUT.remedy,
+};
+const UNUSABLE_SERVER: LossReason = LossReason {
+    kind: LossKind::McpServer,
+    effect: "The server's entry is incomplete or malformed, so the server is left out.",
+    remedy: "Complete it in the source, or add the server in the host's own config.",
+};
+const SKILL_OF_OTHER_ENTRY: LossReason = LossReason {
+    kind: LossKind::File,
+    effect: "The plugin links to this skill, which its catalog entry does not list, so the file is left out.",
+    remedy: "Add the skill to the entry's `skills`.",
 };

@@ -5,8 +5,9 @@
 //! template. The other modules hold the shared steps, mostly as methods of `Output`:
 //!
 //! - `carry` brings over plain files, skills, models and MCP servers;
+//! - `own_manifest` brings over the keys of a manifest that the author wrote for the host;
 //! - `names` and `name_assignment` say what each component is called on the host;
-//! - `prose` translates text, with the help of `renaming` and `prompt_syntax`;
+//! - `prose` translates text, with the help of `renaming`, `relative_links` and `prompt_syntax`;
 //! - `session_prose` decides whether a text for a session's start reaches the model in a file or by hook;
 //! - `wiring` works out which of the host's events must call `fnd-hook`;
 //! - `losses` reports what most hosts lack.
@@ -17,8 +18,10 @@ pub(crate) mod losses;
 mod name_assignment;
 pub(crate) mod names;
 pub(crate) mod output;
+pub(crate) mod own_manifest;
 pub(crate) mod prompt_syntax;
 pub(crate) mod prose;
+mod relative_links;
 pub(crate) mod renaming;
 mod session_prose;
 mod translator;

@@ -64,7 +64,7 @@ impl LossReason {
     }
 }
 
-const FILE_REPLACED: LossReason = LossReason {
+pub(crate) const FILE_REPLACED: LossReason = LossReason {
     kind: LossKind::File,
     effect: "A generated file has the same path and takes this file's place.",
     remedy: "Rename the file if the plugin needs it on this host; otherwise `exclude` it.",

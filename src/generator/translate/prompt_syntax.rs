@@ -3,8 +3,11 @@
 //!
 //! Every text of a build passes through here once for each host, so each search jumps ahead with `memchr`.
 
+use std::borrow::Cow;
+
 use memchr::{memchr_iter, memmem};
 
+use super::renaming::{Edit, apply_edits};
 use crate::generator::model::{Kind, Prompt};
 
 /// How many `$` signs of a text are examined for an argument. The bound keeps a text that is full of them fast.
@@ -17,7 +20,30 @@ pub(super) fn has_placeholders(text: &str) -> bool {
 
 /// Whether the prompt has `$ARGUMENTS`.
 pub(super) fn takes_all_arguments(prompt: &Prompt) -> bool {
-    after_each_dollar(&prompt.body).any(|rest| rest.starts_with("ARGUMENTS"))
+    let mut dollars = memmem::find_iter(prompt.body.as_bytes(), "$ARGUMENTS");
+    dollars.any(|dollar| !is_escaped(&prompt.body, dollar))
+}
+
+/// Removes the backslash of each `\$` that keeps Claude Code from filling in an argument, as in `\$1`. Before any other
+/// word, such as `\$HOME`, Claude Code leaves the backslash.
+pub(super) fn without_escapes<'t>(text: &'t str, argument_names: &[String]) -> Cow<'t, str> {
+    let mut edits = Vec::new();
+    for dollar in memchr_iter(b'$', text.as_bytes()).filter(|dollar| is_escaped(text, *dollar)) {
+        let mut words = text[dollar + 1..].split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+        let word = words.next().unwrap_or("");
+        let is_argument = word.starts_with(|c: char| c.is_ascii_digit())
+            || word.starts_with("ARGUMENTS")
+            || argument_names.iter().any(|name| name == word);
+        if is_argument {
+            edits.push(Edit { range: dollar - 1..dollar, replacement: String::new() });
+        }
+    }
+    apply_edits(text, edits)
+}
+
+/// Whether exactly one backslash stands before the `$` at this offset. Claude Code 2.1.358 takes two for plain text.
+fn is_escaped(text: &str, dollar: usize) -> bool {
+    text[..dollar].ends_with('\\') && !text[..dollar].ends_with(r"\\")
 }
 
 /// Whether the prompt takes arguments by their position, as `$ARGUMENTS[0]`, `$0` or `$1`.
@@ -28,7 +54,8 @@ pub(crate) fn takes_positional_arguments(prompt: &Prompt) -> bool {
     let body = prompt.body.as_bytes();
     let declares_arguments = prompt.argument_hint.is_some() || !prompt.arguments.is_empty();
     let expects_arguments = declares_arguments || prompt.kind == Kind::Command;
-    memchr_iter(b'$', body).take(MAX_DOLLAR_SIGNS).any(|dollar| {
+    let dollars = memchr_iter(b'$', body).take(MAX_DOLLAR_SIGNS);
+    dollars.filter(|dollar| !is_escaped(&prompt.body, *dollar)).any(|dollar| {
         let rest = &body[dollar + 1..];
         match leading_lone_digit(rest) {
             Some(b'0') => expects_arguments || !ends_inside_code_block(&body[..dollar]),

@@ -1,13 +1,16 @@
 //! Translates the text of a skill, a command, an agent or any other Markdown file for a host.
 //!
-//! Only two things change: exact references to real components, which `renaming` finds, and Claude Code's documented
-//! placeholders. A placeholder that the host cannot fill in is explained to the model in a note above the text.
+//! Only three things change: exact references to real components, which `renaming` finds, relative paths in a component
+//! that moves, and Claude Code's placeholders with their escapes. A placeholder that the host cannot fill in is
+//! explained to the model in a note above the text.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use super::output::{LossReason, Output, WHOLE_FILE};
-use super::prompt_syntax::{has_placeholders, inline_shell_commands, takes_all_arguments, takes_positional_arguments};
+use super::prompt_syntax::{
+    has_placeholders, inline_shell_commands, takes_all_arguments, takes_positional_arguments, without_escapes,
+};
 use crate::generator::model::{Agent, Kind, LossKind, Piece, Prompt, pieces};
 use crate::generator::tree::{File, RelPath};
 use crate::protocol::PLUGIN_ROOT;
@@ -71,9 +74,28 @@ impl Output<'_> {
         filler.fill(&text)
     }
 
-    /// The body of a skill or a command, for a host that fills in no arguments and runs no inline shell.
-    pub(crate) fn static_prompt_body(&mut self, prompt: &Prompt, plugin_root: PluginRoot<'_>) -> String {
-        let mut prose = self.translate_prose(&prompt.body, &prompt.path, plugin_root);
+    /// Like [`Self::translate_prose`], for a component whose translation is written to `folder`.
+    pub(crate) fn translate_moved_prose(
+        &mut self,
+        text: &str,
+        file: &RelPath,
+        folder: &RelPath,
+        plugin_root: PluginRoot<'_>,
+    ) -> TranslatedProse {
+        let text = self.with_links_from(folder, text, file);
+        self.translate_prose(&text, file, plugin_root)
+    }
+
+    /// The body of a skill or a command that is written to `folder`, for a host that fills in no arguments and runs no
+    /// inline shell.
+    pub(crate) fn static_prompt_body(
+        &mut self,
+        prompt: &Prompt,
+        folder: &RelPath,
+        plugin_root: PluginRoot<'_>,
+    ) -> String {
+        let text = without_escapes(&prompt.body, &prompt.arguments);
+        let mut prose = self.translate_moved_prose(&text, &prompt.path, folder, plugin_root);
         if let Some(note) = arguments_note(prompt) {
             prose.notes.push(note);
         }
@@ -94,9 +116,11 @@ impl Output<'_> {
         prose.notes.push(note.to_owned());
     }
 
-    /// An agent's instructions, with a note that asks it to load the skills that Claude Code would load for it.
+    /// An agent's instructions, with a note that asks it to load the skills that Claude Code would load for it. They
+    /// are for a file in the folder `agents`.
     pub(crate) fn agent_prose(&mut self, agent: &Agent) -> TranslatedProse {
-        let mut prose = self.translate_prose(&agent.body, &agent.path, PluginRoot::Placeholder);
+        let folder = RelPath::of("agents");
+        let mut prose = self.translate_moved_prose(&agent.body, &agent.path, &folder, PluginRoot::Placeholder);
         let skills: Vec<_> =
             agent.skills.iter().map(|skill| self.names.resolve(Kind::Skill, &self.plugin.name, skill)).collect();
         if !skills.is_empty() {
@@ -166,6 +190,10 @@ impl PlaceholderFiller<'_, '_> {
     /// The translation of one piece, which is a placeholder or the plain text between two. `spelling` is the piece as
     /// the source has it, and is kept if there is nothing to fill in.
     fn replacement<'t>(&mut self, piece: Piece<'_>, spelling: &'t str) -> Cow<'t, str> {
+        // In prose, Claude Code 2.1.358 fills in no placeholder that has a default, such as `${CLAUDE_PLUGIN_ROOT:-.}`.
+        if spelling.contains(":-") {
+            return spelling.into();
+        }
         if spelling == SKILL_DIR && self.file.name() == "SKILL.md" {
             self.uses_plugin_root = true;
             return self.skill_folder().into();

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use super::file::{File, Overlay, Writes};
+use super::file::{FINDER_FILE, File, Overlay, Writes};
 use super::folder::{Tree, exists};
 use super::owned::{OWNED_LIST, OwnedList};
 use super::path::RelPath;
@@ -104,13 +104,13 @@ impl Changes {
         for Mismatch { path, difference } in mismatches {
             let is_ours = self.owned_before.output.contains(&path);
             let is_foreign = difference == Difference::Extra && !is_ours && !destination.needs_place_of(&path);
-            if is_foreign {
-                self.foreign.push(path.under(destination.out));
-            } else {
-                self.record(
-                    Change::for_difference(difference, path.under(destination.out), destination.output.get(&path)),
-                    is_ours,
-                );
+            let is_finders = path.name() == FINDER_FILE;
+            let on_disk = path.under(destination.out);
+            if !is_foreign {
+                let change = Change::for_difference(difference, on_disk, destination.output.get(&path));
+                self.record(change, is_ours || is_finders);
+            } else if !is_finders {
+                self.foreign.push(on_disk);
             }
         }
     }

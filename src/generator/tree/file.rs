@@ -9,6 +9,8 @@ use std::str::Utf8Error;
 use super::bytes::Bytes;
 
 pub(super) const BYTE_ORDER_MARK: &str = "\u{feff}";
+/// The file in which the Finder of macOS keeps a folder's view settings. It is never content.
+pub(crate) const FINDER_FILE: &str = ".DS_Store";
 const OWNER_MAY_EXECUTE: u32 = 0o100;
 
 /// A file's content and its executable bit, the only part of a mode that git carries.
@@ -24,7 +26,8 @@ impl File {
         Self { bytes: Bytes::from(bytes.into()), executable: false }
     }
 
-    /// Returns an equal file. To save memory, any long end that it has in common with `source` is stored only once.
+    /// Returns an equal file that takes less memory. A translated file usually ends in the same prose as its `source`,
+    /// and those bytes are then stored only once.
     pub(crate) fn sharing_suffix_with(self, source: &Self) -> Self {
         Self { bytes: self.bytes.sharing_end_with(&source.bytes), ..self }
     }

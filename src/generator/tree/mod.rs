@@ -2,6 +2,7 @@
 //!
 //! - Values: a [`Tree`] maps each [`RelPath`] to a [`File`] (`folder`, `path`, `file`, `bytes`).
 //! - Reading: `walk` lists a source folder, without what git ignores (`ignore`), and `read` loads it.
+//!   `git_program` runs the user's own git.
 //! - Comparing: `survey` finds how the output folder differs from a tree, and `changes` decides what to do about it.
 //!   `owned` lists the files that earlier builds wrote, which may be replaced or removed.
 //! - Writing: `apply` carries out the changes of a build, and `journal` makes all changes of a bump or none.
@@ -12,6 +13,7 @@ mod bytes;
 mod changes;
 mod file;
 mod folder;
+mod git_program;
 mod ignore;
 mod journal;
 mod lock;
@@ -24,13 +26,14 @@ mod write;
 
 pub(crate) use apply::write_new;
 pub(crate) use changes::{Change, ChangeKind, Changes, Destination};
-pub(crate) use file::{File, Overlay, Writes};
+pub(crate) use file::{FINDER_FILE, File, Overlay, Writes};
 pub(crate) use folder::{FileBelow, Tree, below, exists, is_folder, subtree};
-pub(crate) use ignore::ignored_output;
+pub(crate) use git_program::{GitProgram, has_git_entry_above, nul_separated};
+pub(crate) use ignore::{ignored_among, ignored_output};
 pub(crate) use journal::{JOURNAL, Journal, JournalScope};
 pub(crate) use lock::Lock;
 pub(crate) use owned::{OWNED_LIST, OwnedList};
 pub(crate) use path::RelPath;
-pub(crate) use read::{MAX_FILE_BYTES, read_source};
-pub(crate) use walk::list_source;
-pub(crate) use write::{clear_half_written, put_file, stdin_file};
+pub(crate) use read::{MAX_FILE_BYTES, SourceFiles, read_source};
+pub(crate) use walk::{Filter, list_source};
+pub(crate) use write::{clear_half_written, put_file, replace_content, stdin_file};

@@ -67,6 +67,11 @@ impl RelPath {
         self.0.rmatch_indices('/').map(|(slash, _)| &self.0[..slash])
     }
 
+    /// Returns the first part of the path: `a` for `a/b/c.md`.
+    pub(crate) fn top_name(&self) -> &str {
+        self.0.split_once('/').map_or(&self.0, |(name, _)| name)
+    }
+
     /// Returns the last part of the path.
     pub(crate) fn name(&self) -> &str {
         match self.0.rsplit_once('/') {
@@ -83,6 +88,14 @@ impl RelPath {
         self.0.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
     }
 
+    /// Returns this path as it leads from `folder`: `b/c.md` for `a/b/c.md` below `a`. `None` if it lies elsewhere.
+    pub(crate) fn below(&self, folder: &Self) -> Option<&str> {
+        if folder.is_root() {
+            return Some(&self.0);
+        }
+        self.0.strip_prefix(&folder.0)?.strip_prefix('/')
+    }
+
     /// Whether this is one of `folders` or lies below one.
     pub(super) fn is_within_any(&self, folders: &[&str]) -> bool {
         folders.iter().any(|folder| self.is_within(folder))
@@ -95,6 +108,16 @@ impl RelPath {
         }
         let depth = self.0.split('/').count();
         vec![".."; depth].join("/")
+    }
+
+    /// Returns the shortest relative path from this folder to `target`, such as `../b/c.md`.
+    pub(crate) fn path_to(&self, target: &Self) -> String {
+        let own_names: Vec<&str> = self.0.split_terminator('/').collect();
+        let target_names: Vec<&str> = target.0.split_terminator('/').collect();
+        let shared = own_names.iter().zip(&target_names).take_while(|(own, other)| own == other).count();
+        let mut steps = vec![".."; own_names.len() - shared];
+        steps.extend(&target_names[shared..]);
+        if steps.is_empty() { ".".to_owned() } else { steps.join("/") }
     }
 
     /// Returns the `./path` form that manifests use.

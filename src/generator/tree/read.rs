@@ -10,19 +10,21 @@ use rayon::prelude::*;
 use super::file::{File, Overlay, is_executable};
 use super::folder::Tree;
 use super::path::RelPath;
-use super::walk::list_source;
+use super::walk::{Filter, Findings, Listing, list_source};
 use crate::generator::diagnostic::Diagnostic;
 
 pub(crate) const MAX_FILE_BYTES: u64 = 256 * 1024 * 1024;
 
+/// A source folder in memory.
+pub(crate) struct SourceFiles {
+    pub(crate) tree: Tree,
+    pub(crate) findings: Findings,
+}
+
 /// Reads the files that `list_source` lists. The `overlay` holds edits that are not on disk yet, and its content wins.
-pub(crate) fn read_source(
-    source_root: &Path,
-    excluded: &dyn Fn(&RelPath) -> bool,
-    overlay: &Overlay,
-) -> Result<(Tree, Vec<Diagnostic>)> {
-    let (listing, mut diagnostics) = list_source(source_root, excluded)?;
-    let contents: Vec<(RelPath, Option<File>)> = listing
+pub(crate) fn read_source(source_root: &Path, filter: &Filter<'_>, overlay: &Overlay) -> Result<SourceFiles> {
+    let Listing { files, mut findings } = list_source(source_root, filter)?;
+    let contents: Vec<(RelPath, Option<File>)> = files
         .into_par_iter()
         .map(|(path, real_path)| Ok((path, read_with_overlay(&real_path, overlay)?)))
         .collect::<Result<_>>()?;
@@ -30,11 +32,11 @@ pub(crate) fn read_source(
     for (path, file) in &contents {
         if file.is_none() {
             let too_large = Diagnostic::error("limit", "the file is larger than 256 MB");
-            diagnostics.push(too_large.file(path.as_str()).fix("leave it out with `exclude`"));
+            findings.mistakes.push(too_large.file(path.as_str()).fix("leave it out with `exclude`"));
         }
     }
     let tree = contents.into_iter().filter_map(|(path, file)| Some((path, file?))).collect();
-    Ok((tree, diagnostics))
+    Ok(SourceFiles { tree, findings })
 }
 
 /// Returns `None` if the file on disk is past the size limit.

@@ -22,7 +22,7 @@ pub(crate) fn put_file(path: &Path, file: &File) -> io::Result<()> {
 }
 
 /// Replaces a file's content in one step, and keeps its mode.
-pub(super) fn replace_content(path: &Path, bytes: &[u8]) -> io::Result<()> {
+pub(crate) fn replace_content(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let old_mode = fs::metadata(path).ok().map(|old| old.permissions());
     put_file_with_mode(path, &File::new(bytes), old_mode)
 }

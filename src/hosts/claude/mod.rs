@@ -9,7 +9,7 @@ mod probe;
 #[cfg(feature = "generator")]
 pub(super) mod standin;
 #[cfg(feature = "generator")]
-pub(super) mod translate;
+mod translate;
 pub(super) mod wire;
 
 #[cfg(feature = "generator")]

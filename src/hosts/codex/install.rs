@@ -16,8 +16,10 @@ use crate::generator::install::{
 };
 use crate::generator::model::{Plugin, slug};
 use crate::generator::rig::json::members;
-use crate::generator::tree::{self, File, FileBelow, RelPath, Tree};
+use crate::generator::tree::{self, FINDER_FILE, File, FileBelow, RelPath, Tree};
 use crate::protocol::PLUGIN_ROOT;
+
+const CONFIG_FILE: &str = "config.toml";
 
 /// The folder of the roles, both in a plugin and in Codex's home.
 const ROLES_FOLDER: &str = "agents";
@@ -99,7 +101,14 @@ impl Marketplace for Codex {
     }
 
     fn install_plugin(&self, location: &InstallLocation<'_>, plugin: &str) -> Result<()> {
-        location.run_host(&["plugin", "add", &plugin_id(location, plugin)])
+        let id = plugin_id(location, plugin);
+        let was_turned_off = read_config(location)["plugins"][&id]["enabled"] == false;
+        // Codex 0.177.3 has no command that only updates, and `add` turns the plugin on.
+        let outcome = location.run_host(&["plugin", "add", &id]);
+        if was_turned_off {
+            turn_off(location, &id)?;
+        }
+        outcome
     }
 
     fn uninstall_plugin(&self, location: &InstallLocation<'_>, plugin: &str) -> Result<()> {
@@ -114,6 +123,21 @@ impl Marketplace for Codex {
 /// Codex's id for the plugin: `NAME@MARKETPLACE`.
 fn plugin_id(location: &InstallLocation<'_>, plugin: &str) -> String {
     format!("{}@{}", slug(plugin), slug(&location.marketplace_name))
+}
+
+/// Sets `enabled = false` for a plugin in the user's config, and leaves the rest of the file as it is.
+fn turn_off(location: &InstallLocation<'_>, plugin_id: &str) -> Result<()> {
+    let path = location.home.join(CONFIG_FILE);
+    let mut config: DocumentMut = std::fs::read_to_string(&path)?.parse()?;
+    if let Some(enabled) = config["plugins"][plugin_id]["enabled"].as_value_mut() {
+        let comment = enabled.decor().clone();
+        *enabled = false.into();
+        *enabled.decor_mut() = comment;
+    }
+    // The config may be a link into the user's dotfiles, and the link must stay.
+    let real_path = path.canonicalize()?;
+    tree::replace_content(&real_path, config.to_string().as_bytes())
+        .with_context(|| format!("cannot write {}", path.display()))
 }
 
 fn is_in_config(location: &InstallLocation<'_>, plugin: &str) -> bool {
@@ -193,11 +217,11 @@ fn have_same_files(original: &Path, copy: &Path) -> bool {
 /// The files at any depth below `folder`, also through links.
 fn files_below(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let entries = WalkDir::new(folder).follow_links(true).into_iter().filter_map(Result::ok);
-    entries.filter(|entry| entry.file_type().is_file()).map(DirEntry::into_path)
+    entries.filter(|entry| entry.file_type().is_file() && entry.file_name() != FINDER_FILE).map(DirEntry::into_path)
 }
 
 fn read_config(location: &InstallLocation<'_>) -> Value {
-    read_toml(&location.home.join("config.toml"))
+    read_toml(&location.home.join(CONFIG_FILE))
 }
 
 /// Reads a TOML file. One that is missing or malformed gives null.

@@ -6,8 +6,11 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::Value;
 
+use super::translate::{SERVERS_FILE, USER_HOME};
 use crate::generator::install::host_files::{paths_in, read_json};
-use crate::generator::install::{Conflict, InstallLocation, Installer, Marketplace, Placement, Receipt, host_home};
+use crate::generator::install::{
+    Conflict, InstallLocation, Installer, Marketplace, Placement, Receipt, host_home, user_home,
+};
 use crate::generator::model::{Plugin, slug};
 use crate::generator::rig::json::items;
 use crate::generator::source::yaml::split_frontmatter;
@@ -31,6 +34,9 @@ impl Installer for Cursor {
             if path.is_within("agents") || path.is_within("rules") {
                 fill_in_plugin_root(file, &plugin_root);
             }
+        }
+        if let Some(servers) = files.get_mut(SERVERS_FILE) {
+            fill_in_home(servers, &user_home(location.machine)?)?;
         }
         Ok(Placement { plugin_root, files, outside: Vec::new() })
     }
@@ -91,6 +97,14 @@ fn fill_in_plugin_root(file: &mut File, plugin_root: &Path) {
         let filled_body = body.replace(PLUGIN_ROOT, &plugin_root.to_string_lossy());
         *file = File::new(format!("{before_body}{filled_body}"));
     }
+}
+
+/// Puts the home folder into the servers' strings, since Cursor does not do so for a plugin.
+fn fill_in_home(servers: &mut File, home: &Path) -> Result<()> {
+    let as_json = serde_json::to_string(&home.to_string_lossy())?;
+    let without_quotes = &as_json[1..as_json.len() - 1];
+    *servers = File::new(servers.text()?.replace(USER_HOME, without_quotes));
+    Ok(())
 }
 
 /// The last part of a path in the manifest.

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::generator::source::yaml::split_frontmatter;
 use crate::generator::verify::scenario::ScenarioEvent;
 use crate::generator::verify::scenario::stand_in::{
-    Payload, Reading, StandIn, ToolSpelling, Wiring, content_blocks, read_plugin_json, texts_except,
+    Payload, Reading, StandIn, Start, ToolSpelling, Wiring, content_blocks, read_plugin_json, texts_except,
 };
 use crate::hosts::claude::standin as claude;
 use crate::protocol::event::Phase;
@@ -20,6 +20,8 @@ const TOOLS: ToolSpelling = ToolSpelling {
     path_argument: "file_path",
     mcp: |_server, tool| format!("MCP:{tool}"),
 };
+
+const SHELLS_WITH_HERE_DOCUMENTS: [&str; 5] = ["sh", "bash", "zsh", "dash", "ksh"];
 
 pub(super) struct Cursor;
 
@@ -62,6 +64,18 @@ impl StandIn for Cursor {
         }
         // A hook's matcher is tried on the tool's name, which is empty for an event without a tool.
         Some(Payload { event: event_name, subject: call.name, body })
+    }
+
+    /// Cursor starts a hook through the user's shell. Some versions append the payload to the command as a here-document.
+    fn ways_to_start(&self, command: &str, payload: &str, users_shell: &str) -> Vec<Start> {
+        let mut starts = vec![Start::in_shell(users_shell, command, payload)];
+        if SHELLS_WITH_HERE_DOCUMENTS.iter().any(|name| Path::new(users_shell).ends_with(name)) {
+            let with_payload = format!("{command} <<'CURSOR_HOOK_EOF'\n{payload}\nCURSOR_HOOK_EOF");
+            let no_stdin = "";
+            let description = format!("under {users_shell} with the event in a here-document");
+            starts.push(Start { description, ..Start::in_shell(users_shell, &with_payload, no_stdin) });
+        }
+        starts
     }
 
     fn read_reply(&self, phase: Phase, reply: &Value) -> Reading {

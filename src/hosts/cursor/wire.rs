@@ -45,6 +45,21 @@ impl Codec for Cursor {
         Some(without_nulls(&Output::new(phase, reply)).unwrap_or_else(|| json!({})))
     }
 
+    fn decode_authors_reply(&self, phase: Phase, reply: &Value) -> Reply {
+        let reason = first_text(reply, &["agent_message", "user_message"]);
+        let mut decoded = match phase {
+            Phase::BeforeTool if reply["permission"] == "deny" => Reply::deny(reason),
+            Phase::BeforeTool if reply["permission"] == "ask" => Reply::ask(reason),
+            Phase::Stop | Phase::SubagentStop => {
+                reply["followup_message"].as_str().map(Reply::deny).unwrap_or_default()
+            }
+            _ => Reply::default(),
+        };
+        decoded.context.extend(reply["additional_context"].as_str().map(str::to_owned));
+        decoded.input = reply.get("updated_input").filter(|input| input.is_object()).cloned();
+        decoded
+    }
+
     /// Cursor also runs the hooks of Claude Code's plugins. `cursor_version` shows that such a payload came from
     /// Cursor.
     fn sent_through_import(&self, payload: &Value) -> bool {

@@ -1,6 +1,7 @@
 //! Installs into OpenCode, which loads each script in its `plugins` folder. By default that folder gets a link to the
 //! plugin's `plugin.js`, which finds the plugin's other files beside its own real path.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -8,7 +9,7 @@ use serde_json::Value;
 
 use crate::generator::install::host_files::paths_in;
 use crate::generator::install::{
-    Conflict, Entry, InstallLocation, Installer, Marketplace, Placement, Receipt, user_home,
+    Conflict, Entry, InstallLocation, Installer, Marketplace, Placement, Receipt, host_home_without_profile, user_home,
 };
 use crate::generator::model::{Plugin, slug};
 use crate::generator::tree::{File, Tree};
@@ -66,11 +67,13 @@ fn entry_point(location: &InstallLocation<'_>, plugin: &Plugin) -> PathBuf {
 
 /// All that is in the folders from which OpenCode loads plugins.
 fn loaded_scripts(location: &InstallLocation<'_>) -> Vec<PathBuf> {
-    let config_folders = [
+    // A profile is loaded in addition to the usual folder. Without a profile, the two are the same.
+    let config_folders = BTreeSet::from([
         location.home.clone(),
+        host_home_without_profile(location.machine, location.host).unwrap_or_default(),
         location.machine.project.join(".opencode"),
         user_home(location.machine).unwrap_or_default().join(".opencode"),
-    ];
+    ]);
     let mut scripts = Vec::new();
     for folder in config_folders {
         scripts.extend(paths_in(&folder.join("plugins")));

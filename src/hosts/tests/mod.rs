@@ -4,7 +4,7 @@ mod codecs;
 mod made_up_host;
 
 use super::{GENERATOR, RUNTIME};
-use crate::generator::model::{Catalog, Object};
+use crate::generator::model::Catalog;
 use crate::protocol::{Host, register_hosts};
 
 /// The registered host with this id.
@@ -32,7 +32,7 @@ fn each_hosts_facts_agree_with_its_code() {
         assert_eq!(support.settings.is_none(), host.is_native(), "{host}");
 
         let has_catalog_path = host.facts().plugins.catalog.is_some();
-        let empty = Catalog { name: "demo".to_owned(), fields: Object::new(), plugin_names: Vec::new() };
+        let empty = Catalog { name: "demo".to_owned(), ..Catalog::default() };
         assert_eq!(support.translator.catalog(&empty, &[]).is_some(), has_catalog_path, "{host}");
         assert!(has_catalog_path || support.installer.marketplace().is_none(), "{host}");
     }

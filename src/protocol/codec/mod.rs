@@ -19,6 +19,11 @@ pub(crate) trait Codec: Sync {
     /// Writes a reply as the host takes it. With `None`, the hook prints nothing.
     fn encode(&self, phase: Phase, reply: &Reply) -> Option<Value>;
 
+    /// Reads the reply of an author's hook that knows which host it runs on, and answers in that host's own format.
+    fn decode_authors_reply(&self, _phase: Phase, _reply: &Value) -> Reply {
+        Reply::default()
+    }
+
     /// What one record of the host's transcript says about the context window, if anything.
     fn context_usage(&self, _record: &Value) -> Option<ContextUsage> {
         None
@@ -48,6 +53,10 @@ pub(crate) struct ContextUsage {
 /// hook file turns it into 2, which hosts read as "block". A program can exit with 2 by accident, so that command never
 /// passes on a 2 from `fnd-hook`.
 pub(crate) const BLOCK_STATUS: u8 = 42;
+
+/// A command that turns [`BLOCK_STATUS`] into 2 sets this variable. The host then shows stdout as it is, so `fnd-hook`
+/// prints a refusal's reason there in place of the JSON reply.
+pub(crate) const PLAIN_REFUSAL_VARIABLE: &str = "FND_PLAIN_REFUSAL";
 
 /// The name of the tool in a payload, from the member that should hold it.
 pub(crate) fn tool_name(member: &Value) -> Result<&str, &'static str> {

@@ -5,6 +5,7 @@ use std::fs;
 use std::process::Command;
 
 use crate::protocol::PLUGIN_ROOT;
+use crate::protocol::codec::PLAIN_REFUSAL_VARIABLE;
 use crate::protocol::policy::Handler;
 use crate::runtime::call::{Call, claude_option_variable};
 use crate::runtime::input::POLICY_VARIABLE;
@@ -43,7 +44,8 @@ fn set_environment(call: &Call<'_>, command: &mut Command) {
         .env("CLAUDE_PROJECT_DIR", call.project)
         .env("CLAUDE_CODE_SESSION_ID", &call.event.session)
         .env("CLAUDE_ENV_FILE", "/dev/null")
-        .env_remove(POLICY_VARIABLE);
+        .env_remove(POLICY_VARIABLE)
+        .env_remove(PLAIN_REFUSAL_VARIABLE);
     for key in call.policy.options.keys() {
         if let Some(value) = call.option(key) {
             command.env(claude_option_variable(key), value);

@@ -6,6 +6,7 @@ use super::view::ToolView;
 use crate::base::process::{Finished, ProcessError};
 use crate::base::words::error_line;
 use crate::protocol::Host;
+use crate::protocol::codec::first_text;
 use crate::protocol::event::{Action, Phase, ToolCall};
 use crate::protocol::fault::{FAILED, HookFault, failed_hook_opening};
 use crate::protocol::policy::Handler;
@@ -92,7 +93,21 @@ fn read_json(call: &Call<'_>, view: &ToolView, json: &Value) -> Reply {
         (Phase::AfterTool, Some(tool)) => reply.merge(read_new_output(call, tool, specific)),
         _ => {}
     }
+    fill_gaps(&mut reply, call.host.codec().decode_authors_reply(phase, json));
     reply
+}
+
+/// Adds what the hook said only in the host's own format. A hook may say the same thing in both formats.
+fn fill_gaps(reply: &mut Reply, in_hosts_format: Reply) {
+    if reply.verdict.is_none() {
+        reply.verdict = in_hosts_format.verdict;
+    }
+    if reply.context.is_empty() {
+        reply.context = in_hosts_format.context;
+    }
+    if reply.input.is_none() {
+        reply.input = in_hosts_format.input;
+    }
 }
 
 /// Reads the keys by which a hook denies, asks or blocks. An `allow` is dropped, since no hook approves.
@@ -108,7 +123,7 @@ fn read_decision(phase: Phase, json: &Value) -> Reply {
     }
     let ends_turn = json["continue"] == false;
     if ends_turn && phase == Phase::Prompt {
-        return Reply::deny(json["stopReason"].as_str().unwrap_or(""));
+        return Reply::deny(first_text(json, &["stopReason", "user_message"]));
     }
     // At a stop, `"decision": "block"` keeps the model working. If the hook also says `"continue": false`, that wins.
     let is_overruled = ends_turn && phase.is_stop();

@@ -5,13 +5,14 @@
 use anyhow::Result;
 
 use crate::analysis::sql;
-use crate::base::wildcard::matches_like_gitignore;
+use crate::base::wildcard::{is_selected_by, matches_in_any_case};
 use crate::protocol::policy::Builtin;
 use crate::protocol::reply::Reply;
 use crate::runtime::call::{Call, WrittenText};
 
-const USUAL_MIGRATION_PATHS: [&str; 3] =
-    ["**/{migrations,migration,migrate,Migrations,drizzle}/**", "**/alembic/versions/**", "V*__*.sql"];
+const USUAL_MIGRATION_FOLDERS: [&str; 2] = ["**/{migrations,migration,migrate,drizzle}/**", "**/alembic/versions/**"];
+/// How Flyway names a migration, such as `V2__add_users.sql`.
+const VERSIONED_SCRIPT: &str = "V[0-9]*__*.sql";
 /// The files among the migrations that hold only a "down" part, or prose.
 const IGNORED_FILES: &str = "{down.sql,*.down.sql,*_down.sql,*.md,*.mdx,*.rst,*.txt}";
 /// The marks with which migration tools start the "down" part.
@@ -58,14 +59,16 @@ pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
 /// Whether `file`, a path relative to the checkout's root, is in a usual place for migrations, or in a place that the
 /// project's settings name.
 pub(super) fn is_migration(call: &Call<'_>, file: &str) -> bool {
-    let from_settings = call.settings().migrations.iter().map(String::as_str);
-    USUAL_MIGRATION_PATHS.into_iter().chain(from_settings).any(|pattern| matches_like_gitignore(pattern, file))
+    let is_in_usual_folder = USUAL_MIGRATION_FOLDERS.iter().any(|pattern| matches_in_any_case(pattern, file));
+    is_in_usual_folder
+        || matches_in_any_case(VERSIONED_SCRIPT, file)
+        || is_selected_by(&call.settings().migrations, file)
 }
 
 /// The warning for a change that brings a new harm into a migration.
 fn warning(call: &Call<'_>, change: &WrittenText) -> Option<String> {
     let file = call.path_in_checkout(&change.path)?;
-    if matches_like_gitignore(IGNORED_FILES, &file) || !is_migration(call, &file) {
+    if call.is_exempt(&[IGNORED_FILES], &file) || !is_migration(call, &file) {
         return None;
     }
     let language = if file.ends_with(".sql") { Language::Sql } else { Language::Other };

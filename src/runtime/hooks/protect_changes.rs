@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::migration_guard::is_migration;
-use crate::base::wildcard::matches_like_gitignore;
+use crate::base::wildcard::{is_selected_by, matches_in_any_case};
 use crate::project::settings;
 use crate::protocol::policy::Builtin;
 use crate::protocol::reply::Reply;
@@ -29,7 +29,7 @@ pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
         let Some(file) = call.path_in_checkout(&change.path) else { continue };
         if let Some(kind) = protected_kind(call, &file) {
             reply.merge(Reply::ask(format!("{file} is {kind}, so a change to it needs approval.")));
-        } else if matches_like_gitignore(BUILD_CONFIGS, &file) {
+        } else if matches_in_any_case(BUILD_CONFIGS, &file) {
             notes.push(format!("{file} is a build config. Tell the user what you change in it, and why."));
         }
     }
@@ -39,23 +39,23 @@ pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
 
 /// What `file` is, as a phrase that follows "is", if a change to it needs approval.
 fn protected_kind(call: &Call<'_>, file: &str) -> Option<&'static str> {
-    if matches_like_gitignore(MANIFESTS, file) {
+    if matches_in_any_case(MANIFESTS, file) {
         Some("a dependency manifest")
-    } else if is_migration(call, file) || matches_like_gitignore(SCHEMAS, file) {
+    } else if is_migration(call, file) || matches_in_any_case(SCHEMAS, file) {
         Some("a migration or a schema")
     } else if matches_any(&CI_WORKFLOWS, file) {
         Some("a CI workflow")
-    } else if matches_any(&AUTH_LOGIC, file) && !matches_any(&NOT_AUTH_LOGIC, file) {
+    } else if matches_any(&AUTH_LOGIC, file) && !call.is_exempt(&NOT_AUTH_LOGIC, file) {
         Some("auth logic")
-    } else if matches_any(&call.settings().protected_files, file) || file == settings::FILE {
+    } else if is_selected_by(&call.settings().protected_files, file) || file.eq_ignore_ascii_case(settings::FILE) {
         Some("protected by the project")
-    } else if matches_like_gitignore(BUILD_CONFIGS, file) && call.is_strict() {
+    } else if matches_in_any_case(BUILD_CONFIGS, file) && call.is_strict() {
         Some("a build config")
     } else {
         None
     }
 }
 
-fn matches_any(patterns: &[impl AsRef<str>], file: &str) -> bool {
-    patterns.iter().any(|pattern| matches_like_gitignore(pattern.as_ref(), file))
+fn matches_any(patterns: &[&str], file: &str) -> bool {
+    patterns.iter().any(|pattern| matches_in_any_case(pattern, file))
 }

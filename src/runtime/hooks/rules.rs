@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use regex_lite::{Regex, RegexBuilder};
 
-use crate::base::wildcard::matches_like_gitignore;
+use crate::base::wildcard::is_selected_by;
 use crate::project::settings::{self, Rule};
 use crate::protocol::event::Phase;
 use crate::protocol::policy::Builtin;
@@ -75,7 +75,7 @@ fn covers(call: &Call<'_>, rule: &Rule, change: &WrittenText) -> bool {
     if rule.files.is_empty() {
         return rule.forbid.is_some();
     }
-    rule.files.iter().any(|pattern| matches_like_gitignore(pattern, &file))
+    is_selected_by(&rule.files, &file)
 }
 
 fn compile(pattern: &str) -> Result<Regex> {

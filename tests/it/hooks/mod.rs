@@ -8,6 +8,8 @@ mod guards;
 mod module;
 mod rails;
 mod scenarios;
+mod shells;
+mod spellings;
 mod switches;
 mod wiring;
 
@@ -22,13 +24,16 @@ const GUARDS: &str = "[plugins.demo.hooks]\ngit-guard = {}\nattribution-guard = 
 
 struct Answer {
     status: Option<i32>,
-    /// Null for an empty reply.
+    /// Null for an empty reply, and a string for the plain text of a refusal by status.
     json: Value,
 }
 
 impl Answer {
     fn denies(&self) -> bool {
-        self.json["hookSpecificOutput"]["permissionDecision"] == "deny" || self.json["permission"] == "deny"
+        let refuses_by_status = self.status == Some(2) && self.json.is_string();
+        refuses_by_status
+            || self.json["hookSpecificOutput"]["permissionDecision"] == "deny"
+            || self.json["permission"] == "deny"
     }
 
     fn context(&self) -> &str {
@@ -96,6 +101,10 @@ fn answer(handler: &mut Command, payload: impl AsRef<[u8]>) -> Answer {
     // A broken program does not read its input.
     child.stdin.take().unwrap().write_all(payload.as_ref()).ok();
     let output = child.wait_with_output().unwrap();
-    let json = if output.stdout.is_empty() { Value::Null } else { serde_json::from_slice(&output.stdout).unwrap() };
+    let json = match serde_json::from_slice(&output.stdout) {
+        _ if output.stdout.is_empty() => Value::Null,
+        Err(_) if output.status.code() == Some(2) => String::from_utf8(output.stdout).unwrap().into(),
+        parsed => parsed.unwrap(),
+    };
     Answer { status: output.status.code(), json }
 }

@@ -10,7 +10,7 @@ fn only_what_the_hooks_need_is_wired() {
     assert!(!Repo::plugin(&[]).built().has("generated/codex/demo/libexec"));
     let repo = Repo::plugin(&[]).config(GUARDS).built();
     for (host, event, matcher) in [
-        ("claude", "PreToolUse", "^(Bash|Monitor)$"),
+        ("claude", "PreToolUse", "Bash|Monitor"),
         ("codex", "PreToolUse", "^(Bash)$"),
         ("cursor", "preToolUse", "^(Shell)$"),
     ] {
@@ -50,7 +50,41 @@ fn cursor_gets_a_verdict_and_a_blocking_status() {
     let reply = answer(&mut handler, payload);
     assert_eq!((reply.status, reply.json), (Some(0), json!({"permission": "allow"})));
     let reply = answer(&mut handler, repo.shell_call("cursor", "git commit -n").1);
-    assert!(reply.status == Some(2) && reply.denies() && reply.json["agent_message"].is_string());
+    assert_eq!(reply.status, Some(2));
+    assert!(reply.json.as_str().unwrap().contains("skips the repository's git hooks"), "{}", reply.json);
+}
+
+#[test]
+fn each_part_of_claudes_matchers_is_a_whole_matcher() {
+    let hooks = "[plugins.demo.hooks]\ngit-guard = {}\nsecret-guard = {}\nscratch-guard = {}";
+    let wiring = Repo::plugin(&[]).config(hooks).built().wiring("claude");
+    let matchers: Vec<_> =
+        wiring["PreToolUse"].as_array().unwrap().iter().map(|group| group["matcher"].as_str().unwrap()).collect();
+    let [names, expressions] = matchers[..] else { panic!("{matchers:?}") };
+    assert_eq!(names, "Bash|Monitor|Edit|Write|MultiEdit|NotebookEdit");
+    let parts: Vec<_> = expressions.split('|').map(|part| regex_lite::Regex::new(part).unwrap()).collect();
+    for (tool, matches) in
+        [("mcp__b__take_screenshot", 1), ("mcp__b__take_screenshots", 0), ("TodoWrite", 0), ("Bash", 0)]
+    {
+        assert_eq!(parts.iter().filter(|part| part.is_match(tool)).count(), matches, "{tool}");
+    }
+}
+
+#[test]
+fn an_authors_hook_may_answer_in_cursors_own_format() {
+    let reply_to = |event: &str, cursor_event: &str, payload: &str, printed: serde_json::Value| {
+        let command = format!("[ -n \"$CURSOR_PLUGIN_ROOT\" ] && echo '{printed}'");
+        let hooks = json!({"hooks": {event: [{"hooks": [{"type": "command", "command": command}]}]}});
+        let repo = Repo::plugin(&[("hooks/hooks.json", &hooks.to_string())]).built();
+        answer(&mut repo.handler("cursor", cursor_event, 0), repo.payload(payload, json!({})))
+    };
+    let both = json!({"additional_context": "HELLO", "hookSpecificOutput": {"additionalContext": "HELLO"}});
+    for printed in [json!({"additional_context": "HELLO"}), both] {
+        assert_eq!(reply_to("SessionStart", "sessionStart", "cursor/sessionStart.input", printed).context(), "HELLO");
+    }
+    let denial = json!({"permission": "deny", "agent_message": "Not here."});
+    let reply = reply_to("PreToolUse", "preToolUse", "cursor/preToolUse.shell.input", denial);
+    assert_eq!((reply.status, reply.json), (Some(2), json!("Not here.\n")));
 }
 
 #[test]

@@ -308,3 +308,32 @@ fn uninstall_waits_for_a_host_command_that_outlived_a_killed_install() {
         assert!(!user.repo.read(&in_home(".codex/config.toml")).contains("probe"));
     });
 }
+
+#[test]
+#[ignore = "needs the real hosts"]
+fn an_update_leaves_a_plugin_turned_off() {
+    sealed(|| {
+        let user = User::with_install(Repo::plugin(&[]), "codex");
+        user.install("claude");
+        user.output_of("claude", &["plugin", "disable", "demo@demo"]);
+        let config = in_home(".codex/config.toml");
+        user.replace_in(&config, "enabled = true", "enabled = false # mine");
+        user.replace_in(crate::support::MANIFEST, "1.0.0", "1.1.0");
+        user.install("codex");
+        user.install("claude");
+        assert!(user.repo.read(&config).contains("enabled = false # mine"));
+        assert_eq!(user.repo.json(&in_home(".claude/settings.json"))["enabledPlugins"]["demo@demo"], false);
+    });
+}
+
+#[test]
+#[ignore = "needs the real hosts"]
+fn opencode_loads_a_plugin_from_its_profile() {
+    sealed(|| {
+        let mut user = User::with_real_hosts(Repo::probe().built());
+        user.set_variable("OPENCODE_CONFIG_DIR", user.repo.root.with_file_name("home/profile"));
+        let printed = user.run("install --target opencode").stdout + &user.run("doctor --target opencode").stdout;
+        assert!(printed.contains("PASS opencode loaded"), "{printed}");
+        assert!(!user.repo.has(&in_home(".config/opencode/plugins")));
+    });
+}

@@ -7,6 +7,7 @@ mod economy;
 mod foundation;
 mod hooks;
 mod install;
+mod layouts;
 mod loading;
 mod module;
 mod plugins;

@@ -7,6 +7,8 @@ mod history;
 mod install_script;
 #[cfg(target_os = "linux")]
 mod interrupted;
+mod notes;
+mod repositories;
 
 use crate::support::{MANIFEST, Repo, component};
 

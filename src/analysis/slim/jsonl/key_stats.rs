@@ -104,7 +104,7 @@ impl Number {
     }
 }
 
-/// The types of JSON, in the order in which a profile lists them.
+/// The types of JSON, in the order in which the summary of a key lists them.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum JsonType {
     Array,

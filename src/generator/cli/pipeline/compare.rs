@@ -48,6 +48,7 @@ pub(crate) fn against_disk(planned: Planned, options: &Options, access: Access) 
         changes.overrule_conflicts();
     }
     plan.diagnostics.extend(disk_checks::diagnose(&project, &changes));
+    project.apply_lints(&mut plan.diagnostics);
     plan.diagnostics.sort();
     if plan.has_errors() {
         fail(&plan.diagnostics, options);

@@ -22,7 +22,7 @@ pub(super) fn diagnose(project: &Project, changes: &Changes) -> Vec<Diagnostic> 
         }
     }
     for path in new_files_that_git_ignores(project, changes) {
-        diagnostics.push(ignored_file_warning(project, path));
+        diagnostics.push(ignored_file_warning(project, &path));
     }
     diagnostics
 }
@@ -35,7 +35,7 @@ fn was_written_by_host(path: &Path) -> bool {
 /// Returns the files that the build adds and git ignores, by their paths within the output folder.
 ///
 /// This happens to a source file that was added with `git add --force`: its copy in the output is ignored again.
-fn new_files_that_git_ignores<'a>(project: &Project, changes: &'a Changes) -> Vec<&'a str> {
+fn new_files_that_git_ignores(project: &Project, changes: &Changes) -> Vec<String> {
     let new_files = changes.files.iter().filter(|change| change.kind == ChangeKind::Missing);
     let mut paths: Vec<_> =
         new_files.filter_map(|change| change.path.strip_prefix(&project.out).ok()?.to_str()).collect();
@@ -45,7 +45,7 @@ fn new_files_that_git_ignores<'a>(project: &Project, changes: &'a Changes) -> Ve
     // Markdown files are seldom ignored. They are sorted last, so that the limit drops them first.
     paths.sort_by_key(|path| path.ends_with(".md"));
     paths.truncate(MAX_IGNORE_LOOKUPS);
-    ignored_output(&project.out, paths)
+    ignored_output(&project.out, &paths)
 }
 
 fn conflict_error(project: &Project, path: &Path) -> Diagnostic {

@@ -72,10 +72,8 @@ pub(super) fn translate(out: &mut Output<'_>, declared: &DeclaredHandler, limits
     Some(AuthorHook { handler, tools })
 }
 
-/// Records a loss under the hook's event and matcher, such as `PreToolUse Bash`.
 fn lose(out: &mut Output<'_>, reason: &LossReason, declared: &DeclaredHandler) {
-    let label = format!("{} {}", declared.event, declared.matcher);
-    out.lose(reason, &declared.declared_in, label.trim_end());
+    out.lose(reason, &declared.declared_in, &declared.label());
 }
 
 /// The hook's phase, if the host reports that phase and `fnd-hook` can run this kind of handler.

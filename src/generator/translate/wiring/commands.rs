@@ -1,5 +1,8 @@
-//! The shell commands of a handler in a host's hook file. The launch command starts `fnd-hook` through the plugin's
-//! launcher script. The fallback command answers the host if the launch fails.
+//! The shell command of a handler in a host's hook file. It starts `fnd-hook` through the plugin's launcher script, and
+//! answers the host by itself if that fails.
+//!
+//! It is one simple command, `/bin/sh -c SCRIPT ARGUMENTS`, because a host may run it with the user's own shell, which
+//! may be fish. A host may also append the payload to it as a here-document, which only the last command of a list gets.
 
 use super::events::WiredHook;
 use crate::base::text::shell_quote;
@@ -9,16 +12,33 @@ use crate::protocol::fault::HookFault;
 use crate::protocol::policy::LAUNCHER;
 use crate::protocol::reply::Reply;
 
+// The script's `$0` is the launcher, `$1` is the fallback reply, and the remaining arguments are for `fnd-hook`.
+/// The step of a script that runs the launcher. Reading it into a subshell is faster than starting another shell.
+pub(crate) const RUN_LAUNCHER: &str = r#"(shift; . "$0")"#;
+/// The step of a script that prints the fallback reply.
+pub(crate) const PRINT_FALLBACK: &str = r#"echo "$1""#;
+
 impl Output<'_> {
-    /// The command that runs `fnd-hook` for `hook`. `plugin_root` is the shell's expression for the plugin's folder.
-    pub(crate) fn launch_command(&self, plugin_root: &str, hook: &WiredHook) -> String {
-        let command = format!("/bin/sh \"{plugin_root}/{LAUNCHER}\" run {} {}", self.host, hook.phase.id());
+    /// The command for `hook` that prints the fallback reply after any failure. `root_variable` is the name of the
+    /// environment variable in which the host gives the plugin's folder.
+    pub(crate) fn hook_command(&self, root_variable: &str, hook: &WiredHook) -> String {
+        self.hook_command_with_script(&format!("{RUN_LAUNCHER} || {PRINT_FALLBACK}"), root_variable, hook)
+    }
+
+    /// Like [`Self::hook_command`], with the host's own `script`. That must hold no backslash, which fish would read as
+    /// an escape.
+    pub(crate) fn hook_command_with_script(&self, script: &str, root_variable: &str, hook: &WiredHook) -> String {
+        // Without braces, every shell expands the variable, and no host replaces it with text that a shell reads as code.
+        let launcher = format!("\"${root_variable}/{LAUNCHER}\"");
+        let fallback = shell_quote(&self.fallback_reply(hook));
+        let command =
+            format!("/bin/sh -c {} {launcher} {fallback} run {} {}", shell_quote(script), self.host, hook.phase.id());
         if hook.part == 0 { command } else { format!("{command} {}", hook.part) }
     }
 
-    /// The command that prints a reply which blocks nothing and carries [`Self::fallback_note`]. The command belongs in
-    /// the host's hook file and not in the launcher, since the launcher may be what is broken.
-    pub(crate) fn fallback_command(&self, hook: &WiredHook) -> String {
+    /// A reply that blocks nothing and carries [`Self::fallback_note`]. It belongs in the host's hook file and not in
+    /// the launcher, since the launcher may be what is broken.
+    fn fallback_reply(&self, hook: &WiredHook) -> String {
         let mut reply = Reply::note(self.fallback_note());
         // A headless host shows no note, so at a session's start the model is asked to pass the note on. The codec of a
         // host that `loses_fast_output` adds this request by itself.
@@ -26,8 +46,7 @@ impl Output<'_> {
         if is_first_start_handler && !self.host.facts().hooks.loses_fast_output {
             reply.context.push(format!("Tell the user: {}", self.fallback_note()));
         }
-        let encoded = self.host.codec().encode(hook.phase, &reply).unwrap_or_default();
-        format!("echo {}", shell_quote(&encoded.to_string()))
+        self.host.codec().encode(hook.phase, &reply).unwrap_or_default().to_string()
     }
 
     /// What the user is told when `fnd-hook` cannot run.

@@ -19,6 +19,8 @@ pub(crate) struct WiredHook {
     pub(crate) phase: Phase,
     /// A regular expression for the host's names of tools. Without one, the handler runs for every tool.
     pub(crate) matcher: Option<String>,
+    /// The alternatives of `matcher`, each without a `|` of its own.
+    pub(crate) tool_patterns: Vec<String>,
     /// The handler's number within its event, from 0. Some hosts cap the text that one handler may send, so a session's
     /// start can have several handlers. Every other event has one.
     pub(crate) part: usize,
@@ -88,6 +90,7 @@ impl NeededEvents {
                     event: event.name,
                     phase: event.phase,
                     matcher: matcher(&self.host.facts().tools, &need.tools),
+                    tool_patterns: tool_patterns(&self.host.facts().tools, &need.tools),
                     part,
                     timeout_seconds: need.wait_seconds.saturating_add(BUILT_IN_SECONDS),
                 });
@@ -126,6 +129,18 @@ fn matcher(names: &ToolNames, classes: &BTreeSet<Tools>) -> Option<String> {
     }
     let patterns: Vec<_> = classes.iter().map(|class| tool_pattern(names, *class)).collect();
     Some(format!("^({})$", patterns.join("|")))
+}
+
+fn tool_patterns(names: &ToolNames, classes: &BTreeSet<Tools>) -> Vec<String> {
+    let mut patterns = Vec::new();
+    for &class in classes {
+        match class {
+            Tools::All => return Vec::new(),
+            Tools::Browser => patterns.extend(BROWSER_TOOLS.iter().map(|tool| format!("{}{tool}", names.mcp_prefix))),
+            _ => patterns.extend(tool_pattern(names, class).split('|').map(str::to_owned)),
+        }
+    }
+    patterns
 }
 
 /// A regular expression for the host's names of a class of tools.

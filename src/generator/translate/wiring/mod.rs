@@ -1,7 +1,7 @@
 //! Wires a plugin's hooks on a host. The host's events call `fnd-hook`, which reads a policy file to learn what to run.
 //!
 //! A translator describes its host's shortcomings as [`HookLimits`] and calls [`Output::wire_hooks`]. It then writes
-//! each [`WiredHook`] into the host's own hook file, with the shell commands of `commands`. Inside `wire_hooks`,
+//! each [`WiredHook`] into the host's own hook file, with the shell command of `commands`. Inside `wire_hooks`,
 //! `policy` builds the policy, `author_hooks` translates the hooks that the plugin's author wrote, and `events` picks
 //! the events that all the hooks need.
 
@@ -11,6 +11,7 @@ mod events;
 mod limits;
 mod policy;
 
+pub(crate) use self::commands::{PRINT_FALLBACK, RUN_LAUNCHER};
 use self::events::NeededEvents;
 pub(crate) use self::events::WiredHook;
 pub(crate) use self::limits::{

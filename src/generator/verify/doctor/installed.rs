@@ -112,7 +112,7 @@ fn hooks_row(doctor: &Doctor<'_>, location: &InstallLocation<'_>, receipt: &Rece
     if !uses_fnd_hook {
         return None;
     }
-    let row = hooks::try_launcher(doctor.machine, host, &receipt.plugins[&plugin.name].root);
+    let row = hooks::try_wiring(doctor.machine, host, &receipt.plugins[&plugin.name].root);
     Some(row.unwrap_or_else(|error| Row::fail(Check::Hooks, format!("{error:#}"), install_advice(host))))
 }
 

@@ -42,6 +42,7 @@ pub(super) fn source_row(plan: &Plan) -> Row {
 /// Compares the output folder and the version stamps with a fresh build.
 pub(super) fn output_rows(doctor: &Doctor<'_>) -> Result<Vec<Row>> {
     let changes = doctor.plan.changes(doctor.project, doctor.hosts)?;
+    // A conflict is a file of the user's that stands where a generated one belongs, so it differs from a build too.
     let drift: Vec<_> = changes.files.iter().chain(&changes.conflicts).collect();
     Ok(DRIFT_CHECKS.iter().map(|check| check.row(doctor.project, &drift)).collect())
 }

@@ -9,7 +9,7 @@ mod file;
 mod judge;
 mod load;
 mod localise;
-mod simulation;
+pub(super) mod simulation;
 mod stage;
 pub(crate) mod stand_in;
 

@@ -9,7 +9,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::file::{ScenarioEvent, ScenarioVerdict};
-use super::stand_in::{HookCommand, Launch, Payload, Reading, StandIn, Wiring, null_fault, stand_in};
+use super::stand_in::{HookCommand, Launch, Payload, Reading, StandIn, Start, Wiring, null_fault, stand_in};
 use crate::base::wildcard::wildcard;
 use crate::base::words::error_line;
 use crate::generator::rig::{Machine, ProgramOutput};
@@ -25,10 +25,10 @@ use crate::protocol::{Host, PLUGIN_ROOT};
 const DEFAULT_TIMEOUT_SECONDS: f64 = 600.0;
 
 /// The exit status with which a hook refuses.
-const REFUSAL_STATUS: i32 = 2;
+pub(crate) const REFUSAL_STATUS: i32 = 2;
 
 /// A host that has loaded one plugin.
-pub(super) struct SimulatedHost {
+pub(crate) struct SimulatedHost {
     pub(super) host: Host,
     pub(super) plugin_root: PathBuf,
     stand_in: &'static dyn StandIn,
@@ -49,7 +49,7 @@ pub(super) struct Response {
 }
 
 impl SimulatedHost {
-    pub(super) fn load(host: Host, plugin_root: &Path) -> Result<Self> {
+    pub(crate) fn load(host: Host, plugin_root: &Path) -> Result<Self> {
         let stand_in = stand_in(host);
         Ok(Self { host, plugin_root: plugin_root.to_owned(), stand_in, wiring: stand_in.read_wiring(plugin_root)? })
     }
@@ -65,20 +65,16 @@ impl SimulatedHost {
 
     /// Runs each hook that is wired for the event. Returns `None` if the host has no such event.
     pub(super) fn fire(&self, event: &ScenarioEvent, machine: &Machine) -> Result<Option<Response>> {
-        let project = &machine.project;
-        let Some(payload) = self.stand_in.compose(event, project) else { return Ok(None) };
-        let mut machine = machine.clone();
-        for (name, value) in self.stand_in.variables(&self.plugin_root, project) {
-            machine.set_variable(name, value);
-        }
+        let Some(payload) = self.stand_in.compose(event, &machine.project) else { return Ok(None) };
+        let mut machine = self.with_variables(machine);
         let mut response = Response::default();
-        for hook in self.wiring.hooks.iter().filter(|hook| applies_to(hook, &payload)) {
+        for hook in self.hooks().iter().filter(|hook| applies_to(hook, &payload)) {
             let seconds = hook.timeout_seconds.unwrap_or(DEFAULT_TIMEOUT_SECONDS);
             machine.timeout = Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX);
-            let words = self.command_line(hook, project);
-            let stdin = stdin_file(payload.body.to_string().as_bytes())?;
+            // A hook may change the session's state, so it runs once, in the host's usual way.
+            let Some(start) = self.ways_to_start(hook, &payload, &machine).into_iter().next() else { continue };
             response.hooks_run += 1;
-            match machine.run(machine.command(&words[0]).args(&words[1..]).stdin(stdin)) {
+            match run(&start, &machine) {
                 Ok(output) => self.add_answer(&mut response, &output, event.phase()),
                 Err(error) => response.faults.push(format!("{error:#}")),
             }
@@ -86,15 +82,35 @@ impl SimulatedHost {
         Ok(Some(response))
     }
 
-    /// The program that starts the hook, followed by its arguments.
-    fn command_line(&self, hook: &HookCommand, project: &Path) -> Vec<String> {
+    /// Every hook in the wiring whose reply the host waits for.
+    pub(crate) fn hooks(&self) -> &[HookCommand] {
+        &self.wiring.hooks
+    }
+
+    /// The `machine` with the variables that the host sets for the plugin's hooks.
+    pub(crate) fn with_variables(&self, machine: &Machine) -> Machine {
+        let mut machine = machine.clone();
+        for (name, value) in self.stand_in.variables(&self.plugin_root, &machine.project.clone()) {
+            machine.set_variable(name, value);
+        }
+        machine
+    }
+
+    /// Each way in which the host may start the hook for this payload.
+    pub(crate) fn ways_to_start(&self, hook: &HookCommand, payload: &Payload, machine: &Machine) -> Vec<Start> {
+        let stdin = payload.body.to_string();
         match &hook.launch {
-            Launch::Shell(command) => vec!["/bin/sh".to_owned(), "-c".to_owned(), command.clone()],
-            Launch::Program(words) => words
-                .iter()
-                .map(|word| word.replace(PLUGIN_ROOT, &self.plugin_root.to_string_lossy()))
-                .map(|word| word.replace("${CLAUDE_PROJECT_DIR}", &project.to_string_lossy()))
-                .collect(),
+            Launch::Shell(command) => {
+                let users_shell = machine.variable("SHELL").and_then(|shell| shell.to_str()).unwrap_or("/bin/sh");
+                self.stand_in.ways_to_start(command, &stdin, users_shell)
+            }
+            Launch::Program(words) => {
+                let words = words
+                    .iter()
+                    .map(|word| word.replace(PLUGIN_ROOT, &self.plugin_root.to_string_lossy()))
+                    .map(|word| word.replace("${CLAUDE_PROJECT_DIR}", &machine.project.to_string_lossy()));
+                vec![Start { words: words.collect(), stdin, description: "without a shell".to_owned() }]
+            }
         }
     }
 
@@ -140,11 +156,21 @@ impl SimulatedHost {
     }
 }
 
+/// Runs a hook to its end.
+pub(crate) fn run(start: &Start, machine: &Machine) -> Result<ProgramOutput> {
+    let stdin = stdin_file(start.stdin.as_bytes())?;
+    machine.run(machine.command(&start.words[0]).args(&start.words[1..]).stdin(stdin))
+}
+
 /// Why a hook's answer does not count, if it does not. A hook that gave no answer must not be taken for a pass.
 fn fault_of(output: &ProgramOutput, reply: &Value, reading: &Reading) -> Option<&'static str> {
     let could_not_start = output.status.is_some_and(|status| CANNOT_RUN_STATUSES.contains(&status));
     if could_not_start || hook_notes::says_hook_did_not_run(&output.stdout) {
         return Some("a hook could not run");
+    }
+    // A refusal by status needs no reply.
+    if output.status == Some(REFUSAL_STATUS) && reply.is_null() {
+        return None;
     }
     null_fault(reply).or(reading.fault)
 }
@@ -157,7 +183,7 @@ fn crash_status(output: &ProgramOutput, reading: &Reading) -> Option<i32> {
 }
 
 /// Whether the host would run `hook` for this payload.
-fn applies_to(hook: &HookCommand, payload: &Payload) -> bool {
+pub(crate) fn applies_to(hook: &HookCommand, payload: &Payload) -> bool {
     if hook.event != payload.event {
         return false;
     }

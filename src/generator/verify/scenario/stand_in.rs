@@ -35,6 +35,12 @@ pub(crate) trait StandIn: Sync {
     /// What the host would make of the JSON object that a hook printed. `reply` is null if it printed none.
     fn read_reply(&self, phase: Phase, reply: &Value) -> Reading;
 
+    /// Each way in which the host may start a hook's shell `command` and hand it the `payload`. `users_shell` is the
+    /// user's `$SHELL`.
+    fn ways_to_start(&self, command: &str, payload: &str, _users_shell: &str) -> Vec<Start> {
+        vec![Start::in_shell("/bin/sh", command, payload)]
+    }
+
     /// Whether a refusal has any effect in this phase.
     fn can_block(&self, phase: Phase) -> bool {
         matches!(phase, Phase::BeforeTool | Phase::Prompt) || phase.is_stop()
@@ -72,10 +78,26 @@ pub(crate) struct HookCommand {
 
 /// How a host starts a hook.
 pub(crate) enum Launch {
-    /// A command for `/bin/sh`.
+    /// A command for a shell.
     Shell(String),
     /// A program and its arguments, in which Claude Code's placeholders for the plugin and the project are filled in.
     Program(Vec<String>),
+}
+
+/// One run of a hook: its command line and its standard input.
+pub(crate) struct Start {
+    /// The program and its arguments.
+    pub(crate) words: Vec<String>,
+    pub(crate) stdin: String,
+    /// What sets this run apart, for a message: `under /bin/zsh`.
+    pub(crate) description: String,
+}
+
+impl Start {
+    pub(crate) fn in_shell(shell: &str, command: &str, stdin: &str) -> Self {
+        let words = [shell, "-c", command].map(str::to_owned).into();
+        Self { words, stdin: stdin.to_owned(), description: format!("under {shell}") }
+    }
 }
 
 /// An event as a host sends it.

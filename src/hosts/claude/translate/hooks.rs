@@ -20,22 +20,30 @@ pub(super) fn write(out: &mut Output<'_>) {
     refuse_replacement_by_entry(out, &wired_hooks);
     let mut wiring = take_authors_wiring(out);
     for hook in wired_hooks {
-        // Without braces the variable is left for the shell to expand, so the plugin's path is never read as shell
-        // code.
-        let command = command(out, "$CLAUDE_PLUGIN_ROOT", &hook);
+        let command = out.hook_command("CLAUDE_PLUGIN_ROOT", &hook);
         let event = event_named(&mut wiring.events, hook.event);
         // If the author's value for this event is not a list, nothing can be appended to it.
         if event.own_groups.is_array() {
-            event.handlers.push(Handler { matcher: hook.matcher, command, timeout: hook.timeout_seconds });
+            for matcher in matchers(&hook) {
+                event.handlers.push(Handler { matcher, command: command.clone(), timeout: hook.timeout_seconds });
+            }
         }
     }
     out.write_file(HOOKS_FILE, &wiring);
 }
 
-/// A handler's shell command, which Codex CLI uses too. It starts `fnd-hook`, and prints a neutral reply if that fails.
-/// `plugin_root_variable` is the host's variable for the plugin's folder.
-pub(in crate::hosts) fn command(out: &Output<'_>, plugin_root_variable: &str, hook: &WiredHook) -> String {
-    format!("{} || {}", out.launch_command(plugin_root_variable, hook), out.fallback_command(hook))
+/// The matchers that together select the hook's tools, and no tool twice.
+///
+/// A host that imports the plugin splits a matcher at each `|`, so each part must be a whole matcher. Claude Code takes
+/// plain names exactly only if no part is a regular expression. So names and expressions get a matcher each.
+fn matchers(hook: &WiredHook) -> Vec<Option<String>> {
+    if hook.matcher.is_none() {
+        return vec![None];
+    }
+    let (names, expressions): (Vec<_>, Vec<_>) =
+        hook.tool_patterns.iter().cloned().partition(|pattern| pattern.chars().all(|c| c.is_ascii_alphanumeric()));
+    let anchored = expressions.iter().map(|expression| format!("^{expression}$")).collect();
+    [names, anchored].into_iter().filter(|parts| !parts.is_empty()).map(|parts| Some(parts.join("|"))).collect()
 }
 
 /// Reports an error if hooks in the plugin's catalog entry would displace the built-in hooks. For each event that the

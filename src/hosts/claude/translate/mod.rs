@@ -1,15 +1,17 @@
 //! Claude Code reads the source as it is, so its output is a copy. Only three files are generated: the catalog, a
 //! manifest where the source has none, and `hooks/hooks.json` when built-in hooks are turned on.
 
-pub(in crate::hosts) mod hooks;
+mod hooks;
 mod manifest;
 mod views;
+
+use std::collections::HashMap;
 
 use serde_json::Value;
 
 pub(super) use self::views::TEMPLATES;
 use self::views::{CatalogEntry, CatalogView};
-use crate::generator::model::{Catalog, Object};
+use crate::generator::model::{Catalog, EntryOutcome, Object};
 use crate::generator::translate::view::Content;
 use crate::generator::translate::{ListedPlugin, Naming, Output, Translator};
 use crate::protocol::Host;
@@ -22,15 +24,18 @@ impl Translator for Claude {
     }
 
     fn catalog(&self, catalog: &Catalog, plugins: &[ListedPlugin<'_>]) -> Option<Content> {
-        // `plugins` has one item for each local entry, in the catalog's order. A remote entry has no `local_name`.
-        let mut local_plugins = plugins.iter();
+        let by_name: HashMap<&String, &ListedPlugin<'_>> =
+            plugins.iter().map(|listed| (&listed.plugin.name, listed)).collect();
         let mut entries = Vec::new();
-        for (members, local_name) in catalog.entry_fields() {
-            let listed = if local_name.is_some() { local_plugins.next() } else { None };
-            entries.push(match listed {
-                Some(listed) => local_entry(members.clone(), listed),
-                None => CatalogEntry { members: members.clone(), folder: None, on_branch: None },
-            });
+        for (entry, outcome) in catalog.entries() {
+            let members = entry.as_object().cloned().unwrap_or_default();
+            match outcome {
+                EntryOutcome::Built(name) => {
+                    entries.extend(by_name.get(name).map(|listed| local_entry(members, listed)))
+                }
+                EntryOutcome::Remote => entries.push(CatalogEntry { members, folder: None, on_branch: None }),
+                EntryOutcome::LeftOut => {}
+            }
         }
         Some(Content::of(&CatalogView { members: catalog_members(catalog), plugins: entries }))
     }

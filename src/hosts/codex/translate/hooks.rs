@@ -6,7 +6,6 @@ use crate::generator::translate::output::{LossReason, Output};
 use crate::generator::translate::wiring::{
     AuthorHookLimit, BuiltinLimit, CANNOT_ASK, CANNOT_STOP_COMPACTION, HookLimits, WiredHook,
 };
-use crate::hosts::claude::translate::hooks::command;
 use crate::protocol::event::Phase;
 use crate::protocol::policy::{Builtin, Tools};
 
@@ -71,7 +70,7 @@ pub(super) fn write(out: &mut Output<'_>) -> Option<String> {
 
 fn handler(out: &Output<'_>, hook: WiredHook) -> Handler {
     Handler {
-        command: command(out, "$PLUGIN_ROOT", &hook),
+        command: out.hook_command("PLUGIN_ROOT", &hook),
         timeout: if hook.phase == Phase::SessionEnd { SESSION_END_SECONDS } else { hook.timeout_seconds },
         sends_prose: matches!(hook.phase, Phase::SessionStart | Phase::SubagentStart),
         matcher: hook.matcher,

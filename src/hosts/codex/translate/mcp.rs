@@ -20,7 +20,8 @@ pub(super) fn write(out: &mut Output<'_>) -> Option<String> {
     let mut servers = Vec::new();
     for server in out.servers() {
         if let Some(connection) = connection(out, &server) {
-            servers.push(ServerView { name: out.name(Kind::Server, &server.name), connection });
+            let name = out.name(Kind::Server, &server.name);
+            servers.push(ServerView { name, connection, startup_seconds: server.startup_seconds });
         }
     }
     if servers.is_empty() {

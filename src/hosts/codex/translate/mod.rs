@@ -5,6 +5,7 @@
 
 mod hooks;
 mod local_server;
+mod manifest;
 mod mcp;
 mod placeholders;
 mod remote_server;
@@ -14,7 +15,7 @@ mod views;
 
 pub(super) use self::mcp::SERVERS_FILE;
 pub(super) use self::views::TEMPLATES;
-use self::views::{CatalogEntry, CatalogView, Manifest};
+use self::views::{CatalogEntry, CatalogView};
 use crate::generator::model::{Catalog, slug};
 use crate::generator::translate::names::with_colon;
 use crate::generator::translate::view::Content;
@@ -33,24 +34,12 @@ impl Translator for Codex {
     }
 
     fn plugin(&self, out: &mut Output<'_>) {
-        let plugin = out.plugin;
         out.keep_plain_files();
         let skills = skills::write(out);
         roles::write(out);
-        let manifest = Manifest {
-            name: slug(&plugin.name),
-            display_name: plugin.text("displayName").unwrap_or(&plugin.name),
-            version: plugin.version(),
-            description: plugin.text("description"),
-            author_name: plugin.fields.get("author").and_then(|author| author["name"].as_str()),
-            homepage: plugin.text("homepage"),
-            keywords: plugin.strings("keywords"),
-            category: plugin.text("category"),
-            skills,
-            hooks_file: hooks::write(out),
-            mcp_file: mcp::write(out),
-        };
-        out.write_file(".codex-plugin/plugin.json", &manifest);
+        let hooks_file = hooks::write(out);
+        let mcp_file = mcp::write(out);
+        manifest::write(out, skills, hooks_file, mcp_file);
         let no_translated_keys = &[];
         out.lose_plugin_parts(no_translated_keys);
     }

@@ -23,6 +23,7 @@ const DESCRIPTIONS: LossReason = LossReason {
 pub(super) fn write(out: &mut Output<'_>) -> Vec<String> {
     let prompts = &out.plugin.prompts;
     let mut folders: Vec<_> = prompts.iter().map(|prompt| write_skill(out, prompt).dotted()).collect();
+    out.restore_named_skills();
     if folders.is_empty() && tree::is_folder(&out.files, &RelPath::of("skills")) {
         // With an empty list Codex would search `skills/`, whose files are not this plugin's skills. So the list names
         // the manifest's folder, in which Codex finds no skill.
@@ -44,7 +45,7 @@ fn write_skill<'a>(out: &mut Output<'a>, prompt: &'a Prompt) -> RelPath {
     out.copy_skill_files(prompt, &folder);
 
     let skill = Skill(out.standard_skill(prompt, name));
-    let body = out.static_prompt_body(prompt, PluginRoot::RelativeTo(&folder));
+    let body = out.static_prompt_body(prompt, &folder, PluginRoot::RelativeTo(&folder));
     out.write_component(folder.join("SKILL.md"), &prompt.path, &skill, body);
     if !prompt.model_invocable {
         keep_from_model(out, prompt, &folder);

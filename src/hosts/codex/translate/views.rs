@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Number, Value};
 
 use crate::generator::model::Object;
 use crate::generator::translate::BranchLocation;
@@ -57,6 +57,11 @@ pub(super) struct Manifest<'a> {
     pub(super) skills: Vec<String>,
     pub(super) hooks_file: Option<String>,
     pub(super) mcp_file: Option<String>,
+    /// Whether the plugin ships a `commands` folder, whose files Codex would by default add as further skills.
+    pub(super) hides_commands_folder: bool,
+    /// The members that are kept from the author's own manifest for Codex, at its top level and in its `interface`.
+    pub(super) own_members: Object,
+    pub(super) own_interface: Object,
 }
 
 impl View for Manifest<'_> {
@@ -151,6 +156,8 @@ pub(super) struct ServerView<'a> {
     /// The template sees this as either `local` or `remote`.
     #[serde(flatten)]
     pub(super) connection: Connection,
+    /// How long Codex waits for the server to start. Its default is 30 seconds.
+    pub(super) startup_seconds: Option<Number>,
 }
 
 #[derive(Serialize)]

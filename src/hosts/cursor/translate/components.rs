@@ -31,6 +31,16 @@ const UNRESTRICTED: LossReason = LossReason {
     effect: "Cursor has no tool lists, and an agent that edits cannot be `readonly`: it gets every tool.",
     remedy: "State the limits in the agent's text.",
 };
+const MODEL_IGNORED: LossReason = LossReason {
+    kind: LossKind::Model,
+    effect: "The model is written, but Cursor's plugin loader drops it, so expect the session's model.",
+    remedy: "Copy the agent to `.cursor/agents/` if its model matters.",
+};
+const BACKGROUND_IGNORED: LossReason = LossReason {
+    kind: LossKind::Field,
+    effect: "`is_background` is written, but Cursor's plugin loader drops it, so expect the agent in the foreground.",
+    remedy: "Copy the agent to `.cursor/agents/` if that matters.",
+};
 const PLUGIN_ROOT_NOT_FILLED: LossReason = LossReason {
     kind: LossKind::PluginRoot,
     effect: "Cursor does not fill in the plugin's folder in an agent or rule.",
@@ -62,6 +72,7 @@ pub(super) fn write(out: &mut Output<'_>) -> ComponentPaths {
         paths.agents.push(write_agent(out, agent));
     }
     paths.rules = write_rules(out);
+    out.restore_named_skills();
     paths
 }
 
@@ -81,7 +92,7 @@ fn write_skill<'a>(out: &mut Output<'a>, prompt: &'a Prompt) -> RelPath {
         model_invocable: prompt.model_invocable,
         user_invocable: prompt.user_invocable,
     };
-    let body = out.static_prompt_body(prompt, PluginRoot::RelativeTo(&folder));
+    let body = out.static_prompt_body(prompt, &folder, PluginRoot::RelativeTo(&folder));
     let body = follow_moved_skills(out, body);
     out.write_component(folder.join("SKILL.md"), &prompt.path, &skill, body);
     let translated_keys = &["paths"];
@@ -106,7 +117,7 @@ fn write_command(out: &mut Output<'_>, prompt: &Prompt) -> RelPath {
     let name = out.name(prompt.kind, &prompt.name);
     let path = RelPath::of(&format!("commands/{name}.md"));
     let command = Command { name, description: out.with_host_names(&prompt.description) };
-    let body = out.static_prompt_body(prompt, PluginRoot::Placeholder);
+    let body = out.static_prompt_body(prompt, &path.parent(), PluginRoot::Placeholder);
     out.write_component(path.clone(), &prompt.path, &command, body);
     let no_translated_keys = &[];
     out.lose_prompt_fields(prompt, no_translated_keys);
@@ -119,17 +130,26 @@ fn write_command(out: &mut Output<'_>, prompt: &Prompt) -> RelPath {
 fn write_agent<'a>(out: &mut Output<'a>, agent: &'a Agent) -> RelPath {
     let mut settings: CursorAgent = out.agent_settings(&agent.name);
     let only_reads = !agent.tool_policy.may_edit_files();
-    lose_missing_keys(out, agent, settings.readonly.unwrap_or(only_reads));
+    let is_readonly = settings.readonly.unwrap_or(only_reads);
+    lose_missing_keys(out, agent, is_readonly);
 
     let in_background = agent.fields.get("background").and_then(Value::as_bool);
+    if settings.is_background.or(in_background) == Some(true) {
+        out.lose(&BACKGROUND_IGNORED, &agent.path, "background");
+    }
+    let mapped_model = if settings.model.is_some() { None } else { model_with_effort(out, agent) };
+    if settings.model.as_ref().or(mapped_model.as_ref()).is_some_and(|model| model != "inherit") {
+        out.lose(&MODEL_IGNORED, &agent.path, "model");
+    }
     // Each setting that is used here is taken out of `settings`. The rest become `added_settings`, which must come
     // last.
     let view = AgentView {
         name: out.name(Kind::Agent, &agent.name),
         description: settings.description.take().map_or_else(|| out.with_host_names(&agent.description), Cow::Owned),
-        model: if settings.model.is_some() { None } else { model_with_effort(out, agent) },
+        model: mapped_model,
         readonly: overridden(only_reads.then_some(true), &mut settings.readonly),
         is_background: overridden(in_background, &mut settings.is_background),
+        permission_mode: is_readonly.then_some("readonly"),
         added_settings: present_members(settings),
     };
     let path = RelPath::of(&format!("agents/{}.md", view.name));

@@ -7,9 +7,10 @@ use super::views::{Handler, Wiring};
 use crate::generator::model::LossKind;
 use crate::generator::translate::output::{LossReason, Output};
 use crate::generator::translate::wiring::{
-    AuthorHookLimit, BuiltinLimit, CANNOT_ASK, CANNOT_STOP_COMPACTION, HookLimits, NO_TRANSCRIPT, WiredHook,
+    AuthorHookLimit, BuiltinLimit, CANNOT_ASK, CANNOT_STOP_COMPACTION, HookLimits, NO_TRANSCRIPT, PRINT_FALLBACK,
+    RUN_LAUNCHER, WiredHook,
 };
-use crate::protocol::codec::BLOCK_STATUS;
+use crate::protocol::codec::{BLOCK_STATUS, PLAIN_REFUSAL_VARIABLE};
 use crate::protocol::event::Phase;
 use crate::protocol::policy::{Builtin, Tools};
 
@@ -81,9 +82,10 @@ pub(super) fn write(out: &mut Output<'_>) -> Option<String> {
 /// `BLOCK_STATUS`, and the command turns only that status into 2. After any other failure it prints a neutral reply,
 /// and waits a moment, since Cursor may lose the output of a hook that exits at once.
 fn handler(out: &Output<'_>, hook: WiredHook) -> Handler {
-    let launch = out.launch_command("${CURSOR_PLUGIN_ROOT}", &hook);
-    let fallback = out.fallback_command(&hook);
-    let command =
-        format!("{launch}; case $? in 0) ;; {BLOCK_STATUS}) exit 2 ;; *) {fallback}; sleep 0.06 || : ;; esac");
+    let script = format!(
+        "export {PLAIN_REFUSAL_VARIABLE}=1; {RUN_LAUNCHER}; \
+         case $? in 0) ;; {BLOCK_STATUS}) exit 2 ;; *) {PRINT_FALLBACK}; sleep 0.06 || : ;; esac"
+    );
+    let command = out.hook_command_with_script(&script, "CURSOR_PLUGIN_ROOT", &hook);
     Handler { event: hook.event, command, matcher: hook.matcher, timeout: hook.timeout_seconds }
 }

@@ -7,13 +7,14 @@ use serde_json::Value;
 
 use super::views::{Connection, McpDeclaration, McpFile, ServerView, Variable};
 use crate::generator::model::{Kind, LossKind, Object, Piece, Plugin, Server, Transport, pieces};
-use crate::generator::translate::output::{LossReason, Output};
+use crate::generator::translate::output::{LossReason, Output, WHOLE_FILE};
+use crate::generator::tree::RelPath;
 
-/// Cursor reads a file of this name unless the manifest says otherwise.
-const SERVERS_FILE: &str = "mcp.json";
+pub(in crate::hosts::cursor) const SERVERS_FILE: &str = "mcp.json";
 /// A second server file, with only the servers that `mcp-priority` in `fnd-gen.toml` lists.
 const PRUNED_FILE: &str = "mcp.pruned.json";
 
+pub(in crate::hosts::cursor) const USER_HOME: &str = "${userHome}";
 const CURSOR_PLUGIN_ROOT: &str = "${CURSOR_PLUGIN_ROOT}";
 /// These are read from the environment, since no one would type them into a form.
 const SYSTEM_VARIABLES: [&str; 5] = ["PATH", "USER", "TMPDIR", "SHELL", "PWD"];
@@ -23,11 +24,28 @@ const VARIABLE: LossReason = LossReason {
     effect: "Cursor takes the value from the plugin's variables, not from the environment.",
     remedy: "Enter it in Cursor's plugin settings.",
 };
+const HOME_NOT_FILLED: LossReason = LossReason {
+    kind: LossKind::McpVariable,
+    effect: "This becomes `${userHome}`, which Cursor does not fill in for a plugin. From a marketplace, the server gets \
+        that text and not a real path.",
+    remedy: "`fnd-gen install` writes the path in. Otherwise override the server under `[plugins.NAME.mcp]`.",
+};
+const PROJECT_NOT_FILLED: LossReason = LossReason {
+    kind: LossKind::McpVariable,
+    effect: "This becomes `${workspaceFolder}`, which Cursor does not fill in for a plugin. The server gets that text and \
+        not a real path.",
+    remedy: "Override the server under `[plugins.NAME.mcp]`, or add it to the project's own `.cursor/mcp.json`.",
+};
 const UNDOCUMENTED: LossReason = LossReason {
     kind: LossKind::McpVariable,
-    effect: "This becomes `${workspaceFolder}`, `${userHome}` or `${env:NAME}`, which Cursor documents for user and \
-        project files but not for plugins.",
+    effect: "This becomes `${env:NAME}`, which Cursor documents for user and project files but not for plugins. The \
+        server may get that text and not the value.",
     remedy: "If the server does not start, override it under `[plugins.NAME.mcp]`.",
+};
+const STRAY_SERVERS: LossReason = LossReason {
+    kind: LossKind::File,
+    effect: "Cursor would start the servers in this file, and Claude Code does not, so the file is left out.",
+    remedy: "Name it `.mcp.json` if the servers are to start.",
 };
 
 /// The variables that the servers use, by name and in the order of their first use.
@@ -37,12 +55,12 @@ type Variables = IndexMap<String, Variable>;
 pub(super) fn write(out: &mut Output<'_>) -> McpDeclaration {
     let servers = out.servers();
     if servers.is_empty() {
-        // The source may ship an `mcp.json` that Claude Code does not load. Cursor would start the servers in it,
-        // unless the manifest hides the file.
-        return McpDeclaration {
-            hides_default_file: out.files.contains_key(SERVERS_FILE),
-            ..McpDeclaration::default()
-        };
+        // Cursor loads this file whatever the manifest says.
+        let has_stray_file = out.files.remove(SERVERS_FILE).is_some();
+        if has_stray_file {
+            out.lose(&STRAY_SERVERS, &RelPath::of(SERVERS_FILE), WHOLE_FILE);
+        }
+        return McpDeclaration { hides_default_file: has_stray_file, ..McpDeclaration::default() };
     }
     let mut variables = Variables::new();
     let mut views = IndexMap::new();
@@ -128,9 +146,9 @@ impl ServerTranslation<'_, '_> {
         match piece {
             Piece::Text(text) => (text.to_owned(), None),
             Piece::PluginRoot => (CURSOR_PLUGIN_ROOT.to_owned(), None),
-            Piece::Project => ("${workspaceFolder}".to_owned(), Some(&UNDOCUMENTED)),
-            Piece::Data => (format!("${{userHome}}/{}", plugin.data_folder()), Some(&UNDOCUMENTED)),
-            Piece::Variable { name: "HOME", .. } => ("${userHome}".to_owned(), Some(&UNDOCUMENTED)),
+            Piece::Project => ("${workspaceFolder}".to_owned(), Some(&PROJECT_NOT_FILLED)),
+            Piece::Data => (format!("{USER_HOME}/{}", plugin.data_folder()), Some(&HOME_NOT_FILLED)),
+            Piece::Variable { name: "HOME", .. } => (USER_HOME.to_owned(), Some(&HOME_NOT_FILLED)),
             Piece::Variable { name, .. } if SYSTEM_VARIABLES.contains(&name) => {
                 (format!("${{env:{name}}}"), Some(&UNDOCUMENTED))
             }

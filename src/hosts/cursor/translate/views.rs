@@ -71,6 +71,8 @@ pub(super) struct Manifest<'a> {
     pub(super) rules: Option<Vec<String>>,
     pub(super) hooks_file: Option<String>,
     pub(super) mcp: McpDeclaration,
+    /// The members that are kept from the author's own manifest for Cursor.
+    pub(super) own_members: Object,
 }
 
 impl View for Manifest<'_> {
@@ -82,7 +84,7 @@ impl View for Manifest<'_> {
 #[derive(Default, Serialize)]
 pub(super) struct McpDeclaration {
     pub(super) file: Option<String>,
-    /// Whether the plugin has no servers, but ships a file that Cursor would by default read servers from.
+    /// Whether the plugin has no servers, and its source has a file that Cursor would by default read servers from.
     pub(super) hides_default_file: bool,
     pub(super) variables: Vec<Variable>,
     /// The names of the variables that have no default.
@@ -132,6 +134,8 @@ pub(super) struct AgentView<'a> {
     pub(super) model: Option<String>,
     pub(super) readonly: Option<bool>,
     pub(super) is_background: Option<bool>,
+    /// `readonly` if the agent may only read. In a plugin, Cursor's loader acts on this key and ignores `readonly`.
+    pub(super) permission_mode: Option<&'static str>,
     /// The agent's settings from `fnd-gen.toml` that the fields above have not used. The template writes them as they
     /// are.
     pub(super) added_settings: Object,

@@ -56,8 +56,8 @@ pub(super) fn write(out: &mut Output<'_>) -> Option<Hooks> {
     Some(Hooks { events: events.collect(), fallback_note: out.fallback_note(), has_backstop: has_backstop(out) })
 }
 
-/// Whether OpenCode's permission rules are to deny a few plain patterns in place of `git-guard`, if `fnd-hook` cannot
-/// run.
+/// Whether the author asks for the backstop: while `fnd-hook` cannot run, OpenCode's own permission rules deny the
+/// plainest of the commands that `git-guard` would refuse.
 fn has_backstop(out: &Output<'_>) -> bool {
     let hooks = &out.settings().hooks;
     let is_asked_for = hooks.git_guard.as_ref().is_some_and(|guard| guard.backstop);

@@ -71,7 +71,7 @@ fn write_skill<'a>(out: &mut Output<'a>, prompt: &'a Prompt) -> SkillEntry<'a> {
         RelPath::of("skills").join(out.local_name(prompt.kind, &prompt.name))
     };
     let skill = Skill(out.standard_skill(prompt, name));
-    let body = out.static_prompt_body(prompt, PluginRoot::Placeholder);
+    let body = out.static_prompt_body(prompt, &folder, PluginRoot::Placeholder);
     out.write_component(folder.join("SKILL.md"), &prompt.path, &skill, body);
     SkillEntry { name, folder, is_hidden: !prompt.model_invocable }
 }
@@ -106,7 +106,9 @@ fn write_command<'a>(out: &mut Output<'a>, prompt: &'a Prompt) -> CommandEntry<'
 }
 
 fn command_body(out: &mut Output<'_>, prompt: &Prompt, shell: InlineShell) -> String {
-    let mut prose = out.translate_prose(&prompt.body, &prompt.path, PluginRoot::Placeholder);
+    // A skill's paths stay as they are, and a note below says where they start.
+    let folder = if prompt.kind == Kind::Skill { prompt.path.parent() } else { RelPath::of("commands") };
+    let mut prose = out.translate_moved_prose(&prompt.body, &prompt.path, &folder, PluginRoot::Placeholder);
     match shell {
         InlineShell::Absent => {}
         InlineShell::Granted => out.lose(&SHELL_UNCHECKED, &prompt.path, WHOLE_FILE),

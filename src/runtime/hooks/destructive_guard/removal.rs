@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::expendable::{self, LITTER, REGENERABLE};
 use super::risk::{Risk, ask, deny};
 use crate::analysis::shell::UNKNOWN;
-use crate::base::paths::normalise;
+use crate::base::paths::{in_lower_case, normalise};
 use crate::base::wildcard::matches_any;
 use crate::project::checkout;
 
@@ -30,8 +30,25 @@ pub(super) fn judge(written: &str, depth: Depth, cwd: &Path, project: &Path) -> 
     if written.is_empty() {
         return None;
     }
-    let path = without_final_globs(normalise(cwd, written));
-    Removal { written, path, depth, home: expendable::home_folder(), checkout_root: checkout::root_of(project) }.risk()
+    let home = expendable::home_folder();
+    let checkout_root = checkout::root_of(project);
+    let ignores_case = checkout::disk_ignores_case(checkout_root);
+    let mut path = without_final_globs(normalise(cwd, written));
+    if ignores_case {
+        path = with_known_spelling(path, &[checkout_root, &home]);
+    }
+    Removal { written, path, depth, home, checkout_root, ignores_case }.risk()
+}
+
+/// Spells the start of `path` as the `known` folders do, so that `/users/ME` is recognised as the home folder.
+fn with_known_spelling(path: PathBuf, known: &[&Path]) -> PathBuf {
+    let lower_case_path = in_lower_case(&path);
+    let starts = known.iter().flat_map(|folder| folder.ancestors());
+    let shared_starts = starts.filter(|start| lower_case_path.starts_with(in_lower_case(start)));
+    match shared_starts.max_by_key(|start| start.iter().count()) {
+        Some(start) => start.iter().chain(path.iter().skip(start.iter().count())).collect(),
+        None => path,
+    }
 }
 
 /// Whether a removal also takes folders, with all that is in them.
@@ -58,6 +75,8 @@ struct Removal<'a> {
     depth: Depth,
     home: PathBuf,
     checkout_root: &'a Path,
+    /// Whether the disk takes `BUILD` and `build` for the same name.
+    ignores_case: bool,
 }
 
 impl Removal<'_> {
@@ -86,17 +105,25 @@ impl Removal<'_> {
             Some("a home or system folder")
         } else if self.checkout_root.starts_with(&self.path) {
             Some("the whole project")
-        } else if HISTORY_FOLDERS.iter().any(|folder| self.path == self.checkout_root.join(folder)) {
+        } else if self.is_history_folder() {
             Some("the repository's history")
         } else {
             None
         }
     }
 
+    fn is_history_folder(&self) -> bool {
+        let Ok(relative_path) = self.path.strip_prefix(self.checkout_root) else { return false };
+        HISTORY_FOLDERS.iter().any(|folder| in_lower_case(relative_path) == Path::new(folder))
+    }
+
     fn is_home_or_system_folder(&self) -> bool {
         let holds_own_home = self.home.starts_with(&self.path);
         let is_any_home = PARENTS_OF_HOMES.iter().any(|parent| self.path.parent() == Some(Path::new(parent)));
-        holds_own_home || is_any_home || matches_any(SYSTEM_FOLDERS, &self.path.to_string_lossy())
+        let path = self.path.to_string_lossy();
+        holds_own_home
+            || is_any_home
+            || SYSTEM_FOLDERS.split_whitespace().any(|folder| folder.eq_ignore_ascii_case(&path))
     }
 
     /// Whether what the path holds can be made again, or is not worth a question.
@@ -110,11 +137,19 @@ impl Removal<'_> {
             return expendable::is_temporary(&self.path, &self.home)
                 || expendable::is_cache_elsewhere(&self.path, &self.home);
         };
-        if relative_path.starts_with(".git") {
+        let lower_case_path = in_lower_case(relative_path);
+        if lower_case_path.starts_with(".git") {
             return matches_any(GIT_LITTER, &name);
         }
-        let git_can_restore_it = self.is_single_file() && !matches_any(USUALLY_UNTRACKED, &name);
-        git_can_restore_it || matches_any(LITTER, &name) || expendable::is_output(self.checkout_root, relative_path)
+        let git_can_restore_it = self.is_single_file() && !matches_any(USUALLY_UNTRACKED, &name.to_lowercase());
+        git_can_restore_it
+            || self.is_expendable(relative_path)
+            || (self.ignores_case && self.is_expendable(&lower_case_path))
+    }
+
+    fn is_expendable(&self, relative_path: &Path) -> bool {
+        let name = relative_path.file_name().unwrap_or_default().to_string_lossy();
+        matches_any(LITTER, &name) || expendable::is_output(self.checkout_root, relative_path)
     }
 
     fn is_single_file(&self) -> bool {

@@ -30,7 +30,8 @@ fn line_given_to_env_set(command: &Command) -> Option<String> {
 }
 
 fn lines_written_to_switch_file(command: &Command) -> Option<String> {
-    let writes_there = command.writes.iter().any(|write| SWITCH_FILES.iter().any(|file| write.path.ends_with(file)));
+    let writes_there =
+        command.writes.iter().any(|write| SWITCH_FILES.iter().any(|file| write.path.to_lowercase().ends_with(file)));
     writes_there.then(|| command.output.clone())
 }
 

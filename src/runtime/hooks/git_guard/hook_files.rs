@@ -6,7 +6,7 @@ use super::file_changes::FileChanges;
 use super::hook_paths::is_hook_path;
 use crate::analysis::shell::git::GitCommand;
 use crate::analysis::shell::{Command, Script, UNKNOWN};
-use crate::base::paths::normalise;
+use crate::base::paths::{in_lower_case, normalise};
 
 const MANAGER_CONFIGS: [&str; 5] =
     [".pre-commit-config.yaml", "lefthook.yml", "lefthook.yaml", ".lefthook.yml", ".overcommit.yml"];
@@ -63,12 +63,12 @@ fn replaces_manager_config(command: &Command, path: &str, cwd: &Path) -> bool {
 }
 
 fn is_manager_config(path: &str, cwd: &Path) -> bool {
-    let path = normalise(cwd, path);
-    MANAGER_CONFIGS.iter().any(|name| path == cwd.join(name))
+    let path = in_lower_case(&normalise(cwd, path));
+    MANAGER_CONFIGS.iter().any(|name| path == in_lower_case(&cwd.join(name)))
 }
 
 fn written_husky_start_script(command: &Command) -> Option<&String> {
-    written_paths(command).find(|path| HUSKY_START_SCRIPTS.iter().any(|ending| path.ends_with(ending)))
+    written_paths(command).find(|path| HUSKY_START_SCRIPTS.iter().any(|ending| path.to_lowercase().ends_with(ending)))
 }
 
 fn changed_git_config<'a>(command: &'a Command, changes: &'a FileChanges, cwd: &Path) -> Option<&'a String> {
@@ -76,7 +76,7 @@ fn changed_git_config<'a>(command: &'a Command, changes: &'a FileChanges, cwd: &
 }
 
 fn is_git_config(path: &Path) -> bool {
-    GIT_CONFIGS.iter().any(|ending| path.ends_with(ending))
+    GIT_CONFIGS.iter().any(|ending| in_lower_case(path).ends_with(ending))
 }
 
 /// Whether `hooksPath` is in the command's words, in its output, or in a file that it names and the script wrote.

@@ -35,9 +35,10 @@ pub(super) fn is_hooks_folder(path: &Path) -> bool {
     matches_hooks_folder(&name_patterns(path))
 }
 
-/// The names in a path as wildcard patterns, in which unknown text matches anything.
+/// The names in a path as wildcard patterns, in which unknown text matches anything. They are in lower case, since
+/// `.GIT` is `.git` on a disk that ignores case.
 fn name_patterns(path: &Path) -> Vec<String> {
-    path.iter().map(|name| name.to_string_lossy().replace(UNKNOWN, "*")).collect()
+    path.iter().map(|name| name.to_string_lossy().to_lowercase().replace(UNKNOWN, "*")).collect()
 }
 
 fn matches_hooks_folder(patterns: &[String]) -> bool {

@@ -39,7 +39,8 @@ pub(super) fn is_stray_task(path: &Path) -> bool {
         return false;
     }
     let path = path.to_string_lossy();
-    matches_like_gitignore("*.md", &path) && !matches_like_gitignore("{README.md,_*,*TEMPLATE*}", &path)
+    let explains_the_folder = matches_like_gitignore("{README.md,_*,*TEMPLATE*}", &path);
+    matches_like_gitignore("*.md", &path) && !explains_the_folder
 }
 
 /// Quotes up to `max_bytes` of a file under a heading, unless it is absent or empty. For a file that cannot be read,

@@ -8,7 +8,6 @@ use self::keys::{Danger, Secret, find_secrets};
 use super::shell_guard::arguments_and_input;
 use crate::analysis::shell::{Command, edited_in_place};
 use crate::base::paths;
-use crate::base::wildcard::matches_like_gitignore;
 use crate::project::checkout;
 use crate::protocol::reply::{REFUSAL_OPENING, Reply};
 use crate::runtime::call::{Call, WrittenText};
@@ -43,12 +42,12 @@ fn judge(call: &Call<'_>, change: &WrittenText) -> Option<Reply> {
     let secret = worst_new_secret(call, change)?;
     let real_path = paths::resolve_links(&change.path);
     let name = real_path.file_name()?.to_str()?;
-    if FILES_FOR_SECRETS.iter().chain(&EXAMPLE_FILES).any(|pattern| matches_like_gitignore(pattern, name)) {
+    if call.is_exempt(&FILES_FOR_SECRETS, name) || call.is_exempt(&EXAMPLE_FILES, name) {
         return None;
     }
     let file = call.path_in_checkout(&real_path).unwrap_or_else(|| name.to_owned());
     let kind = secret.kind;
-    if secret.danger == Danger::Lesser || TESTS_AND_DOCS.iter().any(|pattern| matches_like_gitignore(pattern, &file)) {
+    if secret.danger == Danger::Lesser || call.is_exempt(&TESTS_AND_DOCS, &file) {
         return Some(Reply::context(format!(
             "This adds what looks like {kind} to {file}. If it is a real one, take it out. {ADVICE}"
         )));

@@ -15,6 +15,7 @@ use crate::state::records::{Item, SkillIndexRecord};
 const CANCELLED_STATES: [&str; 2] = ["cancelled", "canceled"];
 const MAX_ID_CHARACTERS: usize = 100;
 
+/// `index` holds the plugin's settings for the `skill-index` hook, of which the watch is an optional part.
 pub(super) fn before_tool(call: &Call<'_>, index: &SkillIndex) -> Result<Reply> {
     let Some(watch) = &index.watch else { return Ok(Reply::default()) };
     match with_record(call, |record| next_step(record, watch.seconds))? {

@@ -113,7 +113,7 @@ fn agent_entry<'a>(out: &mut Output<'a>, agent: &'a Agent) -> AgentEntry<'a> {
 fn hook_entries(out: &mut Output<'_>) -> Vec<HookEntry> {
     let mut entries = Vec::new();
     for hook in out.wire_hooks(&HookLimits::NONE) {
-        let command = format!("{} || {}", out.launch_command("$QUILL_PACK", &hook), out.fallback_command(&hook));
+        let command = out.hook_command("QUILL_PACK", &hook);
         entries.push(HookEntry { event: hook.event, matcher: hook.matcher, command });
     }
     entries
