@@ -272,3 +272,79 @@ fn cursor_starts_no_server_that_claude_does_not() {
         assert!(repo.losses_on("cursor", "file").contains(&"p mcp.json".to_owned()));
     }
 }
+
+#[test]
+fn a_component_that_is_looked_up_by_an_argument_or_in_a_data_file_stays_at_its_path() {
+    for (path, text, kept) in [
+        ("p/commands/help.md", component("", "Read `${CLAUDE_PLUGIN_ROOT}/commands/$ARGUMENTS.md`"), "commands/go.md"),
+        ("p/index.json", r#"["agents/b.md"]"#.to_owned(), "agents/b.md"),
+        ("p/data/index.yaml", "first: skills/a/SKILL.md".to_owned(), "skills/a/SKILL.md"),
+    ] {
+        let other = component("", "TEXT");
+        let repo = plugin_with(&[(path, &text), ("p/commands/go.md", &other), ("p/agents/b.md", &other)]).built();
+        assert!(HOSTS.iter().all(|host| repo.has(&format!("generated/{host}/p/{kept}"))), "{path}");
+    }
+}
+
+#[test]
+fn a_catalog_that_a_script_reads_ships_and_a_server_file_is_a_loss() {
+    let repo = Repo::empty();
+    repo.write(".claude-plugin/plugin.json", r#"{"name": "p"}"#);
+    repo.write(
+        crate::support::CATALOG,
+        r#"{"name": "m", "owner": {"name": "Dev"}, "plugins": [{"name": "p", "source": "./"}]}"#,
+    );
+    repo.write(".mcp.json", r#"{"db": {"command": "db"}}"#);
+    repo.write("run.sh", "cd \"$CLAUDE_PLUGIN_ROOT\"\ncat .claude-plugin/marketplace.json .mcp.json");
+    let repo = repo.built();
+    assert!(HOSTS.iter().all(|host| repo.has(&format!("generated/{host}/p/.claude-plugin/marketplace.json"))));
+    assert_eq!(repo.losses_on("codex", "file").len(), 1);
+}
+
+#[test]
+fn a_server_that_reads_the_roots_variable_itself_gets_it() {
+    for arguments in [json!(["-c", "exec \"$CLAUDE_PLUGIN_ROOT/s\""]), json!(["-e", "process.env.CLAUDE_PLUGIN_ROOT"])]
+    {
+        let servers = json!({"s": {"command": "sh", "args": arguments}}).to_string();
+        let repo = plugin_with(&[("p/.mcp.json", &servers), ("p/s", "")]).built();
+        assert!(repo.json("generated/cursor/p/mcp.json")["mcpServers"]["p-s"]["env"]["CLAUDE_PLUGIN_ROOT"].is_string());
+        let on_codex = &repo.json("generated/codex/p/mcp-codex.json")["mcpServers"]["p-s"];
+        assert!(
+            on_codex["cwd"] == "." && on_codex["args"][1].as_str().unwrap().starts_with("export CLAUDE_PLUGIN_ROOT=")
+        );
+    }
+}
+
+#[test]
+fn links_that_do_not_survive_the_copy_get_a_warning() {
+    let repo = plugin_with(&[("p/lib/cli.js", "require('./util.js')"), ("p/lib/notes.txt", "")]);
+    repo.link("p/tools/run", "../lib/cli.js");
+    repo.link("p/tools/notes.txt", "../lib/notes.txt");
+    repo.link("p/lib/alias.js", "cli.js");
+    assert_eq!(repo.diagnostics(), ["warning symlink p/tools/run"]);
+
+    let repo =
+        plugin_with(&[("p/skills/b/SKILL.md", &component("", "[x](../../../shared/x.md)")), ("shared/x.md", "")]);
+    assert!(repo.diagnostic("missing-reference")["message"].as_str().unwrap().contains("leaves the plugin"));
+}
+
+#[test]
+fn an_entry_that_is_a_link_to_the_root_loses_nothing() {
+    let repo = Repo::empty();
+    repo.write(".claude-plugin/plugin.json", r#"{"name": "p"}"#);
+    let entry = json!({"name": "p", "source": "./plugins/p"});
+    repo.write(crate::support::CATALOG, json!({"name": "m", "owner": {"name": "Dev"}, "plugins": [entry]}).to_string());
+    repo.write("skills/a/SKILL.md", component("", "A"));
+    repo.link("plugins/p", "..");
+    assert!(repo.diagnostics().is_empty() && repo.losses("mistake").is_empty());
+}
+
+#[test]
+fn a_plugins_own_generated_folder_ships_and_the_output_goes_beside_it() {
+    let repo = Repo::empty();
+    repo.write(".claude-plugin/plugin.json", r#"{"name": "p"}"#);
+    repo.write("generated/data.json", "{}");
+    let repo = repo.built();
+    assert!(repo.has("fnd-generated/codex/p/generated/data.json") && !repo.has("generated/codex"));
+    repo.run("check").success();
+}

@@ -32,6 +32,12 @@ impl Transport {
         self.strings().into_iter().flat_map(pieces).map(|(piece, _spelling)| piece)
     }
 
+    /// Whether the server uses the plugin's folder: by the placeholder, or by the variable that Claude Code sets for it,
+    /// as in `sh -c 'exec "$CLAUDE_PLUGIN_ROOT/server"'`.
+    pub(crate) fn uses_plugin_root(&self) -> bool {
+        self.strings().iter().any(|text| text.contains("CLAUDE_PLUGIN_ROOT"))
+    }
+
     /// Every string in which Claude Code fills in placeholders.
     pub(crate) fn strings(&self) -> Vec<&str> {
         let mut strings = Vec::new();

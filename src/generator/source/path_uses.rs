@@ -8,13 +8,14 @@ use std::collections::BTreeSet;
 use memchr::memmem;
 
 use super::layout::SKILL_FILE;
-use crate::generator::model::{Kind, MANIFEST, Plugin};
+use super::scripts::is_script;
+use crate::generator::model::{CATALOG, Kind, MANIFEST, Plugin};
 use crate::generator::tree::{File, RelPath, Tree};
 
-const SCRIPT_ENDINGS: [&str; 12] =
-    [".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".ps1", ".cmd"];
-/// Besides letters and digits, a path in prose is made of these. The last five stand in wildcards and placeholders.
-const PATH_PUNCTUATION: &[u8] = b"-_./@*{}<>";
+/// Prose, and the data files in which a script may look paths up.
+const TEXT_ENDINGS: [&str; 7] = [".md", ".json", ".yaml", ".yml", ".toml", ".txt", ".csv"];
+/// Besides letters and digits, a path in prose is made of these. The last six stand in wildcards and placeholders.
+const PATH_PUNCTUATION: &[u8] = b"-_./@*{}<>$";
 /// Bounds the search for a path's start, which keeps it linear in a text that is one endless word.
 const MAX_PATH_BYTES: usize = 512;
 
@@ -28,7 +29,7 @@ pub(super) fn files_looked_for(plugin: &Plugin, files: &Tree) -> BTreeSet<RelPat
         } else if path.as_str() == MANIFEST {
             // The manifest lists components without reading them, so only its hooks count.
             found.extend(named_by_code(inline_hooks(plugin).as_bytes(), plugin, &components));
-        } else if path.name().ends_with(".md") && !is_for_readers(path) {
+        } else if TEXT_ENDINGS.iter().any(|ending| path.name().ends_with(ending)) && !only_lists_components(path) {
             found.extend(named_by_prose(path, file, &components));
         }
     }
@@ -63,13 +64,10 @@ fn components_inside_skills(plugin: &Plugin, components: &BTreeSet<&RelPath>) ->
     inside
 }
 
-fn is_script(path: &RelPath, file: &File) -> bool {
-    file.executable || file.bytes.starts_with(b"#!") || SCRIPT_ENDINGS.iter().any(|end| path.as_str().ends_with(end))
-}
-
-/// Whether the file is the plugin's README or changelog, which list its components for people.
-fn is_for_readers(path: &RelPath) -> bool {
-    ["README", "CHANGELOG"].iter().any(|name| path.as_str().starts_with(name))
+/// Whether the file lists the components without reading them: the README, the changelog, or a host's manifest.
+fn only_lists_components(path: &RelPath) -> bool {
+    let is_for_people = ["README", "CHANGELOG"].iter().any(|name| path.as_str().starts_with(name));
+    is_for_people || ["plugin.json", "marketplace.json"].contains(&path.name())
 }
 
 fn inline_hooks(plugin: &Plugin) -> String {
@@ -89,17 +87,26 @@ fn named_by_code(code: &[u8], plugin: &Plugin, components: &BTreeSet<&RelPath>) 
     }
     if contains(code, ".claude-plugin") {
         named.push(RelPath::of(MANIFEST));
-    }
-    // A project has files of these names too, so they count only after the plugin's root.
-    for path in &plugin.hook_and_server_files {
-        if contains(code, &format!("PLUGIN_ROOT}}/{path}")) || contains(code, &format!("PLUGIN_ROOT/{path}")) {
-            named.push(path.clone());
+        if contains(code, "marketplace.json") {
+            named.push(RelPath::of(CATALOG));
         }
     }
+    named.extend(plugin.hook_and_server_files.iter().filter(|path| names_in_plugins_folder(code, path)).cloned());
     named
 }
 
-/// The components that the Markdown file at `path` names, other than itself.
+/// A project has files such as `.mcp.json` too. So such a path counts only after the plugin's root, or in code that
+/// changes into that folder.
+fn names_in_plugins_folder(code: &[u8], path: &RelPath) -> bool {
+    if !contains(code, path.as_str()) {
+        return false;
+    }
+    let is_after_root = ["PLUGIN_ROOT}/", "PLUGIN_ROOT/"].iter().any(|root| contains(code, &format!("{root}{path}")));
+    let mut lines = code.split(|byte| *byte == b'\n');
+    is_after_root || lines.any(|line| contains(line, "cd ") && contains(line, "PLUGIN_ROOT"))
+}
+
+/// The components that the text file at `path` names, other than itself.
 fn named_by_prose(path: &RelPath, file: &File, components: &BTreeSet<&RelPath>) -> Vec<RelPath> {
     let mut named = Vec::new();
     for written in markdown_paths(file.text().unwrap_or("")) {
@@ -119,7 +126,7 @@ fn named_by_prose(path: &RelPath, file: &File, components: &BTreeSet<&RelPath>) 
 /// For a path with a wildcard or a placeholder, such as `skills/<name>/SKILL.md`, the folder before that part.
 fn folder_before_placeholder(written: &str) -> Option<&str> {
     let names: Vec<&str> = written.split('/').collect();
-    let pair = names.windows(2).rfind(|pair| pair[1].contains(['*', '{', '<']))?;
+    let pair = names.windows(2).rfind(|pair| pair[1].contains(['*', '{', '<', '$']))?;
     Some(pair[0])
 }
 

@@ -43,7 +43,8 @@ impl<'a> PluginSource<'a> {
     ) -> Option<Self> {
         let origin = display_path(&project.display_path(&project.source), folder.as_str());
         let files = tree::subtree(&source_files.tree, &folder);
-        let mut mistakes = unread_files::report(source_files, &folder, &origin);
+        let listed_path = entry.as_ref().and_then(|entry| RelPath::parse(entry.text("source")?));
+        let mut mistakes = unread_files::report(source_files, &folder, &origin, listed_path);
         let manifest = parse_manifest(&files, &origin, &mut mistakes);
         let manifest_json = manifest.as_ref().map(JsonFile::root);
         manifest::check_plugin(manifest_json.as_ref(), entry.as_ref(), &mut mistakes);

@@ -10,13 +10,13 @@ use anyhow::{Context, Result};
 
 use super::config::{CONFIG_FILE, Config, LossPolicy};
 use super::encoding::text_of;
+use super::output_folder::{self, DEFAULT_OUT};
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::model::slug;
 use crate::generator::tree::{File, JournalScope, Overlay};
 use crate::protocol::Host;
 
 const DEFAULT_SOURCE: &str = "source-plugin";
-const DEFAULT_OUT: &str = "generated";
 const DEFAULT_TEMPLATES: &str = "templates";
 /// A folder with none of these holds no plugin.
 pub(super) const SIGNS_OF_A_PLUGIN: [&str; 9] =
@@ -68,8 +68,13 @@ impl Project {
         let config_text = text_of(config_file, CONFIG_FILE)?;
         let mut config = Config::parse(config_text)?;
         let configured_source = configured_source(root, &config);
-        let configured_out = real_path(&root.join(config.out.as_deref().unwrap_or(DEFAULT_OUT)));
         let source = folder_from_flag(start, locations.source.as_deref(), &configured_source);
+        let is_foreign_root = source == root && !root.join(CONFIG_FILE).exists();
+        let configured_out = match &config.out {
+            Some(out) => real_path(&root.join(&**out)),
+            None if is_foreign_root => real_path(&output_folder::for_foreign_source(root)),
+            None => real_path(&root.join(DEFAULT_OUT)),
+        };
         let out = folder_from_flag(start, locations.out.as_deref(), &configured_out);
 
         // A config that names no source applies to whichever folder `--source` names.

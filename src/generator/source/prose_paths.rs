@@ -52,6 +52,7 @@ pub(super) fn check(
         }
     }
     diagnostics.extend(plugin_root_without_braces(file));
+    diagnostics.extend(link_out_of_plugin(file, path));
     search.named
 }
 
@@ -118,6 +119,22 @@ impl<'a> Mention<'a> {
         let is_continued = rest[end..].starts_with(['*', '$', '{', '<', '[']);
         Self { written, is_whole_file_path: names_a_file && !is_continued }
     }
+}
+
+/// The warning for the first Markdown link that climbs out of the plugin, as to a file that a marketplace shares.
+fn link_out_of_plugin(file: &Markdown<'_>, path: &RelPath) -> Option<Diagnostic> {
+    let text: &str = &file.text;
+    for at in memmem::find_iter(text.as_bytes(), "](../") {
+        let start = at + "](".len();
+        let mention = Mention::at(text, start);
+        if mention.is_whole_file_path && path.parent().resolve(mention.written).is_none() {
+            let message = format!("the link to `{}` leaves the plugin, so that file does not ship", mention.written);
+            let warning = Diagnostic::warning("missing-reference", message).file(&file.display_path);
+            let fix = "put the file, or a symlink to it, into the plugin";
+            return Some(warning.span(text, start..start + mention.written.len()).fix(fix));
+        }
+    }
+    None
 }
 
 /// The warning for a path that starts with the plugin's root spelled as a shell variable.

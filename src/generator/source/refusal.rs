@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
+use super::output_folder::holds_authors_files;
 use super::project::{Project, SIGNS_OF_A_PLUGIN};
 use super::project_folder::{ADOPT_PROJECT_FOLDER, PROJECT_FOLDER};
 use crate::generator::diagnostic::{CODES, Diagnostic, suggestion};
-use crate::generator::tree::{JOURNAL, OWNED_LIST};
-use crate::protocol::Host;
+use crate::generator::tree::JOURNAL;
 
 impl Project {
     /// The first reason why this project cannot be built, if there is one.
@@ -89,20 +89,6 @@ fn is_part_of_source(out: &Path, source: &Path) -> bool {
     }
     let is_among_components = SIGNS_OF_A_PLUGIN.iter().any(|sign| out.starts_with(source.join(sign)));
     is_among_components || holds_authors_files(out)
-}
-
-/// Whether no build has written to the folder, and it holds more than hidden files and the folders of hosts.
-fn holds_authors_files(folder: &Path) -> bool {
-    let was_built = folder.join(OWNED_LIST).exists() || folder.join("PORTABILITY.md").exists();
-    if was_built {
-        return false;
-    }
-    let Ok(entries) = folder.read_dir() else { return false };
-    entries.filter_map(Result::ok).any(|entry| !could_be_output(&entry.file_name().to_string_lossy()))
-}
-
-fn could_be_output(name: &str) -> bool {
-    name.starts_with('.') || Host::from_id(name).is_some()
 }
 
 /// With `root-catalogs`, catalogs in the project's root point at the output folder, which must then be in the project.

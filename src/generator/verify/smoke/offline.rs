@@ -1,6 +1,6 @@
 //! Picks out those of a plugin's servers that would need a network or an account.
 
-use crate::generator::model::{Kind, Piece, Plugin, Server, Transport};
+use crate::generator::model::{Kind, Plugin, Server, Transport};
 use crate::generator::translate::Names;
 use crate::generator::verify::probe::LeftOutServer;
 use crate::protocol::Host;
@@ -21,6 +21,5 @@ pub(super) fn servers_to_leave_out(host: Host, plugin: &Plugin, names: &Names) -
 /// Whether the server is a local program that uses the plugin's own files and downloads nothing.
 fn is_bundled(server: &Server) -> bool {
     let Transport::Stdio { command, .. } = &server.transport else { return false };
-    let uses_plugin_files = server.transport.pieces().any(|piece| piece == Piece::PluginRoot);
-    uses_plugin_files && !FETCHERS.contains(&command.as_str())
+    server.transport.uses_plugin_root() && !FETCHERS.contains(&command.as_str())
 }

@@ -2,7 +2,7 @@
 //! through a shell, which expands them.
 //!
 //! A `Piece` is one placeholder in a server's string, such as `${CLAUDE_PLUGIN_ROOT}`, or the text between two. A
-//! server is bundled if it uses `${CLAUDE_PLUGIN_ROOT}` (`Piece::PluginRoot`), and it then starts in the plugin's folder.
+//! server is bundled if it uses `${CLAUDE_PLUGIN_ROOT}`, and it then starts in the plugin's folder.
 
 use std::collections::BTreeSet;
 
@@ -38,7 +38,7 @@ pub(super) fn translate(
     args: &[String],
     env: &[(String, String)],
 ) -> Option<LocalServer> {
-    let is_bundled = uses(server, Piece::PluginRoot);
+    let is_bundled = server.transport.uses_plugin_root();
     if is_bundled && uses(server, Piece::Project) {
         out.lose(&BOTH_FOLDERS, &server.declared_in, &server.name);
         return None;
@@ -55,8 +55,8 @@ pub(super) fn translate(
         forwarded_variables: variable_names(out.plugin, server),
     };
     let assignments = shell_assignments(out.plugin, env);
-    let needs_shell = !assignments.is_empty() || !is_literal(command) || !args.iter().all(|word| is_literal(word));
-    if needs_shell {
+    let has_placeholders = !assignments.is_empty() || !is_literal(command) || !args.iter().all(|word| is_literal(word));
+    if has_placeholders || is_bundled {
         let script = shell_preamble(out.plugin, server) + &exec_line(out.plugin, assignments, command, args);
         local.command = "sh".to_owned();
         local.args = vec!["-c".to_owned(), script];
@@ -101,7 +101,7 @@ fn shell_preamble(plugin: &Plugin, server: &Server) -> String {
     if uses(server, Piece::Data) {
         preamble += &format!("mkdir -p {data_folder}; ");
     }
-    if uses(server, Piece::PluginRoot) {
+    if server.transport.uses_plugin_root() {
         // Claude Code sets these two variables for every server, and a bundled server may read them.
         preamble += &format!("export CLAUDE_PLUGIN_ROOT=\"$PWD\" CLAUDE_PLUGIN_DATA={data_folder}; ");
     }

@@ -115,8 +115,7 @@ impl ServerTranslation<'_, '_> {
 
     fn environment(&mut self, authors_env: &[(String, String)]) -> Object {
         let mut environment = Object::new();
-        let is_bundled = self.server.transport.pieces().any(|piece| piece == Piece::PluginRoot);
-        if is_bundled {
+        if self.server.transport.uses_plugin_root() {
             // Claude Code sets this variable for every server, and a server that ships in the plugin may read it.
             environment.insert("CLAUDE_PLUGIN_ROOT".into(), CURSOR_PLUGIN_ROOT.into());
         }
