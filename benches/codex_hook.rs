@@ -7,6 +7,7 @@ mod generator {
     pub(crate) mod rig;
 }
 #[path = "../tests/it/rig.rs"]
+#[expect(dead_code, unused_imports, reason = "the benchmark uses a part of it")]
 mod rig;
 
 use std::path::Path;

@@ -1,4 +1,4 @@
-//! Write a coding-agent plugin once; build it for Claude Code, Cursor, Codex CLI and OpenCode.
+//! Write a coding-agent plugin once; build it for Claude Code and eleven other targets.
 //!
 //! The public surface is the programs' command lines. This library exports only their entry points.
 

@@ -31,8 +31,9 @@ pub(crate) struct Event {
     pub(crate) text: String,
     /// At a stop: whether a hook has already sent the model back to work.
     pub(crate) continued: bool,
-    /// At a stop: whether the user or an error ended the turn. Only some hosts run hooks then; Claude Code does not.
-    pub(crate) interrupted: bool,
+    /// Whether Claude Code would have sent no such event, so that no hook is to run. An example is the stop of a turn
+    /// that the user has interrupted.
+    pub(crate) is_surplus: bool,
     /// The size of the model's context window, in tokens.
     pub(crate) window: Option<u64>,
     /// Whether the reply can replace the prompt even on a host whose hooks cannot. A plugin's TypeScript module in
@@ -144,6 +145,8 @@ pub(crate) struct ToolCall {
     pub(crate) action: Action,
     /// The arguments as the host sent them.
     pub(crate) input: Value,
+    /// Whether a shell command goes on after the call has returned.
+    pub(crate) is_background: bool,
     /// The result: text, or an MCP result's content blocks. For a failure, the error's text.
     pub(crate) output: Value,
 }

@@ -32,7 +32,10 @@ pub(crate) struct Facts {
     #[serde(default)]
     pub(crate) plugins: PluginFormat,
     pub(crate) install: InstallSteps,
+    /// A host without hooks leaves out this table and `tools`.
+    #[serde(default)]
     pub(crate) hooks: HookFacts,
+    #[serde(default)]
     pub(crate) tools: ToolNames,
     #[serde(default)]
     pub(crate) delivery: Delivery,
@@ -68,6 +71,8 @@ pub(crate) struct PluginFormat {
     pub(crate) manifest_folder: Option<String>,
     /// Whether the host loads a plugin's `rules/*.mdc`.
     pub(crate) loads_rules: bool,
+    /// Whether the host passes over a `SKILL.md` that lies inside another skill's folder, as Claude Code does.
+    pub(crate) ignores_nested_skills: bool,
     /// Whether a plugin can say how long an MCP server may take to start.
     pub(crate) takes_server_startup_time: bool,
     /// The rough length, in characters, at which the host cuts a skill's description.
@@ -89,6 +94,17 @@ pub(crate) struct InstallSteps {
 pub(crate) struct HookFacts {
     /// The host's name for each event that it has.
     pub(crate) events: BTreeMap<Phase, String>,
+    /// The events that call `fnd-hook` whenever a plugin has any hook. Only on these can the person learn that the
+    /// hooks are off.
+    pub(crate) always_wired: Vec<Phase>,
+    /// Whether the event that stands for a session's start comes again and again. Only its first call then counts.
+    pub(crate) repeats_session_start: bool,
+    /// Whether a tool runs with its old arguments even if a hook gives it new ones.
+    pub(crate) ignores_new_input: bool,
+    /// Whether it drops a hook's context before a tool call, and takes context after one.
+    pub(crate) takes_context_only_after_tool: bool,
+    /// What does not work when this host runs a plugin that was built for another host. It is said at a session's start.
+    pub(crate) import_gap: Option<String>,
     /// Whether a shell command that fails is reported by the `after-tool` event.
     pub(crate) reports_failure_after_tool: bool,
     /// The causes of a session's start that it reports, in Claude Code's words.
@@ -107,8 +123,15 @@ pub(crate) struct HookFacts {
     pub(crate) needless: Vec<Builtin>,
 }
 
+impl HookFacts {
+    /// Whether the host can run this built-in hook at all.
+    pub(crate) fn supports(&self, hook: Builtin) -> bool {
+        !self.events.is_empty() && !self.unsupported.contains(&hook)
+    }
+}
+
 /// The host's names for its tools. Each text is a regular expression, as in a hook's matcher.
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct ToolNames {
     pub(crate) shell: String,
@@ -140,6 +163,8 @@ pub(crate) struct Delivery {
     /// Whether the host shows a hook's note as a plain line to the person. Other hosts make it a warning, or a message
     /// to the model.
     pub(crate) shows_notes: bool,
+    /// Whether the host's codec hands a note at a session's start to the model, for want of another way to the person.
+    pub(crate) relays_start_notes: bool,
     /// Whether a hook can replace the user's prompt.
     pub(crate) rewrites_prompts: bool,
 }
@@ -170,7 +195,9 @@ pub(crate) struct BuiltInAgents {
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Attribution {
-    /// In lower case. A name that people have too does not belong here.
+    /// The names that only an agent has, in lower case.
     pub(crate) names: Vec<String>,
+    /// The names that people have too, in lower case.
+    pub(crate) shared_names: Vec<String>,
     pub(crate) addresses: Vec<String>,
 }

@@ -66,6 +66,11 @@ impl Host {
         Self { position: 0 }
     }
 
+    /// This host, and the default targets. Hosts borrow the names of those hosts' subagents.
+    pub(crate) fn with_default_targets(self) -> impl Iterator<Item = Self> {
+        Self::all().filter(move |host| *host == self || host.facts().is_default_target)
+    }
+
     pub(crate) fn from_id(id: &str) -> Option<Self> {
         Self::all().find(|host| host.id() == id)
     }
@@ -156,18 +161,6 @@ impl<'de> DeserializeSeed<'de> for HostId {
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Host, D::Error> {
         deserializer.deserialize_identifier(self)
-    }
-}
-
-#[cfg(feature = "generator")]
-impl clap::ValueEnum for Host {
-    fn value_variants<'a>() -> &'a [Self] {
-        static HOSTS: OnceLock<Vec<Host>> = OnceLock::new();
-        HOSTS.get_or_init(|| Self::all().collect())
-    }
-
-    fn to_possible_value(&self) -> Option<clap::builder::PossibleValue> {
-        Some(clap::builder::PossibleValue::new(self.id()))
     }
 }
 

@@ -49,6 +49,14 @@ impl Reply {
         Self { notes: vec![text.into()], ..Self::default() }
     }
 
+    /// Refuses a call whose new `arguments` cannot be applied. Running it unchanged would skip whatever the hook that
+    /// gave them wanted to prevent.
+    pub(crate) fn deny_in_favour_of(arguments: &Value) -> Self {
+        Self::deny(format!(
+            "A hook changed this call in a way that cannot be applied here. Make the call again with: {arguments}"
+        ))
+    }
+
     /// Adds the reply of a later hook. The first title stays, and the last rewrite wins.
     pub(crate) fn merge(&mut self, later: Self) {
         self.verdict = match (self.verdict.take(), later.verdict) {
@@ -87,6 +95,16 @@ impl Reply {
     pub(crate) fn joined_notes(&self) -> Option<String> {
         let text = self.notes.join("\n");
         if text.is_empty() { None } else { Some(text) }
+    }
+
+    /// The text for the model, on an event whose reply cannot carry a message for the person. The notes are meant for
+    /// the person, so the model is asked to pass them on.
+    pub(crate) fn context_with_notes(&self) -> Option<String> {
+        let request = self.joined_notes().map(|notes| format!("Tell the user: {notes}"));
+        match (self.joined_context(), request) {
+            (Some(context), Some(request)) => Some(format!("{context}\n\n{request}")),
+            (context, request) => context.or(request),
+        }
     }
 
     /// The reply's strongest effect.

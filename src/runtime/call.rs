@@ -23,7 +23,7 @@ use crate::state::switches::Switches;
 /// What every hook is given.
 pub(super) struct Call<'a> {
     pub(super) host: Host,
-    /// Whether this is the Claude Code copy of the plugin, run by another host that has imported it.
+    /// Whether this copy of the plugin was built for another host, and this host has imported it.
     pub(super) imported: bool,
     /// Where a host caps the context from one hook, it is made to start this program several times at a session's
     /// start. Each run is a handler that sends one part of the context. This is the run's number, from 0.

@@ -18,7 +18,7 @@ use serde_json::Value;
 use super::call::Call;
 use super::hooks::stop;
 use super::input::{read_payload, read_policy};
-use super::{authors, hooks, module_link};
+use super::{authors, held_context, hooks, module_link};
 use crate::protocol::Host;
 use crate::protocol::codec::{BLOCK_STATUS, PLAIN_REFUSAL_VARIABLE};
 use crate::protocol::event::{Event, Phase};
@@ -61,13 +61,10 @@ pub(super) fn run(wired_host: Host, phase: Phase, part: usize) -> ExitCode {
     status
 }
 
-/// The host that sent a payload. Another host may import Claude Code's copy of the plugin. The wiring then names
-/// Claude Code, and only the payload shows the real sender.
+/// The host that sent a payload. A host may import a copy of the plugin that was built for another, which the wiring
+/// then names.
 fn sending_host(wired_host: Host, payload: &Value) -> Host {
-    if !wired_host.is_native() {
-        return wired_host;
-    }
-    Host::translated().find(|host| host.codec().sent_through_import(payload)).unwrap_or(wired_host)
+    Host::translated().find(|host| host.codec().sent_through_import(wired_host.id(), payload)).unwrap_or(wired_host)
 }
 
 /// Runs `hook`, and turns an error or a panic into the note that says why `name` gave no reply.
@@ -82,7 +79,7 @@ fn catch_fault(name: &str, hook: impl FnOnce() -> Result<Reply>) -> Result<Reply
 /// Who started this process, and for which event.
 struct Invocation {
     host: Host,
-    /// Whether the host runs Claude Code's copy of the plugin.
+    /// Whether the host runs a copy of the plugin that was built for another host.
     imported: bool,
     phase: Phase,
     /// Which of the event's handlers this is: see [`Call::part`].
@@ -95,7 +92,8 @@ impl Invocation {
         let (policy, plugin_root) = read_policy()?;
         trace.plugin.clone_from(&policy.plugin);
         let mut event = self.host.codec().decode(self.phase, payload).map_err(|cause| anyhow!(cause))?;
-        if event.interrupted {
+        self.host.codec().apply_plugin_names(&mut event, &policy);
+        if event.is_surplus {
             return Ok(Reply::default());
         }
         if !event.cwd.is_absolute() {
@@ -106,7 +104,17 @@ impl Invocation {
         let mut call = Call::new(self.host, &event, &policy, &plugin_root, &project, &switches);
         call.imported = self.imported;
         call.part = self.part;
-        Ok(self.run_hooks(&call, trace))
+        if is_repeated_start(&call) {
+            return Ok(Reply::default());
+        }
+        let mut reply = self.run_hooks(&call, trace);
+        if let Some(arguments) = &reply.input
+            && self.host.facts().hooks.ignores_new_input
+        {
+            reply.merge(Reply::deny_in_favour_of(arguments));
+        }
+        held_context::carry_over(&call, &mut reply);
+        Ok(reply)
     }
 
     /// The project's root, or else the event's working folder.
@@ -135,6 +143,7 @@ impl Invocation {
         if self.phase == Phase::SessionStart {
             reply.notes.extend(call.switches.problems());
             reply.notes.extend(call.settings().problem.clone());
+            reply.notes.extend(import_note(call));
         }
         reply
     }
@@ -167,10 +176,32 @@ impl Invocation {
     }
 
     fn print(&self, reply: &Reply) {
-        if let Some(encoded) = self.host.codec().encode(self.phase, reply) {
-            print_line(&encoded.to_string());
+        if let Some(text) = self.host.codec().print(self.phase, reply) {
+            print_line(&text);
         }
     }
+}
+
+/// Whether the host reports the start of a session that has started already. If that cannot be stored, every report
+/// counts as the first.
+fn is_repeated_start(call: &Call<'_>) -> bool {
+    if call.event.phase != Phase::SessionStart || !call.host.facts().hooks.repeats_session_start {
+        return false;
+    }
+    let key = format!("session-start {}", call.policy.plugin);
+    call.session(|session| !session.is_first_time(&key)).unwrap_or(false)
+}
+
+/// Says what does not work in an imported copy of the plugin, if anything does not.
+fn import_note(call: &Call<'_>) -> Option<String> {
+    if !call.imported {
+        return None;
+    }
+    let gap = call.host.facts().hooks.import_gap.as_ref()?;
+    let (plugin, host) = (&call.policy.plugin, call.host);
+    Some(format!(
+        "This copy of the {plugin} plugin was built for another host. {gap} Use `fnd-gen install --target {host}`."
+    ))
 }
 
 /// A host that has stopped listening is no reason to fail.

@@ -9,6 +9,7 @@ mod commands;
 mod dispatch;
 #[cfg(fuzzing)]
 pub(crate) mod fuzz;
+mod held_context;
 mod hooks;
 mod input;
 mod module_link;

@@ -52,6 +52,9 @@ pub(crate) struct Session {
     pub(crate) skills: BTreeMap<String, SkillIndexRecord>,
     /// How many characters the shell has printed, by a command's first two words.
     pub(crate) shell_output: BTreeMap<String, usize>,
+    /// The context that waits for the next tool result, by the plugin that gave it and the agent that it is for.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) held_context: BTreeMap<String, Vec<String>>,
 }
 
 impl Session {

@@ -200,20 +200,20 @@ fn host_folders() -> BTreeSet<String> {
     files.filter_map(|file| Some(file.strip_prefix("hosts/")?.split_once('/')?.0.to_owned())).collect()
 }
 
-/// The help texts that name a host: of `--help`, of the config's schema and of `fnd-hook env list`.
-const HELP_TEXTS: [&str; 6] = [
-    "Write a coding-agent plugin once; build it for",
-    "Copy where a link is the default (OpenCode)",
-    "On OpenCode, deny the plainest bypasses",
-    "Enforces agents' tool lists on Codex CLI.",
-    "Enforce agents' tool lists on Codex CLI",
-    "The servers that Cursor's `mcp.pruned.json` keeps",
-];
+/// The help texts that name a host: all are in the config's schema.
+const HELP_TEXTS: [&str; 2] =
+    ["On OpenCode and Kilo CLI, deny the plainest bypasses", "The servers that Cursor's `mcp.pruned.json` keeps"];
 
 /// Whether `word` stands in the line in any case, alone or as a part of a name such as `a_word` or `SomeWord`.
 fn has_word(line: &str, word: &str) -> bool {
-    let pattern = format!("(^|[^A-Za-z])(?i:{word})([^a-z]|$)|{}{}([^a-z]|$)", word[..1].to_uppercase(), &word[1..]);
-    line.to_lowercase().contains(word) && Regex::new(&pattern).unwrap().is_match(line)
+    let capitals = word.to_uppercase();
+    let spellings = [
+        format!("(^|[^A-Za-z]){word}([^a-z]|$)"),
+        format!("(^|[^A-Za-z]){capitals}([^A-Za-z]|$)"),
+        // Only the second letter must be small, so that `OpenCode` is found too.
+        format!("{}{}(?i:{})([^a-z]|$)", &capitals[..1], &word[1..2], &word[2..]),
+    ];
+    line.to_lowercase().contains(word) && Regex::new(&spellings.join("|")).unwrap().is_match(line)
 }
 
 #[test]
@@ -221,7 +221,7 @@ fn a_hosts_name_is_found_in_any_spelling_but_not_inside_a_word() {
     for line in ["// Zed does", "ZED_HOME", "is_zed()", "struct ForZed;", "\".zed-plugin\""] {
         assert!(has_word(line, "zed"), "{line}");
     }
-    assert!(!has_word("serialized and Zedekiah", "zed"));
+    assert!(!has_word("serialized, SIZED, ZEDS and Zedekiah", "zed"));
 }
 
 #[test]

@@ -793,8 +793,12 @@ function register(config, project) {
   }
 }
 
-const components = ({ directory }) => ({
-  config: async (config) => register(config, directory),
+// A fork of OpenCode that has other defaults gives them as `defaultRules`.
+const components = ({ directory, defaultRules }) => ({
+  config: async (config) => {
+    Object.assign(DEFAULT_RULES, defaultRules)
+    register(config, directory)
+  },
   "command.execute.before": async ({ command, arguments: typed }, { parts }) => {
     if (!Object.hasOwn(plugin.commands, command)) return
     // As in Claude Code, a number with no argument to match stays as it was written.

@@ -57,7 +57,7 @@ impl Doctor {
             return Ok(Status::Fine);
         }
         let rows = match Project::open(&options.locations())? {
-            Ok(project) => self.examine(&project, options)?,
+            Ok(mut project) => self.examine(&mut project, options)?,
             Err(error) => vec![Row::fail(Check::Source, format!("{}: {}", error.file, error.message), error.fix)],
         };
         let status = rows::status(&rows);
@@ -70,11 +70,11 @@ impl Doctor {
     }
 
     /// Runs the checks on the user's own machine.
-    fn examine(&self, project: &Project, options: &Options) -> Result<Vec<Row>> {
+    fn examine(&self, project: &mut Project, options: &Options) -> Result<Vec<Row>> {
         // A dry run's lock is for reading. It keeps a bump from changing the project during the checks.
         let _project_lock = pipeline::lock_project(project, Access::DryRun, options)?;
+        let hosts = options.choose_hosts(project)?;
         let plan = Plan::of(project, Purpose::Compare)?;
-        let hosts = options.hosts(project)?;
         let machine = own_machine(&project.root);
         let all_plugins: &[String] = &[];
         // A plan with errors may lack plugins, so the names that were given cannot be checked against it.
@@ -93,7 +93,7 @@ impl Doctor {
 
     /// Prints the sums that `--trace` and `--report` ask for. They need no project.
     fn show_logs(&self, options: &Options) -> Result<()> {
-        let hosts = if options.target.is_empty() { Host::all().collect() } else { options.target.clone() };
+        let hosts = options.named_or_all_hosts();
         // Times are in seconds since 1970, so 0 takes in the whole log.
         let since = self.since.unwrap_or(0);
         let mut logs = LogsReport { ok: true, hooks: None, savings: None };

@@ -21,6 +21,7 @@ use crate::generator::diagnostic::{Diagnostic, suggestion};
 use crate::generator::model::{CATALOG, MANIFEST, slug};
 use crate::generator::render::{Purpose, Templates};
 use crate::generator::source::config::CONFIG_FILE;
+use crate::generator::source::target::Target;
 use crate::generator::source::{Project, parse_marketplace, read_catalog};
 use crate::generator::tree::Tree;
 use crate::protocol::Host;
@@ -127,8 +128,11 @@ impl Init {
         if hooks.is_empty() {
             names.truncate(1);
         }
+        let settings = self.settings(project, &plugin.source, options);
+        let chosen_hosts = Target::hosts_of(&settings.targets);
         let fields = ConfigFields {
-            settings: self.settings(project, &plugin.source, options),
+            settings,
+            other_targets: Host::all().filter(|host| !chosen_hosts.contains(host)).collect(),
             plugins: names.iter().map(|name| toml_edit::Key::new(name).to_string()).collect(),
             hooks,
             release: self.release,
@@ -143,10 +147,11 @@ impl Init {
         if source == project.root && (self.adds_workflow() || source.join(".github").exists()) {
             exclude.push("/.github");
         }
+        let default_targets = project.targets().into_iter().map(Target::Host).collect();
         Settings {
             source: project.shown_folder(source),
             out: project.shown_folder(&project.out),
-            targets: if options.target.is_empty() { project.targets() } else { options.target.clone() },
+            targets: if options.target.is_empty() { default_targets } else { options.target.clone() },
             exclude,
         }
     }
@@ -233,6 +238,8 @@ impl StarterFile {
 #[derive(Serialize)]
 struct ConfigFields {
     settings: Settings,
+    /// The hosts that `settings` does not list.
+    other_targets: Vec<Host>,
     /// The plugins' names, written as TOML keys.
     plugins: Vec<String>,
     hooks: BTreeSet<Builtin>,
@@ -245,7 +252,7 @@ struct ConfigFields {
 struct Settings {
     source: String,
     out: String,
-    targets: Vec<Host>,
+    targets: Vec<Target>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     exclude: Vec<&'static str>,
 }

@@ -36,7 +36,7 @@ pub(super) struct Install {
     /// With no --target, install into every host that is found, without asking
     #[arg(short, long)]
     yes: bool,
-    /// Copy where a link is the default (OpenCode); later installs keep that
+    /// Copy where a link is the default; later installs keep that
     #[arg(long)]
     copy: bool,
     #[command(flatten)]

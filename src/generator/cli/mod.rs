@@ -51,6 +51,7 @@ const EXIT_ERROR: u8 = 2;
 pub(crate) fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     let Cli { command, mut options } = Cli::parse_from(arguments);
     options.may_change_files = command.may_change_files();
+    options.ignores_output_folder = matches!(command, Command::Smoke(_) | Command::Test(_));
     match run_on_large_stacks(&command, &options) {
         Ok(Status::Fine) => ExitCode::SUCCESS,
         Ok(Status::Finding) => ExitCode::FAILURE,
@@ -74,7 +75,7 @@ fn run_on_large_stacks(command: &Command, options: &Options) -> Result<Status> {
     outcome
 }
 
-/// Write a coding-agent plugin once; build it for Claude Code, Cursor, Codex CLI and OpenCode.
+/// Write a coding-agent plugin once; build it for Claude Code and eleven other targets.
 #[derive(Parser)]
 #[command(
     name = "fnd-gen",

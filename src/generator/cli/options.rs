@@ -10,6 +10,7 @@ use clap::Args;
 use crate::base::text::shell_quote;
 use crate::generator::diagnostic::unknown_plugin;
 use crate::generator::plan::Plan;
+use crate::generator::source::target::Target;
 use crate::generator::source::{Locations, Project};
 use crate::protocol::Host;
 
@@ -26,9 +27,9 @@ pub(crate) struct Options {
     /// The output folder [default: generated]
     #[arg(long, value_name = "DIR", global = true)]
     pub(super) out: Option<PathBuf>,
-    /// Only these hosts, separated by commas
+    /// Only these hosts, separated by commas; `all` is every host
     #[arg(long, alias = "host", value_name = "HOST", value_delimiter = ',', global = true)]
-    pub(super) target: Vec<Host>,
+    pub(super) target: Vec<Target>,
     /// Print the result as one JSON object
     #[arg(long, global = true)]
     pub(super) json: bool,
@@ -45,6 +46,9 @@ pub(crate) struct Options {
     // This is no flag: `main` sets it from the command.
     #[arg(skip)]
     pub(super) may_change_files: bool,
+    /// Whether the command builds only into scratch folders. `main` sets this too.
+    #[arg(skip)]
+    pub(super) ignores_output_folder: bool,
 }
 
 impl Options {
@@ -57,15 +61,26 @@ impl Options {
         }
     }
 
-    /// Returns the hosts that this run is about: the project's targets, narrowed by `--target`.
-    pub(super) fn hosts(&self, project: &Project) -> Result<Vec<Host>> {
-        let mut hosts = project.targets();
-        if let Some(host) = self.target.iter().find(|host| !hosts.contains(host)) {
+    /// Returns the hosts that `--target` names, or every host if the flag is not given.
+    pub(super) fn named_or_all_hosts(&self) -> Vec<Host> {
+        if self.target.is_empty() { Host::all().collect() } else { Target::hosts_of(&self.target) }
+    }
+
+    /// Returns the hosts that this run is about: those of `--target`, or else the project's targets.
+    ///
+    /// A named host is added to the project's targets for this run. That is refused if the config lists its targets
+    /// without this host, since the output folder would then differ from what the config asks for.
+    pub(super) fn choose_hosts(&self, project: &mut Project) -> Result<Vec<Host>> {
+        if self.target.is_empty() {
+            return Ok(project.targets());
+        }
+        let hosts = Target::hosts_of(&self.target);
+        let may_add =
+            project.config.targets.is_none() || self.target.contains(&Target::All) || self.ignores_output_folder;
+        if !may_add && let Some(host) = hosts.iter().find(|host| !project.targets().contains(host)) {
             bail!("`{host}` is not among the `targets` in fnd-gen.toml");
         }
-        if !self.target.is_empty() {
-            hosts.retain(|host| self.target.contains(host));
-        }
+        project.add_targets(&self.target);
         Ok(hosts)
     }
 
@@ -83,7 +98,7 @@ impl Options {
             }
         }
         if !self.target.is_empty() {
-            let ids: Vec<_> = self.target.iter().map(|host| host.id()).collect();
+            let ids: Vec<_> = self.target.iter().map(|target| target.word()).collect();
             line += &format!(" --target {}", ids.join(","));
         }
         line

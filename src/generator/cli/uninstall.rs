@@ -86,11 +86,9 @@ impl Uninstall {
         options: &Options,
     ) -> Result<Vec<Installation<'a>>> {
         let mut found = Vec::new();
-        for host in Host::all() {
-            if options.target.is_empty() || options.target.contains(&host) {
-                current_project.require_readable_receipt(machine, host)?;
-                found.extend(Installation::find_all(machine, host)?);
-            }
+        for host in options.named_or_all_hosts() {
+            current_project.require_readable_receipt(machine, host)?;
+            found.extend(Installation::find_all(machine, host)?);
         }
         let named = self.named_plugins();
         if !named.is_empty() {

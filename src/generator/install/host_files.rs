@@ -16,3 +16,11 @@ pub(crate) fn read_json(path: &Path) -> Value {
 pub(crate) fn paths_in(folder: &Path) -> Vec<PathBuf> {
     readable_entries(folder).map(|entry| entry.path()).collect()
 }
+
+/// The folders in `parent`, other than `ours`, whose JSON file `manifest` has this `name`.
+pub(crate) fn namesakes(parent: &Path, manifest: &str, name: &str, ours: &Path) -> Vec<PathBuf> {
+    let mut folders = paths_in(parent);
+    folders.retain(|folder| folder != ours && read_json(&folder.join(manifest))["name"] == name);
+    folders.sort();
+    folders
+}

@@ -42,8 +42,12 @@ pub(crate) trait Installer: Sync {
         Vec::new()
     }
 
-    /// Names the user's setting that turns every hook off, if it is set.
-    fn setting_that_disables_hooks(&self, _location: &InstallLocation<'_>) -> Option<&'static str> {
+    /// Names the user's setting that turns off the hooks of the plugin at `plugin_root`, if one is set.
+    fn setting_that_disables_hooks(
+        &self,
+        _location: &InstallLocation<'_>,
+        _plugin_root: &Path,
+    ) -> Option<&'static str> {
         None
     }
 }
@@ -54,6 +58,11 @@ pub(crate) trait Installer: Sync {
 /// host's `host.toml`. `--dry-run` calls `source` and `has_current_plugin`, so those two only read the host's files
 /// and never start the host.
 pub(crate) trait Marketplace {
+    /// Whether the methods run the host's program, and do not just edit its files.
+    fn runs_host(&self) -> bool {
+        true
+    }
+
     /// The folder or address that the host has on record for the marketplace `location.marketplace_name`, if it has one.
     fn source(&self, location: &InstallLocation<'_>) -> Option<String>;
 
@@ -95,6 +104,11 @@ pub(crate) struct Conflict {
 impl Conflict {
     pub(crate) fn certain(problem: String, fix: impl Into<String>) -> Self {
         Self { problem, fix: fix.into(), is_certain: true }
+    }
+
+    /// The conflict with another copy of a plugin, which is in this folder.
+    pub(crate) fn other_copy(folder: PathBuf) -> Self {
+        Self::certain(format!("{} holds the plugin too", folder.display()), "remove that folder or link")
     }
 
     /// A conflict that depends on a setting which cannot be read from here.

@@ -6,18 +6,20 @@
 //! A [`Job`] is worked out for each location before anything is touched: `layout` asks the host's [`Installer`] where
 //! the files belong, and `changes` compares those files with the disk. [`apply`] then carries out all jobs or none.
 //!
-//! No host's config file is edited here. A host that has plugin commands is asked to edit its own config, through
-//! its [`Marketplace`].
+//! A host that keeps its own record of plugins has a [`Marketplace`]. That runs the host's plugin commands if they are
+//! of use, and otherwise edits the record through `host_settings_file`.
 
 mod binary;
 mod changes;
 mod entry;
 mod environment;
 pub(crate) mod host_files;
+pub(crate) mod host_settings_file;
 pub(crate) mod installer;
 mod job;
 mod layout;
 mod location;
+pub(crate) mod plugin_root;
 mod receipt;
 mod registration;
 mod transaction;

@@ -26,13 +26,18 @@ pub(crate) enum MarketplaceOwner {
 
 /// Whether the host installs plugins through its own commands, and keeps its own record of them.
 pub(crate) fn installs_through_commands(host: Host) -> bool {
-    installer(host).marketplace().is_some()
+    installer(host).marketplace().is_some_and(Marketplace::runs_host)
 }
 
 impl InstallLocation<'_> {
     /// Whether this machine seems to have the host.
     pub(crate) fn has_host(&self) -> bool {
         installer(self.host).is_host_present(self)
+    }
+
+    /// Whether the host's own record can be changed, which may take the host's program.
+    pub(super) fn can_change_record(&self) -> bool {
+        !installs_through_commands(self.host) || self.has_host()
     }
 
     pub(crate) fn marketplace_owner(&self) -> MarketplaceOwner {
@@ -43,9 +48,9 @@ impl InstallLocation<'_> {
     }
 
     /// The path of the catalog that the host installs from, such as `.claude-plugin/marketplace.json`. The path is the
-    /// same in the stage and in the output. It is `None` for a host that does not install through its own commands.
+    /// same in the stage and in the output. It is `None` for a host that keeps no record of plugins.
     pub(super) fn catalog_path(&self) -> Option<&'static str> {
-        if installs_through_commands(self.host) { self.host.facts().plugins.catalog.as_deref() } else { None }
+        self.marketplace().and(self.host.facts().plugins.catalog.as_deref())
     }
 
     /// Whether the host has installed the plugin from the stage, and its copy is up to date.

@@ -40,7 +40,7 @@ fn carry_out(job: &mut Job<'_>) -> Result<()> {
     }
 
     let removed_plugins = job.removed_plugins();
-    if !removed_plugins.is_empty() && job.location.has_host() {
+    if !removed_plugins.is_empty() && job.location.can_change_record() {
         job.location.unregister(&removed_plugins, &job.new_receipt)?;
     }
     let new_states: Vec<_> = job.changes.iter().map(PathState::after).collect();

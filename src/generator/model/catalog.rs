@@ -16,6 +16,8 @@ pub(crate) struct Catalog {
     pub(crate) fields: Object,
     /// What becomes of each element of the file's `plugins` list, in order.
     pub(crate) outcomes: Vec<EntryOutcome>,
+    /// Whether the source is a single plugin, so that this catalog was made up for it.
+    pub(crate) is_made_up: bool,
     /// The other hosts for which the author has written a catalog by hand.
     pub(crate) hosts_with_own_catalog: Vec<Host>,
 }

@@ -99,7 +99,7 @@ fn rows(losses: &[Loss]) -> String {
 }
 
 fn model_map(config: &Config) -> ModelMap {
-    let targets = config.targets.as_deref().unwrap_or_default();
+    let targets = config.hosts();
     let columns: Vec<Host> =
         Host::translated().filter(|host| host.facts().is_default_target || targets.contains(host)).collect();
     let mut rows = Vec::new();

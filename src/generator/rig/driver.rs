@@ -16,6 +16,11 @@ pub(crate) trait Driver: Sync {
     /// The name of the host's program on `PATH`.
     fn program(&self) -> &'static str;
 
+    /// Whether the host can say what it has loaded without starting a session. If not, `inventory` is never called.
+    fn has_inventory(&self) -> bool {
+        true
+    }
+
     /// Asks the host what it has loaded. No model is asked, and no server is started.
     fn inventory(&self, machine: &Machine) -> Result<Inventory>;
 
@@ -90,4 +95,20 @@ pub(crate) struct UnconnectedServer {
     pub(crate) name: String,
     /// The host's explanation, which may be empty.
     pub(crate) reason: String,
+}
+
+impl UnconnectedServer {
+    /// Those of `servers` that have no tool among the `offered` ones. `tool_prefix` gives the start of the names of a
+    /// server's tools.
+    pub(crate) fn without_tools(offered: &[String], servers: &[String], tool_prefix: fn(&str) -> String) -> Vec<Self> {
+        let mut unconnected = Vec::new();
+        for name in servers {
+            let prefix = tool_prefix(name);
+            if !offered.iter().any(|tool| tool.starts_with(&prefix)) {
+                let reason = "none of its tools was offered to the model".to_owned();
+                unconnected.push(Self { name: name.clone(), reason });
+            }
+        }
+        unconnected
+    }
 }

@@ -31,3 +31,18 @@ pub(crate) fn all_text(value: &Value) -> String {
 pub(crate) fn one_line(value: &Value) -> String {
     all_text(value).replace('\n', " ")
 }
+
+/// The strings in a list.
+pub(crate) fn strings(list: &Value) -> Vec<String> {
+    items(list).filter_map(Value::as_str).map(str::to_owned).collect()
+}
+
+/// The keys of an object.
+pub(crate) fn keys(object: &Value) -> Vec<String> {
+    members(object).map(|(key, _)| key.clone()).collect()
+}
+
+/// Each line of `text` that is JSON.
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = Value> {
+    text.lines().filter_map(|line| serde_json::from_str(line).ok())
+}

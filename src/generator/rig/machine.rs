@@ -91,6 +91,13 @@ impl Machine {
         Some(value)
     }
 
+    /// Writes a file at `path` in the home folder. Call this only in a scratch home.
+    pub(crate) fn write_in_home(&self, path: &str, text: &str) -> Result<()> {
+        let file = Path::new(self.variable("HOME").context("HOME is not set")?).join(path);
+        std::fs::create_dir_all(file.parent().unwrap_or(&file))?;
+        Ok(std::fs::write(file, text)?)
+    }
+
     /// The program that a shell would run for this name.
     pub(crate) fn find(&self, program: &str) -> Option<PathBuf> {
         let folders = std::env::split_paths(self.variable("PATH")?);

@@ -4,8 +4,9 @@
 //! [`Script`], and keeps them as a [`Transcript`].
 //!
 //! The tests and a benchmark compile this folder and the drivers a second time. So this folder and the drivers may
-//! import nothing else from the crate, and each driver stays one file.
+//! import nothing else from the crate but another driver, and each driver stays one file.
 
+pub(crate) mod chat_completions;
 mod driver;
 pub(crate) mod json;
 mod machine;

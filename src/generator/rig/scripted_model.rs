@@ -11,7 +11,7 @@ use super::transcript::Transcript;
 
 /// The wire format in which a host talks to its model.
 pub(crate) struct ModelApi {
-    /// The path of the URL that requests go to.
+    /// The end of the path of the URL that requests go to.
     pub(crate) route: &'static str,
     /// Tells from a request and its body who sent it.
     pub(crate) requester: fn(&Request, &Value) -> Requester,
@@ -54,8 +54,8 @@ fn answer_requests(server: &Server, api: &ModelApi, script: &Script) -> Transcri
     let mut transcript = Transcript::default();
     for (number, mut request) in server.incoming_requests().enumerate() {
         let body: Value = serde_json::from_reader(request.as_reader()).unwrap_or_default();
-        let route = request.url().split('?').next();
-        if route != Some(api.route) {
+        let path = request.url().split('?').next().unwrap_or("");
+        if !path.ends_with(api.route) {
             request.respond(Response::empty(404)).ok();
             continue;
         }

@@ -55,7 +55,7 @@ hook_table!(Conventions {
 });
 
 hook_table!(GitGuard {
-    /// On OpenCode, deny the plainest bypasses by permission rules while `fnd-hook` cannot run.
+    /// On OpenCode and Kilo CLI, deny the plainest bypasses by permission rules while `fnd-hook` cannot run.
     backstop: bool,
 });
 
@@ -116,7 +116,7 @@ builtins! {
     attribution_guard: Hook => AttributionGuard,
     /// Keeps browser tools' files out of the work tree.
     scratch_guard: Hook => ScratchGuard,
-    /// Enforces agents' tool lists on Codex CLI.
+    /// Enforces agents' tool lists where the host itself does not.
     agent_fence: Hook => AgentFence,
     /// Refuses, or asks about, commands that destroy work or data.
     destructive_guard: Hook => DestructiveGuard,

@@ -89,7 +89,8 @@ fn catalog_of_one(plugin: &PluginSource<'_>) -> Catalog {
         entry["description"] = description.clone();
     }
     fields.insert("plugins".into(), json!([entry]));
-    Catalog { name, fields, outcomes: vec![EntryOutcome::Built(plugin.name.clone())], ..Catalog::default() }
+    let outcomes = vec![EntryOutcome::Built(plugin.name.clone())];
+    Catalog { name, fields, outcomes, is_made_up: true, ..Catalog::default() }
 }
 
 /// Reads a source that is a marketplace. `catalog_json` is the whole of its `marketplace.json`.

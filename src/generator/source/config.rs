@@ -13,6 +13,7 @@ use serde::Deserialize;
 use super::builtins::Builtins;
 use super::config_path::ConfigPath;
 use super::overrides::{AgentOverrides, ModelRow, ServerOverrides};
+use super::target::Target;
 use super::{config_errors, host_settings};
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::model::LossKind;
@@ -36,8 +37,8 @@ pub(crate) struct Config {
     pub(crate) source: Option<ConfigPath>,
     /// The output folder. Default: `generated`.
     pub(crate) out: Option<ConfigPath>,
-    /// The hosts to build for. Default: all four.
-    pub(crate) targets: Option<Vec<Host>>,
+    /// The hosts to build for. Default: the first four.
+    pub(crate) targets: Option<Vec<Target>>,
     /// Also write the catalogs beside this file, for `marketplace add owner/repo`.
     pub(crate) root_catalogs: bool,
     /// Globs of files and folders in the source that are not part of it.
@@ -67,6 +68,14 @@ impl Config {
         // `Config` holds each host's settings as untyped values, so their types are checked in a pass of their own.
         host_settings::check(text)?;
         Ok(config)
+    }
+
+    /// The hosts to build for, in the registry's order.
+    pub(crate) fn hosts(&self) -> Vec<Host> {
+        match &self.targets {
+            Some(targets) => Target::hosts_of(targets),
+            None => Host::all().filter(|host| host.facts().is_default_target).collect(),
+        }
     }
 
     /// A plugin's settings, which are the defaults if the config does not name it.

@@ -73,7 +73,8 @@ fn prose_without_hook(project: &Project, plugin: &Plugin) -> Option<Diagnostic> 
     }
     let prose = plugin.session_prose.iter().find(|prose| is_built_for_native_host(project, prose))?;
     // `files_reach` is empty for a host on which a plugin cannot supply files that the model always reads.
-    let hosts_needing_hook = Host::all().filter(|host| host.facts().prose.files_reach.is_empty());
+    let hosts_with_hooks = Host::all().filter(|host| !host.facts().hooks.events.is_empty());
+    let hosts_needing_hook = hosts_with_hooks.filter(|host| host.facts().prose.files_reach.is_empty());
     let titles: Vec<&str> = hosts_needing_hook.map(Host::title).collect();
     let message = format!("{} get session prose only from a hook", titles.join(" and "));
     let fix = format!("add `conventions = {{}}` under `[plugins.{}.hooks]` in fnd-gen.toml", plugin.name);

@@ -28,6 +28,41 @@ pub(crate) trait HostSettings {
     type Agent: DeserializeOwned + JsonSchema;
 }
 
+// An agent's settings on a host that has no more than these. A doc comment would be published in the config's schema.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(inline)]
+pub(crate) struct BasicAgentSettings<ModelId> {
+    pub(crate) description: Option<String>,
+    pub(crate) model: Option<ModelId>,
+}
+
+impl<ModelId> Default for BasicAgentSettings<ModelId> {
+    fn default() -> Self {
+        Self { description: None, model: None }
+    }
+}
+
+/// The type of a key that the host has no use for. It refuses every value.
+#[derive(Debug)]
+pub(crate) enum NoSuchSetting {}
+
+impl<'de> Deserialize<'de> for NoSuchSetting {
+    fn deserialize<D: Deserializer<'de>>(_: D) -> Result<Self, D::Error> {
+        Err(serde::de::Error::custom("this host has no such setting"))
+    }
+}
+
+impl JsonSchema for NoSuchSetting {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "NoSuchSetting".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        schemars::json_schema!({"not": {}})
+    }
+}
+
 /// The functions of one [`HostSettings`] type as a plain value, so that one table can hold those of every host.
 #[derive(Clone, Copy)]
 pub(crate) struct SettingsFormat {

@@ -50,6 +50,7 @@ pub(crate) mod scripts;
 mod shell_words;
 mod spelling;
 mod stray_files;
+pub(crate) mod target;
 mod templates;
 mod unread_files;
 mod wiring;

@@ -11,6 +11,7 @@ use anyhow::{Context, Result};
 use super::config::{CONFIG_FILE, Config, LossPolicy};
 use super::encoding::text_of;
 use super::output_folder::{self, DEFAULT_OUT};
+use super::target::Target;
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::model::slug;
 use crate::generator::tree::{File, JournalScope, Overlay};
@@ -104,10 +105,13 @@ impl Project {
 
     /// The hosts to build for, in the registry's order.
     pub(crate) fn targets(&self) -> Vec<Host> {
-        match &self.config.targets {
-            Some(targets) => Host::all().filter(|host| targets.contains(host)).collect(),
-            None => Host::all().filter(|host| host.facts().is_default_target).collect(),
-        }
+        self.config.hosts()
+    }
+
+    /// Builds for these targets too, in this run.
+    pub(crate) fn add_targets(&mut self, more: &[Target]) {
+        let present = self.targets().into_iter().map(Target::Host);
+        self.config.targets = Some(present.chain(more.iter().copied()).collect());
     }
 
     /// The folders in which `fnd-gen bump` may write.

@@ -18,9 +18,9 @@ use crate::protocol::Host;
 #[derive(Serialize)]
 pub(crate) struct StandardSkill<'a> {
     name: &'a str,
-    description: Cow<'a, str>,
+    pub(super) description: Cow<'a, str>,
     license: Option<&'a str>,
-    compatibility: Option<&'a str>,
+    pub(super) compatibility: Option<&'a str>,
     /// The standard allows only text as a value here.
     metadata: Option<Object>,
 }
@@ -90,6 +90,16 @@ impl<'a> Output<'a> {
             if let Some(file) = plugin.files.get(path) {
                 self.files.entry(path.clone()).or_insert_with(|| file.clone());
             }
+        }
+    }
+
+    /// Leaves out each plain file that the host would load by itself, although Claude Code does not. Call it once the
+    /// components are written.
+    pub(crate) fn drop_files_that_would_load(&mut self, would_load: impl Fn(&RelPath) -> bool) {
+        let strays: Vec<RelPath> = self.files.keys().filter(|path| would_load(path)).cloned().collect();
+        for path in strays {
+            self.files.remove(&path);
+            self.lose(&losses::STRAY_FILE, &path, WHOLE_FILE);
         }
     }
 

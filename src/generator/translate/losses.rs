@@ -63,7 +63,7 @@ impl Output<'_> {
                 self.lose(reason, &prompt.path, key);
             }
         }
-        if prompt.kind == Kind::Skill {
+        if prompt.kind == Kind::Skill && !self.host.facts().plugins.ignores_nested_skills {
             self.lose_nested_skills(prompt);
         }
     }
@@ -79,7 +79,7 @@ impl Output<'_> {
     }
 
     /// Records a loss for each part of the plugin beyond its skills, commands, agents, hooks and MCP servers.
-    /// `translated_keys` may hold the manifest keys of `PLUGIN_PARTS`, and `bin` for that folder.
+    /// `translated_keys` may hold the manifest keys of `PLUGIN_PARTS`, and `bin` and `rules` for those folders.
     pub(crate) fn lose_plugin_parts(&mut self, translated_keys: &[&str]) {
         let plugin = self.plugin;
         for part in &PLUGIN_PARTS {
@@ -92,7 +92,7 @@ impl Output<'_> {
             self.lose(&BIN, &bin, WHOLE_FILE);
         }
         self.lose_user_config();
-        if !self.host.facts().plugins.loads_rules {
+        if !self.host.facts().plugins.loads_rules && !translated_keys.contains(&"rules") {
             for rule in &plugin.rules {
                 self.lose(&RULE, rule, WHOLE_FILE);
             }
@@ -166,6 +166,10 @@ pub(crate) fn catalog_losses(host: Host, catalog: &Catalog) -> Vec<Loss> {
             EntryOutcome::Remote | EntryOutcome::Built(_) => {}
         }
     }
+    // The first hosts were released without this loss, and a new loss could fail their users' builds.
+    if host.facts().plugins.catalog.is_none() && !host.facts().is_default_target && !catalog.is_made_up {
+        losses.push(NO_CATALOG.loss(host, &catalog.name, CATALOG, WHOLE_FILE));
+    }
     if let Some(path) = &host.facts().plugins.catalog
         && catalog.hosts_with_own_catalog.contains(&host)
     {
@@ -183,6 +187,16 @@ pub(crate) const EFFORT: LossReason = LossReason {
     kind: LossKind::Effort,
     effect: "The host takes an effort only together with a model, so the session's is used.",
     remedy: "Give the agent a model, and map it under `[models]`.",
+};
+pub(crate) const NO_EFFORT: LossReason = LossReason {
+    kind: LossKind::Effort,
+    effect: "The host does not take this effort for an agent, so the session's is used.",
+    remedy: "Choose the effort for the whole session in the host.",
+};
+pub(crate) const ROOT_FILLED_BY_INSTALL: LossReason = LossReason {
+    kind: LossKind::PluginRoot,
+    effect: "The host does not fill in the plugin's folder in this text.",
+    remedy: "`fnd-gen install` writes the path in. For other installs, have the calling skill pass it.",
 };
 pub(crate) const COLOR: LossReason = LossReason {
     kind: LossKind::Color,
@@ -204,6 +218,11 @@ pub(crate) const PORTABLE_MANIFEST: LossReason = LossReason {
     effect: "This Agent Plugins manifest is left out: a host would prefer it and ignore the generated hooks and \
         servers.",
     remedy: "`exclude` the file.",
+};
+pub(crate) const STRAY_FILE: LossReason = LossReason {
+    kind: LossKind::File,
+    effect: "The host would load this file by itself, beside or in place of the generated ones, so it is left out.",
+    remedy: "Move the file if prose or a script needs it; otherwise `exclude` it.",
 };
 pub(crate) const NAMED_FILE: LossReason = LossReason {
     kind: LossKind::File,
@@ -282,6 +301,11 @@ const REMOTE_PLUGIN: LossReason = LossReason {
     kind: LossKind::RemotePlugin,
     effect: "The catalog entry points to another repository, whose files are not converted, so it is left out.",
     remedy: "Build that repository with fnd-gen, or copy the plugin into this one.",
+};
+const NO_CATALOG: LossReason = LossReason {
+    kind: LossKind::Component,
+    effect: "The host has no catalog of plugins, so each plugin is installed from its own folder.",
+    remedy: "Use `fnd-gen install`, with `--plugin` to pick some.",
 };
 const OWN_CATALOG: LossReason = LossReason {
     kind: LossKind::File,

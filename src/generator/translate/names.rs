@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use crate::generator::model::{Kind, slug};
+use crate::generator::model::{Kind, slug, with_hash};
 
 /// How a host names and invokes a plugin's components.
 #[derive(Clone, Copy)]
@@ -14,7 +14,7 @@ pub(crate) struct Naming {
     /// [`with_colon`] and [`hyphenated`].
     pub(crate) qualify: fn(Kind, &str, &str) -> String,
     /// What a person types before a skill's name.
-    pub(crate) sigil: char,
+    pub(crate) sigil: &'static str,
     /// Whether `${CLAUDE_PLUGIN_ROOT}` and `${CLAUDE_PROJECT_DIR}` are filled in when the host loads prose.
     pub(crate) fills_placeholders: bool,
     /// Makes the host's name for an MCP tool from the server's name and the tool's name. It is `None` if the host does
@@ -77,8 +77,12 @@ impl Names {
     /// server that comes with no plugin is the user's, and keeps its name.
     pub(crate) fn mcp_tool(&self, server: &str, tool: &str) -> Option<String> {
         let tool_name = self.naming?.mcp_tool?;
-        let host_server = self.servers.get(server).map_or(server, String::as_str);
-        Some(tool_name(host_server, tool))
+        Some(tool_name(self.server(server), tool))
+    }
+
+    /// The host's name for the `SERVER` of Claude Code's `mcp__SERVER__tool`.
+    pub(crate) fn server<'a>(&'a self, server: &'a str) -> &'a str {
+        self.servers.get(server).map_or(server, String::as_str)
     }
 
     /// Whether the `SERVER` of Claude Code's `mcp__SERVER__tool` comes with one of the plugins.
@@ -100,8 +104,8 @@ impl Names {
     }
 
     /// What a person types before a skill's name.
-    pub(super) fn sigil(&self) -> char {
-        self.naming.map_or('/', |naming| naming.sigil)
+    pub(super) fn sigil(&self) -> &'static str {
+        self.naming.map_or("/", |naming| naming.sigil)
     }
 }
 
@@ -115,6 +119,15 @@ pub(crate) fn with_colon(kind: Kind, plugin: &str, local: &str) -> String {
 pub(crate) fn hyphenated(plugin: &str, local: &str) -> String {
     let has_prefix = local.strip_prefix(plugin).is_some_and(|rest| rest.is_empty() || rest.starts_with('-'));
     if has_prefix { local.to_owned() } else { slug(&format!("{plugin}-{local}")) }
+}
+
+/// A slug of at most `max_length` characters. A longer one is cut, and ends in a hash that keeps it distinct.
+pub(crate) fn at_most(max_length: usize, slug: String) -> String {
+    if slug.len() <= max_length {
+        return slug;
+    }
+    let hash_length = with_hash("", &slug).len();
+    with_hash(&slug[..max_length - "-".len() - hash_length], &slug)
 }
 
 /// How Claude Code spells a plugin's server as the `SERVER` of `mcp__SERVER__tool`.

@@ -7,6 +7,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
+use super::losses;
 use super::output::{LossReason, Output, WHOLE_FILE};
 use super::prompt_syntax::{
     has_placeholders, inline_shell_commands, takes_all_arguments, takes_positional_arguments, without_escapes,
@@ -104,6 +105,29 @@ impl Output<'_> {
         }
         if inline_shell_commands(&prompt.body).next().is_some() {
             self.ask_model_to_run_shell(&mut prose, &prompt.path);
+        }
+        prose.into_body()
+    }
+
+    /// The text of a skill or a command that is written to `folder`, for a host that fills in the arguments and runs no
+    /// inline shell.
+    pub(crate) fn prompt_prose_with_arguments(
+        &mut self,
+        prompt: &Prompt,
+        folder: &RelPath,
+        plugin_root: PluginRoot<'_>,
+    ) -> TranslatedProse {
+        let mut prose = self.translate_moved_prose(&prompt.body, &prompt.path, folder, plugin_root);
+        if inline_shell_commands(&prompt.body).next().is_some() {
+            self.ask_model_to_run_shell(&mut prose, &prompt.path);
+        }
+        prose
+    }
+
+    /// The body of an agent or of session prose, for a host that leaves `${CLAUDE_PLUGIN_ROOT}` in it as it is.
+    pub(crate) fn body_for_install_to_fill(&mut self, prose: TranslatedProse, file: &RelPath) -> String {
+        if prose.uses_plugin_root {
+            self.lose(&losses::ROOT_FILLED_BY_INSTALL, file, WHOLE_FILE);
         }
         prose.into_body()
     }

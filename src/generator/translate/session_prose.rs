@@ -33,6 +33,11 @@ const NEEDS_HOOK: LossReason = LossReason {
     effect: "The host takes this prose only from a hook, so it is not sent.",
     remedy: "Turn on the `conventions` hook under `[plugins.NAME.hooks]`.",
 };
+const NO_SESSION_PROSE: LossReason = LossReason {
+    kind: LossKind::SessionProse,
+    effect: "The host has no such component as session prose, so it is not sent.",
+    remedy: "Put the text in the skills that need it, with a partial.",
+};
 const NOT_SENT_TO_SUBAGENTS: LossReason = LossReason {
     kind: LossKind::SessionProse,
     effect: "The host lets no hook give context to a subagent.",
@@ -56,6 +61,10 @@ impl<'a> Output<'a> {
             if !piece.hosts.contains(&self.host) {
                 continue;
             }
+            if self.host_takes_no_prose() {
+                self.lose(&NO_SESSION_PROSE, &piece.path, "inject");
+                continue;
+            }
             let audience = self.audience_left_to_hook(piece, has_hook);
             if audience.is_empty() {
                 continue;
@@ -74,8 +83,14 @@ impl<'a> Output<'a> {
         sent
     }
 
+    fn host_takes_no_prose(&self) -> bool {
+        let facts = self.host.facts();
+        facts.prose.files_reach.is_empty() && !facts.hooks.supports(Builtin::Conventions)
+    }
+
     fn has_conventions_hook(&self) -> bool {
-        self.settings().hooks.wired_for(self.host).contains_key(&Builtin::Conventions)
+        let is_wired = self.settings().hooks.wired_for(self.host).contains_key(&Builtin::Conventions);
+        is_wired && self.host.facts().hooks.supports(Builtin::Conventions)
     }
 
     /// Prose for the main agent goes in a file. Only the hook can check a switch or a profile, so a piece that has

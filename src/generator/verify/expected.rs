@@ -21,8 +21,7 @@ impl Expected {
     /// Works out the names. `names` has the host's name for each component, and `files` is the plugin's output for the
     /// host.
     pub(super) fn new(host: Host, probe: &dyn Probe, plugin: &Plugin, names: &Names, files: &Tree) -> Self {
-        // Claude Code, the native host, does not list a skill or command that only the model may invoke.
-        let prompts = plugin.prompts.iter().filter(|prompt| !host.is_native() || prompt.user_invocable);
+        let prompts = plugin.prompts.iter().filter(|prompt| probe.can_list(prompt));
         let servers = plugin.servers.iter().map(|server| names.on_host(host, Kind::Server, plugin, &server.name));
         Self {
             plugin_slugs: [slug(&plugin.name), slug(&plugin.listed_as)],

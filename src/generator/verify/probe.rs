@@ -2,12 +2,15 @@
 
 use serde_json::Value;
 
-use crate::generator::model::Plugin;
+use crate::generator::model::{Plugin, Prompt, slug};
 use crate::generator::per_host::PerHost;
 use crate::generator::plan::plugin_folder;
 use crate::generator::rig::{Driver, Machine};
 use crate::generator::tree::{File, RelPath, Tree};
 use crate::protocol::Host;
+
+/// An entry with one of these keys is an MCP server's.
+const SERVER_KEYS: [&str; 3] = ["command", "url", "httpUrl"];
 
 pub(crate) static PROBES: PerHost<Option<&dyn Probe>> = PerHost::new();
 
@@ -19,14 +22,19 @@ pub(super) fn probe(host: Host) -> Option<&'static dyn Probe> {
 /// A host's answers to the questions of `doctor` and `smoke`. In each method, `files` is one plugin's output for the
 /// host.
 ///
-/// No method has a default, since a host that forgot to implement one could let a check pass wrongly, or let a remote
-/// server start.
+/// A method has no default if a host that forgot to implement it could let a check pass wrongly, or let a remote server
+/// start.
 pub(crate) trait Probe: Sync {
     /// Returns the driver, which runs the host.
     fn driver(&self) -> &'static dyn Driver;
 
     /// Whether the output has the server that the host calls `name`. A server that the host cannot use is not built.
     fn declares_server(&self, files: &Tree, name: &str) -> bool;
+
+    /// Whether the host has a way to list this skill or command of the source.
+    fn can_list(&self, _prompt: &Prompt) -> bool {
+        true
+    }
 
     /// The ids of the models that the output names, which the host must have.
     fn pinned_models(&self, files: &Tree) -> Vec<String>;
@@ -54,6 +62,13 @@ pub(crate) struct LeftOutServer {
     pub(crate) source_name: String,
     /// The server's name on the host.
     pub(crate) host_name: String,
+}
+
+impl LeftOutServer {
+    /// Whether a file may list the server under this name.
+    fn is_named(&self, name: &str) -> bool {
+        self.source_name == name || self.host_name == name || slug(&self.source_name) == name
+    }
 }
 
 impl ScratchCopy<'_> {
@@ -85,8 +100,8 @@ fn remove_servers(value: &mut Value, left_out: &[LeftOutServer]) {
         }
         Value::Object(members) => {
             members.retain(|name, entry| {
-                let is_server = entry.get("command").is_some() || entry.get("url").is_some();
-                let is_named = left_out.iter().any(|server| server.source_name == *name || server.host_name == *name);
+                let is_server = SERVER_KEYS.iter().any(|key| entry.get(key).is_some());
+                let is_named = left_out.iter().any(|server| server.is_named(name));
                 !(is_server && is_named)
             });
             for member in members.values_mut() {
@@ -95,4 +110,11 @@ fn remove_servers(value: &mut Value, left_out: &[LeftOutServer]) {
         }
         _ => {}
     }
+}
+
+/// Whether the JSON file at `path` has a server of this name under `mcpServers`.
+pub(crate) fn has_server_in(files: &Tree, path: &str, name: &str) -> bool {
+    let Some(file) = files.get(path) else { return false };
+    let document: Value = serde_json::from_slice(&file.bytes).unwrap_or_default();
+    document["mcpServers"].get(name).is_some()
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use crate::generator::rig::json::{all_text, column, items, one_line};
+use crate::generator::rig::json::{all_text, column, items, lines, one_line, strings};
 use crate::generator::rig::scripted_model::{self, ModelApi, chat_requester, event_stream};
 use crate::generator::rig::{
     ComponentKind, Driver, Inventory, Machine, SUBAGENT_TASK, Script, Step, Transcript, UnconnectedServer,
@@ -63,9 +63,9 @@ impl Driver for Claude {
         let init = init_event(session);
         Ok(Inventory {
             plugins: column(&init["plugins"], "name"),
-            skills: names_in(&init["skills"]),
-            commands: names_in(&init["slash_commands"]),
-            agents: names_in(&init["agents"]),
+            skills: strings(&init["skills"]),
+            commands: strings(&init["slash_commands"]),
+            agents: strings(&init["agents"]),
             servers: column(&init["mcp_servers"], "name"),
             warnings: items(&init["plugin_errors"]).map(one_line).collect(),
             ..Inventory::default()
@@ -104,7 +104,7 @@ fn allowed_tools(script: &Script) -> String {
 }
 
 fn events(session: &Transcript) -> impl Iterator<Item = Value> {
-    session.output.lines().filter_map(|line| serde_json::from_str(line).ok())
+    lines(&session.output)
 }
 
 /// The event in which a session lists what it has loaded.
@@ -114,10 +114,6 @@ fn init_event(session: &Transcript) -> Value {
 
 fn is_hook_failure(event: &Value) -> bool {
     event["subtype"] == "hook_response" && event["outcome"] == "error" && event["exit_code"] != REFUSAL_STATUS
-}
-
-fn names_in(list: &Value) -> Vec<String> {
-    items(list).filter_map(Value::as_str).map(str::to_owned).collect()
 }
 
 fn was_connected(init: &Value, name: &str) -> bool {

@@ -49,7 +49,7 @@ impl Installer for Claude {
         conflicts
     }
 
-    fn setting_that_disables_hooks(&self, location: &InstallLocation<'_>) -> Option<&'static str> {
+    fn setting_that_disables_hooks(&self, location: &InstallLocation<'_>, _: &Path) -> Option<&'static str> {
         let settings = read_json(&location.home.join(SETTINGS_FILE));
         let are_disabled = settings["disableAllHooks"] == true;
         are_disabled.then_some("`disableAllHooks` in settings.json")

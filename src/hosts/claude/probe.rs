@@ -1,6 +1,6 @@
 //! What `doctor` and `smoke` need of Claude Code.
 
-use crate::generator::model::{CATALOG, MANIFEST};
+use crate::generator::model::{CATALOG, MANIFEST, Prompt};
 use crate::generator::rig::Driver;
 use crate::generator::tree::{RelPath, Tree};
 use crate::generator::verify::probe::{Probe, ScratchCopy};
@@ -15,6 +15,11 @@ impl Probe for Claude {
     /// The output is the source, so no server is ever left out of it.
     fn declares_server(&self, _files: &Tree, _name: &str) -> bool {
         true
+    }
+
+    /// Claude Code does not list a skill or command that only the model may invoke.
+    fn can_list(&self, prompt: &Prompt) -> bool {
+        prompt.user_invocable
     }
 
     /// The source names models by Claude Code's own aliases, which need no check.

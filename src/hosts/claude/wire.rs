@@ -1,4 +1,4 @@
-//! Claude Code's hook protocol, as measured at 2.1.358. Codex CLI speaks a dialect of it. The `pub(in crate::hosts)`
+//! Claude Code's hook protocol, as measured at 2.1.358. Several hosts speak a dialect of it. The `pub(in crate::hosts)`
 //! functions are the parts that other hosts' codecs reuse.
 //!
 //! A payload is one flat object, which [`decode`] reads. A reply is an [`Envelope`] around a [`SpecificOutput`].
@@ -54,7 +54,7 @@ pub(in crate::hosts) fn decode(
         title: text(payload, "session_title"),
         text: first_text(payload, &["prompt", "last_assistant_message"]),
         continued: payload["stop_hook_active"] == true,
-        interrupted: false,
+        is_surplus: false,
         window: payload["context_window"]["context_window_size"].as_u64(),
         can_replace_prompt: false,
         tool,
@@ -67,7 +67,14 @@ fn tool_call(payload: &Value, read_action: ActionReader) -> Result<ToolCall, &'s
     let response = &payload["tool_response"];
     // A failed call has an `error`. Otherwise the result is the response's `content`, or else the whole response.
     let output = payload.get("error").or(response.get("content")).unwrap_or(response);
-    Ok(ToolCall { id: text(payload, "tool_use_id"), action, input: input.clone(), output: output.clone() })
+    let is_background = input["run_in_background"] == true;
+    Ok(ToolCall {
+        id: text(payload, "tool_use_id"),
+        action,
+        input: input.clone(),
+        is_background,
+        output: output.clone(),
+    })
 }
 
 /// What a call of one of Claude Code's tools does.
@@ -99,7 +106,7 @@ fn replacement(path: String, edit: &Value) -> FileEdit {
 }
 
 /// Reads a name of the form `mcp__server__tool`.
-fn mcp_action(name: &str) -> Option<Action> {
+pub(in crate::hosts) fn mcp_action(name: &str) -> Option<Action> {
     let (server, tool) = name.strip_prefix("mcp__")?.split_once("__")?;
     Some(Action::Mcp { server: Some(server.to_owned()), tool: tool.to_owned() })
 }

@@ -69,7 +69,7 @@ impl Installer for Codex {
         conflicts
     }
 
-    fn setting_that_disables_hooks(&self, location: &InstallLocation<'_>) -> Option<&'static str> {
+    fn setting_that_disables_hooks(&self, location: &InstallLocation<'_>, _: &Path) -> Option<&'static str> {
         let are_disabled = read_config(location)["features"]["hooks"] == false;
         are_disabled.then_some("`hooks = false` under `[features]` in config.toml")
     }

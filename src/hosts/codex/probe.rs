@@ -1,12 +1,11 @@
 //! What `doctor` and `smoke` need of Codex.
 
 use serde::Deserialize;
-use serde_json::Value;
 
 use super::translate::SERVERS_FILE;
 use crate::generator::rig::Driver;
 use crate::generator::tree::{self, FileBelow, RelPath, Tree};
-use crate::generator::verify::probe::{Probe, ScratchCopy};
+use crate::generator::verify::probe::{Probe, ScratchCopy, has_server_in};
 
 pub(super) struct Codex;
 
@@ -16,9 +15,7 @@ impl Probe for Codex {
     }
 
     fn declares_server(&self, files: &Tree, name: &str) -> bool {
-        let Some(file) = files.get(SERVERS_FILE) else { return false };
-        let servers: Value = serde_json::from_slice(&file.bytes).unwrap_or_default();
-        servers["mcpServers"].get(name).is_some()
+        has_server_in(files, SERVERS_FILE, name)
     }
 
     fn pinned_models(&self, files: &Tree) -> Vec<String> {

@@ -8,12 +8,12 @@ use serde_json::Value;
 
 use super::translate::{SERVERS_FILE, USER_HOME};
 use crate::generator::install::host_files::{paths_in, read_json};
+use crate::generator::install::plugin_root::fill_in_folders;
 use crate::generator::install::{
     Conflict, InstallLocation, Installer, Marketplace, Placement, Receipt, host_home, user_home,
 };
 use crate::generator::model::{Plugin, slug};
 use crate::generator::rig::json::items;
-use crate::generator::source::yaml::split_frontmatter;
 use crate::generator::tree::{File, Tree};
 use crate::hosts::claude::install::enabled_copies;
 use crate::protocol::{Host, PLUGIN_ROOT};
@@ -29,12 +29,8 @@ impl Installer for Cursor {
         _: &Receipt,
     ) -> Result<Placement> {
         let plugin_root = location.home.join("plugins/local").join(slug(&plugin.name));
-        for (path, file) in &mut files {
-            // Cursor fills in no variable in an agent or a rule.
-            if path.is_within("agents") || path.is_within("rules") {
-                fill_in_plugin_root(file, &plugin_root);
-            }
-        }
+        // Cursor fills in no variable in an agent or a rule.
+        fill_in_folders(&mut files, &["agents", "rules"], PLUGIN_ROOT, &plugin_root);
         if let Some(servers) = files.get_mut(SERVERS_FILE) {
             fill_in_home(servers, &user_home(location.machine)?)?;
         }
@@ -85,17 +81,6 @@ impl Installer for Cursor {
             }
         }
         conflicts
-    }
-}
-
-/// Puts the plugin's real path into the body of a file. Frontmatter is left alone: a path could break its YAML.
-fn fill_in_plugin_root(file: &mut File, plugin_root: &Path) {
-    let Ok(text) = file.text() else { return };
-    let Some((_frontmatter, body)) = split_frontmatter(text) else { return };
-    if body.contains(PLUGIN_ROOT) {
-        let before_body = &text[..text.len() - body.len()];
-        let filled_body = body.replace(PLUGIN_ROOT, &plugin_root.to_string_lossy());
-        *file = File::new(format!("{before_body}{filled_body}"));
     }
 }
 

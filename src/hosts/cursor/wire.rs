@@ -34,7 +34,7 @@ impl Codec for Cursor {
             cause: cause(phase, payload),
             text: first_text(payload, &["prompt", "summary"]),
             continued: payload["loop_count"].as_u64().is_some_and(|count| count > 0),
-            interrupted: phase.is_stop() && payload["status"].as_str().is_some_and(|status| status != "completed"),
+            is_surplus: phase.is_stop() && payload["status"].as_str().is_some_and(|status| status != "completed"),
             tool,
             ..Event::default()
         })
@@ -62,8 +62,8 @@ impl Codec for Cursor {
 
     /// Cursor also runs the hooks of Claude Code's plugins. `cursor_version` shows that such a payload came from
     /// Cursor.
-    fn sent_through_import(&self, payload: &Value) -> bool {
-        payload.get("cursor_version").is_some()
+    fn sent_through_import(&self, wired_host_id: &str, payload: &Value) -> bool {
+        wired_host_id == crate::hosts::claude::HOST.id && payload.get("cursor_version").is_some()
     }
 
     /// Whether the plugin's Cursor build is installed too, either locally or from a marketplace.
@@ -111,7 +111,14 @@ fn tool_call(payload: &Value, input: &Value, result: &Value) -> Result<ToolCall,
     let action = action(tool_name(&payload["tool_name"])?, input)?;
     let content = ["content", "stdout", "output"].iter().find_map(|key| result.get(key));
     let output = payload.get("error_message").or(content).unwrap_or(result);
-    Ok(ToolCall { id: text(payload, "tool_use_id"), action, input: input.clone(), output: output.clone() })
+    let is_background = input["run_in_background"] == true;
+    Ok(ToolCall {
+        id: text(payload, "tool_use_id"),
+        action,
+        input: input.clone(),
+        is_background,
+        output: output.clone(),
+    })
 }
 
 /// What a call of one of Cursor's tools does.
@@ -165,9 +172,11 @@ impl<'a> Output<'a> {
                 user_message: reply.refusal().or_else(|| reply.joined_notes()),
                 ..empty
             },
-            Phase::SessionStart | Phase::ToolFailure => Self { additional_context: context_with_notes(reply), ..empty },
+            Phase::SessionStart | Phase::ToolFailure => {
+                Self { additional_context: reply.context_with_notes(), ..empty }
+            }
             Phase::AfterTool => Self {
-                additional_context: context_with_notes(reply),
+                additional_context: reply.context_with_notes(),
                 updated_mcp_tool_output: reply.output.as_ref().map(|output| json!({"content": output_blocks(output)})),
                 ..empty
             },
@@ -193,15 +202,5 @@ impl<'a> Output<'a> {
                 ..Self::default()
             },
         }
-    }
-}
-
-/// The text for the model, on an event whose reply cannot carry a message for the person. The notes are meant for the
-/// person, so the model is asked to pass them on.
-fn context_with_notes(reply: &Reply) -> Option<String> {
-    let request = reply.joined_notes().map(|notes| format!("Tell the user: {notes}"));
-    match (reply.joined_context(), request) {
-        (Some(context), Some(request)) => Some(format!("{context}\n\n{request}")),
-        (context, request) => context.or(request),
     }
 }

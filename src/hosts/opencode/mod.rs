@@ -1,20 +1,22 @@
 //! OpenCode. It has no plugin format for components or hooks, so a generated script registers them.
+//!
+//! Its fork, Kilo CLI, builds on most of this folder.
 
 #[cfg(feature = "generator")]
-mod driver;
+pub(super) mod driver;
 #[cfg(feature = "generator")]
-mod install;
+pub(super) mod install;
 #[cfg(feature = "generator")]
-mod probe;
+pub(super) mod probe;
 #[cfg(feature = "generator")]
 mod registry;
 #[cfg(feature = "generator")]
-mod settings;
+pub(super) mod settings;
 #[cfg(feature = "generator")]
-mod standin;
+pub(super) mod standin;
 #[cfg(feature = "generator")]
-mod translate;
-mod wire;
+pub(super) mod translate;
+pub(super) mod wire;
 
 #[cfg(feature = "generator")]
 use crate::generator::{HostSupport, SettingsFormat};
@@ -29,7 +31,7 @@ pub(super) const SUPPORT: HostSupport = HostSupport {
     settings: Some(SettingsFormat::of::<settings::Opencode>()),
     translator: &translate::Opencode,
     templates: translate::TEMPLATES,
-    installer: &install::Opencode,
-    stand_in: &standin::Opencode,
-    probe: Some(&probe::Opencode),
+    installer: &install::OPENCODE,
+    stand_in: &standin::Opencode { host_id: HOST.id },
+    probe: Some(&probe::Opencode { driver: &driver::OPENCODE }),
 };

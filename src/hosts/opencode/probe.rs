@@ -9,11 +9,13 @@ use crate::generator::rig::Driver;
 use crate::generator::tree::Tree;
 use crate::generator::verify::probe::{Probe, ScratchCopy};
 
-pub(super) struct Opencode;
+pub(in crate::hosts) struct Opencode {
+    pub(in crate::hosts) driver: &'static super::driver::Opencode,
+}
 
 impl Probe for Opencode {
     fn driver(&self) -> &'static dyn Driver {
-        &super::driver::Opencode
+        self.driver
     }
 
     fn declares_server(&self, files: &Tree, name: &str) -> bool {
@@ -21,6 +23,9 @@ impl Probe for Opencode {
     }
 
     fn pinned_models(&self, files: &Tree) -> Vec<String> {
+        if !self.driver.lists_models_offline {
+            return Vec::new();
+        }
         let Some(registry) = registry_in(files) else { return Vec::new() };
         let mut models = Vec::new();
         for section in ["agents", "commands"] {
@@ -45,7 +50,7 @@ impl Probe for Opencode {
         for agent in copy.agents {
             config["agent"][agent] = json!({"model": "scripted/m"});
         }
-        copy.machine.set_variable("OPENCODE_CONFIG_CONTENT", config.to_string());
+        copy.machine.set_variable(self.driver.config_variable, config.to_string());
     }
 }
 

@@ -19,7 +19,7 @@ impl HostSettings for Opencode {
 // An agent's settings. This is a plain comment, because a doc comment would be published in the config's schema.
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(super) struct OpencodeAgent {
+pub(in crate::hosts) struct OpencodeAgent {
     pub(super) description: Option<String>,
     pub(super) model: Option<OpencodeModel>,
     pub(super) variant: Option<String>,
@@ -42,7 +42,7 @@ pub(super) enum OpencodeMode {
 /// `provider/model`.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
-pub(super) struct OpencodeModel(String);
+pub(in crate::hosts) struct OpencodeModel(String);
 
 impl TryFrom<String> for OpencodeModel {
     type Error = String;

@@ -9,13 +9,12 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use super::registry::{self, SCRIPT};
-use crate::generator::verify::scenario::ScenarioEvent;
+use crate::generator::rig::json::items;
 use crate::generator::verify::scenario::stand_in::{
-    HookCommand, Launch, Payload, Reading, StandIn, ToolSpelling, Wiring, content_blocks, texts_except,
+    Payload, Reading, StandIn, ToolSpelling, Wiring, content_blocks, read_prose_files,
 };
-use crate::protocol::PLUGIN_ROOT;
+use crate::generator::verify::scenario::{ScenarioEvent, adapter};
 use crate::protocol::event::Phase;
-use crate::protocol::policy::LAUNCHER;
 
 const TOOLS: ToolSpelling = ToolSpelling {
     shell: "bash",
@@ -25,7 +24,9 @@ const TOOLS: ToolSpelling = ToolSpelling {
     mcp: |server, tool| format!("{server}_{tool}"),
 };
 
-pub(super) struct Opencode;
+pub(in crate::hosts) struct Opencode {
+    pub(in crate::hosts) host_id: &'static str,
+}
 
 impl StandIn for Opencode {
     fn read_wiring(&self, plugin_root: &Path) -> Result<Wiring> {
@@ -33,9 +34,10 @@ impl StandIn for Opencode {
             std::fs::read_to_string(plugin_root.join(SCRIPT)).with_context(|| format!("cannot read {SCRIPT}"))?;
         let registry = registry::parse(&script).with_context(|| format!("cannot parse {SCRIPT}"))?;
         let events = registry["hooks"]["events"].as_object().into_iter().flatten();
-        let instructions = read_instructions(plugin_root, &registry);
+        // OpenCode sends the instruction files to the main agent and to subagents.
+        let instructions = read_prose_files(plugin_root, items(&registry["instructions"]).map(|entry| &entry["file"]));
         Ok(Wiring {
-            hooks: events.map(|(event, entry)| adapter_call(event, entry)).collect(),
+            hooks: events.map(|(event, entry)| adapter::hook_command(self.host_id, event, entry)).collect(),
             session_prose: instructions.clone(),
             subagent_prose: instructions,
         })
@@ -86,42 +88,13 @@ impl StandIn for Opencode {
     }
 
     fn read_reply(&self, _phase: Phase, reply: &Value) -> Reading {
-        let no_skipped_keys = &[];
-        Reading {
-            refuses: reply["deny"].is_string(),
-            texts: texts_except(reply, no_skipped_keys),
-            ..Reading::default()
-        }
+        adapter::read_reply(reply)
     }
 
     /// The adapter reads only the reply.
     fn blocks_on_status_2(&self) -> bool {
         false
     }
-}
-
-/// The command that the adapter runs for one event of the registry. The launcher is the script that starts `fnd-hook`.
-fn adapter_call(event: &str, entry: &Value) -> HookCommand {
-    let launcher = format!("{PLUGIN_ROOT}/{LAUNCHER}");
-    HookCommand {
-        event: event.to_owned(),
-        matcher: entry["matcher"].as_str().unwrap_or("").to_owned(),
-        condition: None,
-        launch: Launch::Program(["/bin/sh", &launcher, "run", super::HOST.id, event].map(str::to_owned).into()),
-        timeout_seconds: entry["timeout"].as_f64(),
-    }
-}
-
-/// The texts of the instruction files, which OpenCode sends to the main agent and to subagents.
-fn read_instructions(plugin_root: &Path, registry: &Value) -> Vec<String> {
-    let mut texts = Vec::new();
-    for entry in registry["instructions"].as_array().into_iter().flatten() {
-        let Some(path) = entry["file"].as_str() else { continue };
-        if let Ok(text) = std::fs::read_to_string(plugin_root.join(path)) {
-            texts.push(text.replace(PLUGIN_ROOT, &plugin_root.to_string_lossy()));
-        }
-    }
-    texts
 }
 
 fn tool_result(event: &ScenarioEvent) -> Value {

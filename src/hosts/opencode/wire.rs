@@ -10,15 +10,15 @@
 
 use std::path::PathBuf;
 
-use serde::Serialize;
 use serde_json::Value;
 
-use crate::protocol::codec::{Codec, items, output_blocks, patch, shell_action, text, tool_name, without_nulls};
+use crate::protocol::codec::adapter::AdapterReply;
+use crate::protocol::codec::{Codec, items, patch, shell_action, text, tool_name, without_nulls};
 use crate::protocol::event::{Action, Event, FileEdit, Phase, ToolCall};
 use crate::protocol::policy::same_server;
 use crate::protocol::reply::Reply;
 
-pub(super) struct Opencode;
+pub(in crate::hosts) struct Opencode;
 
 impl Codec for Opencode {
     fn decode(&self, phase: Phase, payload: &Value) -> Result<Event, &'static str> {
@@ -72,7 +72,13 @@ fn tool_call(payload: &Value) -> Result<ToolCall, &'static str> {
     let arguments = tool_arguments(payload);
     let action = action(tool_name(&input["tool"])?, arguments, &payload["servers"])?;
     let result = output.get("content").unwrap_or(&output["output"]);
-    Ok(ToolCall { id: text(input, "callID"), action, input: arguments.clone(), output: result.clone() })
+    Ok(ToolCall {
+        id: text(input, "callID"),
+        action,
+        input: arguments.clone(),
+        is_background: false,
+        output: result.clone(),
+    })
 }
 
 /// What a call of one of OpenCode's tools does. `servers` lists the names of the configured MCP servers.
@@ -119,35 +125,5 @@ fn claude_name(name: &str) -> &str {
         "skill" => "Skill",
         "question" => "AskUserQuestion",
         _ => name,
-    }
-}
-
-/// What the adapter is to do.
-#[derive(Default, Serialize)]
-struct AdapterReply<'a> {
-    /// The reason to refuse.
-    deny: Option<String>,
-    /// Text for the model.
-    context: Option<String>,
-    /// Text for the person.
-    note: Option<String>,
-    /// A new text for the prompt.
-    prompt: Option<&'a str>,
-    /// New arguments for the tool.
-    args: Option<&'a Value>,
-    /// A new result for the tool, as content blocks.
-    content: Option<Value>,
-}
-
-impl<'a> AdapterReply<'a> {
-    fn new(phase: Phase, reply: &'a Reply) -> Self {
-        let common = Self { context: reply.joined_context(), note: reply.joined_notes(), ..Self::default() };
-        match phase {
-            Phase::Prompt => Self { deny: reply.refusal(), prompt: reply.prompt.as_deref(), ..common },
-            Phase::BeforeTool => Self { deny: reply.refusal(), args: reply.input.as_ref(), ..common },
-            Phase::AfterTool => Self { content: reply.output.as_ref().map(output_blocks), ..common },
-            Phase::Stop => Self { deny: reply.refusal(), ..common },
-            _ => common,
-        }
     }
 }

@@ -66,6 +66,28 @@ fn tool_calls_are_normalised() {
     assert_action("opencode", "tool.execute.before.mcp", mcp_echo(Some("demo")));
     let patch = vec![edit("b.txt", None, "new\n"), edit("a.txt", Some("two\n"), "three\n")];
     assert_action("opencode", "tool.execute.before.apply_patch", Action::Edit(patch));
+
+    assert_action("copilot", "PreToolUse.patch", Action::Edit(vec![edit("notes.txt", None, "one\n")]));
+    assert_action("copilot", "PreToolUse.mcp", mcp_echo(Some("probe-srv")));
+    assert_action("gemini", "BeforeTool.mcp", mcp_echo(Some("probe-srv")));
+    assert_action("kilo", "tool.execute.before.background_process-start", shell("git commit --no-verify -m x"));
+    for (host_id, name) in [("qwen", "PreToolUse.notebook_edit"), ("kilo", "tool.execute.before.apply_patch")] {
+        let action = decode(host_id, Phase::BeforeTool, name).tool.map(|tool| tool.action);
+        assert!(matches!(action, Some(Action::Edit(edits)) if !edits.is_empty()), "{name}");
+    }
+}
+
+#[test]
+fn a_command_is_judged_in_the_folder_that_it_runs_in() {
+    assert_eq!(decode("kimi", Phase::BeforeTool, "PreToolUse.bash-cwd").cwd.to_str(), Some("/var"));
+}
+
+#[test]
+fn only_what_the_person_typed_is_a_prompt() {
+    assert!(decode("qwen", Phase::Prompt, "UserPromptSubmit.after-tool-result").is_surplus);
+    assert!(decode("copilot", Phase::Stop, "Stop.subagent").is_surplus);
+    assert_eq!(decode("gemini", Phase::Prompt, "BeforeAgent.with-session-context").text, "run the probe");
+    assert_eq!(decode("kimi", Phase::Prompt, "UserPromptSubmit.plain").text, "run the probe");
 }
 
 #[track_caller]
@@ -83,6 +105,8 @@ fn results_and_failures_are_normalised() {
     assert_result("cursor", "postToolUse.shell.input", Phase::AfterTool, "hello\n");
     assert_result("cursor", "postToolUse.mcp.input", Phase::AfterTool, "hi");
     assert_result("opencode", "tool.execute.after.bash-exit-3", Phase::ToolFailure, "oops\n");
+    assert_result("copilot", "PostToolUse.shell-nonzero", Phase::ToolFailure, "oops\n");
+    assert_eq!(decode("gemini", Phase::AfterTool, "AfterTool.shell-nonzero").phase, Phase::ToolFailure);
 
     assert!(decode("codex", Phase::Stop, "stop.after-block").continued);
     assert_eq!(decode("cursor", Phase::Prompt, "beforeSubmitPrompt.input").text, "hello");
@@ -104,7 +128,8 @@ fn cursors_replies_have_the_documented_shapes() {
 }
 
 fn each_host_and_phase() -> impl Iterator<Item = (Host, Phase)> {
-    all_hosts().flat_map(|host| Phase::all().map(move |phase| (host, phase)))
+    let hosts_with_hooks = all_hosts().filter(|host| !host.facts().hooks.events.is_empty());
+    hosts_with_hooks.flat_map(|host| Phase::all().map(move |phase| (host, phase)))
 }
 
 #[test]
@@ -153,7 +178,8 @@ fn check_encoding(reply: Reply) -> TestCaseResult {
         let encoded = host.codec().encode(phase, &reply).unwrap_or_default();
         let specific = &encoded["hookSpecificOutput"];
         prop_assert!(all_members(&encoded).all(|(_, value)| !value.is_null()));
-        prop_assert!(specific.is_null() || specific["hookEventName"] == phase.claude_name());
+        prop_assert!(specific.is_null() || host.id() == "gemini" || specific["hookEventName"] == phase.claude_name());
+        prop_assert!(encoded["permissionDecision"] != "allow" && encoded["decision"] != "allow");
         if specific["permissionDecision"] == "allow" {
             prop_assert!(host.id() == "codex" && specific["updatedInput"].is_object());
         }
@@ -175,9 +201,15 @@ fn all_members(encoded: &Value) -> impl Iterator<Item = (&String, &Value)> {
 
 fn stops_the_tool(host: Host, encoded: &Value) -> bool {
     let decision = &encoded["hookSpecificOutput"]["permissionDecision"];
-    let asks = decision == "ask" && host.id() == "claude";
-    let denies = decision == "deny" || encoded["permission"] == "deny" || encoded["deny"].is_string();
-    asks || denies
+    match host.id() {
+        "claude" => decision == "deny" || decision == "ask",
+        "codex" | "qwen" | "kimi" => decision == "deny",
+        "cursor" => encoded["permission"] == "deny",
+        "copilot" => encoded["permissionDecision"] == "deny",
+        "gemini" => encoded["decision"] == "deny",
+        "pi" => encoded["deny"].is_string() || encoded["ask"].is_string(),
+        _ => encoded["deny"].is_string(),
+    }
 }
 
 fn check_codex_accepts(phase: Phase, encoded: &Value) -> TestCaseResult {

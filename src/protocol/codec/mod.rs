@@ -3,12 +3,14 @@
 //! A host may discard a whole reply, even a denial, that has a `null` or an unknown key. So a codec writes only the
 //! keys that its host documents for the event.
 
+pub(crate) mod adapter;
 pub(crate) mod patch;
 
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::event::{Action, Event, Phase};
+use super::policy::Policy;
 use super::reply::Reply;
 
 /// A host's wire format. Each host's `wire.rs` implements it.
@@ -18,6 +20,15 @@ pub(crate) trait Codec: Sync {
 
     /// Writes a reply as the host takes it. With `None`, the hook prints nothing.
     fn encode(&self, phase: Phase, reply: &Reply) -> Option<Value>;
+
+    /// All that the hook prints for a reply. That is the encoded reply, unless the host reads more than one object.
+    fn print(&self, phase: Phase, reply: &Reply) -> Option<String> {
+        Some(self.encode(phase, reply)?.to_string())
+    }
+
+    /// Corrects a decoded event with the names of the plugin's own servers and agents. A host may join such a name to
+    /// another word, so that the payload alone does not show where the name ends.
+    fn apply_plugin_names(&self, _event: &mut Event, _policy: &Policy) {}
 
     /// Reads the reply of an author's hook that knows which host it runs on, and answers in that host's own format.
     fn decode_authors_reply(&self, _phase: Phase, _reply: &Value) -> Reply {
@@ -29,9 +40,9 @@ pub(crate) trait Codec: Sync {
         None
     }
 
-    /// A host that imports Claude Code's plugins runs their hooks too, so a hook that was built for Claude Code may get
-    /// that host's payload. This tells whether such a payload comes from this codec's host.
-    fn sent_through_import(&self, _payload: &Value) -> bool {
+    /// A host that imports another host's plugins runs their hooks too. This tells whether a hook that was built for
+    /// `wired_host` was in fact called by this codec's host.
+    fn sent_through_import(&self, _wired_host_id: &str, _payload: &Value) -> bool {
         false
     }
 
@@ -78,6 +89,14 @@ pub(crate) fn text(object: &Value, key: &str) -> String {
 pub(crate) fn first_text(object: &Value, keys: &[&str]) -> String {
     let mut texts = keys.iter().filter_map(|key| object[key].as_str());
     texts.find(|text| !text.is_empty()).unwrap_or("").to_owned()
+}
+
+/// Moves a shell call's event to the `folder` that the call itself names, if it names one.
+pub(crate) fn run_in_folder(event: &mut Event, folder: &Value) {
+    if let Some(folder) = folder.as_str() {
+        event.project = Some(event.cwd.clone());
+        event.cwd.push(folder);
+    }
 }
 
 /// The items of a list. Any other value has none.

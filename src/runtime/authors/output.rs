@@ -141,10 +141,7 @@ fn read_new_input(tool: &ToolCall, view: &ToolView, specific: &Value) -> Reply {
     }
     match input_for_host(tool, updated) {
         Some(input) => Reply { input: Some(input), ..Reply::default() },
-        // Running the call unchanged would skip whatever the hook wanted to prevent.
-        None => Reply::deny(format!(
-            "A hook changed this call in a way that cannot be applied here. Make the call again with: {updated}"
-        )),
+        None => Reply::deny_in_favour_of(updated),
     }
 }
 

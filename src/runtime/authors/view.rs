@@ -6,7 +6,7 @@
 use serde_json::{Value, json};
 
 use crate::base::paths::normalise;
-use crate::protocol::Host;
+use crate::protocol::codec::first_text;
 use crate::protocol::event::{Action, FileEdit, ToolCall};
 use crate::protocol::policy::same_server;
 use crate::runtime::call::Call;
@@ -37,7 +37,9 @@ pub(super) fn views_of(call: &Call<'_>, tool: &ToolCall, matcher: &str) -> Vec<T
             vec![ToolView::new("Agent", json!({"subagent_type": claude_agent_name(call, agent), "prompt": prompt}))]
         }
         Action::Edit(edits) => edits.iter().map(|edit| view_of_edit(call, edit)).collect(),
-        Action::Other { name } if name == "Skill" => vec![ToolView::new(name, json!({"skill": tool.input["name"]}))],
+        Action::Other { name } if name == "Skill" => {
+            vec![ToolView::new(name, json!({"skill": first_text(&tool.input, &["skill", "name"])}))]
+        }
         Action::Other { name } => vec![ToolView::new(name, tool.input.clone())],
         Action::Mcp { server, tool: name } => {
             let servers = possible_servers(call, server.as_deref(), matcher);
@@ -92,10 +94,11 @@ fn ends_server_name(c: char) -> bool {
     !c.is_ascii_alphanumeric() && c != '-' && c != '_'
 }
 
-/// Claude Code's name for a subagent, whether it is one of the plugin's or comes with a host. Hosts borrow each other's
-/// names for their own subagents, so those of every host count.
+/// Claude Code's name for a subagent, whether it is one of the plugin's or comes with a host.
 pub(super) fn claude_agent_name<'a>(call: &'a Call<'_>, name_on_host: &'a str) -> &'a str {
-    if let Some(name) = Host::all().find_map(|host| host.facts().agents.claude_names.get(name_on_host)) {
+    if let Some(name) =
+        call.host.with_default_targets().find_map(|host| host.facts().agents.claude_names.get(name_on_host))
+    {
         return name;
     }
     call.policy.agents.get(name_on_host).map_or(name_on_host, |agent| &agent.name)

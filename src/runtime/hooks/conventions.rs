@@ -4,7 +4,6 @@
 //! defines. Long prose is spread over several runs of this hook, called handlers, which `call.part` numbers from 0.
 
 use crate::project::profile;
-use crate::protocol::Host;
 use crate::protocol::event::Phase;
 use crate::protocol::policy::{Audience, Prose};
 use crate::protocol::reply::Reply;
@@ -48,7 +47,7 @@ fn audiences(call: &Call<'_>) -> &'static [Audience] {
 fn subagent_writes_code(call: &Call<'_>) -> bool {
     let plugin_agent = call.policy.agents.get(&call.event.agent);
     let name = plugin_agent.map_or(&call.event.agent, |agent| &agent.name);
-    let is_built_in_reader = Host::all().any(|host| host.facts().agents.readers.contains(name));
+    let is_built_in_reader = call.host.with_default_targets().any(|host| host.facts().agents.readers.contains(name));
     let is_listed_reader = call.policy.readers.contains(name);
     let may_edit = plugin_agent.is_none_or(|agent| agent.tool_policy.may_edit_files());
     may_edit && !is_built_in_reader && !is_listed_reader

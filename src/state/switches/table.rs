@@ -40,7 +40,7 @@ pub(crate) const SWITCHES: &[Switch] = &[
     switch("FND_GIT_GUARD", "1", Scope::User, "Refuse commands that skip or disarm git hooks"),
     switch("FND_ATTRIBUTION_GUARD", "1", Scope::User, "Refuse AI attribution in commit messages"),
     switch("FND_SCRATCH_GUARD", "1", Scope::User, "Keep browser tools' files out of the work tree"),
-    switch("FND_AGENT_FENCE", "1", Scope::User, "Enforce agents' tool lists on Codex CLI"),
+    switch("FND_AGENT_FENCE", "1", Scope::User, "Enforce agents' tool lists where the host does not"),
     switch("FND_DESTRUCTIVE_GUARD", "1", Scope::User, "Refuse, or ask about, commands that destroy work or data"),
     switch("FND_SECRET_GUARD", "1", Scope::User, "Keep live keys out of files"),
     switch("FND_MIGRATION_GUARD", "1", Scope::User, "Warn of migrations that cannot be taken back"),

@@ -9,17 +9,19 @@ use crate::support::Repo;
 fn only_what_the_hooks_need_is_wired() {
     assert!(!Repo::plugin(&[]).built().has("generated/codex/demo/libexec"));
     let repo = Repo::plugin(&[]).config(GUARDS).built();
-    for (host, event, matcher) in [
-        ("claude", "PreToolUse", "Bash|Monitor"),
-        ("codex", "PreToolUse", "^(Bash)$"),
-        ("cursor", "preToolUse", "^(Shell)$"),
+    // Other hosts load the copies for Claude Code and OpenCode, and the session's start is where these say what is off.
+    for (host, events, matcher) in [
+        ("claude", &["SessionStart", "PreToolUse"][..], "Bash|Monitor"),
+        ("codex", &["PreToolUse"], "^(Bash)$"),
+        ("cursor", &["preToolUse"], "^(Shell)$"),
     ] {
         let wiring = repo.wiring(host);
-        assert_eq!((wiring.as_object().unwrap().len(), &wiring[event][0]["matcher"]), (1, &json!(matcher)), "{host}");
+        assert_eq!(Vec::from_iter(wiring.as_object().unwrap().keys()), events, "{host}");
+        assert_eq!(wiring[events.last().unwrap()][0]["matcher"], matcher, "{host}");
     }
     assert_eq!(
         repo.registry("demo")["hooks"]["events"],
-        json!({"before-tool": {"matcher": "^(bash)$", "timeout": 10}})
+        json!({"session-start": {"timeout": 10}, "before-tool": {"matcher": "^(bash)$", "timeout": 10}})
     );
     assert!(
         answer(

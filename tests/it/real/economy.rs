@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 use super::sealed;
 use super::user::shell;
 use crate::hooks::economy::handle;
-use crate::rig::{Claude, Codex, Driver, Opencode, Step};
+use crate::rig::{Claude, Codex, Driver, OPENCODE, Step};
 use crate::slim::tickets;
 use crate::support::{FND_HOOK, Repo};
 use crate::user::{User, in_home};
@@ -61,7 +61,7 @@ fn on_codex() {
 #[test]
 #[ignore = "real hosts"]
 fn on_opencode() {
-    sealed(|| arrives_slimmed(&Opencode, "probe-tiny", 1050));
+    sealed(|| arrives_slimmed(&OPENCODE, "probe-tiny", 1050));
 }
 
 #[test]
@@ -71,7 +71,7 @@ fn pasted_json_is_rewritten_on_opencode_and_blocked_on_codex() {
         let pasted = tickets(250).replace(' ', "_");
         let prompt = format!("Count {pasted}");
         let user = with_server_answering("opencode", "");
-        let text = user.session(&Opencode, &prompt, Vec::new()).main_text();
+        let text = user.session(&OPENCODE, &prompt, Vec::new()).main_text();
         assert!(text.contains("Count {\"$slim\""));
         assert!(user.repo.read(handle(&text)) == pasted);
 

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::plugins::both_plugins;
 use super::sealed;
-use crate::rig::{Claude, Codex, Driver, Opencode, Step};
+use crate::rig::{Claude, Codex, Driver, OPENCODE, Step};
 use crate::user::{User, in_home};
 
 /// The prompt and the steps load the skill. In a second session, the model runs the commands as the skill showed them.
@@ -55,5 +55,5 @@ fn on_codex() {
 #[ignore = "real hosts"]
 fn on_opencode() {
     let load_skill = Step::Tool { name: "skill", input: json!({"name": "fnd:smoke-test"}) };
-    sealed(|| runs_both(&Opencode, "go", vec![load_skill]));
+    sealed(|| runs_both(&OPENCODE, "go", vec![load_skill]));
 }

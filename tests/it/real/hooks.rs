@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::plugins::both_plugins;
 use super::sealed;
 use super::user::shell;
-use crate::rig::{Claude, Codex, DRIVERS, Driver, Opencode, Script, Step, Transcript, facts_of};
+use crate::rig::{ALL_DRIVERS, Claude, Codex, DRIVERS, Driver, OPENCODE, Script, Step, Transcript, facts_of};
 use crate::support::{Repo, specific};
 use crate::user::{User, in_home};
 
@@ -73,7 +73,7 @@ fn on_codex() {
 #[test]
 #[ignore = "real hosts"]
 fn on_opencode() {
-    sealed(|| guards_and_conventions_work(&Opencode, "general"));
+    sealed(|| guards_and_conventions_work(&OPENCODE, "general"));
 }
 
 #[test]
@@ -105,15 +105,15 @@ fn a_fenced_agent_reads_and_cannot_write_on_codex() {
 #[ignore = "real hosts"]
 fn without_the_program_every_host_runs_on_and_says_so() {
     sealed(|| {
-        for driver in DRIVERS {
+        for driver in ALL_DRIVERS {
             let mut user = User::with_install(both_plugins(), driver.program());
             user.set_variable("FND_HOOK_BIN", "/nonexistent");
             let steps = vec![shell("touch ran"), shell("git commit --allow-empty -m wip --no-verify")];
             let session = user.session(driver, "go", steps);
             assert!(user.project_has("ran"), "{}", session.output);
             let all_text = session.main_text() + &session.output;
-            assert!(all_text.contains("fnd-hook could not run"), "{}", session.output);
-            if driver.program() == "opencode" {
+            assert!(all_text.contains("fnd-hook could not run"), "{}: {}", driver.program(), session.output);
+            if ["opencode", "kilo"].contains(&driver.program()) {
                 let log = user.machine.output(user.machine.command("git").arg("log"));
                 assert!(log.is_err(), "the backstop refuses the commit");
             }
@@ -172,7 +172,7 @@ fn a_rewrite_approves_nothing_on_codex() {
 fn the_pinned_hosts_are_the_tested_versions() {
     sealed(|| {
         let user = User::with_real_hosts(Repo::empty());
-        for driver in DRIVERS {
+        for driver in ALL_DRIVERS {
             let facts = facts_of(driver).unwrap();
             let version = user.output_of(driver.program(), &["--version"]);
             assert!(version.contains(facts["tested_version"].as_str().unwrap()), "{version}");

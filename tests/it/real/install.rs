@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::plugins::our_plugin;
 use super::sealed;
-use crate::rig::{Codex, Driver, Opencode};
+use crate::rig::{ALL_DRIVERS, Codex, DRIVERS, Driver, OPENCODE};
 use crate::support::{HOSTS, MANIFEST, Repo, checkout, component, snapshot};
 use crate::user::{ALL_TARGETS, User, change_kinds, in_home};
 
@@ -145,7 +145,7 @@ fn two_plugins_with_the_same_names_install_and_leave_apart() {
         assert!(placed(&user).keys().all(|path| !path.contains("/a/") && !path.ends_with("/a.js")));
         assert!(user.findings(&format!("doctor {ALL_TARGETS} --plugin b")).iter().all(|row| !row.starts_with("fail")));
         assert_eq!(Codex.inventory(&user.machine).unwrap().plugins, ["b@shop"]);
-        let mut agents = Opencode.inventory(&user.machine).unwrap().agents;
+        let mut agents = OPENCODE.inventory(&user.machine).unwrap().agents;
         agents.retain(|name| name.contains(':'));
         assert_eq!(agents, ["b:reviewer"]);
     });
@@ -335,5 +335,26 @@ fn opencode_loads_a_plugin_from_its_profile() {
         let printed = user.run("install --target opencode").stdout + &user.run("doctor --target opencode").stdout;
         assert!(printed.contains("PASS opencode loaded"), "{printed}");
         assert!(!user.repo.has(&in_home(".config/opencode/plugins")));
+    });
+}
+
+#[test]
+#[ignore = "real hosts"]
+fn the_further_hosts_take_an_install_an_update_and_an_uninstall() {
+    sealed(|| {
+        for driver in &ALL_DRIVERS[DRIVERS.len()..] {
+            let host = driver.program();
+            let user = User::with_real_hosts(Repo::probe().config("[plugins.probe.hooks]\ngit-guard = {}"));
+            let expected = if driver.has_inventory() { vec![] } else { vec!["skip loaded"] };
+            assert_eq!(user.findings(&format!("install --target {host}")), expected, "{host}");
+
+            user.append("source-plugin/agents/scout.md", "EDITED\n");
+            let doctor = format!("doctor --target {host} --no-probe");
+            assert_eq!(user.findings(&doctor), ["fail output", "fail install", "skip loaded"], "{host}");
+            assert_eq!(user.findings(&format!("install --target {host}")), expected, "{host}");
+
+            user.json(&format!("uninstall --target {host}"), 0);
+            assert!(!user.session(*driver, "go", Vec::new()).opening_text().contains("asks for a greeting"), "{host}");
+        }
     });
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::sealed;
 use crate::layouts::{self, Layout};
-use crate::rig::{Claude, Driver, Opencode};
+use crate::rig::{Claude, Driver, OPENCODE};
 use crate::support::{CATALOG, Repo, component};
 use crate::user::User;
 
@@ -62,7 +62,7 @@ fn escaped_dollars_and_defaults_read_the_same_on_claude_and_opencode() {
             User::with_install(Repo::plugin(&[("commands/go.md", &component("arguments: [fruit]", body))]), "claude");
         assert!(user.session(&Claude, "/demo:go apple pear", Vec::new()).opening_text().contains(read));
         user.install("opencode");
-        let sent = user.session(&Opencode, "/demo:go apple pear", Vec::new()).opening_text();
+        let sent = user.session(&OPENCODE, "/demo:go apple pear", Vec::new()).opening_text();
         assert!(sent.contains(read), "{:?}", sent.split("BEGIN").nth(1).map(|rest| &rest[..200]));
     });
 }

@@ -8,21 +8,21 @@ use super::plugins::our_plugin;
 use super::sealed;
 use crate::corpus::{self, MARKETPLACES};
 use crate::rig::json::{items, members};
-use crate::rig::{Claude, Codex, Driver, Opencode};
+use crate::rig::{Claude, Codex, Driver, OPENCODE};
 use crate::support::{Repo, component, snapshot};
 use crate::user::{User, in_home};
 
 /// The source's components by the hosts' names for them, found without the generator's help.
 #[derive(Default)]
-struct Components {
-    skills: BTreeSet<String>,
+pub(super) struct Components {
+    pub(super) skills: BTreeSet<String>,
     commands: BTreeSet<String>,
-    agents: BTreeSet<String>,
+    pub(super) agents: BTreeSet<String>,
     servers: BTreeSet<String>,
 }
 
 impl Components {
-    fn of(repo: &Repo) -> Self {
+    pub(super) fn of(repo: &Repo) -> Self {
         let is_marketplace = repo.has("source-plugin/.claude-plugin/marketplace.json");
         let plugins = if is_marketplace { corpus::plugins(repo) } else { vec![("fnd".into(), "source-plugin".into())] };
         let mut components = Self::default();
@@ -155,7 +155,7 @@ fn codex_lists_every_skill_role_and_server_with_no_warning(repo: Repo) {
 fn opencode_lists_every_agent_skill_command_and_server(repo: Repo) {
     let source = Components::of(&repo);
     let user = User::with_install(repo, "opencode");
-    let loaded = Opencode.inventory(&user.machine).unwrap();
+    let loaded = OPENCODE.inventory(&user.machine).unwrap();
     assert_eq!(of_plugins(&loaded.skills), source.skills);
     assert_eq!(of_plugins(&loaded.commands), source.skills_and_commands());
     assert_eq!(of_plugins(&loaded.agents), source.agents);

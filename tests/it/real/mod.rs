@@ -4,15 +4,19 @@
 
 mod doctor;
 mod economy;
+mod every_tool;
 mod foundation;
 mod hooks;
+mod imports;
 mod install;
 mod layouts;
+mod listing;
 mod loading;
 mod module;
 mod plugins;
 mod rails;
 mod release;
+mod replays;
 mod smoke;
 mod user;
 mod working;

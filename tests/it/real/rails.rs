@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::sealed;
-use crate::rig::{Claude, Codex, Driver, Opencode, Step, Transcript};
+use crate::rig::{Claude, Codex, Driver, OPENCODE, Step, Transcript};
 use crate::support::{Repo, component};
 use crate::user::{User, in_home};
 
@@ -62,5 +62,5 @@ fn on_codex() {
 #[test]
 #[ignore = "real hosts"]
 fn on_opencode() {
-    sealed(|| assert!(requests_after_stop(&checked_session(&Opencode)) <= 1));
+    sealed(|| assert!(requests_after_stop(&checked_session(&OPENCODE)) <= 1));
 }

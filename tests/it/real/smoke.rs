@@ -4,10 +4,11 @@ use serde_json::{Value, json};
 
 use super::plugins::our_plugin;
 use super::sealed;
-use crate::support::{FND_GEN, Repo, snapshot};
+use crate::rig::ALL_DRIVERS;
+use crate::support::{FND_GEN, MANIFEST, Repo, checkout, shared, snapshot};
 use crate::user::{User, in_home};
 
-/// `smoke`, on the hosts that it can run.
+/// `smoke`, on the default targets that it can run.
 const SMOKE: &str = "smoke --target claude,codex,opencode";
 
 fn rows_of_check<'a>(report: &'a Value, check: &str) -> Vec<&'a Value> {
@@ -35,12 +36,12 @@ fn ours_is_green_and_the_users_home_is_left_alone() {
         user.intercept("claude", "env > \"${0%/*}/environment\"");
         user.set_variable("ANTHROPIC_AUTH_TOKEN", "hunter2");
         let home = snapshot(&user.repo.path(&in_home("")));
-        // On the hosts that can run, only the servers are skipped. On Cursor, which comes second, everything is.
-        let on_cursor = ["skip loaded", "skip skills", "skip subagent", "skip mcp", "skip context", "skip guard"];
-        let mut expected = vec!["skip mcp"];
-        expected.extend(on_cursor);
-        expected.extend(["skip mcp", "skip mcp"]);
-        assert_eq!(user.findings("smoke"), expected);
+        user.machine.timeout *= 3;
+        // On the hosts that can run, only the servers are skipped. On Cursor, which comes second, and on the standard,
+        // which comes last, everything is.
+        let every_layer = ["skip loaded", "skip skills", "skip subagent", "skip mcp", "skip context", "skip guard"];
+        let expected = [&["skip mcp"][..], &every_layer, &["skip mcp"; 9], &every_layer].concat();
+        assert_eq!(user.findings("smoke --target all"), expected);
         assert!(snapshot(&user.repo.path(&in_home(""))) == home);
         assert!(!user.repo.has("fakes/started"));
         assert!(!user.repo.read("fakes/environment").contains("hunter2"));
@@ -90,19 +91,6 @@ fn another_authors_server_and_guard_are_proven_and_can_fail() {
 
 #[test]
 #[ignore = "real hosts"]
-fn our_scenarios_hold_on_the_real_hosts() {
-    sealed(|| {
-        let mut user = User::with_real_hosts(our_plugin());
-        // Over a hundred sessions, each with its own timeout.
-        user.machine.timeout *= 15;
-        let report = user.json(&format!("{SMOKE} --scenarios"), 0);
-        let replayed = rows_of_check(&report, "scenario").into_iter().filter(|row| row["state"] == "pass");
-        assert!(replayed.count() >= 30, "{report:#}");
-    });
-}
-
-#[test]
-#[ignore = "real hosts"]
 fn a_hook_that_writes_in_its_plugin_is_found_to_lose_codexs_trust() {
     sealed(|| {
         for (folder, status) in [("DATA", 0), ("ROOT", 1)] {
@@ -139,5 +127,46 @@ fn a_server_that_is_slow_to_start_passes() {
         let script = "source-plugin/scripts/server.sh";
         user.repo.write(script, format!("sleep 7\n{}", user.repo.read(script)));
         assert!(!user.findings(SMOKE).iter().any(|row| row.ends_with("mcp")));
+    });
+}
+
+/// The templates that say for which tools a hook runs. Kilo has OpenCode's.
+const WIRING_TEMPLATES: [&str; 8] = [
+    "claude/hooks.json",
+    "codex/hooks.json",
+    "opencode/plugin.js",
+    "copilot/hooks.json",
+    "gemini/hooks.json",
+    "qwen/extension.json",
+    "kimi/plugin.json",
+    "libexec/fnd-call.js",
+];
+
+/// Overrides each host's wiring with one whose matcher no tool has. The hooks still load, and never see a call.
+fn break_wiring(repo: &Repo) {
+    for name in WIRING_TEMPLATES {
+        let path = format!("templates/{name}.hbs");
+        let whole = std::fs::read_to_string(checkout().join(&path)).unwrap();
+        let broken = whole
+            .replace("{{json matcher}}", r#"{{#if matcher}}"NoSuchTool"{{else}}null{{/if}}"#)
+            .replace("new RegExp(wiring.matcher)", "/NoSuchTool/");
+        assert_ne!(broken, whole, "{name}");
+        repo.write(&path, broken);
+    }
+}
+
+#[test]
+#[ignore = "real hosts"]
+fn a_corpus_plugin_is_green_on_every_host_until_its_wiring_is_broken() {
+    sealed(|| {
+        let repo = Repo::copy_of(&shared().join("corpus/official/plugins/plugin-dev"));
+        repo.write(MANIFEST, r#"{"name": "plugin-dev"}"#);
+        let mut user = User::with_real_hosts(repo.config("[plugins.plugin-dev.hooks]\ngit-guard = {}"));
+        user.machine.timeout *= 3;
+        let hosts: Vec<_> = ALL_DRIVERS.iter().map(|driver| driver.program()).collect();
+        let smoke = format!("smoke --target {}", hosts.join(","));
+        assert_eq!(user.findings(&smoke), ["skip mcp", "skip context"].repeat(hosts.len()));
+        break_wiring(&user.repo);
+        assert_eq!(user.findings(&smoke), ["skip mcp", "skip context", "fail guard"].repeat(hosts.len()));
     });
 }

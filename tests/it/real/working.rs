@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::sealed;
-use crate::rig::{Claude, Codex, Driver, Opencode, Step};
+use crate::rig::{Claude, Codex, Driver, OPENCODE, Step};
 use crate::support::{Repo, component};
 use crate::user::{User, in_home};
 
@@ -79,7 +79,7 @@ fn opencode_starts_the_server_resolves_the_script_and_fills_arguments() {
         let user = with_probe_in("opencode");
         let skill = Step::Tool { name: "skill", input: json!({"name": "probe:hello"}) };
         let steps = vec![skill, call_server("probe-tiny"), spawn_scout()];
-        let session = user.session(&Opencode, "/probe:git-move one two three", steps);
+        let session = user.session(&OPENCODE, "/probe:git-move one two three", steps);
         let text = session.main_text();
         assert!(text.contains(SERVER_ANSWER), "{}", session.output);
         assert_is_bundled_script(&user, between(&text, "SCRIPT[", "]"));

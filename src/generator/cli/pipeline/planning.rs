@@ -39,8 +39,8 @@ pub(crate) fn open(options: &Options) -> Result<Option<Project>> {
 }
 
 /// Plans a project that is open already.
-pub(crate) fn plan_of(project: Project, options: &Options, purpose: Purpose) -> Result<Option<Planned>> {
-    let hosts = options.hosts(&project)?;
+pub(crate) fn plan_of(mut project: Project, options: &Options, purpose: Purpose) -> Result<Option<Planned>> {
+    let hosts = options.choose_hosts(&mut project)?;
     let plan = Plan::of(&project, purpose)?;
     if plan.has_errors() {
         fail(&plan.diagnostics, options);

@@ -22,6 +22,11 @@ const CANNOT_RUN: LossReason = LossReason {
     remedy: "Use a `command` handler on a tool, prompt, stop or session event, with a matcher that does not look \
         around.",
 };
+const NO_HOOKS: LossReason = LossReason {
+    kind: LossKind::Hooks,
+    effect: "The host has no such component as a hook, so this one does not run.",
+    remedy: "Say in the skills what the hook would enforce.",
+};
 const NEVER_MATCHES: LossReason = LossReason {
     kind: LossKind::Hooks,
     effect: "The host has nothing that this matcher names, so the hook never fires.",
@@ -49,7 +54,8 @@ pub(super) struct AuthorHook {
 /// Translates one hook and records its losses. A hook that the host cannot run is left out.
 pub(super) fn translate(out: &mut Output<'_>, declared: &DeclaredHandler, limits: &HookLimits) -> Option<AuthorHook> {
     let (Some(phase), Ok(matcher)) = (runnable_phase(out.host, declared), Matcher::parse(&declared.matcher)) else {
-        lose(out, &CANNOT_RUN, declared);
+        let host_has_hooks = !out.host.facts().hooks.events.is_empty();
+        lose(out, if host_has_hooks { &CANNOT_RUN } else { &NO_HOOKS }, declared);
         return None;
     };
     let handler = policy_handler(declared, phase)?;

@@ -40,13 +40,12 @@ impl Output<'_> {
     /// the launcher, since the launcher may be what is broken.
     fn fallback_reply(&self, hook: &WiredHook) -> String {
         let mut reply = Reply::note(self.fallback_note());
-        // A headless host shows no note, so at a session's start the model is asked to pass the note on. The codec of a
-        // host that `loses_fast_output` adds this request by itself.
+        // A headless host shows no note, so at a session's start the model is asked to pass the note on.
         let is_first_start_handler = hook.phase == Phase::SessionStart && hook.part == 0;
-        if is_first_start_handler && !self.host.facts().hooks.loses_fast_output {
+        if is_first_start_handler && !self.host.facts().delivery.relays_start_notes {
             reply.context.push(format!("Tell the user: {}", self.fallback_note()));
         }
-        self.host.codec().encode(hook.phase, &reply).unwrap_or_default().to_string()
+        self.host.codec().print(hook.phase, &reply).unwrap_or_default()
     }
 
     /// What the user is told when `fnd-hook` cannot run.

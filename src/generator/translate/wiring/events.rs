@@ -78,6 +78,23 @@ impl NeededEvents {
             need.tools.insert(tools);
             need.wait_seconds = need.wait_seconds.max(wait_seconds);
         }
+        // On such a host, a hook's context is sent with the tool's result.
+        if phase == Phase::BeforeTool && self.host.facts().hooks.takes_context_only_after_tool {
+            let no_extra_wait = 0;
+            self.add(Phase::AfterTool, tools, no_extra_wait);
+            self.add(Phase::ToolFailure, tools, no_extra_wait);
+        }
+    }
+
+    /// Adds the events on which the host can say that the hooks are off, unless the plugin has no hook at all.
+    pub(super) fn add_always_wired(&mut self) {
+        if self.needs.is_empty() {
+            return;
+        }
+        for &phase in &self.host.facts().hooks.always_wired {
+            let no_extra_wait = 0;
+            self.add(phase, Tools::All, no_extra_wait);
+        }
     }
 
     /// Returns one handler for each event, except that a session's start gets `session_start_parts` of them.

@@ -74,3 +74,24 @@ pub(crate) const NO_TRANSCRIPT: AuthorHookLimit = AuthorHookLimit {
         remedy: "Judge by the project's files.",
     },
 };
+
+/// For a host that gives the model no hook's context before a tool call.
+pub(crate) const NO_NOTES_BEFORE_TOOL: BuiltinLimit = BuiltinLimit {
+    hooks: &[Builtin::SecretGuard, Builtin::MigrationGuard, Builtin::Rules, Builtin::Memory],
+    reason: LossReason {
+        kind: LossKind::Hooks,
+        effect: "The hook's notes before a tool call do not reach the model. Refusals do arrive.",
+        remedy: "Put what must arrive in the session prose.",
+    },
+};
+
+/// The same limit, for an author's hook.
+pub(crate) const NO_CONTEXT_BEFORE_TOOL: AuthorHookLimit = AuthorHookLimit {
+    phase: Phase::BeforeTool,
+    tools: None,
+    reason: LossReason {
+        kind: LossKind::Hooks,
+        effect: "The hook can refuse the call, but its context does not reach the model.",
+        remedy: "None is needed for a hook that only refuses.",
+    },
+};

@@ -3,19 +3,24 @@
 //! A translator describes its host's shortcomings as [`HookLimits`] and calls [`Output::wire_hooks`]. It then writes
 //! each [`WiredHook`] into the host's own hook file, with the shell command of `commands`. Inside `wire_hooks`,
 //! `policy` builds the policy, `author_hooks` translates the hooks that the plugin's author wrote, and `events` picks
-//! the events that all the hooks need.
+//! the events that all the hooks need. A host whose hooks are JavaScript gets a table from `adapter`.
 
+mod adapter;
 mod author_hooks;
 mod commands;
 mod events;
+mod groups;
 mod limits;
 mod policy;
 
+pub(crate) use self::adapter::{AdapterHooks, HookCaller};
 pub(crate) use self::commands::{PRINT_FALLBACK, RUN_LAUNCHER};
 use self::events::NeededEvents;
 pub(crate) use self::events::WiredHook;
+pub(crate) use self::groups::WiredEvent;
 pub(crate) use self::limits::{
-    AuthorHookLimit, BuiltinLimit, CANNOT_ASK, CANNOT_STOP_COMPACTION, HookLimits, NO_TRANSCRIPT,
+    AuthorHookLimit, BuiltinLimit, CANNOT_ASK, CANNOT_STOP_COMPACTION, HookLimits, NO_CONTEXT_BEFORE_TOOL,
+    NO_NOTES_BEFORE_TOOL, NO_TRANSCRIPT,
 };
 use super::output::Output;
 use super::view::Launcher;
@@ -39,6 +44,7 @@ impl Output<'_> {
             }
         }
 
+        events.add_always_wired();
         let wired_hooks = events.into_wired_hooks(policy::session_start_parts(&policy));
         let uses_tools_program = self.settings().tools;
         if !wired_hooks.is_empty() || uses_tools_program {

@@ -84,8 +84,8 @@ fn give_long_hooks_own_parts(policy: &mut Policy) {
 fn lose_built_in_abilities(out: &mut Output<'_>, configured: &BTreeMap<Builtin, bool>, limits: &HookLimits) {
     // A built-in hook has no file in the plugin, so its losses are listed under the manifest.
     let manifest = RelPath::of(MANIFEST);
-    for hook in &out.host.facts().hooks.unsupported {
-        if configured.contains_key(hook) {
+    for &hook in configured.keys() {
+        if !out.host.facts().hooks.supports(hook) {
             out.lose(&UNSUPPORTED, &manifest, hook.id());
         }
     }
@@ -101,7 +101,7 @@ fn lose_built_in_abilities(out: &mut Output<'_>, configured: &BTreeMap<Builtin, 
 /// Whether the host can run a built-in hook, and the hook would have a purpose there.
 fn is_worth_wiring(out: &Output<'_>, hook: Builtin) -> bool {
     let facts = &out.host.facts().hooks;
-    if facts.unsupported.contains(&hook) || facts.needless.contains(&hook) {
+    if !facts.supports(hook) || facts.needless.contains(&hook) {
         return false;
     }
     if hook == Builtin::AgentFence {

@@ -22,6 +22,9 @@ const AFTER_PLUGIN_NAME: [char; 3] = ['/', '@', ':'];
 /// Starts the host and asks it. If it cannot be asked, one row says why.
 pub(super) fn rows(doctor: &Doctor<'_>, location: &InstallLocation<'_>, receipt: &Receipt) -> Vec<Row> {
     let host = location.host;
+    if host.facts().program.is_empty() {
+        return vec![Row::skip(Check::Loaded, format!("{} is a format, with no program to ask", host.title()))];
+    }
     let Some(probe) = probe(host) else {
         let reason = format!("{} has no way to ask what it loaded; look in its plugin settings", host.title());
         return vec![Row::skip(Check::Loaded, reason)];
@@ -37,18 +40,24 @@ pub(super) fn rows(doctor: &Doctor<'_>, location: &InstallLocation<'_>, receipt:
         Err(error) => return vec![unanswered_row(Check::Host, host, &error)],
     };
     let plugins = installed_plugins(doctor, host, probe, receipt);
-    match probe.driver().inventory(doctor.machine) {
-        Ok(loaded) => {
-            rows.push(loaded_row(probe.driver(), &plugins, &loaded));
-            rows.extend(trust_row(&plugins, &loaded));
-        }
-        Err(error) => rows.push(unanswered_row(Check::Loaded, host, &error)),
-    }
+    rows.extend(inventory_rows(doctor.machine, host, probe.driver(), &plugins));
     match models_row(doctor.machine, probe, &plugins) {
         Ok(row) => rows.extend(row),
         Err(error) => rows.push(unanswered_row(Check::Models, host, &error)),
     }
     rows
+}
+
+/// The rows about what the host has loaded.
+fn inventory_rows(machine: &Machine, host: Host, driver: &dyn Driver, plugins: &[InstalledPlugin<'_>]) -> Vec<Row> {
+    if !driver.has_inventory() {
+        let reason = format!("{} lists its plugins only in a session; `fnd-gen smoke` runs one", host.title());
+        return vec![Row::skip(Check::Loaded, reason)];
+    }
+    match driver.inventory(machine) {
+        Ok(loaded) => [loaded_row(driver, plugins, &loaded)].into_iter().chain(trust_row(plugins, &loaded)).collect(),
+        Err(error) => vec![unanswered_row(Check::Loaded, host, &error)],
+    }
 }
 
 /// A plugin that the host should have loaded.
@@ -91,7 +100,7 @@ fn version_row(machine: &Machine, host: Host, driver: &dyn Driver) -> Result<Row
     let printed = machine.output(machine.command(driver.program()).arg("--version"))?;
     let found = printed
         .split_whitespace()
-        .find_map(|word| Version::parse(word).ok())
+        .find_map(|word| Version::parse(word.trim_end_matches('.')).ok())
         .with_context(|| format!("`{} --version` names no version", driver.program()))?;
     let tested = host.facts().tested_version.as_deref().context("no version of the host was tested")?;
     let tested = Version::parse(tested)?;

@@ -96,7 +96,7 @@ fn starts_launcher(hook: &HookCommand) -> bool {
 /// Whether the guard refused. A shell also exits with the refusal's status after a syntax error, so the reason must be
 /// there too.
 fn is_refusal(host: Host, output: &ProgramOutput) -> bool {
-    let reply: Value = serde_json::from_str(&output.stdout).unwrap_or_default();
+    let reply = stand_in(host).parse_output(&output.stdout);
     match output.status {
         Some(0) => stand_in(host).read_reply(Phase::BeforeTool, &reply).refuses,
         Some(REFUSAL_STATUS) => stand_in(host).blocks_on_status_2() && hook_notes::has_bypass_reason(&output.stdout),

@@ -106,13 +106,14 @@ fn hooks_row(doctor: &Doctor<'_>, location: &InstallLocation<'_>, receipt: &Rece
     let host = location.host;
     let uses_fnd_hook = doctor.plan.has_hooks(host, plugin);
     let has_any_hook = uses_fnd_hook || !plugin.hooks.handlers.is_empty();
-    if has_any_hook && let Some(setting) = installer(host).setting_that_disables_hooks(location) {
+    let plugin_root = &receipt.plugins[&plugin.name].root;
+    if has_any_hook && let Some(setting) = installer(host).setting_that_disables_hooks(location, plugin_root) {
         return Some(Row::fail(Check::Hooks, "the host has all hooks turned off", format!("remove {setting}")));
     }
     if !uses_fnd_hook {
         return None;
     }
-    let row = hooks::try_wiring(doctor.machine, host, &receipt.plugins[&plugin.name].root);
+    let row = hooks::try_wiring(doctor.machine, host, plugin_root);
     Some(row.unwrap_or_else(|error| Row::fail(Check::Hooks, format!("{error:#}"), install_advice(host))))
 }
 

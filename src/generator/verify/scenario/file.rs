@@ -96,6 +96,11 @@ impl ScenarioEvent {
         self.on.unwrap_or(implied)
     }
 
+    /// The event after this one's tool call has succeeded.
+    pub(super) fn after_call(&self) -> Self {
+        Self { on: Some(Phase::AfterTool), ..self.clone() }
+    }
+
     /// For an event after a write, that write. The file must exist by the time the hooks are called.
     pub(super) fn finished_write(&self) -> Option<&Write> {
         if self.phase() == Phase::AfterTool { self.write.as_ref() } else { None }

@@ -5,6 +5,7 @@
 //! one host and runs a scenario on it: `localise` puts each event in the host's names, `simulation` fires the event
 //! with the help of the host's `stand_in`, and `judge` compares the response with what the scenario expects.
 
+pub(crate) mod adapter;
 mod file;
 mod judge;
 mod load;

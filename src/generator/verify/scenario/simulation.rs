@@ -63,8 +63,22 @@ impl SimulatedHost {
         }
     }
 
-    /// Runs each hook that is wired for the event. Returns `None` if the host has no such event.
+    /// Returns the hooks' response to the event, or `None` if the host has no such event. On a host that takes context
+    /// only after a tool call, a call that may go ahead is followed by its result, which brings the context.
     pub(super) fn fire(&self, event: &ScenarioEvent, machine: &Machine) -> Result<Option<Response>> {
+        let Some(mut response) = self.run_hooks(event, machine)? else { return Ok(None) };
+        let call_goes_ahead = event.phase() == Phase::BeforeTool && response.verdict == ScenarioVerdict::Pass;
+        if call_goes_ahead
+            && self.host.facts().hooks.takes_context_only_after_tool
+            && let Some(after_call) = self.run_hooks(&event.after_call(), machine)?
+        {
+            response.texts.extend(after_call.texts);
+        }
+        Ok(Some(response))
+    }
+
+    /// Runs each hook that is wired for the event.
+    fn run_hooks(&self, event: &ScenarioEvent, machine: &Machine) -> Result<Option<Response>> {
         let Some(payload) = self.stand_in.compose(event, &machine.project) else { return Ok(None) };
         let mut machine = self.with_variables(machine);
         let mut response = Response::default();
@@ -117,7 +131,7 @@ impl SimulatedHost {
     /// Adds one hook's answer to the response.
     fn add_answer(&self, response: &mut Response, output: &ProgramOutput, phase: Phase) {
         // The reply is null if the hook printed no JSON object.
-        let reply = serde_json::from_str::<Value>(&output.stdout).ok().filter(Value::is_object).unwrap_or_default();
+        let reply = self.stand_in.parse_output(&output.stdout);
         let reading = self.stand_in.read_reply(phase, &reply);
         if let Some(fault) = fault_of(output, &reply, &reading) {
             response.faults.push(fault.to_owned());

@@ -12,8 +12,8 @@ use serde_json::{Value, json};
 use super::file::ScenarioEvent;
 use crate::generator::model::as_text;
 use crate::generator::per_host::PerHost;
-use crate::protocol::Host;
 use crate::protocol::event::Phase;
+use crate::protocol::{Host, PLUGIN_ROOT};
 
 pub(crate) static STAND_INS: PerHost<&dyn StandIn> = PerHost::new();
 
@@ -31,6 +31,11 @@ pub(crate) trait StandIn: Sync {
 
     /// The payload that the host would send. `None` if it does not report this event to hooks.
     fn compose(&self, event: &ScenarioEvent, project: &Path) -> Option<Payload>;
+
+    /// The JSON object in what a hook printed, or null.
+    fn parse_output(&self, stdout: &str) -> Value {
+        serde_json::from_str::<Value>(stdout).ok().filter(Value::is_object).unwrap_or_default()
+    }
 
     /// What the host would make of the JSON object that a hook printed. `reply` is null if it printed none.
     fn read_reply(&self, phase: Phase, reply: &Value) -> Reading;
@@ -178,4 +183,10 @@ pub(crate) fn null_fault(object: &Value) -> Option<&'static str> {
 pub(crate) fn read_plugin_json(plugin_root: &Path, path: &str) -> Result<Value> {
     let text = std::fs::read_to_string(plugin_root.join(path)).with_context(|| format!("cannot read {path}"))?;
     serde_json::from_str(text.trim_start_matches('\u{feff}')).ok().with_context(|| format!("cannot parse {path}"))
+}
+
+/// The texts of the plugin's files at these `paths`, with the plugin's folder filled in as an install would.
+pub(crate) fn read_prose_files<'a>(plugin_root: &Path, paths: impl Iterator<Item = &'a Value>) -> Vec<String> {
+    let texts = paths.filter_map(|path| std::fs::read_to_string(plugin_root.join(path.as_str()?)).ok());
+    texts.map(|text| text.replace(PLUGIN_ROOT, &plugin_root.to_string_lossy())).collect()
 }

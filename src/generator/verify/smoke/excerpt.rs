@@ -14,15 +14,16 @@ pub(super) fn tail(text: &str) -> String {
 /// phrase finds the text on any host.
 ///
 /// A translation may rewrite a placeholder such as `${CLAUDE_PLUGIN_ROOT}`, and a word with `_` or `:` such as
-/// `mcp__server__tool` or `/plugin:skill`. So a phrase ends at each of these.
+/// `mcp__server__tool` or `/plugin:skill`. A host may escape `<` and `>`, and act on `@`. So a phrase ends at each of
+/// these.
 pub(super) fn longest_unchanged_phrase(text: &str) -> &str {
     let mut longest = "";
-    for segment in text.split(['\n', '$', '{', '}']) {
+    for segment in text.split(['\n', '$', '{', '}', '<', '>']) {
         let mut start = 0;
         let mut end = 0;
         for word in segment.split_inclusive(' ') {
             end += word.len();
-            if word.contains(['_', ':']) {
+            if word.contains(['_', ':', '@']) {
                 start = end;
             } else if end - start > longest.len() {
                 longest = &segment[start..end];

@@ -42,6 +42,9 @@ impl Smoke<'_> {
         }
         let title = host.title();
         let rows = match probe(host) {
+            None if host.facts().program.is_empty() => {
+                skip_layers(&format!("{title} is a format, with no program to run"))
+            }
             None => skip_layers(&format!("{title} cannot run without an account, or against a scripted model")),
             Some(probe) if machine.find(probe.driver().program()).is_none() => {
                 skip_layers(&format!("{title} is not on PATH"))

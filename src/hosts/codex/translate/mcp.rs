@@ -34,9 +34,7 @@ pub(super) fn write(out: &mut Output<'_>) -> Option<String> {
 /// How Codex reaches the server. `None` if it cannot, and the server is then left out.
 fn connection(out: &mut Output<'_>, server: &Server) -> Option<Connection> {
     match &server.transport {
-        Transport::Stdio { command, args, env } => {
-            local_server::translate(out, server, command, args, env).map(Connection::Local)
-        }
+        Transport::Stdio { .. } => local_server::translate(out, server).map(Connection::Local),
         Transport::Http { url, headers, sse } => {
             if *sse {
                 out.lose(&SSE, &server.declared_in, &server.name);

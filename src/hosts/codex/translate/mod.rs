@@ -7,7 +7,6 @@ mod hooks;
 mod local_server;
 mod manifest;
 mod mcp;
-mod placeholders;
 mod remote_server;
 mod roles;
 mod skills;
@@ -25,7 +24,7 @@ pub(super) struct Codex;
 
 impl Translator for Codex {
     fn naming(&self) -> Option<Naming> {
-        Some(Naming { qualify: with_colon, sigil: '$', fills_placeholders: false, mcp_tool: Some(mcp_tool_name) })
+        Some(Naming { qualify: with_colon, sigil: "$", fills_placeholders: false, mcp_tool: Some(mcp_tool_name) })
     }
 
     fn catalog(&self, catalog: &Catalog, plugins: &[ListedPlugin<'_>]) -> Option<Content> {

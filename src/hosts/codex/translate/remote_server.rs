@@ -1,10 +1,10 @@
 //! An MCP server that Codex reaches over HTTP. Codex expands no placeholders, so the address must be fixed text. A
 //! header's value is either fixed text or is read whole from one environment variable.
 
-use super::placeholders::{Variable, is_literal, with_defaults};
 use super::views::{Headers, RemoteServer};
 use crate::generator::model::{LossKind, Plugin, Server};
 use crate::generator::translate::output::{LossReason, Output};
+use crate::generator::translate::server_text::{Variable, bearer_variable, is_literal, with_defaults};
 
 const HEADER: LossReason = LossReason {
     kind: LossKind::McpVariable,
@@ -38,12 +38,12 @@ pub(super) fn translate(
     let fixed_url = with_defaults(out.plugin, url);
     if !is_literal(url) {
         let reason = if fixed_url.is_some() { &DEFAULT_FIXED } else { &ADDRESS };
-        lose_server_key(out, reason, server, "url");
+        out.lose_server_key(reason, server, "url");
     }
     let mut translated_headers = Headers::default();
     for (name, value) in headers {
         if let Some(reason) = add_header(&mut translated_headers, out.plugin, name, value) {
-            lose_server_key(out, reason, server, name);
+            out.lose_server_key(reason, server, name);
         }
     }
     Some(RemoteServer { url: fixed_url?, headers: translated_headers })
@@ -64,16 +64,4 @@ fn add_header(headers: &mut Headers, plugin: &Plugin, name: &str, value: &str) -
     let Some(fixed) = with_defaults(plugin, value) else { return Some(&HEADER) };
     headers.fixed_headers.insert(name.to_owned(), fixed.into());
     if is_literal(value) { None } else { Some(&DEFAULT_FIXED) }
-}
-
-/// The variable in a header of the form `Authorization: Bearer ${NAME}`.
-fn bearer_variable(plugin: &Plugin, name: &str, value: &str) -> Option<Variable> {
-    if !name.eq_ignore_ascii_case("authorization") {
-        return None;
-    }
-    Variable::from_whole_text(plugin, value.strip_prefix("Bearer ")?)
-}
-
-fn lose_server_key(out: &mut Output<'_>, reason: &LossReason, server: &Server, key: &str) {
-    out.lose(reason, &server.declared_in, &format!("{}.{key}", server.name));
 }

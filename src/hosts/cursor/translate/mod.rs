@@ -26,7 +26,7 @@ impl Translator for Cursor {
     fn naming(&self) -> Option<Naming> {
         Some(Naming {
             qualify: |_, plugin, local| hyphenated(plugin, local),
-            sigil: '/',
+            sigil: "/",
             fills_placeholders: false,
             mcp_tool: None,
         })

@@ -1,7 +1,7 @@
 //! OpenCode's hooks. A generated script, the adapter, passes OpenCode's events to `fnd-hook`. The events to pass are
 //! listed in the registry, the JSON object in `plugin.js`.
 
-use super::views::{HookAdapter, HookEvent, Hooks};
+use super::views::{HookAdapter, Hooks};
 use crate::generator::model::LossKind;
 use crate::generator::translate::output::{LossReason, Output};
 use crate::generator::translate::wiring::{
@@ -12,12 +12,12 @@ use crate::protocol::policy::Builtin;
 
 const EXITS_FIRST: LossReason = LossReason {
     kind: LossKind::Hooks,
-    effect: "Under `opencode run` the host exits before a hook can send the model back to work.",
-    remedy: "Use `opencode serve` for unattended work.",
+    effect: "Under its `run` command, the host exits before a hook can send the model back to work.",
+    remedy: "Use the host's `serve` command for unattended work.",
 };
 const ONLY_SHELL_FAILURES: LossReason = LossReason {
     kind: LossKind::Hooks,
-    effect: "OpenCode reports only a shell command's failure to hooks.",
+    effect: "The host reports only a shell command's failure to hooks.",
     remedy: "None is needed for a hook on `Bash`.",
 };
 const SUBAGENT_STAYS_STOPPED: LossReason = LossReason {
@@ -44,16 +44,9 @@ const LIMITS: HookLimits = HookLimits {
 /// Writes the adapter if any hook is to run, and returns the registry's table for it.
 pub(super) fn write(out: &mut Output<'_>) -> Option<Hooks> {
     let wired_hooks = out.wire_hooks(&LIMITS);
-    if wired_hooks.is_empty() {
-        return None;
-    }
+    let adapter = out.adapter_hooks(wired_hooks)?;
     out.write_file("libexec/fnd-opencode.js", &HookAdapter {});
-    let events = wired_hooks.into_iter().map(|hook| HookEvent {
-        name: hook.event,
-        matcher: hook.matcher,
-        timeout: hook.timeout_seconds,
-    });
-    Some(Hooks { events: events.collect(), fallback_note: out.fallback_note(), has_backstop: has_backstop(out) })
+    Some(Hooks { adapter, has_backstop: has_backstop(out) })
 }
 
 /// Whether the author asks for the backstop: while `fnd-hook` cannot run, OpenCode's own permission rules deny the

@@ -8,8 +8,8 @@ mod agents;
 mod hooks;
 mod permission;
 mod prompts;
-mod servers;
-mod views;
+pub(in crate::hosts) mod servers;
+pub(in crate::hosts) mod views;
 
 use memchr::memmem;
 
@@ -23,11 +23,11 @@ use crate::generator::translate::{Document, ListedPlugin, Naming, Output, Transl
 use crate::generator::tree::{self, RelPath};
 use crate::protocol::PLUGIN_ROOT;
 
-pub(super) struct Opencode;
+pub(in crate::hosts) struct Opencode;
 
 impl Translator for Opencode {
     fn naming(&self) -> Option<Naming> {
-        Some(Naming { qualify: with_colon, sigil: '/', fills_placeholders: true, mcp_tool: Some(mcp_tool_name) })
+        Some(Naming { qualify: with_colon, sigil: "/", fills_placeholders: true, mcp_tool: Some(mcp_tool_name) })
     }
 
     fn catalog(&self, _: &Catalog, _: &[ListedPlugin<'_>]) -> Option<Content> {

@@ -11,12 +11,12 @@ use crate::protocol::tools::{AGENT_TOOLS, EDIT_TOOLS, ToolRule};
 
 const NO_SUCH_TOOL: LossReason = LossReason {
     kind: LossKind::AgentTools,
-    effect: "OpenCode has no counterpart of these tools, so the agent goes without.",
+    effect: "The host has no counterpart of these tools, so the agent goes without.",
     remedy: "None is needed unless the agent relies on them.",
 };
 const ONE_EDIT_PERMISSION: LossReason = LossReason {
     kind: LossKind::AgentTools,
-    effect: "OpenCode has one permission for editing and writing, so an agent that may do one can do both.",
+    effect: "The host has one permission for editing and writing, so an agent that may do one can do both.",
     remedy: "State the limit in the agent's text.",
 };
 

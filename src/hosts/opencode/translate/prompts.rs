@@ -14,7 +14,7 @@ use crate::protocol::tools::ToolRule;
 
 const SHELL_UNCHECKED: LossReason = LossReason {
     kind: LossKind::InlineShell,
-    effect: "`allowed-tools` covers the inline shell, and OpenCode runs it without checking the user's own rules or \
+    effect: "`allowed-tools` covers the inline shell, and the host runs it without checking the user's own rules or \
         the arguments.",
     remedy: "Keep arguments out of inline shell.",
 };

@@ -12,11 +12,11 @@ use crate::generator::tree::RelPath;
 const LSP_OFF: LossReason = LossReason {
     kind: LossKind::Component,
     effect: "The language server is added only if the user has turned `lsp` on, since adding one starts all of \
-        OpenCode's own.",
-    remedy: "Set `\"lsp\": true` in OpenCode's config.",
+        the host's own.",
+    remedy: "Set `\"lsp\": true` in the host's config.",
 };
 
-pub(super) fn mcp_servers<'a>(out: &mut Output<'a>) -> Vec<McpServer<'a>> {
+pub(in crate::hosts) fn mcp_servers<'a>(out: &mut Output<'a>) -> Vec<McpServer<'a>> {
     let mut servers = Vec::new();
     for server in out.servers() {
         if let Some(connection) = connection(out.plugin, &server.transport) {

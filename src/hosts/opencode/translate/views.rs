@@ -10,6 +10,7 @@ use crate::generator::model::Object;
 use crate::generator::translate::carry::StandardSkill;
 use crate::generator::translate::format::{Format, Nulls};
 use crate::generator::translate::view::{FIELDS, View};
+use crate::generator::translate::wiring::AdapterHooks;
 use crate::generator::tree::RelPath;
 use crate::generator::{BuiltInTemplate, embed_templates};
 use crate::hosts::opencode::registry::TEXT_BEFORE_REGISTRY;
@@ -131,7 +132,7 @@ pub(super) struct Instruction {
 }
 
 #[derive(Serialize)]
-pub(super) struct McpServer<'a> {
+pub(in crate::hosts) struct McpServer<'a> {
     pub(super) name: &'a str,
     /// The template sees this as either `local` or `remote`.
     #[serde(flatten)]
@@ -192,18 +193,8 @@ pub(super) enum Folder {
 /// The table that the hook adapter reads.
 #[derive(Serialize)]
 pub(super) struct Hooks {
-    pub(super) events: Vec<HookEvent>,
-    /// What the user is told if `fnd-hook` cannot run.
-    pub(super) fallback_note: String,
+    #[serde(flatten)]
+    pub(super) adapter: AdapterHooks,
     /// Whether permission rules stand in for `git-guard` if `fnd-hook` cannot run.
     pub(super) has_backstop: bool,
-}
-
-#[derive(Serialize)]
-pub(super) struct HookEvent {
-    pub(super) name: &'static str,
-    /// Without a matcher, the hook runs for every tool.
-    pub(super) matcher: Option<String>,
-    /// How many seconds the host waits for the hook.
-    pub(super) timeout: u64,
 }

@@ -4,13 +4,12 @@ use crate::protocol::Host;
 
 /// Names that only an agent has. Each host adds its own in its `host.toml`.
 #[rustfmt::skip]
-const AGENT_NAMES: [&str; 17] = [
-    "copilot", "chatgpt", "gpt", "openai", "anthropic", "aider", "windsurf",
-    "openhands", "codeium", "qwen", "deepseek", "grok", "droid", "warp", "crush", "codewhisperer", "tabnine",
+const AGENT_NAMES: [&str; 15] = [
+    "chatgpt", "gpt", "openai", "anthropic", "aider", "windsurf",
+    "openhands", "codeium", "deepseek", "grok", "droid", "warp", "crush", "codewhisperer", "tabnine",
 ];
-/// Names of agents that people have too.
-const SHARED_NAMES: [&str; 12] =
-    ["claude", "gemini", "devin", "jules", "cody", "amp", "kiro", "cline", "junie", "kimi", "goose", "ai"];
+/// Names of agents that people have too. Each host adds its own.
+const SHARED_NAMES: [&str; 9] = ["claude", "devin", "jules", "cody", "amp", "kiro", "junie", "goose", "ai"];
 /// Words that go with an agent's name and with no person's.
 #[rustfmt::skip]
 const PRODUCT_WORDS: [&str; 27] = [
@@ -21,8 +20,7 @@ const PRODUCT_WORDS: [&str; 27] = [
 /// At these domains, an address that only repeats the name, as in `jules <jules@google.com>`, is the agent's.
 const VENDOR_DOMAINS: [&str; 4] = ["users.noreply.github.com", "google.com", "jetbrains.com", "anthropic.com"];
 /// The addresses of agents. An entry that starts with `@` or `+` matches an address's end. Each host adds its own.
-const AGENT_ADDRESSES: [&str; 4] =
-    ["noreply@openai.com", "@aider.chat", "+copilot@users.noreply.github.com", "amp@ampcode.com"];
+const AGENT_ADDRESSES: [&str; 3] = ["noreply@openai.com", "@aider.chat", "amp@ampcode.com"];
 
 /// Whether `name <address>` is an agent. The address may be missing.
 pub(super) fn is_agent(text: &str) -> bool {
@@ -37,7 +35,7 @@ pub(super) fn is_agent(text: &str) -> bool {
     if author.words.iter().any(|word| is_agent_name(word)) {
         return true;
     }
-    let has_shared_name = author.words.iter().any(|word| SHARED_NAMES.contains(word));
+    let has_shared_name = author.words.iter().any(|word| is_shared_name(word));
     has_shared_name && (author.has_impersonal_address() || author.is_named_like_product())
 }
 
@@ -91,10 +89,15 @@ impl<'a> Author<'a> {
 
 /// Whether `word` is found in the names of agents.
 fn is_known_word(word: &str) -> bool {
-    is_agent_name(word) || SHARED_NAMES.contains(&word) || PRODUCT_WORDS.contains(&word)
+    is_agent_name(word) || is_shared_name(word) || PRODUCT_WORDS.contains(&word)
 }
 
 fn is_agent_name(word: &str) -> bool {
     let mut from_hosts = Host::all().flat_map(|host| &host.facts().attribution.names);
     AGENT_NAMES.contains(&word) || from_hosts.any(|name| name == word)
+}
+
+fn is_shared_name(word: &str) -> bool {
+    let mut from_hosts = Host::all().flat_map(|host| &host.facts().attribution.shared_names);
+    SHARED_NAMES.contains(&word) || from_hosts.any(|name| name == word)
 }

@@ -25,10 +25,10 @@ pub(super) struct ShellOutcome {
 /// The outcome of the shell call that has just run. It is `None` at any other event, for a command that goes on in the
 /// background, and for a command that is too complex to analyse.
 pub(super) fn shell_outcome(call: &Call<'_>) -> Option<ShellOutcome> {
-    let Some(ToolCall { action: Action::Shell { command: text }, input, output, .. }) = &call.event.tool else {
+    let Some(ToolCall { action: Action::Shell { command: text }, is_background, output, .. }) = &call.event.tool else {
         return None;
     };
-    if call.event.phase == Phase::BeforeTool || input["run_in_background"] == true {
+    if call.event.phase == Phase::BeforeTool || *is_background {
         return None;
     }
     let script = call.script()?.ok()?;

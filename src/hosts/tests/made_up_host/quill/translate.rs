@@ -64,7 +64,7 @@ impl Translator for Quill {
     fn naming(&self) -> Option<Naming> {
         Some(Naming {
             qualify: |_kind, plugin, local| hyphenated(plugin, local),
-            sigil: '/',
+            sigil: "/",
             fills_placeholders: false,
             mcp_tool: None,
         })

@@ -19,6 +19,7 @@ impl Codec for Quill {
     fn decode(&self, phase: Phase, payload: &Value) -> Result<Event, &'static str> {
         let command = payload["line"].as_str().ok_or("the event has no command line")?;
         let call = ToolCall {
+            is_background: false,
             id: String::new(),
             action: Action::Shell { command: command.to_owned() },
             input: Value::Null,

@@ -1,0 +1,34 @@
+//! Qwen Code, a fork of Gemini CLI. It keeps Gemini's extensions and tools, and its hooks speak a dialect of Claude
+//! Code's protocol.
+
+#[cfg(feature = "generator")]
+mod driver;
+#[cfg(feature = "generator")]
+mod install;
+#[cfg(feature = "generator")]
+mod probe;
+#[cfg(feature = "generator")]
+mod settings;
+#[cfg(feature = "generator")]
+mod standin;
+#[cfg(feature = "generator")]
+mod translate;
+mod wire;
+
+#[cfg(feature = "generator")]
+use crate::generator::{HostSupport, SettingsFormat};
+use crate::protocol::HostDefinition;
+
+pub(super) const HOST: HostDefinition =
+    HostDefinition { id: "qwen", facts: include_str!("host.toml"), codec: &wire::Qwen };
+
+#[cfg(feature = "generator")]
+pub(super) const SUPPORT: HostSupport = HostSupport {
+    host: HOST,
+    settings: Some(SettingsFormat::of::<settings::Qwen>()),
+    translator: &translate::Qwen,
+    templates: translate::TEMPLATES,
+    installer: &install::Qwen,
+    stand_in: &standin::Qwen,
+    probe: Some(&probe::Qwen),
+};
