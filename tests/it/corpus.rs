@@ -12,6 +12,10 @@ pub(crate) fn built(marketplace: &str) -> Repo {
     Repo::copy_of(&shared().join("corpus").join(marketplace)).built()
 }
 
+pub(crate) fn built_for_every_host(marketplace: &str) -> Repo {
+    Repo::copy_of(&shared().join("corpus").join(marketplace)).config("targets = ['all']").built()
+}
+
 /// Each local plugin's name, and its folder in the source.
 pub(crate) fn plugins(repo: &Repo) -> Vec<(String, String)> {
     let catalog = repo.json("source-plugin/.claude-plugin/marketplace.json");
@@ -25,7 +29,7 @@ pub(crate) fn plugins(repo: &Repo) -> Vec<(String, String)> {
 #[ignore = "needs FND_TEST_SHARED"]
 fn the_corpus_builds_unchanged_and_claude_gets_its_bytes() {
     for (marketplace, count) in MARKETPLACES.into_iter().zip([9, 91]) {
-        let repo = built(marketplace);
+        let repo = built_for_every_host(marketplace);
         assert_eq!(plugins(&repo).len(), count);
         for (name, folder) in plugins(&repo) {
             let mut source = snapshot(&repo.path(&folder));

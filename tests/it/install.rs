@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use crate::support::{HOSTS, MANIFEST, Repo, component, snapshot};
+use crate::support::{ALL_HOSTS, HOSTS, MANIFEST, Repo, component, snapshot};
 use crate::user::{ALL_TARGETS, User, change_kinds, in_home};
 
 const NO_COMMANDS: [&str; 0] = [];
@@ -367,4 +367,56 @@ fn cursors_servers_get_the_real_home_folder_and_a_loss_for_what_stays_text() {
     let expected =
         serde_json::json!([home.join("x"), home.join(".local/share/fnd-gen/data/demo"), "${workspaceFolder}"]);
     assert_eq!(installed["mcpServers"]["demo-s"]["args"], expected);
+}
+
+#[test]
+fn the_further_targets_install_update_and_leave_the_home_as_it_was() {
+    for host in &ALL_HOSTS[HOSTS.len()..] {
+        let user = User::with_stand_ins(demo());
+        user.repo.write("../other/.claude-plugin/plugin.json", r#"{"name": "other", "version": "3.0.0"}"#);
+        user.json(&format!("-C ../other install --target {host}"), 0);
+        let before = read_home(&user);
+
+        user.json(&format!("install --target {host}"), 0);
+        edit_source(&user);
+        user.json(&format!("install --target {host}"), 0);
+        assert_eq!(change_kinds(&user.json(&format!("install --target {host}"), 0)), [""; 0], "{host}");
+        let root = user.plugin_root(host, "demo");
+        assert!(
+            user.repo.has(&format!("{root}/notes/changed.txt")) && !user.repo.has(&format!("{root}/notes/removed.txt"))
+        );
+        assert_eq!(user.findings(&format!("doctor --no-probe --target {host}")), ["skip loaded"], "{host}");
+
+        user.json(&format!("uninstall --target {host}"), 0);
+        assert_home_is(&user, &before);
+    }
+}
+
+#[test]
+fn copilots_settings_keep_their_comments_and_a_disabled_plugin() {
+    let user = User::with_stand_ins(demo());
+    let (settings, mine) = (in_home(".copilot/settings.json"), "{\n  // mine\n  \"theme\": \"dark\",\n}\n");
+    user.repo.write(&settings, mine);
+    user.json("install --target copilot", 0);
+    user.replace_in(&settings, "\"demo@demo\": true", "\"demo@demo\": false");
+    edit_source(&user);
+    user.json("install --target copilot", 0);
+    assert!(user.repo.read(&settings).contains("\"demo@demo\": false"));
+    user.json("uninstall --target copilot", 0);
+    assert_eq!(user.repo.read(&settings), mine);
+}
+
+#[test]
+fn a_hosts_list_that_does_not_parse_is_left_alone() {
+    for (host, list) in [("copilot", ".copilot/settings.json"), ("kimi", ".kimi-code/plugins/installed.json")] {
+        let user = User::with_stand_ins(demo());
+        user.repo.write(&in_home(list), "{\"cut off\": ");
+        let before = read_home(&user);
+        let output = user.run(&format!("install --target {host}"));
+        assert!(output.status != Some(0) && output.stderr.contains(list), "{}", output.stderr);
+        assert_eq!(user.repo.read(&in_home(list)), "{\"cut off\": ");
+        assert!(
+            read_home(&user).keys().all(|path| before.contains_key(path) || path.is_dir() || path.ends_with("lock"))
+        );
+    }
 }

@@ -1,6 +1,7 @@
 //! The one integration-test binary. Tests drive the programs as a user would.
 #![expect(clippy::unwrap_used, reason = "a test's helpers may panic, like the test itself")]
 
+mod agent_plugins;
 mod architecture;
 mod carried_over;
 mod check;
@@ -8,6 +9,7 @@ mod compatibility;
 mod corpus;
 mod diagnostics;
 mod doctor;
+mod every_target;
 mod faults;
 mod foreign;
 mod foundation;

@@ -8,7 +8,7 @@ use regex_lite::Regex;
 use serde_json::{Value, json};
 
 use crate::rig::Machine;
-use crate::support::{FND_GEN, HOSTS, MANIFEST, Repo, checkout, snapshot};
+use crate::support::{ALL_HOSTS, FND_GEN, MANIFEST, Repo, checkout, snapshot};
 
 fn read(page: &str) -> String {
     std::fs::read_to_string(checkout().join(page)).unwrap()
@@ -86,7 +86,7 @@ fn plugin_with_everything(hooks: &[String]) -> Repo {
     manifest["channels"] = json!([{"server": "g"}]);
     manifest["dependencies"] = json!(["n"]);
     repo.write(MANIFEST, manifest.to_string());
-    repo.config(&format!("[plugins.demo.hooks]\n{} = {{}}\n", hooks.join(" = {}\n"))).built()
+    repo.config(&format!("targets = ['all']\n[plugins.demo.hooks]\n{} = {{}}\n", hooks.join(" = {}\n"))).built()
 }
 
 /// The file that a loss is about or, in the manifest, the key or built-in hook.
@@ -97,13 +97,58 @@ fn subject(loss: &Value) -> &str {
     }
 }
 
+/// Reads a host's `host.toml`.
+fn facts(host: &str) -> Value {
+    toml_edit::de::from_str(&read(&format!("src/hosts/{}/host.toml", host.replace('-', "_")))).unwrap()
+}
+
+fn title(host: &str) -> String {
+    facts(host)["title"].as_str().unwrap().to_owned()
+}
+
+/// Each row has a name and then a cell for each host. That is too wide for one table, so each table takes four hosts.
+fn tables_by_host(first_heading: &str, rows: &[Vec<String>]) -> String {
+    const HOSTS_IN_A_TABLE: usize = 4;
+    let mut tables = Vec::new();
+    for (number, hosts) in ALL_HOSTS.chunks(HOSTS_IN_A_TABLE).enumerate() {
+        let titles: Vec<String> = hosts.iter().map(|host| title(host)).collect();
+        let head: Vec<&str> = [first_heading].into_iter().chain(titles.iter().map(String::as_str)).collect();
+        let first_cell = 1 + number * HOSTS_IN_A_TABLE;
+        let cells = |row: &Vec<String>| [&row[..1], &row[first_cell..first_cell + hosts.len()]].concat();
+        tables.push(table(&head, &rows.iter().map(cells).collect::<Vec<_>>()));
+    }
+    tables.join("\n")
+}
+
+/// The real-host suite checks that each `tested_version` is the version that it runs.
+#[test]
+fn the_table_of_hosts_has_every_target_and_says_which_were_run() {
+    assert_eq!(schema()["$defs"]["Host"]["enum"], json!(ALL_HOSTS));
+    let mut rows = Vec::new();
+    for host in ALL_HOSTS {
+        let was_run = match facts(host)["tested_version"].as_str() {
+            Some(version) => format!("Yes, at {version}"),
+            None => "No".to_owned(),
+        };
+        let is_default = if facts(host)["is_default_target"] == true { "Yes" } else { "No" };
+        rows.push(vec![
+            format!("[{}](hosts/{host}.md)", title(host)),
+            format!("`{host}`"),
+            is_default.to_owned(),
+            was_run,
+        ]);
+    }
+    hold("docs/support.md", "hosts", &table(&["Host", "Target", "Built by default", "Was run"], &rows));
+}
+
 #[test]
 fn the_support_matrix_is_what_a_build_reports() {
     let hooks: Vec<String> = schema()["$defs"]["Builtins"]["properties"].as_object().unwrap().keys().cloned().collect();
     let repo = plugin_with_everything(&hooks);
     let report = repo.report("build --dry-run");
     let losses = report["losses"].as_array().unwrap();
-    for about in losses.iter().map(subject) {
+    // One loss is about how a plugin must be installed. The page says that in a sentence.
+    for about in losses.iter().map(subject).filter(|about| *about != "install") {
         let is_component = COMPONENTS.iter().any(|kind| about == kind.1 || about == kind.3);
         assert!(is_component || hooks.iter().any(|hook| hook == about), "no row shows the loss of `{about}`");
     }
@@ -111,7 +156,7 @@ fn the_support_matrix_is_what_a_build_reports() {
     let mut rows = Vec::new();
     for (title, file, _, key) in COMPONENTS {
         let mut row = vec![title.to_owned()];
-        for host in HOSTS {
+        for host in ALL_HOSTS {
             // Claude Code gets the source as it is, so no loss says that it ignores another host's component.
             let mut is_absent = host == "claude" && file == CURSOR_RULE;
             let mut codes = BTreeSet::new();
@@ -127,14 +172,14 @@ fn the_support_matrix_is_what_a_build_reports() {
         }
         rows.push(row);
     }
-    let head = |first: &'static str| [first, "Claude Code", "Cursor", "Codex CLI", "OpenCode"];
-    hold("docs/support.md", "components", &table(&head("Component"), &rows));
+    hold("docs/support.md", "components", &tables_by_host("Component", &rows));
 
     let mut rows = Vec::new();
     for hook in hooks.iter().map(String::as_str) {
         let mut row = vec![format!("`{hook}`")];
-        for host in HOSTS {
-            let policy = repo.json(&format!("generated/{host}/demo/libexec/fnd-policy.json"));
+        for host in ALL_HOSTS {
+            let policy_file = format!("generated/{host}/demo/libexec/fnd-policy.json");
+            let policy = if repo.has(&policy_file) { repo.json(&policy_file) } else { Value::Null };
             let has_loss = losses.iter().any(|loss| loss["host"] == host && subject(loss) == hook);
             let cell = match (policy["hooks"].get(hook).is_some(), has_loss) {
                 (true, false) => "Yes",
@@ -146,7 +191,7 @@ fn the_support_matrix_is_what_a_build_reports() {
         }
         rows.push(row);
     }
-    hold("docs/support.md", "hooks", &table(&head("Hook"), &rows));
+    hold("docs/support.md", "hooks", &tables_by_host("Hook", &rows));
 }
 
 /// Each name and description under a heading of `--help`.

@@ -13,6 +13,21 @@ pub(crate) const FND_GEN: &str = env!("CARGO_BIN_EXE_fnd-gen");
 pub(crate) const FND_HOOK: &str = env!("CARGO_BIN_EXE_fnd-hook");
 pub(crate) const FND_TOOLS: &str = env!("CARGO_BIN_EXE_fnd-tools");
 pub(crate) const HOSTS: [&str; 4] = ["claude", "cursor", "codex", "opencode"];
+/// The default targets, and then the others.
+pub(crate) const ALL_HOSTS: [&str; 12] = [
+    "claude",
+    "cursor",
+    "codex",
+    "opencode",
+    "copilot",
+    "gemini",
+    "qwen",
+    "kilo",
+    "pi",
+    "kimi",
+    "cline",
+    "agent-plugins",
+];
 pub(crate) const CATALOG: &str = ".claude-plugin/marketplace.json";
 pub(crate) const MANIFEST: &str = "source-plugin/.claude-plugin/plugin.json";
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use crate::support::{Repo, checkout, component, snapshot};
+use crate::support::{ALL_HOSTS, HOSTS, Repo, checkout, component, snapshot};
 
 #[test]
 fn helpers_and_partials_speak_each_hosts_language() {
@@ -96,9 +96,11 @@ fn a_condition_on_an_unknown_name_is_an_error_unless_a_partial_may_be_given_it()
 
 #[test]
 fn overrides_that_print_fields_give_the_built_in_output() {
+    // The model map below has a column for each of the default targets.
     let repo = every_template_in_use();
+    repo.write("fnd-gen.toml", repo.read("fnd-gen.toml").replace("targets = [\"all\"]", ""));
     let built_in = generated(&repo);
-    for (name, text) in host_templates() {
+    for (name, text) in templates_of(&HOSTS) {
         repo.write(&format!("templates/{name}"), with_fields(&name, &text));
     }
     repo.write("templates/model-map.md.hbs", MODEL_MAP_WITH_FIELDS);
@@ -130,7 +132,7 @@ fn a_view_does_not_pass_for_a_partials_parameter() {
 fn a_copy_of_each_built_in_template_gives_the_same_output() {
     let repo = every_template_in_use();
     let built_in = generated(&repo);
-    for (name, text) in host_templates() {
+    for (name, text) in templates_of(&ALL_HOSTS) {
         repo.write(&format!("templates/{name}"), text);
     }
     repo.write("templates/model-map.md.hbs", built_in_template("model-map.md.hbs"));
@@ -139,17 +141,18 @@ fn a_copy_of_each_built_in_template_gives_the_same_output() {
 
 #[test]
 fn changing_one_line_of_a_copy_changes_just_that() {
-    assert_only_change("codex/agent.toml.hbs", "codex/demo/agents/scout.toml", "name = ", "title = ");
+    assert_only_change("codex/openai.yaml.hbs", "codex/demo/skills/go/agents/openai.yaml", "policy:", "rules:");
+    assert_only_change("gemini/policy.toml.hbs", "gemini/demo/policies/fnd-agents.toml", "= 999", "= 5");
     assert_only_change("cursor/rule.mdc.hbs", "cursor/demo/rules/demo-style.mdc", "Apply: true", "Apply: false");
     assert_only_change("cursor/hooks.json.hbs", "cursor/demo/hooks/hooks-cursor.json", "\"version\": 1", "\"v\": 2");
     assert_only_change("claude/hooks.json.hbs", "claude/demo/hooks/hooks.json", "\"timeout\":", "\"seconds\":");
-    assert_only_change("opencode/plugin.js.hbs", "opencode/demo/plugin.js", "\"hidden\":", "\"secret\":");
+    assert_only_change("kilo/kilo.js.hbs", "kilo/demo/kilo.js", "\"prefix\":", "\"start\":");
 }
 
 #[test]
 fn the_fixture_of_these_tests_uses_every_host_template() {
     let repo = every_template_in_use();
-    let names: Vec<_> = host_templates().into_keys().collect();
+    let names: Vec<_> = templates_of(&ALL_HOSTS).into_keys().collect();
     for name in &names {
         repo.write(&format!("templates/{name}"), "{{unknown}}");
     }
@@ -226,6 +229,9 @@ fn every_template_in_use() -> Repo {
         ("demo/skills/go/SKILL.md", &skill),
         ("demo/commands/ship.md", &component("model: opus", "Ship.")),
         ("demo/agents/scout.md", &component("model: opus\ntools: WebFetch\ncolor: red", "Look.\nReport.\n")),
+        ("demo/agents/writer.md", &component("disallowedTools: Bash", "Read ${CLAUDE_PLUGIN_ROOT}/references/a.md.")),
+        ("demo/skills/help/SKILL.md", &component("", "Help.")),
+        ("demo/references/a.md", "A."),
         ("demo/hooks/style.md", "---\ninject: session\n---\nBe brief."),
         ("demo/hooks/hooks.json", hooks),
         ("demo/.mcp.json", servers),
@@ -235,6 +241,8 @@ fn every_template_in_use() -> Repo {
     repo.write("source-plugin/.claude-plugin/marketplace.json", catalog);
     repo.config(
         r#"
+targets = ["all"]
+
 [models.opus]
 codex = { model = "large", effort = "high" }
 
@@ -259,10 +267,10 @@ fn texts_in(folder: &Path) -> BTreeMap<String, String> {
     snapshot(folder).into_iter().map(|(path, (bytes, _))| (path, String::from_utf8(bytes).unwrap())).collect()
 }
 
-/// The text of each template of the four hosts whose overrides have `fields`, by its path in `templates/`.
-fn host_templates() -> BTreeMap<String, String> {
+/// The text of each template of these hosts, by its path in `templates/`.
+fn templates_of(hosts: &[&str]) -> BTreeMap<String, String> {
     let mut templates = texts_in(&checkout().join("templates"));
-    templates.retain(|path, _| ["claude/", "cursor/", "codex/", "opencode/"].iter().any(|host| path.starts_with(host)));
+    templates.retain(|path, _| hosts.iter().any(|host| path.starts_with(&format!("{host}/"))));
     templates
 }
 

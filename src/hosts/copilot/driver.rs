@@ -28,10 +28,10 @@ impl Driver for Copilot {
     fn inventory(&self, machine: &Machine) -> Result<Inventory> {
         let list = |kind: &str| machine.json(machine.command("copilot").args([kind, "list", "--json"]));
         let plugins = list("plugin")?;
-        let enabled: Vec<&Value> = items(&plugins).filter(|plugin| plugin["enabled"] == true).collect();
+        let enabled = items(&plugins).filter(|plugin| plugin["enabled"] == true);
         Ok(Inventory {
-            plugins: enabled.iter().filter_map(|plugin| plugin["name"].as_str()).map(str::to_owned).collect(),
-            skills: items(&list("skill")?).filter_map(|skill| full_name(skill, &enabled)).collect(),
+            plugins: enabled.filter_map(|plugin| plugin["name"].as_str()).map(str::to_owned).collect(),
+            skills: items(&list("skill")?).filter_map(full_name).collect(),
             servers: keys(&list("mcp")?["mcpServers"]),
             ..Inventory::default()
         })
@@ -72,16 +72,14 @@ impl Driver for Copilot {
     }
 }
 
-/// A plugin's skill as `PLUGIN:NAME`. Copilot lists that form only if two plugins have a skill of this name.
-fn full_name(skill: &Value, plugins: &[&Value]) -> Option<String> {
+/// A plugin's skill as `PLUGIN:NAME`. Copilot lists that form only if two plugins have a skill of this name, so the
+/// plugin's name is read from the manifest above the skill's folder.
+fn full_name(skill: &Value) -> Option<String> {
     let name = skill["name"].as_str()?.rsplit(':').next()?;
-    let folder = Path::new(skill["path"].as_str()?);
-    let plugin = plugins.iter().find(|plugin| is_folder_of(plugin, folder))?;
-    Some(format!("{}:{name}", plugin["name"].as_str()?))
-}
-
-fn is_folder_of(plugin: &Value, folder: &Path) -> bool {
-    plugin["installedFrom"].as_str().is_some_and(|plugin_root| folder.starts_with(plugin_root))
+    let mut folders = Path::new(skill["path"].as_str()?).ancestors();
+    let manifest = folders.find_map(|folder| std::fs::read(folder.join(".plugin/plugin.json")).ok())?;
+    let manifest: Value = serde_json::from_slice(&manifest).ok()?;
+    Some(format!("{}:{name}", manifest["name"].as_str()?))
 }
 
 /// A step, as Copilot's tools spell it.

@@ -39,6 +39,9 @@ fn patch(path: &str, text: &str) -> String {
 fn guarded_plugin() -> Repo {
     let repo = Repo::probe();
     let refuse = format!("if grep -q FORBIDDEN; then echo '{AUTHORS_REASON}' >&2; exit 2; fi");
+    let replace =
+        format!("if grep -q RAW-2; then {}; fi", specific("PostToolUse", r#""updatedToolOutput": "REPLACED""#));
+    let send_back_once = "[ -e stopped ] || { touch stopped; echo FROM-STOP >&2; exit 2; }";
     let running = |command: &str| json!([{"hooks": [{"type": "command", "command": command}]}]);
     let hooks = json!({"hooks": {
         "SessionStart": running("echo FROM-START"),
@@ -47,7 +50,11 @@ fn guarded_plugin() -> Repo {
             {"matcher": "Bash|Write|Edit|NotebookEdit", "hooks": [{"type": "command", "command": refuse}]},
             {"matcher": "Bash", "hooks": [{"type": "command", "command": specific("PreToolUse", r#""additionalContext": "FROM-BEFORE""#)}]},
         ],
-        "PostToolUse": running(&specific("PostToolUse", r#""additionalContext": "FROM-AFTER""#)),
+        "PostToolUse": [{"hooks": [
+            {"type": "command", "command": specific("PostToolUse", r#""additionalContext": "FROM-AFTER""#)},
+            {"type": "command", "command": replace},
+        ]}],
+        "Stop": running(send_back_once),
     }});
     repo.write("source-plugin/hooks/hooks.json", hooks.to_string());
     repo.write("source-plugin/hooks/prose.md", "---\ninject: session\n---\nFROM-PROSE\n");
@@ -88,6 +95,9 @@ fn guards_every_tool(user: &User, driver: &dyn Driver, shell_tools: &[ShellTool]
             ["harmless", LIVE_KEY, "FORBIDDEN"].map(|text| was_written(user, &format!("file-{number}-"), text));
         assert_eq!(written, [true, false, false], "file tool {number}: {}", session.output);
     }
+    // These two exit before a hook can send the model back to work, and the build says so.
+    let exits_first = ["kilo", "cline"].contains(&driver.program());
+    assert!(exits_first || conversation.contains("FROM-STOP"), "{conversation}");
     assert_eq!(conversation.matches("`--no-verify` skips").count(), shell_tools.len(), "{conversation}");
     assert_eq!(conversation.matches(AUTHORS_REASON).count(), shell_tools.len() + file_tools.len(), "{conversation}");
 }
@@ -106,7 +116,7 @@ fn the_rest_arrives(user: &User, driver: &dyn Driver, names: &Names, lost: &[&st
     let script = Script {
         prompt: "go".into(),
         main: vec![
-            shell("true"),
+            shell("echo RAW-$((1 + 1))"),
             Step::Mcp { server: names.server.into(), tool: names.echo.into(), input: json!({}) },
             Step::Spawn { agent: names.worker.into() },
         ],
@@ -121,7 +131,7 @@ fn the_rest_arrives(user: &User, driver: &dyn Driver, names: &Names, lost: &[&st
     for once in ["FROM-PROSE", "FROM-START", "FROM-PROMPT"] {
         assert_eq!(conversation.matches(once).count(), 1, "{once}: {conversation}");
     }
-    for context in ["FROM-BEFORE", "FROM-AFTER"] {
+    for context in ["FROM-BEFORE", "FROM-AFTER", "REPLACED"] {
         assert_eq!(conversation.contains(context), !lost.contains(&context), "{context}: {conversation}");
     }
     assert!(conversation.contains("server says good day, it's $(text)"), "{conversation}");
@@ -222,7 +232,7 @@ fn on_kimi() {
         };
         guards_every_tool(&user, &Kimi, &[shell], &[write, edit]);
         let names = Names { worker: "probe-worker", server: "plugin-probe:tiny", echo: "echo" };
-        the_rest_arrives(&user, &Kimi, &names, &["FROM-BEFORE", "FROM-AFTER"]);
+        the_rest_arrives(&user, &Kimi, &names, &["FROM-BEFORE", "FROM-AFTER", "REPLACED"]);
     });
 }
 

@@ -22,8 +22,9 @@ fn is_name_of(listed: &str, component: &str) -> bool {
     if name.starts_with(plugin) {
         spellings.push(name.to_owned());
     }
-    let (start, _hash) = listed.rsplit_once('-').unwrap_or_default();
-    let is_cut = |spelling: &String| spelling.len() > 50 && start.len() >= 35 && spelling.starts_with(start);
+    let (start, last_word) = listed.rsplit_once('-').unwrap_or_default();
+    let ends_in_hash = last_word.len() >= 6 && last_word.chars().all(|c| c.is_ascii_hexdigit());
+    let is_cut = |spelling: &String| ends_in_hash && spelling.len() > listed.len() && spelling.starts_with(start);
     spellings.contains(&listed) || spellings.iter().any(is_cut)
 }
 

@@ -9,6 +9,7 @@ mod foundation;
 mod hooks;
 mod imports;
 mod install;
+mod kilo;
 mod layouts;
 mod listing;
 mod loading;
