@@ -55,6 +55,7 @@ jobs:
           merge-multiple: true
       - name: Check the release, and assemble it
         run: |
+          scripts/npm-packages "$RUNNER_TEMP/assets" "$RUNNER_TEMP/npm"
           scripts/release-assets "$RUNNER_TEMP/assets" "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/releases/download/$GITHUB_REF_NAME"
           FND_GEN_RELEASE="file://$RUNNER_TEMP/assets" scripts/install.sh --dir "$RUNNER_TEMP/bin"
           test "$("$RUNNER_TEMP/bin/fnd-gen" --version)" = "fnd-gen ${GITHUB_REF_NAME#fnd--v}"
@@ -63,4 +64,15 @@ jobs:
       - name: Publish
         run: |
           gh release create "$GITHUB_REF_NAME" --verify-tag --notes "See CHANGELOG.md." "$RUNNER_TEMP"/assets/*
-          git push --force origin dist
+          git push --force origin dist 'refs/heads/dist--*' 'refs/tags/dist--*'
+      - name: Publish to npm, if the repository has a token for it
+        env:
+          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
+        # The platforms' packages go first, since the main one depends on them.
+        run: |
+          [ -n "$NPM_TOKEN" ] || exit 0
+          registry=$(npm config get registry)
+          npm config set "${registry#https:}:_authToken" "$NPM_TOKEN"
+          for package in "$RUNNER_TEMP"/npm/fnd-gen-[a-z]*.tgz "$RUNNER_TEMP"/npm/fnd-gen-[0-9]*.tgz; do
+            npm publish "$package"
+          done

@@ -19,17 +19,18 @@ const LOOKALIKE_SPACES: [char; 4] = ['\u{a0}', '\u{202f}', '\u{200b}', '\u{3000}
 
 /// Every diagnostic code. `[lints]` in the config takes these as its keys.
 #[rustfmt::skip]
-pub(crate) const CODES: [&str; 41] = [
+pub(crate) const CODES: [&str; 42] = [
     "bom", "case-clash", "config", "description", "duplicate-name", "encoding", "file-name", "frontmatter", "hooks",
-    "ignored-file", "ignored-key", "json", "limit", "loss", "manifest", "marker", "matcher", "mcp", "missing-file",
-    "missing-reference", "name-clash", "no-host", "no-manifest", "no-plugin", "not-loaded", "not-ours", "output-folder",
-    "path-escapes", "release", "scenario", "script", "secret", "size", "stamp", "symlink", "template", "tool-list",
-    "unaccounted", "unknown-key", "unlisted-plugin", "version",
+    "ignored-file", "ignored-key", "json", "left-out", "limit", "loss", "manifest", "marker", "matcher", "mcp",
+    "missing-file", "missing-reference", "name-clash", "no-host", "no-manifest", "no-plugin", "not-loaded", "not-ours",
+    "output-folder", "path-escapes", "release", "scenario", "script", "secret", "size", "stamp", "symlink",
+    "template", "tool-list", "unaccounted", "unknown-key", "unlisted-plugin", "version",
 ];
 
 // The diagnostic codes that the program tests for. Calls of `error` and `warning` still spell them as literals.
 const SECRET_CODE: &str = "secret";
 const STAMP_CODE: &str = "stamp";
+const MISSING_REFERENCE_CODE: &str = "missing-reference";
 
 /// One mistake, with its place and its fix. A report is sorted by these fields, in this order.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -163,6 +164,17 @@ impl Diagnostic {
     /// Whether the diagnostic warns that its file holds a secret.
     pub(crate) fn is_about_secret(&self) -> bool {
         self.code == SECRET_CODE
+    }
+
+    /// Whether the diagnostic says that prose names a file which the plugin lacks.
+    pub(crate) fn is_missing_reference(&self) -> bool {
+        self.code == MISSING_REFERENCE_CODE
+    }
+
+    /// Whether both diagnostics point at the same line of the same file.
+    pub(crate) fn has_line_of(&self, other: &Self) -> bool {
+        let line = |diagnostic: &Self| diagnostic.place.as_ref().map(|place| place.line);
+        self.file == other.file && line(self) == line(other)
     }
 
     /// Whether the diagnostic says that a catalog entry's version differs from the version in the plugin's manifest.

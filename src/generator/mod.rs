@@ -3,6 +3,7 @@
 //! The modules form layers, listed in docs/ARCHITECTURE.md. A layer that needs something of a host defines a trait,
 //! such as `Translator`. `registry` gives the layer every host's implementation of that trait.
 
+mod adopt;
 mod cli;
 pub(crate) mod diagnostic;
 pub(crate) mod install;

@@ -3,6 +3,7 @@
 use super::install::installer::{INSTALLERS, Installer};
 use super::render::{BuiltInTemplate, HOST_TEMPLATES};
 use super::source::host_settings::{SETTINGS_FORMATS, SettingsFormat};
+use super::source::packaging::PACKAGING_FILES;
 use super::translate::{TRANSLATORS, Translator};
 use super::verify::probe::{PROBES, Probe};
 use super::verify::scenario::stand_in::{STAND_INS, StandIn};
@@ -15,6 +16,8 @@ pub(crate) struct HostSupport {
     pub(crate) host: HostDefinition,
     /// The types of the host's keys in `fnd-gen.toml`. `None` for Claude Code, whose settings are in the source.
     pub(crate) settings: Option<SettingsFormat>,
+    /// The text of the host's `packaging.toml`.
+    pub(crate) packaging: &'static str,
     /// Decides what the host's files will hold, and lists what the host cannot do.
     pub(crate) translator: &'static dyn Translator,
     /// The templates that write out the files which the translator has decided on.
@@ -31,6 +34,7 @@ pub(super) fn register(hosts: &[HostSupport]) {
     let definitions: Vec<_> = hosts.iter().map(|support| support.host).collect();
     register_hosts(&definitions);
     SETTINGS_FORMATS.set_once(hosts.iter().map(|support| support.settings));
+    PACKAGING_FILES.set_once(hosts.iter().map(|support| support.packaging));
     TRANSLATORS.set_once(hosts.iter().map(|support| support.translator));
     HOST_TEMPLATES.set_once(hosts.iter().map(|support| support.templates));
     INSTALLERS.set_once(hosts.iter().map(|support| support.installer));

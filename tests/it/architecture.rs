@@ -20,9 +20,10 @@ const LAYERS: [&[&str]; 9] = [
 ];
 
 /// The same within the generator.
-const GENERATOR_LAYERS: [&[&str]; 15] = [
+const GENERATOR_LAYERS: [&[&str]; 16] = [
     &["registry"],
     &["cli"],
+    &["adopt"],
     &["verify"],
     &["release"],
     &["install"],

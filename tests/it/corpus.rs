@@ -66,3 +66,15 @@ fn cursors_schemas_accept_every_manifest_and_catalog() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs the corpus"]
+fn the_losses_of_ninety_plugins_on_every_target_fit_a_screen() {
+    let repo = Repo::empty();
+    let mut build = repo.command("build --dry-run --target all --source");
+    let printed = build.arg(shared().join("corpus/wshobson")).output().unwrap().stderr;
+    let printed = String::from_utf8(printed).unwrap();
+    let summary: Vec<_> = printed.lines().skip_while(|line| !line.contains(" losses; ")).collect();
+    assert!(summary.len() > 5 && summary.len() < 24 && summary.iter().all(|line| line.len() <= 100), "{printed}");
+    assert!(summary[1].contains(" hooks ") && summary.last().unwrap().contains(" minor "), "{printed}");
+}

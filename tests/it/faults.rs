@@ -197,7 +197,8 @@ fn stale_output_goes_and_the_users_file_stays() {
     repo.run("check --target codex --quiet").code(1).stdout_eq(str![[r#"
 changed generated/PORTABILITY.md
 orphan generated/codex/demo/agents/scout.toml
-2 files differ; run `fnd-gen build --target codex`
+orphan generated/codex/demo/libexec/fnd-agents
+3 files differ; run `fnd-gen build --target codex`
 
 "#]]);
     assert_eq!(repo.diagnostics(), ["warning not-ours generated/codex/demo/NOTES.md"]);

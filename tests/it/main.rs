@@ -15,10 +15,12 @@ mod foreign;
 mod foundation;
 mod hooks;
 mod hosts;
+mod include;
 mod init;
 mod install;
 mod layouts;
 mod manual;
+mod moving_in;
 mod real;
 mod release;
 mod rig;
@@ -32,6 +34,7 @@ mod surface;
 mod templates;
 mod tools;
 mod user;
+mod workflow;
 
 /// The hosts' drivers import the rig by this path. The library exports only its programs, so the source is shared.
 #[path = "../../src/generator"]

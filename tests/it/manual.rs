@@ -302,6 +302,8 @@ impl Reader {
 
     /// Returns how many outputs were compared.
     fn follow(&self, page: &str) -> usize {
+        // The tests in `real::publishing` type the lines that install a published plugin.
+        let page = page.split("<!-- fnd-gen: install -->").next().unwrap();
         let mut compared = 0;
         for block in page.split("```").skip(1).step_by(2) {
             let (language, text) = block.split_once('\n').unwrap();

@@ -146,7 +146,7 @@ fn changing_one_line_of_a_copy_changes_just_that() {
     assert_only_change("cursor/rule.mdc.hbs", "cursor/demo/rules/demo-style.mdc", "Apply: true", "Apply: false");
     assert_only_change("cursor/hooks.json.hbs", "cursor/demo/hooks/hooks-cursor.json", "\"version\": 1", "\"v\": 2");
     assert_only_change("claude/hooks.json.hbs", "claude/demo/hooks/hooks.json", "\"timeout\":", "\"seconds\":");
-    assert_only_change("kilo/kilo.js.hbs", "kilo/demo/kilo.js", "\"prefix\":", "\"start\":");
+    assert_only_change("kilo/kilo.js.hbs", "kilo/demo/kilo.js", "\"components\":", "\"parts\":");
 }
 
 #[test]
@@ -285,11 +285,11 @@ fn with_fields(name: &str, built_in: &str) -> String {
         "codex/agent.toml.hbs" => [banner, "{{toml fields}}\n"].concat(),
         "codex/openai.yaml.hbs" => [banner, "{{yaml fields}}\n"].concat(),
         "opencode/prompt.md.hbs" => "{{{body}}}".to_owned(),
-        "opencode/hooks.js.hbs" => built_in.to_owned(),
+        "opencode/hooks.js.hbs" | "opencode/package.json.hbs" | "codex/agents.sh.hbs" => built_in.to_owned(),
         "opencode/plugin.js.hbs" => {
             let (imports, from_registry) = built_in.split_once("const plugin = {\n").unwrap();
             let (_, code) = from_registry.split_once("\n}\n").unwrap();
-            [imports, "const plugin = {{json fields}}\n", code].concat().replace("registry.hooks", "fields.hooks")
+            [imports, "const plugin = {{json fields}}\n", code].concat().replace("registry.", "fields.")
         }
         json if json.ends_with(".json.hbs") => "{{json fields}}\n".to_owned(),
         _ => "---\n{{yaml fields}}\n---\n{{{body}}}".to_owned(),

@@ -12,10 +12,13 @@ use super::options::Options;
 use super::pipeline::{self, Access, Compared};
 use super::print::{self, out};
 use super::status::Status;
+use crate::base::text::shell_quote;
 use crate::base::words::count;
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::plan::Plan;
-use crate::generator::release::{DIST_FOLDER, Distribution, ReleaseError, git_would_add_dist, publish_to_branch};
+use crate::generator::release::{
+    DIST_FOLDER, Distribution, Published, ReleaseError, git_would_add_dist, publish_to_branch,
+};
 use crate::generator::source::Project;
 use crate::generator::tree::{Changes, Destination, Lock, Tree};
 
@@ -111,7 +114,7 @@ enum Outcome {
 #[derive(Serialize)]
 #[serde(untagged)]
 enum Location {
-    Branch { branch: String, commit: String },
+    Branch { branch: String, commit: String, refs: Vec<String> },
     Folder { folder: String },
 }
 
@@ -140,7 +143,9 @@ fn stale_output_error(project: &Project, changes: &Changes, options: &Options) -
 
 fn write_branch(project: &Project, plan: &Plan, distribution: &Distribution, branch: &str) -> Result<Outcome> {
     match publish_to_branch(distribution, project, plan, branch) {
-        Ok(commit) => Ok(Outcome::Written(Location::Branch { branch: branch.to_owned(), commit })),
+        Ok(Published { commit, own_refs }) => {
+            Ok(Outcome::Written(Location::Branch { branch: branch.to_owned(), commit, refs: own_refs }))
+        }
         Err(ReleaseError::Finding(finding)) => Ok(Outcome::Refused(vec![finding])),
         Err(ReleaseError::Failure(error)) => Err(error),
     }
@@ -156,13 +161,14 @@ fn write_folder(project: &mut Project, folder: &Path, files: &Tree) -> Result<Ou
     }
 
     let lock = Lock::to_write(&project.out)?;
-    // Unlike a build, `dist` writes nothing outside its folder and leaves out no host. So the last four are empty.
+    // Unlike a build, `dist` writes nothing outside its folder and leaves out no host. So the last five are empty.
     let changes = Changes::plan(&Destination {
         project: &project.root,
         out: &project.out,
         output: files,
         project_files: &Tree::new(),
         project_paths: &[],
+        unlisted_project_files: &[],
         edits: &Tree::new(),
         untouched: &[],
     })?;
@@ -211,14 +217,21 @@ fn print_result(
 }
 
 fn print_summary(distribution: &Distribution, location: &Location) {
-    let location = match location {
-        Location::Branch { branch, commit } => format!("branch {branch} at {}", &commit[..SHORT_ID_LENGTH]),
+    let place = match location {
+        Location::Branch { branch, commit, .. } => format!("branch {branch} at {}", &commit[..SHORT_ID_LENGTH]),
         Location::Folder { folder } => folder.clone(),
     };
     let files = count(distribution.files.len(), "file");
     if distribution.complete_platforms.is_empty() {
-        out!("{location}: {files}");
+        out!("{place}: {files}");
     } else {
-        out!("{location}: {files}, with programs for {}", distribution.complete_platforms.join(", "));
+        out!("{place}: {files}, with programs for {}", distribution.complete_platforms.join(", "));
+    }
+    if let Location::Branch { branch, refs, .. } = location
+        && !refs.is_empty()
+    {
+        out!("{} of one plugin each, for the hosts that need them", count(refs.len(), "ref"));
+        let refspecs = [branch.clone(), format!("refs/heads/{branch}--*"), format!("refs/tags/{branch}--*")];
+        out!("next: `git push --force origin {}`", refspecs.map(|refspec| shell_quote(&refspec)).join(" "));
     }
 }

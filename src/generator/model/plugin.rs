@@ -11,6 +11,7 @@ use super::names::{display_path, slug};
 use super::omission::Omission;
 use super::value::{Object, as_text};
 use crate::generator::tree::{RelPath, Tree};
+use crate::protocol::Host;
 
 /// Where a plugin keeps its manifest.
 pub(crate) const MANIFEST: &str = ".claude-plugin/plugin.json";
@@ -49,6 +50,8 @@ pub(crate) struct Plugin {
     /// The JSON files from which hooks and servers were read, such as `hooks/hooks.json` and `.mcp.json`.
     pub(crate) hook_and_server_files: Vec<RelPath>,
     pub(crate) omissions: Vec<Omission>,
+    /// The hosts on which skills and commands do not get the plugin's name in front.
+    pub(crate) unprefixed_on: Vec<Host>,
 }
 
 impl Plugin {

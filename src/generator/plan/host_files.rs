@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
-use super::accounting;
 use super::load::Loaded;
+use super::{accounting, additions};
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::model::{Catalog, Loss, Plugin};
 use crate::generator::render::Templates;
@@ -94,6 +94,7 @@ impl<'a> HostBuild<'a> {
         mistakes.extend(accounting::check(&mut out));
         // Each of these mistakes has its loss already.
         self.project.tolerate(&mut mistakes);
+        out.drop_unneeded_originals();
 
         let Output { mut files, documents, losses, mut diagnostics, .. } = out;
         diagnostics.extend(mistakes);
@@ -105,6 +106,7 @@ impl<'a> HostBuild<'a> {
                 Err(error) => diagnostics.push(error),
             }
         }
+        additions::apply(self.host, plugin, self.project.config.plugin(&plugin.name), &mut files);
         let folder = plugin_folder(self.host, plugin);
         let files = files.into_iter().map(|(path, file)| (folder.join(path.as_str()), file)).collect();
         Rendered { files, losses, diagnostics }

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use crate::generator::diagnostic::Diagnostic;
-use crate::generator::model::Plugin;
+use crate::generator::model::{CATALOG, Catalog, Object, Plugin};
 use crate::generator::render::{Purpose, Templates};
 use crate::generator::source::{self, PluginSource, Project};
 use crate::generator::tree::Tree;
@@ -75,4 +75,11 @@ pub(super) fn apply_stamps(project: &Project, edits: &Tree, plugins: &mut [Plugi
             }
         }
     }
+}
+
+/// Does the same for the source's catalog, which may state a version of its own.
+pub(super) fn apply_stamps_to_catalog(project: &Project, edits: &Tree, catalog: &mut Catalog) {
+    let Some(edited) = edits.get(project.display_path(&project.source.join(CATALOG)).as_str()) else { return };
+    let members: Object = edited.text().ok().and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default();
+    catalog.fields.extend(members.into_iter().filter(|(key, _)| key == "version" || key == "metadata"));
 }

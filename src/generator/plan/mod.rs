@@ -7,8 +7,11 @@
 
 mod acceptance;
 mod accounting;
+mod additions;
 mod host_files;
+mod install_lines;
 mod load;
+mod own_catalogs;
 
 use std::path::Path;
 
@@ -35,7 +38,8 @@ pub(crate) struct Plan {
     pub(crate) output: Tree,
     /// The catalogs at the project's root.
     project_files: Tree,
-    /// The user's files in which `[[markers]]` of `fnd-gen.toml` keep a version current, with their new content.
+    /// The new content of the user's files in which a build keeps something current: a version, the install lines, or a
+    /// catalog's sources.
     edits: Tree,
     /// The marketplace's name.
     pub(crate) marketplace_name: String,
@@ -106,7 +110,8 @@ impl Plan {
 
     /// How the disk differs from this plan, for the files of `hosts` and for shared files such as the reports.
     pub(crate) fn changes(&self, project: &Project, hosts: &[Host]) -> Result<Changes> {
-        let catalogs: Vec<_> = Host::all().filter_map(catalog_path).collect();
+        let catalogs: Vec<_> =
+            Host::all().filter_map(catalog_path).filter(|path| !project.is_own_catalog(path)).collect();
         let mut untouched = Vec::new();
         for skipped_host in project.targets().into_iter().filter(|target| !hosts.contains(target)) {
             untouched.push(skipped_host.id());
@@ -118,6 +123,7 @@ impl Plan {
             output: &self.output,
             project_files: &self.project_files,
             project_paths: &catalogs,
+            unlisted_project_files: &project.catalogs_of_uncommitted_build(),
             edits: &self.edits,
             untouched: &untouched,
         })
@@ -156,6 +162,10 @@ impl Plan {
         self.output.extend(reports);
         if project.config.root_catalogs {
             self.project_files = self.render_root_catalogs(project, &listing.catalog, &templates);
+            self.diagnostics.extend(own_catalogs::check(project, &listing.catalog));
+            if !self.has_errors() {
+                own_catalogs::repoint(project, &mut self.project_files, &mut self.edits)?;
+            }
         }
         Ok(())
     }
@@ -179,7 +189,9 @@ impl Plan {
         // checked.
         let lacks_a_name = self.diagnostics.iter().any(|found| found.is_error() && found.file.ends_with(MANIFEST));
         self.edits = stamp_markers(project, sources, &mut self.diagnostics)?;
+        self.diagnostics.extend(install_lines::keep_current(project, catalog, sources, templates, &mut self.edits)?);
         load::apply_stamps(project, &self.edits, sources);
+        load::apply_stamps_to_catalog(project, &self.edits, catalog);
 
         let hosts = project.targets();
         let loaded: Vec<_> =
@@ -191,11 +203,20 @@ impl Plan {
             }
             self.diagnostics.extend(diagnostics);
         }
+        self.add_left_out_warnings(project.left_out_warnings(sources)?);
         if !lacks_a_name {
             let plugins: Vec<_> = self.plugins.iter().map(|loaded| loaded.for_host(hosts[0])).collect();
             source::check_config(project, catalog, &plugins, &mut self.diagnostics);
         }
         Ok(())
+    }
+
+    /// Such a warning names the cause, so it replaces one that only says that the same line's file is missing.
+    fn add_left_out_warnings(&mut self, warnings: Vec<Diagnostic>) {
+        self.diagnostics.retain(|found| {
+            !found.is_missing_reference() || !warnings.iter().any(|warning| warning.has_line_of(found))
+        });
+        self.diagnostics.extend(warnings);
     }
 
     /// Returns the files of every target, relative to the output folder, and notes their losses and diagnostics.

@@ -1,36 +1,79 @@
 //! `dist --branch`: publishes a distribution (the output with its programs) as the only commit of a git branch.
+//!
+//! Some hosts need a plugin at the root of what they fetch. For those, each plugin also gets a branch or a tag of its own.
 
 use anyhow::{Result, ensure};
-use git2::Branch;
+use git2::Reference;
 
 use super::date::source_date;
-use super::dist::{CHECKSUMS, Distribution};
+use super::dist::{CHECKSUMS, Distribution, seal};
 use super::error::{ReleaseError, refusal};
 use super::history::History;
-use crate::generator::plan::Plan;
+use crate::generator::model::slug;
+use crate::generator::plan::{Plan, plugin_folder};
 use crate::generator::source::Project;
+use crate::generator::source::packaging::{RefKind, packaging};
+use crate::generator::tree::{self, Tree};
 use crate::protocol::Host;
 
-/// Points `branch` at one commit without parents, which holds the distribution's files, and returns that commit.
+/// What `dist --branch` has made.
+pub(crate) struct Published {
+    /// The commit of the dist branch.
+    pub(crate) commit: String,
+    /// The full names of the plugins' own branches and tags.
+    pub(crate) own_refs: Vec<String>,
+}
+
+/// Points `branch` at one commit without parents, which holds the distribution's files, and does the same for each
+/// plugin's own branch or tag. Nothing changes unless all of them may be replaced.
 pub(crate) fn publish_to_branch(
     distribution: &Distribution,
     project: &Project,
     plan: &Plan,
     branch: &str,
-) -> Result<String, ReleaseError> {
+) -> Result<Published, ReleaseError> {
     let history = History::require(project, "`dist --branch`")?;
-    let reference = branch_reference(branch)?;
-    if !may_replace(&history, &reference)? {
-        let message = format!("the branch `{branch}` is checked out, or holds commits that `dist` did not make");
-        return Err(refusal(message, "name another branch; `dist` replaces its whole history").into());
+    let dist_reference = format!("{}{branch}", RefKind::Branch.prefix());
+    let (own_refs, own_files): (Vec<String>, Vec<Tree>) = own_refs(distribution, plan, branch).into_iter().unzip();
+    for reference in [&dist_reference].into_iter().chain(&own_refs) {
+        let name = short_name(reference)?;
+        if !may_replace(&history, reference)? {
+            let message = format!("the branch `{name}` is checked out, or holds commits that `dist` did not make");
+            return Err(refusal(message, "name another branch; `dist` replaces its whole history").into());
+        }
     }
     let seconds = reproducible_time(&history)?;
-    Ok(history.repo.replace_branch(&reference, &distribution.files, &commit_message(plan), seconds)?)
+    let message = commit_message(plan);
+    for (reference, files) in own_refs.iter().zip(&own_files) {
+        history.repo.replace_branch(reference, files, &message, seconds)?;
+    }
+    let commit = history.repo.replace_branch(&dist_reference, &distribution.files, &message, seconds)?;
+    Ok(Published { commit, own_refs })
 }
 
-fn branch_reference(branch: &str) -> Result<String> {
-    ensure!(Branch::name_is_valid(branch)?, "git refuses `{branch}` as a branch's name");
-    Ok(format!("refs/heads/{branch}"))
+/// The full name and the files of each branch or tag that holds one plugin for one host.
+fn own_refs(distribution: &Distribution, plan: &Plan, branch: &str) -> Vec<(String, Tree)> {
+    let mut refs = Vec::new();
+    for host in Host::all() {
+        let Some(kind) = packaging(host).publish.own_ref else { continue };
+        for plugin in plan.all_plugins(host) {
+            let mut files = tree::subtree(&distribution.files, &plugin_folder(host, plugin));
+            if !files.is_empty() {
+                seal(&mut files);
+                let name = kind.name(branch, host, &slug(&plugin.name), plugin.version());
+                refs.push((format!("{}{name}", kind.prefix()), files));
+            }
+        }
+    }
+    refs
+}
+
+/// The name without `refs/heads/` or `refs/tags/`. It is an error if git would not take it.
+fn short_name(reference: &str) -> Result<&str> {
+    let name = reference.splitn(3, '/').last().unwrap_or("");
+    let is_valid = Reference::is_valid_name(reference) && !name.starts_with('-') && name != "HEAD";
+    ensure!(is_valid, "git refuses `{name}` as a branch's name");
+    Ok(name)
 }
 
 /// Whether the branch is new or was made by `dist`, and nobody has it checked out.

@@ -6,9 +6,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
+use super::npm;
 use crate::base::hash::sha256;
 use crate::generator::install::{self, PLATFORMS, read_program};
 use crate::generator::plan::{Plan, plugin_folder};
+use crate::generator::source::packaging::packaging;
 use crate::generator::tree::{File, RelPath, Tree, ignored_among};
 use crate::protocol::Host;
 
@@ -36,16 +38,27 @@ impl Distribution {
         let mut files = output_of(plan, hosts);
         let needs = plugin_folders_by_program(plan, hosts);
         let missing = add_programs(&mut files, &needs, binaries)?;
-        // A checkout must not convert line ends, or the checksums and the shell scripts would break.
-        files.insert(RelPath::of(".gitattributes"), File::new("* -text\n"));
-        // The checksums come last, as they cover every other file.
-        files.insert(RelPath::of(CHECKSUMS), checksums(&files));
+        for &host in hosts.iter().filter(|host| packaging(**host).publish.is_npm_package) {
+            for plugin in plan.all_plugins(host) {
+                npm::prepare_package(&mut files, &plugin_folder(host, plugin));
+            }
+        }
+        seal(&mut files);
 
         let platforms: &[&'static str] = if needs.is_empty() { &[] } else { &PLATFORMS };
         let (missing_platforms, complete_platforms) =
             platforms.iter().copied().partition(|platform| missing.contains(platform));
         Ok(Self { files, complete_platforms, missing_platforms })
     }
+}
+
+/// Adds what keeps the files of a published tree as they are, and what proves that.
+pub(super) fn seal(files: &mut Tree) {
+    // A checkout must not convert line ends, or the checksums and the shell scripts would break.
+    files.insert(RelPath::of(".gitattributes"), File::new("* -text\n"));
+    // The checksums come last, as they cover every other file.
+    files.remove(CHECKSUMS);
+    files.insert(RelPath::of(CHECKSUMS), checksums(files));
 }
 
 /// Whether `git add` would take the files that `dist` has written to `folder`.

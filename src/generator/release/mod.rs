@@ -4,7 +4,7 @@
 //!   `manifests` that state the version, and its `notes` in the `changelog`, which start as a `draft`. `unmarked` and
 //!   `other_manifests` warn of files that would keep the old version, and `commit` commits and tags the result.
 //! - `gate` is `check --release`.
-//! - `dist` adds the native programs to the output, and `branch` publishes the result as a commit.
+//! - `dist` adds the native programs to the output and prepares the `npm` packages in it, and `branch` commits the result.
 //!
 //! `history` reads tags and commits from the `repository`, and `rebuild` builds an earlier release again. `message`
 //! parses a commit's message, and `undone` finds the changes that no longer count.
@@ -25,13 +25,14 @@ mod manifests;
 mod message;
 mod next_version;
 mod notes;
+mod npm;
 mod other_manifests;
 mod rebuild;
 mod repository;
 mod undone;
 mod unmarked;
 
-pub(crate) use branch::publish_to_branch;
+pub(crate) use branch::{Published, publish_to_branch};
 pub(crate) use bump::Bump;
 pub(crate) use commit::ReleaseCommit;
 pub(crate) use dist::{DIST_FOLDER, Distribution, git_would_add_dist};

@@ -8,25 +8,14 @@ use super::bump::Bump;
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::install::host_files::paths_in;
 use crate::generator::source::Project;
-use crate::generator::stamp::set_key;
+use crate::generator::stamp::keys_with_version;
 use crate::generator::tree::{File, OwnedList};
 
-/// Where manifests keep their version.
-const VERSION_KEYS: [&str; 6] = [
-    "version",
-    "package.version",
-    "workspace.package.version",
-    "project.version",
-    "tool.poetry.version",
-    "metadata.version",
-];
 /// A larger file is data, and no manifest.
 const MAX_MANIFEST_BYTES: u64 = 1 << 20;
 
 /// Warns of each manifest beside the plugin that would keep `old_version`, and gives the marker that would move it.
 pub(super) fn with_version(project: &Project, bump: &Bump, old_version: &str) -> Vec<Diagnostic> {
-    let mut keys: Vec<String> = VERSION_KEYS.map(str::to_owned).into();
-    keys.push(format!("plugins[name={}].version", bump.plugin));
     let mut warnings = Vec::new();
     for path in bump.own_folders.iter().flat_map(|folder| json_and_toml_files(folder)) {
         if is_updated_anyway(project, bump, &path) {
@@ -34,10 +23,8 @@ pub(super) fn with_version(project: &Project, bump: &Bump, old_version: &str) ->
         }
         let name = project.display_path(&path);
         let Ok(file) = fs::read(&path).map(File::new) else { continue };
-        // Setting a key to the value that it has already changes nothing.
-        let key_with_old_version =
-            keys.iter().find(|key| set_key(&file, &name, key, old_version).is_ok_and(|set| set == file));
-        warnings.extend(key_with_old_version.map(|key| warning(project, bump, &name, key, old_version)));
+        let keys = keys_with_version(&file, &name, &bump.plugin, old_version);
+        warnings.extend(keys.first().map(|key| warning(project, bump, &name, key, old_version)));
     }
     warnings
 }

@@ -12,7 +12,7 @@ use serde::Deserialize;
 
 use super::builtins::Builtins;
 use super::config_path::ConfigPath;
-use super::overrides::{AgentOverrides, ModelRow, ServerOverrides};
+use super::overrides::{AgentOverrides, ManifestKeys, ModelRow, OwnHookFiles, ServerOverrides};
 use super::target::Target;
 use super::{config_errors, host_settings};
 use crate::generator::diagnostic::Diagnostic;
@@ -41,6 +41,10 @@ pub(crate) struct Config {
     pub(crate) targets: Option<Vec<Target>>,
     /// Also write the catalogs beside this file, for `marketplace add owner/repo`.
     pub(crate) root_catalogs: bool,
+    /// The catalogs beside this file that you write by hand.
+    pub(crate) own_catalogs: OwnCatalogs,
+    /// Globs of the files and folders that ship, from the source's root. Default: all of the source.
+    pub(crate) include: Option<Vec<ConfigPath>>,
     /// Globs of files and folders in the source that are not part of it.
     pub(crate) exclude: Vec<ConfigPath>,
     /// The folder of template overrides and partials. Default: `templates`, unless that lies in the source.
@@ -96,6 +100,19 @@ pub(crate) struct Marker {
     pub(crate) key: Option<String>,
     /// Whose version, when the source has several plugins.
     pub(crate) plugin: Option<String>,
+    /// Whether the file may be missing, as one that you mean to delete.
+    #[serde(default)]
+    pub(crate) optional: bool,
+}
+
+/// Where the catalogs beside this file must point at the output, a build changes only each entry's `source` in these.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+pub(crate) struct OwnCatalogs {
+    /// The hosts whose catalog is yours.
+    pub(crate) hosts: Vec<Host>,
+    /// The folder of each entry of Claude Code's catalog, by the entry's name. It stands in for the entry's `source`.
+    pub(crate) folders: BTreeMap<String, String>,
 }
 
 // How releases are tagged and published.
@@ -106,6 +123,8 @@ pub(crate) struct Release {
     tag: Option<String>,
     /// Where `fnd-gen dist --branch` is published. Catalogs beside this file then install from there.
     pub(crate) dist: Option<DistBranch>,
+    /// The Markdown file in which `build` keeps the install lines. Default: README.md, if it has the marked block.
+    pub(crate) readme: Option<ConfigPath>,
 }
 
 impl Release {
@@ -182,6 +201,12 @@ pub(crate) struct PluginConfig {
     pub(crate) agents: BTreeMap<String, AgentOverrides>,
     /// Per-host settings for an MCP server, by its name.
     pub(crate) mcp: BTreeMap<String, ServerOverrides>,
+    /// Further keys for a host's manifest.
+    pub(crate) manifest: ManifestKeys,
+    /// A hook file or an adapter that you wrote for a host. It runs there in place of your Claude Code hooks.
+    pub(crate) own_hooks: OwnHookFiles,
+    /// The hosts on which skills and commands keep their names, without the plugin's name in front.
+    pub(crate) unprefixed_skills: Vec<Host>,
     /// The servers that Cursor's `mcp.pruned.json` keeps, most important first.
     pub(crate) mcp_priority: Vec<String>,
 }

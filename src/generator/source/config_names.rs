@@ -4,6 +4,7 @@
 //! profiles (kinds of project) that a plugin's session prose needs.
 
 use super::config::PluginConfig;
+use super::hand_written;
 use super::project::Project;
 use crate::generator::diagnostic::{Cost, Diagnostic, closest, did_you_mean};
 use crate::generator::model::{Catalog, EntryOutcome, Plugin, SessionProse};
@@ -24,6 +25,7 @@ pub(crate) fn check_config(
         diagnostics.extend(unknown_name(project, "plugin", name, &plugin_names));
         if let Some(plugin) = plugins.iter().find(|plugin| plugin.name == *name) {
             check_component_names(project, plugin, settings, diagnostics);
+            diagnostics.extend(hand_written::check(project, plugin));
         }
     }
     for plugin in plugins {

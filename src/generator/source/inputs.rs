@@ -3,6 +3,7 @@
 //! The source folder may also hold `fnd-gen.toml`, the templates and the output of earlier builds. [`Exclusions`] keeps
 //! such files from being read as source.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -10,6 +11,8 @@ use anyhow::Result;
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
 use super::config::CONFIG_FILE;
+use super::inclusions::Inclusions;
+use super::own_catalogs;
 use super::project::{Project, real_path};
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::model::display_path;
@@ -21,7 +24,43 @@ impl Project {
     /// plugin contains them.
     pub(crate) fn read_source(&self, diagnostics: &mut Vec<Diagnostic>) -> Result<SourceFiles> {
         let exclusions = Exclusions::for_project(self, diagnostics)?;
-        self.read_folder(&self.source, &|path| exclusions.contains(path), diagnostics)
+        let inclusions = Inclusions::for_project(self, diagnostics)?;
+        let filter = Filter {
+            is_excluded: &|path| exclusions.contains(path),
+            is_passed_over: &|path| inclusions.as_ref().is_some_and(|inclusions| !inclusions.lets_through(path)),
+            is_from_commit: self.is_from_commit,
+        };
+        let mut files = self.read_folder(&self.source, &filter, diagnostics)?;
+        own_catalogs::restore_folders(self, &mut files.tree);
+        Ok(files)
+    }
+
+    /// Lists the files that would be part of the source if the config had no `include`. The list is empty if the folder
+    /// cannot be listed.
+    pub(super) fn list_without_include(&self) -> Result<BTreeSet<RelPath>> {
+        let mut ignored_diagnostics = Vec::new();
+        let exclusions = Exclusions::for_project(self, &mut ignored_diagnostics)?;
+        let filter = Filter {
+            is_excluded: &|path| exclusions.contains(path),
+            is_passed_over: &exclude_nothing,
+            is_from_commit: self.is_from_commit,
+        };
+        let listing = tree::list_source(&self.source, &filter).unwrap_or_default();
+        Ok(listing.files.into_iter().map(|(path, _real_path)| path).collect())
+    }
+
+    /// The root catalogs that a build wrote, in a fresh clone of a project whose output git ignores. The list that would
+    /// name them lies in that output.
+    pub(crate) fn catalogs_of_uncommitted_build(&self) -> Vec<&'static str> {
+        let Some(unlisted) = UnlistedCatalogs::for_project(self) else { return Vec::new() };
+        let list = format!("{}/{OWNED_LIST}", self.display_path(&self.configured_out));
+        if !self.config.root_catalogs
+            || tree::ignored_among(&self.root, &[&list]).is_none_or(|ignored| ignored.is_empty())
+        {
+            return Vec::new();
+        }
+        let catalogs = Host::all().filter_map(|host| host.facts().plugins.catalog.as_deref());
+        catalogs.filter(|path| unlisted.contains(&RelPath::of(path))).collect()
     }
 
     /// Reads the author's template overrides and partials.
@@ -33,7 +72,12 @@ impl Project {
             return Ok(Tree::new());
         }
         let folder = real_path(folder);
-        let SourceFiles { tree, findings } = self.read_folder(&folder, &exclude_nothing, diagnostics)?;
+        let filter = Filter {
+            is_excluded: &exclude_nothing,
+            is_passed_over: &exclude_nothing,
+            is_from_commit: self.is_from_commit,
+        };
+        let SourceFiles { tree, findings } = self.read_folder(&folder, &filter, diagnostics)?;
         for mistake in findings.mistakes {
             let file = display_path(&self.display_path(&folder), &mistake.file);
             diagnostics.push(mistake.file(file));
@@ -61,11 +105,10 @@ impl Project {
     fn read_folder(
         &self,
         folder: &Path,
-        is_excluded: &dyn Fn(&RelPath) -> bool,
+        filter: &Filter<'_>,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Result<SourceFiles> {
-        let filter = Filter { is_excluded, is_from_commit: self.is_from_commit };
-        let mut files = tree::read_source(folder, &filter, &self.overlay)?;
+        let mut files = tree::read_source(folder, filter, &self.overlay)?;
         if let Some(refusal) = files.findings.refusal.take() {
             diagnostics.push(refusal.file(self.display_path(folder)));
         }
@@ -75,7 +118,9 @@ impl Project {
 
 /// The real paths of the files below a folder, or none if it cannot be listed.
 fn list_folder(folder: &Path, is_excluded: &dyn Fn(&RelPath) -> bool) -> Vec<PathBuf> {
-    let listing = tree::list_source(folder, &Filter { is_excluded, is_from_commit: false }).unwrap_or_default();
+    let listing =
+        tree::list_source(folder, &Filter { is_excluded, is_passed_over: &exclude_nothing, is_from_commit: false })
+            .unwrap_or_default();
     listing.files.into_iter().map(|(_path, real)| real).collect()
 }
 
@@ -97,7 +142,11 @@ impl Exclusions {
         Ok(Self {
             globs: exclude_globs(project, diagnostics)?,
             generator_paths: generator_paths(project)?,
-            unlisted_catalogs: UnlistedCatalogs::for_project(project),
+            unlisted_catalogs: if project.source == project.root {
+                UnlistedCatalogs::for_project(project)
+            } else {
+                None
+            },
         })
     }
 
@@ -146,7 +195,8 @@ fn generator_paths(project: &Project) -> Result<Vec<RelPath>> {
     paths.extend(project.templates.clone());
     if project.root.starts_with(&project.source) {
         let built_files = OwnedList::read(&project.configured_out)?;
-        paths.extend(built_files.project.iter().map(|path| path.under(&project.root)));
+        let built_catalogs = built_files.project.iter().filter(|path| !project.is_own_catalog(path.as_str()));
+        paths.extend(built_catalogs.map(|path| path.under(&project.root)));
     }
     Ok(paths.iter().filter_map(|path| relative_to(path, &project.source)).collect())
 }
@@ -166,13 +216,14 @@ struct UnlistedCatalogs {
     project_root: PathBuf,
     /// Texts that only a built catalog holds, such as `"./generated/claude/`.
     output_paths: Vec<String>,
+    /// The author's own catalogs hold such texts too.
+    own_catalogs: Vec<&'static str>,
 }
 
 impl UnlistedCatalogs {
-    /// `None` if there is nothing to recognise: the project's root is not the source, or the list of built files
-    /// exists.
+    /// `None` if there is nothing to recognise, because the list of built files exists.
     fn for_project(project: &Project) -> Option<Self> {
-        if project.source != project.root || has_list_of_built_files(project) {
+        if has_list_of_built_files(project) {
             return None;
         }
         let out = project.display_path(&project.configured_out);
@@ -183,12 +234,13 @@ impl UnlistedCatalogs {
                 output_paths.push(format!(r#""path": "{host_id}/"#));
             }
         }
-        Some(Self { project_root: project.root.clone(), output_paths })
+        Some(Self { project_root: project.root.clone(), output_paths, own_catalogs: project.own_catalogs().collect() })
     }
 
     fn contains(&self, path: &RelPath) -> bool {
-        let is_catalog_in_hidden_folder = path.name() == "marketplace.json" && path.as_str().starts_with('.');
-        if !is_catalog_in_hidden_folder {
+        let is_catalog = path.name().ends_with("marketplace.json")
+            && Host::all().any(|host| host.facts().plugins.catalog.as_deref() == Some(path.as_str()));
+        if !is_catalog || self.own_catalogs.contains(&path.as_str()) {
             return false;
         }
         let Ok(text) = fs::read_to_string(path.under(&self.project_root)) else { return false };

@@ -1,4 +1,5 @@
-//! The tables in `fnd-gen.toml` that have a key for each host: `[models]`, and a plugin's `agents` and `mcp`.
+//! The tables in `fnd-gen.toml` that have a key for each host: `[models]`, and a plugin's `agents`, `mcp`,
+//! `manifest` and `own-hooks`.
 //!
 //! The keys are the ids of all hosts but Claude Code. Each host has its own types for a model and for an agent's
 //! settings, so those are held here as untyped JSON values. `host_settings` has already checked them against the types.
@@ -12,9 +13,12 @@ use std::sync::LazyLock;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::{self, DeserializeOwned, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
+use super::config_path::ConfigPath;
 use super::host_settings::{SETTINGS_FORMATS, SettingsFormat};
+use super::packaging::packaging;
+use crate::generator::model::Object;
 use crate::protocol::Host;
 
 /// What one Claude Code model alias means on each other host.
@@ -54,6 +58,28 @@ impl ServerOverrides {
     }
 }
 
+/// The keys that an author adds to each host's manifest. `hand_written` checks them.
+#[derive(Debug, Default, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct ManifestKeys(ByHost<Object>);
+
+impl ManifestKeys {
+    pub(crate) fn on(&self, host: Host) -> Option<&Object> {
+        self.0.entries.get(&host)
+    }
+}
+
+/// The author's own hook file or adapter for each host, by its path in the plugin.
+#[derive(Debug, Default, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct OwnHookFiles(ByHost<ConfigPath>);
+
+impl OwnHookFiles {
+    pub(crate) fn on(&self, host: Host) -> Option<&str> {
+        self.0.entries.get(&host).map(|path| &**path)
+    }
+}
+
 /// Replaces keys of the server's entry before it is translated. Values use Claude Code's placeholders.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -75,6 +101,12 @@ pub(crate) struct ServerOverride {
 #[derive(Debug)]
 struct ByHost<T> {
     entries: BTreeMap<Host, T>,
+}
+
+impl<T> Default for ByHost<T> {
+    fn default() -> Self {
+        Self { entries: BTreeMap::new() }
+    }
 }
 
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for ByHost<T> {
@@ -142,6 +174,36 @@ impl JsonSchema for ServerOverrides {
 
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
         schema_by_host(|_| generator.subschema_for::<Option<ServerOverride>>())
+    }
+}
+
+impl JsonSchema for ManifestKeys {
+    fn schema_name() -> Cow<'static, str> {
+        "ManifestKeys".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        let mut properties = Map::new();
+        for host in Host::translated() {
+            let Some(manifest) = &packaging(host).manifest else { continue };
+            let keys =
+                manifest.keys.iter().map(|(key, kind)| (key.clone(), json!({"description": kind.description()})));
+            let table = json!({"type": "object", "additionalProperties": false, "properties": Map::from_iter(keys)});
+            properties.insert(host.id().to_owned(), table);
+        }
+        schemars::json_schema!({"type": "object", "additionalProperties": false, "properties": properties})
+    }
+}
+
+impl JsonSchema for OwnHookFiles {
+    fn schema_name() -> Cow<'static, str> {
+        "OwnHookFiles".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        let hosts = Host::translated().filter(|host| packaging(*host).own_hooks.is_some());
+        let properties = Map::from_iter(hosts.map(|host| (host.id().to_owned(), json!({"type": "string"}))));
+        schemars::json_schema!({"type": "object", "additionalProperties": false, "properties": properties})
     }
 }
 

@@ -25,6 +25,7 @@ pub(crate) fn load_plugin(
         origin: source.origin.clone(),
         fields: source.fields.clone(),
         omissions: source.omissions.clone(),
+        unprefixed_on: project.config.plugin(&source.name).unprefixed_skills.clone(),
         ..Plugin::default()
     };
     let mut loader = Loader { source, files: &files, rendered, plugin, diagnostics };
@@ -38,7 +39,7 @@ pub(crate) fn load_plugin(
     plugin.named_files.extend(path_uses::files_looked_for(&plugin, &files));
 
     diagnostics.extend(project_folder::check(&plugin, &files));
-    if source.folder.is_root() && !project.has_dedicated_source() {
+    if source.folder.is_root() && !project.has_dedicated_source() && project.config.include.is_none() {
         diagnostics.extend(bulk::check(&plugin, &files));
     }
     plugin.files = files;

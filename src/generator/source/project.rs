@@ -8,7 +8,7 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::config::{CONFIG_FILE, Config, LossPolicy};
+use super::config::{CONFIG_FILE, Config, LossPolicy, OwnCatalogs};
 use super::encoding::text_of;
 use super::output_folder::{self, DEFAULT_OUT};
 use super::target::Target;
@@ -34,6 +34,10 @@ pub(crate) struct Project {
     pub(crate) config: Config,
     /// Whether the source never heard of fnd-gen: no `fnd-gen.toml` describes it, and it is no `source-plugin` folder.
     pub(crate) is_foreign: bool,
+    /// Whether the source is the one that the config describes, and not someone else's that `--source` names.
+    pub(crate) builds_own_plugins: bool,
+    /// The hosts that the config names, without any that `--target` adds for one run.
+    pub(crate) configured_targets: Vec<Host>,
     /// Whether the project is a scratch copy of a commit, in which every file is one that git tracks.
     pub(crate) is_from_commit: bool,
     /// The files that `fnd-gen bump` is about to write. The project is read as if they were on disk already.
@@ -90,6 +94,8 @@ impl Project {
             (root.join(CONFIG_FILE).exists() && !is_source_overridden) || source.join(CONFIG_FILE).exists();
         Ok(Self {
             is_foreign: !has_config && !source.ends_with(DEFAULT_SOURCE),
+            builds_own_plugins: has_config && !is_source_overridden,
+            configured_targets: config.hosts(),
             is_from_commit: false,
             root: root.to_owned(),
             templates: templates_folder(root, &source, &config),
@@ -229,6 +235,9 @@ fn folder_from_flag(start: &Path, flag: Option<&Path>, configured: &Path) -> Pat
 fn forget_own_plugins(config: &mut Config) {
     config.markers.clear();
     config.plugins.clear();
+    config.include = None;
+    config.own_catalogs = OwnCatalogs::default();
+    config.release.readme = None;
     config.losses = LossPolicy::default();
     config.lints.clear();
 }

@@ -21,6 +21,26 @@ const FIRST_STEP: &str = r#"^(?:\.?"(?<quoted>[^"]*)"|\.?(?<bare>[^.\[\]"]+)|\[(
 /// The quotes of TOML's multi-line strings. Any other string has one quote at each end.
 const TRIPLE_QUOTES: [&str; 2] = ["\"\"\"", "'''"];
 
+/// Where manifests keep their own version.
+const VERSION_KEYS: [&str; 7] = [
+    "version",
+    "package.version",
+    "workspace.package.version",
+    "project.version",
+    "tool.poetry.version",
+    "metadata.version",
+    r#"packages."".version"#,
+];
+
+/// The keys under which a manifest, a catalog or a lock file states that `package` has this `version`.
+pub(crate) fn keys_with_version(file: &File, file_name: &str, package: &str, version: &str) -> Vec<String> {
+    let mut keys: Vec<String> = VERSION_KEYS.map(str::to_owned).into();
+    keys.extend(["plugins[name=", "plugins[id=", "package[name="].map(|list| format!("{list}{package}].version")));
+    // Setting a key to the value that it has already changes nothing.
+    keys.retain(|key| set_key(file, file_name, key, version).is_ok_and(|set| set == *file));
+    keys
+}
+
 /// Sets every string that `key` leads to. It is an error if there is none.
 /// `file_name` names the file in errors, and its extension helps to tell JSON from TOML.
 pub(crate) fn set_key(file: &File, file_name: &str, key: &str, version: &str) -> Result<File, Diagnostic> {

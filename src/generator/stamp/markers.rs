@@ -21,6 +21,9 @@ pub(crate) fn stamp_markers(
 ) -> Result<Tree> {
     let mut edits = Tree::new();
     for marker in &project.config.markers {
+        if marker.optional && !project.root.join(&*marker.file).exists() {
+            continue;
+        }
         let Stamp { path, version } = match Stamp::for_marker(project, marker, plugins) {
             Ok(stamp) => stamp,
             Err(error) => {
@@ -95,7 +98,7 @@ fn marked_version<'a>(
 
 /// Returns a file's newest content: from the `edits` of earlier markers, else from the edits that a bump has not
 /// written yet (`project.overlay`), else from the disk.
-fn latest_content(project: &Project, edits: &Tree, path: &RelPath) -> Result<File> {
+pub(crate) fn latest_content(project: &Project, edits: &Tree, path: &RelPath) -> Result<File> {
     let real_path = path.under(&project.root);
     if let Some(edited) = edits.get(path).or(project.overlay.get(&real_path)) {
         return Ok(edited.clone());

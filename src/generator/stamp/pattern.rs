@@ -3,6 +3,7 @@
 
 use std::cmp::Reverse;
 use std::ops::Range;
+use std::slice;
 
 use regex_lite::{Regex, escape};
 
@@ -22,9 +23,10 @@ const ANY_SUFFIX: &str = r"(?:[-+][0-9A-Za-z.+-]+?)??";
 const USUAL_SUFFIX: &str =
     r"(?:-(?:alpha|beta|rc|pre|preview|dev|next|canary|nightly|\d+)\d*(?:\.\d+)*\b)?(?:\+[0-9A-Za-z]+(?:\.\d+)*)?";
 
-/// Sets the version wherever `pattern` matches. It is an error if it matches nowhere.
+/// Sets the version wherever `pattern` matches. It is an error if it matches nowhere. The slot alone matches a file that
+/// holds nothing but a version.
 /// `file_name` names the file in errors. `old_version` is the version that a bump replaces, and `None` outside a bump.
-pub(super) fn set_pattern(
+pub(crate) fn set_pattern(
     file: &File,
     file_name: &str,
     pattern: &str,
@@ -32,6 +34,10 @@ pub(super) fn set_pattern(
     old_version: Option<&str>,
 ) -> Result<File, Diagnostic> {
     let text = text_of(file, file_name)?;
+    if pattern == VERSION_SLOT && semver::Version::parse(text.trim()).is_ok() {
+        let start = text.len() - text.trim_start().len();
+        return Ok(splice(file, text, slice::from_ref(&(start..text.trim_end().len())), version));
+    }
     let plugin_versions: Vec<&str> = old_version.into_iter().chain([version]).collect();
     let Some(regex) = compile(pattern, &plugin_versions) else {
         let error = Diagnostic::error("marker", format!("`{pattern}` is not a marker's pattern"));

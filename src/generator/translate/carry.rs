@@ -7,9 +7,10 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::losses;
-use super::output::{FILE_REPLACED, Output, WHOLE_FILE};
+use super::output::{CopiedFolder, FILE_REPLACED, Output, WHOLE_FILE};
 use super::own_manifest::manifest_and_catalog_of;
 use crate::generator::model::{Agent, Kind, Object, Prompt, Server, Transport, as_text};
+use crate::generator::source::file_references::references_in_value;
 use crate::generator::source::overrides::ServerOverride;
 use crate::generator::tree::{self, FileBelow, RelPath};
 use crate::protocol::Host;
@@ -96,7 +97,12 @@ impl<'a> Output<'a> {
     /// Leaves out each plain file that the host would load by itself, although Claude Code does not. Call it once the
     /// components are written.
     pub(crate) fn drop_files_that_would_load(&mut self, would_load: impl Fn(&RelPath) -> bool) {
-        let strays: Vec<RelPath> = self.files.keys().filter(|path| would_load(path)).cloned().collect();
+        let mut strays: Vec<RelPath> = self.files.keys().filter(|path| would_load(path)).cloned().collect();
+        // The author wants a file loaded if the config adds it to the manifest.
+        if let Some(members) = self.settings().manifest.on(self.host) {
+            let wanted = references_in_value(&members.clone().into(), &strays.iter().cloned().collect());
+            strays.retain(|path| !wanted.contains(path));
+        }
         for path in strays {
             self.files.remove(&path);
             self.lose(&losses::STRAY_FILE, &path, WHOLE_FILE);
@@ -126,6 +132,7 @@ impl<'a> Output<'a> {
                 copies.push((folder.join(path_in_skill), file.clone()));
             }
         }
+        self.copied_folders.push(CopiedFolder { original: old_folder, copy: folder.clone() });
         for (path, copy) in copies {
             let replaced = self.files.insert(path.clone(), copy.clone());
             if replaced.is_some_and(|file| file != copy) {

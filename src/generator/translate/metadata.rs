@@ -4,7 +4,7 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use super::translator::ListedPlugin;
+use super::translator::{BranchLocation, ListedPlugin};
 use crate::generator::model::{Catalog, Plugin, slug};
 
 #[derive(Serialize)]
@@ -61,13 +61,18 @@ struct FolderEntry<'a> {
     #[serde(flatten)]
     metadata: Metadata<'a>,
     folder: &'a str,
+    /// Where the plugin is on the dist branch, if the catalog is to point there.
+    on_branch: Option<&'a BranchLocation<'a>>,
 }
 
 impl<'a> FolderCatalog<'a> {
-    pub(crate) fn of(catalog: &'a Catalog, plugins: &'a [ListedPlugin<'_>]) -> Self {
+    pub(crate) fn of(catalog: &'a Catalog, plugins: &'a [ListedPlugin<'a>]) -> Self {
         let owner_name = catalog.fields.get("owner").and_then(|owner| owner["name"].as_str());
-        let entries =
-            plugins.iter().map(|listed| FolderEntry { metadata: Metadata::of(listed.plugin), folder: &listed.folder });
+        let entries = plugins.iter().map(|listed| FolderEntry {
+            metadata: Metadata::of(listed.plugin),
+            folder: &listed.folder,
+            on_branch: listed.on_branch.as_ref(),
+        });
         Self { name: slug(&catalog.name), owner_name: owner_name.unwrap_or(&catalog.name), plugins: entries.collect() }
     }
 }

@@ -13,6 +13,8 @@
 //! - `session_prose` decides whether a text for a session's start reaches the model in a file or by hook, and
 //!   `instructions` writes those files for a host that a generated script serves;
 //! - `wiring` works out which of the host's events must call `fnd-hook`;
+//! - `npm_package` makes a `package.json`;
+//! - `originals` drops the files that a copy has made needless;
 //! - `losses` reports what most hosts lack.
 
 pub(crate) mod agent_tools;
@@ -24,6 +26,8 @@ pub(crate) mod losses;
 pub(crate) mod metadata;
 mod name_assignment;
 pub(crate) mod names;
+pub(crate) mod npm_package;
+mod originals;
 pub(crate) mod output;
 pub(crate) mod own_manifest;
 pub(crate) mod prompt_syntax;

@@ -18,7 +18,7 @@ impl Names {
             // The host keeps Claude Code's names, so the table stays empty.
             return Self::new(None);
         };
-        let proposals_by_plugin: Vec<_> = plugins.iter().map(|plugin| propose_names(plugin, naming)).collect();
+        let proposals_by_plugin: Vec<_> = plugins.iter().map(|plugin| propose_names(plugin, host, naming)).collect();
         let mut claim_counts: HashMap<Claim, usize> = HashMap::new();
         for proposal in proposals_by_plugin.iter().flatten() {
             *claim_counts.entry(Claim::of(&proposal.name)).or_default() += 1;
@@ -75,10 +75,11 @@ impl Claim {
     }
 }
 
-fn propose_names(plugin: &Plugin, naming: Naming) -> Vec<Proposal<'_>> {
+fn propose_names(plugin: &Plugin, host: Host, naming: Naming) -> Vec<Proposal<'_>> {
     let skills = plugin.prompts.iter().filter(|prompt| prompt.kind == Kind::Skill);
     let skill_names = skills.map(|skill| skill.name.as_str()).collect();
-    let namer = PluginNamer { naming, plugin_slug: slug(&plugin.name), skill_names };
+    let keeps_skill_names = plugin.unprefixed_on.contains(&host);
+    let namer = PluginNamer { naming, plugin_slug: slug(&plugin.name), skill_names, keeps_skill_names };
 
     let skills_and_commands =
         plugin.prompts.iter().map(|prompt| namer.propose(prompt.kind, &prompt.name, &prompt.path));
@@ -92,13 +93,16 @@ struct PluginNamer<'a> {
     naming: Naming,
     plugin_slug: String,
     skill_names: HashSet<&'a str>,
+    /// Whether skills and commands go without the plugin's name in front.
+    keeps_skill_names: bool,
 }
 
 impl<'a> PluginNamer<'a> {
     fn propose(&self, kind: Kind, name: &str, declared_in: &'a RelPath) -> Proposal<'a> {
         let would_hide_skill = kind == Kind::Command && self.skill_names.contains(name);
         let local = if would_hide_skill { slug(&format!("{name}-command")) } else { slug(name) };
-        let full = (self.naming.qualify)(kind, &self.plugin_slug, &local);
+        let is_bare = self.keeps_skill_names && matches!(kind, Kind::Skill | Kind::Command);
+        let full = if is_bare { local.clone() } else { (self.naming.qualify)(kind, &self.plugin_slug, &local) };
         Proposal { name: ComponentName { kind, in_source: name.to_owned(), local, full }, declared_in }
     }
 }

@@ -24,8 +24,15 @@ pub(crate) struct Output<'a> {
     /// The files that ship as they are. At first these are all of the plugin's.
     pub(crate) files: Tree,
     pub(crate) documents: Vec<Document>,
+    pub(crate) copied_folders: Vec<CopiedFolder>,
     pub(crate) losses: Vec<Loss>,
     pub(crate) diagnostics: Vec<Diagnostic>,
+}
+
+/// A folder whose files the output has in two places.
+pub(crate) struct CopiedFolder {
+    pub(crate) original: RelPath,
+    pub(crate) copy: RelPath,
 }
 
 /// A file that a template has yet to lay out.
@@ -79,6 +86,7 @@ impl<'a> Output<'a> {
             config,
             files: plugin.files.clone(),
             documents: Vec::new(),
+            copied_folders: Vec::new(),
             losses: Vec::new(),
             diagnostics: Vec::new(),
         }

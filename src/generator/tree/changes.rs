@@ -69,6 +69,8 @@ pub(crate) struct Destination<'a> {
     /// Every path that `project_files` could ever hold. Anyone can edit the committed list of owned files, so outside
     /// the output folder only these paths are ever removed, whatever that list says.
     pub(crate) project_paths: &'a [&'a str],
+    /// Those of `project_paths` that a build wrote, although the list of owned files is not there to say so.
+    pub(crate) unlisted_project_files: &'a [&'a str],
     /// The user's own files with new content, relative to the project.
     pub(crate) edits: &'a Tree,
     /// The output folders and catalogs of the hosts that this run does not build. They are neither compared nor
@@ -123,7 +125,8 @@ impl Changes {
             }
             let on_disk = path.under(destination.project);
             let is_present = on_disk.exists();
-            let is_ours = self.owned_before.project.contains(&path);
+            let is_ours = self.owned_before.project.contains(&path)
+                || destination.unlisted_project_files.contains(&path.as_str());
             let wanted = destination.project_files.get(&path);
             let difference = match wanted {
                 Some(wanted) if is_present => fs::File::open(&on_disk)

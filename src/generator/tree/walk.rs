@@ -23,6 +23,8 @@ const MAX_DEPTH: usize = 128;
 /// What is left out of a source folder.
 pub(crate) struct Filter<'a> {
     pub(crate) is_excluded: &'a dyn Fn(&RelPath) -> bool,
+    /// What is not listed under its own path, although a symlink may lead to it.
+    pub(crate) is_passed_over: &'a dyn Fn(&RelPath) -> bool,
     /// Whether the folder is a copy of a commit. Git tracked each of its files, so no ignore rule applies.
     pub(crate) is_from_commit: bool,
 }
@@ -150,7 +152,8 @@ impl Walk<'_> {
 
     /// Whether neither the config nor git rules the entry out. What only git rules out may be reported.
     fn is_included(&mut self, entry: &DirEntry, path: &RelPath) -> bool {
-        if path.name() == FINDER_FILE || path.name() == ".git" || (self.filter.is_excluded)(path) {
+        let is_filtered_out = (self.filter.is_excluded)(path) || (self.filter.is_passed_over)(path);
+        if path.name() == FINDER_FILE || path.name() == ".git" || is_filtered_out {
             return false;
         }
         if !self.is_ignored_by_git(entry.path(), entry.file_type().is_dir()) {

@@ -22,6 +22,7 @@ pub(super) const HOST: HostDefinition =
 pub(super) const SUPPORT: HostSupport = HostSupport {
     host: HOST,
     settings: Some(SettingsFormat::of::<settings::AgentPlugins>()),
+    packaging: include_str!("packaging.toml"),
     translator: &translate::AgentPlugins,
     templates: translate::TEMPLATES,
     installer: &install::AgentPlugins,

@@ -23,6 +23,7 @@ pub(super) const HOST: HostDefinition =
 pub(super) const SUPPORT: HostSupport = HostSupport {
     host: HOST,
     settings: None,
+    packaging: include_str!("packaging.toml"),
     translator: &translate::Claude,
     templates: translate::TEMPLATES,
     installer: &install::Claude,

@@ -26,6 +26,7 @@ pub(super) const HOST: HostDefinition =
 pub(super) const SUPPORT: HostSupport = HostSupport {
     host: HOST,
     settings: Some(SettingsFormat::of::<settings::Cline>()),
+    packaging: include_str!("packaging.toml"),
     translator: &translate::Cline,
     templates: translate::TEMPLATES,
     installer: &install::Cline,

@@ -21,6 +21,7 @@ pub(super) const HOST: HostDefinition =
 pub(super) const SUPPORT: HostSupport = HostSupport {
     host: HOST,
     settings: Some(SettingsFormat::of::<settings::Cursor>()),
+    packaging: include_str!("packaging.toml"),
     translator: &translate::Cursor,
     templates: translate::TEMPLATES,
     installer: &install::Cursor,

@@ -25,6 +25,7 @@ pub(super) const HOST: HostDefinition =
 pub(super) const SUPPORT: HostSupport = HostSupport {
     host: HOST,
     settings: Some(SettingsFormat::of::<settings::Gemini>()),
+    packaging: include_str!("packaging.toml"),
     translator: &translate::Gemini,
     templates: translate::TEMPLATES,
     installer: &install::Gemini,

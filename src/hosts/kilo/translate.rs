@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::generator::model::{Catalog, Kind, LossKind, Prompt, slug};
+use crate::generator::model::{Catalog, Kind, LossKind, Prompt};
 use crate::generator::translate::format::Format;
 use crate::generator::translate::output::{LossReason, WHOLE_FILE};
 use crate::generator::translate::prompt_syntax::inline_shell_commands;
@@ -10,7 +10,7 @@ use crate::generator::translate::view::{Content, View};
 use crate::generator::translate::{ListedPlugin, Naming, Output, Translator};
 use crate::generator::tree::RelPath;
 use crate::generator::{BuiltInTemplate, embed_templates};
-use crate::hosts::opencode::translate::Opencode;
+use crate::hosts::opencode::translate::{Opencode, write_plugin};
 
 /// The script that Kilo must load, in place of `plugin.js`.
 pub(super) const SCRIPT: &str = "kilo.js";
@@ -33,12 +33,12 @@ const ASKS_TO_RUN_SHELL: LossReason = LossReason {
 
 /// The values of `kilo.js`.
 #[derive(Serialize)]
-struct Loader {
-    /// What the names of the plugin's skills, commands and agents start with.
-    prefix: String,
+struct Loader<'a> {
+    /// The names of the plugin's skills, commands and agents.
+    names: Vec<&'a str>,
 }
 
-impl View for Loader {
+impl View for Loader<'_> {
     const TEMPLATE: &'static str = "kilo/kilo.js";
     const NAME: &'static str = "loader";
 }
@@ -55,8 +55,10 @@ impl Translator for Kilo {
     }
 
     fn plugin(&self, out: &mut Output<'_>) {
-        Opencode.plugin(out);
-        out.write_file(SCRIPT, &Loader { prefix: format!("{}:", slug(&out.plugin.name)) });
+        write_plugin(out, SCRIPT);
+        let prompts = out.plugin.prompts.iter().map(|prompt| out.name(prompt.kind, &prompt.name));
+        let agents = out.plugin.agents.iter().map(|agent| out.name(Kind::Agent, &agent.name));
+        out.write_file(SCRIPT, &Loader { names: prompts.chain(agents).collect() });
         for skill in out.plugin.prompts.iter().filter(|prompt| is_loaded_as_skill(prompt)) {
             lose_expansions(out, &skill.body, &skill.path);
             if inline_shell_commands(&skill.body).next().is_some() {

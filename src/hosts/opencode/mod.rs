@@ -29,6 +29,7 @@ pub(super) const HOST: HostDefinition =
 pub(super) const SUPPORT: HostSupport = HostSupport {
     host: HOST,
     settings: Some(SettingsFormat::of::<settings::Opencode>()),
+    packaging: include_str!("packaging.toml"),
     translator: &translate::Opencode,
     templates: translate::TEMPLATES,
     installer: &install::OPENCODE,

@@ -24,6 +24,7 @@ pub(super) const HOST: HostDefinition = HostDefinition { id: "pi", facts: includ
 pub(super) const SUPPORT: HostSupport = HostSupport {
     host: HOST,
     settings: Some(SettingsFormat::of::<settings::Pi>()),
+    packaging: include_str!("packaging.toml"),
     translator: &translate::Pi,
     templates: translate::TEMPLATES,
     installer: &install::Pi,

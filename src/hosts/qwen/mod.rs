@@ -26,6 +26,7 @@ pub(super) const HOST: HostDefinition =
 pub(super) const SUPPORT: HostSupport = HostSupport {
     host: HOST,
     settings: Some(SettingsFormat::of::<settings::Qwen>()),
+    packaging: include_str!("packaging.toml"),
     translator: &translate::Qwen,
     templates: translate::TEMPLATES,
     installer: &install::Qwen,

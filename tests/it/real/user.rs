@@ -2,7 +2,7 @@
 
 use super::is_sealed;
 use crate::rig::{Driver, Script, Step, Transcript};
-use crate::support::Repo;
+use crate::support::{Repo, on_path};
 use crate::user::User;
 
 impl User {
@@ -11,6 +11,18 @@ impl User {
         assert!(is_sealed(), "hosts run only inside `sealed`");
         let hosts = std::env::var("FND_TEST_HOSTS").expect("FND_TEST_HOSTS is not set; run scripts/real-hosts");
         Self::new(repo, format!("{hosts}:/usr/bin:/bin"))
+    }
+
+    /// Such a user, who also has npm.
+    pub(super) fn with_npm(repo: Repo) -> Self {
+        let mut user = Self::with_real_hosts(repo);
+        for program in ["npm", "npx"] {
+            user.repo.link(&format!("../npm/{program}"), &on_path(program));
+        }
+        let old_path = user.machine.variable("PATH").unwrap();
+        let new_path = format!("{}:{}", old_path.display(), user.repo.path("../npm").display());
+        user.set_variable("PATH", new_path);
+        user
     }
 
     /// Such a user, once they have installed the project into a host.

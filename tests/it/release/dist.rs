@@ -85,3 +85,46 @@ fn root_catalogs_can_point_at_the_branch() {
         ["./generated/cursor/demo", "./claude/demo"]
     );
 }
+
+#[test]
+fn a_plugin_gets_a_ref_of_its_own_where_the_host_needs_that() {
+    let repo =
+        Repo::plugin(&[("skills/s/SKILL.md", &component("", "S"))]).config("targets = ['claude', 'opencode', 'qwen']");
+    let repo = repo.built().in_git();
+    repo.git("branch dist--qwen-demo");
+    assert!(repo.refusal("dist --branch dist").contains("`dist--qwen-demo`"));
+    assert_eq!(repo.git("for-each-ref --format=%(refname)"), "refs/heads/dist--qwen-demo\nrefs/heads/main\n");
+
+    repo.git("branch -q -D dist--qwen-demo");
+    let refs = repo.report("dist --branch dist")["refs"].take();
+    assert_eq!(refs, json!(["refs/tags/dist--opencode-demo-v1.0.0", "refs/heads/dist--qwen-demo"]));
+    assert_eq!(
+        repo.git("ls-tree --name-only dist--qwen-demo"),
+        ".gitattributes\nSHA256SUMS\nqwen-extension.json\nskills\n"
+    );
+    repo.run("dist --branch dist").success();
+}
+
+#[test]
+fn a_script_brings_codex_the_agents() {
+    let agent = component("", "Read ${CLAUDE_PLUGIN_ROOT}/a & ${CLAUDE_PLUGIN_ROOT}/b.\n  Then stop.");
+    let repo = Repo::plugin(&[("agents/old.md", &agent), ("a", ""), ("b", "")]).built();
+    let folder = "../home/.codex/agents/demo";
+    repo.write(&format!("{folder}/mine.toml"), "");
+    let copy_agents = || {
+        assert!(repo.program("sh").arg("generated/codex/demo/libexec/fnd-agents").output().unwrap().status.success())
+    };
+    copy_agents();
+    repo.remove("source-plugin/agents/old.md");
+    repo.write("source-plugin/agents/new.md", &agent);
+    repo.run("build").success();
+    copy_agents();
+
+    assert_eq!(Vec::from_iter(snapshot(&repo.path(folder)).into_keys()), ["mine.toml", "new.toml"]);
+    let root = repo.path("generated/codex/demo");
+    let instructions = repo.toml(&format!("{folder}/new.toml"))["developer_instructions"].take();
+    assert!(
+        instructions.as_str().unwrap().contains(&format!("Read {0}/a & {0}/b.\n  Then stop.", root.display())),
+        "{instructions}"
+    );
+}

@@ -3,6 +3,7 @@
 mod bump;
 mod dist;
 mod history;
+mod install_lines;
 #[cfg(target_os = "linux")]
 mod install_script;
 #[cfg(target_os = "linux")]

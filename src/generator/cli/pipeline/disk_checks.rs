@@ -49,9 +49,13 @@ fn new_files_that_git_ignores(project: &Project, changes: &Changes) -> Vec<Strin
 }
 
 fn conflict_error(project: &Project, path: &Path) -> Diagnostic {
-    Diagnostic::error("not-ours", "a generated file belongs here, and fnd-gen did not write this one")
-        .file(project.display_path(path))
-        .fix("move it away, or let `fnd-gen build --force` replace it if it is in the output folder")
+    let fix = if path.starts_with(&project.out) {
+        "move it away, or let `fnd-gen build --force` replace it"
+    } else {
+        "if you wrote this catalog, name its host in `hosts` under `[own-catalogs]`; otherwise remove it"
+    };
+    let error = Diagnostic::error("not-ours", "a generated file belongs here, and fnd-gen did not write this one");
+    error.file(project.display_path(path)).fix(fix)
 }
 
 fn foreign_file_warning(project: &Project, path: &Path) -> Diagnostic {

@@ -1,45 +1,77 @@
 //! Sums up a build's losses on the terminal. A loss is something in a plugin that a host cannot do. PORTABILITY.md has
 //! the full list, including the losses that the config accepts.
 
+use std::collections::BTreeSet;
+
 use crate::base::words::count;
 use crate::generator::cli::options::Options;
 use crate::generator::cli::print::{BOLD, err};
-use crate::generator::model::Loss;
+use crate::generator::model::{Loss, LossKind};
 use crate::generator::source::Project;
 
 /// Up to this many losses get a line each, also without `--verbose`.
 const MAX_LISTED_LOSSES: usize = 3;
+/// With more hosts than this, a line gives only their number.
+const MAX_NAMED_HOSTS: usize = 2;
 
-/// Prints a line for each host that has losses which the config does not accept. `losses` must be sorted by
-/// host and then by code.
+/// The kinds that change what a plugin does or what it may do, with what each means. The gravest come first.
+const SERIOUS_KINDS: [(LossKind, &str); 17] = [
+    (LossKind::Hooks, "hooks that do not run, or run with limits"),
+    (LossKind::AgentTools, "agents' tool limits that hold in part"),
+    (LossKind::InlineShell, "inline shell that is unrun or unchecked"),
+    (LossKind::Invocation, "changes to who can invoke a skill"),
+    (LossKind::Mistake, "parts left out for a mistake"),
+    (LossKind::RemotePlugin, "plugins in other repositories"),
+    (LossKind::Component, "components that do not load"),
+    (LossKind::McpServer, "servers or their keys left out"),
+    (LossKind::McpVariable, "variables that a server does not get"),
+    (LossKind::McpFolder, "servers that start in another folder"),
+    (LossKind::SessionProse, "prose that is sent differently"),
+    (LossKind::UserConfig, "options that are not asked for"),
+    (LossKind::AllowedTools, "skills' tool lists that are dropped"),
+    (LossKind::PluginRoot, "texts that cannot reach the plugin"),
+    (LossKind::Placeholder, "placeholders that act differently"),
+    (LossKind::File, "files replaced or left out"),
+    (LossKind::Field, "frontmatter keys that are dropped"),
+];
+
+/// Prints a line for each serious kind of loss that the config does not accept, and one line for all the other kinds.
+/// So the summary fits a screen, however many plugins and hosts there are.
 pub(super) fn print(project: &Project, losses: &[Loss], options: &Options) {
-    let unaccepted: Vec<_> = losses.iter().filter(|loss| !loss.accepted).collect();
-    if unaccepted.is_empty() {
+    let mut remaining: Vec<_> = losses.iter().filter(|loss| !loss.accepted).collect();
+    if remaining.is_empty() {
         return;
     }
-    let total = BOLD.paint(count(unaccepted.len(), "loss"));
+    let total = BOLD.paint(count(remaining.len(), "loss"));
     let full_list = project.display_path(&project.out.join("PORTABILITY.md"));
     err!("{total}; {full_list} gives each one's effect and remedy");
 
-    let lists_each = options.verbose || unaccepted.len() <= MAX_LISTED_LOSSES;
-    for host_losses in unaccepted.chunk_by(|a, b| a.host == b.host) {
-        err!("  {:<9} {}", host_losses[0].host, counts_by_code(host_losses));
-        if lists_each {
-            for loss in host_losses {
-                print_loss(loss);
-            }
+    let lists_each = options.verbose || remaining.len() <= MAX_LISTED_LOSSES;
+    for (kind, meaning) in SERIOUS_KINDS {
+        let of_kind: Vec<_> = remaining.extract_if(.., |loss| loss.code == kind).collect();
+        print_line(&of_kind, &kind.code(), meaning, lists_each);
+    }
+    let minor_codes: BTreeSet<String> = remaining.iter().map(|loss| loss.code.code()).collect();
+    print_line(&remaining, "minor", &Vec::from_iter(minor_codes).join(", "), lists_each);
+}
+
+fn print_line(losses: &[&Loss], label: &str, meaning: &str, lists_each: bool) {
+    if losses.is_empty() {
+        return;
+    }
+    err!("{:>6} {label:<13} {meaning} ({})", losses.len(), hosts_of(losses));
+    if lists_each {
+        for loss in losses {
+            let file_and_field = format!("{} {}", loss.file, loss.field);
+            err!("       {}: {}: {}: {}", loss.host, loss.plugin, file_and_field.trim_end(), loss.effect);
         }
     }
 }
 
-/// Says how many of the losses have each code.
-fn counts_by_code(losses: &[&Loss]) -> String {
-    let groups = losses.chunk_by(|a, b| a.code == b.code);
-    let counts: Vec<_> = groups.map(|group| format!("{} {}", group.len(), group[0].code.code())).collect();
-    counts.join(", ")
-}
-
-fn print_loss(loss: &Loss) {
-    let file_and_field = format!("{} {}", loss.file, loss.field);
-    err!("    {}: {}: {}", loss.plugin, file_and_field.trim_end(), loss.effect);
+fn hosts_of(losses: &[&Loss]) -> String {
+    let hosts: BTreeSet<_> = losses.iter().map(|loss| loss.host).collect();
+    if hosts.len() > MAX_NAMED_HOSTS {
+        return count(hosts.len(), "host");
+    }
+    Vec::from_iter(hosts.iter().map(|host| host.id())).join(", ")
 }

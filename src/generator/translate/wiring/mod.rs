@@ -22,9 +22,18 @@ pub(crate) use self::limits::{
     AuthorHookLimit, BuiltinLimit, CANNOT_ASK, CANNOT_STOP_COMPACTION, HookLimits, NO_CONTEXT_BEFORE_TOOL,
     NO_NOTES_BEFORE_TOOL, NO_TRANSCRIPT,
 };
-use super::output::Output;
+use super::output::{LossReason, Output};
 use super::view::Launcher;
+use crate::generator::model::LossKind;
+use crate::generator::source::packaging::packaging;
+use crate::generator::tree::RelPath;
 use crate::protocol::policy::{HOOK_PROGRAM, POLICY_FILE, TOOLS_PROGRAM, launcher, program_variable};
+
+const OWN_HOOKS_INSTEAD: LossReason = LossReason {
+    kind: LossKind::Hooks,
+    effect: "The hook file or adapter that you wrote for this host runs in place of this Claude Code hook.",
+    remedy: "None is needed if it does the same. Otherwise remove it from `own-hooks` in fnd-gen.toml.",
+};
 
 impl Output<'_> {
     /// Returns the handlers that the host's hook file must have, and records what the hooks lose on this host. If the
@@ -35,8 +44,10 @@ impl Output<'_> {
         let mut events = NeededEvents::new(self.host);
         events.add_built_in_hooks(&policy);
 
-        // Claude Code runs an author's hooks itself.
-        if !self.host.is_native() {
+        if let Some(own_file) = self.own_hooks() {
+            self.give_way_to(&own_file);
+        } else if !self.host.is_native() {
+            // Claude Code runs an author's hooks itself.
             for declared in &self.plugin.hooks.handlers {
                 let Some(hook) = author_hooks::translate(self, declared, limits) else { continue };
                 events.add_author_hook(&hook.handler, &hook.tools);
@@ -55,6 +66,23 @@ impl Output<'_> {
             self.write_launcher(TOOLS_PROGRAM);
         }
         wired_hooks
+    }
+
+    /// The hook file or the adapter that the author wrote for this host, if the config names one.
+    pub(crate) fn own_hooks(&self) -> Option<RelPath> {
+        RelPath::parse(self.settings().own_hooks.on(self.host)?)
+    }
+
+    /// Leaves the author's Claude Code hooks out, since `own_file` does their work on this host.
+    fn give_way_to(&mut self, own_file: &RelPath) {
+        for declared in &self.plugin.hooks.handlers {
+            self.lose(&OWN_HOOKS_INSTEAD, &declared.declared_in, &declared.label());
+        }
+        // The generated hook file takes in the author's, so it may have the same path.
+        let merged_into = packaging(self.host).own_hooks.as_ref().and_then(|format| format.merged_into.as_deref());
+        if merged_into == Some(own_file.as_str()) {
+            self.files.remove(own_file);
+        }
     }
 
     fn write_launcher(&mut self, program: &'static str) {

@@ -8,6 +8,7 @@ use anyhow::Result;
 use super::excerpt::tail;
 use super::trial::Trial;
 use crate::generator::model::Plugin;
+use crate::generator::rig::json::all_text;
 use crate::generator::rig::{Machine, Script, Step, Transcript};
 use crate::generator::tree::{self, RelPath};
 use crate::generator::verify::row::{Check, Row};
@@ -68,6 +69,8 @@ impl Replay {
         let event = localised(&scenario.event, trial.host, trial.plugin, &trial.names, placeholders);
         let machine = machine_for(scenario, &trial.machine, placeholders);
         let target = target_file(&event, placeholders.project_root);
+        // Some hosts' tools do not create a new file's folder.
+        std::fs::create_dir_all(target.parent().unwrap_or(placeholders.project_root))?;
         let content_before = std::fs::read(&target).ok();
         let session = trial.driver.run_session(&machine, &script_for(&event, &target))?;
         let went_ahead = if event.phase().has_tool() {
@@ -98,8 +101,10 @@ impl Replay {
                 }
             }
         }
+        let before_event = self.text_before_event();
         for unwanted in checkable_texts(&scenario.expect.lacks, placeholders) {
-            if conversation.contains(&unwanted) && !self.is_in_models_call(&unwanted) {
+            let is_new = conversation.matches(&unwanted).count() > before_event.matches(&unwanted).count();
+            if is_new && !self.is_in_models_call(&unwanted) {
                 return Some(format!("the model read {unwanted:?}"));
             }
         }
@@ -109,6 +114,15 @@ impl Replay {
     /// What was sent to the model of the agent that the event is about.
     fn conversation(&self) -> String {
         if self.event.agent.is_some() { self.session.subagent_text() } else { self.session.main_text() }
+    }
+
+    /// What the model had read before it called the tool. The host's own prompt may hold any word.
+    fn text_before_event(&self) -> String {
+        if !self.event.phase().has_tool() {
+            return String::new();
+        }
+        let requests = if self.event.agent.is_some() { &self.session.subagent } else { &self.session.main };
+        requests.first().map(all_text).unwrap_or_default()
     }
 
     /// Whether the text is in the model's own tool call, which the conversation holds whatever the hooks say.

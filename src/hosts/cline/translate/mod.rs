@@ -7,10 +7,11 @@ mod components;
 mod views;
 
 pub(super) use self::views::TEMPLATES;
-use self::views::{HookAdapter, Registry, Script, SkillEntry};
+use self::views::{HookAdapter, Package, PackageScript, Registry, Script, SkillEntry};
 use crate::generator::model::{Catalog, Kind, LossKind, MANIFEST, slug};
 use crate::generator::translate::names::{at_most, hyphenated};
-use crate::generator::translate::output::LossReason;
+use crate::generator::translate::npm_package::PACKAGE_FILE;
+use crate::generator::translate::output::{FILE_REPLACED, LossReason};
 use crate::generator::translate::view::Content;
 use crate::generator::translate::wiring::{
     AdapterHooks, AuthorHookLimit, BuiltinLimit, CANNOT_ASK, HookCaller, HookLimits,
@@ -29,7 +30,8 @@ const MAX_AGENT_NAME: usize = 55;
 
 const NEEDS_INSTALL: LossReason = LossReason {
     kind: LossKind::Component,
-    effect: "Cline finds hooks, session prose, agents and user-only commands only through files in its own home.",
+    effect: "Cline finds agents only in its own home, so `cline plugin install` brings none. A user-only command that it \
+        installs works only in the terminal.",
     remedy: "Use `fnd-gen install`, which places them.",
 };
 const EXITS_FIRST: LossReason = LossReason {
@@ -98,11 +100,22 @@ impl Translator for Cline {
         }
         out.write_file(REGISTRY_FILE, &registry);
         out.write_file(SCRIPT, &Script { has_hooks: registry.hooks.is_some() });
-        if registry.needs_install() {
+        write_package(out);
+        if !registry.agents.is_empty() || !registry.workflows.is_empty() {
             out.lose(&NEEDS_INSTALL, &RelPath::of(MANIFEST), "install");
         }
         agent_plugins::finish_plugin(out);
     }
+}
+
+/// Writes what `cline plugin install` needs.
+fn write_package(out: &mut Output<'_>) {
+    let package = out.npm_package("cline");
+    if package.replaced.is_some() {
+        out.lose(&FILE_REPLACED, &RelPath::of(PACKAGE_FILE), "cline");
+    }
+    out.write_file(PACKAGE_FILE, &Package(package));
+    out.write_file("libexec/fnd-cline-package.js", &PackageScript {});
 }
 
 fn qualify(kind: Kind, plugin: &str, local: &str) -> String {

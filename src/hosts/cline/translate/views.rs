@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use crate::generator::translate::agents::BasicAgent;
 use crate::generator::translate::format::{Format, Nulls};
+use crate::generator::translate::npm_package::NpmPackage;
 use crate::generator::translate::view::{FIELDS, View};
 use crate::generator::translate::wiring::AdapterHooks;
 use crate::generator::tree::RelPath;
@@ -13,6 +14,8 @@ use crate::generator::{BuiltInTemplate, embed_templates};
 pub(in crate::hosts) const TEMPLATES: &[BuiltInTemplate] = embed_templates![
     "cline/agent.yml" => Format::Frontmatter,
     "cline/hooks.js" => Format::Text,
+    "cline/package.js" => Format::Text,
+    "cline/package.json" => Format::Json(Nulls::Kept),
     "cline/plugin.js" => Format::Text,
     "cline/registry.json" => Format::Json(Nulls::Dropped),
 ];
@@ -27,13 +30,6 @@ pub(super) struct Registry<'a> {
     /// The files of the session prose.
     pub(super) instructions: Vec<RelPath>,
     pub(super) hooks: Option<AdapterHooks>,
-}
-
-impl Registry<'_> {
-    /// Whether the plugin has more than Cline would find in an Agent Plugin.
-    pub(super) fn needs_install(&self) -> bool {
-        !self.workflows.is_empty() || !self.agents.is_empty() || !self.instructions.is_empty() || self.hooks.is_some()
-    }
 }
 
 impl View for Registry<'_> {
@@ -84,5 +80,22 @@ pub(super) struct HookAdapter {}
 
 impl View for HookAdapter {
     const TEMPLATE: &'static str = "cline/hooks.js";
+    const NAME: &'static str = FIELDS;
+}
+
+#[derive(Serialize)]
+pub(super) struct Package(pub(super) NpmPackage);
+
+impl View for Package {
+    const TEMPLATE: &'static str = "cline/package.json";
+    const NAME: &'static str = "package";
+}
+
+/// The script that Cline loads after `cline plugin install`.
+#[derive(Serialize)]
+pub(super) struct PackageScript {}
+
+impl View for PackageScript {
+    const TEMPLATE: &'static str = "cline/package.js";
     const NAME: &'static str = FIELDS;
 }

@@ -61,7 +61,7 @@ pub(super) fn write(out: &mut Output<'_>) -> Option<String> {
             None => events.push(Event { name, handlers: vec![handler] }),
         }
     }
-    if events.is_empty() {
+    if events.is_empty() && out.own_hooks().is_none() {
         return None;
     }
     out.write_file(HOOKS_FILE, &Wiring { events });

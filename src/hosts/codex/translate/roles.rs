@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use super::views::Role;
-use crate::generator::model::{Agent, Kind, LossKind, MANIFEST, Object};
+use super::views::{AgentsScript, Role};
+use crate::generator::model::{Agent, Kind, LossKind, MANIFEST, Object, slug};
 use crate::generator::translate::carry::{ModelChoice, overridden};
 use crate::generator::translate::losses;
 use crate::generator::translate::output::{LossReason, Output};
@@ -30,7 +30,7 @@ const FENCED: LossReason = LossReason {
 const NO_ROLES_IN_PLUGINS: LossReason = LossReason {
     kind: LossKind::Component,
     effect: "A Codex plugin cannot carry roles, so an install from a marketplace has no agents.",
-    remedy: "Use `fnd-gen install`, which places them.",
+    remedy: "Users run the plugin's `libexec/fnd-agents` after each install, or use `fnd-gen install`.",
 };
 
 pub(super) fn write(out: &mut Output<'_>) {
@@ -43,6 +43,8 @@ pub(super) fn write(out: &mut Output<'_>) {
         lose_missing_keys(out, agent);
     }
     if !agents.is_empty() {
+        let names = agents.iter().map(|agent| out.local_name(Kind::Agent, &agent.name)).collect();
+        out.write_file("libexec/fnd-agents", &AgentsScript { plugin: slug(&out.plugin.name), agents: names });
         out.lose(&NO_ROLES_IN_PLUGINS, &RelPath::of(MANIFEST), "agents");
     }
 }

@@ -14,6 +14,7 @@ use crate::generator::{BuiltInTemplate, embed_templates};
 
 pub(in crate::hosts) const TEMPLATES: &[BuiltInTemplate] = embed_templates![
     "codex/agent.toml" => Format::Toml,
+    "codex/agents.sh" => Format::Executable,
     "codex/hooks.json" => Format::Json(Nulls::Dropped),
     "codex/marketplace.json" => Format::Json(Nulls::Dropped),
     "codex/mcp.json" => Format::Json(Nulls::Dropped),
@@ -194,4 +195,16 @@ pub(super) struct Headers {
     pub(super) header_variables: Object,
     /// The variable that holds the token of `Authorization: Bearer`.
     pub(super) bearer_variable: Option<String>,
+}
+
+/// The script that copies the roles into Codex's home. Its names are slugs, so they need no quotes.
+#[derive(Serialize)]
+pub(super) struct AgentsScript<'a> {
+    pub(super) plugin: String,
+    pub(super) agents: Vec<&'a str>,
+}
+
+impl View for AgentsScript<'_> {
+    const TEMPLATE: &'static str = "codex/agents.sh";
+    const NAME: &'static str = "script";
 }

@@ -39,7 +39,7 @@ const LIMITS: HookLimits = HookLimits {
 /// Writes the wiring if any hook is to run, and returns its path for the manifest.
 pub(super) fn write(out: &mut Output<'_>) -> Option<String> {
     let wired_hooks = out.wire_hooks(&LIMITS);
-    if wired_hooks.is_empty() {
+    if wired_hooks.is_empty() && out.own_hooks().is_none() {
         return None;
     }
     let events = out.wired_events("COPILOT_PLUGIN_ROOT", wired_hooks);

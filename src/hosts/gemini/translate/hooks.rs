@@ -15,7 +15,7 @@ const LIMITS: HookLimits = HookLimits { built_in_hooks: &[CANNOT_ASK], author_ho
 
 pub(super) fn write(out: &mut Output<'_>) {
     let wired_hooks = out.wire_hooks(&LIMITS);
-    if !wired_hooks.is_empty() {
+    if !wired_hooks.is_empty() || out.own_hooks().is_some() {
         let events = out.wired_events(ROOT_VARIABLE, wired_hooks);
         out.write_file(HOOKS_FILE, &Wiring { events });
     }

@@ -9,7 +9,7 @@ use super::views::SharedFilesSkill;
 use crate::generator::model::{LossKind, Plugin, slug};
 use crate::generator::source::scripts::is_script;
 use crate::generator::translate::names::hyphenated;
-use crate::generator::translate::output::{LossReason, Output, WHOLE_FILE};
+use crate::generator::translate::output::{CopiedFolder, LossReason, Output, WHOLE_FILE};
 use crate::generator::translate::prose::PluginRoot;
 use crate::generator::tree::{self, File, FileBelow, RelPath};
 use crate::protocol::PLUGIN_ROOT;
@@ -60,6 +60,8 @@ impl SharedFolders {
             };
             out.files.insert(new_path, copy);
         }
+        let copy = RelPath::of(SKILL_FOLDER).join(folder);
+        out.copied_folders.push(CopiedFolder { original: RelPath::of(folder), copy });
     }
 
     /// The text of the document at `path`, for its copy in `new_folder`. Gemini fills in no placeholder in such a file.

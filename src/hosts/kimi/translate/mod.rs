@@ -26,7 +26,11 @@ impl Translator for Kimi {
         Some(Naming { qualify, sigil: "/skill:", fills_placeholders: false, mcp_tool: Some(mcp::tool_name) })
     }
 
+    /// Kimi reads a catalog of folders only from the disk, and cannot follow a branch.
     fn catalog(&self, catalog: &Catalog, plugins: &[ListedPlugin<'_>]) -> Option<Content> {
+        if plugins.iter().any(|listed| listed.on_branch.is_some()) {
+            return None;
+        }
         Some(Content::of(&CatalogView(FolderCatalog::of(catalog, plugins))))
     }
 

@@ -9,6 +9,7 @@ use serde_json::Value;
 use crate::generator::model::Object;
 use crate::generator::translate::carry::StandardSkill;
 use crate::generator::translate::format::{Format, Nulls};
+use crate::generator::translate::npm_package::NpmPackage;
 use crate::generator::translate::view::{FIELDS, View};
 use crate::generator::translate::wiring::AdapterHooks;
 use crate::generator::tree::RelPath;
@@ -18,6 +19,7 @@ use crate::hosts::opencode::settings::{HexColor, OpencodeMode};
 
 pub(in crate::hosts) const TEMPLATES: &[BuiltInTemplate] = embed_templates![
     "opencode/hooks.js" => Format::Text,
+    "opencode/package.json" => Format::Json(Nulls::Kept),
     "opencode/plugin.js" => SCRIPT_WITH_REGISTRY,
     "opencode/prompt.md" => Format::Text,
     "opencode/skill.md" => Format::Frontmatter,
@@ -72,6 +74,8 @@ pub(super) struct Registry<'a> {
     pub(super) mcp_servers: Vec<McpServer<'a>>,
     pub(super) language_servers: Vec<LanguageServer<'a>>,
     pub(super) hooks: Option<Hooks>,
+    /// The script that the author wrote for this host, as an import names it.
+    pub(super) own_adapter: Option<String>,
 }
 
 impl View for Registry<'_> {
@@ -197,4 +201,19 @@ pub(super) struct Hooks {
     pub(super) adapter: AdapterHooks,
     /// Whether permission rules stand in for `git-guard` if `fnd-hook` cannot run.
     pub(super) has_backstop: bool,
+}
+
+#[derive(Serialize)]
+pub(super) struct Package {
+    #[serde(flatten)]
+    pub(super) package: NpmPackage,
+    /// The exports of the author's own `package.json`, by their paths.
+    pub(super) own_exports: Object,
+    /// The script that the host loads.
+    pub(super) script: String,
+}
+
+impl View for Package {
+    const TEMPLATE: &'static str = "opencode/package.json";
+    const NAME: &'static str = "package";
 }

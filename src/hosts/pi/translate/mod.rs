@@ -6,25 +6,23 @@
 mod components;
 mod views;
 
-use serde_json::Value;
-
 pub(super) use self::views::TEMPLATES;
 use self::views::{Extension, HookAdapter, Package, Registry};
-use crate::generator::model::{Catalog, Kind, LossKind, Object, Transport, slug};
-use crate::generator::translate::metadata::Metadata;
+use crate::generator::model::{Catalog, Kind, LossKind, Transport, slug};
 use crate::generator::translate::names::hyphenated;
-use crate::generator::translate::output::LossReason;
+use crate::generator::translate::npm_package::PACKAGE_FILE;
+use crate::generator::translate::output::{FILE_REPLACED, LossReason};
 use crate::generator::translate::view::Content;
 use crate::generator::translate::wiring::{
     AdapterHooks, AuthorHookLimit, BuiltinLimit, CANNOT_STOP_COMPACTION, HookCaller, HookLimits,
 };
 use crate::generator::translate::{ListedPlugin, Naming, Output, Translator};
+use crate::generator::tree::RelPath;
 use crate::hosts::opencode::translate::servers::mcp_servers;
 use crate::protocol::event::Phase;
 use crate::protocol::policy::{Builtin, Tools};
 
 pub(super) const REGISTRY_FILE: &str = "libexec/fnd-plugin.json";
-const PACKAGE_FILE: &str = "package.json";
 
 const SSE: LossReason = LossReason {
     kind: LossKind::McpServer,
@@ -73,8 +71,7 @@ impl Translator for Pi {
         lose_sse(out);
         out.write_file(REGISTRY_FILE, &registry);
         out.write_file("libexec/fnd-pi.js", &Extension { has_hooks: registry.hooks.is_some() });
-        let package = Package { metadata: Metadata::of(plugin), own_members: take_authors_package(out) };
-        out.write_file(PACKAGE_FILE, &package);
+        write_package(out);
 
         out.restore_named_skills();
         let no_translated_keys = &[];
@@ -104,13 +101,11 @@ fn lose_sse(out: &mut Output<'_>) {
     }
 }
 
-/// The members of the author's own `package.json`, which the plugin's scripts may rely on. If it has a `pi` key of its
-/// own, or cannot be read, it stays among the files, so that replacing it is reported.
-fn take_authors_package(out: &mut Output<'_>) -> Option<Object> {
-    let text = out.files.get(PACKAGE_FILE)?.text().ok()?;
-    let Ok(Value::Object(mut members)) = serde_json::from_str(text) else { return None };
-    if members.shift_remove("pi").is_none() {
-        out.files.remove(PACKAGE_FILE);
+fn write_package(out: &mut Output<'_>) {
+    let package = out.npm_package("pi");
+    let own_extension = out.own_hooks().map(|path| path.dotted());
+    if package.replaced.is_some() && own_extension.is_none() {
+        out.lose(&FILE_REPLACED, &RelPath::of(PACKAGE_FILE), "pi");
     }
-    Some(members)
+    out.write_file(PACKAGE_FILE, &Package { package, own_extension });
 }

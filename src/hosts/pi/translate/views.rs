@@ -2,11 +2,10 @@
 
 use serde::Serialize;
 
-use crate::generator::model::Object;
 use crate::generator::translate::agent_tools::ToolLists;
 use crate::generator::translate::agents::BasicAgent;
 use crate::generator::translate::format::{Format, Nulls};
-use crate::generator::translate::metadata::Metadata;
+use crate::generator::translate::npm_package::NpmPackage;
 use crate::generator::translate::skills::SkillWithInvocation;
 use crate::generator::translate::view::{FIELDS, View};
 use crate::generator::translate::wiring::AdapterHooks;
@@ -23,14 +22,14 @@ pub(in crate::hosts) const TEMPLATES: &[BuiltInTemplate] = embed_templates![
 ];
 
 #[derive(Serialize)]
-pub(super) struct Package<'a> {
+pub(super) struct Package {
     #[serde(flatten)]
-    pub(super) metadata: Metadata<'a>,
-    /// The members of the source's own `package.json`, if it has one.
-    pub(super) own_members: Option<Object>,
+    pub(super) package: NpmPackage,
+    /// The extension that the author wrote for Pi.
+    pub(super) own_extension: Option<String>,
 }
 
-impl View for Package<'_> {
+impl View for Package {
     const TEMPLATE: &'static str = "pi/package.json";
     const NAME: &'static str = "package";
 }

@@ -19,6 +19,7 @@ pub(super) const HOST: HostDefinition =
 pub(super) const SUPPORT: HostSupport = HostSupport {
     host: HOST,
     settings: Some(SettingsFormat::of::<settings::Quill>()),
+    packaging: include_str!("packaging.toml"),
     translator: &translate::Quill,
     templates: translate::TEMPLATES,
     installer: &install::Quill,

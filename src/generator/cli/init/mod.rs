@@ -3,33 +3,33 @@
 //! It lists the files that a project needs, each as a template of `templates/init/` with its fields, and creates
 //! those that are missing. It never touches a file that exists.
 
+mod report;
+mod starter_file;
+mod workflows;
+
 use std::collections::BTreeSet;
 use std::fs;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 use serde::Serialize;
-use serde_json::{Map, Value};
+use serde_json::Map;
 
+use self::report::InitReport;
+use self::starter_file::{StarterFile, create_missing};
+use self::workflows::Workflow;
 use super::options::Options;
-use super::print::{self, out};
+use super::pipeline;
 use super::status::Status;
-use super::{diagnostics, pipeline};
-use crate::generator::diagnostic::{Diagnostic, suggestion};
+use crate::generator::adopt::{Adoption, Publication};
+use crate::generator::diagnostic::suggestion;
 use crate::generator::model::{CATALOG, MANIFEST, slug};
-use crate::generator::render::{Purpose, Templates};
 use crate::generator::source::config::CONFIG_FILE;
 use crate::generator::source::target::Target;
 use crate::generator::source::{Project, parse_marketplace, read_catalog};
-use crate::generator::tree::Tree;
 use crate::protocol::Host;
 use crate::protocol::policy::Builtin;
-
-/// The GitHub repository from which workflows download `fnd-gen`. It is set only when a release is compiled.
-const REPOSITORY: Option<&str> = option_env!("FND_GEN_REPOSITORY");
-const WORKFLOWS_FOLDER: &str = ".github/workflows/";
 
 #[derive(Args)]
 pub(super) struct Init {
@@ -53,16 +53,19 @@ impl Init {
         fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
         let Some(project) = pipeline::open(options)? else { return Ok(Status::Finding) };
         self.refuse_edits(&project)?;
+        let workflows = self.workflow_files(&project)?;
 
-        let files = self.starter_files(&project, options)?;
-        let warnings = if project.has_plugin() { Vec::new() } else { Vec::from_iter(project.project_folder_warning()) };
-        let created = create_missing(files, &project)?;
-        if options.json {
-            print::json(&InitReport { ok: true, created, diagnostics: warnings });
-        } else if !options.quiet {
-            diagnostics::print(&warnings, options);
-            print_summary(&created, options);
+        let diagnostics =
+            if project.has_plugin() { Vec::new() } else { Vec::from_iter(project.project_folder_warning()) };
+        let plugin = self.starter_plugin(&project);
+        let mut created = create_missing(plugin.files()?, &project)?;
+        let mut adoption = adopt(&project, options)?;
+        if !project.root.join(CONFIG_FILE).exists() {
+            let config = self.config_file(&project, &plugin, &mut adoption, options)?;
+            created.splice(0..0, create_missing(vec![config], &project)?);
         }
+        created.extend(create_missing(workflows, &project)?);
+        InitReport { ok: true, created, diagnostics, notes: adoption.notes }.print(options);
         Ok(Status::Fine)
     }
 
@@ -90,20 +93,6 @@ impl Init {
         Ok(())
     }
 
-    /// Lists the files that the project should have, whether or not they exist.
-    fn starter_files(&self, project: &Project, options: &Options) -> Result<Vec<StarterFile>> {
-        let plugin = self.starter_plugin(project);
-        let mut files = vec![self.config_file(project, &plugin, options)?];
-        if !plugin.source.join(CATALOG).exists() {
-            files.push(plugin.manifest_file()?);
-        }
-        if plugin.is_new {
-            files.push(plugin.example_skill_file());
-        }
-        files.extend(self.workflow_files(project)?);
-        Ok(files)
-    }
-
     fn starter_plugin(&self, project: &Project) -> StarterPlugin {
         let is_new = !project.has_plugin();
         let is_source_chosen = project.source != project.root || project.config.source.is_some();
@@ -117,7 +106,13 @@ impl Init {
         StarterPlugin { name, source, is_new }
     }
 
-    fn config_file(&self, project: &Project, plugin: &StarterPlugin, options: &Options) -> Result<StarterFile> {
+    fn config_file(
+        &self,
+        project: &Project,
+        plugin: &StarterPlugin,
+        adoption: &mut Adoption,
+        options: &Options,
+    ) -> Result<StarterFile> {
         let mut hooks: BTreeSet<_> = self.hook.iter().copied().collect();
         // Only a new plugin gets a hook by default. An adopted plugin gets just the hooks of `--hook`.
         if plugin.is_new && hooks.is_empty() {
@@ -128,7 +123,8 @@ impl Init {
         if hooks.is_empty() {
             names.truncate(1);
         }
-        let settings = self.settings(project, &plugin.source, options);
+        let settings = self.settings(project, &plugin.source, adoption, options);
+        let publication = if self.release { Publication::of(project, &mut adoption.notes) } else { None };
         let chosen_hosts = Target::hosts_of(&settings.targets);
         let fields = ConfigFields {
             settings,
@@ -136,18 +132,22 @@ impl Init {
             plugins: names.iter().map(|name| toml_edit::Key::new(name).to_string()).collect(),
             hooks,
             release: self.release,
+            adoption,
+            publication,
         };
         StarterFile::new(project.root.join(CONFIG_FILE), "init/fnd-gen.toml", &fields)
     }
 
-    fn settings(&self, project: &Project, source: &Path, options: &Options) -> Settings {
+    fn settings(&self, project: &Project, source: &Path, adoption: &Adoption, options: &Options) -> Settings {
         let mut exclude = Vec::new();
         // If the source is the whole project, `.github` lies inside it. An edit to a workflow must not change the
         // plugin.
-        if source == project.root && (self.adds_workflow() || source.join(".github").exists()) {
+        let has_workflows = self.ci || self.release || source.join(".github").exists();
+        if source == project.root && has_workflows && adoption.include.is_empty() {
             exclude.push("/.github");
         }
-        let default_targets = project.targets().into_iter().map(Target::Host).collect();
+        let hosts: BTreeSet<Host> = project.targets().into_iter().chain(adoption.hosts.iter().copied()).collect();
+        let default_targets = hosts.into_iter().map(Target::Host).collect();
         Settings {
             source: project.shown_folder(source),
             out: project.shown_folder(&project.out),
@@ -156,41 +156,26 @@ impl Init {
         }
     }
 
-    fn adds_workflow(&self) -> bool {
-        self.ci || self.release
-    }
-
     /// Lists the workflows that `--ci` and `--release` ask for.
     fn workflow_files(&self, project: &Project) -> Result<Vec<StarterFile>> {
-        if !self.adds_workflow() {
-            return Ok(Vec::new());
-        }
-        // GitHub runs only the workflows at the root of a checkout, which several projects may share. So a project in
-        // the subfolder `tools/a` gets `fnd-gen-tools-a.yml`.
-        let checkout_root =
-            project.root.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&project.root);
-        let folder = project.root.strip_prefix(checkout_root)?.to_string_lossy();
-        ensure!(!folder.contains("${{"), "GitHub would evaluate the `${{{{` in `{folder}`");
-        let suffix = if folder.is_empty() { String::new() } else { format!("-{}", slug(&folder)) };
-
-        let (any_plugin, any_version) = ("*", "*");
-        let fields = WorkflowFields {
-            folder: &folder,
-            version: env!("CARGO_PKG_VERSION"),
-            repository: REPOSITORY,
-            tags: project.config.release.tag(any_plugin, any_version),
-        };
         let mut files = Vec::new();
         if self.ci {
-            let path = checkout_root.join(format!("{WORKFLOWS_FOLDER}fnd-gen{suffix}.yml"));
-            files.push(StarterFile::new(path, "init/workflow.yml", &fields)?);
+            files.push(Workflow::Check.file(project)?);
         }
         if self.release {
-            let path = checkout_root.join(format!("{WORKFLOWS_FOLDER}release{suffix}.yml"));
-            files.push(StarterFile::new(path, "init/release.yml", &fields)?);
+            files.push(Workflow::Release.file(project)?);
         }
         Ok(files)
     }
+}
+
+/// Finds what a new config must say about a plugin that the project's own folder holds. Otherwise that is nothing.
+fn adopt(project: &Project, options: &Options) -> Result<Adoption> {
+    if project.source != project.root || !project.has_plugin() || project.root.join(CONFIG_FILE).exists() {
+        return Ok(Adoption::default());
+    }
+    // The adoption changes the targets of its project, so it gets one of its own.
+    pipeline::open(options)?.map_or_else(|| Ok(Adoption::default()), Adoption::of)
 }
 
 /// The plugin that `init` starts or adopts.
@@ -204,6 +189,18 @@ struct StarterPlugin {
 }
 
 impl StarterPlugin {
+    /// Lists the files that the plugin should have, whether or not they exist.
+    fn files(&self) -> Result<Vec<StarterFile>> {
+        let mut files = Vec::new();
+        if !self.source.join(CATALOG).exists() {
+            files.push(self.manifest_file()?);
+        }
+        if self.is_new {
+            files.push(StarterFile::new(self.source.join("skills/hello/SKILL.md"), "init/skill.md", &Map::new())?);
+        }
+        Ok(files)
+    }
+
     fn manifest_file(&self) -> Result<StarterFile> {
         let fields = ManifestFields {
             name: &self.name,
@@ -213,30 +210,11 @@ impl StarterPlugin {
         };
         StarterFile::new(self.source.join(MANIFEST), "init/plugin.json", &fields)
     }
-
-    fn example_skill_file(&self) -> StarterFile {
-        StarterFile { path: self.source.join("skills/hello/SKILL.md"), template: "init/skill.md", fields: Map::new() }
-    }
-}
-
-/// A file that `init` creates if it is missing.
-struct StarterFile {
-    path: PathBuf,
-    template: &'static str,
-    /// What the template sees as `fields`.
-    fields: Map<String, Value>,
-}
-
-impl StarterFile {
-    fn new(path: PathBuf, template: &'static str, fields: &impl Serialize) -> Result<Self> {
-        let fields = serde_json::to_value(fields)?.as_object().cloned().unwrap_or_default();
-        Ok(Self { path, template, fields })
-    }
 }
 
 /// The fields of the config's template.
 #[derive(Serialize)]
-struct ConfigFields {
+struct ConfigFields<'a> {
     settings: Settings,
     /// The hosts that `settings` does not list.
     other_targets: Vec<Host>,
@@ -245,6 +223,8 @@ struct ConfigFields {
     hooks: BTreeSet<Builtin>,
     /// Whether `--release` was given.
     release: bool,
+    adoption: &'a Adoption,
+    publication: Option<Publication>,
 }
 
 /// The keys at the top of the config.
@@ -269,26 +249,6 @@ struct ManifestFields<'a> {
 #[derive(Serialize)]
 struct Author {
     name: String,
-}
-
-/// The fields of both workflows' templates.
-#[derive(Serialize)]
-struct WorkflowFields<'a> {
-    /// The project's path from the root of its checkout. It is empty if the project is at that root.
-    folder: &'a str,
-    /// The version of `fnd-gen` that the workflow downloads.
-    version: &'a str,
-    repository: Option<&'a str>,
-    /// A glob that matches every release tag.
-    tags: String,
-}
-
-/// What `init --json` prints.
-#[derive(Serialize)]
-struct InitReport {
-    ok: bool,
-    created: Vec<String>,
-    diagnostics: Vec<Diagnostic>,
 }
 
 /// Parses a value of `--hook`. The error says what to write instead.
@@ -324,52 +284,4 @@ fn plugin_names(project: &Project) -> Result<Vec<String>> {
 
 fn git_user_name() -> Option<String> {
     git2::Config::open_default().ok()?.get_string("user.name").ok()
-}
-
-/// Renders and writes the files that do not exist yet, and returns their paths as reports show them.
-fn create_missing(files: Vec<StarterFile>, project: &Project) -> Result<Vec<String>> {
-    let no_overrides = Tree::new();
-    let no_overrides_folder = "";
-    let mut ignored_diagnostics = Vec::new();
-    let templates = Templates::new(&no_overrides, no_overrides_folder, Purpose::Write, &mut ignored_diagnostics);
-    let mut created = Vec::new();
-    for StarterFile { path, template, fields } in files {
-        let exists = path.symlink_metadata().is_ok();
-        if exists {
-            continue;
-        }
-        let file = templates.standalone(template, fields).map_err(|error| anyhow!(error.message))?;
-        create_file(&path, &file.bytes).with_context(|| format!("cannot write {}", path.display()))?;
-        created.push(project.display_path(&path));
-    }
-    Ok(created)
-}
-
-/// Writes a new file. The next run would keep a half-written file, so a write that fails removes the file.
-fn create_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    fs::create_dir_all(path.parent().unwrap_or(path))?;
-    let written = fs::File::create_new(path)?.write_all(bytes);
-    if written.is_err() {
-        fs::remove_file(path).ok();
-    }
-    written
-}
-
-/// Names the created files, and says what to do next.
-fn print_summary(created: &[String], options: &Options) {
-    for path in created {
-        out!("created {path}");
-    }
-    let created_workflow = created.iter().any(|path| path.contains(WORKFLOWS_FOLDER));
-    if created_workflow && REPOSITORY.is_none() {
-        out!("on GitHub, set the repository variable FND_GEN_REPOSITORY to the OWNER/NAME that releases fnd-gen");
-    }
-    // The folders and the targets are in the config, so the next command needs only `-C`.
-    let next_options = Options { directory: options.directory.clone(), ..Options::default() };
-    let build_command = next_options.command_line("build");
-    if created.is_empty() {
-        out!("nothing to add; next: `{build_command}`");
-    } else {
-        out!("next: `{build_command}`");
-    }
 }
