@@ -19,9 +19,9 @@ const LOOKALIKE_SPACES: [char; 4] = ['\u{a0}', '\u{202f}', '\u{200b}', '\u{3000}
 
 /// Every diagnostic code. `[lints]` in the config takes these as its keys.
 #[rustfmt::skip]
-pub(crate) const CODES: [&str; 42] = [
+pub(crate) const CODES: [&str; 43] = [
     "bom", "case-clash", "config", "description", "duplicate-name", "encoding", "file-name", "frontmatter", "hooks",
-    "ignored-file", "ignored-key", "json", "left-out", "limit", "loss", "manifest", "marker", "matcher", "mcp",
+    "ignored-file", "ignored-key", "json", "left-out", "limit", "lock", "loss", "manifest", "marker", "matcher", "mcp",
     "missing-file", "missing-reference", "name-clash", "no-host", "no-manifest", "no-plugin", "not-loaded", "not-ours",
     "output-folder", "path-escapes", "release", "scenario", "script", "secret", "size", "stamp", "symlink",
     "template", "tool-list", "unaccounted", "unknown-key", "unlisted-plugin", "version",
@@ -29,6 +29,7 @@ pub(crate) const CODES: [&str; 42] = [
 
 // The diagnostic codes that the program tests for. Calls of `error` and `warning` still spell them as literals.
 const SECRET_CODE: &str = "secret";
+const PATH_ESCAPES_CODE: &str = "path-escapes";
 const STAMP_CODE: &str = "stamp";
 const MISSING_REFERENCE_CODE: &str = "missing-reference";
 
@@ -169,6 +170,10 @@ impl Diagnostic {
     /// Whether the diagnostic says that prose names a file which the plugin lacks.
     pub(crate) fn is_missing_reference(&self) -> bool {
         self.code == MISSING_REFERENCE_CODE
+    }
+
+    pub(crate) fn is_about_escaping_path(&self) -> bool {
+        self.code == PATH_ESCAPES_CODE
     }
 
     /// Whether both diagnostics point at the same line of the same file.

@@ -6,6 +6,7 @@
 mod adopt;
 mod cli;
 pub(crate) mod diagnostic;
+mod fetch;
 pub(crate) mod install;
 pub(crate) mod model;
 mod per_host;
@@ -16,6 +17,7 @@ mod render;
 pub(crate) mod rig;
 pub(crate) mod source;
 mod stamp;
+pub(crate) mod team;
 pub(crate) mod translate;
 pub(crate) mod tree;
 pub(crate) mod verify;

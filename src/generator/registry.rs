@@ -4,6 +4,7 @@ use super::install::installer::{INSTALLERS, Installer};
 use super::render::{BuiltInTemplate, HOST_TEMPLATES};
 use super::source::host_settings::{SETTINGS_FORMATS, SettingsFormat};
 use super::source::packaging::PACKAGING_FILES;
+use super::team::{PROJECT_PLACES, Place};
 use super::translate::{TRANSLATORS, Translator};
 use super::verify::probe::{PROBES, Probe};
 use super::verify::scenario::stand_in::{STAND_INS, StandIn};
@@ -23,6 +24,8 @@ pub(crate) struct HostSupport {
     /// The templates that write out the files which the translator has decided on.
     pub(crate) templates: &'static [BuiltInTemplate],
     pub(crate) installer: &'static dyn Installer,
+    /// Says where a repository keeps the host's files. `None` for a host that reads no project files.
+    pub(crate) project: Option<Place>,
     /// Plays the host for `fnd-gen test`.
     pub(crate) stand_in: &'static dyn StandIn,
     /// Lets `doctor` and `smoke` run the real host. `None` if the host cannot run without an account.
@@ -37,6 +40,7 @@ pub(super) fn register(hosts: &[HostSupport]) {
     PACKAGING_FILES.set_once(hosts.iter().map(|support| support.packaging));
     TRANSLATORS.set_once(hosts.iter().map(|support| support.translator));
     HOST_TEMPLATES.set_once(hosts.iter().map(|support| support.templates));
+    PROJECT_PLACES.set_once(hosts.iter().map(|support| support.project));
     INSTALLERS.set_once(hosts.iter().map(|support| support.installer));
     STAND_INS.set_once(hosts.iter().map(|support| support.stand_in));
     PROBES.set_once(hosts.iter().map(|support| support.probe));

@@ -12,6 +12,7 @@ pub(crate) mod facts;
 pub(crate) mod fault;
 mod host;
 pub(crate) mod matcher;
+pub(crate) mod plugin_root;
 pub(crate) mod policy;
 pub(crate) mod reply;
 mod toml_format;

@@ -30,6 +30,15 @@ pub(crate) const BROWSER_TOOLS: [&str; 5] =
 const DEFAULT_CONTEXT_CAP: usize = 30_000;
 const MIN_CONTEXT_CAP: usize = 2000;
 
+/// The folder at a repository's root that holds what its project files rely on.
+pub(crate) const PROJECT_SUPPORT_FOLDER: &str = ".fnd-gen";
+
+/// Where a repository keeps one plugin's launcher and policy for one host.
+#[cfg(feature = "generator")]
+pub(crate) fn folder_in_project(host: super::Host, plugin_slug: &str) -> String {
+    format!("{PROJECT_SUPPORT_FOLDER}/{host}/{plugin_slug}")
+}
+
 /// All that `fnd-hook` knows of a plugin.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -50,6 +59,9 @@ pub(crate) struct Policy {
     pub(crate) skill_index: Option<SkillIndex>,
     /// Whether the plugin has a TypeScript module that runs inside Claude Code, and that may ask what the hooks did.
     pub(crate) has_module: bool,
+    /// Whether the plugin's folder is committed in a repository, below [`PROJECT_SUPPORT_FOLDER`].
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_in_project: bool,
     pub(crate) prose: Vec<Prose>,
     pub(crate) profiles: Vec<Profile>,
     /// Subagents that write no code, beyond those whose tool lists say so.

@@ -7,7 +7,7 @@
 
 use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 use std::{env, thread};
@@ -24,6 +24,7 @@ use crate::protocol::codec::{BLOCK_STATUS, PLAIN_REFUSAL_VARIABLE};
 use crate::protocol::event::{Event, Phase};
 use crate::protocol::fault::{HookFault, PROBE_KEY};
 use crate::protocol::policy::Builtin;
+use crate::protocol::policy::PROJECT_SUPPORT_FOLDER;
 use crate::protocol::reply::{HookDecision, Reply};
 use crate::state::switches::Switches;
 use crate::state::trace::Trace;
@@ -99,7 +100,9 @@ impl Invocation {
         if !event.cwd.is_absolute() {
             event.cwd = env::current_dir().unwrap_or_default().join(&event.cwd);
         }
-        let project = self.project_folder(&event);
+        // A session may start in a subfolder of the repository that holds the plugin.
+        let repository = if policy.is_in_project { repository_of(&plugin_root) } else { None };
+        let project = repository.unwrap_or_else(|| self.project_folder(&event));
         let switches = Switches::new(&project);
         let mut call = Call::new(self.host, &event, &policy, &plugin_root, &project, &switches);
         call.imported = self.imported;
@@ -267,4 +270,10 @@ mod tests {
         let note = catch_fault("git-guard", || panic!("a bug")).unwrap_err();
         assert_eq!(note, "fnd-hook skipped git-guard: an internal error; please report it");
     }
+}
+
+/// The root of the repository in which the plugin's folder is committed.
+fn repository_of(plugin_root: &Path) -> Option<PathBuf> {
+    let support_folder = plugin_root.ancestors().find(|folder| folder.ends_with(PROJECT_SUPPORT_FOLDER))?;
+    support_folder.parent().map(Path::to_owned)
 }

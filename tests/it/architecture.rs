@@ -20,13 +20,15 @@ const LAYERS: [&[&str]; 9] = [
 ];
 
 /// The same within the generator.
-const GENERATOR_LAYERS: [&[&str]; 16] = [
+const GENERATOR_LAYERS: [&[&str]; 18] = [
     &["registry"],
     &["cli"],
     &["adopt"],
     &["verify"],
     &["release"],
+    &["team"],
     &["install"],
+    &["fetch"],
     &["rig"],
     &["plan"],
     &["stamp"],

@@ -8,6 +8,7 @@ use super::options::Options;
 use super::pipeline::{self, Access, Compared};
 use super::print::{self, out};
 use super::status::Status;
+use super::team::{Team, team_project};
 use super::watch;
 use crate::base::words::count;
 use crate::generator::tree::ChangeKind;
@@ -30,9 +31,15 @@ impl Build {
         if self.watch {
             return watch::forever(options, || {
                 // The result is dropped, which frees its lock on the output folder between builds.
-                self.build_once(options)?;
+                match team_project(options)? {
+                    Some(project) => drop(Team::build(project, self.access(), options)?),
+                    None => drop(self.build_once(options)?),
+                }
                 Ok(())
             });
+        }
+        if let Some(project) = team_project(options)? {
+            return Team::build(project, self.access(), options);
         }
         let Some(compared) = self.build_once(options)? else { return Ok(Status::Finding) };
         compared.leak();

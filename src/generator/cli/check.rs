@@ -10,6 +10,7 @@ use super::options::Options;
 use super::pipeline::{self, Access, Compared};
 use super::print::{self, ERROR, err, out};
 use super::status::Status;
+use super::team::{Team, team_project};
 use crate::base::words::count;
 use crate::generator::diagnostic::{Cost, Diagnostic, Severity};
 use crate::generator::release::unreleased_changes;
@@ -24,6 +25,9 @@ pub(super) struct Check {
 
 impl Check {
     pub(super) fn run(&self, options: &Options) -> Result<Status> {
+        if let Some(project) = team_project(options)? {
+            return Team::build(project, Access::Check, options);
+        }
         let Some(mut compared) = pipeline::compare(options, Access::Check)? else { return Ok(Status::Finding) };
         self.add_own_findings(&mut compared, options)?;
         // The output folder lists the files that fnd-gen owns in `.fnd-gen-files`, which may be stale by itself.

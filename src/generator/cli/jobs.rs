@@ -7,6 +7,7 @@ use clap::Args;
 use serde::Serialize;
 
 use super::options::Options;
+use super::pipeline::Access;
 use super::print::{err, out};
 use super::{diagnostics, pipeline};
 use crate::base::words::{count, list_at_most};
@@ -28,6 +29,19 @@ pub(super) struct JobFlags {
     /// Also replace or remove files that are not ours, or that were edited
     #[arg(long)]
     pub(super) force: bool,
+}
+
+impl JobFlags {
+    /// What a run with these flags may do to a repository's project files.
+    pub(super) fn access(&self) -> Access {
+        if self.dry_run {
+            Access::DryRun
+        } else if self.force {
+            Access::Overwrite
+        } else {
+            Access::Write
+        }
+    }
 }
 
 /// Takes the lock on the user's installs, which is to be held from before the receipts are read until they are written.
@@ -67,10 +81,17 @@ pub(super) struct Outcome {
 }
 
 /// The keys that both commands have in their `--json`.
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub(super) struct JobsReport {
     diagnostics: Vec<Diagnostic>,
     changes: Vec<ReportedChange>,
+}
+
+impl JobsReport {
+    pub(super) fn append(&mut self, other: Self) {
+        self.diagnostics.extend(other.diagnostics);
+        self.changes.extend(other.changes);
+    }
 }
 
 #[derive(Serialize)]

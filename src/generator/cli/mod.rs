@@ -16,6 +16,7 @@ mod doctor;
 mod init;
 mod install;
 mod jobs;
+mod list;
 mod options;
 mod pipeline;
 mod print;
@@ -23,6 +24,7 @@ mod rows;
 mod savings;
 mod smoke;
 mod status;
+mod team;
 mod test;
 mod uninstall;
 mod watch;
@@ -101,8 +103,12 @@ enum Command {
     Bump(bump::Bump),
     /// Assemble the output with its native programs, for publishing
     Dist(dist::Dist),
-    /// Put the plugin into hosts on this machine, or update it there
+    /// Put this project's plugin, or someone else's, into hosts on this machine or into this repository
     Install(install::Install),
+    /// Fetch the plugins that were installed from a source again
+    Update(install::Update),
+    /// Show what is installed, from where and in which hosts
+    List,
     /// Take out what `install` put in
     Uninstall(uninstall::Uninstall),
     /// Say whether each host will load the plugin, and whether its hooks fire
@@ -126,6 +132,8 @@ impl Command {
             Self::Bump(bump) => bump.run(options),
             Self::Dist(dist) => dist.run(options),
             Self::Install(install) => install.run(options),
+            Self::Update(update) => update.run(options),
+            Self::List => list::run(options),
             Self::Uninstall(uninstall) => uninstall.run(options),
             Self::Doctor(doctor) => doctor.run(options),
             Self::Smoke(smoke) => smoke.run(options),
@@ -145,7 +153,7 @@ impl Command {
     /// Whether the user may expect the command to change files. If so, a report of errors adds that nothing was
     /// changed.
     fn may_change_files(&self) -> bool {
-        !matches!(self, Self::Check(_) | Self::Smoke(_) | Self::Test(_))
+        !matches!(self, Self::Check(_) | Self::List | Self::Smoke(_) | Self::Test(_))
     }
 }
 

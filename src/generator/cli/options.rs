@@ -4,8 +4,9 @@
 use std::env;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
-use clap::Args;
+use anyhow::{Result, bail, ensure};
+use clap::{Args, ValueEnum};
+use serde::Serialize;
 
 use crate::base::text::shell_quote;
 use crate::generator::diagnostic::unknown_plugin;
@@ -134,5 +135,45 @@ impl Plugins {
             }
         }
         Ok(&self.plugin)
+    }
+}
+
+// The `--scope` flag.
+#[derive(Args)]
+pub(super) struct ScopeFlag {
+    /// For you in every folder, or for all who clone this repository
+    #[arg(long, value_name = "SCOPE")]
+    pub(super) scope: Option<Scope>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Scope {
+    User,
+    Project,
+}
+
+impl ScopeFlag {
+    /// The project, if the command is about its project files. Without the flag it is, if the project has any and they
+    /// include the `plugins`.
+    pub(super) fn team_project(&self, plugins: &[String], options: &Options) -> Result<Option<Project>> {
+        if self.scope == Some(Scope::User) {
+            return Ok(None);
+        }
+        match (Project::open(&options.locations())?, self.scope) {
+            (Ok(project), Some(_)) => {
+                ensure!(
+                    project.config.is_for_team(),
+                    "nothing is installed in this repository; `fnd-gen install SOURCE --scope project` does that"
+                );
+                Ok(Some(project))
+            }
+            (Ok(project), None) => {
+                let has_plugins = plugins.iter().all(|name| project.config.install.contains_key(name));
+                Ok((project.config.is_for_team() && has_plugins).then_some(project))
+            }
+            (Err(mistake), Some(_)) => bail!("{}: {}", mistake.file, mistake.message),
+            (Err(_), None) => Ok(None),
+        }
     }
 }

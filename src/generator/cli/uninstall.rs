@@ -1,15 +1,20 @@
 //! `fnd-gen uninstall`. Each install leaves a receipt, which lists the files that it wrote. This command works from the
 //! receipts alone, so it needs no source that builds; with `--plugin`, it needs no source at all.
 
-use anyhow::{Result, bail};
+use std::collections::BTreeSet;
+use std::slice;
+
+use anyhow::{Result, bail, ensure};
 use clap::Args;
 use serde::Serialize;
 
 use super::jobs::{self, JobFlags, JobsReport};
-use super::options::{Options, Plugins};
+use super::options::{Options, Plugins, ScopeFlag};
 use super::print::{self, out};
 use super::status::Status;
-use crate::generator::install::{InstallLocation, Installation, Job, Receipt, own_machine};
+use super::team::Team;
+use crate::generator::fetch::forget_repository;
+use crate::generator::install::{InstallLocation, Installation, Job, Receipt, cache_folder, own_machine};
 use crate::generator::plan::Plan;
 use crate::generator::render::Purpose;
 use crate::generator::rig::Machine;
@@ -20,6 +25,8 @@ use crate::protocol::Host;
 pub(super) struct Uninstall {
     #[command(flatten)]
     plugins: Plugins,
+    #[command(flatten)]
+    scope: ScopeFlag,
     #[command(flatten)]
     flags: JobFlags,
 }
@@ -34,15 +41,16 @@ struct UninstallReport {
 
 impl Uninstall {
     pub(super) fn run(&self, options: &Options) -> Result<Status> {
+        if let Some(project) = self.scope.team_project(self.named_plugins(), options)? {
+            return self.uninstall_for_team(project, options);
+        }
         let project = self.open_project(options)?;
         let machine = own_machine(&options.locations().directory.canonicalize()?);
         let current_project = CurrentProject::new(project);
         let lock = jobs::lock_installs(&machine, &self.flags)?;
 
-        let mut jobs = Vec::new();
-        for installation in self.find_installations(&machine, &current_project, options)? {
-            jobs.push(self.plan_job(installation)?);
-        }
+        let fetched_before = fetched_repositories(&machine)?;
+        let jobs = self.plan_jobs(&machine, &current_project, options)?;
         if jobs.is_empty() && !options.json && !options.quiet {
             self.print_nothing_found();
         }
@@ -52,11 +60,29 @@ impl Uninstall {
             // An error stopped the jobs before any change, and `carry_out` has printed it.
             return Ok(Status::Finding);
         };
+        for url in fetched_before.difference(&fetched_repositories(&machine)?) {
+            forget_repository(&cache_folder(&machine)?, url);
+        }
         let ok = !outcome.kept_edited_files;
         if options.json {
             print::json(&UninstallReport { ok, jobs: outcome.report });
         }
         Ok(Status::fine_if(ok))
+    }
+
+    fn uninstall_for_team(&self, project: Project, options: &Options) -> Result<Status> {
+        ensure!(
+            options.target.is_empty(),
+            "the hosts share a repository's files; to drop a host, change `targets` in fnd-gen.toml"
+        );
+        let Some(mut team) = Team::open(project, self.flags.access(), options)? else { return Ok(Status::Finding) };
+        let installed: Vec<String> = team.project.config.install.keys().cloned().collect();
+        for name in if self.named_plugins().is_empty() { &installed } else { self.named_plugins() } {
+            ensure!(installed.contains(name), "no plugin `{name}` is installed in this repository");
+            team.remove(name);
+        }
+        let Some(plan) = team.plan(options)? else { return Ok(Status::Finding) };
+        team.finish(&plan, options)
     }
 
     /// The names given with `--plugin`. If there are none, all of this project's plugins are meant.
@@ -75,40 +101,38 @@ impl Uninstall {
         }
     }
 
-    /// Finds the installs to remove plugins from. Without `--plugin`, they are this project's installs.
+    /// Plans a job for each install to remove plugins from. Without `--plugin`, those are this project's installs.
     ///
-    /// With `--plugin`, they are the installs that hold any named plugin. If one of these is this project's, the
-    /// installs of other projects are all dropped, even one that alone holds another of the named plugins.
-    fn find_installations<'a>(
+    /// A named plugin is taken out of this project's installs if they have it, and otherwise out of any.
+    fn plan_jobs<'a>(
         &self,
         machine: &'a Machine,
         current_project: &CurrentProject,
         options: &Options,
-    ) -> Result<Vec<Installation<'a>>> {
+    ) -> Result<Vec<Job<'a>>> {
         let mut found = Vec::new();
         for host in options.named_or_all_hosts() {
             current_project.require_readable_receipt(machine, host)?;
             found.extend(Installation::find_all(machine, host)?);
         }
-        let named = self.named_plugins();
-        if !named.is_empty() {
-            found.retain(|installation| installation.receipt.has_files_of(named));
-        }
-        let has_install_from_here =
-            found.iter().any(|installation| current_project.is_origin_of(&installation.receipt));
-        if named.is_empty() || has_install_from_here {
-            found.retain(|installation| current_project.is_origin_of(&installation.receipt));
-        }
-        Ok(found)
-    }
+        let is_from_here = |installation: &Installation<'_>| current_project.is_origin_of(&installation.receipt);
+        let mut from_elsewhere = self.named_plugins().to_vec();
+        from_elsewhere.retain(|name| {
+            !found.iter().any(|own| is_from_here(own) && own.receipt.has_files_of(slice::from_ref(name)))
+        });
 
-    fn plan_job<'a>(&self, installation: Installation<'a>) -> Result<Job<'a>> {
-        if self.named_plugins().is_empty() {
-            let every_plugin = |_: &str| true;
-            return Job::uninstall(installation, every_plugin);
+        let mut jobs = Vec::new();
+        for installation in found {
+            let given_names = if is_from_here(&installation) { self.named_plugins() } else { &from_elsewhere };
+            if is_from_here(&installation) && given_names.is_empty() {
+                let every_plugin = |_: &str| true;
+                jobs.push(Job::uninstall(installation, every_plugin)?);
+            } else if installation.receipt.has_files_of(given_names) {
+                let names = installation.receipt.plugin_names(given_names);
+                jobs.push(Job::uninstall(installation, |plugin| names.iter().any(|name| name == plugin))?);
+            }
         }
-        let names = installation.receipt.plugin_names(self.named_plugins());
-        Job::uninstall(installation, |plugin| names.iter().any(|name| name == plugin))
+        Ok(jobs)
     }
 
     fn print_nothing_found(&self) {
@@ -118,6 +142,18 @@ impl Uninstall {
             out!("no plugin of that name is installed");
         }
     }
+}
+
+/// The repositories that the installed plugins were fetched from.
+fn fetched_repositories(machine: &Machine) -> Result<BTreeSet<String>> {
+    let mut urls = BTreeSet::new();
+    for host in Host::all() {
+        for installation in Installation::find_all(machine, host)? {
+            let origins = installation.receipt.plugins.into_values().filter_map(|plugin| plugin.origin);
+            urls.extend(origins.flat_map(|origin| origin.revisions).map(|revision| revision.url));
+        }
+    }
+    Ok(urls)
 }
 
 /// As much as can be learned of the project in which the command runs.

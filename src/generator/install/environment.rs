@@ -28,6 +28,11 @@ pub(crate) fn data_folder(machine: &Machine) -> Result<PathBuf> {
     Ok(folder_from_variable(machine, "XDG_DATA_HOME", ".local/share")?.join("fnd-gen"))
 }
 
+/// The folder where fnd-gen keeps the repositories that it has fetched: `~/.cache/fnd-gen` by default.
+pub(crate) fn cache_folder(machine: &Machine) -> Result<PathBuf> {
+    Ok(folder_from_variable(machine, "XDG_CACHE_HOME", ".cache")?.join("fnd-gen"))
+}
+
 /// The folder in which `host` keeps the user's settings.
 pub(crate) fn host_home(machine: &Machine, host: Host) -> Result<PathBuf> {
     let profile = host.facts().home.profile_variable.as_ref().and_then(|variable| machine.variable(variable));

@@ -12,12 +12,13 @@ use serde_json::Value;
 
 use super::binary::{Programs, platform};
 use super::entry::Entry;
+use super::host_files::read_json;
 use super::installer::installer;
 use super::location::InstallLocation;
 use super::receipt::{FORMAT, Installed, Receipt};
+use crate::generator::fetch::Origin;
 use crate::generator::model::Plugin;
 use crate::generator::plan::{Plan, plugin_folder};
-use crate::generator::source::Project;
 use crate::generator::tree::{self, File, RelPath, Tree};
 use crate::protocol::Host;
 use crate::protocol::policy::{POLICY_FILE, launcher};
@@ -54,17 +55,22 @@ impl InstallLayout {
             source: request.source.to_owned(),
             platform: platform(),
             copy: old_receipt.copy || request.copy,
+            is_unfinished: false,
             ..old_receipt.clone()
         };
-        receipt.plugins.retain(|name, _| request.source_plugins.contains(&name.as_str()));
+        if let Some(names) = &request.source_plugins {
+            receipt.plugins.retain(|name, _| names.contains(&name.as_str()));
+        }
 
         let mut layout = Self { receipt, files: WantedFiles::new() };
         for plugin in &request.plugins {
-            layout.add_plugin(location, plugin, request.files_of(location.host, plugin))?;
+            let origin = request.origins.and_then(|origins| origins.get(&plugin.name)).cloned();
+            layout.add_plugin(location, plugin, request.files_of(location.host, plugin), origin)?;
         }
         if let Some(path) = layout.needed_catalog(location) {
             let built = request.output.get(path).and_then(|file| serde_json::from_slice(&file.bytes).ok());
-            layout.add_catalog(location, path, built.unwrap_or_default());
+            let staged = read_json(&location.stage.join(path));
+            layout.add_catalog(location, path, with_entries_of(built.unwrap_or_default(), &staged));
         }
         Ok(layout)
     }
@@ -75,7 +81,8 @@ impl InstallLayout {
         old_receipt: &Receipt,
         is_removed: impl Fn(&str) -> bool,
     ) -> Result<Self> {
-        let mut layout = Self { receipt: old_receipt.clone(), files: WantedFiles::new() };
+        let mut layout =
+            Self { receipt: Receipt { is_unfinished: false, ..old_receipt.clone() }, files: WantedFiles::new() };
         layout.receipt.plugins.retain(|name, _| !is_removed(name));
         if let Some(path) = layout.needed_catalog(location) {
             // The source may be gone, so the new catalog is made from the one in the stage.
@@ -87,7 +94,13 @@ impl InstallLayout {
     }
 
     /// Adds a plugin's files where the host wants them, and lists the plugin on the receipt.
-    fn add_plugin(&mut self, location: &InstallLocation<'_>, plugin: &Plugin, files: Tree) -> Result<()> {
+    fn add_plugin(
+        &mut self,
+        location: &InstallLocation<'_>,
+        plugin: &Plugin,
+        files: Tree,
+        origin: Option<Origin>,
+    ) -> Result<()> {
         let placement = installer(location.host).place(location, plugin, files, &self.receipt)?;
         for (path, file) in placement.files {
             self.add_file(path.under(&placement.plugin_root), &plugin.name, Entry::File(file));
@@ -96,7 +109,7 @@ impl InstallLayout {
             self.add_file(path, &plugin.name, entry);
         }
         let version = plugin.version().map(str::to_owned);
-        let installed = Installed { version, entry: plugin.listed_as.clone(), root: placement.plugin_root };
+        let installed = Installed { version, entry: plugin.listed_as.clone(), root: placement.plugin_root, origin };
         self.receipt.plugins.insert(plugin.name.clone(), installed);
         Ok(())
     }
@@ -129,6 +142,20 @@ impl InstallLayout {
     }
 }
 
+/// Adds the entries of the `staged` catalog that the `built` one lacks, as it does if only some plugins were built.
+fn with_entries_of(mut built: Value, staged: &Value) -> Value {
+    let old_entries = staged["plugins"].as_array().map_or(&[][..], Vec::as_slice);
+    if let Some(entries) = built["plugins"].as_array_mut() {
+        for (index, old) in old_entries.iter().enumerate() {
+            if !entries.iter().any(|entry| entry["source"] == old["source"]) {
+                // Each keeps its place, so that installing a plugin again changes nothing.
+                entries.insert(index.min(entries.len()), old.clone());
+            }
+        }
+    }
+    built
+}
+
 /// What is to be installed in one host.
 pub(crate) struct Request<'a> {
     /// The output of a build.
@@ -137,8 +164,10 @@ pub(crate) struct Request<'a> {
     pub(crate) source: &'a Path,
     /// The plugins to install or update.
     pub(crate) plugins: Vec<&'a Plugin>,
-    /// The names of all the source's plugins. An installed plugin that is not among them is removed.
-    pub(crate) source_plugins: Vec<&'a str>,
+    /// The names of all the source's plugins, if all were built. An installed plugin that is not among them is removed.
+    pub(crate) source_plugins: Option<Vec<&'a str>>,
+    /// Where `install SOURCE` got each plugin, by its name.
+    pub(crate) origins: Option<&'a BTreeMap<String, Origin>>,
     /// This platform's binaries of `fnd-hook` and `fnd-tools`, as far as the plugins need them.
     pub(crate) programs: &'a Programs,
     /// Whether to copy where the host's default is a link.
@@ -150,7 +179,7 @@ pub(crate) struct Request<'a> {
 impl<'a> Request<'a> {
     /// A request to install `plugins` as the plan builds them, with no options.
     pub(crate) fn new(
-        project: &'a Project,
+        source: &'a Path,
         plan: &'a Plan,
         host: Host,
         plugins: Vec<&'a Plugin>,
@@ -158,9 +187,10 @@ impl<'a> Request<'a> {
     ) -> Self {
         Self {
             output: &plan.output,
-            source: &project.source,
+            source,
             plugins,
-            source_plugins: plan.all_plugins(host).into_iter().map(|plugin| plugin.name.as_str()).collect(),
+            source_plugins: Some(plan.all_plugins(host).into_iter().map(|plugin| plugin.name.as_str()).collect()),
+            origins: None,
             programs,
             copy: false,
             vacated: &[],

@@ -28,7 +28,7 @@ pub(crate) use binary::{PLATFORMS, Programs, find_program, platform, read_progra
 pub(crate) use changes::{Action, FileChange};
 pub(crate) use entry::Entry;
 pub(crate) use environment::{
-    data_folder, host_home, host_home_without_profile, keep_hosts_offline, own_machine, user_home,
+    cache_folder, data_folder, host_home, host_home_without_profile, keep_hosts_offline, own_machine, user_home,
 };
 pub(crate) use installer::{Conflict, Installer, Marketplace, Placement};
 pub(crate) use job::Job;

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::entry::{self, Entry, means_absent};
+use crate::generator::fetch::Origin;
 use crate::generator::tree::File;
 
 /// The version of the stored format that this program writes, and the newest that it reads.
@@ -31,6 +32,9 @@ pub(crate) struct Receipt {
     pub(crate) files: BTreeMap<PathBuf, Owned>,
     /// The folders that the install made. They are removed once they are empty.
     pub(crate) folders: BTreeSet<PathBuf>,
+    /// Whether the run that saved this had yet to change the files. If that run is over, it was killed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_unfinished: bool,
 }
 
 /// A plugin on the receipt.
@@ -41,6 +45,9 @@ pub(crate) struct Installed {
     pub(crate) entry: String,
     /// The folder that holds the plugin's files.
     pub(crate) root: PathBuf,
+    /// Where `install SOURCE` got the plugin. One that was installed from its own project has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) origin: Option<Origin>,
 }
 
 /// A file or link on the receipt.
@@ -86,7 +93,7 @@ impl Receipt {
 
     /// This receipt, with the plugins, files and hashes of an `older` one added.
     pub(super) fn merged_with(&self, older: &Self) -> Self {
-        let mut merged = self.clone();
+        let mut merged = Self { is_unfinished: true, ..self.clone() };
         for (name, plugin) in &older.plugins {
             merged.plugins.entry(name.clone()).or_insert_with(|| plugin.clone());
         }
@@ -109,6 +116,11 @@ impl Receipt {
             }
         }
         names
+    }
+
+    /// Whether the source can still be told apart from a new one. A folder that is gone may have been moved.
+    pub(crate) fn has_lasting_source(&self) -> bool {
+        self.source.exists() || !self.source.is_absolute()
     }
 
     pub(crate) fn owns(&self, path: &Path) -> bool {

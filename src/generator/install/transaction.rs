@@ -12,6 +12,8 @@ use anyhow::{Result, bail};
 use super::changes::{Action, FileChange};
 use super::entry::{self, Entry};
 use super::job::Job;
+use crate::generator::model::MANIFEST;
+use crate::generator::source::packaging::packaging;
 use crate::generator::tree::{Lock, clear_half_written};
 
 /// Carries out the jobs in order. If a job fails, that job and the earlier ones are undone.
@@ -43,7 +45,9 @@ fn carry_out(job: &mut Job<'_>) -> Result<()> {
     if !removed_plugins.is_empty() && job.location.can_change_record() {
         job.location.unregister(&removed_plugins, &job.new_receipt)?;
     }
-    let new_states: Vec<_> = job.changes.iter().map(PathState::after).collect();
+    let mut new_states: Vec<_> = job.changes.iter().map(PathState::after).collect();
+    // A killed run must not leave a plugin that loads without a part of its files.
+    new_states.sort_by_cached_key(|state| makes_plugin_load(job, state.path));
     write_states(&new_states, &job.new_receipt.folders)?;
     job.new_receipt.folders.retain(|folder| folder.exists());
     for plugin in job.unregistered_plugins() {
@@ -54,6 +58,12 @@ fn carry_out(job: &mut Job<'_>) -> Result<()> {
         job.new_receipt.save(&receipt_path)?;
     }
     Ok(())
+}
+
+/// Whether the path is a manifest, or lies outside the plugins' folders, as a link to a plugin does.
+fn makes_plugin_load(job: &Job<'_>, path: &Path) -> bool {
+    let manifest = packaging(job.location.host).manifest.as_ref().map_or(MANIFEST, |manifest| &manifest.file);
+    path.ends_with(manifest) || !job.new_receipt.plugins.values().any(|plugin| path.starts_with(&plugin.root))
 }
 
 /// Puts the folders that the job is about to make on the new receipt.

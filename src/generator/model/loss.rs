@@ -49,6 +49,7 @@ pub(crate) enum LossKind {
     File,
     RemotePlugin,
     Mistake,
+    Permission,
 }
 
 impl LossKind {

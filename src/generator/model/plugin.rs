@@ -50,6 +50,8 @@ pub(crate) struct Plugin {
     /// The JSON files from which hooks and servers were read, such as `hooks/hooks.json` and `.mcp.json`.
     pub(crate) hook_and_server_files: Vec<RelPath>,
     pub(crate) omissions: Vec<Omission>,
+    /// Whether the components are a repository's own, so that no name has the plugin's in front.
+    pub(crate) is_in_project: bool,
     /// The hosts on which skills and commands do not get the plugin's name in front.
     pub(crate) unprefixed_on: Vec<Host>,
 }
@@ -91,6 +93,11 @@ impl Plugin {
         let name = format!("{}_{key}", self.name).replace(|c: char| !c.is_ascii_alphanumeric(), "_").to_uppercase();
         let starts_with_digit = name.starts_with(|c: char| c.is_ascii_digit());
         if starts_with_digit { format!("_{name}") } else { name }
+    }
+
+    /// What Claude Code calls one of the plugin's agents.
+    pub(crate) fn claude_agent_name(&self, agent: &str) -> String {
+        if self.is_in_project { agent.to_owned() } else { format!("{}:{agent}", self.name) }
     }
 
     /// The folder that replaces `${CLAUDE_PLUGIN_DATA}` on hosts other than Claude Code, relative to the home folder.

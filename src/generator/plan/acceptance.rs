@@ -7,7 +7,7 @@ use crate::generator::source::config::{Acceptance, LossPolicy, Unaccepted};
 use crate::generator::tree::RelPath;
 
 /// Marks the losses that the project accepts. With `unaccepted = "fail"`, every other loss is an error.
-pub(super) fn settle(losses: &mut [Loss], policy: &LossPolicy, plugins: &[Loaded], diagnostics: &mut Vec<Diagnostic>) {
+pub(crate) fn settle(losses: &mut [Loss], policy: &LossPolicy, plugins: &[Loaded], diagnostics: &mut Vec<Diagnostic>) {
     for loss in losses {
         loss.accepted = policy.accept.iter().any(|rule| accepts(rule, loss));
         if !loss.accepted && policy.unaccepted == Unaccepted::Fail {

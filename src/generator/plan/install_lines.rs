@@ -47,6 +47,9 @@ pub(super) fn keep_current(
     templates: &Templates,
     edits: &mut Tree,
 ) -> Result<Option<Diagnostic>> {
+    if plugins.is_empty() || !project.builds_own_plugins {
+        return Ok(None);
+    }
     let configured = project.config.release.readme.as_deref();
     let name = configured.unwrap_or(DEFAULT_README);
     let Some(path) = RelPath::parse(name).filter(|path| path.under(&project.root).is_file()) else {
@@ -54,7 +57,7 @@ pub(super) fn keep_current(
         return Ok(configured.map(|_| error.fix("name a Markdown file, relative to fnd-gen.toml")));
     };
     let old = latest_content(project, edits, &path)?;
-    if plugins.is_empty() || !project.builds_own_plugins || (configured.is_none() && !has_block(&old)) {
+    if configured.is_none() && !has_block(&old) {
         return Ok(None);
     }
     let content = Content::named("install.md", "install", &view(project, catalog, plugins));

@@ -18,6 +18,7 @@ use std::path::Path;
 use anyhow::Result;
 use rayon::prelude::*;
 
+pub(crate) use self::acceptance::settle as accept_losses;
 use self::host_files::HostBuild;
 pub(crate) use self::host_files::plugin_folder;
 pub(crate) use self::load::Loaded;
@@ -204,7 +205,8 @@ impl Plan {
             self.diagnostics.extend(diagnostics);
         }
         self.add_left_out_warnings(project.left_out_warnings(sources)?);
-        if !lacks_a_name {
+        // The config of a source to install from also names the plugins that were not chosen.
+        if !lacks_a_name && project.source_in_memory.is_none() {
             let plugins: Vec<_> = self.plugins.iter().map(|loaded| loaded.for_host(hosts[0])).collect();
             source::check_config(project, catalog, &plugins, &mut self.diagnostics);
         }

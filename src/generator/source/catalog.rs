@@ -111,7 +111,9 @@ fn read_marketplace<'a>(
         listed_folders.extend(entry.real_folder.clone());
         outcomes.push(plugins.add(entry, &mut mistakes));
     }
-    mistakes.extend(unlisted_plugin_warnings(project, files, &listed_folders));
+    if project.source_in_memory.is_none() {
+        mistakes.extend(unlisted_plugin_warnings(project, files, &listed_folders));
+    }
     // No loss is added for these: the outcome of an entry says that it is left out.
     project.tolerate(&mut mistakes);
     diagnostics.extend(mistakes);

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::builtins::Builtins;
 use super::config_path::ConfigPath;
@@ -33,6 +33,10 @@ pub(crate) struct Config {
     #[serde(rename = "format")]
     #[schemars(with = "Option<u64>")]
     _format: TomlFormat,
+    /// What a build makes. Default: `plugin`.
+    pub(crate) scope: BuildScope,
+    /// The plugins that are installed into this repository, by their names in their catalogs.
+    pub(crate) install: BTreeMap<String, InstallRequest>,
     /// The Claude Code plugin or marketplace. Default: `source-plugin` if it exists, else this folder.
     pub(crate) source: Option<ConfigPath>,
     /// The output folder. Default: `generated`.
@@ -74,6 +78,11 @@ impl Config {
         Ok(config)
     }
 
+    /// Whether a build writes each host's project files into the repository, and no plugin.
+    pub(crate) fn is_for_team(&self) -> bool {
+        self.scope == BuildScope::Project || !self.install.is_empty()
+    }
+
     /// The hosts to build for, in the registry's order.
     pub(crate) fn hosts(&self) -> Vec<Host> {
         match &self.targets {
@@ -87,6 +96,42 @@ impl Config {
         static DEFAULT: LazyLock<PluginConfig> = LazyLock::new(PluginConfig::default);
         self.plugins.get(name).unwrap_or(&DEFAULT)
     }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum BuildScope {
+    /// A plugin for each host.
+    #[default]
+    Plugin,
+    /// Each host's project files, from this repository's `.claude/`, `CLAUDE.md` and `.mcp.json`.
+    Project,
+}
+
+// The table `[install.NAME]`.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a table such as { source = \"owner/repo\" }")]
+pub(crate) struct InstallRequest {
+    /// A folder, `owner/repo` or a git URL, each with an optional `@ref`.
+    pub(crate) source: String,
+    /// The kinds of component to install. Default: all.
+    #[serde(default)]
+    pub(crate) only: Vec<ComponentKind>,
+}
+
+/// A kind of component that `--only` can pick.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum ComponentKind {
+    Skills,
+    Agents,
+    Commands,
+    Hooks,
+    Mcp,
+}
+
+impl ComponentKind {
+    pub(crate) const ALL: [Self; 5] = [Self::Skills, Self::Agents, Self::Commands, Self::Hooks, Self::Mcp];
 }
 
 // A place in one of the author's files that must hold the version.

@@ -23,6 +23,9 @@ impl Project {
     /// Reads the source's files. The mistakes among its findings are left to `read_catalog`, which knows whether a
     /// plugin contains them.
     pub(crate) fn read_source(&self, diagnostics: &mut Vec<Diagnostic>) -> Result<SourceFiles> {
+        if let Some(files) = &self.source_in_memory {
+            return Ok(files.clone());
+        }
         let exclusions = Exclusions::for_project(self, diagnostics)?;
         let inclusions = Inclusions::for_project(self, diagnostics)?;
         let filter = Filter {
@@ -65,6 +68,9 @@ impl Project {
 
     /// Reads the author's template overrides and partials.
     pub(crate) fn read_templates(&self, diagnostics: &mut Vec<Diagnostic>) -> Result<Tree> {
+        if let Some(files) = &self.templates_in_memory {
+            return Ok(files.clone());
+        }
         let Some(folder) = &self.templates else { return Ok(Tree::new()) };
         if !folder.is_dir() {
             let error = self.config_error("templates", "the templates folder does not exist".into());

@@ -16,7 +16,7 @@ use crate::protocol::Host;
 
 impl Project {
     pub(crate) fn left_out_warnings(&self, plugins: &[PluginSource<'_>]) -> Result<Vec<Diagnostic>> {
-        if self.config.include.is_none() {
+        if self.config.include.is_none() || self.source_in_memory.is_some() {
             return Ok(Vec::new());
         }
         let source_files = self.list_without_include()?;

@@ -17,7 +17,9 @@ impl Project {
             if mistake.cost == Cost::Command {
                 mistake.cost = Cost::Part;
             }
-            let default_level = if self.is_foreign { LintLevel::Warn } else { LintLevel::Error };
+            // A source that reaches out of its repository is not to be trusted with an install.
+            let is_unsafe = self.source_in_memory.is_some() && mistake.is_about_escaping_path();
+            let default_level = if self.is_foreign && !is_unsafe { LintLevel::Warn } else { LintLevel::Error };
             if self.lint_level(mistake).unwrap_or(default_level) != LintLevel::Error {
                 mistake.severity = Severity::Warning;
                 tolerated.push(mistake.clone());

@@ -28,6 +28,8 @@ pub(crate) fn packaging(host: Host) -> &'static Packaging {
 pub(crate) struct Packaging {
     /// Whether the host itself puts the plugin's name before a skill's, so that an author cannot leave it out.
     pub(crate) prefixes_skills: bool,
+    /// Whether the host reads a repository's `CLAUDE.md` as well as its `AGENTS.md`.
+    pub(crate) reads_claude_md: bool,
     /// Claude Code has none here, since its manifest is the source's.
     pub(crate) manifest: Option<ManifestFormat>,
     /// A host without this table cannot be given a hook file or an adapter of the author's own.

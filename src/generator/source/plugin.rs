@@ -39,7 +39,9 @@ pub(crate) fn load_plugin(
     plugin.named_files.extend(path_uses::files_looked_for(&plugin, &files));
 
     diagnostics.extend(project_folder::check(&plugin, &files));
-    if source.folder.is_root() && !project.has_dedicated_source() && project.config.include.is_none() {
+    let ships_whole_repository =
+        source.folder.is_root() && !project.has_dedicated_source() && project.config.include.is_none();
+    if ships_whole_repository && project.source_in_memory.is_none() {
         diagnostics.extend(bulk::check(&plugin, &files));
     }
     plugin.files = files;

@@ -14,7 +14,7 @@ use super::output_folder::{self, DEFAULT_OUT};
 use super::target::Target;
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::model::slug;
-use crate::generator::tree::{File, JournalScope, Overlay};
+use crate::generator::tree::{File, JournalScope, Overlay, SourceFiles, Tree};
 use crate::protocol::Host;
 
 const DEFAULT_SOURCE: &str = "source-plugin";
@@ -24,7 +24,6 @@ pub(super) const SIGNS_OF_A_PLUGIN: [&str; 9] =
     [".claude-plugin", "skills", "agents", "commands", "hooks", "output-styles", ".mcp.json", ".lsp.json", "SKILL.md"];
 
 /// A project's folders and settings. All paths are absolute and free of symlinks.
-#[derive(Debug)]
 pub(crate) struct Project {
     /// The folder of `fnd-gen.toml`, or the folder in which the command started if no config applies.
     pub(crate) root: PathBuf,
@@ -44,7 +43,10 @@ pub(crate) struct Project {
     pub(crate) overlay: Overlay,
     /// The version that `fnd-gen bump` is replacing. `None` in any other command.
     pub(crate) outgoing_version: Option<String>,
-    config_text: String,
+    /// The source's files, if they are not to be read from the disk. Such a project is built only in memory.
+    pub(crate) source_in_memory: Option<SourceFiles>,
+    pub(crate) templates_in_memory: Option<Tree>,
+    pub(crate) config_text: String,
     /// The output folder that applies without `--out`. A build in it is not read as source, even with `--out`.
     pub(super) configured_out: PathBuf,
 }
@@ -66,6 +68,35 @@ impl Project {
         let root = project_root(&start);
         let config_file = read_config_file(root)?;
         Ok(Self::from_config(root, &config_file, &start, locations))
+    }
+
+    /// Opens someone else's project in exactly this folder, to install from. Its config may say how its plugins are
+    /// built. It may not have anything outside the folder read, or anything written.
+    pub(crate) fn to_install(folder: &Path) -> Result<Result<Self, Diagnostic>> {
+        let leaves_folder = |name: &str| {
+            let error = Diagnostic::error("path-escapes", format!("`{name}` leads out of the source's repository"));
+            error.file(CONFIG_FILE).fix("ask its author to correct that")
+        };
+        if !real_path(&folder.join(CONFIG_FILE)).starts_with(folder) {
+            return Ok(Err(leaves_folder(CONFIG_FILE)));
+        }
+        let mut project = match Self::from_config(folder, &read_config_file(folder)?, folder, &Locations::default()) {
+            Ok(project) => project,
+            Err(mistake) => return Ok(Err(mistake)),
+        };
+        for (name, path) in [("source", Some(&project.source)), ("templates", project.templates.as_ref())] {
+            if path.is_some_and(|path| !real_path(path).starts_with(folder)) {
+                return Ok(Err(leaves_folder(name)));
+            }
+        }
+        project.is_foreign = true;
+        project.builds_own_plugins = false;
+        project.config.markers.clear();
+        project.config.lints.clear();
+        project.config.losses = LossPolicy::default();
+        project.config.root_catalogs = false;
+        project.config.release.readme = None;
+        Ok(Ok(project))
     }
 
     /// Combines the config with the command line's `locations`, whose paths are relative to `start`.
@@ -104,6 +135,8 @@ impl Project {
             config,
             overlay: Overlay::new(),
             outgoing_version: None,
+            source_in_memory: None,
+            templates_in_memory: None,
             config_text: config_text.to_owned(),
             configured_out,
         })

@@ -1,6 +1,8 @@
 //! Notices components in `.claude/`, the folder from which Claude Code loads one project's own skills, commands and
 //! agents. A plugin does not deliver those, and its author may expect it to.
 
+use walkdir::WalkDir;
+
 use super::project::Project;
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::model::Plugin;
@@ -8,12 +10,28 @@ use crate::generator::tree::{self, File, RelPath, Tree};
 
 pub(super) const PROJECT_FOLDER: &str = ".claude";
 const COMPONENT_FOLDERS: [&str; 3] = ["skills", "commands", "agents"];
-pub(super) const ADOPT_PROJECT_FOLDER: &str = "to deliver them, move the folders out of `.claude` into the plugin, or \
-    build that folder by itself with `--source .claude`";
+pub(super) const ADOPT_PROJECT_FOLDER: &str = "to deliver them, move the folders out of `.claude` into the plugin; to \
+    use them on other hosts in this repository, write `scope = \"project\"` in fnd-gen.toml";
 
 impl Project {
     pub(super) fn has_components_in_project_folder(&self) -> bool {
         COMPONENT_FOLDERS.iter().any(|folder| self.source.join(PROJECT_FOLDER).join(folder).is_dir())
+    }
+
+    /// Whether the folder is a repository that is set up for Claude Code, and holds no plugin. Such a repository may well
+    /// have a `.mcp.json`, or a folder called `agents` or `hooks` for its own code.
+    pub(crate) fn is_set_up_for_claude(&self) -> bool {
+        let has = |path: &str| self.root.join(path).exists();
+        let holds_markdown = |folder: &str| {
+            let entries = WalkDir::new(self.root.join(folder)).max_depth(2).into_iter().flatten();
+            entries
+                .map(|entry| entry.file_name().to_string_lossy().into_owned())
+                .any(|name| name.ends_with(".md") && name != "README.md")
+        };
+        let is_plugin = [".claude-plugin", "SKILL.md", "hooks/hooks.json"].into_iter().any(has)
+            || COMPONENT_FOLDERS.into_iter().any(holds_markdown);
+        let has_settings = ["CLAUDE.md", ".claude/CLAUDE.md", ".claude/settings.json"].into_iter().any(has);
+        self.source == self.root && !is_plugin && (has_settings || self.has_components_in_project_folder())
     }
 
     /// The warning for `init`, if it is about to start a new plugin beside such components.

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::config::CONFIG_FILE;
 use super::output_folder::holds_authors_files;
 use super::project::{Project, SIGNS_OF_A_PLUGIN};
 use super::project_folder::{ADOPT_PROJECT_FOLDER, PROJECT_FOLDER};
@@ -11,7 +12,11 @@ use crate::generator::tree::JOURNAL;
 impl Project {
     /// The first reason why this project cannot be built, if there is one.
     pub(crate) fn refusal(&self) -> Option<Diagnostic> {
-        unfinished_bump(self)
+        if self.source_in_memory.is_some() {
+            return None;
+        }
+        builds_no_plugin(self)
+            .or_else(|| unfinished_bump(self))
             .or_else(|| tag_without_version(self))
             .or_else(|| unknown_lint(self))
             .or_else(|| missing_plugin(self))
@@ -19,6 +24,19 @@ impl Project {
             .or_else(|| catalogs_pointing_outside(self))
             .or_else(|| empty_targets(self))
     }
+
+    /// The reason why nothing can be installed from this project, if there is one.
+    pub(crate) fn refusal_of_source(&self) -> Option<Diagnostic> {
+        missing_plugin(self).map(|error| error.fix("name a Claude Code plugin or marketplace"))
+    }
+}
+
+fn builds_no_plugin(project: &Project) -> Option<Diagnostic> {
+    if !project.config.is_for_team() {
+        return None;
+    }
+    let error = Diagnostic::error("no-plugin", "this config sets up a repository, and describes no plugin");
+    Some(error.file(CONFIG_FILE).fix("only `build`, `check`, `install`, `update`, `list` and `uninstall` work here"))
 }
 
 fn unfinished_bump(project: &Project) -> Option<Diagnostic> {

@@ -32,7 +32,7 @@ pub(crate) mod output;
 pub(crate) mod own_manifest;
 pub(crate) mod prompt_syntax;
 pub(crate) mod prose;
-mod relative_links;
+pub(crate) mod relative_links;
 pub(crate) mod renaming;
 pub(crate) mod server_shell;
 pub(crate) mod server_text;

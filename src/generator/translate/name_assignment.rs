@@ -18,6 +18,16 @@ impl Names {
             // The host keeps Claude Code's names, so the table stays empty.
             return Self::new(None);
         };
+        Self::assign_by(naming, host, plugins, diagnostics)
+    }
+
+    /// Like [`Self::assign`], by other rules than the host's own.
+    pub(crate) fn assign_by(
+        naming: Naming,
+        host: Host,
+        plugins: &[&Plugin],
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Self {
         let proposals_by_plugin: Vec<_> = plugins.iter().map(|plugin| propose_names(plugin, host, naming)).collect();
         let mut claim_counts: HashMap<Claim, usize> = HashMap::new();
         for proposal in proposals_by_plugin.iter().flatten() {
@@ -79,7 +89,13 @@ fn propose_names(plugin: &Plugin, host: Host, naming: Naming) -> Vec<Proposal<'_
     let skills = plugin.prompts.iter().filter(|prompt| prompt.kind == Kind::Skill);
     let skill_names = skills.map(|skill| skill.name.as_str()).collect();
     let keeps_skill_names = plugin.unprefixed_on.contains(&host);
-    let namer = PluginNamer { naming, plugin_slug: slug(&plugin.name), skill_names, keeps_skill_names };
+    let namer = PluginNamer {
+        naming,
+        plugin_slug: slug(&plugin.name),
+        skill_names,
+        keeps_skill_names,
+        is_in_project: plugin.is_in_project,
+    };
 
     let skills_and_commands =
         plugin.prompts.iter().map(|prompt| namer.propose(prompt.kind, &prompt.name, &prompt.path));
@@ -95,13 +111,22 @@ struct PluginNamer<'a> {
     skill_names: HashSet<&'a str>,
     /// Whether skills and commands go without the plugin's name in front.
     keeps_skill_names: bool,
+    is_in_project: bool,
 }
 
 impl<'a> PluginNamer<'a> {
     fn propose(&self, kind: Kind, name: &str, declared_in: &'a RelPath) -> Proposal<'a> {
         let would_hide_skill = kind == Kind::Command && self.skill_names.contains(name);
-        let local = if would_hide_skill { slug(&format!("{name}-command")) } else { slug(name) };
-        let is_bare = self.keeps_skill_names && matches!(kind, Kind::Skill | Kind::Command);
+        // Some hosts also read a project's `.mcp.json`, and start a server once only if its name is the same there.
+        let keeps_spelling = self.is_in_project && kind == Kind::Server;
+        let local = if would_hide_skill {
+            slug(&format!("{name}-command"))
+        } else if keeps_spelling {
+            name.to_owned()
+        } else {
+            slug(name)
+        };
+        let is_bare = self.is_in_project || (self.keeps_skill_names && matches!(kind, Kind::Skill | Kind::Command));
         let full = if is_bare { local.clone() } else { (self.naming.qualify)(kind, &self.plugin_slug, &local) };
         Proposal { name: ComponentName { kind, in_source: name.to_owned(), local, full }, declared_in }
     }

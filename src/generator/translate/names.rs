@@ -131,6 +131,6 @@ pub(crate) fn at_most(max_length: usize, slug: String) -> String {
 }
 
 /// How Claude Code spells a plugin's server as the `SERVER` of `mcp__SERVER__tool`.
-pub(super) fn server_in_claude_tool_name(plugin: &str, server: &str) -> String {
+pub(crate) fn server_in_claude_tool_name(plugin: &str, server: &str) -> String {
     format!("plugin_{plugin}_{server}").replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_")
 }

@@ -6,7 +6,7 @@ use memchr::memmem;
 
 use super::output::Output;
 use super::renaming::{Edit, apply_edits};
-use crate::generator::tree::{self, RelPath};
+use crate::generator::tree::{self, RelPath, Tree};
 
 /// What stands before the target of a Markdown link, or of a link's definition.
 const LINK_OPENINGS: [&str; 2] = ["](", "]: "];
@@ -15,10 +15,24 @@ const CODE_FENCE: &str = "```";
 const MAX_PATH_CHARACTERS: usize = 512;
 
 impl Output<'_> {
-    /// Rewrites the `text` of the component in the file `source` for its new `folder`. Only a path that leads to a file
-    /// or a folder of the plugin changes. A code block is left alone, since its commands run in the user's project.
+    /// Rewrites the `text` of the component in the file `source` for its new `folder`.
     pub(super) fn with_links_from<'t>(&self, folder: &RelPath, text: &'t str, source: &RelPath) -> Cow<'t, str> {
-        if source.parent() == *folder {
+        Move { source, new_folder: folder, files: &self.plugin.files }.relinked(text)
+    }
+}
+
+/// A file that moves to another folder.
+pub(crate) struct Move<'a> {
+    pub(crate) source: &'a RelPath,
+    pub(crate) new_folder: &'a RelPath,
+    /// Only a path that leads to one of these files, or to a folder of them, changes.
+    pub(crate) files: &'a Tree,
+}
+
+impl Move<'_> {
+    /// A code block is left alone, since its commands run in the user's project.
+    pub(crate) fn relinked<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        if self.source.parent() == *self.new_folder {
             return text.into();
         }
         let mut edits = Vec::new();
@@ -26,7 +40,7 @@ impl Output<'_> {
         for (index, part) in text.split(CODE_FENCE).enumerate() {
             let is_outside_code = index % 2 == 0;
             if is_outside_code {
-                edits.extend(path_starts(part).filter_map(|start| self.relink(text, offset + start, source, folder)));
+                edits.extend(path_starts(part).filter_map(|start| self.relink(text, offset + start)));
             }
             offset += part.len() + CODE_FENCE.len();
         }
@@ -34,20 +48,20 @@ impl Output<'_> {
     }
 
     /// The edit for the path at `start` in the text, if it needs one. Only the path's leading `../` steps change.
-    fn relink(&self, text: &str, start: usize, source: &RelPath, new_folder: &RelPath) -> Option<Edit> {
+    fn relink(&self, text: &str, start: usize) -> Option<Edit> {
         let written = path_at(text, start);
-        let old_folder = source.parent();
+        let old_folder = self.source.parent();
         let target = old_folder.resolve(&written.replace("%20", " "))?;
-        let leads_into_plugin = !written.is_empty() && !target.is_root() && tree::exists(&self.plugin.files, &target);
-        if !leads_into_plugin || is_copied_along(source, &target) {
+        let leads_into_plugin = !written.is_empty() && !target.is_root() && tree::exists(self.files, &target);
+        if !leads_into_plugin || is_copied_along(self.source, &target) {
             return None;
         }
         let steps_up = &written[..written.len() - without_leading_steps(written).len()];
         let base = old_folder.resolve(steps_up)?;
-        if new_folder.resolve(steps_up).as_ref() == Some(&base) {
+        if self.new_folder.resolve(steps_up).as_ref() == Some(&base) {
             return None;
         }
-        Some(Edit { range: start..start + steps_up.len(), replacement: format!("{}/", new_folder.path_to(&base)) })
+        Some(Edit { range: start..start + steps_up.len(), replacement: format!("{}/", self.new_folder.path_to(&base)) })
     }
 }
 

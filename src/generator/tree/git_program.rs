@@ -18,11 +18,17 @@ const STATUS_FOR_NO: i32 = 1;
 #[derive(Clone)]
 pub(crate) struct GitProgram {
     folder: PathBuf,
+    is_bare: bool,
 }
 
 impl GitProgram {
     pub(crate) fn in_folder(folder: &Path) -> Self {
-        Self { folder: folder.to_owned() }
+        Self { folder: folder.to_owned(), is_bare: false }
+    }
+
+    /// Such a repository is named to git, since the user's settings may forbid git to find one by itself.
+    pub(crate) fn in_bare_repository(folder: &Path) -> Self {
+        Self { folder: folder.to_owned(), is_bare: true }
     }
 
     /// Whether `git` is on `PATH`.
@@ -49,6 +55,13 @@ impl GitProgram {
     /// passphrase.
     pub(crate) fn run(&self, arguments: &[impl AsRef<OsStr>]) -> Result<Vec<u8>> {
         checked_stdout(arguments, self.output(arguments, Stdio::inherit())?)
+    }
+
+    /// Runs a command that must succeed, and lets it print its progress and its errors.
+    pub(crate) fn run_on_terminal(&self, arguments: &[&str]) -> Result<()> {
+        let status = self.command(arguments).stdout(Stdio::null()).status().context("cannot run git")?;
+        ensure!(status.success(), "`git {}` failed", arguments[0]);
+        Ok(())
     }
 
     /// Like [`Self::run`], with `input` on stdin.
@@ -94,6 +107,9 @@ impl GitProgram {
         for variable in REPOSITORY_VARIABLES {
             git.env_remove(variable);
         }
+        if self.is_bare {
+            git.env("GIT_DIR", &self.folder);
+        }
         git
     }
 }
@@ -114,8 +130,15 @@ fn checked_stdout(arguments: &[impl AsRef<OsStr>], output: Output) -> Result<Vec
     ensure!(
         output.status.success(),
         "`git {}` failed: {}",
-        arguments[0].as_ref().display(),
+        command_name(arguments).display(),
         String::from_utf8_lossy(explanation).trim()
     );
     Ok(output.stdout)
+}
+
+/// The first argument that is neither an option nor a setting.
+fn command_name(arguments: &[impl AsRef<OsStr>]) -> &OsStr {
+    let is_name =
+        |argument: &&OsStr| !argument.to_string_lossy().starts_with('-') && !argument.to_string_lossy().contains('=');
+    arguments.iter().map(AsRef::as_ref).find(is_name).unwrap_or_default()
 }

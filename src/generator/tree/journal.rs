@@ -1,4 +1,4 @@
-//! Changes several files, all or none, for `fnd-gen bump`.
+//! Changes several files, all or none, for `fnd-gen bump` and for a repository's project files.
 //!
 //! The journal, a list of those files, is written first. Each file is then renamed to a backup and replaced, so undoing
 //! takes only renames, which work on a full disk too. Once the journal is marked as done, recovery keeps the change.
@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::file::{File, Writes};
+use super::file::{File, Writes, is_executable};
 use super::lock::Lock;
 use super::read::read_file;
 use super::write::{clear_half_written, create_parents, put_file, put_file_with_mode, remove_empty_parents};
@@ -135,7 +135,7 @@ impl JournalScope<'_> {
 
     /// Renames the old file to its backup, and puts the new one, if there is one, in its place.
     fn back_up_and_replace(&self, index: usize, entry: &Entry, path: &Path, new: Option<&File>) -> io::Result<()> {
-        let mode = self.mode_to_keep(path);
+        let mode = self.mode_to_keep(path, new);
         if mode.as_ref().is_some_and(Permissions::readonly) {
             return Err(io::Error::other("the file is read-only"));
         }
@@ -151,9 +151,12 @@ impl JournalScope<'_> {
     }
 
     /// Returns the mode of an existing file outside the output folder. Any other file gets its mode from the build.
-    fn mode_to_keep(&self, path: &Path) -> Option<Permissions> {
+    fn mode_to_keep(&self, path: &Path, new: Option<&File>) -> Option<Permissions> {
         let metadata = fs::metadata(path).ok()?;
-        if path.starts_with(self.out) { None } else { Some(metadata.permissions()) }
+        // A repository's project files lie among the user's own, and an edit must not make a private one readable.
+        let is_among_users_files =
+            self.out == self.project && is_executable(&metadata) == new.is_some_and(|file| file.executable);
+        (is_among_users_files || !path.starts_with(self.out)).then(|| metadata.permissions())
     }
 
     /// Restores every file, last first, and then removes the journal.
@@ -176,7 +179,7 @@ impl JournalScope<'_> {
             let loses_nothing = is_as_written || content.is_none() || content == fs::read(&backup).ok();
             ensure!(
                 loses_nothing,
-                "{} was edited after a bump was stopped, and its earlier content is in {}; remove one of the two",
+                "{} was edited after a run was stopped, and its earlier content is in {}; remove one of the two",
                 path.display(),
                 backup.display()
             );

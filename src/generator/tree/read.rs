@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use rayon::prelude::*;
 
 use super::file::{File, Overlay, is_executable};
-use super::folder::Tree;
+use super::folder::{Tree, subtree};
 use super::path::RelPath;
 use super::walk::{Filter, Findings, Listing, list_source};
 use crate::generator::diagnostic::Diagnostic;
@@ -16,9 +16,25 @@ use crate::generator::diagnostic::Diagnostic;
 pub(crate) const MAX_FILE_BYTES: u64 = 256 * 1024 * 1024;
 
 /// A source folder in memory.
+#[derive(Clone, Default)]
 pub(crate) struct SourceFiles {
     pub(crate) tree: Tree,
     pub(crate) findings: Findings,
+}
+
+impl SourceFiles {
+    /// Adds what `other` has in `folder`, with the mistakes in it, at `new_folder`.
+    pub(crate) fn graft(&mut self, other: Self, folder: &RelPath, new_folder: &RelPath) {
+        for (path, file) in subtree(&other.tree, folder) {
+            self.tree.insert(new_folder.join(path.as_str()), file);
+        }
+        for mistake in other.findings.mistakes {
+            let path = RelPath::of(&mistake.file);
+            if let Some(in_folder) = path.below(folder) {
+                self.findings.mistakes.push(mistake.file(new_folder.join(in_folder).as_str()));
+            }
+        }
+    }
 }
 
 /// Reads the files that `list_source` lists. The `overlay` holds edits that are not on disk yet, and its content wins.

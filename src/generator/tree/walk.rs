@@ -38,7 +38,7 @@ pub(crate) struct Listing {
 }
 
 /// What a listing has met besides the files. All paths lead from the source's folder.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Findings {
     /// Each symlink that stays within the source, with its target.
     pub(crate) links: BTreeMap<RelPath, RelPath>,

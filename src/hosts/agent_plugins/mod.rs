@@ -24,6 +24,7 @@ pub(super) const SUPPORT: HostSupport = HostSupport {
     settings: Some(SettingsFormat::of::<settings::AgentPlugins>()),
     packaging: include_str!("packaging.toml"),
     translator: &translate::AgentPlugins,
+    project: None,
     templates: translate::TEMPLATES,
     installer: &install::AgentPlugins,
     stand_in: &standin::AgentPlugins,

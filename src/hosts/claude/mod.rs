@@ -7,6 +7,8 @@ pub(super) mod install;
 #[cfg(feature = "generator")]
 mod probe;
 #[cfg(feature = "generator")]
+mod project;
+#[cfg(feature = "generator")]
 pub(super) mod standin;
 #[cfg(feature = "generator")]
 mod translate;
@@ -25,6 +27,7 @@ pub(super) const SUPPORT: HostSupport = HostSupport {
     settings: None,
     packaging: include_str!("packaging.toml"),
     translator: &translate::Claude,
+    project: Some(project::place),
     templates: translate::TEMPLATES,
     installer: &install::Claude,
     stand_in: &standin::Claude,

@@ -8,6 +8,8 @@ mod install;
 #[cfg(feature = "generator")]
 mod probe;
 #[cfg(feature = "generator")]
+mod project;
+#[cfg(feature = "generator")]
 mod settings;
 #[cfg(feature = "generator")]
 mod standin;
@@ -28,6 +30,7 @@ pub(super) const SUPPORT: HostSupport = HostSupport {
     settings: Some(SettingsFormat::of::<settings::Cline>()),
     packaging: include_str!("packaging.toml"),
     translator: &translate::Cline,
+    project: Some(project::place),
     templates: translate::TEMPLATES,
     installer: &install::Cline,
     stand_in: &standin::Cline,

@@ -7,6 +7,8 @@ mod install;
 #[cfg(feature = "generator")]
 mod probe;
 #[cfg(feature = "generator")]
+mod project;
+#[cfg(feature = "generator")]
 mod settings;
 #[cfg(feature = "generator")]
 mod standin;
@@ -27,6 +29,7 @@ pub(super) const SUPPORT: HostSupport = HostSupport {
     settings: Some(SettingsFormat::of::<settings::Copilot>()),
     packaging: include_str!("packaging.toml"),
     translator: &translate::Copilot,
+    project: Some(project::place),
     templates: translate::TEMPLATES,
     installer: &install::Copilot,
     stand_in: &standin::Copilot,

@@ -3,6 +3,8 @@
 #[cfg(feature = "generator")]
 mod install;
 #[cfg(feature = "generator")]
+mod project;
+#[cfg(feature = "generator")]
 mod settings;
 #[cfg(feature = "generator")]
 mod standin;
@@ -23,6 +25,7 @@ pub(super) const SUPPORT: HostSupport = HostSupport {
     settings: Some(SettingsFormat::of::<settings::Cursor>()),
     packaging: include_str!("packaging.toml"),
     translator: &translate::Cursor,
+    project: Some(project::place),
     templates: translate::TEMPLATES,
     installer: &install::Cursor,
     stand_in: &standin::Cursor,

@@ -7,6 +7,8 @@ pub(super) mod install;
 #[cfg(feature = "generator")]
 mod probe;
 #[cfg(feature = "generator")]
+pub(super) mod project;
+#[cfg(feature = "generator")]
 mod settings;
 #[cfg(feature = "generator")]
 pub(super) mod standin;
@@ -27,6 +29,7 @@ pub(super) const SUPPORT: HostSupport = HostSupport {
     settings: Some(SettingsFormat::of::<settings::Gemini>()),
     packaging: include_str!("packaging.toml"),
     translator: &translate::Gemini,
+    project: Some(project::place),
     templates: translate::TEMPLATES,
     installer: &install::Gemini,
     stand_in: &standin::Gemini,

@@ -3,6 +3,8 @@
 #[cfg(feature = "generator")]
 mod driver;
 #[cfg(feature = "generator")]
+mod project;
+#[cfg(feature = "generator")]
 mod settings;
 #[cfg(feature = "generator")]
 mod translate;
@@ -23,6 +25,7 @@ pub(super) const SUPPORT: HostSupport = HostSupport {
     settings: Some(SettingsFormat::of::<settings::Kilo>()),
     packaging: include_str!("packaging.toml"),
     translator: &translate::Kilo,
+    project: Some(project::place),
     templates: translate::TEMPLATES,
     installer: &opencode::install::Opencode {
         script: translate::SCRIPT,

@@ -9,6 +9,8 @@ pub(super) mod install;
 #[cfg(feature = "generator")]
 pub(super) mod probe;
 #[cfg(feature = "generator")]
+pub(super) mod project;
+#[cfg(feature = "generator")]
 mod registry;
 #[cfg(feature = "generator")]
 pub(super) mod settings;
@@ -31,6 +33,7 @@ pub(super) const SUPPORT: HostSupport = HostSupport {
     settings: Some(SettingsFormat::of::<settings::Opencode>()),
     packaging: include_str!("packaging.toml"),
     translator: &translate::Opencode,
+    project: Some(project::place),
     templates: translate::TEMPLATES,
     installer: &install::OPENCODE,
     stand_in: &standin::Opencode { host_id: HOST.id },

@@ -7,6 +7,8 @@ mod install;
 #[cfg(feature = "generator")]
 mod probe;
 #[cfg(feature = "generator")]
+mod project;
+#[cfg(feature = "generator")]
 mod settings;
 #[cfg(feature = "generator")]
 mod standin;
@@ -26,6 +28,7 @@ pub(super) const SUPPORT: HostSupport = HostSupport {
     settings: Some(SettingsFormat::of::<settings::Pi>()),
     packaging: include_str!("packaging.toml"),
     translator: &translate::Pi,
+    project: Some(project::place),
     templates: translate::TEMPLATES,
     installer: &install::Pi,
     stand_in: &standin::Pi,

@@ -30,6 +30,19 @@ impl GitServer {
         format!("http://{}/{REPOSITORY}", self.server.server_addr())
     }
 
+    /// Pushes the repository's `main` and its tags.
+    pub(super) fn receive(&self, repo: &Repo) {
+        assert!(
+            repo.program("git")
+                .args(["push", "--quiet", "--tags"])
+                .arg(self.path())
+                .arg("main")
+                .status()
+                .unwrap()
+                .success()
+        );
+    }
+
     /// The repository on the disk, to which its owner pushes.
     pub(super) fn path(&self) -> PathBuf {
         self.folder.path(REPOSITORY)

@@ -6,6 +6,7 @@ mod doctor;
 mod economy;
 mod every_tool;
 mod foundation;
+mod from_source;
 mod git_server;
 mod hooks;
 mod imports;
@@ -21,6 +22,7 @@ mod publishing;
 mod rails;
 mod replays;
 mod smoke;
+mod team;
 mod user;
 mod working;
 

@@ -28,7 +28,7 @@ impl Author {
     fn new() -> Self {
         let server = GitServer::start();
         let author = Self { repo: established_plugin(&server.url()), server };
-        author.push();
+        author.server.receive(&author.repo);
         author
     }
 
@@ -39,20 +39,13 @@ impl Author {
         self.repo.commit("Move to fnd-gen");
     }
 
-    fn push(&self) {
-        let mut git = self.repo.program("git");
-        assert!(
-            git.args(["push", "--quiet", "--tags"]).arg(self.server.path()).arg("main").status().unwrap().success()
-        );
-    }
-
     fn release(&self, version: &str) {
         if self.repo.read("VERSION").trim() == version {
             self.repo.git(&format!("tag tidy--v{version}"));
         } else {
             self.repo.run(&format!("bump {version} --tag")).success();
         }
-        self.push();
+        self.server.receive(&self.repo);
         run_in_fresh_clone(&self.server.path(), "release.yml").unwrap();
     }
 

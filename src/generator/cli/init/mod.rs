@@ -21,13 +21,15 @@ use self::starter_file::{StarterFile, create_missing};
 use self::workflows::Workflow;
 use super::options::Options;
 use super::pipeline;
+use super::print::out;
 use super::status::Status;
-use crate::generator::adopt::{Adoption, Publication};
+use crate::generator::adopt::{Adoption, Notes, Publication};
 use crate::generator::diagnostic::suggestion;
 use crate::generator::model::{CATALOG, MANIFEST, slug};
 use crate::generator::source::config::CONFIG_FILE;
 use crate::generator::source::target::Target;
 use crate::generator::source::{Project, parse_marketplace, read_catalog};
+use crate::generator::team::hosts_with_project_files;
 use crate::protocol::Host;
 use crate::protocol::policy::Builtin;
 
@@ -54,6 +56,9 @@ impl Init {
         let Some(project) = pipeline::open(options)? else { return Ok(Status::Finding) };
         self.refuse_edits(&project)?;
         let workflows = self.workflow_files(&project)?;
+        if self.is_for_team(&project) {
+            return self.set_up_team(&project, workflows, options);
+        }
 
         let diagnostics =
             if project.has_plugin() { Vec::new() } else { Vec::from_iter(project.project_folder_warning()) };
@@ -66,6 +71,28 @@ impl Init {
         }
         created.extend(create_missing(workflows, &project)?);
         InitReport { ok: true, created, diagnostics, notes: adoption.notes }.print(options);
+        Ok(Status::Fine)
+    }
+
+    /// A name asks for a new plugin, whatever the folder holds.
+    fn is_for_team(&self, project: &Project) -> bool {
+        let has_config = project.root.join(CONFIG_FILE).exists();
+        project.config.is_for_team() || (!has_config && self.name.is_none() && project.is_set_up_for_claude())
+    }
+
+    fn set_up_team(&self, project: &Project, workflows: Vec<StarterFile>, options: &Options) -> Result<Status> {
+        ensure!(!self.release, "a repository's project files have no releases; to start a plugin here, give it a name");
+        let targets =
+            if options.target.is_empty() { hosts_with_project_files() } else { Target::hosts_of(&options.target) };
+        let fields = TeamFields { targets, hooks: self.hook.iter().copied().collect() };
+        let config = StarterFile::new(project.root.join(CONFIG_FILE), "init/project.toml", &fields)?;
+        let created = create_missing([config].into_iter().chain(workflows).collect(), project)?;
+        if !created.is_empty() && !options.json && !options.quiet {
+            out!(
+                "this repository is set up for Claude Code, so its files are the source; `fnd-gen init NAME` starts a plugin instead"
+            );
+        }
+        InitReport { ok: true, created, diagnostics: Vec::new(), notes: Notes::default() }.print(options);
         Ok(Status::Fine)
     }
 
@@ -225,6 +252,13 @@ struct ConfigFields<'a> {
     release: bool,
     adoption: &'a Adoption,
     publication: Option<Publication>,
+}
+
+/// The fields of the config's template for a repository with project files.
+#[derive(Serialize)]
+struct TeamFields {
+    targets: Vec<Host>,
+    hooks: BTreeSet<Builtin>,
 }
 
 /// The keys at the top of the config.

@@ -24,7 +24,7 @@ pub(crate) enum Access {
 }
 
 impl Access {
-    fn only_reads(self) -> bool {
+    pub(crate) fn only_reads(self) -> bool {
         matches!(self, Self::Check | Self::DryRun)
     }
 
@@ -34,7 +34,7 @@ impl Access {
     }
 
     /// Locks `folder` for reading or for writing, as this access needs.
-    pub(super) fn lock(self, folder: &Path) -> Result<Lock> {
+    pub(crate) fn lock(self, folder: &Path) -> Result<Lock> {
         if self.only_reads() {
             return Ok(Lock::to_read(folder));
         }

@@ -75,7 +75,7 @@ impl Compared {
     /// Prints a summary of what the hosts cannot do, unless `--quiet` is given.
     pub(crate) fn print_losses(&self, options: &Options) {
         if !options.quiet {
-            losses::print(&self.project, &self.plan.losses, options);
+            losses::print(&self.project.display_path(&self.project.out), &self.plan.losses, options);
         }
     }
 

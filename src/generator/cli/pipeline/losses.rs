@@ -7,7 +7,6 @@ use crate::base::words::count;
 use crate::generator::cli::options::Options;
 use crate::generator::cli::print::{BOLD, err};
 use crate::generator::model::{Loss, LossKind};
-use crate::generator::source::Project;
 
 /// Up to this many losses get a line each, also without `--verbose`.
 const MAX_LISTED_LOSSES: usize = 3;
@@ -15,8 +14,9 @@ const MAX_LISTED_LOSSES: usize = 3;
 const MAX_NAMED_HOSTS: usize = 2;
 
 /// The kinds that change what a plugin does or what it may do, with what each means. The gravest come first.
-const SERIOUS_KINDS: [(LossKind, &str); 17] = [
+const SERIOUS_KINDS: [(LossKind, &str); 18] = [
     (LossKind::Hooks, "hooks that do not run, or run with limits"),
+    (LossKind::Permission, "permission rules that do not apply"),
     (LossKind::AgentTools, "agents' tool limits that hold in part"),
     (LossKind::InlineShell, "inline shell that is unrun or unchecked"),
     (LossKind::Invocation, "changes to who can invoke a skill"),
@@ -37,14 +37,13 @@ const SERIOUS_KINDS: [(LossKind, &str); 17] = [
 
 /// Prints a line for each serious kind of loss that the config does not accept, and one line for all the other kinds.
 /// So the summary fits a screen, however many plugins and hosts there are.
-pub(super) fn print(project: &Project, losses: &[Loss], options: &Options) {
+pub(crate) fn print(report_folder: &str, losses: &[Loss], options: &Options) {
     let mut remaining: Vec<_> = losses.iter().filter(|loss| !loss.accepted).collect();
     if remaining.is_empty() {
         return;
     }
     let total = BOLD.paint(count(remaining.len(), "loss"));
-    let full_list = project.display_path(&project.out.join("PORTABILITY.md"));
-    err!("{total}; {full_list} gives each one's effect and remedy");
+    err!("{total}; {report_folder}/PORTABILITY.md gives each one's effect and remedy");
 
     let lists_each = options.verbose || remaining.len() <= MAX_LISTED_LOSSES;
     for (kind, meaning) in SERIOUS_KINDS {

@@ -15,11 +15,11 @@ mod compare;
 mod disk_checks;
 mod failure;
 mod json;
-mod losses;
+pub(super) mod losses;
 mod planning;
 
 pub(super) use self::access::{Access, lock_project};
 pub(super) use self::compare::{Compared, against_disk, compare};
 pub(super) use self::failure::fail;
-pub(super) use self::json::BuildReport;
-pub(super) use self::planning::{Planned, open, plan, plan_of};
+pub(super) use self::json::{BuildReport, ReportedChange};
+pub(super) use self::planning::{Planned, open, open_in, plan, plan_of};

@@ -1,5 +1,7 @@
 //! Opens the project and builds its output in memory. Each function returns `None` once errors have been reported.
 
+use std::path::Path;
+
 use anyhow::Result;
 
 use super::access::{Access, lock_project};
@@ -7,7 +9,7 @@ use super::failure::fail;
 use crate::generator::cli::options::Options;
 use crate::generator::plan::Plan;
 use crate::generator::render::Purpose;
-use crate::generator::source::Project;
+use crate::generator::source::{Locations, Project};
 use crate::protocol::Host;
 
 /// A project with its output in memory.
@@ -29,7 +31,16 @@ pub(crate) fn plan(options: &Options, purpose: Purpose) -> Result<Option<Planned
 
 /// Finds the project and reads its config.
 pub(crate) fn open(options: &Options) -> Result<Option<Project>> {
-    match Project::open(&options.locations())? {
+    open_at(&options.locations(), options)
+}
+
+/// Does the same as if the command had started in `folder`.
+pub(crate) fn open_in(folder: &Path, options: &Options) -> Result<Option<Project>> {
+    open_at(&Locations { directory: folder.to_owned(), ..Locations::default() }, options)
+}
+
+fn open_at(locations: &Locations, options: &Options) -> Result<Option<Project>> {
+    match Project::open(locations)? {
         Ok(project) => Ok(Some(project)),
         Err(mistake) => {
             fail(&[mistake], options);

@@ -6,10 +6,11 @@
 
 use super::events::WiredHook;
 use crate::base::text::shell_quote;
+use crate::generator::model::slug;
 use crate::generator::translate::output::Output;
 use crate::protocol::event::Phase;
 use crate::protocol::fault::HookFault;
-use crate::protocol::policy::LAUNCHER;
+use crate::protocol::policy::{LAUNCHER, folder_in_project};
 use crate::protocol::reply::Reply;
 
 // The script's `$0` is the launcher, `$1` is the fallback reply, and the remaining arguments are for `fnd-hook`.
@@ -17,6 +18,8 @@ use crate::protocol::reply::Reply;
 pub(crate) const RUN_LAUNCHER: &str = r#"(shift; . "$0")"#;
 /// The step of a script that prints the fallback reply.
 pub(crate) const PRINT_FALLBACK: &str = r#"echo "$1""#;
+/// The step of a script that goes up to the root of a repository with project files.
+pub(crate) const GO_TO_PROJECT_ROOT: &str = "until [ -d .fnd-gen ] || [ . -ef / ]; do cd -P .. || break; done";
 
 impl Output<'_> {
     /// The command for `hook` that prints the fallback reply after any failure. `root_variable` is the name of the
@@ -29,10 +32,20 @@ impl Output<'_> {
     /// an escape.
     pub(crate) fn hook_command_with_script(&self, script: &str, root_variable: &str, hook: &WiredHook) -> String {
         // Without braces, every shell expands the variable, and no host replaces it with text that a shell reads as code.
-        let launcher = format!("\"${root_variable}/{LAUNCHER}\"");
+        let mut launcher = format!("\"${root_variable}/{LAUNCHER}\"");
+        let mut script = script.to_owned();
+        if self.plugin.is_in_project {
+            launcher = format!("{}/{LAUNCHER}", folder_in_project(self.host, &slug(&self.plugin.name)));
+            // Claude Code starts a hook wherever the model has gone with `cd`. Most other hosts have no such variable.
+            if self.host.is_native() {
+                launcher = format!("\"$CLAUDE_PROJECT_DIR/{launcher}\"");
+            } else {
+                script = format!("{GO_TO_PROJECT_ROOT}; {script}");
+            }
+        }
         let fallback = shell_quote(&self.fallback_reply(hook));
         let command =
-            format!("/bin/sh -c {} {launcher} {fallback} run {} {}", shell_quote(script), self.host, hook.phase.id());
+            format!("/bin/sh -c {} {launcher} {fallback} run {} {}", shell_quote(&script), self.host, hook.phase.id());
         if hook.part == 0 { command } else { format!("{command} {}", hook.part) }
     }
 
@@ -52,6 +65,12 @@ impl Output<'_> {
     pub(crate) fn fallback_note(&self) -> String {
         let plugin = &self.plugin.name;
         let fault = HookFault::ProgramMissing.mark();
+        if self.plugin.is_in_project {
+            return format!(
+                "The hooks of this repository are off, because {fault}. To get it, run `npm install --global fnd-gen`, \
+                 or put fnd-hook from a release of fnd-gen on PATH."
+            );
+        }
         format!(
             "The hooks of the {plugin} plugin are off, because {fault}. Install the plugin with `fnd-gen install` or \
              from its dist branch, or put fnd-hook on PATH."

@@ -43,6 +43,7 @@ pub(super) fn build(out: &mut Output<'_>, limits: &HookLimits) -> Policy {
         data: plugin.data_folder(),
         cap: out.host.facts().prose.hook_cap,
         parts: BTreeMap::new(),
+        is_in_project: plugin.is_in_project,
         has_module: !plugin.hooks.module_declarations.is_empty() && out.host.is_native(),
         skill_index: if hooks.contains_key(&Builtin::SkillIndex) { skill_index(out) } else { None },
         hooks,
@@ -141,7 +142,7 @@ fn readers(out: &Output<'_>) -> Vec<String> {
     let mut readers = Vec::new();
     for name in &settings.readers {
         let is_plugins_agent = out.plugin.agents.iter().any(|agent| agent.name == *name);
-        readers.push(if is_plugins_agent { format!("{}:{name}", out.plugin.name) } else { name.clone() });
+        readers.push(if is_plugins_agent { out.plugin.claude_agent_name(name) } else { name.clone() });
     }
     readers
 }
@@ -150,7 +151,7 @@ fn readers(out: &Output<'_>) -> Vec<String> {
 fn agents(out: &Output<'_>) -> BTreeMap<String, AgentPolicy> {
     let mut agents = BTreeMap::new();
     for agent in &out.plugin.agents {
-        let claude_name = format!("{}:{}", out.plugin.name, agent.name);
+        let claude_name = out.plugin.claude_agent_name(&agent.name);
         let host_name = host_name_or(out, Kind::Agent, &agent.name, &claude_name);
         agents.insert(host_name, AgentPolicy { name: claude_name, tool_policy: agent.tool_policy.clone() });
     }
@@ -161,7 +162,11 @@ fn agents(out: &Output<'_>) -> BTreeMap<String, AgentPolicy> {
 fn servers(out: &Output<'_>) -> BTreeMap<String, ServerPolicy> {
     let mut servers = BTreeMap::new();
     for server in &out.plugin.servers {
-        let claude_name = server_in_claude_tool_name(&out.plugin.name, &server.name);
+        let claude_name = if out.plugin.is_in_project {
+            server.name.clone()
+        } else {
+            server_in_claude_tool_name(&out.plugin.name, &server.name)
+        };
         let host_name = host_name_or(out, Kind::Server, &server.name, &claude_name);
         servers.insert(host_name, ServerPolicy { name: claude_name, output: output_folder(&server.transport) });
     }

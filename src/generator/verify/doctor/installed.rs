@@ -57,7 +57,7 @@ fn plan_reinstall<'a>(
     plugins: &[&Plugin],
     programs: &Programs,
 ) -> Result<Job<'a>> {
-    let request = Request::new(doctor.project, doctor.plan, location.host, plugins.to_vec(), programs);
+    let request = Request::new(&doctor.project.source, doctor.plan, location.host, plugins.to_vec(), programs);
     let mut job = Job::install(location.clone(), &request)?;
     // If the doctor could not read a program, it has nothing to compare the installed copy with. Changes to that copy
     // are dropped, so that the copy is not called stale.

@@ -87,7 +87,8 @@ impl<'a> Trial<'a> {
 
 /// Installs the plugin from `output`, and returns the folder that it is in.
 fn install_from(output: &Tree, smoke: &Smoke<'_>, machine: &Machine, host: Host, plugin: &Plugin) -> Result<PathBuf> {
-    let request = Request { output, ..Request::new(smoke.project, smoke.plan, host, vec![plugin], smoke.programs) };
+    let request =
+        Request { output, ..Request::new(&smoke.project.source, smoke.plan, host, vec![plugin], smoke.programs) };
     let lock = Lock::to_write(&data_folder(machine)?)?;
     let location = InstallLocation::new(machine, host, &smoke.plan.marketplace_name)?;
     let mut job = Job::install(location, &request)?;

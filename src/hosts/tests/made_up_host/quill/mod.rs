@@ -21,6 +21,7 @@ pub(super) const SUPPORT: HostSupport = HostSupport {
     settings: Some(SettingsFormat::of::<settings::Quill>()),
     packaging: include_str!("packaging.toml"),
     translator: &translate::Quill,
+    project: None,
     templates: translate::TEMPLATES,
     installer: &install::Quill,
     stand_in: &standin::Quill,
