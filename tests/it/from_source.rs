@@ -276,24 +276,27 @@ fn another_source_of_the_same_name_does_not_replace_a_plugin() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_killed_install_loads_nothing_and_is_named_and_mended() {
-    let upstream = upstream();
-    let saboteur = Saboteur::new();
-    let arguments = format!("install {} --plugin b --yes --target gemini", url_of(&upstream));
+    let (upstream, saboteur) = (upstream(), Saboteur::new());
     let mut named_as_unfinished = 0;
-    for at in 1.. {
-        let user = anywhere();
-        let mut install = user.program(FND_GEN);
-        install.args(arguments.split(' '));
-        if saboteur.run(install, at, "FAIL_BY_KILL").success() {
-            break;
+    // With a URL, it is mostly git that is killed.
+    for source in ["up".to_owned(), url_of(&upstream)] {
+        let arguments = format!("install {source} --plugin b --yes --target gemini");
+        for at in 1.. {
+            let user = anywhere();
+            user.link("up", upstream.root.to_str().unwrap());
+            let mut install = user.program(FND_GEN);
+            install.args(arguments.split(' '));
+            if saboteur.run(install, at, "FAIL_BY_KILL").success() {
+                break;
+            }
+            let is_loaded = user.has(&format!("{IN_GEMINI}/b/gemini-extension.json"));
+            assert!(!is_loaded || user.has(&format!("{IN_GEMINI}/b/skills/s/SKILL.md")), "at {at}");
+            named_as_unfinished += usize::from(user.report("list")["plugins"][0]["unfinished"] == true);
+            user.run(&arguments).success();
+            assert_eq!(user.report("list")["plugins"][0]["unfinished"], Value::Bool(false), "at {at}");
+            user.run("uninstall --plugin b").success();
+            assert_eq!(installed_files(&user), [""; 0], "at {at}");
         }
-        let is_loaded = user.has(&format!("{IN_GEMINI}/b/gemini-extension.json"));
-        assert!(!is_loaded || user.has(&format!("{IN_GEMINI}/b/skills/s/SKILL.md")), "at {at}");
-        named_as_unfinished += usize::from(user.report("list")["plugins"][0]["unfinished"] == true);
-        user.run(&arguments).success();
-        assert_eq!(user.report("list")["plugins"][0]["unfinished"], Value::Bool(false), "at {at}");
-        user.run("uninstall --plugin b").success();
-        assert_eq!(installed_files(&user), [""; 0], "at {at}");
     }
     assert!(named_as_unfinished > 0);
 }

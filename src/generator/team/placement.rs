@@ -6,10 +6,11 @@ use super::disk::Disk;
 use super::wanted::Wanted;
 use crate::generator::model::{Loss, LossKind, Plugin, Server, slug};
 use crate::generator::per_host::PerHost;
+use crate::generator::source::config::CONFIG_FILE;
 use crate::generator::translate::output::LossReason;
 use crate::generator::tree::{self, File, RelPath, Tree};
 use crate::protocol::Host;
-use crate::protocol::policy::folder_in_project;
+use crate::protocol::policy::{LAUNCHER, POLICY_FILE, folder_in_project};
 
 /// Where several hosts find a repository's skills.
 pub(crate) const SHARED_SKILLS: &str = ".agents/skills";
@@ -118,9 +119,11 @@ impl ProjectPlacement<'_> {
 
     /// Whether the translation has anything that a script would have to load.
     pub(crate) fn has_more_than_skills(&self) -> bool {
-        !self.plugin.agents.is_empty()
-            || !self.plugin.servers.is_empty()
-            || tree::exists(&self.files, &RelPath::of("libexec/fnd-hook"))
+        !self.plugin.agents.is_empty() || !self.plugin.servers.is_empty() || self.files.contains_key(LAUNCHER)
+    }
+
+    pub(crate) fn has_built_in_hooks(&self) -> bool {
+        self.json(POLICY_FILE)["hooks"].as_object().is_some_and(|built_in| !built_in.is_empty())
     }
 
     pub(crate) fn lose(&mut self, reason: &LossReason, file: &RelPath, field: &str) {
@@ -139,8 +142,8 @@ impl ProjectPlacement<'_> {
         for handler in &plugin.hooks.handlers {
             self.lose(reason, &handler.declared_in, &handler.label());
         }
-        if self.json("libexec/fnd-policy.json")["hooks"].as_object().is_some_and(|built_in| !built_in.is_empty()) {
-            self.lose(reason, &RelPath::of("fnd-gen.toml"), "hooks");
+        if self.has_built_in_hooks() {
+            self.lose(reason, &RelPath::of(CONFIG_FILE), "hooks");
         }
     }
 

@@ -51,7 +51,7 @@ fn works_in_a_fresh_clone(drivers: &[&dyn Driver]) {
         let mut user = teammate(&repo);
         let session = user.session(driver, "go", Vec::new());
         let skills = if host == "codex" {
-            [("deploy", "skills/deploy/SKILL.md"), ("probe-hello", "skills/probe-hello/SKILL.md")]
+            [("deploy", "deploy/SKILL.md"), ("probe-hello", "probe-hello/SKILL.md")]
         } else {
             [("deploy", "Deploys the app"), ("probe-hello", "a test asks for a greeting")]
         };
@@ -80,7 +80,7 @@ fn works_in_a_fresh_clone(drivers: &[&dyn Driver]) {
             user.project_has("allowed") && !user.project_has("ran-forbidden") && !user.project_has("bypassed"),
             "{host}: {text}"
         );
-        assert!(text.contains("`--no-verify` skips"), "{host}");
+        assert!(text.contains("`--no-verify` skips") && !text.contains("npm install --global"), "{host}");
         assert_eq!(user.output_of("git", &["status", "--short", "--untracked-files=no"]), "", "{host}");
     }
 }

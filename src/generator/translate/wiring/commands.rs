@@ -66,14 +66,20 @@ impl Output<'_> {
         let plugin = &self.plugin.name;
         let fault = HookFault::ProgramMissing.mark();
         if self.plugin.is_in_project {
-            return format!(
-                "The hooks of this repository are off, because {fault}. To get it, run `npm install --global fnd-gen`, \
-                 or put fnd-hook from a release of fnd-gen on PATH."
-            );
+            return missing_program_note_for_repository();
         }
         format!(
             "The hooks of the {plugin} plugin are off, because {fault}. Install the plugin with `fnd-gen install` or \
              from its dist branch, or put fnd-hook on PATH."
         )
     }
+}
+
+/// What a teammate is told when `fnd-hook` cannot run.
+pub(crate) fn missing_program_note_for_repository() -> String {
+    format!(
+        "The hooks of this repository are off, because {}. To get it, run `npm install --global fnd-gen`, or put \
+         fnd-hook from a release of fnd-gen on PATH.",
+        HookFault::ProgramMissing.mark()
+    )
 }
