@@ -10,6 +10,9 @@ use std::ops::Range;
 use serde::Serialize;
 
 use crate::base::text::floor_boundary;
+use crate::base::words::list_at_most;
+
+const MAX_NAMED_PLUGINS: usize = 12;
 
 /// Longer lines are cut to this many characters around the mistake.
 const SNIPPET_WIDTH: usize = 120;
@@ -316,6 +319,9 @@ pub(crate) fn unknown_plugin(name: &str, names: &[(&str, &str)]) -> String {
     }
     match closest(name, names.iter().map(|(manifest_name, _)| *manifest_name)) {
         Some(meant) => format!("the source has no plugin `{name}`; did you mean `{meant}`?"),
-        None => format!("the source has no plugin `{name}`"),
+        None => {
+            let known: Vec<&str> = names.iter().map(|(manifest_name, _)| *manifest_name).collect();
+            format!("the source has no plugin `{name}`; it has {}", list_at_most(MAX_NAMED_PLUGINS, &known))
+        }
     }
 }

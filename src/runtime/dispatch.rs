@@ -261,6 +261,12 @@ fn run_built_in_hook(hook: Builtin, call: &Call<'_>, trace: &mut Trace) -> Reply
     }
 }
 
+/// The root of the repository in which the plugin's folder is committed.
+fn repository_of(plugin_root: &Path) -> Option<PathBuf> {
+    let support_folder = plugin_root.ancestors().find(|folder| folder.ends_with(PROJECT_SUPPORT_FOLDER))?;
+    support_folder.parent().map(Path::to_owned)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -270,10 +276,4 @@ mod tests {
         let note = catch_fault("git-guard", || panic!("a bug")).unwrap_err();
         assert_eq!(note, "fnd-hook skipped git-guard: an internal error; please report it");
     }
-}
-
-/// The root of the repository in which the plugin's folder is committed.
-fn repository_of(plugin_root: &Path) -> Option<PathBuf> {
-    let support_folder = plugin_root.ancestors().find(|folder| folder.ends_with(PROJECT_SUPPORT_FOLDER))?;
-    support_folder.parent().map(Path::to_owned)
 }

@@ -278,8 +278,8 @@ fn components_in_the_projects_own_folder_are_pointed_out() {
         repo.write(".claude-plugin/plugin.json", r#"{"name": "p"}"#);
         assert_eq!(repo.diagnostics(), ["warning not-loaded .claude"]);
         repo.remove(".claude-plugin");
-        let warning = &repo.report("init")["diagnostics"][0];
-        assert!(warning["file"] == ".claude" && warning["fix"].as_str().unwrap().contains("--source .claude"));
+        let warning = &repo.report("init p")["diagnostics"][0];
+        assert!(warning["file"] == ".claude" && warning["fix"].as_str().unwrap().contains("scope = \"project\""));
     }
 }
 

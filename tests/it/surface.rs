@@ -97,5 +97,10 @@ fn the_json_of_the_commands_for_hosts() {
         ["doctor --target cursor", "install --target cursor", "smoke --target cursor", "uninstall --target cursor"];
     let mut all = shapes_without_hosts(&project(), &commands);
     all += &shapes_without_hosts(&stored(), &["doctor --trace", "doctor --report"]);
+    let plugin = project().in_git();
+    let user = Repo::empty();
+    user.link("../up", plugin.root.to_str().unwrap());
+    let from_source = ["install ../up --target cursor --yes", "list", "update", "install ../up --scope project --yes"];
+    all += &shapes_without_hosts(&user, &from_source);
     assert_data_eq!(all, file!["../fixtures/surface/json-hosts.txt"].raw());
 }

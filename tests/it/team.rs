@@ -292,3 +292,103 @@ fn instructions_reach_agents_md_once_however_the_team_keeps_them() {
     );
     assert_eq!(both.losses_on("copilot", "session-prose").len(), 2);
 }
+
+#[test]
+fn instructions_that_reach_no_agents_md_are_losses() {
+    let repo = repository(&[
+        ("AGENTS.md", "Shared.\n"),
+        ("CLAUDE.md", "@AGENTS.md\n\nOnly here.\n"),
+        ("api/CLAUDE.md", "About the API.\n"),
+        ("web/CLAUDE.md", "@AGENTS.md\n"),
+        ("web/AGENTS.md", "About the site.\n"),
+    ]);
+    let losses = repo.config("scope = 'project'").losses_on("codex", "session-prose");
+    assert_eq!(Vec::from_iter(losses.iter().map(|loss| loss.trim())), ["project CLAUDE.md", "project api/CLAUDE.md"]);
+}
+
+#[test]
+fn skills_that_the_team_has_linked_are_not_written_again() {
+    let skill = component("argument-hint: x\ndisable-model-invocation: true", "Do $ARGUMENTS.");
+    for (real, link, target) in [
+        (".agents/skills/s", ".claude/skills", "../.agents/skills"),
+        (".agents/skills/s", ".claude/skills/s", "../../.agents/skills/s"),
+        (".claude/skills/s", ".agents/skills", "../.claude/skills"),
+        (".claude/skills/s", ".agents/skills/s", "../../.claude/skills/s"),
+    ] {
+        let path = format!("{real}/SKILL.md");
+        let repo = repository(&[(&path, &skill), (".claude/commands/c.md", "A command.")]).config("scope = 'project'");
+        repo.link(link, target);
+        repo.run("build --force").success();
+        repo.run("check").success();
+        assert_eq!(repo.read(&path), skill, "{link}");
+        let is_one_folder = link.ends_with("skills");
+        assert_eq!(repo.has(".agents/skills/c"), !is_one_folder, "{link}");
+        assert_eq!(repo.losses_on("codex", "component").len(), usize::from(is_one_folder), "{link}");
+    }
+}
+
+#[test]
+fn a_disabled_server_is_not_enabled_elsewhere() {
+    let repo = repository(&[
+        (".mcp.json", r#"{"mcpServers": {"on": {"command": "x"}, "off": {"command": "y"}}}"#),
+        (".claude/settings.json", r#"{"disabledMcpjsonServers": ["off"]}"#),
+    ]);
+    let servers = repo.config("scope = 'project'").built().toml(".codex/config.toml")["mcp_servers"].take();
+    assert_eq!(Vec::from_iter(servers.as_object().unwrap().keys()), ["on"]);
+}
+
+#[test]
+fn a_hook_that_the_team_adds_to_our_group_stays_alone() {
+    let (upstream, repo) = (upstream(), repository(&[]));
+    install(&repo, &upstream, "a");
+    let theirs = json!({"type": "command", "command": "theirs"});
+    let mut settings = repo.json(".claude/settings.json");
+    settings["hooks"]["PreToolUse"][0]["hooks"].as_array_mut().unwrap().push(theirs.clone());
+    repo.write(".claude/settings.json", format!("{settings:#}"));
+    repo.run("build").success();
+    assert_eq!(repo.read(".claude/settings.json").matches("h.sh").count(), 1);
+    repo.run("uninstall").success();
+    assert_eq!(
+        repo.json(".claude/settings.json")["hooks"]["PreToolUse"],
+        json!([{"matcher": "Bash", "hooks": [theirs]}])
+    );
+}
+
+#[test]
+fn edits_by_hand_are_followed_or_named() {
+    let (upstream, repo) = (upstream(), repository(&[]));
+    let before = files(&repo);
+    install(&repo, &upstream, "a");
+
+    // A checkout with `core.autocrlf`.
+    let skill = ".agents/skills/a-s/SKILL.md";
+    repo.write(skill, repo.read(skill).replace('\n', "\r\n"));
+    repo.run("check").success();
+
+    repo.write(".gitignore", "libexec/\n");
+    assert!(repo.diagnostics().iter().any(|line| line.starts_with("warning ignored-file")));
+    repo.remove(".gitignore");
+
+    let config = repo.read(".codex/config.toml");
+    repo.write(".codex/config.toml", format!("{config}model = 'm'\n"));
+    assert!(printed(&repo, "check", 2).contains("move it above the block"));
+    repo.write(".codex/config.toml", config);
+
+    let lock = repo.read("fnd-gen.lock");
+    repo.remove("fnd-gen.lock");
+    assert!(printed(&repo, "install --yes", 1).contains("restore it from git"));
+    repo.write("fnd-gen.lock", lock);
+
+    repo.write("fnd-gen.toml", "");
+    repo.run("build").success();
+    repo.remove("fnd-gen.toml");
+    assert!(files(&repo) == before);
+}
+
+#[test]
+fn a_folder_is_recorded_from_the_repositorys_root() {
+    let repo = repository(&[]);
+    repo.write("../p/skills/s/SKILL.md", component("", "Do."));
+    repo.run("install ../p --scope project --yes").success();
+    assert_eq!(repo.toml("fnd-gen.toml")["install"]["p"]["source"], "../p");
+}

@@ -163,14 +163,14 @@ impl ScopeFlag {
         match (Project::open(&options.locations())?, self.scope) {
             (Ok(project), Some(_)) => {
                 ensure!(
-                    project.config.is_for_team(),
+                    project.is_for_team(),
                     "nothing is installed in this repository; `fnd-gen install SOURCE --scope project` does that"
                 );
                 Ok(Some(project))
             }
             (Ok(project), None) => {
                 let has_plugins = plugins.iter().all(|name| project.config.install.contains_key(name));
-                Ok((project.config.is_for_team() && has_plugins).then_some(project))
+                Ok((project.is_for_team() && has_plugins).then_some(project))
             }
             (Err(mistake), Some(_)) => bail!("{}: {}", mistake.file, mistake.message),
             (Err(_), None) => Ok(None),

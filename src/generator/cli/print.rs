@@ -4,7 +4,7 @@
 //! has gone away, as `head` does, is no error at all. Colours are dropped where the stream is not a terminal.
 
 use std::fmt::Display;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::sync::OnceLock;
 
 use anstream::adapter::strip_str;
@@ -120,6 +120,11 @@ fn column_width(rows: &[Vec<String>], column: usize) -> usize {
 /// Counts a cell's characters, without its escape codes.
 fn visible_width(cell: &str) -> usize {
     strip_str(cell).map(|text| text.chars().count()).sum()
+}
+
+/// Whether a person is likely to see what goes to stderr as it is written.
+pub(super) fn has_terminal() -> bool {
+    io::stderr().is_terminal()
 }
 
 /// Asks a yes-or-no question on the terminal. A bare Enter is yes, and the end of the input is no.

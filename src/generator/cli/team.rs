@@ -15,9 +15,9 @@ use super::status::Status;
 use crate::base::words::count;
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::source::Project;
-use crate::generator::source::config::{CONFIG_FILE, InstallRequest};
+use crate::generator::source::config::{CONFIG_FILE, InstallRequest, LOCK_FILE};
 use crate::generator::source::target::Target;
-use crate::generator::team::{LOCK_FILE, LockFile, PluginCopy, TeamPlan, team_hosts, with_requests};
+use crate::generator::team::{LockFile, PluginCopy, TeamPlan, team_hosts, with_requests};
 use crate::generator::tree::{Change, ChangeKind, File, JOURNAL, Journal, JournalScope, Lock};
 use crate::protocol::Host;
 use crate::protocol::policy::PROJECT_SUPPORT_FOLDER;
@@ -208,7 +208,7 @@ fn journal_scope(project: &Project) -> JournalScope<'_> {
 /// The project, if it is a repository with project files. A mistake in the config is left to the caller's next step.
 pub(super) fn team_project(options: &Options) -> Result<Option<Project>> {
     let project = Project::open(&options.locations())?.ok();
-    Ok(project.filter(|project| project.config.is_for_team() || was_stopped_in_first_install(project)))
+    Ok(project.filter(|project| project.is_for_team() || was_stopped_in_first_install(project)))
 }
 
 /// Such a run has left its journal, and no config yet.

@@ -3,7 +3,6 @@
 //! The user's own `git` fetches, so that their credentials and proxies apply. Nothing in a repository runs.
 
 use std::fs;
-use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -48,16 +47,17 @@ impl Revision {
 pub(super) struct CachedRepository {
     address: GitAddress,
     folder: PathBuf,
+    shows_progress: bool,
     _lock: Lock,
 }
 
 impl CachedRepository {
-    pub(super) fn open(cache: &Path, address: &GitAddress) -> Result<Self> {
+    pub(super) fn open(cache: &Path, address: &GitAddress, shows_progress: bool) -> Result<Self> {
         let folder = folder_in_cache(cache, &address.url);
         let lock = Lock::to_write(&folder)?;
         // If this run is killed, the next one must wait for a git that is still fetching.
         lock.share_with_children()?;
-        let repository = Self { address: address.clone(), folder, _lock: lock };
+        let repository = Self { address: address.clone(), folder, shows_progress, _lock: lock };
         repository.clear_leftovers();
         Ok(repository)
     }
@@ -110,13 +110,14 @@ impl CachedRepository {
             // A clone takes on the remote's kind of hash. It gets its final name only once it is whole.
             let clone = self.scratch_folder().join("clone");
             let arguments = ["clone", "--bare", "--no-local", "--template=", "--", url, &clone.to_string_lossy()];
-            download(&GitProgram::in_folder(&self.folder), &arguments)
+            self.download(&GitProgram::in_folder(&self.folder), &arguments)
                 .with_context(|| format!("cannot fetch {url}"))?;
             fs::rename(clone, self.git_folder())?;
         }
         // The ref keeps the commit in the cache, and tells the next fetch what is here already.
         let refspec = format!("+{reference}:refs/fetched/{}", with_hash("ref", reference));
-        let fetched = download(&self.git(), &["fetch", "--no-auto-gc", "--no-recurse-submodules", "--", url, &refspec]);
+        let fetched =
+            self.download(&self.git(), &["fetch", "--no-auto-gc", "--no-recurse-submodules", "--", url, &refspec]);
         if fetched.is_err()
             && reference.len() >= SHORT_COMMIT_DIGITS
             && is_hexadecimal(reference)
@@ -141,6 +142,17 @@ impl CachedRepository {
 
     fn scratch_folder(&self) -> PathBuf {
         self.folder.join("scratch")
+    }
+
+    /// Runs `git clone` or `git fetch` for a single commit.
+    fn download(&self, git: &GitProgram, arguments: &[&str]) -> Result<()> {
+        let mut arguments = arguments.to_vec();
+        arguments.splice(1..1, ["--depth=1", "--no-tags", "--quiet"]);
+        if self.shows_progress {
+            arguments.insert(4, "--progress");
+            return git.run_on_terminal(&arguments);
+        }
+        git.run(&arguments).map(drop)
     }
 
     /// Removes what a killed run may have left, such as the lock files that git would stop at.
@@ -175,18 +187,6 @@ pub(crate) fn forget_repository(cache: &Path, url: &str) {
 
 fn folder_in_cache(cache: &Path, url: &str) -> PathBuf {
     cache.join(digest(url))
-}
-
-/// Runs `git clone` or `git fetch` for a single commit. On a terminal, git shows its progress there.
-fn download(git: &GitProgram, arguments: &[&str]) -> Result<()> {
-    let is_on_terminal = std::io::stderr().is_terminal();
-    let mut arguments = arguments.to_vec();
-    arguments.splice(1..1, ["--depth=1", "--no-tags", "--quiet"]);
-    if is_on_terminal {
-        arguments.insert(4, "--progress");
-        return git.run_on_terminal(&arguments);
-    }
-    git.run(&arguments).map(drop)
 }
 
 fn is_hexadecimal(text: &str) -> bool {

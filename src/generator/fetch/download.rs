@@ -34,6 +34,8 @@ pub(crate) struct FetchRequest<'a> {
     /// Whether a branch also stays at its earlier commit.
     pub(crate) keeps_commits: bool,
     pub(crate) cache: &'a Path,
+    /// Whether git shows its progress on the terminal.
+    pub(crate) shows_progress: bool,
     /// Is told each address before it is fetched.
     pub(crate) announce: &'a dyn Fn(&str),
 }
@@ -54,7 +56,7 @@ impl FetchRequest<'_> {
         let mut download = match self.address {
             Address::Folder(folder) => read_source(folder, None)?,
             Address::Git(address) => {
-                let repository = CachedRepository::open(self.cache, address)?;
+                let repository = CachedRepository::open(self.cache, address, self.shows_progress)?;
                 let revision = self.revision_in(&repository, address)?;
                 let needed = self.needed_paths(&repository, &revision.commit);
                 read_source(&check_out(&repository, &revision.commit, &needed)?, Some(revision))?
@@ -116,7 +118,8 @@ impl FetchRequest<'_> {
         };
         for entry in &mut chosen {
             let name = entry["name"].as_str().unwrap_or("").to_owned();
-            self.follow(entry, &name, download).with_context(|| format!("cannot follow the entry `{name}`"))?;
+            let advice = if self.plugins.is_empty() { " (`--plugin` picks others without it)" } else { "" };
+            self.follow(entry, &name, download).with_context(|| format!("cannot follow the entry `{name}`{advice}"))?;
         }
         if chosen != entries_of(&catalog) {
             catalog["plugins"] = chosen.into();
@@ -143,7 +146,7 @@ impl FetchRequest<'_> {
         if address.is_on_this_machine() && !self.address.is_on_this_machine() {
             bail!("a catalog from elsewhere may not point to {}, which is on this machine", address.url);
         }
-        let repository = CachedRepository::open(self.cache, &address)?;
+        let repository = CachedRepository::open(self.cache, &address, self.shows_progress)?;
         let revision = self.revision_in(&repository, &address)?;
         let checkout = check_out(&repository, &revision.commit, std::slice::from_ref(&folder))?;
         let filter = Filter { is_excluded: &|_| false, is_passed_over: &|_| false, is_from_commit: true };

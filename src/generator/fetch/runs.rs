@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use crate::base::hash::sha256;
 use crate::base::text::shell_quote;
+use crate::base::words::list_at_most;
 use crate::generator::model::{Object, Plugin, Transport, as_text};
 use crate::generator::source::Project;
 use crate::generator::source::config::PluginConfig;
@@ -15,6 +16,7 @@ use crate::generator::source::scripts::is_script;
 use crate::generator::tree::RelPath;
 use crate::protocol::Host;
 
+const MAX_NAMED_TEMPLATES: usize = 5;
 const MONITORS_FILE: &str = "monitors/monitors.json";
 
 /// It is stored in receipts and in the lock file, so that an update can tell whether it has changed.
@@ -34,9 +36,11 @@ impl Runs {
         commands.extend(server_lines(plugin));
         commands.extend(lines_from_settings(settings));
         let overrides = template_overrides(project);
-        commands.extend(
-            overrides.iter().map(|(path, _)| format!("template: {path}, which may write a command of its own")),
-        );
+        if !overrides.is_empty() {
+            let paths: Vec<_> = overrides.iter().map(|(path, _)| path).collect();
+            let names = list_at_most(MAX_NAMED_TEMPLATES, &paths);
+            commands.push(format!("templates, which may write commands of their own: {names}"));
+        }
         if commands.is_empty() {
             return Self::default();
         }

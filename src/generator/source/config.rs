@@ -21,6 +21,7 @@ use crate::protocol::policy::Profile;
 use crate::protocol::{Host, TomlFormat};
 
 pub(crate) const CONFIG_FILE: &str = "fnd-gen.toml";
+pub(crate) const LOCK_FILE: &str = "fnd-gen.lock";
 const DEFAULT_TAG: &str = "{plugin}--v{version}";
 
 /// The settings of an fnd-gen project. Paths are relative to this file.
@@ -76,11 +77,6 @@ impl Config {
         // `Config` holds each host's settings as untyped values, so their types are checked in a pass of their own.
         host_settings::check(text)?;
         Ok(config)
-    }
-
-    /// Whether a build writes each host's project files into the repository, and no plugin.
-    pub(crate) fn is_for_team(&self) -> bool {
-        self.scope == BuildScope::Project || !self.install.is_empty()
     }
 
     /// The hosts to build for, in the registry's order.

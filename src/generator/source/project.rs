@@ -8,7 +8,7 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::config::{CONFIG_FILE, Config, LossPolicy, OwnCatalogs};
+use super::config::{BuildScope, CONFIG_FILE, Config, LOCK_FILE, LossPolicy, OwnCatalogs};
 use super::encoding::text_of;
 use super::output_folder::{self, DEFAULT_OUT};
 use super::target::Target;
@@ -181,6 +181,14 @@ impl Project {
         let folder = if self.has_dedicated_source() { self.source.parent() } else { Some(self.source.as_path()) };
         let name = folder.and_then(Path::file_name).unwrap_or_default();
         slug(&name.to_string_lossy())
+    }
+
+    /// Whether a build writes each host's project files into the repository, and no plugin. The lock file counts, since
+    /// a build must still clean up after the last request is taken out of the config.
+    pub(crate) fn is_for_team(&self) -> bool {
+        self.config.scope == BuildScope::Project
+            || !self.config.install.is_empty()
+            || self.root.join(LOCK_FILE).exists()
     }
 
     /// A path as reports name it: relative to the project if it lies inside.

@@ -32,7 +32,7 @@ impl Project {
 }
 
 fn builds_no_plugin(project: &Project) -> Option<Diagnostic> {
-    if !project.config.is_for_team() {
+    if !project.is_for_team() {
         return None;
     }
     let error = Diagnostic::error("no-plugin", "this config sets up a repository, and describes no plugin");

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::lock_file::{LOCK_FILE, LockFile};
+use super::lock_file::LockFile;
 use super::shared_json::{self, JsonEntry, add_entries, remove_entries};
 use super::shared_text::with_block;
 use super::wanted::Wanted;
@@ -14,7 +14,9 @@ use crate::base::hash::sha256;
 use crate::base::text::BYTE_ORDER_MARK;
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::install::Entry;
+use crate::generator::source::config::LOCK_FILE;
 use crate::generator::tree::{Change, ChangeKind, File, RelPath};
+use crate::protocol::policy::PROJECT_SUPPORT_FOLDER;
 
 pub(super) const SHARED_PROSE: &str = "AGENTS.md";
 
@@ -64,6 +66,7 @@ impl Disk<'_> {
         result.lock.prose_copy = wanted.files.get(SHARED_PROSE).map(|copy| prose_hash(&copy.bytes));
         if !may_overwrite {
             result.diagnostics.extend(self.edited_prose_copy_error());
+            result.diagnostics.extend(self.lost_lock_file_error());
         }
         Ok(result)
     }
@@ -83,8 +86,12 @@ impl Disk<'_> {
             (None, None) => return Ok(()),
             (None, Some(_)) => ChangeKind::Missing,
             (Some(_), None) => ChangeKind::Orphan,
-            (Some(Entry::File(found)), Some(wanted)) if found == *wanted => return Ok(()),
-            (Some(Entry::File(found)), Some(wanted)) if found.bytes == wanted.bytes => ChangeKind::Mode,
+            (Some(Entry::File(found)), Some(wanted)) if has_same_content(path, &found, wanted) => {
+                if found.executable == wanted.executable {
+                    return Ok(());
+                }
+                ChangeKind::Mode
+            }
             (Some(_), Some(_)) => ChangeKind::Changed,
         };
         let is_teams = !self.lock.files.contains(path) && self.teams_text(path).map_or(true, |text| text.is_some());
@@ -189,6 +196,21 @@ impl Disk<'_> {
         Some(error.fix("move your change to CLAUDE.md, and run `fnd-gen build --force`"))
     }
 
+    /// Without the lock file, our entries in the shared files would pass for the team's, and would stay for ever.
+    fn lost_lock_file_error(&self) -> Option<Diagnostic> {
+        let was_written = self.root.join(PROJECT_SUPPORT_FOLDER).join(".gitattributes").exists();
+        if !was_written || self.root.join(LOCK_FILE).exists() {
+            return None;
+        }
+        let error = Diagnostic::error("lock", "this file is missing, and only it says which entries are fnd-gen's");
+        Some(error.file(LOCK_FILE).fix("restore it from git; with `--force`, the entries count as yours from now on"))
+    }
+
+    /// Where a path of the repository leads through any links. It is `None` if nothing is there.
+    pub(super) fn real_path(&self, path: &str) -> Option<PathBuf> {
+        self.root.join(path).canonicalize().ok()
+    }
+
     fn text(&self, path: &str) -> Result<Option<String>> {
         let file = self.root.join(path);
         if !file.is_file() {
@@ -197,6 +219,16 @@ impl Disk<'_> {
         let text = fs::read_to_string(file).with_context(|| format!("cannot read {path}"))?;
         Ok(Some(text.trim_start_matches(BYTE_ORDER_MARK).to_owned()))
     }
+}
+
+/// A checkout may have converted the line ends of any text, except in our own folder.
+fn has_same_content(path: &str, found: &File, wanted: &File) -> bool {
+    if found.bytes == wanted.bytes {
+        return true;
+    }
+    let with_plain_line_ends = |file: &File| file.text().ok().map(|text| text.replace("\r\n", "\n"));
+    !RelPath::of(path).is_within(PROJECT_SUPPORT_FOLDER)
+        && with_plain_line_ends(found).is_some_and(|text| Some(text) == with_plain_line_ends(wanted))
 }
 
 /// A checkout may have converted the line ends.

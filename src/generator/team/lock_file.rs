@@ -9,10 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::shared_json::JsonRecord;
 use crate::generator::fetch::Origin;
-use crate::generator::source::config::InstallRequest;
+use crate::generator::source::config::{InstallRequest, LOCK_FILE};
 use crate::generator::tree::File;
 
-pub(crate) const LOCK_FILE: &str = "fnd-gen.lock";
 const FORMAT: i64 = 1;
 const HEADER: &str = "# Written by fnd-gen. Commit it, and change it only through `fnd-gen`.\n";
 

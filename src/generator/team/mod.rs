@@ -29,7 +29,7 @@ use anyhow::Result;
 pub(crate) use self::copies::PluginCopy;
 use self::copies::folder_of_copy;
 use self::disk::Disk;
-pub(crate) use self::lock_file::{LOCK_FILE, LockFile, LockedPlugin};
+pub(crate) use self::lock_file::{LockFile, LockedPlugin};
 pub(crate) use self::placement::{PROJECT_PLACES, Place, ProjectPlacement, SHARED_SKILLS};
 pub(crate) use self::requests::with_requests;
 pub(crate) use self::setup::SETTINGS as CLAUDE_SETTINGS;
@@ -42,7 +42,7 @@ use crate::generator::model::{Kind, Loss};
 use crate::generator::plan::accept_losses;
 use crate::generator::render::{self, Purpose, Templates};
 use crate::generator::source::Project;
-use crate::generator::source::config::{BuildScope, CONFIG_FILE, Config, PluginConfig};
+use crate::generator::source::config::{BuildScope, CONFIG_FILE, Config, LOCK_FILE, PluginConfig};
 use crate::generator::translate::{Names, Output};
 use crate::generator::tree::{Change, ChangeKind, File, RelPath, Tree, ignored_among};
 use crate::protocol::Host;
@@ -88,6 +88,9 @@ impl TeamPlan {
         let mut prose_of_plugins = Vec::new();
         for (name, copy) in copies {
             let Some((setup, prose)) = unpack_copy(project, name, copy, &hosts, &mut wanted) else { continue };
+            if setups.iter().any(|other: &Setup| other.name == setup.name) {
+                return Ok(Self::refused(duplicate_plugin_error(name, &setup.name)));
+            }
             setups.push(setup);
             prose_of_plugins.push(prose);
         }
@@ -112,6 +115,10 @@ impl TeamPlan {
         Self::against_disk(project, &disk, copies, wanted, may_overwrite)
     }
 
+    fn refused(error: Diagnostic) -> Self {
+        Self { changes: Vec::new(), losses: Vec::new(), diagnostics: vec![error] }
+    }
+
     fn against_disk(
         project: &Project,
         disk: &Disk<'_>,
@@ -123,7 +130,7 @@ impl TeamPlan {
         comparison.lock.plugins = copies.iter().map(|(name, copy)| (name.clone(), copy.locked.clone())).collect();
         let mut changes = comparison.changes;
         let mut diagnostics =
-            [wanted.diagnostics, comparison.diagnostics, ignored_file_warnings(project, &changes)].concat();
+            [wanted.diagnostics, comparison.diagnostics, ignored_file_warnings(project, &comparison.lock)].concat();
         if comparison.lock != *disk.lock {
             changes.push(Change {
                 kind: ChangeKind::Changed,
@@ -181,6 +188,11 @@ fn unpack_copy(
     Some((setup, prose))
 }
 
+fn duplicate_plugin_error(entry: &str, plugin: &str) -> Diagnostic {
+    let message = format!("`{entry}` and another entry are both the plugin `{plugin}`");
+    Diagnostic::error("duplicate-name", message).file(CONFIG_FILE).fix("install only one of them")
+}
+
 /// The author's settings for the plugin, by the names that its agents and servers have in the repository.
 fn settings_in(copy: &PluginCopy, plugin: &str, names: &Names) -> Option<PluginConfig> {
     let mut settings = Config::parse(copy.files.get(CONFIG_FILE)?.text().ok()?).ok()?.plugins.remove(plugin)?;
@@ -208,14 +220,10 @@ fn add_support_files(project: &Project, hosts: &[Host], templates: &Templates, w
 }
 
 /// A file that git ignores would be missing in a teammate's clone.
-fn ignored_file_warnings(project: &Project, changes: &[Change]) -> Vec<Diagnostic> {
-    let new_files = changes.iter().filter(|change| change.kind == ChangeKind::Missing);
-    let paths: Vec<String> = new_files.map(|change| project.display_path(&change.path)).collect();
-    let ignored = if paths.is_empty() {
-        None
-    } else {
-        ignored_among(&project.root, &Vec::from_iter(paths.iter().map(String::as_str)))
-    };
+fn ignored_file_warnings(project: &Project, lock: &LockFile) -> Vec<Diagnostic> {
+    let paths: Vec<&str> =
+        lock.files.iter().chain(&lock.blocks).chain(lock.entries.keys()).map(String::as_str).collect();
+    let ignored = ignored_among(&project.root, &paths);
     let warning = Diagnostic::warning("ignored-file", "git ignores this file, so your teammates will not get it");
     ignored
         .into_iter()

@@ -45,8 +45,11 @@ pub(super) fn read(disk: &Disk<'_>, hosts: &[Host], wanted: &mut Wanted) -> Resu
             lost_settings(&settings).into_iter().map(|(reason, field)| reason.loss(*host, OWN_NAME, SETTINGS, &field));
         wanted.losses.extend(losses);
     }
-    let servers =
+    let mut servers =
         shared_object(disk, SERVERS)?.get("mcpServers").and_then(Value::as_object).cloned().unwrap_or_default();
+    for name in settings.get("disabledMcpjsonServers").and_then(Value::as_array).into_iter().flatten() {
+        servers.shift_remove(name.as_str().unwrap_or(""));
+    }
     Ok(Setup { name: OWN_NAME.to_owned(), files: source.tree, hooks, servers })
 }
 

@@ -11,7 +11,7 @@ use crate::generator::model::LossKind;
 use crate::generator::source::packaging::packaging;
 use crate::generator::source::yaml::split_frontmatter;
 use crate::generator::translate::output::{LossReason, WHOLE_FILE};
-use crate::generator::tree::{self, File, RelPath};
+use crate::generator::tree::{self, File, GitProgram, RelPath, has_git_entry_above, nul_separated};
 use crate::protocol::Host;
 
 /// Claude Code reads `AGENTS.md` only if it finds neither of these.
@@ -26,6 +26,11 @@ const RULE_FOR_SOME_PATHS: LossReason = LossReason {
     kind: LossKind::SessionProse,
     effect: "AGENTS.md always applies, so a rule for some paths is left out of it.",
     remedy: "Remove its `paths`, and say in its text where it applies.",
+};
+const FOR_CLAUDE_ALONE: LossReason = LossReason {
+    kind: LossKind::SessionProse,
+    effect: "This file has text that is in no AGENTS.md, so the host may not get it.",
+    remedy: "Move what all hosts need into an AGENTS.md beside it, and import that with `@AGENTS.md`.",
 };
 const READ_TWICE: LossReason = LossReason {
     kind: LossKind::SessionProse,
@@ -54,6 +59,7 @@ pub(super) fn add(
             pieces.push(file.text.as_str());
         }
         pieces.extend(rules(setup, &other_hosts, wanted));
+        lose_prose_for_claude_alone(disk, &other_hosts, wanted)?;
     }
 
     // A host that reads both files takes the text once only if the two are equal to the byte.
@@ -87,8 +93,7 @@ impl ClaudeFile {
     fn find(disk: &Disk<'_>) -> Result<Option<Self>> {
         let Some(path) = CLAUDE_FILES.into_iter().find(|path| disk.root.join(path).is_file()) else { return Ok(None) };
         let Some(text) = shared_text(disk, path)? else { return Ok(None) };
-        let imports_shared_prose =
-            text.lines().any(|line| line.starts_with('@') && line.trim_end().ends_with(SHARED_PROSE));
+        let imports_shared_prose = text.lines().any(is_import_of_shared_prose);
         let is_same_file = real_name(disk, path) == real_name(disk, SHARED_PROSE);
         Ok((!imports_shared_prose && !is_same_file).then_some(Self { path, text }))
     }
@@ -102,6 +107,41 @@ impl ClaudeFile {
             wanted.losses.extend(hosts.iter().map(|host| IMPORT.loss(*host, OWN_NAME, self.path, import)));
         }
     }
+}
+
+fn is_import_of_shared_prose(line: &str) -> bool {
+    line.starts_with('@') && line.trim_end().ends_with(SHARED_PROSE)
+}
+
+/// Names the instructions that reach no `AGENTS.md`: those beside an import of that file, and those of a subfolder.
+fn lose_prose_for_claude_alone(disk: &Disk<'_>, hosts: &[Host], wanted: &mut Wanted) -> Result<()> {
+    for path in CLAUDE_FILES.map(str::to_owned).into_iter().chain(claude_files_in_subfolders(disk)?) {
+        let Some(text) = shared_text(disk, &path)? else { continue };
+        let has_own_text = text.lines().any(|line| !line.trim().is_empty() && !is_import_of_shared_prose(line));
+        let is_carried = if CLAUDE_FILES.contains(&path.as_str()) {
+            !text.lines().any(is_import_of_shared_prose)
+        } else {
+            let neighbour = RelPath::of(&path).parent().join(SHARED_PROSE);
+            disk.teams_text(neighbour.as_str())?.is_some_and(|shared| shared.contains(text.trim()))
+        };
+        if has_own_text && !is_carried {
+            let without_it = hosts.iter().filter(|host| !packaging(**host).reads_claude_md);
+            wanted.losses.extend(without_it.map(|host| FOR_CLAUDE_ALONE.loss(*host, OWN_NAME, &path, WHOLE_FILE)));
+        }
+    }
+    Ok(())
+}
+
+/// Only git can find them without a walk through all that it ignores.
+fn claude_files_in_subfolders(disk: &Disk<'_>) -> Result<Vec<String>> {
+    if !has_git_entry_above(disk.root) || !GitProgram::is_installed() {
+        return Ok(Vec::new());
+    }
+    let arguments = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", "*/CLAUDE.md"];
+    let mut paths = nul_separated(&GitProgram::in_folder(disk.root).run(&arguments)?);
+    // The hosts' own folders, and ours, have names that start with a dot.
+    paths.retain(|path| !path.starts_with('.'));
+    Ok(paths)
 }
 
 /// The texts of the rules that always apply.
@@ -124,6 +164,6 @@ fn rules<'a>(setup: &'a Setup, hosts: &[Host], wanted: &mut Wanted) -> Vec<&'a s
 
 /// The file that `path` is a link to, if that is in the repository. Otherwise it is `path`.
 fn real_name(disk: &Disk<'_>, path: &str) -> String {
-    let real_path = disk.root.join(path).canonicalize().unwrap_or_default();
+    let real_path = disk.real_path(path).unwrap_or_default();
     real_path.strip_prefix(disk.root).map_or_else(|_| path.to_owned(), |name| name.to_string_lossy().into_owned())
 }

@@ -15,8 +15,10 @@ use crate::base::hash::digest;
 use crate::base::text::line_ending;
 
 const INDENT: &str = "  ";
+/// The key of the handlers in a group of hooks.
+const HANDLERS: &str = "hooks";
 
-/// The keys that lead from the file's top to a value.
+/// The keys, and the places in lists, that lead from the file's top to a value.
 type KeyPath = Vec<String>;
 
 /// Something that a host must find in the file.
@@ -35,6 +37,9 @@ pub(super) struct JsonRecord {
     /// The path of each item's list, and then the hash of the item.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     items: Vec<KeyPath>,
+    /// The same for each handler in an item that is a group of hooks. The team may add its own handler to such a group.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    handlers: Vec<KeyPath>,
     /// The objects and lists that were made to hold the entries. An empty path stands for the file.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     created: Vec<KeyPath>,
@@ -98,7 +103,11 @@ impl WithEntries {
                 self.record.created.retain(|created| created != path);
                 self.record.members.push(path.clone());
             }
-            JsonEntry::Item { list, value } => self.record.items.push([&list[..], &[hash_of(value)]].concat()),
+            JsonEntry::Item { list, value } => {
+                let recorded = |value: &Value| [&list[..], &[hash_of(value)]].concat();
+                self.record.items.push(recorded(value));
+                self.record.handlers.extend(value[HANDLERS].as_array().into_iter().flatten().map(recorded));
+            }
         }
         Ok(())
     }
@@ -133,7 +142,14 @@ pub(super) fn remove_entries(text: &str, record: &JsonRecord) -> Result<Option<S
     }
     for path in &record.items {
         let Some((hash, list)) = path.split_last() else { continue };
-        remove_element(&mut text, list, |element| element.key.is_none() && hash_of(&element.value) == *hash)?;
+        remove_item(&mut text, list, hash)?;
+    }
+    for path in &record.handlers {
+        let Some((hash, list)) = path.split_last() else { continue };
+        let groups = container_in(&text, list)?.map_or(0, |(_, groups)| groups.len());
+        for index in 0..groups {
+            remove_item(&mut text, &[list, &[index.to_string(), HANDLERS.to_owned()]].concat(), hash)?;
+        }
     }
     for path in record.members.iter().chain(&record.items) {
         for depth in
@@ -146,6 +162,10 @@ pub(super) fn remove_entries(text: &str, record: &JsonRecord) -> Result<Option<S
     }
     let was_created = record.created.contains(&KeyPath::new());
     Ok((!was_created || text.split_whitespace().collect::<String>() != "{}").then_some(text))
+}
+
+fn remove_item(text: &mut String, list: &[String], hash: &str) -> Result<()> {
+    remove_element(text, list, |element| element.key.is_none() && hash_of(&element.value) == hash)
 }
 
 fn remove_element(text: &mut String, container: &[String], is_meant: impl Fn(&Element) -> bool) -> Result<()> {
@@ -177,7 +197,10 @@ fn container_in(text: &str, path: &[String]) -> Result<Option<(Range<usize>, Vec
     let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default())?;
     let mut node = parsed.value.as_ref();
     for key in path {
-        node = node.and_then(|parent| Some(&parent.as_object()?.get(key)?.value));
+        node = node.and_then(|parent| match parent {
+            Node::Array(list) => list.elements.get(key.parse::<usize>().ok()?),
+            _ => Some(&parent.as_object()?.get(key)?.value),
+        });
     }
     let element = |span: Range<usize>, key: Option<&str>, value: &Node<'_>| Element {
         span,

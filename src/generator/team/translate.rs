@@ -3,12 +3,14 @@
 use serde::Serialize;
 
 use super::disk::Disk;
+use super::own_setup::OWN_NAME;
 use super::placement::{PROJECT_PLACES, ProjectPlacement, SHARED_SKILLS};
-use super::setup::Setup;
+use super::setup::{SKILLS, Setup};
 use super::wanted::Wanted;
-use crate::generator::model::{Loss, Plugin};
+use crate::generator::model::{Loss, LossKind, Plugin};
 use crate::generator::render::Templates;
 use crate::generator::source::Project;
+use crate::generator::translate::output::{LossReason, WHOLE_FILE};
 use crate::generator::translate::prose::PluginRoot;
 use crate::generator::translate::skills::SkillWithInvocation;
 use crate::generator::translate::view::View;
@@ -19,6 +21,13 @@ use crate::protocol::Host;
 /// The shared skills are written once for all hosts, so they keep Claude Code's names for tools.
 const SHARED_NAMING: Naming =
     Naming { qualify: |_kind, _plugin, local| local.to_owned(), sigil: "/", fills_placeholders: false, mcp_tool: None };
+
+const ONE_FOLDER_FOR_ALL: LossReason = LossReason {
+    kind: LossKind::Component,
+    effect: "A link makes .claude/skills and .agents/skills one folder, so Claude Code would load a copy for the other \
+        hosts too. None is written.",
+    remedy: "Make the command a skill, or remove the link.",
+};
 
 #[derive(Serialize)]
 struct SharedSkill<'a>(SkillWithInvocation<'a>);
@@ -37,7 +46,12 @@ pub(super) struct Translation<'a> {
 
 impl Translation<'_> {
     pub(super) fn add(&self, setup: &Setup, wanted: &mut Wanted) {
-        let Some(plugin) = setup.load(self.project, &mut wanted.diagnostics) else { return };
+        let mut diagnostics = Vec::new();
+        let plugin = setup.load(self.project, &mut diagnostics);
+        // The team can do nothing about a warning for the files that a plugin was unpacked into.
+        diagnostics.retain(|diagnostic| setup.name == OWN_NAME || diagnostic.is_error());
+        wanted.diagnostics.extend(diagnostics);
+        let Some(plugin) = plugin else { return };
         let user_only_skills = self.add_shared_skills(&plugin, wanted);
 
         // The translators get the plugin once more, without what the shared folder has already.
@@ -52,7 +66,9 @@ impl Translation<'_> {
             out.files.clear();
             translate::translator(host).plugin(&mut out);
             out.lose_omissions();
-            let (files, losses) = self.render(out, wanted);
+            let (files, mut losses) = self.render(out, wanted);
+            // A project's server starts in the project on every host.
+            losses.retain(|loss| loss.code != LossKind::McpFolder);
 
             let mut placement = ProjectPlacement {
                 host,
@@ -80,6 +96,18 @@ impl Translation<'_> {
         for prompt in &plugin.prompts {
             let name = out.name(prompt.kind, &prompt.name);
             let folder = RelPath::of(SHARED_SKILLS).join(name);
+            if !prompt.model_invocable {
+                user_only_skills.push(name.to_owned());
+            }
+            if self.leads_into_shared_folder(prompt.path.as_str())
+                || self.is_same_file(&prompt.path, &folder.join("SKILL.md"))
+            {
+                continue;
+            }
+            if self.leads_into_shared_folder(SKILLS) {
+                out.lose(&ONE_FOLDER_FOR_ALL, &prompt.path, WHOLE_FILE);
+                continue;
+            }
             out.copy_skill_files(prompt, &folder);
             let mut skill = out.skill_with_invocation(prompt, name);
             out.enforce_standard_limits(&mut skill.standard, &prompt.path);
@@ -87,9 +115,6 @@ impl Translation<'_> {
             out.write_component(folder.join("SKILL.md"), &prompt.path, &SharedSkill(skill), body);
             let no_translated_keys = &[];
             out.lose_prompt_fields(prompt, no_translated_keys);
-            if !prompt.model_invocable {
-                user_only_skills.push(name.to_owned());
-            }
         }
         out.files.retain(|path, _| path.is_within(SHARED_SKILLS));
         let (files, losses) = self.render(out, wanted);
@@ -100,6 +125,17 @@ impl Translation<'_> {
             wanted.losses.extend(losses.iter().map(|loss| Loss { host, ..loss.clone() }));
         }
         user_only_skills
+    }
+
+    /// A team may have linked Claude Code's skills and the shared ones already. Writing there would replace the source.
+    fn leads_into_shared_folder(&self, path: &str) -> bool {
+        let both = self.disk.real_path(path).zip(self.disk.real_path(SHARED_SKILLS));
+        both.is_some_and(|(path, shared_folder)| path.starts_with(shared_folder))
+    }
+
+    fn is_same_file(&self, one: &RelPath, other: &RelPath) -> bool {
+        let real_path = self.disk.real_path(one.as_str());
+        real_path.is_some() && real_path == self.disk.real_path(other.as_str())
     }
 
     fn render(&self, out: Output<'_>, wanted: &mut Wanted) -> (Tree, Vec<Loss>) {

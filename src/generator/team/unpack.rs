@@ -15,7 +15,7 @@ use crate::generator::translate::losses;
 use crate::generator::translate::names::{hyphenated, server_in_claude_tool_name};
 use crate::generator::translate::output::{LossReason, WHOLE_FILE};
 use crate::generator::translate::relative_links::Move;
-use crate::generator::translate::wiring::GO_TO_PROJECT_ROOT;
+use crate::generator::translate::wiring::go_up_to;
 use crate::generator::translate::{Naming, Output};
 use crate::generator::tree::{self, File, RelPath, Tree};
 use crate::protocol::plugin_root::with_root_as_variable;
@@ -207,7 +207,7 @@ impl Unpacker<'_, '_> {
             Transport::Stdio { command, args, env } if server.transport.uses_plugin_root() => {
                 let mut words = vec![
                     "-c".to_owned(),
-                    format!("{GO_TO_PROJECT_ROOT}; exec \"$@\""),
+                    format!("{}; exec \"$@\"", go_up_to(self.folder.as_str())),
                     "sh".to_owned(),
                     command.clone(),
                 ];

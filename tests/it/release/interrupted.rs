@@ -65,7 +65,7 @@ fn recovery_spares_later_edits_and_other_folders() {
     repo.run("build").code(2).stderr_eq("error: [..] which is not the project's; [..]\n");
     repo.write(".fnd-gen-bump", journal("README.md"));
     repo.write(".fnd-gen-bump-0", "Earlier: demo v1.0.0");
-    repo.run("build").code(2).stderr_eq("error: [..]README.md was edited after a bump was stopped[..]\n");
+    repo.run("build").code(2).stderr_eq("error: [..]README.md was edited after a run was stopped[..]\n");
     repo.remove("README.md");
     repo.run("build -q").success();
     assert_eq!(repo.read("README.md"), "Earlier: demo v1.0.0");

@@ -26,7 +26,7 @@ use super::status::Status;
 use crate::generator::adopt::{Adoption, Notes, Publication};
 use crate::generator::diagnostic::suggestion;
 use crate::generator::model::{CATALOG, MANIFEST, slug};
-use crate::generator::source::config::CONFIG_FILE;
+use crate::generator::source::config::{BuildScope, CONFIG_FILE};
 use crate::generator::source::target::Target;
 use crate::generator::source::{Project, parse_marketplace, read_catalog};
 use crate::generator::team::hosts_with_project_files;
@@ -77,20 +77,26 @@ impl Init {
     /// A name asks for a new plugin, whatever the folder holds.
     fn is_for_team(&self, project: &Project) -> bool {
         let has_config = project.root.join(CONFIG_FILE).exists();
-        project.config.is_for_team() || (!has_config && self.name.is_none() && project.is_set_up_for_claude())
+        project.is_for_team() || (!has_config && self.name.is_none() && project.is_set_up_for_claude())
     }
 
     fn set_up_team(&self, project: &Project, workflows: Vec<StarterFile>, options: &Options) -> Result<Status> {
         ensure!(!self.release, "a repository's project files have no releases; to start a plugin here, give it a name");
         let targets =
             if options.target.is_empty() { hosts_with_project_files() } else { Target::hosts_of(&options.target) };
+        let had_config = project.root.join(CONFIG_FILE).exists();
         let fields = TeamFields { targets, hooks: self.hook.iter().copied().collect() };
         let config = StarterFile::new(project.root.join(CONFIG_FILE), "init/project.toml", &fields)?;
         let created = create_missing([config].into_iter().chain(workflows).collect(), project)?;
-        if !created.is_empty() && !options.json && !options.quiet {
-            out!(
-                "this repository is set up for Claude Code, so its files are the source; `fnd-gen init NAME` starts a plugin instead"
-            );
+        if !options.json && !options.quiet {
+            if !had_config {
+                out!("this repository is set up for Claude Code, so its files are the source");
+                out!("`fnd-gen init NAME` starts a plugin instead");
+            } else if project.config.scope != BuildScope::Project {
+                out!(
+                    "to carry your own .claude/ to the other hosts, put `scope = \"project\"` at the top of {CONFIG_FILE}"
+                );
+            }
         }
         InitReport { ok: true, created, diagnostics: Vec::new(), notes: Notes::default() }.print(options);
         Ok(Status::Fine)

@@ -1,22 +1,22 @@
 //! `fnd-gen install` and `fnd-gen update` with `--scope project`.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
 use super::arguments::{Install, Update};
 use super::consent::{self, Offer, Release, announcer};
 use crate::generator::cli::options::Options;
-use crate::generator::cli::pipeline;
 use crate::generator::cli::status::Status;
 use crate::generator::cli::team::Team;
+use crate::generator::cli::{pipeline, print};
 use crate::generator::fetch::{Address, FetchRequest, Revision};
 use crate::generator::install::{cache_folder, own_machine};
 use crate::generator::source::Project;
-use crate::generator::source::config::{CONFIG_FILE, InstallRequest};
+use crate::generator::source::config::{CONFIG_FILE, InstallRequest, LOCK_FILE};
 use crate::generator::source::target::Target;
-use crate::generator::team::{LOCK_FILE, LockedPlugin, PluginCopy, hosts_with_project_files};
+use crate::generator::team::{LockedPlugin, PluginCopy, hosts_with_project_files};
 use crate::protocol::Host;
 
 /// What becomes of the commits in the lock file.
@@ -120,20 +120,19 @@ fn open_repository(working_folder: &Path, options: &Options) -> Result<Option<Pr
         let top = working_folder.ancestors().find(|folder| folder.join(".git").exists());
         return pipeline::open_in(top.unwrap_or(working_folder), options);
     }
-    let builds_plugin = !project.config.is_for_team()
+    let builds_plugin = !project.is_for_team()
         && (project.config.source.is_some() || (project.has_plugin() && !project.is_set_up_for_claude()));
     ensure!(!builds_plugin, "this repository's {CONFIG_FILE} builds a plugin, and cannot also describe project files");
     Ok(Some(project))
 }
 
-/// A folder of the repository is written from its root, so that the address holds in every clone.
+/// A folder is written from the repository's root, so that the address holds in other clones.
 fn for_config(address: &Address, root: &Path) -> String {
-    match address {
-        Address::Folder(folder) if folder.starts_with(root) => {
-            Path::new(".").join(folder.strip_prefix(root).unwrap_or(folder)).display().to_string()
-        }
-        _ => address.to_string(),
-    }
+    let Address::Folder(folder) = address else { return address.to_string() };
+    let shared_parent = root.ancestors().find(|parent| folder.starts_with(parent)).unwrap_or(root);
+    let steps_up = root.components().count() - shared_parent.components().count();
+    let start: PathBuf = if steps_up == 0 { ".".into() } else { vec![".."; steps_up].iter().collect() };
+    start.join(folder.strip_prefix(shared_parent).unwrap_or(folder)).display().to_string()
 }
 
 fn fetch_copy(
@@ -170,6 +169,7 @@ fn fetch_copies(
         earlier: &earlier,
         keeps_commits: pins == Pins::Kept,
         cache: &cache_folder(&own_machine(&team.project.root))?,
+        shows_progress: print::has_terminal() && !options.quiet,
         announce: &announcer(options),
     };
     Ok(consent::fetch(&fetch_request, options)?.map(|fetched| PluginCopy::of_all(&fetched, &request.source)))

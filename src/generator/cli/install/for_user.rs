@@ -68,6 +68,7 @@ impl Install {
             earlier: &earlier,
             keeps_commits: false,
             cache: &cache_folder(&machine)?,
+            shows_progress: print::has_terminal() && !options.quiet,
             announce: &announcer(options),
         };
         let Some(fetched) = consent::fetch(&request, options)? else { return Ok(Status::Finding) };
@@ -114,6 +115,7 @@ impl Update {
                 earlier: &earlier,
                 keeps_commits: false,
                 cache: &cache_folder(&machine)?,
+                shows_progress: print::has_terminal() && !options.quiet,
                 announce: &announcer(options),
             };
             let Some(fetched) = consent::fetch(&request, options)? else { return Ok(Status::Finding) };

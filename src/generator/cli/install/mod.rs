@@ -27,7 +27,7 @@ impl Install {
             None => {}
         }
         let Some(project) = pipeline::open(options)? else { return Ok(Status::Finding) };
-        if project.config.is_for_team() && self.scope.scope != Some(Scope::User) {
+        if project.is_for_team() && self.scope.scope != Some(Scope::User) {
             return self.install_locked(project, options);
         }
         ensure!(!is_for_team, "name what to install into this repository: `fnd-gen install SOURCE --scope project`");

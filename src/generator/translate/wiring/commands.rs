@@ -18,8 +18,6 @@ use crate::protocol::reply::Reply;
 pub(crate) const RUN_LAUNCHER: &str = r#"(shift; . "$0")"#;
 /// The step of a script that prints the fallback reply.
 pub(crate) const PRINT_FALLBACK: &str = r#"echo "$1""#;
-/// The step of a script that goes up to the root of a repository with project files.
-pub(crate) const GO_TO_PROJECT_ROOT: &str = "until [ -d .fnd-gen ] || [ . -ef / ]; do cd -P .. || break; done";
 
 impl Output<'_> {
     /// The command for `hook` that prints the fallback reply after any failure. `root_variable` is the name of the
@@ -40,7 +38,7 @@ impl Output<'_> {
             if self.host.is_native() {
                 launcher = format!("\"$CLAUDE_PROJECT_DIR/{launcher}\"");
             } else {
-                script = format!("{GO_TO_PROJECT_ROOT}; {script}");
+                script = format!("{}; {script}", go_up_to("\"$0\""));
             }
         }
         let fallback = shell_quote(&self.fallback_reply(hook));
@@ -73,6 +71,12 @@ impl Output<'_> {
              from its dist branch, or put fnd-hook on PATH."
         )
     }
+}
+
+/// The step of a script that goes up to the folder from which `path` can be reached: the root of a repository with
+/// project files. `path` is a word of the shell.
+pub(crate) fn go_up_to(path: &str) -> String {
+    format!("until [ -e {path} ] || [ . -ef / ]; do cd -P .. || break; done")
 }
 
 /// What a teammate is told when `fnd-hook` cannot run.

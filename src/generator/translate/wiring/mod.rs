@@ -14,9 +14,7 @@ mod limits;
 mod policy;
 
 pub(crate) use self::adapter::{AdapterHooks, HookCaller};
-pub(crate) use self::commands::{
-    GO_TO_PROJECT_ROOT, PRINT_FALLBACK, RUN_LAUNCHER, missing_program_note_for_repository,
-};
+pub(crate) use self::commands::{PRINT_FALLBACK, RUN_LAUNCHER, go_up_to, missing_program_note_for_repository};
 use self::events::NeededEvents;
 pub(crate) use self::events::WiredHook;
 pub(crate) use self::groups::WiredEvent;
