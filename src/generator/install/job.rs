@@ -7,6 +7,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use rayon::prelude::*;
 
+use super::binary::is_binary;
+use super::binary_copies::BinaryCopies;
 use super::changes::{Action, Comparison, FileChange};
 use super::layout::{InstallLayout, Request, WantedFiles};
 use super::location::{InstallLocation, Installation};
@@ -109,8 +111,13 @@ impl<'a> Job<'a> {
 
     /// Puts the wanted files on the new receipt. Their hashes are made only now, because `doctor` also plans a job,
     /// never carries it out, and needs no hashes.
-    pub(super) fn record_wanted_files(&mut self) -> Result<()> {
-        let wanted = std::mem::take(&mut self.wanted);
+    pub(super) fn record_wanted_files(&mut self, binaries: &mut BinaryCopies) -> Result<()> {
+        let mut wanted = std::mem::take(&mut self.wanted);
+        let binary_paths: Vec<PathBuf> = wanted.keys().filter(|path| is_binary(path)).cloned().collect();
+        for (path, file) in binary_paths.iter().filter_map(|path| wanted.remove_entry(path)) {
+            let hash = binaries.hash(&file.entry)?;
+            self.new_receipt.files.insert(path, Owned { plugin: file.plugin, hashes: vec![hash] });
+        }
         let hashed = wanted.into_par_iter().map(|(path, file)| {
             let hash = file.entry.hash()?;
             Ok((path, Owned { plugin: file.plugin, hashes: vec![hash] }))

@@ -10,6 +10,7 @@
 //! of use, and otherwise edits the record through `host_settings_file`.
 
 mod binary;
+mod binary_copies;
 mod changes;
 mod entry;
 mod environment;

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
+use super::binary_copies::BinaryCopies;
 use super::changes::{Action, FileChange};
 use super::entry::{self, Entry};
 use super::job::Job;
@@ -21,8 +22,9 @@ use crate::generator::tree::{Lock, clear_half_written};
 pub(crate) fn apply(jobs: &mut [Job<'_>], lock: &Lock) -> Result<()> {
     // If this run is killed while a host's command runs, the next run must wait for that command.
     lock.share_with_children()?;
+    let mut binaries = BinaryCopies::default();
     for index in 0..jobs.len() {
-        if let Err(error) = carry_out(&mut jobs[index]) {
+        if let Err(error) = carry_out(&mut jobs[index], &mut binaries) {
             let outcome = undo_all(&jobs[..=index]);
             bail!("{error:#}; {outcome}");
         }
@@ -30,8 +32,8 @@ pub(crate) fn apply(jobs: &mut [Job<'_>], lock: &Lock) -> Result<()> {
     Ok(())
 }
 
-fn carry_out(job: &mut Job<'_>) -> Result<()> {
-    job.record_wanted_files()?;
+fn carry_out(job: &mut Job<'_>, binaries: &mut BinaryCopies) -> Result<()> {
+    job.record_wanted_files(binaries)?;
     for path in job.old_receipt.files.keys() {
         clear_half_written(path);
     }
@@ -48,7 +50,7 @@ fn carry_out(job: &mut Job<'_>) -> Result<()> {
     let mut new_states: Vec<_> = job.changes.iter().map(PathState::after).collect();
     // A killed run must not leave a plugin that loads without a part of its files.
     new_states.sort_by_cached_key(|state| makes_plugin_load(job, state.path));
-    write_states(&new_states, &job.new_receipt.folders)?;
+    write_states(&new_states, &job.new_receipt.folders, binaries)?;
     job.new_receipt.folders.retain(|folder| folder.exists());
     for plugin in job.unregistered_plugins() {
         job.location.register(plugin)?;
@@ -122,7 +124,7 @@ fn restore_files(job: &Job<'_>) -> Result<()> {
             old_states.push(PathState::before(change));
         }
     }
-    write_states(&old_states, &job.new_receipt.folders)
+    write_states(&old_states, &job.new_receipt.folders, &mut BinaryCopies::default())
 }
 
 /// Whether the disk no longer has what was there before the change.
@@ -163,7 +165,7 @@ impl<'a> PathState<'a> {
 
 /// Brings each path into its state, and removes those of `our_folders` that are left empty.
 /// Removals come first, since a file may take a folder's place.
-fn write_states(states: &[PathState<'_>], our_folders: &BTreeSet<PathBuf>) -> Result<()> {
+fn write_states(states: &[PathState<'_>], our_folders: &BTreeSet<PathBuf>, binaries: &mut BinaryCopies) -> Result<()> {
     for state in states {
         if state.entry.is_none() {
             entry::remove(state.path)?;
@@ -175,7 +177,7 @@ fn write_states(states: &[PathState<'_>], our_folders: &BTreeSet<PathBuf>) -> Re
     }
     for state in states {
         if let Some(entry) = state.entry {
-            entry.write(state.path)?;
+            binaries.write(entry, state.path)?;
         }
     }
     Ok(())

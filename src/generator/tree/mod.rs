@@ -36,4 +36,4 @@ pub(crate) use owned::{OWNED_LIST, OwnedList};
 pub(crate) use path::RelPath;
 pub(crate) use read::{MAX_FILE_BYTES, SourceFiles, read_source};
 pub(crate) use walk::{Filter, list_source};
-pub(crate) use write::{clear_half_written, put_file, replace_content, stdin_file};
+pub(crate) use write::{clear_half_written, put_file, put_hard_link, replace_content, stdin_file};

@@ -21,6 +21,15 @@ pub(crate) fn put_file(path: &Path, file: &File) -> io::Result<()> {
     put_file_with_mode(path, file, default_mode)
 }
 
+/// Makes `path` another name of the file `original`, in one step.
+pub(crate) fn put_hard_link(original: &Path, path: &Path) -> io::Result<()> {
+    let temporary = path.with_file_name(HALF_WRITTEN);
+    fs::create_dir_all(path.parent().unwrap_or(path))?;
+    let outcome = fs::hard_link(original, &temporary).and_then(|()| fs::rename(&temporary, path));
+    clear_half_written(path);
+    outcome
+}
+
 /// Replaces a file's content in one step, and keeps its mode.
 pub(crate) fn replace_content(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let old_mode = fs::metadata(path).ok().map(|old| old.permissions());
