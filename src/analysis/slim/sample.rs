@@ -56,6 +56,7 @@ type Columns = HashMap<Vec<Id>, Vec<Cell>>;
 struct Cell {
     /// The row's index.
     row: usize,
+    /// Equal values have the same id, so comparing ids compares values.
     value: Id,
 }
 

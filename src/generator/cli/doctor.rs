@@ -108,7 +108,13 @@ impl Doctor {
             return Ok(());
         }
         if let Some(tallies) = &logs.hooks {
-            print_tallies(tallies, &hosts);
+            // A column for every host would not fit on a terminal.
+            let has_column = |host: &Host| {
+                !options.target.is_empty()
+                    || host.facts().is_default_target
+                    || tallies.iter().any(|tally| tally.hosts.contains_key(host))
+            };
+            print_tallies(tallies, &Vec::from_iter(hosts.iter().copied().filter(has_column)));
         }
         if let Some(summary) = &logs.savings {
             savings::print(summary);

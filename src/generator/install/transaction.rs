@@ -1,6 +1,6 @@
 //! Carries jobs out, all of them or none. A job is one install or uninstall in one host.
 //!
-//! A receipt records the files that fnd-gen owns, with their hashes. `job.before` is the old receipt, and `job.after`
+//! A receipt records the files that fnd-gen owns, with their hashes. A job has the old receipt and
 //! the new one. Both are saved as one before any file is touched. So after a killed run, the next run recognises the
 //! old and the new content as ours, and does not take either for the user's edit.
 

@@ -39,8 +39,8 @@ pub(crate) struct ToolVocabulary {
     /// The host's tools for each tool of Claude Code.
     pub(crate) tools: &'static [(&'static str, &'static [&'static str])],
     pub(crate) allow_mcp: McpSpelling,
-    /// `None` for a host that has no list of denied tools.
-    pub(crate) deny_mcp: Option<McpSpelling>,
+    /// How its list of denied tools spells an MCP rule. It is `None` for a host that has no such list.
+    pub(crate) deny_list: Option<McpSpelling>,
 }
 
 impl ToolVocabulary {
@@ -76,12 +76,12 @@ impl Output<'_> {
         let mut allowed = Vec::new();
         let mut missing = Vec::new();
         let mut widened = Vec::new();
+        let is_allowed_whole = |tool: &str| rules.iter().any(|rule| rule.tool == tool && rule.scope.is_none());
         for rule in rules.iter().filter(|rule| agent.tool_policy.has(&rule.tool)) {
             let host_tools = self.spell(rule, vocabulary, vocabulary.allow_mcp);
-            let is_also_allowed_whole = rules.iter().any(|other| other.tool == rule.tool && other.scope.is_none());
             if host_tools.is_empty() {
                 missing.push(rule.to_string());
-            } else if !is_also_allowed_whole {
+            } else if rule.scope.is_some() && !is_allowed_whole(&rule.tool) {
                 widened.push(rule.to_string());
             }
             add_new(&mut allowed, host_tools);
@@ -101,21 +101,26 @@ impl Output<'_> {
         let mut denied = Vec::new();
         let mut kept = Vec::new();
         for rule in &policy.deny {
-            // An allow list is written without the denied tools already.
-            let may_have_tool = match rule.mcp() {
+            let needs_denying = match rule.mcp() {
+                // An allowed server or pattern may cover the denied tool.
                 Some(_) => may_have_mcp,
+                // An allow list leaves the tool out already, and a tool that the host lacks needs no denial.
                 None => policy.allow.is_none() && !vocabulary.host_tools(&rule.tool).is_empty(),
             };
-            if !may_have_tool {
+            if !needs_denying {
                 continue;
             }
-            let host_tools = vocabulary.deny_mcp.map(|mcp| self.spell(rule, vocabulary, mcp)).unwrap_or_default();
+            let host_tools = match vocabulary.deny_list {
+                Some(mcp_spelling) => self.spell(rule, vocabulary, mcp_spelling),
+                None => Vec::new(),
+            };
             if host_tools.is_empty() {
                 kept.push(rule.to_string());
             }
             add_new(&mut denied, host_tools);
         }
-        // Several of Claude Code's tools edit files, and a host may have one tool for them all.
+        // A host may have one tool for all edits. If the agent keeps `Edit` or `Write`, that tool must stay allowed,
+        // even though another way to edit is denied.
         for edit_tool in ["Edit", "Write"].into_iter().filter(|tool| policy.has(tool)) {
             denied.retain(|tool| !vocabulary.host_tools(edit_tool).contains(&tool.as_str()));
         }

@@ -27,7 +27,8 @@ pub(in crate::hosts) const TOOLS: ToolSpelling = ToolSpelling {
     mcp: |server, tool| format!("mcp__{}__{tool}", server.replace([':', '.'], "_")),
 };
 
-/// The keys whose values steer the host, and are no text for the model or the person, even when they are misplaced.
+/// The keys to pass over when a reply's texts are collected, at its top level and inside `hookSpecificOutput`. That
+/// object is listed too, because its members are collected separately.
 const STEERING_KEYS: [&str; 6] =
     ["hookSpecificOutput", "hookEventName", "permission", "permissionDecision", "decision", "continue"];
 
@@ -52,6 +53,7 @@ impl StandIn for Claude {
         vec![
             ("CLAUDE_PLUGIN_ROOT", plugin_root.to_owned()),
             ("CLAUDE_PROJECT_DIR", project.to_owned()),
+            // The scenario's temporary folder, which lies beside its project.
             ("CLAUDE_PLUGIN_DATA", project.with_file_name("tmp")),
         ]
     }
@@ -67,7 +69,7 @@ impl StandIn for Claude {
 
     fn read_reply(&self, phase: Phase, reply: &Value) -> Reading {
         let asks = reply["hookSpecificOutput"]["permissionDecision"] == "ask";
-        Reading { asks, ..read_reply(phase, reply) }
+        Reading { asks, ..read_claude_shaped_reply(phase, reply) }
     }
 
     fn can_block(&self, phase: Phase) -> bool {
@@ -169,7 +171,7 @@ pub(in crate::hosts) fn payload(event: &ScenarioEvent, project: &Path, call: Spe
 }
 
 /// Reads a reply in Claude Code's shape. `asks` is always false here, and a host that can ask the person sets it.
-pub(in crate::hosts) fn read_reply(phase: Phase, reply: &Value) -> Reading {
+pub(in crate::hosts) fn read_claude_shaped_reply(phase: Phase, reply: &Value) -> Reading {
     let specific = &reply["hookSpecificOutput"];
     let stops_prompt = phase == Phase::Prompt && reply["continue"] == false;
     let refuses = specific["permissionDecision"] == "deny" || reply["decision"] == "block" || stops_prompt;

@@ -60,7 +60,7 @@ impl StandIn for Codex {
     }
 
     fn read_reply(&self, phase: Phase, reply: &Value) -> Reading {
-        let mut reading = claude::read_reply(phase, reply);
+        let mut reading = claude::read_claude_shaped_reply(phase, reply);
         if reading.fault.is_none() && (has_unknown_key(reply) || has_unknown_key(&reply["hookSpecificOutput"])) {
             reading.fault = Some("Codex discards a reply with an unknown key");
         }

@@ -102,7 +102,8 @@ impl Marketplace for Kimi {
         host_settings_file::edit(&list_path(location), |list| {
             list.array_value("plugins")?.elements().into_iter().nth(index)?.remove();
             // Kimi needs no file while it has no plugin.
-            if entries.len() == 1 && list.properties().len() == 2 && list.get("version").is_some() {
+            let has_only_version_and_list = list.properties().len() == 2 && list.get("version").is_some();
+            if entries.len() == 1 && has_only_version_and_list {
                 list.properties().into_iter().for_each(|member| member.remove());
             }
             Some(())

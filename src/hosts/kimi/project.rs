@@ -19,9 +19,11 @@ const VARIABLE_IN_URL: LossReason = LossReason {
 pub(super) fn place(project: &mut ProjectPlacement<'_>) {
     project.lose_hooks(&NO_HOOKS);
     project.copy_folder("agents", ".kimi-code/agents");
-    // Kimi fills in no variable in `.mcp.json`. An entry of the same name in its own file wins.
+    // Kimi also reads the repository's `.mcp.json`, but fills in no variable there. So each server is repeated in
+    // `.kimi-code/mcp.json`, where an entry of the same name wins.
     let manifest = project.json(".kimi-plugin/plugin.json");
     project.add_servers(".kimi-code/mcp.json", &manifest["mcpServers"]);
+    // That does not help if a URL in `.mcp.json` starts with a variable.
     project.lose_servers(
         &VARIABLE_IN_URL,
         |server| matches!(&server.transport, Transport::Http { url, .. } if url.starts_with('$')),

@@ -9,7 +9,8 @@ const SETTINGS_FORMAT: u64 = 4;
 
 pub(super) fn place(project: &mut ProjectPlacement<'_>) {
     project.copy_folder("agents", ".qwen/agents");
-    // Qwen reads `.mcp.json` too, but fills in no variable there. An entry of the same name in its settings wins.
+    // Qwen also reads the repository's `.mcp.json`, but fills in no variable there. So each server is repeated in
+    // its settings, where an entry of the same name wins.
     let mut manifest = project.json("qwen-extension.json");
     project.add_servers(SETTINGS, &manifest["mcpServers"]);
     project.add_hooks(SETTINGS, &without_root_variable(manifest["hooks"].take()));

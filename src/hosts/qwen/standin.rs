@@ -45,7 +45,7 @@ impl StandIn for Qwen {
     }
 
     fn read_reply(&self, phase: Phase, reply: &Value) -> Reading {
-        claude::read_reply(phase, reply)
+        claude::read_claude_shaped_reply(phase, reply)
     }
 
     fn ways_to_start(&self, command: &str, payload: &str, _users_shell: &str) -> Vec<Start> {

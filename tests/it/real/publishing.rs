@@ -64,14 +64,14 @@ fn user_without_fnd_gen() -> User {
     user
 }
 
-/// Only Gemini asks questions, and the user says yes.
+/// Only Gemini and Qwen ask questions, and the user says yes.
 fn type_lines(user: &User, lines: &[String]) {
     for line in lines {
         if let Some(address) = line.strip_prefix("/plugins install ") {
             let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
             user.output_of("sh", &["-c", KIMI_INSTALL, "sh", address, &port.to_string()]);
         } else {
-            let answers = if line.starts_with("gemini") { "yes |" } else { "" };
+            let answers = if line.starts_with("gemini") || line.starts_with("qwen") { "yes |" } else { "" };
             // While it is offline, Pi skips an update without a word.
             user.output_of("sh", &["-c", &format!("unset PI_OFFLINE; {answers} {line}")]);
         }

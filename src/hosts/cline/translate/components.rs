@@ -29,7 +29,7 @@ const TOOLS: ToolVocabulary = ToolVocabulary {
         ("AskUserQuestion", &["ask_question"]),
     ],
     allow_mcp: |_server, _tool| None,
-    deny_mcp: Some(|server, _tool| Some(server.to_owned())),
+    deny_list: Some(|server, _tool| Some(server.to_owned())),
 };
 
 const NO_MCP_TOOLS: LossReason = LossReason {

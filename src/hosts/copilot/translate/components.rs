@@ -32,7 +32,7 @@ const TOOLS: ToolVocabulary = ToolVocabulary {
         ("AskUserQuestion", &["ask_user"]),
     ],
     allow_mcp: mcp_tool_in_list,
-    deny_mcp: None,
+    deny_list: None,
 };
 
 const SOME_RULES: LossReason = LossReason {

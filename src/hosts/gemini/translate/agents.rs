@@ -31,7 +31,7 @@ const TOOLS: ToolVocabulary = ToolVocabulary {
         ("AskUserQuestion", &["ask_user"]),
     ],
     allow_mcp: mcp_tool_in_list,
-    deny_mcp: Some(mcp_tool_in_list),
+    deny_list: Some(mcp_tool_in_list),
 };
 
 pub(super) fn write(out: &mut Output<'_>, shared: &SharedFolders) {

@@ -45,7 +45,7 @@ const TOOLS: ToolVocabulary = ToolVocabulary {
         ("AskUserQuestion", &["AskUserQuestion"]),
     ],
     allow_mcp: mcp::tools_in_list,
-    deny_mcp: Some(mcp::tools_in_list),
+    deny_list: Some(mcp::tools_in_list),
 };
 
 const DESCRIPTION_CUT: LossReason = LossReason {

@@ -24,7 +24,7 @@ const TOOLS: ToolVocabulary = ToolVocabulary {
         ("Glob", &["find", "ls"]),
     ],
     allow_mcp: mcp_tools_in_list,
-    deny_mcp: Some(mcp_tools_in_list),
+    deny_list: Some(mcp_tools_in_list),
 };
 
 /// Writes a skill, or a command as one, and returns its file.

@@ -40,7 +40,7 @@ const TOOLS: ToolVocabulary = ToolVocabulary {
         ("AskUserQuestion", &["ask_user_question"]),
     ],
     allow_mcp: one_mcp_tool,
-    deny_mcp: Some(denied_mcp_tools),
+    deny_list: Some(denied_mcp_tools),
 };
 
 pub(super) fn write_skill<'a>(out: &mut Output<'a>, prompt: &'a Prompt) {
