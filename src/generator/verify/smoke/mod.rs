@@ -11,6 +11,7 @@ mod inputs;
 mod layers;
 mod offline;
 mod replay;
+mod scratch_home;
 mod servers;
 mod trial;
 
@@ -18,28 +19,19 @@ use anyhow::{Error, Result};
 
 pub(crate) use self::inputs::Smoke;
 pub(crate) use self::layers::LAYERS;
+use self::scratch_home::ScratchHome;
 use self::trial::Trial;
 use super::probe::{Probe, probe};
 use super::row::{Check, Row};
-use crate::generator::install::keep_hosts_offline;
 use crate::generator::model::Plugin;
 use crate::generator::rig::Machine;
 use crate::protocol::Host;
 
-/// Where the scratch homes are made. Some hosts refuse a home in the usual temporary folder.
-const SCRATCH_PARENT: &str = "/var/tmp";
-
 impl Smoke<'_> {
     /// Tries one plugin on one host. Returns a row for each of `LAYERS`, and then one for each replayed scenario.
     pub(crate) fn run(&self, host: Host, plugin: &Plugin) -> Result<Vec<Row>> {
-        let scratch = tempfile::Builder::new().prefix("fnd-smoke-").tempdir_in(SCRATCH_PARENT)?;
-        let home = scratch.path().canonicalize()?;
-        let mut machine = Machine::scratch(&home, self.search_path.clone())?;
-        // A plugin's hook or server may start another host, so the home is made ready for all of them.
-        keep_hosts_offline(&mut machine);
-        for probe in Host::all().filter_map(probe) {
-            probe.driver().prepare_home(&mut machine, &home)?;
-        }
+        let home = ScratchHome::new(self.search_path.clone())?;
+        let machine = home.machine.clone();
         let title = host.title();
         let rows = match probe(host) {
             None if host.facts().program.is_empty() => {

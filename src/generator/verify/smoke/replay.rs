@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::excerpt::tail;
+use super::scratch_home::ScratchHome;
 use super::trial::Trial;
 use crate::generator::model::Plugin;
 use crate::generator::rig::json::all_text;
@@ -29,9 +30,28 @@ pub(super) fn row(trial: &Trial<'_>, scenario: &Scenario, check: Check) -> Resul
     let project = folder.path().join("project");
     tree::write_new(&project, &scenario.project_files())?;
     let placeholders = Placeholders { project_root: &project, plugin_root: &trial.plugin_root };
-    let replay = Replay::run(trial, scenario, &placeholders)?;
+    let replay = Replay::run(trial, &trial.machine, scenario, &placeholders)?;
+    if scenario.expect.verdict == ScenarioVerdict::Pass && !replay.went_ahead && is_stopped_by_host(trial, scenario)? {
+        return Ok(Row::skip(check, format!("{name}: the host stops this by itself, also without the plugin")));
+    }
     let Some(fault) = replay.first_fault(scenario, &placeholders) else { return Ok(Row::pass(check, name)) };
     Ok(Row::fail(check, format!("{name}: {fault}"), "`fnd-gen test --verbose` shows what the hooks answer"))
+}
+
+/// Some hosts protect files such as `.env` by themselves. A replay in a home without the plugin shows whether that is so.
+fn is_stopped_by_host(trial: &Trial<'_>, scenario: &Scenario) -> Result<bool> {
+    // The plugin's agents do not exist in such a home.
+    if scenario.event.agent.is_some() {
+        return Ok(false);
+    }
+    let home = ScratchHome::new(trial.machine.variable("PATH").cloned().unwrap_or_default())?;
+    let folder = tempfile::tempdir_in(home.machine.project.with_file_name("tmp"))?;
+    let project = folder.path().join("project");
+    tree::write_new(&project, &scenario.project_files())?;
+    let placeholders = Placeholders { project_root: &project, plugin_root: &trial.plugin_root };
+    let replay = Replay::run(trial, &home.machine, scenario, &placeholders)?;
+    let has_host_run = !replay.session.main.is_empty();
+    Ok(has_host_run && !replay.went_ahead)
 }
 
 /// Whether a script can make a host send the scenario's event. A script can start a session or one of the plugin's own
@@ -65,9 +85,9 @@ struct Replay {
 }
 
 impl Replay {
-    fn run(trial: &Trial<'_>, scenario: &Scenario, placeholders: &Placeholders<'_>) -> Result<Self> {
+    fn run(trial: &Trial<'_>, scratch: &Machine, scenario: &Scenario, placeholders: &Placeholders<'_>) -> Result<Self> {
         let event = localised(&scenario.event, trial.host, trial.plugin, &trial.names, placeholders);
-        let machine = machine_for(scenario, &trial.machine, placeholders);
+        let machine = machine_for(scenario, scratch, placeholders);
         let target = target_file(&event, placeholders.project_root);
         // Some hosts' tools do not create a new file's folder.
         std::fs::create_dir_all(target.parent().unwrap_or(placeholders.project_root))?;
