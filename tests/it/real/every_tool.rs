@@ -116,7 +116,8 @@ fn the_rest_arrives(user: &User, driver: &dyn Driver, names: &Names, lost: &[&st
     let script = Script {
         prompt: "go".into(),
         main: vec![
-            shell("echo RAW-$((1 + 1))"),
+            // On a busy machine, Qwen can lose the output of a command that exits at once.
+            shell("echo RAW-$((1 + 1)); sleep 1"),
             Step::Mcp { server: names.server.into(), tool: names.echo.into(), input: json!({}) },
             Step::Spawn { agent: names.worker.into() },
         ],
