@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::notes::{Note, Notes};
+use crate::base::text::BYTE_ORDER_MARK;
 use crate::generator::install::host_files::read_json;
 use crate::generator::model::{CATALOG, MANIFEST};
 use crate::generator::source::Project;
@@ -88,7 +89,7 @@ fn folders_in_catalog(project: &Project) -> BTreeMap<String, String> {
         return folders;
     }
     let catalog = std::fs::read_to_string(project.root.join(CATALOG)).unwrap_or_default();
-    let catalog: Value = serde_json::from_str(catalog.trim_start_matches('\u{feff}')).unwrap_or_default();
+    let catalog: Value = serde_json::from_str(catalog.trim_start_matches(BYTE_ORDER_MARK)).unwrap_or_default();
     for entry in catalog["plugins"].as_array().into_iter().flatten() {
         if let (Some(name), Some(folder)) = (entry["name"].as_str(), entry["source"].as_str()) {
             folders.insert(name.to_owned(), folder.to_owned());

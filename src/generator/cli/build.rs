@@ -65,13 +65,7 @@ impl Build {
     }
 
     fn access(&self) -> Access {
-        if self.dry_run {
-            Access::DryRun
-        } else if self.force {
-            Access::Overwrite
-        } else {
-            Access::Write
-        }
+        Access::from_flags(self.dry_run, self.force)
     }
 
     /// Lists every change in a dry run. A real run names the user's own files in which it updated a version, and names

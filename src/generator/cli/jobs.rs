@@ -34,13 +34,7 @@ pub(super) struct JobFlags {
 impl JobFlags {
     /// What a run with these flags may do to a repository's project files.
     pub(super) fn access(&self) -> Access {
-        if self.dry_run {
-            Access::DryRun
-        } else if self.force {
-            Access::Overwrite
-        } else {
-            Access::Write
-        }
+        Access::from_flags(self.dry_run, self.force)
     }
 }
 

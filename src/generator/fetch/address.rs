@@ -120,7 +120,9 @@ pub(super) fn remote_url(place: &str) -> Result<String> {
         name.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '_')
             && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.@".contains(c))
     };
-    if let Some((repository, _)) = place.split_once("/tree/").filter(|_| place.starts_with("https://github.com/")) {
+    if place.starts_with("https://github.com/")
+        && let Some((repository, _)) = place.split_once("/tree/")
+    {
         bail!("that is the address of a web page; write `{repository}@REF`, and pick a plugin with `--plugin`");
     }
     let is_short_ssh = place.split_once(':').is_some_and(|(host, path)| is_name(host) && !path.starts_with([':', '/']));

@@ -121,8 +121,8 @@ impl<'a> Names<'a> {
     fn lines(&self, has_agents: bool) -> HostLines {
         let publish = &packaging(self.host).publish;
         let add_marketplace = if self.url.is_some() { &publish.add_repository } else { &publish.add_branch };
-        let for_agents = publish.for_agents.iter().filter(|_| has_agents);
-        let install = add_marketplace.iter().chain(&publish.install).chain(for_agents.clone());
+        let for_agents = if has_agents { publish.for_agents.as_slice() } else { &[] };
+        let install = add_marketplace.iter().chain(&publish.install).chain(for_agents);
         HostLines {
             title: self.host.title(),
             install: install.map(|line| self.command(line)).collect(),

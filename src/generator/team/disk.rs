@@ -37,7 +37,10 @@ pub(super) struct Comparison {
 impl Disk<'_> {
     /// The text of a file without our entries and our block. It is `None` if none of the file is the team's.
     pub(super) fn teams_text(&self, path: &str) -> Result<Option<String>> {
-        let Some(text) = self.text(path)?.filter(|_| !self.lock.files.contains(path)) else { return Ok(None) };
+        let Some(text) = self.text(path)? else { return Ok(None) };
+        if self.lock.files.contains(path) {
+            return Ok(None);
+        }
         if let Some(record) = self.lock.entries.get(path) {
             return remove_entries(&text, record).with_context(|| format!("cannot read {path}"));
         }

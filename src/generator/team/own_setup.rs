@@ -69,9 +69,12 @@ fn shared_object(disk: &Disk<'_>, path: &str) -> Result<Object> {
 fn lost_settings(settings: &Object) -> Vec<(&'static LossReason, String)> {
     let mut lost = Vec::new();
     for (key, value) in settings.iter().filter(|(key, _)| *key != "$schema") {
-        let Some(permissions) = value.as_object().filter(|_| key == "permissions") else {
-            lost.push((&SETTING, key.clone()));
-            continue;
+        let permissions = match value {
+            Value::Object(permissions) if key == "permissions" => permissions,
+            _ => {
+                lost.push((&SETTING, key.clone()));
+                continue;
+            }
         };
         for (list, rules) in permissions {
             match rules.as_array() {

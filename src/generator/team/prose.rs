@@ -50,7 +50,9 @@ pub(super) fn add(
     let teams_prose = disk.teams_text(SHARED_PROSE)?;
     let claude_file = ClaudeFile::find(disk)?;
     let mut pieces = Vec::new();
-    if let Some(setup) = own.filter(|_| !other_hosts.is_empty()) {
+    if let Some(setup) = own
+        && !other_hosts.is_empty()
+    {
         if let Some(file) = claude_file
             .as_ref()
             .filter(|file| !teams_prose.as_ref().is_some_and(|text| text.contains(file.text.trim())))

@@ -21,7 +21,8 @@ pub(super) fn with_block(file_name: &str, text: &str, content: &str) -> Result<S
         (None, None) => text.len()..text.len(),
         _ => bail!("fnd-gen's block has lost one of its two marks; remove the whole block"),
     };
-    let (before, after) = (&text[..span.start], &text[span.end..]);
+    let before = &text[..span.start];
+    let after = &text[span.end..];
     let next_line = after.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with('#'));
     if file_name.ends_with(".toml") && next_line.is_some_and(|line| !line.starts_with('[')) {
         bail!("a key after fnd-gen's block belongs to the block's last table; move it above the block");

@@ -31,7 +31,8 @@ impl Workflow {
         let list_of_built_files = project.display_path(&project.out.join(OWNED_LIST));
         ensure!(!list_of_built_files.contains("${{"), "GitHub would evaluate the `${{{{` in the output folder's name");
 
-        let (any_plugin, any_version) = ("*", "*");
+        let any_plugin = "*";
+        let any_version = "*";
         let fields = WorkflowFields {
             folder: &folder,
             list_of_built_files,

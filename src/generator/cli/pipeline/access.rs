@@ -24,6 +24,17 @@ pub(crate) enum Access {
 }
 
 impl Access {
+    /// What a run with `--dry-run` and `--force` set like this may do.
+    pub(crate) fn from_flags(dry_run: bool, force: bool) -> Self {
+        if dry_run {
+            Self::DryRun
+        } else if force {
+            Self::Overwrite
+        } else {
+            Self::Write
+        }
+    }
+
     pub(crate) fn only_reads(self) -> bool {
         matches!(self, Self::Check | Self::DryRun)
     }

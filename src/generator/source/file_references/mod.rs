@@ -60,7 +60,10 @@ pub(crate) fn references_in(path: &RelPath, file: &File, existing: &BTreeSet<Rel
     let is_large = file.bytes.len() > MAX_SEARCHED_BYTES;
     let is_searched = (is_code || (!is_large && (is_prose || has_ending(&DATA_ENDINGS))))
         && !NEVER_SEARCHED.iter().any(|name| path.name().starts_with(name));
-    let Some(text) = file.text().ok().filter(|_| is_searched) else { return Vec::new() };
+    if !is_searched {
+        return Vec::new();
+    }
+    let Ok(text) = file.text() else { return Vec::new() };
 
     let own_variables = if is_code && !is_large { own_variables(text) } else { Vec::new() };
     let search = Search { own_folder: path.parent(), is_prose, own_variables, existing };
