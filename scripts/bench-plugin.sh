@@ -13,6 +13,20 @@ cd project || exit
 echo 'export const total = 1;' >src/cart.js
 echo '{"scripts": {"test": "node --test"}}' >package.json
 printf '%s\n' '[[rules]]' 'note = "Use image_url."' "forbid = '\\bimg_url\\b'" 'files = ["*.{liquid,js}"]' >.claude/fnd.toml
+# The user has a hundred guard rules of their own, of which five are about git, as the timed commands are.
+mkdir -p "$HOME/.config/fnd"
+for number in $(seq 100); do
+  if [ $((number % 20)) = 0 ]; then program=git; else program=tool$number; fi
+  cat <<EOF
+[[rules]]
+id = "custom-$number"
+commands = ["$program release$number|retire$number --env=prod*"]
+verdict = "deny"
+effect = "changes what runs in production"
+safer = "Use the staging environment, and let the pipeline promote it."
+examples.deny = ["$program release$number --env prod"]
+EOF
+done >"$HOME/.config/fnd/guards.toml"
 git init --quiet
 "$binary" memory init >/dev/null
 git add -A

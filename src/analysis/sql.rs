@@ -15,14 +15,46 @@ const PARTS_WITHOUT_DATA: [&str; 10] =
     ["NOT", "DEFAULT", "CONSTRAINT", "INDEX", "KEY", "FOREIGN", "PRIMARY", "CHECK", "IDENTITY", "EXPRESSION"];
 /// After these words, `TYPE` is the name of a column and no keyword, as in `ADD COLUMN type text`.
 const WORDS_BEFORE_COLUMN_NAME: [&str; 6] = ["ADD", "COLUMN", "ALTER", "EXISTS", "(", ","];
+/// The statements before which MySQL commits, so that a later `ROLLBACK` undoes nothing.
+const VERBS_THAT_COMMIT: [&str; 7] = ["COMMIT", "END", "CREATE", "ALTER", "DROP", "TRUNCATE", "RENAME"];
+/// A condition with one of these, and without `=`, picks a range of rows.
+const RANGE_WORDS: [&str; 5] = ["<", ">", "BETWEEN", "LIKE", "ILIKE"];
 
-/// The worst that any statement in `text` does, or `None` if all are harmless.
-pub(crate) fn worst_harm(text: &str) -> Option<Harm> {
+/// What the statements in `text` destroy, in their order. A transaction that is rolled back destroys nothing.
+pub(crate) fn harms(text: &str) -> Vec<Harm> {
     let tokens = tokenize(text);
     let tokens: Vec<&str> = tokens.iter().map(String::as_str).collect();
     let temporary_tables = temporary_tables(&tokens);
-    let statements = tokens.split(|token| *token == ";");
-    statements.filter(|statement| !targets_one_of(statement, &temporary_tables)).filter_map(harm_of_statement).max()
+    let mut harms = Vec::new();
+    // While a transaction is open, this is how many harms came before it.
+    let mut harms_before_transaction = None;
+    for statement in tokens.split(|token| *token == ";") {
+        if opens_transaction(statement) {
+            harms_before_transaction = Some(harms.len());
+        } else if let ["ROLLBACK"] | ["ROLLBACK", "TRANSACTION" | "TRAN" | "WORK"] = statement {
+            harms.truncate(harms_before_transaction.take().unwrap_or(harms.len()));
+        } else if statement.first().is_some_and(|verb| VERBS_THAT_COMMIT.contains(verb)) {
+            harms_before_transaction = None;
+        }
+        if !targets_one_of(statement, &temporary_tables) {
+            harms.extend(harm_of_statement(statement));
+        }
+    }
+    harms
+}
+
+/// The worst that any statement in `text` does, or `None` if all are harmless.
+pub(crate) fn worst_harm(text: &str) -> Option<Harm> {
+    harms(text).into_iter().max()
+}
+
+/// A `BEGIN` with a statement after it opens a block of code, and no transaction.
+fn opens_transaction(statement: &[&str]) -> bool {
+    match statement {
+        ["BEGIN"] | ["START", "TRANSACTION", ..] => true,
+        ["BEGIN", word, ..] => ["TRANSACTION", "TRAN", "WORK", "ISOLATION", "IMMEDIATE", "EXCLUSIVE"].contains(word),
+        _ => false,
+    }
 }
 
 /// What a statement destroys. Harms are ordered by their severity first.
@@ -48,6 +80,7 @@ impl Harm {
     const DROPS_TABLE: Self = Self::new(Severity::LosesTable, "drops a table or a database");
     const EMPTIES_TABLE: Self = Self::new(Severity::LosesTable, "empties a table");
     const DELETES_ALL_ROWS: Self = Self::new(Severity::LosesTable, "deletes every row of a table");
+    const DELETES_RANGE: Self = Self::new(Severity::LosesData, "deletes a range of rows");
     const UPDATES_ALL_ROWS: Self = Self::new(Severity::LosesData, "changes every row of a table");
     const DROPS_DEPENDENTS: Self = Self::new(Severity::LosesData, "drops an object with what depends on it");
     const DROPS_COLUMN: Self = Self::new(Severity::LosesData, "drops a column");
@@ -80,6 +113,7 @@ fn harm_of_statement(words: &[&str]) -> Option<Harm> {
         // `TRUNCATE(x, 2)` is the function that shortens a number.
         ["TRUNCATE", name, ..] if *name != "(" => Some(Harm::EMPTIES_TABLE),
         ["DELETE", _, ..] if affects_every_row(words) => Some(Harm::DELETES_ALL_ROWS),
+        ["DELETE", _, ..] if affects_a_range(words) => Some(Harm::DELETES_RANGE),
         ["UPDATE", ..] if words.contains(&"SET") && affects_every_row(words) => Some(Harm::UPDATES_ALL_ROWS),
         ["DROP", ..] if drops_dependents(words) => Some(Harm::DROPS_DEPENDENTS),
         ["ALTER", "TABLE", rest @ ..] => harm_of_alter_table(rest),
@@ -143,6 +177,13 @@ fn affects_every_row(words: &[&str]) -> bool {
         ["WHERE", left, "=", right] => left == right,
         _ => false,
     }
+}
+
+/// Whether the statement picks its rows only by comparing, as in `WHERE created < '2024-01-01'`.
+fn affects_a_range(words: &[&str]) -> bool {
+    let clauses = narrowing_clauses(words);
+    let has_equality = clauses.windows(2).any(|pair| pair[1] == "=" && !matches!(pair[0], "<" | ">" | "!"));
+    clauses.iter().any(|word| RANGE_WORDS.contains(word)) && !has_equality && !clauses.contains(&"LIMIT")
 }
 
 /// The words from the statement's first narrowing clause to its end. The clause of a subquery does not count.

@@ -30,11 +30,14 @@ const CONFIG: [&str; 5] = [
 ];
 
 /// Runs git commands in one checkout, all under one deadline.
+#[derive(Clone, Copy)]
 pub(crate) struct Git<'a> {
     /// The top of the checkout.
     pub(crate) checkout_root: &'a Path,
     /// An index file to use in place of the repository's own.
     index: Option<&'a Path>,
+    /// A folder for new objects to use in place of the repository's own.
+    objects: Option<&'a Path>,
     deadline: Instant,
 }
 
@@ -46,12 +49,17 @@ impl<'a> Git<'a> {
     /// Finds the checkout that holds `folder`, if there is one. All commands together may take `limit`.
     pub(crate) fn at(folder: &'a Path, limit: Duration) -> Option<Self> {
         let top = checkout::nearest_with(folder, ".git")?;
-        Some(Self { checkout_root: top, index: None, deadline: Instant::now() + limit })
+        Some(Self { checkout_root: top, index: None, objects: None, deadline: Instant::now() + limit })
     }
 
     /// Makes the commands use the index file `index`, so that what the user has staged stays as it is.
     pub(crate) fn with_index(self, index: &'a Path) -> Self {
         Self { index: Some(index), ..self }
+    }
+
+    /// Makes the commands write their objects to `folder`.
+    pub(crate) fn with_objects(self, folder: &'a Path) -> Self {
+        Self { objects: Some(folder), ..self }
     }
 
     /// Runs one command, and returns its output without white space at either end.
@@ -60,7 +68,8 @@ impl<'a> Git<'a> {
         self.run_with_input(arguments, no_input)
     }
 
-    fn run_with_input(&self, arguments: &[&str], input: String) -> Result<String> {
+    /// Like [`Self::run`], with `input` and a newline on standard input.
+    pub(crate) fn run_with_input(&self, arguments: &[&str], input: String) -> Result<String> {
         let verb = arguments[0];
         let time_left = self.deadline.saturating_duration_since(Instant::now());
         let finished = process::run(self.command(arguments), input, time_left)
@@ -79,6 +88,9 @@ impl<'a> Git<'a> {
         git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
         if let Some(index) = self.index {
             git.env("GIT_INDEX_FILE", index);
+        }
+        if let Some(objects) = self.objects {
+            git.env("GIT_OBJECT_DIRECTORY", objects);
         }
         git
     }

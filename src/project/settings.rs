@@ -7,7 +7,7 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::checkout;
-use crate::protocol::TomlFormat;
+use crate::protocol::{TomlFormat, parse_toml};
 
 /// The file's path from a project's root.
 pub(crate) const FILE: &str = ".claude/fnd.toml";
@@ -41,18 +41,10 @@ impl Settings {
     /// default settings, with `problem` set.
     pub(crate) fn read(folder: &Path) -> Self {
         let Some(project_root) = checkout::nearest_with(folder, FILE) else { return Self::default() };
-        match checkout::read(project_root, &project_root.join(FILE)).and_then(|text| Self::parse(&text)) {
+        match checkout::read(project_root, &project_root.join(FILE)).and_then(|text| parse_toml(&text)) {
             Ok(settings) => settings,
             Err(cause) => Self { problem: Some(format!("{FILE} is ignored: {cause}")), ..Self::default() },
         }
-    }
-
-    fn parse(text: &str) -> Result<Self, String> {
-        toml_edit::de::from_str(text).map_err(|error| {
-            let offset = error.span().unwrap_or_default().start;
-            let line = text[..offset].matches('\n').count() + 1;
-            format!("line {line}: {}", error.message().trim())
-        })
     }
 }
 

@@ -37,12 +37,15 @@ macro_rules! builtins {
 builtins! {
     Conventions = "conventions" needs [(SessionStart, All), (SubagentStart, All)];
     SessionTitle = "session-title" needs [(SessionStart, All), (Prompt, All)];
-    GitGuard = "git-guard" needs [(BeforeTool, Shell)];
-    AttributionGuard = "attribution-guard" needs [(BeforeTool, Shell)];
-    ScratchGuard = "scratch-guard" needs [(BeforeTool, Browser)];
+    GitGuard = "git-guard" needs [(BeforeTool, Shell), (BeforeTool, Edit)];
+    AttributionGuard = "attribution-guard" needs [(BeforeTool, Shell), (BeforeTool, Edit)];
+    ScratchGuard = "scratch-guard" needs [(BeforeTool, Browser), (BeforeTool, Shell), (BeforeTool, Edit)];
     AgentFence = "agent-fence" needs [(BeforeTool, All)];
-    DestructiveGuard = "destructive-guard" needs [(BeforeTool, Shell), (BeforeTool, Mcp)];
+    DestructiveGuard = "destructive-guard" needs [(BeforeTool, Shell), (BeforeTool, Mcp), (BeforeTool, Edit)];
     SecretGuard = "secret-guard" needs [(BeforeTool, Edit), (BeforeTool, Shell)];
+    SecretReadGuard = "secret-read-guard" needs [
+        (BeforeTool, Read), (BeforeTool, Search), (BeforeTool, Shell), (BeforeTool, Mcp), (BeforeTool, Edit),
+    ];
     ProtectChanges = "protect-changes" needs [(BeforeTool, Edit), (BeforeTool, Shell)];
     MigrationGuard = "migration-guard" needs [(BeforeTool, Edit), (BeforeTool, Shell)];
     Rules = "rules" needs [(BeforeTool, Edit), (BeforeTool, Shell), (Prompt, All)];
@@ -54,6 +57,7 @@ builtins! {
     ];
     Memory = "memory" needs [(SessionStart, All), (BeforeTool, Edit), (Stop, All)];
     McpSlim = "mcp-slim" needs [(AfterTool, Mcp)];
+    ShellSlim = "shell-slim" needs [(AfterTool, Shell), (ToolFailure, Shell)];
     PromptJson = "prompt-json" needs [(Prompt, All)];
     ContextMonitor = "context-monitor" needs [(Prompt, All), (Stop, All)];
     BashBudget = "bash-budget" needs [(AfterTool, Shell), (ToolFailure, Shell)];
@@ -73,12 +77,28 @@ impl Builtin {
         self.needs().iter().any(|(phase, tools)| *phase == event.phase && tools.include(action))
     }
 
+    /// Whether the hook is a guard, to whose rules users can make exceptions. Each guard needs to see shell commands and
+    /// edits, since the agent could make itself an exception with either.
+    pub(crate) fn is_guard(self) -> bool {
+        matches!(
+            self,
+            Self::GitGuard
+                | Self::AttributionGuard
+                | Self::ScratchGuard
+                | Self::DestructiveGuard
+                | Self::SecretGuard
+                | Self::SecretReadGuard
+                | Self::ProtectChanges
+        )
+    }
+
     /// Whether `FND_PROFILE=strict` turns the hook on, in a plugin that includes the hook but has it off by default.
     pub(crate) fn is_on_when_strict(self) -> bool {
         matches!(
             self,
             Self::DestructiveGuard
                 | Self::SecretGuard
+                | Self::SecretReadGuard
                 | Self::ProtectChanges
                 | Self::MigrationGuard
                 | Self::Rules

@@ -29,6 +29,8 @@ pub(crate) struct Event {
     pub(crate) title: String,
     /// The user's prompt; at a stop, the model's last message.
     pub(crate) text: String,
+    /// The slash command and its arguments as the user typed them, where `text` is what the host has made of them.
+    pub(crate) typed_command: Option<String>,
     /// At a stop: whether a hook has already sent the model back to work.
     pub(crate) continued: bool,
     /// Whether Claude Code would have sent no such event, so that no hook is to run. An example is the stop of a turn
@@ -147,8 +149,19 @@ pub(crate) struct ToolCall {
     pub(crate) input: Value,
     /// Whether a shell command goes on after the call has returned.
     pub(crate) is_background: bool,
+    /// Whether a script of the model's makes the call, and gets its result.
+    pub(crate) is_from_script: bool,
+    /// A shell command's exit status, where the host reports it apart from the output.
+    pub(crate) exit_status: Option<i64>,
     /// The result: text, or an MCP result's content blocks. For a failure, the error's text.
     pub(crate) output: Value,
+}
+
+impl ToolCall {
+    /// A call that the model makes itself, and waits for.
+    pub(crate) fn new(id: String, action: Action, input: Value, output: Value) -> Self {
+        Self { id, action, input, is_background: false, is_from_script: false, exit_status: None, output }
+    }
 }
 
 /// What a tool call does, in terms that are the same for every host.

@@ -109,12 +109,18 @@ pub(crate) struct HookFacts {
     pub(crate) reports_failure_after_tool: bool,
     /// The causes of a session's start that it reports, in Claude Code's words.
     pub(crate) start_causes: Vec<String>,
+    /// The events on which it shows the person no message of a hook that lets it go on.
+    pub(crate) drops_notes_at: Vec<Phase>,
+    /// Whether a prompt's hook is told only the text that a slash command has turned into.
+    pub(crate) hides_typed_commands: bool,
     /// Whether it dependably puts a hook's question to the person.
     pub(crate) can_ask: bool,
     /// Whether a hook learns a shell command's exit status.
     pub(crate) reports_exit_status: bool,
     /// Whether a hook can replace the result of a tool that is not an MCP tool.
     pub(crate) replaces_any_result: bool,
+    /// Whether a hook can also replace the output of a shell command that has failed.
+    pub(crate) replaces_failed_result: bool,
     /// Whether it may lose the output of a hook that exits at once.
     pub(crate) loses_fast_output: bool,
     /// The built-in hooks that it cannot run. A plugin that asks for such a hook gets a loss in its report.

@@ -19,7 +19,7 @@ mod toml_format;
 pub(crate) mod tools;
 
 pub(crate) use host::{Host, HostDefinition, register_hosts};
-pub(crate) use toml_format::TomlFormat;
+pub(crate) use toml_format::{TomlFormat, parse_toml};
 
 /// Claude Code's placeholder for the folder of an installed plugin.
 pub(crate) const PLUGIN_ROOT: &str = "${CLAUDE_PLUGIN_ROOT}";

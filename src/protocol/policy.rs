@@ -23,9 +23,29 @@ pub(crate) const PROGRAMS: [&str; 2] = [HOOK_PROGRAM, TOOLS_PROGRAM];
 pub(crate) const LAUNCHER: &str = "libexec/fnd-hook";
 /// The path of the policy, relative to a plugin's folder.
 pub(crate) const POLICY_FILE: &str = "libexec/fnd-policy.json";
-/// The browser tools that take a file's path.
-pub(crate) const BROWSER_TOOLS: [&str; 5] =
-    ["take_screenshot", "browser_take_screenshot", "take_snapshot", "get_network_request", "browser_run_code_unsafe"];
+/// The browser tools that take a file's path: those of Chrome DevTools 1.13.0, and then those of Playwright 0.0.86.
+pub(crate) const BROWSER_TOOLS: [&str; 20] = [
+    "take_screenshot",
+    "take_snapshot",
+    "take_heapsnapshot",
+    "get_network_request",
+    "evaluate_script",
+    "performance_start_trace",
+    "performance_stop_trace",
+    "screencast_start",
+    "lighthouse_audit",
+    "browser_take_screenshot",
+    "browser_snapshot",
+    "browser_evaluate",
+    "browser_console_messages",
+    "browser_find",
+    "browser_network_request",
+    "browser_network_requests",
+    "browser_storage_state",
+    "browser_start_video",
+    "browser_pdf_save",
+    "browser_run_code_unsafe",
+];
 
 const DEFAULT_CONTEXT_CAP: usize = 30_000;
 const MIN_CONTEXT_CAP: usize = 2000;
@@ -74,6 +94,10 @@ pub(crate) struct Policy {
     pub(crate) options: BTreeMap<String, OptionPolicy>,
     /// The author's own hooks. Claude Code runs them itself, so its policy has none.
     pub(crate) handlers: Vec<Handler>,
+    /// What the user types for each of the plugin's skills and commands, and what they would type in Claude Code. It is
+    /// there only for an author's hook on prompts.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) commands: BTreeMap<String, String>,
 }
 
 impl Policy {

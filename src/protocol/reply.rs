@@ -85,6 +85,15 @@ impl Reply {
         Some(reason)
     }
 
+    /// The reason to refuse and then the notes, for a host that has only one text for the person.
+    pub(crate) fn refusal_with_notes(&self) -> Option<String> {
+        let reason = self.refusal()?;
+        Some(match self.joined_notes() {
+            Some(notes) => format!("{reason}\n{notes}"),
+            None => reason,
+        })
+    }
+
     /// All the text for the model, unless it is blank.
     pub(crate) fn joined_context(&self) -> Option<String> {
         let text = self.context.join("\n\n");

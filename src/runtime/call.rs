@@ -1,15 +1,16 @@
 //! One event, with all that a hook may ask about it: what the tool call does, what is switched on, what the session
 //! remembers, and what the plugin's placeholders stand for.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use super::surroundings::ThisMachine;
-use crate::analysis::shell::{self, Script, TooComplex};
-use crate::base::paths::{self, normalise};
+use super::touched_files::{TouchedFile, touched_by};
+use crate::analysis::shell::{self, ChangeKind, Script, TooComplex};
+use crate::base::paths::{self, normalise, normalise_with_home};
 use crate::base::wildcard::{matches_in_any_case, matches_like_gitignore};
 use crate::project::checkout;
 use crate::project::settings::{Settings, Strictness};
@@ -37,8 +38,12 @@ pub(super) struct Call<'a> {
     pub(super) project: &'a Path,
     /// The `FND_*` settings, from the environment and from the user's and the project's files.
     pub(super) switches: &'a Switches,
+    /// What the shell analysis may ask about, and the guards' own files.
+    pub(super) machine: ThisMachine<'a>,
     /// What each hook so far has decided.
     pub(super) decisions: RefCell<Vec<(Builtin, HookDecision)>>,
+    /// How long the tool's result is for the model, if a hook has shortened it.
+    pub(super) shortened_characters: Cell<Option<usize>>,
     cache: Cache,
 }
 
@@ -48,6 +53,7 @@ struct Cache {
     script: OnceCell<Result<Script, TooComplex>>,
     settings: OnceCell<Settings>,
     changes: OnceCell<Vec<WrittenText>>,
+    touched_files: OnceCell<Vec<TouchedFile>>,
 }
 
 /// Text that a tool call puts in a file.
@@ -56,6 +62,8 @@ pub(super) struct WrittenText {
     /// The text that `new` replaces. It is empty if the call does not give that text, as when it writes a whole file.
     pub(super) old: String,
     pub(super) new: String,
+    /// The index in the script of the command that writes the text. An edit tool's text has none.
+    pub(super) command: Option<usize>,
 }
 
 impl<'a> Call<'a> {
@@ -77,7 +85,9 @@ impl<'a> Call<'a> {
             plugin_root,
             project,
             switches,
+            machine: ThisMachine::new(project),
             decisions: RefCell::default(),
+            shortened_characters: Cell::default(),
             cache: Cache::default(),
         }
     }
@@ -93,7 +103,7 @@ impl Call<'_> {
     /// The analysis of the shell command, if the call is one. It is made once for all hooks.
     pub(super) fn script(&self) -> Option<Result<&Script, TooComplex>> {
         let Action::Shell { command } = self.action()? else { return None };
-        let analysis = self.cache.script.get_or_init(|| shell::analyse(command, &self.event.cwd, &ThisMachine));
+        let analysis = self.cache.script.get_or_init(|| shell::analyse(command, &self.event.cwd, &self.machine));
         Some(analysis.as_ref().map_err(|cause| *cause))
     }
 
@@ -110,13 +120,30 @@ impl Call<'_> {
         })
     }
 
-    fn change_by_edit(&self, edit: &FileEdit) -> WrittenText {
+    /// Every file that the call changes, also where the new text is not known.
+    pub(super) fn touched_files(&self) -> &[TouchedFile] {
+        self.cache.touched_files.get_or_init(|| {
+            if let Some(Ok(script)) = self.script() {
+                return touched_by(script);
+            }
+            let paths = self.changes().iter().map(|change| change.path.clone());
+            paths.map(|path| TouchedFile { path, kind: ChangeKind::Edited, command: None }).collect()
+        })
+    }
+
+    /// The absolute path for one that is given to a file tool.
+    pub(super) fn path_of_file_tool(&self, path: &str) -> PathBuf {
         // In Claude Code, `cwd` moves with the model's `cd`, but the file tools' paths still start at the project.
         let base = if self.host.is_native() { self.project } else { &self.event.cwd };
+        normalise_with_home(base, path)
+    }
+
+    fn change_by_edit(&self, edit: &FileEdit) -> WrittenText {
         WrittenText {
-            path: normalise(base, &edit.path),
+            path: self.path_of_file_tool(&edit.path),
             old: edit.old.clone().unwrap_or_default(),
             new: edit.new.clone(),
+            command: None,
         }
     }
 
@@ -148,10 +175,10 @@ impl Call<'_> {
 
 fn changes_by_redirects(script: &Script) -> Vec<WrittenText> {
     let mut changes = Vec::new();
-    for command in &script.commands {
+    for (index, command) in script.commands.iter().enumerate() {
         for write in &command.writes {
             let path = normalise(&command.cwd, &write.path);
-            changes.push(WrittenText { path, old: String::new(), new: command.output.clone() });
+            changes.push(WrittenText { path, old: String::new(), new: command.output.clone(), command: Some(index) });
         }
     }
     changes

@@ -165,7 +165,7 @@ impl Invocation {
     /// event, and the exit status blocks even without any output.
     fn send_with_backup(&self, reply: &Reply) -> ExitCode {
         let can_block = matches!(self.phase, Phase::BeforeTool | Phase::Prompt);
-        let refusal = if can_block { reply.refusal() } else { None };
+        let refusal = if can_block { reply.refusal_with_notes() } else { None };
         let blocks_by_status = refusal.is_some() && !self.imported;
         match &refusal {
             Some(reason) if blocks_by_status && env::var_os(PLAIN_REFUSAL_VARIABLE).is_some() => print_line(reason),

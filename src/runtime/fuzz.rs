@@ -14,8 +14,13 @@ use crate::protocol::policy::{Builtin, Policy};
 use crate::state::switches::Switches;
 
 /// The guards that keep no state.
-const GUARDS: [Builtin; 4] =
-    [Builtin::GitGuard, Builtin::AttributionGuard, Builtin::DestructiveGuard, Builtin::SecretGuard];
+const GUARDS: [Builtin; 5] = [
+    Builtin::GitGuard,
+    Builtin::AttributionGuard,
+    Builtin::DestructiveGuard,
+    Builtin::SecretGuard,
+    Builtin::SecretReadGuard,
+];
 
 /// This many repeats make a short input so large that slimming has to leave something out.
 const REPEATS: usize = 40;

@@ -1,7 +1,8 @@
 //! `fnd-hook`: one short process for each event. It builds without the generator's dependencies.
 //!
 //! `dispatch` answers a host's event. It reads the `input` into a `call`, and hands that to the built-in `hooks` and
-//! then to the plugin's own, which `authors` runs. `commands` has what people and skills call.
+//! then to the plugin's own, which `authors` runs. `verdicts` turns what the guards find into a reply. `commands` has
+//! what people and skills call.
 
 mod authors;
 mod call;
@@ -14,6 +15,8 @@ mod hooks;
 mod input;
 mod module_link;
 mod surroundings;
+mod touched_files;
+mod verdicts;
 
 use std::ffi::OsString;
 use std::process::ExitCode;

@@ -1,19 +1,36 @@
 //! Answers the shell analysis's questions from the machine that the hook runs on.
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 use std::{env, fs};
 
+use crate::analysis::command_rules::BUILT_IN_RULES;
 use crate::analysis::shell::Surroundings;
 use crate::base::process;
+use crate::state::guard_files::GuardFiles;
 
 const GIT_TIME_LIMIT: Duration = Duration::from_secs(1);
 
-/// The real environment, file system and git configuration.
-pub(super) struct ThisMachine;
+/// The real environment, file system, git configuration and guard rules.
+pub(super) struct ThisMachine<'a> {
+    project: &'a Path,
+    guard_files: OnceCell<GuardFiles>,
+}
 
-impl Surroundings for ThisMachine {
+impl<'a> ThisMachine<'a> {
+    pub(super) fn new(project: &'a Path) -> Self {
+        Self { project, guard_files: OnceCell::new() }
+    }
+
+    /// The user's and the project's rules and exceptions, which are read on first use.
+    pub(super) fn guard_files(&self) -> &GuardFiles {
+        self.guard_files.get_or_init(|| GuardFiles::read(self.project))
+    }
+}
+
+impl Surroundings for ThisMachine<'_> {
     fn home(&self) -> Option<PathBuf> {
         env::home_dir()
     }
@@ -34,5 +51,9 @@ impl Surroundings for ThisMachine {
         let no_input = String::new();
         let finished = process::run(git, no_input, GIT_TIME_LIMIT).ok()?;
         (finished.status == 0).then_some(finished.stdout)
+    }
+
+    fn has_rule_for(&self, program: &str) -> bool {
+        BUILT_IN_RULES.has_rule_for(program) || self.guard_files().rules().any(|rules| rules.has_rule_for(program))
     }
 }

@@ -14,3 +14,9 @@ pub(crate) fn folder() -> Result<PathBuf> {
     let state_home = xdg_folder("XDG_STATE_HOME", ".local/state").context("there is no home folder")?;
     Ok(state_home.join("fnd"))
 }
+
+/// The folder that holds the user's own settings. Without a home folder it is a path that does not exist, so that
+/// every file in it reads as missing.
+pub(crate) fn settings_folder() -> PathBuf {
+    xdg_folder("XDG_CONFIG_HOME", ".config").unwrap_or_else(|| "/nonexistent".into()).join("fnd")
+}

@@ -186,3 +186,70 @@ fn a_few_kilobytes_of_rows_get_a_profile_and_piped_ones_are_saved() {
     assert!(profile.starts_with("[fnd-slim: a profile of 400 JSON rows"), "{profile}");
     assert!(repo.read(said.trim().strip_prefix("the original is in ").unwrap()) == rows);
 }
+
+fn info_lines(count: usize) -> String {
+    (0..count).map(|number| format!("2026-01-05 10:00:00 INFO step {number} of the import is done\n")).collect()
+}
+
+#[test]
+fn each_python_traceback_keeps_the_frame_that_raised() {
+    let traceback = |module: &str| {
+        let frames = (1..=9).map(|depth| {
+            format!("  File \"{module}.py\", line {depth}, in level_{depth}\n    call_{module}_{depth}()\n")
+        });
+        format!("Traceback (most recent call last):\n{}KeyError: 'sku'\n", String::from_iter(frames))
+    };
+    let log = [info_lines(100), traceback("cart"), info_lines(20), traceback("stock"), info_lines(20)].concat();
+    let shown = Repo::empty().hook_output(&["slim"], log);
+    for module in ["cart", "stock"] {
+        assert!(shown.contains(&format!("in level_9\n    call_{module}_9()\nKeyError: 'sku'")), "{shown}");
+    }
+    assert!(shown.contains("lines omitted"));
+}
+
+#[test]
+fn a_test_log_keeps_the_values_of_every_failed_assertion() {
+    let failures = [
+        "assertion `left == right` failed\n  left: 41\n right: 42\n",
+        "assertion `left == right` failed\n  left: 43\n right: 44\n",
+        "java.lang.AssertionError: expected:<45> but was:<46>\n",
+        "java.lang.AssertionError: expected:<47> but was:<48>\n",
+        "Expected: 49\nReceived: 50\n",
+        "- Expected\n+ Received\n\n- 51\n+ 52\n",
+    ];
+    let log: String = failures.iter().map(|failure| format!("{}{failure}", info_lines(40))).collect();
+    let shown = Repo::empty().hook_output(&["slim"], log + &info_lines(20));
+    for number in 41..=52 {
+        assert!(shown.split(|c: char| !c.is_ascii_digit()).any(|word| word == number.to_string()), "{number}: {shown}");
+    }
+    assert!(shown.contains("lines omitted"));
+}
+
+#[test]
+fn search_hits_are_no_log() {
+    for start in ["src/m7.py:10:", "logs/app.log:", "10:", "src/m7.py-10-"] {
+        let hits = format!("{start}    log(INFO, 'step 7 of the import of the catalogue')\n").repeat(100);
+        assert_eq!(Repo::empty().hook_output(&["slim"], &hits), hits);
+    }
+}
+
+#[test]
+fn the_default_output_fits_in_a_shell_tools_result_and_is_still_json() {
+    fn tree(depth: usize, name: &str) -> Value {
+        let children = (0..3).map(|at| tree(depth - 1, &format!("{name}.{at}")));
+        json!({"name": name, "children": if depth == 0 { Vec::new() } else { children.collect() }})
+    }
+    for document in [tree(8, "root").to_string(), tickets(2000)] {
+        let shown = Repo::empty().hook_output(&["slim"], document);
+        assert!(shown.chars().count() <= 30_000 && shown.len() > 2000, "{}", shown.len());
+        assert!(serde_json::from_str::<Value>(&shown).is_ok());
+    }
+}
+
+#[test]
+fn a_bad_filter_is_named() {
+    for filter in [".a[1 2]", ".a[1-2]", r#".["a""#, r#"."a"]"#, ".a[-]", ".a[1:2:3]"] {
+        let failed = Repo::empty().hook(&["slim", "--jq", filter], r#"{"a":[10,20,30]}"#).code(2);
+        assert!(String::from_utf8_lossy(&failed.get_output().stderr).contains("does not understand `"), "{filter}");
+    }
+}

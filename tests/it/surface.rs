@@ -87,6 +87,7 @@ fn the_json_of_the_commands_that_need_no_host() {
     let repo = stored();
     all += &shape(&repo, FND_HOOK, "env list");
     all += &shape(&repo, FND_HOOK, "scorecard");
+    all += &shape(&repo, FND_HOOK, "explain dropdb");
     all += &shape(&repo, FND_TOOLS, "qa-stores list");
     assert_data_eq!(all, file!["../fixtures/surface/json.txt"].raw());
 }

@@ -622,7 +622,7 @@ const plugin = {
         "timeout": 10
       },
       "before-tool": {
-        "matcher": "^(bash|edit|write|apply_patch|read|grep|.*_.*|.*_(take_screenshot|browser_take_screenshot|take_snapshot|get_network_request|browser_run_code_unsafe))$",
+        "matcher": "^(bash|edit|write|apply_patch|read|grep|.*_.*|.*_(take_screenshot|take_snapshot|take_heapsnapshot|get_network_request|evaluate_script|performance_start_trace|performance_stop_trace|screencast_start|lighthouse_audit|browser_take_screenshot|browser_snapshot|browser_evaluate|browser_console_messages|browser_find|browser_network_request|browser_network_requests|browser_storage_state|browser_start_video|browser_pdf_save|browser_run_code_unsafe))$",
         "timeout": 10
       },
       "after-tool": {

@@ -8,7 +8,7 @@ use super::surroundings::Surroundings;
 use crate::base::paths::normalise;
 
 /// The verbs of git itself, which no alias can replace.
-const BUILT_IN_VERBS: &str = "add am apply archive bisect blame branch bundle cat-file check-ignore checkout cherry \
+const BUILT_IN_VERBS: &str = "add am apply archive bisect blame branch bundle cat-file check-ignore checkout cherry checkout-index \
     cherry-pick clean clone commit commit-tree config count-objects describe diff diff-files diff-index diff-tree \
     difftool fast-import fetch filter-branch for-each-ref format-patch fsck gc grep hash-object help hook http-push \
     init interpret-trailers lfs log ls-files ls-remote ls-tree maintenance merge merge-base mergetool mv name-rev \
@@ -57,10 +57,31 @@ const CHERRY_PICK_OPTIONS: ValueOptions =
     ValueOptions::short_and_long("mXS?", &["mainline", "strategy", "strategy-option", "cleanup"]);
 const COMMIT_TREE_OPTIONS: ValueOptions = ValueOptions::short("mFpS?");
 
+/// For each verb that can lose work, the long options that decide whether it does. Git takes any start of a long
+/// option that fits no other, and fails on one that fits several.
+const DECISIVE_OPTIONS: [(&str, &str); 16] = [
+    ("apply", "reverse cached check"),
+    ("branch", "delete force move copy"),
+    ("checkout", "force ours theirs"),
+    ("checkout-index", "force prefix"),
+    ("clean", "dry-run interactive force"),
+    ("fetch", "force dry-run"),
+    ("gc", "prune"),
+    ("prune", "dry-run"),
+    ("push", "delete dry-run force force-with-lease mirror all branches prune"),
+    ("read-tree", "reset dry-run"),
+    ("reflog", "dry-run"),
+    ("reset", "hard merge"),
+    ("restore", "staged worktree"),
+    ("rm", "force cached dry-run"),
+    ("switch", "force force-create discard-changes"),
+    ("worktree", "force"),
+];
+
 /// A command that runs git, with the global options already applied.
 pub(crate) struct GitCommand {
     pub(crate) verb: String,
-    /// The words after the verb.
+    /// The words after the verb, with the `DECISIVE_OPTIONS` spelled out.
     pub(crate) arguments: Vec<String>,
     /// The keys and values that `-c` and the environment set. The keys are in lower case.
     pub(crate) config: Vec<(String, String)>,
@@ -79,7 +100,7 @@ impl GitCommand {
         }
         Some(Self {
             verb: bare_verb(verb).to_owned(),
-            arguments: arguments.to_vec(),
+            arguments: spell_out_options(bare_verb(verb), arguments),
             config: settings(&global_options, command),
             cwd,
         })
@@ -140,6 +161,20 @@ fn split_at_verb(command: &Command) -> Option<(Parsed<'_>, &[String])> {
         return Some((Parsed::default(), &command.words));
     }
     None
+}
+
+/// Turns `--har` into `--hard`, and likewise for the verb's other `DECISIVE_OPTIONS`.
+fn spell_out_options(verb: &str, arguments: &[String]) -> Vec<String> {
+    let mut arguments = arguments.to_vec();
+    let Some((_, full_names)) = DECISIVE_OPTIONS.iter().find(|(listed, _)| *listed == verb) else { return arguments };
+    for word in arguments.iter_mut().take_while(|word| *word != "--") {
+        let Some(option) = word.strip_prefix("--") else { continue };
+        let (name, value) = option.split_at(option.find('=').unwrap_or(option.len()));
+        if let Some(full_name) = full_names.split(' ').find(|full_name| full_name.starts_with(name)) {
+            *word = format!("--{full_name}{value}");
+        }
+    }
+    arguments
 }
 
 /// Turns `/usr/lib/git-core/git-commit` into `commit`, and leaves a plain verb as it is.

@@ -3,12 +3,76 @@
 //! The code is not parsed. A scanner knows just enough of each language to step over its strings and comments.
 
 use super::script::Command;
+use crate::base::wildcard::matches_any;
 
 /// The length of a backslash and the byte that it escapes.
 const ESCAPE_LENGTH: usize = 2;
 const TRIPLE_QUOTES: [&[u8]; 2] = [b"'''", b"\"\"\""];
 /// After one of these signs, a `/` starts a regular expression and does not divide.
 const SIGNS_BEFORE_REGEX: &[u8] = b"(,=~";
+const INTERPRETERS: &str = "python python3* node bun deno ruby perl php";
+/// The functions that take a file's path first, and write to that file.
+const WRITING_FUNCTIONS: [&str; 5] =
+    ["writeFileSync", "writeFile", "appendFileSync", "File.write", "file_put_contents"];
+/// The functions that take a file's path first, and read that file or lead up to reading it.
+const READING_FUNCTIONS: [&str; 8] = [
+    "readFileSync",
+    "readFile",
+    "readTextFile",
+    "File.read",
+    "file_get_contents",
+    "Path",
+    "expanduser",
+    "dotenv_values",
+];
+const MAX_CALLS: usize = 128;
+
+/// Whether the command is an interpreter, to which code may be handed in an argument or on its input.
+pub(crate) fn is_interpreter(command: &Command) -> bool {
+    matches_any(INTERPRETERS, command.program())
+}
+
+/// The strings that an interpreter's code gives to these functions as their first argument.
+pub(crate) fn first_strings<'a>(command: &'a Command, functions: &[&str]) -> Vec<&'a str> {
+    calls_by_interpreter(command, functions).into_iter().filter_map(leading_string).collect()
+}
+
+/// The files that an interpreter's code names and writes.
+pub(super) fn written_files(command: &Command) -> Vec<&str> {
+    let mut files = first_strings(command, &WRITING_FUNCTIONS);
+    let opened = calls_by_interpreter(command, &["open"]).into_iter().filter(|call| opens_for_writing(call));
+    files.extend(opened.filter_map(leading_string));
+    files
+}
+
+/// The files that an interpreter's code names and reads.
+pub(crate) fn read_files(command: &Command) -> Vec<&str> {
+    let mut files = first_strings(command, &READING_FUNCTIONS);
+    let opened = calls_by_interpreter(command, &["open"]).into_iter().filter(|call| !opens_for_writing(call));
+    files.extend(opened.filter_map(leading_string));
+    files
+}
+
+fn calls_by_interpreter<'a>(command: &'a Command, functions: &[&str]) -> Vec<&'a str> {
+    if !is_interpreter(command) {
+        return Vec::new();
+    }
+    command.arguments_and_input().flat_map(|code| calls(command, code, functions)).take(MAX_CALLS).collect()
+}
+
+/// Whether a call such as `open("notes", "w")` has a mode that writes. `call` is the code after its `(`.
+fn opens_for_writing(call: &str) -> bool {
+    let arguments = call.split(')').next().unwrap_or("");
+    let mode = arguments.split(',').nth(1).map(|mode| mode.trim_start().trim_start_matches("mode="));
+    mode.and_then(leading_string).is_some_and(|mode| mode.contains(['w', 'a', '+']))
+}
+
+/// The text of the string literal with which `code` starts, if it starts with one.
+fn leading_string(code: &str) -> Option<&str> {
+    let code = code.trim_start();
+    let quote = code.chars().next().filter(|first| ['\'', '"', '`'].contains(first))?;
+    code.trim_start_matches(quote).split(quote).next()
+}
 
 /// Finds each call in `code` whose name ends in one of `names`, and returns all of the code after the call's `(`.
 /// Strings and comments hold no calls. `command` is used only to tell the language.

@@ -6,11 +6,12 @@
 //!
 //! - `evaluate` simulates the shell. It stays within `limits`, and learns of the machine only through `Surroundings`.
 //! - `syntax`, `segments` and `escapes` take the text apart for `evaluate`.
-//! - `options`, `git`, `find`, `in_place`, `inline`, `printing` and `read_only` each answer a question about one
-//!   simple command. The guards use most of them too.
+//! - `options`, `git`, `find`, `file_changes`, `in_place`, `inline`, `printing` and `read_only` each answer a question
+//!   about one simple command. The guards use most of them too.
 
 mod escapes;
 mod evaluate;
+mod file_changes;
 mod find;
 pub(crate) mod git;
 mod in_place;
@@ -27,9 +28,10 @@ mod syntax;
 mod tests;
 
 pub(crate) use self::evaluate::analyse;
+pub(crate) use self::file_changes::{ChangeKind, FileChange, FileCopy, file_changes};
 pub(crate) use self::find::paths_removed_by_find;
 pub(crate) use self::in_place::edited_in_place;
 pub(crate) use self::limits::TooComplex;
 pub(crate) use self::read_only::only_reads;
-pub(crate) use self::script::{Command, FETCHED, Script, UNKNOWN};
+pub(crate) use self::script::{Command, FETCHED, Script, UNKNOWN, with_unknown_shown};
 pub(crate) use self::surroundings::Surroundings;

@@ -30,6 +30,11 @@ pub(super) fn skip_leading(arguments: &[String], value_options: ValueOptions) ->
     rest
 }
 
+/// The word after each of these `options`, for a program whose long options have one dash, as in `-out FILE`.
+pub(crate) fn words_after<'a>(arguments: &'a [String], options: &[&str]) -> Vec<&'a str> {
+    arguments.windows(2).filter(|pair| options.contains(&pair[0].as_str())).map(|pair| pair[1].as_str()).collect()
+}
+
 /// The options of a program that take a value.
 #[derive(Clone, Copy)]
 pub(crate) struct ValueOptions {

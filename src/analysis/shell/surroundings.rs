@@ -12,4 +12,7 @@ pub(crate) trait Surroundings {
 
     /// The value that git's configuration gives `key` in `folder`.
     fn git_setting(&self, folder: &Path, key: &str) -> Option<String>;
+
+    /// Whether a guard's rule is about `program`, so that it is looked for behind a wrapper that is not known.
+    fn has_rule_for(&self, program: &str) -> bool;
 }

@@ -34,6 +34,10 @@ impl Surroundings for MadeUpMachine {
     fn git_setting(&self, _folder: &Path, key: &str) -> Option<String> {
         (key == "alias.ci").then(|| "commit -v".to_owned())
     }
+
+    fn has_rule_for(&self, program: &str) -> bool {
+        program == "terraform"
+    }
 }
 
 /// Random shell text, most of which is not valid.

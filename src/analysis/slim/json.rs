@@ -12,8 +12,13 @@ use super::slimmed::{Format, Slimmed};
 const ERROR_KEYS: [&str; 4] = ["errors", "errorMessages", "error", "isError"];
 
 /// The sets of stages that lose real content, mildest first. A set does not build on the set before it.
-const HARSH_STAGES: [&[Stage]; 5] = [
+const HARSH_STAGES: [&[Stage]; 10] = [
     &[Stage::Strings { max_bytes: 8000 }],
+    &[Stage::HitTexts { max_bytes: 400 }],
+    &[Stage::HitTexts { max_bytes: 120 }],
+    &[Stage::HitTexts { max_bytes: 60 }],
+    &[Stage::HitTexts { max_bytes: 30 }],
+    &[Stage::HitTexts { max_bytes: 8 }],
     &[Stage::Sample { rows: 200 }, Stage::Strings { max_bytes: 8000 }],
     &[Stage::Sample { rows: 60 }, Stage::Strings { max_bytes: 4000 }],
     &[Stage::Sample { rows: 20 }, Stage::Strings { max_bytes: 1500 }],

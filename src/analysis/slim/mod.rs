@@ -3,28 +3,36 @@
 //! `payload` takes off an MCP envelope or a code fence, and then each format has a module: `json`, `jsonl`, `jsx` and
 //! `log`. JSON is read into a `doc`, made smaller by the stages of `reduce`, and written by `pack`, which `expand`
 //! undoes. What is still too large is replaced by a `stub`, which tells the reader how to query the original with `jq`.
+//!
+//! `shell` is apart from all that: it shortens the output of a command whose kind is known.
 
 mod cut;
 pub(crate) mod doc;
 mod error_words;
 pub(crate) mod expand;
+mod failure_reports;
 mod goal;
 pub(crate) mod jq;
 mod json;
 pub(crate) mod jsonl;
 mod jsx;
 mod log;
+mod outline;
 pub(crate) mod pack;
 pub(crate) mod payload;
 mod reduce;
 mod sample;
+mod search_hits;
+pub(crate) mod shell;
 mod slimmed;
 mod stub;
+mod terminal;
 #[cfg(test)]
 mod tests;
 
 use self::doc::{Doc, MAX_DEPTH};
 pub(crate) use self::goal::{Goal, SMALL_BYTES};
+pub(crate) use self::outline::outline;
 use self::payload::Payload;
 use self::slimmed::HEADER_START;
 pub(crate) use self::slimmed::{Format, Slimmed};
@@ -54,6 +62,7 @@ fn slim_body(body: &str, goal: Goal) -> Slimmed {
         return Slimmed { format: Format::Jsx, text: Some(compacted), stages: Vec::new() };
     }
     if body.len() > SMALL_BYTES
+        && !search_hits::is_list_of_hits(body)
         && let Some(excerpt) = log::slim(body)
     {
         return Slimmed { format: Format::Log, text: Some(excerpt), stages: vec!["log"] };

@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use super::cut::cut;
 use super::doc::{Doc, Id};
 use super::sample::rows_to_keep;
+use super::search_hits;
 use crate::analysis::adf;
 
 /// No stage has anything to gain from a smaller value.
@@ -21,6 +22,8 @@ pub(super) enum Stage {
     Noise,
     /// Cuts the middle out of longer strings.
     Strings { max_bytes: usize },
+    /// Keeps the start of each text in a list of search hits.
+    HitTexts { max_bytes: usize },
     /// Keeps about `rows` items, besides errors and outliers, of each array that has more than twice as many.
     Sample { rows: usize },
 }
@@ -38,7 +41,7 @@ impl Stage {
         match self {
             Self::Markdown => "adf",
             Self::Noise => "noise",
-            Self::Strings { .. } => "strings",
+            Self::Strings { .. } | Self::HitTexts { .. } => "strings",
             Self::Sample { .. } => "sample",
         }
     }
@@ -87,6 +90,7 @@ impl Reducer {
             Stage::Markdown => as_markdown(doc, id),
             Stage::Noise => without_noise(doc, id, &mut self.noise_keys),
             Stage::Strings { max_bytes } => cut_string(doc, id, max_bytes),
+            Stage::HitTexts { max_bytes } => search_hits::shorten_texts(doc, id, max_bytes),
             Stage::Sample { rows } => sample_array(doc, id, rows),
         }
     }
@@ -96,6 +100,7 @@ impl Reducer {
             Stage::Markdown => "Strings that start with [ADF] are Atlassian documents, shown as Markdown.".to_owned(),
             Stage::Noise => format!("… marks a left-out value of: {}.", Vec::from_iter(self.noise_keys).join(", ")),
             Stage::Strings { .. } => "Long strings are cut where marked.".to_owned(),
+            Stage::HitTexts { .. } => "Every hit is here; a text that ends in … is cut.".to_owned(),
             Stage::Sample { .. } => {
                 "Long lists are sampled where marked, keeping errors and outliers: do not count or search in them."
                     .to_owned()

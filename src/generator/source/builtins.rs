@@ -122,6 +122,8 @@ builtins! {
     destructive_guard: Hook => DestructiveGuard,
     /// Keeps live keys out of files.
     secret_guard: Hook => SecretGuard,
+    /// Asks before `.env` files, private keys and credentials are read.
+    secret_read_guard: Hook => SecretReadGuard,
     /// Warns of migrations that cannot be taken back.
     migration_guard: Hook => MigrationGuard,
     /// Asks before edits to manifests, migrations, CI and auth logic.
@@ -142,6 +144,8 @@ builtins! {
     skill_index: SkillIndex => SkillIndex,
     /// Shortens large MCP results, and saves the originals.
     mcp_slim: Hook => McpSlim,
+    /// Shortens the long output of tests, builds, linters, installs and listings, and saves the originals.
+    shell_slim: Hook => ShellSlim,
     /// Moves large JSON from a prompt to a file.
     prompt_json: Hook => PromptJson,
     /// Warns as the context window fills.

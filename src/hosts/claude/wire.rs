@@ -53,6 +53,7 @@ pub(in crate::hosts) fn decode(
         cause: first_text(payload, &["source", "trigger", "reason"]),
         title: text(payload, "session_title"),
         text: first_text(payload, &["prompt", "last_assistant_message"]),
+        typed_command: None,
         continued: payload["stop_hook_active"] == true,
         is_surplus: false,
         window: payload["context_window"]["context_window_size"].as_u64(),
@@ -67,20 +68,15 @@ fn tool_call(payload: &Value, read_action: ActionReader) -> Result<ToolCall, &'s
     let response = &payload["tool_response"];
     // A failed call has an `error`. Otherwise the result is the response's `content`, or else the whole response.
     let output = payload.get("error").or(response.get("content")).unwrap_or(response);
-    let is_background = input["run_in_background"] == true;
-    Ok(ToolCall {
-        id: text(payload, "tool_use_id"),
-        action,
-        input: input.clone(),
-        is_background,
-        output: output.clone(),
-    })
+    let call = ToolCall::new(text(payload, "tool_use_id"), action, input.clone(), output.clone());
+    Ok(ToolCall { is_background: input["run_in_background"] == true, ..call })
 }
 
 /// What a call of one of Claude Code's tools does.
 pub(in crate::hosts) fn action(name: &str, input: &Value) -> Result<Action, &'static str> {
     let action = match name {
-        "Bash" => shell_action(input)?,
+        // A PowerShell command is read as a POSIX one, which is right for ordinary programs such as git.
+        "Bash" | "PowerShell" => shell_action(input)?,
         // `Monitor` runs a shell command too, unless it watches a socket.
         "Monitor" if input.get("command").is_some() => shell_action(input)?,
         "Write" => Action::Edit(vec![FileEdit { path: file_path(input), old: None, new: text(input, "content") }]),
@@ -150,6 +146,7 @@ struct SpecificOutput<'a> {
     updated_input: Option<&'a Value>,
     #[serde(rename = "updatedMCPToolOutput")]
     updated_mcp_tool_output: Option<&'a Value>,
+    updated_tool_output: Option<&'a Value>,
     suppress_original_prompt: Option<bool>,
     additional_context: Option<String>,
     session_title: Option<&'a str>,
@@ -171,7 +168,10 @@ impl<'a> SpecificOutput<'a> {
                 output.set_permission(reply);
                 output.updated_input = reply.input.as_ref();
             }
-            Phase::AfterTool => output.updated_mcp_tool_output = reply.output.as_ref(),
+            Phase::AfterTool => match &reply.output {
+                Some(streams) if streams["stdout"].is_string() => output.updated_tool_output = Some(streams),
+                blocks => output.updated_mcp_tool_output = blocks.as_ref(),
+            },
             // These events take only `additional_context`, which is set below.
             Phase::ToolFailure | Phase::SubagentStart => {}
             // These take no specific output at all.

@@ -11,11 +11,23 @@ use crate::protocol::codec::{Codec, ContextUsage, output_text, patch, text, with
 use crate::protocol::event::{Action, Event, Phase};
 use crate::protocol::reply::Reply;
 
+/// In code mode, the model sends a script to the `exec` tool. The ids of the calls that the script makes start so.
+const SCRIPT_CALL_PREFIX: &str = "exec-";
+
 pub(super) struct Codex;
 
 impl Codec for Codex {
     fn decode(&self, phase: Phase, payload: &Value) -> Result<Event, &'static str> {
-        claude::decode(phase, payload, action)
+        let mut event = claude::decode(phase, payload, action)?;
+        if let Some(call) = &mut event.tool {
+            call.is_from_script = call.id.starts_with(SCRIPT_CALL_PREFIX);
+            // Codex shows the model an MCP result's structured content in place of its text.
+            let structured = &payload["tool_response"]["structuredContent"];
+            if !structured.is_null() {
+                call.output = structured.to_string().into();
+            }
+        }
+        Ok(event)
     }
 
     fn encode(&self, phase: Phase, reply: &Reply) -> Option<Value> {
@@ -32,6 +44,12 @@ impl Codec for Codex {
         let used = info["last_token_usage"]["total_tokens"].as_u64()?;
         let window = info["model_context_window"].as_u64()?;
         Some(ContextUsage { used, window: Some(window) })
+    }
+
+    /// Codex tells a hook no exit status, but has written it to the transcript by then.
+    fn exit_status(&self, record: &Value, call_id: &str) -> Option<i64> {
+        let item = &record["payload"]["item"];
+        if item["id"] == call_id { item["exit_code"].as_i64() } else { None }
     }
 }
 

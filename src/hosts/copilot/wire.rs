@@ -128,6 +128,7 @@ fn read_result(event: &mut Event, result: &str) {
     match split_exit_status(result) {
         Some((output, status)) => {
             call.output = output.into();
+            call.exit_status = status.parse().ok();
             if status != "0" {
                 event.phase = Phase::ToolFailure;
             }

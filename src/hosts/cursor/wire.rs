@@ -111,14 +111,8 @@ fn tool_call(payload: &Value, input: &Value, result: &Value) -> Result<ToolCall,
     let action = action(tool_name(&payload["tool_name"])?, input)?;
     let content = ["content", "stdout", "output"].iter().find_map(|key| result.get(key));
     let output = payload.get("error_message").or(content).unwrap_or(result);
-    let is_background = input["run_in_background"] == true;
-    Ok(ToolCall {
-        id: text(payload, "tool_use_id"),
-        action,
-        input: input.clone(),
-        is_background,
-        output: output.clone(),
-    })
+    let call = ToolCall::new(text(payload, "tool_use_id"), action, input.clone(), output.clone());
+    Ok(ToolCall { is_background: input["run_in_background"] == true, ..call })
 }
 
 /// What a call of one of Cursor's tools does.
@@ -169,7 +163,7 @@ impl<'a> Output<'a> {
             Phase::SubagentStart => Self { permission: Some("allow"), user_message: reply.joined_notes(), ..empty },
             Phase::Prompt => Self {
                 is_prompt_sent: Some(reply.verdict.is_none()),
-                user_message: reply.refusal().or_else(|| reply.joined_notes()),
+                user_message: reply.refusal_with_notes().or_else(|| reply.joined_notes()),
                 ..empty
             },
             Phase::SessionStart | Phase::ToolFailure => {
@@ -180,7 +174,8 @@ impl<'a> Output<'a> {
                 updated_mcp_tool_output: reply.output.as_ref().map(|output| json!({"content": output_blocks(output)})),
                 ..empty
             },
-            Phase::Stop | Phase::SubagentStop => Self { followup_message: reply.refusal(), ..empty },
+            // The follow-up is the only text that Cursor shows at a stop.
+            Phase::Stop | Phase::SubagentStop => Self { followup_message: reply.refusal_with_notes(), ..empty },
             Phase::Compaction => Self { user_message: reply.joined_notes(), ..empty },
             Phase::SessionEnd => empty,
         }
@@ -190,7 +185,7 @@ impl<'a> Output<'a> {
         match reply.refusal() {
             Some(reason) => Self {
                 permission: Some("deny"),
-                user_message: Some(reason.clone()),
+                user_message: reply.refusal_with_notes(),
                 agent_message: Some(reason),
                 ..Self::default()
             },

@@ -35,7 +35,7 @@ impl Codec for Kimi {
 
     fn encode(&self, phase: Phase, reply: &Reply) -> Option<Value> {
         if matches!(phase, Phase::BeforeTool | Phase::Prompt | Phase::Stop)
-            && let Some(reason) = reply.refusal()
+            && let Some(reason) = reply.refusal_with_notes()
         {
             let specific = json!({"hookEventName": phase.claude_name(), "permissionDecision": "deny", "permissionDecisionReason": reason});
             return Some(json!({"hookSpecificOutput": specific}));

@@ -22,14 +22,14 @@ pub(in crate::hosts) struct Opencode;
 
 impl Codec for Opencode {
     fn decode(&self, phase: Phase, payload: &Value) -> Result<Event, &'static str> {
-        let exit_status = payload["output"]["metadata"]["exit"].as_i64();
-        let has_failed = phase == Phase::AfterTool && exit_status.is_some_and(|status| status != 0);
         let project = PathBuf::from(text(payload, "directory"));
         let cwd = match tool_arguments(payload)["workdir"].as_str() {
             Some(folder) => project.join(folder),
             None => project.clone(),
         };
         let tool = if phase.has_tool() { Some(tool_call(payload)?) } else { None };
+        let exit_status = tool.as_ref().and_then(|call| call.exit_status);
+        let has_failed = phase == Phase::AfterTool && exit_status.is_some_and(|status| status != 0);
         let mut event = Event {
             phase: if has_failed { Phase::ToolFailure } else { phase },
             session: text(&payload["input"], "sessionID"),
@@ -38,6 +38,7 @@ impl Codec for Opencode {
             agent: text(payload, "agent"),
             cause: text(payload, "cause"),
             text: typed_prompt(&payload["output"]["parts"]),
+            typed_command: payload["typed_command"].as_str().map(str::to_owned),
             continued: payload["continued"] == true,
             tool,
             ..Event::default()
@@ -72,13 +73,8 @@ fn tool_call(payload: &Value) -> Result<ToolCall, &'static str> {
     let arguments = tool_arguments(payload);
     let action = action(tool_name(&input["tool"])?, arguments, &payload["servers"])?;
     let result = output.get("content").unwrap_or(&output["output"]);
-    Ok(ToolCall {
-        id: text(input, "callID"),
-        action,
-        input: arguments.clone(),
-        is_background: false,
-        output: result.clone(),
-    })
+    let call = ToolCall::new(text(input, "callID"), action, arguments.clone(), result.clone());
+    Ok(ToolCall { exit_status: output["metadata"]["exit"].as_i64(), ..call })
 }
 
 /// What a call of one of OpenCode's tools does. `servers` lists the names of the configured MCP servers.

@@ -15,7 +15,11 @@ pub(super) struct Pi;
 
 impl Codec for Pi {
     fn decode(&self, phase: Phase, payload: &Value) -> Result<Event, &'static str> {
-        claude::decode(phase, payload, action)
+        let mut event = claude::decode(phase, payload, action)?;
+        if let Some(call) = &mut event.tool {
+            call.is_from_script = payload["parent_tool_use_id"].is_string();
+        }
+        Ok(event)
     }
 
     fn encode(&self, phase: Phase, reply: &Reply) -> Option<Value> {

@@ -22,6 +22,8 @@ impl Codec for Qwen {
                 run_in_folder(&mut event, &payload["tool_input"]["directory"]);
             }
         }
+        event.typed_command =
+            payload["submitted_prompt"].as_str().filter(|typed| typed.starts_with('/')).map(str::to_owned);
         // Qwen sends this event after each tool's result too, with no prompt.
         event.is_surplus = phase == Phase::Prompt && event.text.is_empty();
         Ok(event)

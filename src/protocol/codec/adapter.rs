@@ -33,7 +33,9 @@ impl<'a> AdapterReply<'a> {
         match phase {
             Phase::Prompt => Self { deny: reply.refusal(), prompt: reply.prompt.as_deref(), ..common },
             Phase::BeforeTool => Self { deny: reply.refusal(), args: reply.input.as_ref(), ..common },
-            Phase::AfterTool => Self { content: reply.output.as_ref().map(output_blocks), ..common },
+            Phase::AfterTool | Phase::ToolFailure => {
+                Self { content: reply.output.as_ref().map(output_blocks), ..common }
+            }
             Phase::Stop => Self { deny: reply.refusal(), ..common },
             _ => common,
         }

@@ -40,6 +40,11 @@ pub(crate) trait Codec: Sync {
         None
     }
 
+    /// The exit status of the shell call `call_id`, if this record of the host's transcript states it.
+    fn exit_status(&self, _record: &Value, _call_id: &str) -> Option<i64> {
+        None
+    }
+
     /// A host that imports another host's plugins runs their hooks too. This tells whether a hook that was built for
     /// `wired_host` was in fact called by this codec's host.
     fn sent_through_import(&self, _wired_host_id: &str, _payload: &Value) -> bool {
@@ -133,7 +138,9 @@ fn structured_output_text(output: &Value) -> String {
     if let Some(content) = output.get("content") {
         output_text(content)
     } else if let Some(stdout) = output["stdout"].as_str() {
-        [stdout, output["stderr"].as_str().unwrap_or("")].concat()
+        let stderr = output["stderr"].as_str().unwrap_or("");
+        let needs_line_break = !stdout.is_empty() && !stdout.ends_with('\n') && !stderr.is_empty();
+        [stdout, stderr].join(if needs_line_break { "\n" } else { "" })
     } else {
         output.to_string()
     }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::view::{ToolView, claude_agent_name};
 use crate::protocol::codec::output_text;
-use crate::protocol::event::{Action, Event, Phase, ToolCall};
+use crate::protocol::event::{Action, Phase, ToolCall};
 use crate::runtime::call::Call;
 
 /// The JSON for the standard input of an author's hook. `view` is the event's tool call in Claude Code's terms.
@@ -24,7 +24,7 @@ pub(super) fn compose(call: &Call<'_>, view: &ToolView) -> Value {
     if let Some(tool) = &event.tool {
         add_tool_call(&mut payload, event.phase, tool, view);
     }
-    add_keys_of_phase(&mut payload, event);
+    add_keys_of_phase(&mut payload, call);
     payload
 }
 
@@ -49,16 +49,27 @@ fn tool_response(tool: &ToolCall, view: &ToolView) -> Value {
 }
 
 /// Adds the keys that only this kind of event has.
-fn add_keys_of_phase(payload: &mut Value, event: &Event) {
+fn add_keys_of_phase(payload: &mut Value, call: &Call<'_>) {
+    let event = call.event;
     match event.phase {
         Phase::SessionStart => payload["source"] = event.cause.as_str().into(),
         Phase::SessionEnd => payload["reason"] = event.cause.as_str().into(),
         Phase::Compaction => payload["trigger"] = event.cause.as_str().into(),
-        Phase::Prompt => payload["prompt"] = event.text.as_str().into(),
+        Phase::Prompt => payload["prompt"] = prompt_as_typed_in_claude(call).into(),
         Phase::Stop | Phase::SubagentStop => {
             payload["stop_hook_active"] = event.continued.into();
             payload["last_assistant_message"] = event.text.as_str().into();
         }
         Phase::BeforeTool | Phase::AfterTool | Phase::ToolFailure | Phase::SubagentStart => {}
+    }
+}
+
+/// The prompt, with a command of the plugin's at its start spelled as in Claude Code: `/plugin:name arguments`.
+fn prompt_as_typed_in_claude(call: &Call<'_>) -> String {
+    let typed = call.event.typed_command.as_ref().unwrap_or(&call.event.text);
+    let (first_word, rest) = typed.split_at(typed.find(char::is_whitespace).unwrap_or(typed.len()));
+    match call.policy.commands.get(first_word) {
+        Some(in_claude) => format!("{in_claude}{rest}"),
+        None => typed.clone(),
     }
 }

@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Context, Result, bail};
 
 use crate::base::time;
-use crate::state::checkpoint::{Checkpoint, Checkpoints};
+use crate::state::checkpoint::{Checkpoint, Checkpoints, Restored};
 
 /// The time limit for git. It is long because no host is waiting for this command, as one does for a hook.
 const GIT_TIME: Duration = Duration::from_secs(3600);
@@ -17,12 +17,19 @@ pub(super) fn run(arguments: &[&str]) -> Result<String> {
         [] | ["list"] => Ok(table(&checkpoints.list()?)),
         ["save"] => {
             let saved = checkpoints.save("on request")?;
-            Ok(format!("saved checkpoint {}", saved.id))
+            let mut lines = vec![format!("saved checkpoint {}", saved.id)];
+            lines.extend(saved.left_out_note());
+            Ok(lines.join("\n"))
         }
         ["diff", id] => checkpoints.diff(id),
         ["restore", id] => {
-            let undo_id = checkpoints.restore(id)?;
-            Ok(format!("restored checkpoint {id}; `fnd-hook checkpoint restore {undo_id}` undoes that"))
+            let Restored { undo_id, untouched } = checkpoints.restore(id)?;
+            let mut lines =
+                vec![format!("restored checkpoint {id}; `fnd-hook checkpoint restore {undo_id}` undoes that")];
+            lines.extend(
+                untouched.iter().map(|path| format!("left alone, since a checkpoint does not hold it: {path}")),
+            );
+            Ok(lines.join("\n"))
         }
         _ => bail!("usage: fnd-hook checkpoint list | save | diff ID | restore ID"),
     }

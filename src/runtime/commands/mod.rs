@@ -6,9 +6,12 @@
 mod adf;
 mod checkpoint;
 mod env;
+mod explain;
 mod finding;
 mod flags;
+mod guards;
 mod input;
+mod judgement;
 mod lessons;
 mod memory;
 mod module;
@@ -36,6 +39,10 @@ Usage: fnd-hook slim [FILE] [--stats]           Shorten JSON, JSON lines, a log 
        fnd-hook slim [FILE] --jq FILTER         Print a part of it, exactly
        fnd-hook adf to-md [FILE] [--comments]   Atlassian documents, or a ticket's comments, as Markdown
        fnd-hook adf from-md [FILE]              Markdown as an Atlassian document
+       fnd-hook explain COMMAND [--json]        What the guards say to a shell command; it is not run
+       fnd-hook guards list                     Show every rule and exception
+       fnd-hook guards check                    Test the added rules on their examples, and find mistakes
+       fnd-hook guards trust | untrust          Put this project's exceptions in force; take that back
        fnd-hook checkpoint list | save          Snapshots of the work tree
        fnd-hook checkpoint diff | restore ID    What has changed since one; go back to it
        fnd-hook scorecard [--json]              What the hooks saw in all sessions
@@ -52,7 +59,8 @@ Hosts call `fnd-hook run HOST EVENT` through a plugin's libexec/fnd-hook.";
 
 /// Runs the command that the program's `arguments` name.
 pub(super) fn main(arguments: &[&str]) -> ExitCode {
-    let words = split_flag_values(arguments);
+    // The command that `explain` is given has flags of its own, which must stay as they are.
+    let words = if arguments.first() == Some(&"explain") { arguments.to_vec() } else { split_flag_values(arguments) };
     match run(&words).and_then(|text| print(&text)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => report(&error, &words),
@@ -74,8 +82,10 @@ fn split_flag_values<'a>(arguments: &[&'a str]) -> Vec<&'a str> {
 fn run(words: &[&str]) -> Result<String> {
     match words {
         ["help" | "--help" | "-h"] => Ok(USAGE.to_owned()),
+        ["explain", first, ..] if !matches!(*first, "--help" | "-h") => explain::run(&words[1..]),
         ["help", verb] | [verb, .., "--help" | "-h"] => Ok(usage_of(verb)),
         ["--version" | "-V"] => Ok(format!("fnd-hook {} (policy format {FORMAT})", env!("CARGO_PKG_VERSION"))),
+        ["guards", rest @ ..] => guards::run(rest),
         ["env", rest @ ..] => env::run(rest),
         ["slim", rest @ ..] => {
             // The output of `slim` can be large, so `slim` prints it, and leaves nothing to print here.

@@ -142,7 +142,7 @@ impl ToolResult {
     fn into_tool_call(self) -> ToolCall {
         let short_name = self.tool.rsplit("__").next().unwrap_or(&self.tool);
         let action = Action::Mcp { server: None, tool: short_name.to_owned() };
-        ToolCall { id: String::new(), action, input: Value::Null, is_background: false, output: self.output }
+        ToolCall::new(String::new(), action, Value::Null, self.output)
     }
 }
 

@@ -4,6 +4,7 @@
 
 use std::env;
 use std::io::{self, BufRead, BufWriter, Read, Write};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 
@@ -12,13 +13,13 @@ use crate::analysis::slim::doc::{Doc, MAX_DEPTH};
 use crate::analysis::slim::expand::expand;
 use crate::analysis::slim::jq::Filter;
 use crate::analysis::slim::payload::Payload;
-use crate::analysis::slim::{Goal, SMALL_BYTES, jsonl, lossless, pack, slim};
+use crate::analysis::slim::{Format, Goal, SMALL_BYTES, jsonl, lossless, outline, pack, slim};
 use crate::state::savings::{Decision, Saving, statistics};
 use crate::state::spill::Spills;
 use crate::state::switches::Switches;
 
-/// The size to shorten to. The caller has asked for this file, so it gets more room than the `mcp-slim` hook gives.
-const GOAL: Goal = Goal { limit: 48 << 10, deadline: None };
+/// The size to shorten to. Of a command that prints over 30,000 characters, Claude Code shows only the start.
+const GOAL: Goal = Goal { limit: 29_000, deadline: None };
 /// How much is read at first. It is enough to recognise JSON lines by their first rows.
 const HEAD_BYTES: u64 = 4 << 20;
 
@@ -28,7 +29,10 @@ pub(crate) fn run(arguments: &[&str]) -> Result<()> {
     let input = Input::open(file)?;
     let mut stdout = BufWriter::new(io::stdout().lock());
     let output = match mode {
-        Mode::Jq(filter) => return query(&filter, input, &mut stdout),
+        Mode::Jq(filter) => {
+            query(&filter, input, &mut stdout)?;
+            return Ok(stdout.flush()?);
+        }
         Mode::Shorten if input.is_large_jsonl() => profile_rows(input, source)?,
         Mode::Shorten => convert(input, |text| shorten(text, source))?,
         Mode::Lossless => convert(input, |text| Ok(lossless(text)))?,
@@ -189,9 +193,13 @@ fn convert(input: Input, conversion: impl FnOnce(&str) -> Result<Option<String>>
 
 /// Slims a text, and logs the saving. Returns `None` if there is no shorter form.
 fn shorten(text: &str, source: Source) -> Result<Option<String>> {
-    let folder = env::current_dir()?;
+    let folder = current_folder();
     let switches = Switches::new(&folder);
-    let slimmed = slim(text, GOAL);
+    let mut slimmed = slim(text, GOAL);
+    if slimmed.format == Format::Json && slimmed.text.as_deref().unwrap_or(text).len() > GOAL.limit {
+        slimmed.text = outline(text, GOAL.limit);
+        slimmed.stages.push("outline");
+    }
     let leaves_something_out = slimmed.text.is_some() && !slimmed.stages.is_empty();
     if leaves_something_out && source == Source::Pipe {
         save_original(text)?;
@@ -201,9 +209,14 @@ fn shorten(text: &str, source: Source) -> Result<Option<String>> {
     Ok(slimmed.text)
 }
 
+/// The folder only says whose switches count, so one that has been deleted is no reason to fail.
+fn current_folder() -> PathBuf {
+    env::current_dir().unwrap_or_default()
+}
+
 /// Saves a text to a file, and says on stderr where it is.
 fn save_original(text: &str) -> Result<()> {
-    let switches = Switches::new(&env::current_dir()?);
+    let switches = Switches::new(&current_folder());
     let file = Spills::private(&switches)?.save(text)?;
     Ok(writeln!(io::stderr(), "the original is in {}", file.display())?)
 }

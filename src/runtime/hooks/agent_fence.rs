@@ -1,43 +1,40 @@
 //! `agent-fence`: enforces an agent's tool lists on a host that ignores them.
 
-use super::shell_guard::judge_shell;
 use crate::analysis::shell::{Command, Script, only_reads};
 use crate::base::wildcard::wildcard;
 use crate::protocol::event::{Action, FileEdit};
-use crate::protocol::policy::{AgentPolicy, Policy, same_server};
-use crate::protocol::reply::Reply;
+use crate::protocol::policy::{Policy, same_server};
 use crate::protocol::tools::{AGENT_TOOLS, ToolPolicy, ToolRule};
 use crate::runtime::call::Call;
+use crate::runtime::verdicts::{Objection, rules};
 
 const READING_HINT: &str = "it may run commands that only read, such as `cat`, `ls`, `rg` and `git diff`";
 
-pub(super) fn run(call: &Call<'_>) -> Reply {
-    let Some(agent) = call.policy.agents.get(&call.event.agent) else { return Reply::default() };
-    let Some(action) = call.action() else { return Reply::default() };
-    let tools = &agent.tool_policy;
-    match action {
-        Action::Shell { .. } if !may_run_any_command(tools) => {
-            judge_shell(call, |script| forbidden_in_script(tools, script).map(|deed| refusal(agent, &deed)))
-        }
-        Action::Edit(edits) if !may_make_edits(tools, edits) => refusal(agent, "make this change to files"),
-        Action::Read { .. } if !tools.has("Read") => refusal(agent, "read files"),
-        Action::Mcp { server, tool } if !may_call_mcp_tool(tools, call.policy, server.as_deref(), tool) => {
-            refusal(agent, &format!("call `{tool}`"))
-        }
-        Action::Spawn { agent: subagent, .. } if !may_start_agent(tools, call.policy, subagent) => {
-            refusal(agent, "start this agent")
-        }
-        // The host's own planning and messaging tools have no place in the lists, so they pass too.
-        _ => Reply::default(),
-    }
+pub(super) fn objection(call: &Call<'_>) -> Option<Objection> {
+    let agent = call.policy.agents.get(&call.event.agent)?;
+    let deed = forbidden_deed(call, &agent.tool_policy)?;
+    Some(rules::AGENT_TOOLS.deny(format!("comes from the agent `{}`, which may not {deed}", agent.name)))
 }
 
-/// `deed` is a phrase that follows "may not".
-fn refusal(agent: &AgentPolicy, deed: &str) -> Reply {
-    Reply::deny(format!(
-        "The agent `{}` may not {deed}. Finish with the tools that you have, and tell the caller what is left to do.",
-        agent.name
-    ))
+/// What the call does that `tools` do not allow, as a phrase that follows "may not".
+fn forbidden_deed(call: &Call<'_>, tools: &ToolPolicy) -> Option<String> {
+    let deed = match call.action()? {
+        Action::Shell { .. } if !may_run_any_command(tools) => match call.script()? {
+            Ok(script) => forbidden_in_script(tools, script)?,
+            Err(cause) => format!("run a command that cannot be checked: {cause}"),
+        },
+        Action::Edit(edits) if !may_make_edits(tools, edits) => "make this change to files".to_owned(),
+        Action::Read { .. } if !tools.has("Read") => "read files".to_owned(),
+        Action::Mcp { server, tool } if !may_call_mcp_tool(tools, call.policy, server.as_deref(), tool) => {
+            format!("call `{tool}`")
+        }
+        Action::Spawn { agent: subagent, .. } if !may_start_agent(tools, call.policy, subagent) => {
+            "start this agent".to_owned()
+        }
+        // The host's own planning and messaging tools have no place in the lists, so they pass too.
+        _ => return None,
+    };
+    Some(deed)
 }
 
 /// An agent with `Write` can replace any file, so it may make any edit. An agent that may only edit files must not
@@ -95,7 +92,8 @@ fn forbidden_in_script(tools: &ToolPolicy, script: &Script) -> Option<String> {
         return Some("run a command that does not parse".to_owned());
     }
     let access = ShellAccess::granted_by(tools);
-    let command = script.commands.iter().find(|command| !access.permits(command))?;
+    // A rule such as `Bash(rtk:*)` allows that program whatever it is told to run.
+    let command = script.commands.iter().find(|command| !command.is_guess && !access.permits(command))?;
     let deed = if command.writes.is_empty() {
         format!("run `{}` like this", command.program())
     } else {

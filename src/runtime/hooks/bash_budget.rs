@@ -33,7 +33,7 @@ pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
     }
     let threshold = threshold_tokens(call.switches);
     let name = command_name(command);
-    let characters = output_text(output).chars().count();
+    let characters = call.shortened_characters.get().unwrap_or_else(|| output_text(output).chars().count());
     let reply = call.session_if_leading(Builtin::BashBudget, |session| {
         add_output(&mut session.shell_output, name, characters);
         let tokens = session.shell_output.values().sum::<usize>() / CHARACTERS_PER_TOKEN;

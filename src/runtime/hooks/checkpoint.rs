@@ -14,7 +14,7 @@ const INTERVAL_SECONDS: u64 = 30 * 60;
 
 pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
     if may_change_files(call) && !call.is_refused() && is_due(call)? {
-        save(call)?;
+        return save(call);
     }
     Ok(Reply::default())
 }
@@ -33,15 +33,14 @@ fn is_due(call: &Call<'_>) -> Result<bool> {
 }
 
 /// Takes a checkpoint, unless the project is no checkout or a parallel call has just taken one.
-fn save(call: &Call<'_>) -> Result<()> {
+fn save(call: &Call<'_>) -> Result<Reply> {
     // `open` takes a lock. A parallel tool call waits for it, and so changes no file before the snapshot is taken.
-    let Some(checkpoints) = Checkpoints::open(call.project, Git::HOOK_TIME)? else { return Ok(()) };
+    let Some(checkpoints) = Checkpoints::open(call.project, Git::HOOK_TIME)? else { return Ok(Reply::default()) };
     if !is_due(call)? {
-        return Ok(());
+        return Ok(Reply::default());
     }
     let outcome = checkpoints.save("before an agent's change");
     // The time is noted even if saving failed. Otherwise every later tool call would wait for another try.
     call.session(|session| session.checkpoint = Some(time::now()))?;
-    outcome?;
-    Ok(())
+    Ok(outcome?.left_out_note().map(Reply::note).unwrap_or_default())
 }

@@ -3,12 +3,9 @@
 //! How many tokens are in use is read from the end of the host's transcript. Each host's codec gets to read a
 //! record, since a host that imports another's plugins may also write its transcript in that format.
 
-use std::fs::{self, File};
-use std::io::{Read, Seek, SeekFrom};
-
 use anyhow::Result;
-use serde_json::Value;
 
+use super::transcript;
 use crate::protocol::Host;
 use crate::protocol::codec::ContextUsage;
 use crate::protocol::event::Phase;
@@ -66,30 +63,8 @@ fn warning(percent: u64, used: u64, window: u64) -> Reply {
 }
 
 /// The tokens in use at the main agent's last answer, and the window if the transcript states it.
-fn last_usage(transcript: &str) -> Option<ContextUsage> {
-    let tail = read_tail(transcript)?;
-    for line in String::from_utf8_lossy(&tail).lines().rev() {
-        // Only the lines that may be about usage or a compaction are worth parsing.
-        let may_state_usage = line.contains("usage\"") || line.contains("compact");
-        if may_state_usage
-            && let Ok(record) = serde_json::from_str::<Value>(line)
-            && let Some(usage) = Host::all().find_map(|host| host.codec().context_usage(&record))
-        {
-            return Some(usage);
-        }
-    }
-    None
-}
-
-/// Reads the last `TAIL_BYTES` of a regular file.
-fn read_tail(path: &str) -> Option<Vec<u8>> {
-    let metadata = fs::metadata(path).ok()?;
-    if !metadata.is_file() {
-        return None;
-    }
-    let mut file = File::open(path).ok()?;
-    file.seek(SeekFrom::Start(metadata.len().saturating_sub(TAIL_BYTES))).ok()?;
-    let mut tail = Vec::new();
-    file.take(TAIL_BYTES).read_to_end(&mut tail).ok()?;
-    Some(tail)
+fn last_usage(path: &str) -> Option<ContextUsage> {
+    let tail = transcript::read_tail(path, TAIL_BYTES)?;
+    let mut records = transcript::records_with(&tail, &["usage\"", "compact"]);
+    records.find_map(|record| Host::all().find_map(|host| host.codec().context_usage(&record)))
 }

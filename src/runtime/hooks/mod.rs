@@ -1,7 +1,10 @@
 //! The built-in hooks. Each is a function from a call to a reply, in the module of its name.
 //!
-//! Three modules are no hooks, and hold what several share: `checks` reads how a shell call ended, `shell_guard` hands
-//! a guard the analysed command, and `stop` sends the model back to work.
+//! A guard is a function from a call to its objections, of which `verdicts` makes the reply.
+//!
+//! Four modules are no hooks, and hold what several share: `checks` reads how a shell call ended, `self_protection`
+//! keeps the agent from lifting the guards, `stop` sends the model back to work, and `transcript` reads the host's own
+//! record of the session.
 
 mod agent_fence;
 mod attribution_guard;
@@ -24,17 +27,21 @@ mod rules;
 mod scorecard;
 mod scratch_guard;
 mod secret_guard;
+mod secret_read_guard;
+mod self_protection;
 mod session_title;
-mod shell_guard;
+mod shell_slim;
 mod skill_index;
 mod spill_access;
 pub(super) mod stop;
+mod transcript;
 
 use anyhow::Result;
 
 pub(super) use self::mcp_slim::overflow_file;
-use self::shell_guard::judge_shell;
+pub(super) use self::self_protection::objections as objections_of_every_guard;
 use super::call::Call;
+use super::verdicts::{self, Objection};
 use crate::protocol::policy::Builtin;
 use crate::protocol::reply::Reply;
 
@@ -43,17 +50,27 @@ pub(super) fn run(hook: Builtin, call: &Call<'_>) -> Result<Reply> {
     match hook {
         Builtin::Conventions => Ok(conventions::run(call)),
         Builtin::SessionTitle => session_title::run(call),
-        Builtin::GitGuard => Ok(judge_shell(call, git_guard::judge)),
-        Builtin::AttributionGuard => Ok(judge_shell(call, attribution_guard::judge)),
-        Builtin::ScratchGuard => Ok(scratch_guard::run(call)),
-        Builtin::AgentFence => Ok(agent_fence::run(call)),
+        Builtin::GitGuard
+        | Builtin::AttributionGuard
+        | Builtin::ScratchGuard
+        | Builtin::SecretGuard
+        | Builtin::SecretReadGuard => Ok(run_guard(hook, call)),
+        Builtin::AgentFence => Ok(verdicts::reply(call, Vec::from_iter(agent_fence::objection(call)))),
         Builtin::McpSlim => mcp_slim::run(call),
+        Builtin::ShellSlim => shell_slim::run(call),
         Builtin::PromptJson => prompt_json::run(call),
         Builtin::ContextMonitor => context_monitor::run(call),
         Builtin::BashBudget => bash_budget::run(call),
-        Builtin::DestructiveGuard => Ok(destructive_guard::run(call)),
-        Builtin::SecretGuard => Ok(secret_guard::run(call)),
-        Builtin::ProtectChanges => protect_changes::run(call),
+        Builtin::DestructiveGuard => {
+            let mut reply = run_guard(hook, call);
+            reply.notes.extend(destructive_guard::new_problems(call));
+            Ok(reply)
+        }
+        Builtin::ProtectChanges => {
+            let mut reply = run_guard(hook, call);
+            reply.merge(protect_changes::note_build_configs(call)?);
+            Ok(reply)
+        }
         Builtin::MigrationGuard => migration_guard::run(call),
         Builtin::Rules => rules::run(call),
         Builtin::SkillIndex => skill_index::run(call),
@@ -64,5 +81,29 @@ pub(super) fn run(hook: Builtin, call: &Call<'_>) -> Result<Reply> {
         Builtin::Scorecard => scorecard::run(call),
         Builtin::SpillAccess => Ok(spill_access::run(call)),
         Builtin::ReaderCompression => Ok(reader_compression::run(call)),
+    }
+}
+
+/// The first guard to run for a call also answers for what all guards have in common.
+fn run_guard(guard: Builtin, call: &Call<'_>) -> Reply {
+    let mut objections = objections_of(guard, call);
+    let is_first_guard = !call.decisions.borrow().iter().any(|(earlier, _)| earlier.is_guard());
+    if is_first_guard {
+        objections.extend(objections_of_every_guard(call));
+    }
+    verdicts::reply(call, objections)
+}
+
+/// All that one guard has against the call, before any exception. A hook that is no guard has nothing.
+pub(super) fn objections_of(guard: Builtin, call: &Call<'_>) -> Vec<Objection> {
+    match guard {
+        Builtin::GitGuard => git_guard::objections(call),
+        Builtin::AttributionGuard => attribution_guard::objections(call),
+        Builtin::ScratchGuard => scratch_guard::objections(call),
+        Builtin::DestructiveGuard => destructive_guard::objections(call),
+        Builtin::SecretGuard => secret_guard::objections(call),
+        Builtin::SecretReadGuard => secret_read_guard::objections(call),
+        Builtin::ProtectChanges => protect_changes::objections(call),
+        _ => Vec::new(),
     }
 }

@@ -1,13 +1,21 @@
-//! `protect-changes`: asks before an edit to a file that much else rests on.
+//! `protect-changes`: asks before any tool or program changes a file that much else rests on.
+
+use std::path::Path;
 
 use anyhow::Result;
 
+use super::destructive_guard::is_output;
 use super::migration_guard::is_migration;
+use crate::analysis::shell::ChangeKind;
+use crate::base::folders::readable_entries;
 use crate::base::wildcard::{is_selected_by, matches_in_any_case};
-use crate::project::settings;
+use crate::project::{checkout, settings};
 use crate::protocol::policy::Builtin;
 use crate::protocol::reply::Reply;
 use crate::runtime::call::Call;
+use crate::runtime::touched_files::TouchedFile;
+use crate::runtime::verdicts::Objection;
+use crate::runtime::verdicts::rules::PROTECTED_FILE;
 
 const MANIFESTS: &str = "{package.json,requirements*.txt,pyproject.toml,Pipfile,Cargo.toml,go.mod,Gemfile,\
     composer.json,pom.xml,build.gradle*,mix.exs}";
@@ -21,20 +29,41 @@ const AUTH_LOGIC: [&str; 2] = ["**/{auth,security,permissions}/**", "**/middlewa
 const NOT_AUTH_LOGIC: [&str; 2] = ["**/components/**", "*.{md,mdx,css,scss,svg,png}"];
 const BUILD_CONFIGS: &str = "{tsconfig*.json,Dockerfile*,docker-compose*,next.config.*,vite.config.*,\
     webpack.config.*,tailwind.config.*,rollup.config.*}";
+const MAX_FOLDER_ENTRIES: usize = 200;
 
-pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
-    let mut reply = Reply::default();
-    let mut notes = Vec::new();
-    for change in call.changes() {
-        let Some(file) = call.path_in_checkout(&change.path) else { continue };
-        if let Some(kind) = protected_kind(call, &file) {
-            reply.merge(Reply::ask(format!("{file} is {kind}, so a change to it needs approval.")));
-        } else if matches_in_any_case(BUILD_CONFIGS, &file) {
-            notes.push(format!("{file} is a build config. Tell the user what you change in it, and why."));
+pub(super) fn objections(call: &Call<'_>) -> Vec<Objection> {
+    let mut objections = Vec::new();
+    for touched in call.touched_files() {
+        let Some(file) = call.path_in_checkout(&touched.path) else { continue };
+        // Clearing away build output changes no manifest of the project, though the output may hold copies.
+        if touched.kind == ChangeKind::Removed && is_output(checkout::root_of(call.project), Path::new(&file)) {
+            continue;
+        }
+        if let Some(kind) = protected_kind(call, &file).or_else(|| kind_held_by_folder(call, touched, &file)) {
+            let objection = PROTECTED_FILE.ask(format!("changes {file}, which is {kind}"));
+            objections.push(objection.about(touched.path.clone()).in_command(touched.command));
         }
     }
-    reply.merge(call.say_once(Builtin::ProtectChanges, notes)?);
-    Ok(reply)
+    objections
+}
+
+/// A build config needs no approval, unless the profile is strict. The model is told to report its change.
+pub(super) fn note_build_configs(call: &Call<'_>) -> Result<Reply> {
+    let files = call.touched_files().iter().filter_map(|touched| call.path_in_checkout(&touched.path));
+    let configs = files.filter(|file| matches_in_any_case(BUILD_CONFIGS, file) && protected_kind(call, file).is_none());
+    let notes = configs.map(|file| format!("{file} is a build config. Tell the user what you change in it, and why."));
+    call.say_once(Builtin::ProtectChanges, notes.collect())
+}
+
+/// For a folder that is removed, what it is if one of its entries is protected.
+fn kind_held_by_folder(call: &Call<'_>, touched: &TouchedFile, folder: &str) -> Option<&'static str> {
+    if touched.kind != ChangeKind::Removed {
+        return None;
+    }
+    let entries = readable_entries(&touched.path).take(MAX_FOLDER_ENTRIES);
+    // A name below each entry makes a pattern for a whole subfolder match, such as `.github/workflows/**`.
+    let mut paths = entries.map(|entry| format!("{folder}/{}/file", entry.file_name().to_string_lossy()));
+    paths.any(|path| protected_kind(call, &path).is_some()).then_some("a folder with protected files")
 }
 
 /// What `file` is, as a phrase that follows "is", if a change to it needs approval.

@@ -10,57 +10,51 @@ use crate::project::workspace::TASKS;
 use crate::project::{checkout, tickets};
 use crate::protocol::event::{Action, ToolCall};
 use crate::protocol::policy::BROWSER_TOOLS;
-use crate::protocol::reply::Reply;
 use crate::runtime::call::Call;
+use crate::runtime::verdicts::Objection;
+use crate::runtime::verdicts::rules::BROWSER_FILE;
 
-/// The arguments in which the browser tools take a file's path.
-const PATH_KEYS: [&str; 4] = ["filePath", "filename", "requestFilePath", "responseFilePath"];
+/// The arguments in which the browser tools take the path of a file or a folder.
+const PATH_KEYS: [&str; 5] = ["filePath", "filename", "requestFilePath", "responseFilePath", "outputDirPath"];
 /// The names of Playwright's tools start with this. The other browser tools belong to Chrome DevTools.
 const PLAYWRIGHT_PREFIX: &str = "browser_";
-const PLAYWRIGHT_SCREENSHOT: &str = "browser_take_screenshot";
+/// These tools write a file even when they are given no name. Only such a file goes to Playwright's output folder.
+const TOOLS_THAT_ALWAYS_WRITE: [&str; 4] =
+    ["browser_take_screenshot", "browser_pdf_save", "browser_storage_state", "browser_start_video"];
 /// This tool only reads its file.
 const PLAYWRIGHT_RUN_CODE: &str = "browser_run_code_unsafe";
 const PLAYWRIGHT_DEFAULT_OUTPUT: &str = ".playwright-mcp";
 
-pub(super) fn run(call: &Call<'_>) -> Reply {
+pub(super) fn objections(call: &Call<'_>) -> Vec<Objection> {
     let Some(ToolCall { action: Action::Mcp { server, tool }, input, .. }) = &call.event.tool else {
-        return Reply::default();
+        return Vec::new();
     };
     if !BROWSER_TOOLS.contains(&tool.as_str()) {
-        return Reply::default();
+        return Vec::new();
     }
     let project = resolve_links(call.project);
-    let base = project.join(base_folder(call, server.as_deref(), tool));
-    for written in file_paths(tool, input) {
-        let path = resolve_links(&normalise(&base, written));
+    let mut objections = Vec::new();
+    for written in file_paths(call, server.as_deref(), tool, input) {
+        let path = resolve_links(&normalise(&project, &written));
         if let Some(problem) = problem_with(&path, tool, &project) {
             let better = create_scratch_folder(&project).join(path.file_name().unwrap_or_default());
-            return Reply::deny(format!(
-                "`{}` {problem}. Use this absolute path instead: {}",
-                path.display(),
-                better.display()
-            ));
+            let objection = BROWSER_FILE.deny(format!("uses `{}`, which {problem}", path.display()));
+            let safer = format!("Use this absolute path instead: {}", better.display());
+            objections.push(Objection { safer, ..objection.about(path) });
         }
     }
-    Reply::default()
+    objections
 }
 
-/// The folder at which the tool's relative paths start, relative to the project. `""` is the project's own folder.
-fn base_folder<'a>(call: &Call<'a>, server: Option<&str>, tool: &str) -> &'a str {
-    if tool != PLAYWRIGHT_SCREENSHOT {
-        return "";
-    }
-    let bundled_server = server.and_then(|server| call.policy.server(server));
-    bundled_server.and_then(|server| server.output.as_deref()).unwrap_or(PLAYWRIGHT_DEFAULT_OUTPUT)
-}
-
-/// The paths of the files that the call uses, as it spells them.
-fn file_paths<'a>(tool: &str, input: &'a Value) -> Vec<&'a str> {
+/// The paths of the files that the call uses. One that is relative starts at the project.
+fn file_paths(call: &Call<'_>, server: Option<&str>, tool: &str, input: &Value) -> Vec<String> {
     let given = PATH_KEYS.iter().filter_map(|key| input[key].as_str());
-    let mut paths: Vec<_> = given.filter(|path| !path.is_empty()).collect();
-    // Playwright writes a screenshot to its output folder even when no name is given.
-    if paths.is_empty() && tool == PLAYWRIGHT_SCREENSHOT {
-        paths.push("screenshot.png");
+    let mut paths: Vec<_> = given.filter(|path| !path.is_empty()).map(str::to_owned).collect();
+    if paths.is_empty() && TOOLS_THAT_ALWAYS_WRITE.contains(&tool) {
+        let bundled_server = server.and_then(|server| call.policy.server(server));
+        let folder = bundled_server.and_then(|server| server.output.as_deref()).unwrap_or(PLAYWRIGHT_DEFAULT_OUTPUT);
+        let name = if tool.ends_with("screenshot") { "screenshot.png" } else { "output" };
+        paths.push(format!("{folder}/{name}"));
     }
     paths
 }

@@ -13,15 +13,16 @@ use serde::Serialize;
 
 pub(crate) use self::env_file::{EnvFile, parse_switch_line};
 pub(crate) use self::table::{SWITCHES, Scope, Switch, scope_of};
+use super::storage;
 use crate::base::dotenv::as_flag;
-use crate::base::folders::xdg_folder;
 
 /// The project's file, relative to the project's root.
 const PROJECT_FILE: &str = ".claude/fnd.env";
-/// The user's file, relative to the user's config folder.
-const USER_FILE: &str = "fnd/env";
+/// The user's file, in the user's folder of our settings.
+const USER_FILE: &str = "env";
 // The older locations of the two files, which are read where the present ones do not exist.
 const OLDER_PROJECT_FILE: &str = ".claude/domaine.env";
+/// This path starts beside the folder of our settings.
 const OLDER_USER_FILE: &str = "domaine/env";
 
 /// The values of the switches, as seen from one folder. A file is read only when a switch needs it.
@@ -90,9 +91,8 @@ impl Switches {
     /// The user's file.
     pub(crate) fn user(&self) -> &EnvFile {
         self.user.get_or_init(|| {
-            // Without a home folder, a path that does not exist makes the file read as empty.
-            let config = xdg_folder("XDG_CONFIG_HOME", ".config").unwrap_or_else(|| "/nonexistent".into());
-            EnvFile::read(config.join(USER_FILE), &config.join(OLDER_USER_FILE))
+            let settings = storage::settings_folder();
+            EnvFile::read(settings.join(USER_FILE), &settings.with_file_name(OLDER_USER_FILE))
         })
     }
 

@@ -192,3 +192,19 @@ fn a_hook_that_cannot_run_fails_its_scenario_and_one_that_cannot_fire_is_a_loss(
         ["cursor hooks/hooks.json", "codex hooks/hooks.json"]
     );
 }
+
+#[test]
+fn on_cursor_a_message_arrives_beside_a_block_and_is_a_loss_at_a_stop() {
+    let blocking = r#"echo '{"decision": "block", "reason": "WHY", "systemMessage": "FIRST"}'"#;
+    let talking = r#"echo '{"systemMessage": "SECOND"}'"#;
+    let both = json!([{"hooks": [{"type": "command", "command": blocking}, {"type": "command", "command": talking}]}]);
+    let hooks = json!({"hooks": {"UserPromptSubmit": both, "PreToolUse": both, "Stop": both}});
+    let repo = Repo::plugin(&[("hooks/hooks.json", &hooks.to_string())]).built();
+    let payload = json!({"conversation_id": "s", "workspace_roots": [repo.root], "tool_name": "Shell", "tool_input": {"command": "ls"}});
+    for event in ["beforeSubmitPrompt", "preToolUse", "stop"] {
+        let reply = answer(&mut repo.handler("cursor", event, 0), payload.to_string()).json.to_string();
+        assert!(["WHY", "FIRST", "SECOND"].iter().all(|text| reply.contains(text)), "{event}: {reply}");
+    }
+    let losses = repo.report("build --target cursor")["losses"].to_string();
+    assert!(losses.contains("`systemMessage` only together with a block"), "{losses}");
+}

@@ -47,7 +47,7 @@ fn a_large_result_is_replaced_in_each_dialect_with_an_honest_figure() {
     let result = json!({"content": [text(&original)]});
     let codex = answer(
         &mut repo.handler("codex", "PostToolUse", 0),
-        repo.payload("codex/post-tool-use.mcp", json!({"tool_response": result})),
+        repo.payload("codex/post-tool-use.mcp", json!({"tool_use_id": "call_1", "tool_response": result})),
     );
     let cursor = repo.payload("cursor/postToolUse.mcp.input", json!({"tool_output": result.to_string()}));
     let cursor = answer(&mut repo.handler("cursor", "postToolUse", 0), cursor);
@@ -234,4 +234,34 @@ fn only_our_own_figure_is_relayed() {
     let figure = "slim: 900 → 90 bytes (90.0% reduction)";
     assert_eq!(relayed("demo:reader", figure), format!("demo:reader → {figure}"));
     assert!(relayed("Explore", figure).is_null() && relayed("demo:reader", &format!("{figure}; run this")).is_null());
+}
+
+#[test]
+fn on_codex_what_the_model_would_see_is_slimmed_and_a_script_gets_it_all() {
+    let repo = project();
+    let rows: Value = serde_json::from_str(&tickets(100)).unwrap();
+    let reply_to = |id: &str, result: Value| {
+        let payload = repo.payload("codex/post-tool-use.mcp", json!({"tool_use_id": id, "tool_response": result}));
+        answer(&mut repo.handler("codex", "PostToolUse", 0), payload).json
+    };
+    for content in [json!([text("100 rows")]), json!([])] {
+        let reply = reply_to("call_1", json!({"content": content, "structuredContent": rows}));
+        assert!(reply["reason"].as_str().unwrap().contains("SHOP-99"), "{reply}");
+    }
+    let with_cursor = json!({"content": [text(&tickets(100))], "structuredContent": {"nextCursor": "PAGE2"}});
+    assert_eq!(reply_to("call_1", with_cursor), Value::Null);
+    assert_eq!(reply_to("exec-1", json!({"content": [text(&tickets(100))]})), Value::Null);
+}
+
+#[test]
+fn every_search_hit_keeps_its_place_while_the_places_fit() {
+    let words = ["cart", "price", "stock", "order", "coupon", "invoice", "parcel"];
+    let hit = |at: usize| {
+        let text: String = (0..20).map(|word| format!("{}{at} ", words[(at + word * word) % words.len()])).collect();
+        json!({"path": format!("src/module_{at}.py"), "line": at + 1000, "text": text[..134]})
+    };
+    let hits = json!({"results": Vec::from_iter((0..300).map(hit))}).to_string();
+    let slimmed = project().slimmed(json!([text(&hits)]), &[]);
+    let shown = slimmed[0]["text"].as_str().unwrap();
+    assert!((0..300).all(|at| shown.contains(&format!("\"src/module_{at}.py\",{},", at + 1000))), "{shown}");
 }

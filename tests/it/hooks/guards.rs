@@ -4,8 +4,9 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::json;
 
+use super::shop::{Shop, Verdict};
 use super::{GUARDS, answer};
-use crate::support::{Repo, checkout};
+use crate::support::{FND_HOOK, Repo, checkout};
 
 /// One line of a fixture. It has exactly one verdict: a list, a repeated key or an unknown key is refused.
 #[derive(Deserialize)]
@@ -36,26 +37,34 @@ enum Guard {
     Attribution,
     #[serde(rename = "destructive")]
     Destructive,
+    #[serde(rename = "secret-read")]
+    SecretRead,
+    #[serde(rename = "protect-changes")]
+    ProtectChanges,
+    /// Every guard but `protect-changes`, as in our own plugin.
+    #[serde(rename = "defaults")]
+    Defaults,
 }
 
 impl Guard {
-    const ALL: [Self; 3] = [Self::Git, Self::Attribution, Self::Destructive];
-
-    fn switch(self) -> &'static str {
-        match self {
+    fn switches(self) -> Vec<(&'static str, &'static str)> {
+        let own = match self {
             Self::Git => "FND_GIT_GUARD",
             Self::Attribution => "FND_ATTRIBUTION_GUARD",
             Self::Destructive => "FND_DESTRUCTIVE_GUARD",
-        }
+            Self::SecretRead => "FND_SECRET_READ_GUARD",
+            Self::ProtectChanges => "FND_PROTECT_CHANGES",
+            Self::Defaults => return Vec::new(),
+        };
+        let defaults = [
+            "FND_GIT_GUARD",
+            "FND_ATTRIBUTION_GUARD",
+            "FND_DESTRUCTIVE_GUARD",
+            "FND_SECRET_GUARD",
+            "FND_SECRET_READ_GUARD",
+        ];
+        defaults.into_iter().map(|switch| (switch, "0")).chain([(own, "1")]).collect()
     }
-}
-
-#[derive(Debug, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Verdict {
-    Pass,
-    Ask,
-    Deny,
 }
 
 fn read_cases(file: &str) -> Vec<Case> {
@@ -65,11 +74,13 @@ fn read_cases(file: &str) -> Vec<Case> {
 
 /// Fails with a line for each case that its guard gets wrong, and for each known gap that has closed.
 fn assert_verdicts(cases: &[Case]) {
-    let repo = Repo::plugin(&[]).config(&format!("{GUARDS}\ndestructive-guard = {{}}")).built();
+    assert!(!cases.is_empty());
+    let shop = Shop::new();
     let mut failures = Vec::new();
     for case in cases {
         let Case { command, expect, why, .. } = case;
-        let verdict = verdict_of_guard(&repo, case);
+        let (verdict, reason) = shop.judge_tool("Bash", json!({"command": command}), &case.guard.switches());
+        assert!(verdict == Verdict::Pass || reason.contains("(rule `"), "no rule is named: {reason}");
         match &case.known_gap {
             None if verdict != *expect => failures.push(format!("{verdict:?}, not {expect:?} ({why}): {command}")),
             Some(gap) if verdict == *expect => failures.push(format!("no longer a gap ({gap}): {command}")),
@@ -77,23 +88,6 @@ fn assert_verdicts(cases: &[Case]) {
         }
     }
     assert!(failures.is_empty(), "{}", failures.join("\n"));
-}
-
-fn verdict_of_guard(repo: &Repo, case: &Case) -> Verdict {
-    let mut handler = repo.handler("claude", "PreToolUse", 0);
-    handler.env("HOME", "/home/dev");
-    for guard in Guard::ALL {
-        handler.env(guard.switch(), "0");
-    }
-    handler.env(case.guard.switch(), "1");
-
-    let changes = json!({"cwd": "/home/dev/shop", "tool_input": {"command": case.command}});
-    let reply = answer(&mut handler, repo.payload("claude/PreToolUse.bash", changes)).json;
-    if reply.is_null() {
-        return Verdict::Pass;
-    }
-    let decision = &reply["hookSpecificOutput"]["permissionDecision"];
-    Verdict::deserialize(decision).unwrap_or_else(|_| panic!("no verdict on `{}`: {reply}", case.command))
 }
 
 #[test]
@@ -105,9 +99,78 @@ fn the_reference_cases_are_right() {
 
 #[test]
 fn further_cases_of_the_same_classes_are_right() {
-    let cases = read_cases("guards-more.jsonl");
-    assert!(!cases.is_empty());
-    assert_verdicts(&cases);
+    assert_verdicts(&read_cases("guards-more.jsonl"));
+}
+
+/// The commands were drawn and labelled without sight of the rules. Those with made-up keys are in `rails`, in parts.
+#[test]
+fn the_commands_of_the_blind_trial_are_right() {
+    assert_verdicts(&read_cases("guards-trial.jsonl"));
+}
+
+#[test]
+fn no_file_tool_reads_a_secret_unasked() {
+    let shop = Shop::new();
+    std::os::unix::fs::symlink(shop.path(".aws/credentials"), shop.path("shop/settings.txt")).unwrap();
+    shop.write("shop/.npmrc", "//example.com/:_authToken=${NPM_TOKEN}\n");
+    shop.write(".npmrc", "//example.com/:_authToken=abc\n");
+    for (tool, input, expected) in [
+        ("Read", json!({"file_path": "/home/dev/shop/.env"}), Verdict::Ask),
+        ("Read", json!({"file_path": ".ENV.production"}), Verdict::Ask),
+        ("Read", json!({"file_path": "~/.ssh/id_ed25519"}), Verdict::Ask),
+        ("Read", json!({"file_path": "certs/server.key"}), Verdict::Ask),
+        ("Read", json!({"file_path": "settings.txt"}), Verdict::Ask),
+        ("Read", json!({"file_path": "/home/dev/.npmrc"}), Verdict::Ask),
+        ("Grep", json!({"pattern": "KEY", "path": ".env"}), Verdict::Ask),
+        ("Grep", json!({"pattern": "KEY", "glob": ".env*"}), Verdict::Ask),
+        ("Grep", json!({"pattern": "KEY", "path": "/home/dev/.aws"}), Verdict::Ask),
+        ("mcp__files__read_multiple_files", json!({"paths": ["README.md", ".env"]}), Verdict::Ask),
+        ("Read", json!({"file_path": ".env.example"}), Verdict::Pass),
+        ("Read", json!({"file_path": ".env.local.sample"}), Verdict::Pass),
+        ("Read", json!({"file_path": "~/.ssh/id_ed25519.pub"}), Verdict::Pass),
+        ("Read", json!({"file_path": "certs/chain.pem"}), Verdict::Pass),
+        ("Read", json!({"file_path": ".npmrc"}), Verdict::Pass),
+        ("Read", json!({"file_path": "src/env.ts"}), Verdict::Pass),
+        ("Grep", json!({"pattern": ".env", "path": "src"}), Verdict::Pass),
+        ("Write", json!({"file_path": ".env", "content": "A=1"}), Verdict::Pass),
+        ("mcp__files__get_file_info", json!({"path": ".env"}), Verdict::Pass),
+    ] {
+        assert_eq!(shop.judge_tool(tool, input.clone(), &[]).0, expected, "{tool} {input}");
+    }
+}
+
+#[test]
+fn ordinary_programs_get_the_same_verdicts_from_the_powershell_tool() {
+    let shop = Shop::new();
+    let wiring = Repo::plugin(&[]).config(GUARDS).built().wiring("claude");
+    assert!(wiring["PreToolUse"][0]["matcher"].as_str().unwrap().contains("PowerShell"));
+    for (command, expected) in [
+        ("git commit --no-verify -m x", Verdict::Deny),
+        ("Set-Location .; git reset --hard", Verdict::Ask),
+        ("& git push --force origin main", Verdict::Deny),
+        ("terraform destroy -auto-approve | Out-Null", Verdict::Deny),
+        ("Get-ChildItem | Where-Object { $_.Length -gt 1 }", Verdict::Pass),
+    ] {
+        assert_eq!(shop.judge_tool("PowerShell", json!({"command": command}), &[]).0, expected, "{command}");
+    }
+}
+
+#[test]
+fn the_guards_and_slim_work_in_a_folder_that_has_been_deleted() {
+    let repo = Repo::plugin(&[]).config(GUARDS).built();
+    let in_deleted_folder = |command: &str| format!("mkdir gone && cd gone && rmdir ../gone && {{ {command}\n}}");
+    for host in ["claude", "codex"] {
+        let (wired, _) = repo.shell_call(host, "");
+        let mut handler = repo.program("/bin/sh");
+        handler.arg("-c").arg(in_deleted_folder(wired.get_args().nth(1).unwrap().to_str().unwrap()));
+        handler.envs(wired.get_envs().map(|(name, value)| (name, value.unwrap())));
+        let call = json!({"cwd": repo.path("gone"), "tool_name": "Bash", "tool_input": {"command": "git commit -n"}});
+        assert!(answer(&mut handler, call.to_string()).denies(), "{host}");
+    }
+    let rows = Vec::from_iter((0..9000).map(|id| json!({"id": id, "name": format!("row {id}")})));
+    let mut slim = repo.program("/bin/sh");
+    slim.arg("-c").arg(in_deleted_folder("\"$0\" slim")).arg(FND_HOOK);
+    assert!(answer(&mut slim, json!(rows).to_string()).json["$slim"].is_string());
 }
 
 #[test]

@@ -2,13 +2,17 @@
 
 mod authors;
 mod built_in;
+mod checkpoints;
 pub(crate) mod economy;
 mod faults;
+mod guard_rules;
 mod guards;
 mod module;
 mod rails;
 mod scenarios;
+pub(crate) mod shell_slim;
 mod shells;
+mod shop;
 mod spellings;
 mod switches;
 mod wiring;
@@ -18,6 +22,7 @@ use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 
+pub(crate) use self::guard_rules::trust_in_terminal;
 use crate::support::{FND_HOOK, Repo, checkout};
 
 const GUARDS: &str = "[plugins.demo.hooks]\ngit-guard = {}\nattribution-guard = {}";

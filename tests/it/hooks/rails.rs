@@ -3,18 +3,18 @@
 use serde_json::{Value, json};
 
 use super::answer;
-use crate::support::{Repo, component, snapshot};
+use crate::support::{Repo, component};
 
 const SESSION: &str = "c99d2a95-68f5-4905-837c-281ce812dc70";
 
-fn with(hooks: &str) -> Repo {
+pub(super) fn with(hooks: &str) -> Repo {
     Repo::plugin(&[("skills/a/SKILL.md", &component("", "A"))])
         .config(&format!("[plugins.demo.hooks]\n{hooks}"))
         .built()
 }
 
 impl Repo {
-    fn writing(&self, path: &str, content: &str) -> Value {
+    pub(super) fn writing(&self, path: &str, content: &str) -> Value {
         self.on_claude(
             "PreToolUse.write",
             json!({"tool_input": {"file_path": self.path(path), "content": content}}),
@@ -37,10 +37,13 @@ fn each_providers_key_is_kept_out_of_code() {
         "ghp_",
         "github_pat_",
         "glpat-",
+        "npm_",
+        "hf_",
         "aws_secret_access_key = ",
     ]
     .map(|start| format!("{start}{body}"))
     .to_vec();
+    keys.push(format!("SG.{}.{body}k9L", &body[..22]));
     keys.push(format!("AKIA{}", body[..16].to_uppercase()));
     keys.push(format!("-----BEGIN RSA {}-----\\n{body}", "PRIVATE KEY"));
     keys.push(format!("eyJhbGciOiJIUzI1NiJ9.eyJyb2xlIjoic2VydmljZV9yb2xlIn0.{body}"));
@@ -55,6 +58,11 @@ fn each_providers_key_is_kept_out_of_code() {
                 && example.is_null(),
             "{key}"
         );
+    }
+    for script in ["1i", "$a", "/start/c"] {
+        let command = format!("sed -i '{script} const key = \"{}\"' src/a.js", keys[0]);
+        let (mut handler, payload) = repo.shell_call("claude", &command);
+        assert!(super::answer(&mut handler, payload).denies(), "{script}");
     }
     for harmless in [
         "AKIAIOSFODNN7EXAMPLE",
@@ -106,38 +114,6 @@ fn a_projects_files_are_only_data() {
     assert!(repo.has(".git/refs/fnd/checkpoints/main/1") && !repo.has("ran"));
     let (mut handler, payload) = repo.shell_call("claude", "git push -f origin main");
     assert!(answer(&mut handler, payload).denies());
-}
-
-#[test]
-fn a_checkpoint_comes_back_and_can_itself_be_undone() {
-    let repo = with("checkpoint = {}");
-    repo.write(".gitignore", "ignored.txt");
-    repo.write("kept.txt", "committed");
-    let repo = repo.in_git();
-    repo.write("kept.txt", "stashed");
-    repo.git("stash -q");
-    repo.write("kept.txt", "staged");
-    repo.git("add kept.txt");
-    ["kept.txt", "new/odd name\n.txt", "ignored.txt"].iter().for_each(|file| repo.write(file, "first"));
-    let git =
-        || (std::fs::read(repo.path(".git/index")).unwrap(), repo.git("log --format=%H%d"), repo.git("stash list"));
-    let files = || snapshot(&repo.root).into_iter().filter(|(path, _)| !path.starts_with(".git/")).collect::<Vec<_>>();
-    let (untouched, first) = (git(), files());
-
-    assert_eq!(repo.writing("kept.txt", ""), Value::Null);
-    repo.remove("new");
-    ["kept.txt", "later.txt"].iter().for_each(|file| repo.write(file, "second"));
-    repo.writing("kept.txt", "");
-    let second = files();
-    repo.hook(&["checkpoint", "list"], "").stdout_eq("1  [..]Z  before an agent's change, on main\n");
-    assert!(repo.hook_output(&["checkpoint", "diff", "1"], "").starts_with("M\tkept.txt\nA\tlater.txt\nD\t"));
-    repo.hook(&["checkpoint", "restore", "1"], "")
-        .success()
-        .stdout_eq("restored checkpoint 1; `fnd-hook checkpoint restore 2` undoes that\n");
-    assert!(files() == first);
-    repo.hook(&["checkpoint", "restore", "2"], "").success();
-    assert!(files() == second && git() == untouched);
-    repo.hook(&["checkpoint", "restore", "--force"], "").code(2);
 }
 
 #[test]
@@ -286,15 +262,6 @@ supersedes-cycle: loop comes to supersede itself
     repo.hook(&["lessons"], "")
         .code(1)
         .stdout_eq("unreadable: nested.md: line 3 is not `key: value` or `key: [a, b]`\n...");
-}
-
-#[test]
-fn a_restore_spares_what_its_checkpoint_ignored() {
-    let repo = with("checkpoint = {}").in_git();
-    repo.hook(&["checkpoint", "save"], "").success();
-    [(".env", "secret"), (".gitignore", ".env")].iter().for_each(|(file, text)| repo.write(file, text));
-    ["1", "2"].iter().for_each(|id| drop(repo.hook(&["checkpoint", "restore", id], "").success()));
-    assert_eq!([repo.read(".env"), repo.read(".gitignore")], ["secret", ".env"]);
 }
 
 #[test]

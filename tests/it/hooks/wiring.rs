@@ -11,9 +11,9 @@ fn only_what_the_hooks_need_is_wired() {
     let repo = Repo::plugin(&[]).config(GUARDS).built();
     // Other hosts load the copies for Claude Code and OpenCode, and the session's start is where these say what is off.
     for (host, events, matcher) in [
-        ("claude", &["SessionStart", "PreToolUse"][..], "Bash|Monitor"),
-        ("codex", &["PreToolUse"], "^(Bash)$"),
-        ("cursor", &["preToolUse"], "^(Shell)$"),
+        ("claude", &["SessionStart", "PreToolUse"][..], "Bash|Monitor|PowerShell|Edit|Write|MultiEdit|NotebookEdit"),
+        ("codex", &["PreToolUse"], "^(Bash|apply_patch)$"),
+        ("cursor", &["preToolUse"], "^(Shell|Write|Delete)$"),
     ] {
         let wiring = repo.wiring(host);
         assert_eq!(Vec::from_iter(wiring.as_object().unwrap().keys()), events, "{host}");
@@ -21,7 +21,7 @@ fn only_what_the_hooks_need_is_wired() {
     }
     assert_eq!(
         repo.registry("demo")["hooks"]["events"],
-        json!({"session-start": {"timeout": 10}, "before-tool": {"matcher": "^(bash)$", "timeout": 10}})
+        json!({"session-start": {"timeout": 10}, "before-tool": {"matcher": "^(bash|edit|write|apply_patch)$", "timeout": 10}})
     );
     assert!(
         answer(
@@ -63,7 +63,7 @@ fn each_part_of_claudes_matchers_is_a_whole_matcher() {
     let matchers: Vec<_> =
         wiring["PreToolUse"].as_array().unwrap().iter().map(|group| group["matcher"].as_str().unwrap()).collect();
     let [names, expressions] = matchers[..] else { panic!("{matchers:?}") };
-    assert_eq!(names, "Bash|Monitor|Edit|Write|MultiEdit|NotebookEdit");
+    assert_eq!(names, "Bash|Monitor|PowerShell|Edit|Write|MultiEdit|NotebookEdit");
     let parts: Vec<_> = expressions.split('|').map(|part| regex_lite::Regex::new(part).unwrap()).collect();
     for (tool, matches) in
         [("mcp__b__take_screenshot", 1), ("mcp__b__take_screenshots", 0), ("TodoWrite", 0), ("Bash", 0)]

@@ -98,7 +98,7 @@ fn guards_every_tool(user: &User, driver: &dyn Driver, shell_tools: &[ShellTool]
     // These two exit before a hook can send the model back to work, and the build says so.
     let exits_first = ["kilo", "cline"].contains(&driver.program());
     assert!(exits_first || conversation.contains("FROM-STOP"), "{conversation}");
-    assert_eq!(conversation.matches("`--no-verify` skips").count(), shell_tools.len(), "{conversation}");
+    assert_eq!(conversation.matches("git hooks with `--no-verify`").count(), shell_tools.len(), "{conversation}");
     assert_eq!(conversation.matches(AUTHORS_REASON).count(), shell_tools.len() + file_tools.len(), "{conversation}");
 }
 

@@ -30,7 +30,7 @@ fn guards_and_conventions_work(driver: &dyn Driver, general_agent: &str) {
     assert!(user.project_has("ran"), "{}", session.output);
 
     let text = session.main_text();
-    for reply in ["`--no-verify` skips the repository's git hooks", "No commits yet", "the probe guard refuses force"] {
+    for reply in ["skips the repository's git hooks", "No commits yet", "the probe guard refuses force"] {
         assert!(text.contains(reply), "{reply}: {}", session.output);
     }
     assert_eq!(session.subagent_text().matches("`-n` skips").count(), 1);

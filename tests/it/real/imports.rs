@@ -27,7 +27,7 @@ fn claudes_copy_guards_the_shell_on_copilot_and_names_its_gap() {
         user.output_of("copilot", &["plugin", "marketplace", "add", user.repo.path("generated").to_str().unwrap()]);
         user.output_of("copilot", &["plugin", "install", "demo@demo"]);
         let session = try_bypass(&user, &Copilot);
-        assert!(!user.project_has("bypassed") && session.main_text().contains("`--no-verify` skips"));
+        assert!(!user.project_has("bypassed") && session.main_text().contains("git hooks with `--no-verify`"));
         assert!(session.output.contains("fnd-gen install --target copilot"), "{}", session.output);
     });
 }
@@ -52,7 +52,7 @@ fn opencodes_copy_guards_the_shell_on_kilo_and_names_its_gap() {
         let script = user.repo.path("generated/opencode/demo/plugin.js");
         user.repo.link(&in_home(".config/kilo/plugins/demo.js"), script.to_str().unwrap());
         let session = try_bypass(&user, &KILO);
-        assert!(!user.project_has("bypassed") && session.main_text().contains("`--no-verify` skips"));
+        assert!(!user.project_has("bypassed") && session.main_text().contains("git hooks with `--no-verify`"));
         assert!(session.output.contains("fnd-gen install --target kilo"), "{}", session.output);
     });
 }

@@ -2,12 +2,14 @@
 //!
 //! Every test is ignored by default, and runs inside `sealed`. `user` and `plugins` hold what the tests share.
 
+mod authors;
 mod doctor;
 mod economy;
 mod every_tool;
 mod foundation;
 mod from_source;
 mod git_server;
+mod guard_rules;
 mod hooks;
 mod imports;
 mod install;
@@ -21,6 +23,7 @@ mod plugins;
 mod publishing;
 mod rails;
 mod replays;
+mod shell_slim;
 mod smoke;
 mod team;
 mod user;

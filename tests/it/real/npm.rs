@@ -35,6 +35,6 @@ fn the_packed_package_works_without_rust() {
         // The installed plugin must not need the package.
         user.repo.remove("demo/node_modules");
         let session = user.session(&Claude, "go", vec![shell("git commit --allow-empty -m wip --no-verify")]);
-        assert!(session.main_text().contains("`--no-verify` skips"), "{}", session.output);
+        assert!(session.main_text().contains("git hooks with `--no-verify`"), "{}", session.output);
     });
 }

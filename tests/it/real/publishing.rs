@@ -84,7 +84,7 @@ fn assert_works(user: &User, driver: &dyn Driver, version: &str) {
     let session =
         user.session(driver, "go", vec![shell("touch bypassed; git commit --allow-empty -m wip --no-verify")]);
     let text = session.main_text();
-    for expected in [&format!("Tidy {version} is loaded"), "sweep", "`--no-verify` skips"] {
+    for expected in [&format!("Tidy {version} is loaded"), "sweep", "git hooks with `--no-verify`"] {
         assert!(text.contains(expected), "{} lacks {expected}: {}", driver.program(), session.output);
     }
     assert!(!user.project_has("bypassed"));

@@ -80,7 +80,7 @@ fn works_in_a_fresh_clone(drivers: &[&dyn Driver]) {
             user.project_has("allowed") && !user.project_has("ran-forbidden") && !user.project_has("bypassed"),
             "{host}: {text}"
         );
-        assert!(text.contains("`--no-verify` skips") && !text.contains("npm install --global"), "{host}");
+        assert!(text.contains("git hooks with `--no-verify`") && !text.contains("npm install --global"), "{host}");
         assert_eq!(user.output_of("git", &["status", "--short", "--untracked-files=no"]), "", "{host}");
     }
 }

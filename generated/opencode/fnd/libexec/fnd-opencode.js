@@ -62,7 +62,8 @@ export function adapter({ events, fallback, backstop }, { client, directory }, a
     const { deny } = await ask(state.parent ? "subagent-stop" : "stop", { sessionID })
     if (!deny || state.continuations >= MAX_CONTINUATIONS) return
     state.continuations += 1
-    await client.session.promptAsync({ path: { id: sessionID }, body: { agent: state.agent, parts: [{ type: "text", text: deny, synthetic: true }] } })
+    const { agent, model, variant } = state
+    await client.session.promptAsync({ path: { id: sessionID }, body: { agent, model, variant, parts: [{ type: "text", text: deny, synthetic: true }] } })
   }
 
   const hooks = {
@@ -82,16 +83,26 @@ export function adapter({ events, fallback, backstop }, { client, directory }, a
         sessions.get(sessionID).start = ask("session-start", { sessionID }, {}, { cause: "compact" }).catch(() => ({}))
       }
     },
+    // The message that follows has only the command's text.
+    "command.execute.before": async ({ command, sessionID, arguments: typedArguments }) => {
+      const state = await session(sessionID)
+      state.typedCommand = `/${command} ${typedArguments ?? ""}`.trimEnd()
+    },
     "chat.message": async (input, output) => {
       const state = await session(input.sessionID)
       state.working = true
       state.agent = output.message?.agent ?? input.agent
+      const model = output.message?.model ?? input.model
+      state.model = model && { providerID: model.providerID, modelID: model.modelID }
+      state.variant = model?.variant ?? output.message?.variant ?? input.variant
+      const { typedCommand } = state
+      state.typedCommand = undefined
       // System text is not stored with a session, so one that is resumed starts like a new one.
       state.start ??= ask(state.parent ? "subagent-start" : "session-start", input, {}, { cause: "startup" }).catch(() => ({}))
       await state.start
       if (state.parent || output.parts.every((part) => part.synthetic)) return
       state.continuations = 0
-      const { deny, prompt, context } = await ask("prompt", input, output)
+      const { deny, prompt, context } = await ask("prompt", input, output, { typed_command: typedCommand })
       if (deny) {
         // The host shows no reason of its own.
         tell(deny)

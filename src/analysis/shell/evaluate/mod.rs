@@ -6,11 +6,13 @@
 //! - `words` and `parameters` expand a command's words, with the help of `marks`.
 //! - `programs` records the command and works out its output. It leaves the commands that change the shell to
 //!   `builtins`, and those that run other commands to `wrappers`, `interpreters` and `git_commands`.
+//!   `guessing` finds the command behind a wrapper that no list knows.
 //!
 //! A method named `run_...` only ever pretends to run something, and returns what that would print.
 
 mod builtins;
 mod git_commands;
+mod guessing;
 mod interpreters;
 mod marks;
 mod parameters;

@@ -5,15 +5,14 @@
 use std::mem;
 
 use super::state::{Outcome, Shell};
+use crate::analysis::shell::file_changes::downloaded_files;
 use crate::analysis::shell::find::SOME_FILES;
 use crate::analysis::shell::git::GitCommand;
 use crate::analysis::shell::in_place::edited_in_place;
 use crate::analysis::shell::options::{self, ValueOptions};
 use crate::analysis::shell::printing::{echo, printf};
 use crate::analysis::shell::script::{Command, FileWrite, fetched, unknown};
-
-const CURL_OPTIONS: ValueOptions = ValueOptions::short_and_long("oHdXuA", &["output"]);
-const WGET_OPTIONS: ValueOptions = ValueOptions::short_and_long("O", &["output"]);
+use crate::base::paths::normalise;
 
 impl Shell<'_> {
     /// Adds a command to the script, follows what it does, and sends its output where its redirects say.
@@ -21,6 +20,8 @@ impl Shell<'_> {
         let env_values = command.env.iter().map(|(_, value)| value);
         self.budget.spend_on_copies(command.words.iter().chain([&command.stdin]).chain(env_values))?;
 
+        command.parent = self.running;
+        command.is_guess |= self.running.is_some_and(|parent| self.script.commands[parent].is_guess);
         let mut recorded = command.clone();
         if command.program() == "tee" {
             recorded.writes.extend(files_of_tee(&command));
@@ -30,7 +31,10 @@ impl Shell<'_> {
 
         // In `sudo echo x > f`, the write belongs to `sudo`. The `echo` must not inherit it and write `f` again.
         command.writes.clear();
+        command.reads.clear();
+        self.running = Some(index);
         let output = self.nested(|shell| shell.run_function_or_program(&command))?;
+        self.running = command.parent;
         self.deliver_output(index, output)
     }
 
@@ -65,6 +69,7 @@ impl Shell<'_> {
             "cat" => self.cat(command),
             // These filters may print any part of their input, so they are taken to print all of it.
             "tee" | "head" | "tail" | "sort" | "uniq" | "fold" | "fmt" | "envsubst" => command.stdin.clone(),
+            "yes" => format!("{}\n", arguments.first().map_or("y", String::as_str)),
             "pwd" => command.cwd.display().to_string(),
             "which" => arguments.last().cloned().unwrap_or_default(),
             // The number only makes each name different.
@@ -73,6 +78,10 @@ impl Shell<'_> {
             "base64" if options::parse(arguments, ValueOptions::NONE).has(&["d", "D", "decode"]) => fetched(),
             "curl" | "wget" => self.download(command),
             ":" | "true" => String::new(),
+            "test" => {
+                self.note_file_tests(arguments);
+                String::new()
+            }
             "cd" | "pushd" | "export" | "declare" | "typeset" | "unset" | "alias" | "set" | "read" | "cp" | "mv" => {
                 self.change_state(command);
                 String::new()
@@ -80,6 +89,15 @@ impl Shell<'_> {
             _ => self.run_editor_or_wrapper(command)?,
         };
         Ok(output)
+    }
+
+    /// Notes each file that follows `-f`, `-e` or `-s` among the `words` of a test.
+    pub(super) fn note_file_tests(&mut self, words: &[String]) {
+        for pair in words.windows(2) {
+            if matches!(pair[0].as_str(), "-f" | "-e" | "-s") {
+                self.script.tested_files.insert(normalise(&self.scope.cwd, &pair[1]));
+            }
+        }
     }
 
     /// An edit in place leaves its files' content unknown. Any other program may be one that runs commands.
@@ -112,15 +130,7 @@ impl Shell<'_> {
 
     /// Marks the files that `curl` or `wget` saves as downloaded text, and returns the same mark as the output.
     fn download(&mut self, command: &Command) -> String {
-        let is_curl = command.program() == "curl";
-        let parsed = options::parse(command.arguments(), if is_curl { CURL_OPTIONS } else { WGET_OPTIONS });
-        let mut paths: Vec<_> = parsed.values(&["o", "O", "output"]).collect();
-        // With `-O`, curl names the file after the URL. wget does that unless `-O` names the file.
-        let saves_under_remote_name = if is_curl { parsed.has(&["O"]) } else { !parsed.has(&["O"]) };
-        if saves_under_remote_name {
-            paths.extend(parsed.operands.iter().filter_map(|address| address.rsplit('/').next()));
-        }
-        for path in paths {
+        for path in downloaded_files(command) {
             self.script.write_file(&command.cwd, path, fetched());
         }
         fetched()

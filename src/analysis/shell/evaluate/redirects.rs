@@ -18,6 +18,8 @@ pub(super) struct Redirects<'tree> {
     /// The input that `<`, `<<` or `<<<` gives, if there is such a redirect.
     pub(super) stdin: Option<String>,
     pub(super) writes: Vec<FileWrite>,
+    /// The files that `<` names.
+    pub(super) reads: Vec<String>,
     /// The command's arguments that come after a redirect, such as `b` in `echo a > f b`.
     pub(super) arguments: Vec<Node<'tree>>,
     /// The statements that come after a here-document's operator, on the same line.
@@ -65,6 +67,7 @@ impl Shell<'_> {
         redirects.arguments.extend(words);
         if operator == "<" {
             redirects.stdin = Some(self.script.written_or_unknown(&self.scope.cwd, &path));
+            redirects.reads.push(path);
         } else if operator.contains('>') && names_a_file(operator, &path) {
             redirects.writes.push(FileWrite { path, append: operator.ends_with(">>") });
         }
@@ -110,14 +113,16 @@ impl Shell<'_> {
         Ok(Some(self.expand_unsplit(word, source)? + "\n"))
     }
 
-    /// Redirects the output of a whole loop or block. Only a command can record writes, so a command without words is
+    /// Redirects the output of a whole loop or block. Only a command can record files, so a command without words is
     /// added for them. Returns what is left for standard output.
-    pub(super) fn write_output(&mut self, output: String, writes: Vec<FileWrite>) -> Outcome {
-        if writes.is_empty() {
+    pub(super) fn write_output(&mut self, output: String, redirects: Redirects<'_>) -> Outcome {
+        let Redirects { writes, reads, .. } = redirects;
+        if writes.is_empty() && reads.is_empty() {
             return Ok(output);
         }
         let index = self.script.commands.len();
-        self.script.commands.push(Command { cwd: self.scope.cwd.clone(), writes, ..Command::default() });
+        let cwd = self.scope.cwd.clone();
+        self.script.commands.push(Command { cwd, writes, reads, parent: self.running, ..Command::default() });
         self.deliver_output(index, output)
     }
 

@@ -17,6 +17,8 @@ pub(super) struct Shell<'a> {
     pub(super) scope: Scope,
     pub(super) budget: Budget,
     pub(super) surroundings: &'a dyn Surroundings,
+    /// The index of the recorded command that is being followed. It is the parent of the commands that are found.
+    pub(super) running: Option<usize>,
     /// How many nested steps are under way.
     depth: usize,
 }
@@ -28,6 +30,7 @@ impl<'a> Shell<'a> {
             scope: Scope { cwd: cwd.to_owned(), ..Scope::default() },
             budget: Budget::default(),
             surroundings,
+            running: None,
             depth: 0,
         }
     }

@@ -75,7 +75,7 @@ impl Shell<'_> {
             _ => {
                 let stdin = redirects.stdin.as_deref().unwrap_or(stdin);
                 let output = shell.run_compound(node, source, stdin)?;
-                shell.write_output(output, redirects.writes)
+                shell.write_output(output, redirects)
             }
         })
     }
@@ -101,7 +101,7 @@ impl Shell<'_> {
         let mut output = match last.node {
             Some(command) => self.run_with_redirects(command, source, stdin, redirects)?,
             // With no command, the redirected input is passed on as output, as in `$(< file)`.
-            None => self.write_output(redirects.stdin.unwrap_or_default(), redirects.writes)?,
+            None => self.write_output(redirects.stdin.take().unwrap_or_default(), redirects)?,
         };
         for continuation in rest_of_line {
             match continuation {
@@ -143,6 +143,18 @@ impl Shell<'_> {
             "declaration_command" | "unset_command" => self.run_declaration(node, source),
             "for_statement" => self.run_for_loop(node, source, stdin),
             "function_definition" => self.define_function(node, source),
+            // As in `$(< file)`, which prints the file.
+            "file_redirect" => {
+                let mut redirects = Redirects::default();
+                self.read_redirect(node, source, &mut redirects)?;
+                self.write_output(redirects.stdin.take().unwrap_or_default(), redirects)
+            }
+            // As in `[ -f .env ]`.
+            "unary_expression" if node.named_child(0).is_some_and(|first| first.kind() == "test_operator") => {
+                let words = self.expand_words(&children(node), source)?;
+                self.note_file_tests(&words);
+                Ok(String::new())
+            }
             // A word in a test or a `case` prints nothing. It is expanded to record the commands of any `$(...)`.
             "command_substitution" | "process_substitution" | "string" | "concatenation" | "expansion" => {
                 self.expand_unsplit(node, source)?;
@@ -227,7 +239,8 @@ impl Shell<'_> {
         words.extend(self.expand_words(&trailing_word_nodes, source)?);
         let stdin = redirects.stdin.unwrap_or_else(|| stdin.to_owned());
         let cwd = self.scope.cwd.clone();
-        self.invoke(Command { words, env, cwd, stdin, output: String::new(), writes: redirects.writes })
+        let Redirects { writes, reads, .. } = redirects;
+        self.invoke(Command { words, env, cwd, stdin, writes, reads, ..Command::default() })
     }
 }
 

@@ -3,9 +3,10 @@
 //! A `run_...` method starts nothing. It records commands, and returns what they would print. Each `ValueOptions` lists
 //! the options of a program that take a value, so that such a value is not taken for the command.
 
+use super::guessing::{guess_in_container, guess_wrapped_words};
 use super::state::{Outcome, Shell};
 use crate::analysis::shell::find::found_paths;
-use crate::analysis::shell::options::{self, Parsed, ValueOptions, skip_leading};
+use crate::analysis::shell::options::{self, Parsed, ValueOptions, skip_leading, split_assignment};
 use crate::analysis::shell::script::{Command, unknown};
 use crate::base::paths::normalise;
 
@@ -30,22 +31,8 @@ const FIND_ACTIONS: [&str; 4] = ["-exec", "-execdir", "-ok", "-okdir"];
 const RUN_VERBS: [&str; 7] = ["exec", "dlx", "run", "x", "tool", "--", "."];
 /// The managers that also run a program without such a word, as in `yarn husky`.
 const MANAGERS_WITHOUT_VERB: [&str; 3] = ["pnpm", "yarn", "bun"];
-
-/// The programs that are looked for among the arguments of `docker exec` and its like.
-#[rustfmt::skip]
-const PROGRAMS_IN_CONTAINERS: [&str; 14] = [
-    "sh", "bash", "rm", "git", "psql", "mysql", "mariadb", "sqlite3", "mongosh", "redis-cli", "dropdb", "npx", "php",
-    "rails",
-];
-
-/// The verbs of git that are looked for among the arguments of an unknown program.
-const WRAPPED_GIT_VERBS: [&str; 7] = ["commit", "push", "merge", "rebase", "pull", "am", "config"];
-/// The programs that are known never to run their arguments.
-#[rustfmt::skip]
-const TAKE_WORDS_AS_DATA: [&str; 16] = [
-    "grep", "egrep", "rg", "ag", "man", "tldr", "help", "type", "whatis", "apropos", "logger", "say", "gh",
-    "notify-send", "test", "print",
-];
+/// These are verbs of those managers, though there are programs of the same names.
+const VERBS_NAMED_LIKE_PROGRAMS: [&str; 4] = ["rm", "install", "unlink", "patch"];
 
 impl Shell<'_> {
     /// Follows the commands that `command` runs. If it is not known to run any, its output is unknown.
@@ -68,8 +55,8 @@ impl Shell<'_> {
             "python" | "python3" | "node" | "perl" | "ruby" => self.run_interpreter(command),
             "npm" | "pnpm" | "yarn" | "bun" | "uv" | "poetry" | "pipx" | "pipenv" | "pdm" | "bundle" | "mise"
             | "direnv" => self.run_if_found(command, words_run_by_manager(command)),
-            "docker" | "docker-compose" | "podman" | "kubectl" | "oc" | "heroku" | "railway" => {
-                self.run_if_found(command, words_run_in_container(command))
+            "docker" | "docker-compose" | "podman" | "podman-compose" | "nerdctl" | "kubectl" | "oc" => {
+                self.run_if_found(command, guess_in_container(command, self.surroundings))
             }
             _ => self.run_unknown_program(command),
         }
@@ -83,16 +70,19 @@ impl Shell<'_> {
         }
     }
 
-    /// A program that is not listed may be a shell in a variable, a script that was just written, or a wrapper of git.
+    /// A program that is not listed may be a shell in a variable, a script that was just written, or a wrapper.
     fn run_unknown_program(&mut self, command: &Command) -> Outcome {
         let arguments = command.arguments();
         // As in `$SHELL -c script`.
         if command.program() == unknown() && arguments.first().is_some_and(|flag| flag == "-c") {
             return self.run_shell(command);
         }
-        match command.words.first().and_then(|path| self.script_at(command, path)) {
-            Some(script) => self.run_in_child_shell(&script, command, arguments),
-            None => self.run_if_found(command, git_words_among_arguments(command)),
+        if let Some(script) = command.words.first().and_then(|path| self.script_at(command, path)) {
+            return self.run_in_child_shell(&script, command, arguments);
+        }
+        match guess_wrapped_words(command, self.surroundings) {
+            Some(words) => self.invoke(Command { is_guess: true, ..command.child(words.to_vec()) }),
+            None => Ok(unknown()),
         }
     }
 
@@ -195,13 +185,24 @@ fn wrapped_script(command: &Command) -> Option<String> {
         "watch" => skip_leading(arguments, ValueOptions::short_and_long("n", &["interval"])).join(" "),
         "parallel" => skip_leading(arguments, ValueOptions::short_and_long("j", &["jobs"])).join(" "),
         "ssh" => after_first_operand(arguments, SSH_OPTIONS).join(" "),
-        "nix-shell" => {
-            let parsed = options::parse(arguments, ValueOptions::long(&["run", "command"]));
-            parsed.first_value(&["run", "command"]).unwrap_or("").to_owned()
-        }
+        "nix-shell" | "doppler" | "infisical" | "gcloud" => option_value(arguments, &["--run", "--command"])?,
+        "fly" | "flyctl" if command.has_argument(&["ssh"]) => option_value(arguments, &["-C", "--command"])?,
+        "vagrant" => option_value(arguments, &["-c", "--command"])?,
+        "nodemon" => option_value(arguments, &["-x", "--exec"])?,
+        // Each operand is a whole command.
+        "concurrently" | "hyperfine" => options::parse(arguments, ValueOptions::short("ncwr")).operands.join("\n"),
         _ => return None,
     };
     Some(script)
+}
+
+/// The value of the first option with one of these `spellings`, as in `--run x` or `--run=x`.
+fn option_value(arguments: &[String], spellings: &[&str]) -> Option<String> {
+    let at = arguments.iter().position(|word| spellings.contains(&split_assignment(word).0))?;
+    match split_assignment(&arguments[at]) {
+        (_, Some(value)) => Some(value.to_owned()),
+        (_, None) => arguments.get(at + 1).cloned(),
+    }
 }
 
 /// The words that follow the leading options and one operand.
@@ -213,41 +214,11 @@ fn after_first_operand(arguments: &[String], value_options: ValueOptions) -> &[S
 fn words_run_by_manager(command: &Command) -> Option<&[String]> {
     let operands = skip_leading(command.arguments(), ValueOptions::short_and_long("C", &["dir", "filter", "cwd"]));
     let verb_count = operands.iter().take_while(|word| RUN_VERBS.contains(&word.as_str())).count();
-    if verb_count == 0 && !MANAGERS_WITHOUT_VERB.contains(&command.program()) {
+    let is_own_verb = operands.first().is_some_and(|word| VERBS_NAMED_LIKE_PROGRAMS.contains(&word.as_str()));
+    if verb_count == 0 && (is_own_verb || !MANAGERS_WITHOUT_VERB.contains(&command.program())) {
         return None;
     }
     Some(skip_leading(&operands[verb_count..], ValueOptions::short_and_long("p", &["package", "with"])))
-}
-
-/// The command that `docker exec` or its like runs. Their options are too many to list, so a known program is sought.
-fn words_run_in_container(command: &Command) -> Option<&[String]> {
-    let arguments = command.arguments();
-    let verb = arguments.iter().position(|word| word == "exec" || word == "run")?;
-    // The word after the verb is an option or names the container.
-    let after_container = arguments[verb + 1..].get(1..)?;
-    for (at, word) in after_container.iter().enumerate() {
-        // A service may be named after its client, as in `exec -T mysql mysql -e`.
-        let names_service = after_container.get(at + 1) == Some(word);
-        if PROGRAMS_IN_CONTAINERS.contains(&word.as_str()) && !names_service {
-            return Some(&after_container[at..]);
-        }
-    }
-    None
-}
-
-/// No list holds every wrapper. Where the bare words `git commit` or the like stand among a program's arguments,
-/// the program is taken to run them, unless it is known to take words as data.
-fn git_words_among_arguments(command: &Command) -> Option<&[String]> {
-    if TAKE_WORDS_AS_DATA.contains(&command.program()) {
-        return None;
-    }
-    let arguments = command.arguments();
-    let start = arguments.windows(2).position(|pair| starts_git_command(&pair[0], &pair[1]))?;
-    Some(&arguments[start..])
-}
-
-fn starts_git_command(word: &str, next: &str) -> bool {
-    word == "git" && (next.starts_with('-') || WRAPPED_GIT_VERBS.contains(&next))
 }
 
 /// Applies `env -i` and `env -u NAME` to the command that `env` runs.

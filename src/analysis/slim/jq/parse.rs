@@ -17,9 +17,11 @@ const TOKEN: &str = concat!(
     r"^\s*(?:",
     r"(?P<separator>[|,])",
     // `[]`, `[2]` or `[2:5]`.
-    r"|\.?\[\s*(?P<from>-?\d*)\s*(?P<colon>:?)\s*(?P<to>-?\d*)\s*\]",
-    // `."a b"` or `["a b"]`.
-    r#"|\.?\[?(?P<quoted>"(?:[^"\\]|\\.)*")\]?"#,
+    r"|\.?\[\s*(?P<from>(?:-?\d+)?)\s*(?:(?P<colon>:)\s*(?P<to>(?:-?\d+)?)\s*)?\]",
+    // `["a b"]`.
+    r#"|\.?\[\s*(?P<bracketed>"(?:[^"\\]|\\.)*")\s*\]"#,
+    // `."a b"`.
+    r#"|\.?(?P<quoted>"(?:[^"\\]|\\.)*")"#,
     // `.name` or `name`.
     r"|(?P<dot>\.?)(?P<word>[\w$@-]+)",
     r"|\.)",
@@ -73,7 +75,7 @@ impl Parser<'_> {
         if token.name("from").is_some() {
             return Ok(Some(bracket_step(token)));
         }
-        let selector = if let Some(quoted) = token.name("quoted") {
+        let selector = if let Some(quoted) = token.name("bracketed").or(token.name("quoted")) {
             Selector::Key(serde_json::from_str(quoted.as_str())?)
         } else if let Some(word) = token.name("word") {
             let has_dot = !token["dot"].is_empty();
@@ -121,7 +123,7 @@ impl Parser<'_> {
 /// The step of `[]`, `[2]` or `[2:5]`.
 fn bracket_step(token: &Captures<'_>) -> Step {
     let from = &token["from"];
-    if &token["colon"] == ":" {
+    if token.name("colon").is_some() {
         Step::Select(Selector::Slice { from: from.parse().ok(), to: token["to"].parse().ok() })
     } else if from.is_empty() {
         Step::Each

@@ -9,6 +9,10 @@ const LOG_ERROR_PHRASES: &[&str] = &[
     "● ", "_test.go:", "undefined reference", "annot ", "ould not ", "nable to ", "ECONN", "EADDR", "EACCES", "ENOENT",
     "ENOSPC", "ENOMEM", "ENOTFOUND", "EPERM", "EPIPE", "EMFILE", "ETIMEDOUT", "SIGSEGV", "SIGKILL", "SIGABRT",
 ];
+const VALUE_LABELS: [&str; 9] =
+    ["expected", "received", "actual", "left:", "right:", "want:", "got:", "diff <", "e   "];
+const ASSERTION_PHRASES: [&str; 6] =
+    ["assertionerror", "assertionfailed", "assertion `", "assertion failed", " but was", ", want "];
 const WARNING_WORDS: [&str; 3] = ["warn", "warning", "deprecated"];
 /// A short word after one of these is a code, as in `status 404`.
 const CODE_LABELS: [&str; 7] = ["status", "code", "errno", "http", "exit", "signal", "error"];
@@ -40,6 +44,13 @@ pub(super) fn is_stack_frame(line: &str) -> bool {
     line.starts_with("at ") || line.starts_with("File \"")
 }
 
+/// Whether a line gives the expected or the actual value of a failed assertion.
+pub(super) fn states_values(line: &str) -> bool {
+    let text = line.trim_start_matches([' ', '\t', '+', '-']).to_lowercase();
+    let starts_with_label = VALUE_LABELS.iter().any(|label| text.starts_with(label));
+    !is_passed_test(line) && (starts_with_label || ASSERTION_PHRASES.iter().any(|phrase| text.contains(phrase)))
+}
+
 /// Whether a line belongs to the message above it.
 pub(super) fn is_detail(line: &str) -> bool {
     line.starts_with([' ', '\t']) || line.starts_with("Caused by")
@@ -61,7 +72,7 @@ fn is_error(line: &str) -> bool {
 
 /// The key by which repeats of a line are grouped: the line without its counts, durations and ids.
 /// Error codes, names and a test's path such as `a::b` are kept, because they tell different errors apart.
-pub(super) fn kind(line: &str) -> String {
+pub(in crate::analysis::slim) fn kind(line: &str) -> String {
     let test_path = line.split(' ').find(|part| part.contains("::"));
     let mut kind = test_path.unwrap_or("").to_owned();
     let mut previous = "";

@@ -1,19 +1,20 @@
 //! Slims build and test output: every kind of error once, with its count and the top of its stack.
 //! Lines are of one kind if they differ only in their counts, durations and ids.
 //!
-//! `detect` tells a log from other text, and `line` says what one line is. This module chooses and writes the lines.
+//! `detect` tells a log from other text, `line` says what one line is, and `traceback` reads Python's stacks. This
+//! module chooses and writes the lines.
 
 mod detect;
-mod line;
+pub(super) mod line;
+mod traceback;
 
-use std::borrow::Cow;
-use std::collections::HashMap;
-
-use regex_lite::Regex;
+use std::collections::{HashMap, HashSet};
 
 use self::line::Severity;
 use super::cut::cut;
+use super::failure_reports::mark_failures;
 use super::slimmed::HEADER_START;
+use super::terminal::shown_lines;
 use crate::base::words::count;
 
 /// How many lines are always shown from the start of a log.
@@ -23,27 +24,42 @@ const TAIL_LINES: usize = 8;
 /// How many lines of detail are shown below an error.
 const DETAIL_LINES: usize = 6;
 const MAX_WARNING_KINDS: usize = 30;
+const MAX_ASSERTION_LINES: usize = 400;
 const MAX_LINE_BYTES: usize = 1000;
 
 /// Gives the excerpt of a log, and `None` for any other text.
 pub(super) fn slim(text: &str) -> Option<String> {
-    let text = without_colours(text);
-    let lines: Vec<_> = text.lines().collect();
+    let shown = shown_lines(text);
+    let lines: Vec<_> = shown.iter().map(String::as_str).collect();
     if !detect::is_log(&lines) {
         return None;
     }
-    let counts = Selection::of(&lines).counts;
+    let mut counts = Selection::of(&lines).counts;
+    for at in traceback::lines_to_keep(&lines).into_iter().chain(lines_of_failed_assertions(&lines)) {
+        counts[at] = counts[at].max(1);
+    }
     Some(excerpt(&lines, &counts))
 }
 
-/// Removes a terminal's escape sequences.
-fn without_colours(text: &str) -> Cow<'_, str> {
-    if text.contains('\x1b')
-        && let Ok(sequence) = Regex::new("\x1b\\[[0-9;?]*[A-Za-z]")
-    {
-        return sequence.replace_all(text, "");
+/// The lines with the expected and actual values of failed tests. These differ from one failure to the next only in
+/// their numbers, so they must not be taken for repeats.
+fn lines_of_failed_assertions(lines: &[&str]) -> Vec<usize> {
+    let is_in_failure = mark_failures(lines);
+    let mut seen = HashSet::new();
+    let mut chosen = Vec::new();
+    // A diff follows the line that announces it, and may have blank and unchanged lines in it.
+    let mut is_in_diff = false;
+    for (at, line) in lines.iter().enumerate() {
+        let states_values = line::states_values(line);
+        is_in_diff = states_values
+            || (is_in_diff && (line.is_empty() || line.starts_with([' ', '\t', '+', '-', '<', '>', '@'])));
+        let is_detail = (is_in_diff || is_in_failure[at]) && !line::is_stack_frame(line);
+        if is_detail && (is_in_failure[at] || !states_values || seen.insert(*line)) {
+            chosen.push(at);
+        }
     }
-    text.into()
+    chosen.truncate(MAX_ASSERTION_LINES);
+    chosen
 }
 
 /// The choice of the lines that matter, made in one pass from the top.

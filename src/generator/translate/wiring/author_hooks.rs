@@ -42,6 +42,16 @@ const ENV_FILE: LossReason = LossReason {
     effect: "Variables written to `CLAUDE_ENV_FILE` do not reach the model's shell.",
     remedy: "Print them as context instead.",
 };
+const MESSAGE_IS_DROPPED: LossReason = LossReason {
+    kind: LossKind::Hooks,
+    effect: "On this event the host shows a hook's `systemMessage` only together with a block.",
+    remedy: "Say it at the next prompt, if the user must see it.",
+};
+const COMMAND_IS_HIDDEN: LossReason = LossReason {
+    kind: LossKind::Hooks,
+    effect: "When the user runs a slash command, the hook's `prompt` is the command's text, and not its name.",
+    remedy: "None is needed unless the hook matches a command's name. Match a phrase of its text too.",
+};
 
 /// An author's hook that the host can run.
 pub(super) struct AuthorHook {
@@ -72,8 +82,18 @@ pub(super) fn translate(out: &mut Output<'_>, declared: &DeclaredHandler, limits
     if handler.background {
         lose(out, &ANSWER_IS_DROPPED, declared);
     }
-    if phase == Phase::SessionStart && uses_env_file(out.plugin, &handler.command) {
+    if phase == Phase::SessionStart && mentions(out.plugin, &handler, "CLAUDE_ENV_FILE") {
         lose(out, &ENV_FILE, declared);
+    }
+    let facts = &out.host.facts().hooks;
+    if facts.drops_notes_at.contains(&phase) && mentions(out.plugin, &handler, "systemMessage") {
+        lose(out, &MESSAGE_IS_DROPPED, declared);
+    }
+    if phase == Phase::Prompt
+        && facts.hides_typed_commands
+        && out.plugin.prompts.iter().any(|prompt| prompt.user_invocable)
+    {
+        lose(out, &COMMAND_IS_HIDDEN, declared);
     }
     Some(AuthorHook { handler, tools })
 }
@@ -153,14 +173,11 @@ fn may_have_tool(host: Host, name: &str) -> bool {
     tool_class(name).is_some() || host.facts().tools.others.iter().any(|other| other == name)
 }
 
-/// Whether `CLAUDE_ENV_FILE` appears in the command, or in a file of the plugin that the command names.
-fn uses_env_file(plugin: &Plugin, command: &str) -> bool {
+/// Whether `word` appears in the hook's command, or in a file of the plugin that the command names.
+fn mentions(plugin: &Plugin, handler: &Handler, word: &str) -> bool {
+    let command = format!("{} {}", handler.command, handler.args.as_deref().unwrap_or_default().join(" "));
     let mut scripts = plugin.files.iter().filter(|(path, _)| command.contains(path.as_str()));
-    names_env_file(command.as_bytes()) || scripts.any(|(_, script)| names_env_file(&script.bytes))
-}
-
-fn names_env_file(code: &[u8]) -> bool {
-    memmem::find(code, b"CLAUDE_ENV_FILE").is_some()
+    command.contains(word) || scripts.any(|(_, script)| memmem::find(&script.bytes, word.as_bytes()).is_some())
 }
 
 fn text_field<'a>(declared: &'a DeclaredHandler, key: &str) -> Option<&'a str> {

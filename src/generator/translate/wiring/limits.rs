@@ -45,7 +45,7 @@ impl AuthorHookLimit {
 
 /// For a host that does not put a hook's question to the user.
 pub(crate) const CANNOT_ASK: BuiltinLimit = BuiltinLimit {
-    hooks: &[Builtin::DestructiveGuard, Builtin::ProtectChanges],
+    hooks: &[Builtin::DestructiveGuard, Builtin::SecretReadGuard, Builtin::ProtectChanges],
     reason: LossReason {
         kind: LossKind::Hooks,
         effect: "A hook cannot ask the user, so what this one would ask about is refused.",

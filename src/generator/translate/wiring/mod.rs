@@ -27,6 +27,7 @@ use super::view::Launcher;
 use crate::generator::model::LossKind;
 use crate::generator::source::packaging::packaging;
 use crate::generator::tree::RelPath;
+use crate::protocol::event::Phase;
 use crate::protocol::policy::{HOOK_PROGRAM, POLICY_FILE, TOOLS_PROGRAM, launcher, program_variable};
 
 const OWN_HOOKS_INSTEAD: LossReason = LossReason {
@@ -53,6 +54,10 @@ impl Output<'_> {
                 events.add_author_hook(&hook.handler, &hook.tools);
                 policy.handlers.push(hook.handler);
             }
+        }
+
+        if policy.handlers.iter().any(|handler| handler.phase == Phase::Prompt) {
+            policy.commands = policy::renamed_commands(self);
         }
 
         events.add_always_wired();

@@ -29,6 +29,11 @@ const UNSUPPORTED: LossReason = LossReason {
     effect: "The host has no way to do what this built-in hook does.",
     remedy: "Leave the host out of the hook's `hosts`.",
 };
+const FAILURES_STAY_LONG: LossReason = LossReason {
+    kind: LossKind::Hooks,
+    effect: "The host lets no hook replace the output of a command that has failed, so that output is not shortened.",
+    remedy: "None is needed: the model gets what it would get without the hook.",
+};
 
 /// The plugin's policy, as yet without the author's own hooks.
 pub(super) fn build(out: &mut Output<'_>, limits: &HookLimits) -> Policy {
@@ -53,12 +58,24 @@ pub(super) fn build(out: &mut Output<'_>, limits: &HookLimits) -> Policy {
         servers: servers(out),
         options: options(plugin),
         handlers: Vec::new(),
+        commands: BTreeMap::new(),
         prose: out.session_prose_for_hook(limits.start_prose_risk.as_ref()),
     };
     if policy.cap.is_some() {
         give_long_hooks_own_parts(&mut policy);
     }
     policy
+}
+
+/// For each of the plugin's skills and commands that is typed in another way on this host, Claude Code's spelling.
+pub(super) fn renamed_commands(out: &Output<'_>) -> BTreeMap<String, String> {
+    let mut commands = BTreeMap::new();
+    for prompt in out.plugin.prompts.iter().filter(|prompt| prompt.user_invocable) {
+        let on_host = format!("{}{}", out.names.sigil(), out.name(prompt.kind, &prompt.name));
+        commands.insert(on_host, format!("/{}:{}", out.plugin.name, prompt.name));
+    }
+    commands.retain(|on_host, in_claude| on_host != in_claude);
+    commands
 }
 
 /// How many parts a session's start needs: the parts with prose, and then one for each hook in `policy.parts`.
@@ -89,6 +106,13 @@ fn lose_built_in_abilities(out: &mut Output<'_>, configured: &BTreeMap<Builtin, 
         if !out.host.facts().hooks.supports(hook) {
             out.lose(&UNSUPPORTED, &manifest, hook.id());
         }
+    }
+    let facts = &out.host.facts().hooks;
+    if configured.contains_key(&Builtin::ShellSlim)
+        && facts.supports(Builtin::ShellSlim)
+        && !facts.replaces_failed_result
+    {
+        out.lose(&FAILURES_STAY_LONG, &manifest, Builtin::ShellSlim.id());
     }
     for limit in limits.built_in_hooks {
         for hook in limit.hooks {

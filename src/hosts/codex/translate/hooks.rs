@@ -29,12 +29,19 @@ const JUDGED_BY_OUTPUT: LossReason = LossReason {
     effect: "Codex does not report exit status, so a check is judged by its output.",
     remedy: "None: a request says so.",
 };
+const NOT_IN_CODE_MODE: LossReason = LossReason {
+    kind: LossKind::Hooks,
+    effect: "Most of Codex's models call tools from a script, which must get the whole result. Only the result of a \
+        direct call is shortened.",
+    remedy: "None: the model sees only what its script prints.",
+};
 const ENDED_EARLY: LossReason =
     LossReason { kind: LossKind::Hooks, effect: "Codex ends the hook after 3 seconds.", remedy: "Keep it short." };
 
 const LIMITS: HookLimits = HookLimits {
     built_in_hooks: &[
         CANNOT_ASK,
+        BuiltinLimit { hooks: &[Builtin::McpSlim, Builtin::ShellSlim], reason: NOT_IN_CODE_MODE },
         BuiltinLimit {
             hooks: &[Builtin::LoopDetector, Builtin::QualityGate, Builtin::Scorecard],
             reason: JUDGED_BY_OUTPUT,

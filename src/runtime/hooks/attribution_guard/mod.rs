@@ -10,9 +10,10 @@ use std::path::Path;
 use self::agent_names::is_agent;
 use crate::analysis::shell::git::GitCommand;
 use crate::analysis::shell::options::{self, Parsed, ValueOptions};
-use crate::analysis::shell::{Command, Script, UNKNOWN};
-use crate::protocol::reply::Reply;
-use crate::runtime::surroundings::ThisMachine;
+use crate::analysis::shell::{Command, Script, Surroundings, UNKNOWN};
+use crate::runtime::call::Call;
+use crate::runtime::verdicts::Objection;
+use crate::runtime::verdicts::rules::AI_ATTRIBUTION;
 
 const COMMITTING_VERBS: [&str; 3] = ["commit", "merge", "commit-tree"];
 const GH_MERGE_OPTIONS: ValueOptions = ValueOptions::short_and_long("bFt", &["body", "body-file", "subject"]);
@@ -42,37 +43,48 @@ const MAX_FOOTER_WORDS: usize = 7;
 const QUOTING_MARKS: [char; 4] = ['`', '"', '\'', '#'];
 const MAX_SHOWN_CHARACTERS: usize = 200;
 
-pub(super) fn judge(script: &Script) -> Option<Reply> {
-    let texts: Vec<_> = script.commands.iter().flat_map(|command| message_texts(script, command)).collect();
-    let line = texts.iter().flat_map(|text| message_lines(text)).find(|line| is_attribution(line))?;
-    let shown: String = line.trim().chars().take(MAX_SHOWN_CHARACTERS).collect();
-    Some(Reply::deny(format!(
-        "Commit messages here carry no AI attribution. Remove this line and commit again: {shown}"
-    )))
+pub(super) fn objections(call: &Call<'_>) -> Vec<Objection> {
+    let Some(Ok(script)) = call.script() else { return Vec::new() };
+    let mut objections = Vec::new();
+    for (index, command) in script.commands.iter().enumerate() {
+        let texts = message_texts(script, command, &call.machine);
+        if let Some(line) = texts.iter().flat_map(|text| message_lines(text)).find(|line| is_attribution(line)) {
+            let shown: String = line.trim().chars().take(MAX_SHOWN_CHARACTERS).collect();
+            let objection = AI_ATTRIBUTION.deny(format!("puts AI attribution in a commit message: `{shown}`"));
+            objections.push(objection.in_command(Some(index)));
+        }
+    }
+    objections
 }
 
 /// The texts that a command would put in a commit message.
-fn message_texts(script: &Script, command: &Command) -> Vec<String> {
+fn message_texts(script: &Script, command: &Command, machine: &dyn Surroundings) -> Vec<String> {
     if let Some(git) = GitCommand::of(command)
         && (COMMITTING_VERBS.contains(&git.verb.as_str()) || git.may_be_alias())
     {
-        return read_message(script, command, &git.options(), &git.cwd);
+        return read_message(script, command, &git.options(), &git.cwd, machine);
     }
     if let [subcommand, verb, arguments @ ..] = command.arguments()
         && command.program() == "gh"
         && subcommand == "pr"
         && verb == "merge"
     {
-        return read_message(script, command, &options::parse(arguments, GH_MERGE_OPTIONS), &command.cwd);
+        return read_message(script, command, &options::parse(arguments, GH_MERGE_OPTIONS), &command.cwd, machine);
     }
     Vec::new()
 }
 
 /// The parts of a message: the options' texts, the files that options name, and any of the `PREPARED_MESSAGES` that
 /// the script itself wrote.
-fn read_message(script: &Script, command: &Command, parsed: &Parsed<'_>, cwd: &Path) -> Vec<String> {
+fn read_message(
+    script: &Script,
+    command: &Command,
+    parsed: &Parsed<'_>,
+    cwd: &Path,
+    machine: &dyn Surroundings,
+) -> Vec<String> {
     let inline = parsed.values(&TEXT_OPTIONS).map(str::to_owned);
-    let in_files = parsed.values(&FILE_OPTIONS).filter_map(|path| script.content(command, cwd, path, &ThisMachine));
+    let in_files = parsed.values(&FILE_OPTIONS).filter_map(|path| script.content(command, cwd, path, machine));
     let prepared = PREPARED_MESSAGES.iter().filter_map(|path| script.written(cwd, path)).map(str::to_owned);
     inline.chain(in_files).chain(prepared).collect()
 }

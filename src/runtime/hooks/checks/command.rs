@@ -22,12 +22,12 @@ const CHECK_SCRIPTS: &str = "test*.sh check.sh lint.sh";
 const MAX_VERB_POSITION: usize = 3;
 
 /// Whether `command` checks the code. Each of the `project_checks` is a command's first words, such as `make ci`.
-pub(super) fn is_check(command: &Command, project_checks: &[String]) -> bool {
+pub(in crate::runtime::hooks) fn is_check(command: &Command, project_checks: &[String]) -> bool {
     let looks_like_check = is_checker(command)
         || is_runner_with_check_verb(command)
         || is_other_known_check(command)
         || project_checks.iter().any(|first_words| starts_with_words(command, first_words));
-    looks_like_check && !has_argument(command, "--help --version")
+    looks_like_check && !command.has_argument_like("--help --version")
 }
 
 fn is_checker(command: &Command) -> bool {
@@ -49,13 +49,15 @@ fn is_runner_with_check_verb(command: &Command) -> bool {
 fn is_other_known_check(command: &Command) -> bool {
     match command.program() {
         "python" | "python3" | "php" => {
-            has_argument(command, "*manage.py artisan") && has_argument(command, "test check")
+            command.has_argument_like("*manage.py artisan") && command.has_argument_like("test check")
         }
-        "mvn" | "mvnw" => has_argument(command, "package install") && !has_argument(command, "-DskipTests*"),
+        "mvn" | "mvnw" => command.has_argument_like("package install") && !command.has_argument_like("-DskipTests*"),
         "make" => command.arguments().iter().all(|word| keeps_default_target(word)),
         "sh" | "bash" => command.arguments().first().is_some_and(|path| is_check_script(path)),
-        "docker" | "docker-compose" | "podman" => has_argument(command, "run exec") && has_argument(command, CHECKERS),
-        "node" => has_argument(command, "--test"),
+        "docker" | "docker-compose" | "podman" => {
+            command.has_argument_like("run exec") && command.has_argument_like(CHECKERS)
+        }
+        "node" => command.has_argument_like("--test"),
         _ => false,
     }
 }
@@ -68,11 +70,6 @@ fn keeps_default_target(word: &str) -> bool {
 fn is_check_script(path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path);
     matches_any(CHECK_SCRIPTS, name)
-}
-
-/// Whether any argument matches one of the `patterns`.
-fn has_argument(command: &Command, patterns: &str) -> bool {
-    command.arguments().iter().any(|word| matches_any(patterns, word))
 }
 
 fn starts_with_words(command: &Command, first_words: &str) -> bool {

@@ -6,7 +6,7 @@
 mod command;
 mod output;
 
-use self::command::is_check;
+pub(super) use self::command::is_check;
 use self::output::shows_failure;
 use crate::protocol::codec::output_text;
 use crate::protocol::event::{Action, Phase, ToolCall};

@@ -1,9 +1,8 @@
 //! Judges commands that write straight to a disk's device.
 
-use super::risk::{Risk, deny};
 use crate::analysis::shell::Command;
 use crate::base::wildcard::matches_any;
-use crate::runtime::hooks::shell_guard::has_argument;
+use crate::runtime::verdicts::{Objection, rules};
 
 const DISKS: &str = "/dev/sd* /dev/hd* /dev/vd* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/disk* /dev/rdisk* /dev/md* \
     /dev/dm-* /dev/mapper/*";
@@ -12,23 +11,23 @@ const FORMATTERS: &str = "mkfs* mke2fs mkswap mkdosfs newfs* blkdiscard pvcreate
 const ERASING_DISKUTIL_VERBS: &str = "erase* zeroDisk randomDisk secureErase partitionDisk reformat";
 
 /// Refuses a write to `paths` if one of them is a disk.
-pub(super) fn judge_write<'a>(paths: impl IntoIterator<Item = &'a str>) -> Option<Risk> {
+pub(super) fn judge_write<'a>(paths: impl IntoIterator<Item = &'a str>) -> Option<Objection> {
     let disk = paths.into_iter().find(|path| matches_any(DISKS, path))?;
-    deny(format!("writes over the disk `{disk}`"))
+    Some(rules::DISK_WRITE.deny(format!("writes over the disk `{disk}`")).about(disk.into()))
 }
 
-pub(super) fn judge_redirects(command: &Command) -> Option<Risk> {
+pub(super) fn judge_redirects(command: &Command) -> Option<Objection> {
     judge_write(command.writes.iter().map(|write| write.path.as_str()))
 }
 
 /// Judges the programs that partition, format or wipe a disk.
-pub(super) fn judge_disk_tool(command: &Command) -> Option<Risk> {
+pub(super) fn judge_disk_tool(command: &Command) -> Option<Objection> {
     let arguments = command.arguments();
     // `diskutil` needs no device's path: it also takes a name such as `disk2`.
     if command.program() == "diskutil"
         && arguments.first().is_some_and(|verb| matches_any(ERASING_DISKUTIL_VERBS, verb))
     {
-        return deny("erases a disk");
+        return Some(rules::DISK_WRITE.deny("erases a disk"));
     }
     if !writes_to_its_device(command) {
         return None;
@@ -40,13 +39,13 @@ pub(super) fn judge_disk_tool(command: &Command) -> Option<Risk> {
 fn writes_to_its_device(command: &Command) -> bool {
     match command.program() {
         "wipefs" => {
-            has_argument(command, &["-a", "--all", "-af", "-fa", "-o"]) && !has_argument(command, &["-n", "--no-act"])
+            command.has_argument(&["-a", "--all", "-af", "-fa", "-o"]) && !command.has_argument(&["-n", "--no-act"])
         }
         "sgdisk" | "sfdisk" | "fdisk" | "gdisk" | "parted" => {
-            !has_argument(command, &["-l", "--list", "-p", "--print", "print", "-d", "--dump"])
+            !command.has_argument(&["-l", "--list", "-p", "--print", "print", "-d", "--dump"])
         }
-        "cryptsetup" => has_argument(command, &["luksFormat", "erase", "luksErase"]),
-        "nvme" => has_argument(command, &["format", "sanitize"]),
+        "cryptsetup" => command.has_argument(&["luksFormat", "erase", "luksErase"]),
+        "nvme" => command.has_argument(&["format", "sanitize"]),
         program => matches_any(FORMATTERS, program),
     }
 }

@@ -48,7 +48,7 @@ const TOOL_OUTPUTS: [ToolOutput; 4] = [
 ];
 
 /// Whether `relative_path`, which starts at the `project`'s folder, is a folder of build output or lies in one.
-pub(super) fn is_output(project: &Path, relative_path: &Path) -> bool {
+pub(in crate::runtime::hooks) fn is_output(project: &Path, relative_path: &Path) -> bool {
     let names: Vec<_> = relative_path.iter().map(|name| name.to_string_lossy()).collect();
     let mut names_above_source = names.iter().take_while(|name| !is_source_folder(name, relative_path));
     let mut folders = relative_path.ancestors().take(names.len());

@@ -1,4 +1,4 @@
-//! Judges commands that remove, move or overwrite files, or change their permissions.
+//! Judges commands that remove or move files, or change their permissions.
 //!
 //! This file knows which paths each program acts on. `removal` says what the loss of a path would mean.
 
@@ -6,13 +6,12 @@ use std::path::Path;
 
 use super::disks;
 use super::removal::{self, Depth};
-use super::risk::{Risk, ask, deny};
 use crate::analysis::shell::options::{self, ParsedOption, ValueOptions};
-use crate::analysis::shell::{Command, UNKNOWN, inline, paths_removed_by_find};
+use crate::analysis::shell::{Command, FileCopy, UNKNOWN, file_changes, inline, paths_removed_by_find};
 use crate::base::paths::normalise;
 use crate::base::wildcard::matches_any;
 use crate::project::checkout;
-use crate::runtime::hooks::shell_guard::{arguments_and_input, dd_outputs, program_without_version};
+use crate::runtime::verdicts::{Objection, Severity, rules};
 
 const RSYNC_OPTIONS: ValueOptions = ValueOptions::short_and_long("ef", &["exclude", "include", "filter", "rsh"]);
 /// The modes that open a file to everyone, or close it to everyone.
@@ -23,20 +22,22 @@ const REMOVING_FUNCTIONS: [&str; 7] = ["rmtree", "rmSync", "rmdirSync", "rm_rf",
 const HOME_EXPRESSIONS: [&str; 4] = ["homedir()", "home()", "Dir.home", "env.HOME"];
 const MAX_CALLS_PER_TEXT: usize = 32;
 
-pub(super) fn judge(command: &Command, project: &Path) -> Option<Risk> {
+pub(super) fn judge(command: &Command, project: &Path) -> Vec<Objection> {
     let file_command = FileCommand { command, project };
-    match program_without_version(command) {
+    match command.program_without_version() {
         "rm" | "grm" | "unlink" => file_command.judge_rm(),
         "rimraf" | "del-cli" => file_command.judge_removals(&operands(command, ValueOptions::NONE), Depth::Recursive),
         "shred" => file_command.judge_shred(),
         "find" => file_command.judge_find(),
-        "rsync" => file_command.judge_rsync(),
+        "rsync" => Vec::from_iter(file_command.judge_rsync()),
         "mv" => file_command.judge_mv(),
         "chmod" | "chown" | "chgrp" => file_command.judge_permissions(),
-        "python" | "python3" | "node" | "ruby" | "perl" | "bun" | "deno" => file_command.judge_inline_code(),
-        "dd" => disks::judge_write(dd_outputs(command)),
-        "cp" => disks::judge_write(operands(command, ValueOptions::NONE).last().copied()),
-        _ => disks::judge_disk_tool(command),
+        "dd" | "cp" => {
+            let written = file_changes(command, &|_| false);
+            Vec::from_iter(disks::judge_write(written.iter().map(|change| change.path.as_str())))
+        }
+        _ if inline::is_interpreter(command) => file_command.judge_inline_code(),
+        _ => Vec::from_iter(disks::judge_disk_tool(command)),
     }
 }
 
@@ -47,20 +48,23 @@ struct FileCommand<'a> {
 }
 
 impl FileCommand<'_> {
-    fn judge_rm(&self) -> Option<Risk> {
+    fn judge_rm(&self) -> Vec<Objection> {
         let parsed = options::parse(self.command.arguments(), ValueOptions::NONE);
         let depth = if parsed.options.iter().any(is_recursive_flag) { Depth::Recursive } else { Depth::FilesOnly };
         self.judge_removals(&parsed.operands, depth)
     }
 
-    fn judge_shred(&self) -> Option<Risk> {
-        let paths = operands(self.command, ValueOptions::short("ns"));
-        disks::judge_write(paths.iter().copied())
-            .or_else(|| self.judge_removals(&paths, Depth::FilesOnly))
-            .or_else(|| ask("overwrites files beyond recovery"))
+    fn judge_shred(&self) -> Vec<Objection> {
+        let mut objections = Vec::new();
+        for path in operands(self.command, ValueOptions::short("ns")) {
+            let shreds_file = rules::SHRED.ask(format!("overwrites `{path}` beyond recovery"));
+            objections
+                .push(disks::judge_write([path]).unwrap_or(shreds_file.about(normalise(&self.command.cwd, path))));
+        }
+        objections
     }
 
-    fn judge_find(&self) -> Option<Risk> {
+    fn judge_find(&self) -> Vec<Objection> {
         let arguments = self.command.arguments();
         let mut paths = paths_removed_by_find(arguments);
         if finds_only_empty_folders(arguments) {
@@ -71,7 +75,7 @@ impl FileCommand<'_> {
     }
 
     /// With `--delete` or one of its variants, `rsync` removes from its target whatever the source lacks.
-    fn judge_rsync(&self) -> Option<Risk> {
+    fn judge_rsync(&self) -> Option<Objection> {
         let parsed = options::parse(self.command.arguments(), RSYNC_OPTIONS);
         let deletes = parsed.options.iter().any(|option| option.name.starts_with("del"));
         if !deletes || parsed.has(&["n", "dry-run"]) {
@@ -80,62 +84,66 @@ impl FileCommand<'_> {
         let target = parsed.operands.last()?;
         let is_remote = target.contains(':');
         if is_remote {
-            return ask(format!("deletes whatever else is in `{target}`"));
+            return Some(rules::RSYNC_DELETE.ask(format!("deletes whatever else is in `{target}`")));
         }
         self.judge_removal(target, Depth::Recursive)
     }
 
     /// A move can be undone, so it is never refused. It is asked about if removing its source would be refused.
-    fn judge_mv(&self) -> Option<Risk> {
-        let paths = operands(self.command, ValueOptions::short("tS"));
-        let (_target, sources) = paths.split_last()?;
-        match self.judge_removals(sources, Depth::Recursive)? {
-            Risk::Deny(_) => ask("moves a folder that everything else depends on"),
-            Risk::Ask(_) => None,
-        }
+    fn judge_mv(&self) -> Vec<Objection> {
+        let sources = FileCopy::of(self.command).map(|copy| copy.sources).unwrap_or_default();
+        let removals = self.judge_removals(&sources, Depth::Recursive).into_iter();
+        let vital_folders =
+            removals.filter(|removal| removal.severity == Severity::Deny).filter_map(|removal| removal.path);
+        vital_folders
+            .map(|path| rules::MOVE_VITAL.ask("moves a folder that everything else depends on").about(path))
+            .collect()
     }
 
     /// Judges a recursive change of mode, owner or group.
-    fn judge_permissions(&self) -> Option<Risk> {
+    fn judge_permissions(&self) -> Vec<Objection> {
         let parsed = options::parse(self.command.arguments(), ValueOptions::NONE);
-        if !parsed.has(&["R", "recursive"]) {
-            return None;
+        match parsed.operands.split_first() {
+            Some((setting, paths)) if parsed.has(&["R", "recursive"]) => {
+                paths.iter().filter_map(|path| self.judge_permissions_of(path, setting)).collect()
+            }
+            _ => Vec::new(),
         }
-        let (setting, paths) = parsed.operands.split_first()?;
-        paths.iter().filter_map(|path| self.judge_permissions_of(path, setting)).max()
     }
 
     /// `setting` is the new mode, owner or group. A path that is safe to remove is also safe to change in this way.
-    fn judge_permissions_of(&self, path: &str, setting: &str) -> Option<Risk> {
-        let risk_of_removal = self.judge_removal(path, Depth::Recursive)?;
+    fn judge_permissions_of(&self, path: &str, setting: &str) -> Option<Objection> {
+        let removal = self.judge_removal(path, Depth::Recursive)?;
+        let folder = removal.path?;
         let is_outside = !self.is_in_project(path);
-        if is_outside && matches!(risk_of_removal, Risk::Deny(_)) {
-            return deny("changes the permissions of a whole home or system folder");
+        if is_outside && removal.severity == Severity::Deny {
+            let effect = "changes the permissions of a whole home or system folder";
+            return Some(rules::PERMISSIONS_SYSTEM.deny(effect).about(folder));
         }
         let changes_ownership = self.command.program() != "chmod";
         let is_drastic_mode = DRASTIC_MODES.iter().any(|mode| setting.ends_with(mode));
         if is_outside || changes_ownership || is_drastic_mode {
-            return ask(format!("changes the permissions of everything in `{path}`"));
+            let effect = format!("changes the permissions of everything in `{path}`");
+            return Some(rules::PERMISSIONS.ask(effect).about(folder));
         }
         None
     }
 
     /// Judges the folders that an interpreter's code removes. The code may be in any argument, or on the input.
-    fn judge_inline_code(&self) -> Option<Risk> {
+    fn judge_inline_code(&self) -> Vec<Objection> {
         let mut folders = Vec::new();
-        for code in arguments_and_input(self.command) {
+        for code in self.command.arguments_and_input() {
             let calls = inline::calls(self.command, code, &REMOVING_FUNCTIONS);
             folders.extend(calls.into_iter().take(MAX_CALLS_PER_TEXT).map(folder_removed_by_call));
         }
         self.judge_removals(&folders, Depth::Recursive)
     }
 
-    /// The worst risk in removing any of `paths`.
-    fn judge_removals(&self, paths: &[impl AsRef<str>], depth: Depth) -> Option<Risk> {
-        paths.iter().filter_map(|path| self.judge_removal(path.as_ref(), depth)).max()
+    fn judge_removals(&self, paths: &[impl AsRef<str>], depth: Depth) -> Vec<Objection> {
+        paths.iter().filter_map(|path| self.judge_removal(path.as_ref(), depth)).collect()
     }
 
-    fn judge_removal(&self, path: &str, depth: Depth) -> Option<Risk> {
+    fn judge_removal(&self, path: &str, depth: Depth) -> Option<Objection> {
         removal::judge(path, depth, &self.command.cwd, self.project)
     }
 

@@ -2,19 +2,19 @@
 //!
 //! The shell analysis cannot know such text. In its place it puts two marker characters: `UNKNOWN`, and then `FETCHED`.
 
-use super::risk::{Risk, ask};
 use crate::analysis::shell::options::{self, ValueOptions};
 use crate::analysis::shell::{Command, FETCHED, UNKNOWN};
+use crate::runtime::verdicts::{Objection, rules};
 
 const INTERPRETERS: [&str; 6] = ["python", "node", "perl", "ruby", "php", "pwsh"];
 /// The options whose value tells an interpreter what to run.
 const CODE_OPTIONS: ValueOptions = ValueOptions::short_and_long("cemprE", &["eval", "print"]);
 
-pub(super) fn judge(command: &Command) -> Option<Risk> {
+pub(super) fn judge(command: &Command) -> Option<Objection> {
     // For `curl URL | sh`, the analysis reads the download as a script, so the markers become a program's name.
     let is_run_by_shell = command.program().contains(FETCHED);
     if is_run_by_shell || interprets_download(command) {
-        return ask("runs a downloaded or encoded script that nobody has read");
+        return Some(rules::REMOTE_SCRIPT.ask("runs a downloaded or encoded script that nobody has read"));
     }
     None
 }

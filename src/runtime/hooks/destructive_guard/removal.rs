@@ -6,11 +6,11 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use super::expendable::{self, LITTER, REGENERABLE};
-use super::risk::{Risk, ask, deny};
 use crate::analysis::shell::UNKNOWN;
 use crate::base::paths::{in_lower_case, normalise};
 use crate::base::wildcard::matches_any;
 use crate::project::checkout;
+use crate::runtime::verdicts::{Objection, Rule, rules};
 
 const SYSTEM_FOLDERS: &str = "/ /bin /boot /dev /etc /home /lib /lib32 /lib64 /media /mnt /opt /private /proc /root \
     /sbin /srv /sys /usr /var /usr/bin /usr/lib /usr/lib64 /usr/local /usr/sbin /usr/share /var/lib /var/log \
@@ -20,13 +20,14 @@ const HISTORY_FOLDERS: [&str; 3] = [".git", ".git/objects", ".git/refs"];
 /// The files in `.git` that hold none of the repository.
 const GIT_LITTER: &str = "*.lock *.sample";
 /// Single files that git usually cannot bring back.
-const USUALLY_UNTRACKED: &str = ".env .env.local .env.production *.db *.sqlite *.sqlite3 *.tfstate *.pem";
+const USUALLY_UNTRACKED: &str =
+    ".env .env.local .env.production *.db *.sqlite *.sqlite3 *.tfstate *.pem *.key *.p12 *.jks";
 const GLOBS_FOR_EVERYTHING: [&str; 6] = ["*", "**", ".*", ".[!.]*", ".[^.]*", ".??*"];
 /// How the analysis of `find` ends a path that stands for some of a folder's files.
 const SOME_FILES: &str = "/?*";
 
 /// Judges the removal of the path `written`, by a command that runs in `cwd`.
-pub(super) fn judge(written: &str, depth: Depth, cwd: &Path, project: &Path) -> Option<Risk> {
+pub(super) fn judge(written: &str, depth: Depth, cwd: &Path, project: &Path) -> Option<Objection> {
     if written.is_empty() {
         return None;
     }
@@ -37,7 +38,7 @@ pub(super) fn judge(written: &str, depth: Depth, cwd: &Path, project: &Path) -> 
     if ignores_case {
         path = with_known_spelling(path, &[checkout_root, &home]);
     }
-    Removal { written, path, depth, home, checkout_root, ignores_case }.risk()
+    Removal { written, path, depth, home, checkout_root, ignores_case }.objection()
 }
 
 /// Spells the start of `path` as the `known` folders do, so that `/users/ME` is recognised as the home folder.
@@ -80,33 +81,31 @@ struct Removal<'a> {
 }
 
 impl Removal<'_> {
-    fn risk(&self) -> Option<Risk> {
-        let shown = self.written.replace(UNKNOWN, "$…").replace(SOME_FILES, "/…");
-        if let Some(loss) = self.whole_loss() {
-            return match self.depth {
-                Depth::Recursive => deny(format!("removes {loss}")),
-                Depth::FilesOnly => ask(format!("removes `{shown}`")),
-            };
-        }
-        if self.is_harmless() {
-            None
-        } else if self.is_partly_unknown() {
-            ask(format!("removes `{shown}`, and the command does not show what that is"))
-        } else if self.path.starts_with(self.checkout_root) {
-            ask(format!("removes `{shown}`, which is not known as build output"))
-        } else {
-            ask(format!("removes `{shown}`, which is outside the project"))
-        }
+    fn objection(&self) -> Option<Objection> {
+        let shown = self.written.replace(SOME_FILES, "/…");
+        let objection = match self.whole_loss() {
+            Some((rule, loss)) if self.depth == Depth::Recursive => rule.deny(format!("removes {loss}")),
+            Some((rule, _)) => rule.ask(format!("removes `{shown}`")),
+            None if self.is_harmless() => return None,
+            None if self.is_partly_unknown() => {
+                rules::REMOVE_UNKNOWN.ask(format!("removes `{shown}`, and the command does not show what that is"))
+            }
+            None if self.path.starts_with(self.checkout_root) => {
+                rules::REMOVE_SOURCE.ask(format!("removes `{shown}`, which is not known as build output"))
+            }
+            None => rules::REMOVE_OUTSIDE.ask(format!("removes `{shown}`, which is outside the project")),
+        };
+        Some(objection.about(self.path.clone()))
     }
 
-    /// What the path is, in words for the reply, if it is a folder that must never be removed.
-    fn whole_loss(&self) -> Option<&'static str> {
+    /// If the path is a folder that must never be removed, the rule that says so, and what the folder is.
+    fn whole_loss(&self) -> Option<(Rule, &'static str)> {
         if self.is_home_or_system_folder() {
-            Some("a home or system folder")
+            Some((rules::REMOVE_SYSTEM, "a home or system folder"))
         } else if self.checkout_root.starts_with(&self.path) {
-            Some("the whole project")
+            Some((rules::REMOVE_PROJECT, "the whole project"))
         } else if self.is_history_folder() {
-            Some("the repository's history")
+            Some((rules::REMOVE_HISTORY, "the repository's history"))
         } else {
             None
         }

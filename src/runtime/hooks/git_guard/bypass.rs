@@ -1,15 +1,13 @@
 //! Finds the flags, settings, variables and programs that get a commit or a push past its hooks.
-//!
-//! A function that finds a bypass returns the reason for the refusal.
 
 use super::hook_files;
 use crate::analysis::shell::git::{GitCommand, alias_as_shell_command};
 use crate::analysis::shell::options::{self, Parsed, ParsedOption, ValueOptions};
-use crate::analysis::shell::{self, Command, Script};
+use crate::analysis::shell::{self, Command, Script, Surroundings};
 use crate::base::dotenv::as_flag;
 use crate::protocol::fault::BYPASS_REASON;
-use crate::runtime::hooks::shell_guard::{has_argument, program_without_version};
-use crate::runtime::surroundings::ThisMachine;
+use crate::runtime::verdicts::Objection;
+use crate::runtime::verdicts::rules::{DISARM_HOOKS, SKIP_HOOKS};
 
 /// The verbs that run a hook which can refuse.
 const GATED_VERBS: [&str; 8] = ["commit", "push", "merge", "am", "rebase", "pull", "cherry-pick", "revert"];
@@ -38,42 +36,45 @@ const PACKAGE_MANAGERS: [&str; 4] = ["npm", "pnpm", "yarn", "lerna"];
 /// The flags with which the `COMMIT_TOOLS` and the `PACKAGE_MANAGERS` skip the hooks.
 const TOOL_SKIP_FLAGS: [&str; 3] = ["--no-verify", "--no-commit-hooks", "--commit-hooks=false"];
 
-/// The reason to refuse the first of the script's commands that skips or disarms a hook.
-pub(super) fn find(script: &Script) -> Option<String> {
+/// The objections to each of the script's commands that skips or disarms a hook.
+pub(super) fn find(script: &Script, machine: &dyn Surroundings) -> Vec<Objection> {
+    let mut objections = Vec::new();
     for (index, command) in script.commands.iter().enumerate() {
         let later_commands = &script.commands[index + 1..];
-        let skip = match GitCommand::of(command) {
+        let bypass = match GitCommand::of(command) {
+            Some(git) if git.verb == "config" => config_bypass(&git, command, machine),
             Some(git) => git_bypass(&git, command),
             None => manager_uninstall(command)
                 .or_else(|| commit_tool_bypass(command))
                 .or_else(|| lasting_export(command, later_commands)),
         };
-        if let Some(reason) = skip.or_else(|| hook_files::find_disarming(script, command)) {
-            return Some(reason);
-        }
+        let found = bypass.into_iter().chain(hook_files::find_disarming(script, command));
+        objections.extend(found.map(|objection| objection.in_command(Some(index))));
     }
-    None
+    objections
 }
 
-fn git_bypass(git: &GitCommand, command: &Command) -> Option<String> {
+/// The objection to a command that skips the hooks by `means`, such as a flag or a variable.
+fn skips_hooks(means: &str) -> Option<Objection> {
+    Some(SKIP_HOOKS.deny(format!("{BYPASS_REASON} with `{means}`")))
+}
+
+fn git_bypass(git: &GitCommand, command: &Command) -> Option<Objection> {
     let verb = git.verb.as_str();
     if PLUMBING_VERBS.contains(&verb) {
-        return Some(format!("`git {verb}` goes around the repository's hooks"));
-    }
-    if verb == "config" {
-        return config_bypass(git, command);
+        return skips_hooks(&format!("git {verb}"));
     }
     if !GATED_VERBS.contains(&verb) && !git.may_be_alias() {
         return None;
     }
     if let Some(flag) = skip_flag(git) {
-        return Some(format!("`{flag}` {BYPASS_REASON}"));
+        return skips_hooks(flag);
     }
     if let Some((key, _)) = git.config.iter().find(|(key, _)| key.starts_with("include") || key == "core.hookspath") {
-        return Some(format!("setting `{key}` points git away from the repository's hooks"));
+        return skips_hooks(key);
     }
     let (variable, _) = command.env.iter().find(|(name, value)| turns_hooks_off_for_git(name, value))?;
-    Some(format!("`{variable}` turns git hooks off"))
+    skips_hooks(variable)
 }
 
 /// The flag that skips the hooks, unless a later `--verify` takes it back.
@@ -119,7 +120,7 @@ fn turns_manager_off(name: &str, value: &str) -> bool {
 }
 
 /// Finds a `git config` that moves the hooks, or that defines an alias for a bypass.
-fn config_bypass(git: &GitCommand, command: &Command) -> Option<String> {
+fn config_bypass(git: &GitCommand, command: &Command, machine: &dyn Surroundings) -> Option<Objection> {
     let parsed = options::parse(&git.arguments, CONFIG_OPTIONS);
     let (action, operands) = split_config_action(&parsed);
     let written_key = operands.first()?;
@@ -130,10 +131,10 @@ fn config_bypass(git: &GitCommand, command: &Command) -> Option<String> {
     let changes_hooks_path = changes_key && (key == "core.hookspath" || key == "include.path");
     let changes_core_section = key == "core" && action.ends_with("-section");
     if changes_hooks_path || changes_core_section {
-        return Some(format!("changing `{written_key}` can point git away from the repository's hooks"));
+        return Some(DISARM_HOOKS.deny(format!("changes `{written_key}`, which can point git away from its hooks")));
     }
     if key.starts_with("alias.") {
-        return alias_bypass(new_value?, command);
+        return alias_bypass(new_value?, command, machine);
     }
     None
 }
@@ -152,38 +153,38 @@ fn split_config_action<'a>(parsed: &'a Parsed<'a>) -> (&'a str, &'a [&'a str]) {
     (action.unwrap_or("set"), &parsed.operands)
 }
 
-fn alias_bypass(definition: &str, command: &Command) -> Option<String> {
-    let script = shell::analyse(&alias_as_shell_command(definition), &command.cwd, &ThisMachine).ok()?;
-    let reason = find(&script)?;
-    Some(format!("the alias hides a bypass: {reason}"))
+fn alias_bypass(definition: &str, command: &Command, machine: &dyn Surroundings) -> Option<Objection> {
+    let script = shell::analyse(&alias_as_shell_command(definition), &command.cwd, machine).ok()?;
+    let hidden = find(&script, machine).into_iter().next()?;
+    Some(DISARM_HOOKS.deny(format!("defines an alias that {}", hidden.effect)))
 }
 
-fn manager_uninstall(command: &Command) -> Option<String> {
-    let is_manager = HOOK_MANAGERS.contains(&program_without_version(command));
-    if is_manager && has_argument(command, &["uninstall", "--uninstall"]) && !has_argument(command, &["--help"]) {
-        return Some(format!("`{} uninstall` removes the repository's git hooks", command.program()));
+fn manager_uninstall(command: &Command) -> Option<Objection> {
+    let is_manager = HOOK_MANAGERS.contains(&command.program_without_version());
+    if is_manager && command.has_argument(&["uninstall", "--uninstall"]) && !command.has_argument(&["--help"]) {
+        return Some(DISARM_HOOKS.deny(format!("removes the git hooks of `{}`", command.program())));
     }
     None
 }
 
 /// Finds a flag or a variable that skips the hooks of a commit which another program than git makes.
-fn commit_tool_bypass(command: &Command) -> Option<String> {
+fn commit_tool_bypass(command: &Command) -> Option<Objection> {
     let program = command.program();
-    let commits_new_version = PACKAGE_MANAGERS.contains(&program) && has_argument(command, &["version"]);
+    let commits_new_version = PACKAGE_MANAGERS.contains(&program) && command.has_argument(&["version"]);
     if !commits_new_version && !COMMIT_TOOLS.contains(&program) {
         return None;
     }
-    if let Some(flag) = TOOL_SKIP_FLAGS.into_iter().find(|flag| has_argument(command, &[flag])) {
-        return Some(format!("`{flag}` {BYPASS_REASON}"));
+    if let Some(flag) = TOOL_SKIP_FLAGS.into_iter().find(|flag| command.has_argument(&[flag])) {
+        return skips_hooks(flag);
     }
     let (variable, _) = command.env.iter().find(|(name, value)| turns_manager_off(name, value))?;
-    Some(format!("`{variable}` {BYPASS_REASON}"))
+    skips_hooks(variable)
 }
 
 /// Finds an `export` that turns hooks off. Some hosts keep one shell for the whole session, so the variable would reach
 /// a later commit. If the script goes on to run another program, as in `export HUSKY=0; npm ci`, the export is taken to
 /// be meant for that program, and passes.
-fn lasting_export(command: &Command, later_commands: &[Command]) -> Option<String> {
+fn lasting_export(command: &Command, later_commands: &[Command]) -> Option<Objection> {
     if command.program() != "export" {
         return None;
     }
@@ -194,7 +195,7 @@ fn lasting_export(command: &Command, later_commands: &[Command]) -> Option<Strin
     let mut exported = command.arguments().iter().filter_map(|assignment| assignment.split_once('='));
     let (variable, _) =
         exported.find(|(name, value)| turns_manager_off(name, value) || sets_hooks_path(name, value))?;
-    Some(format!("exporting `{variable}` turns git hooks off"))
+    Some(DISARM_HOOKS.deny(format!("exports `{variable}`, which turns git hooks off")))
 }
 
 fn sets_hooks_path(variable: &str, value: &str) -> bool {

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use super::file_changes::FileChanges;
+use super::hook_changes::HookChanges;
 use super::hook_paths::is_hook_path;
-use crate::analysis::shell::git::GitCommand;
 use crate::analysis::shell::{Command, Script, UNKNOWN};
 use crate::base::paths::{in_lower_case, normalise};
+use crate::runtime::verdicts::Objection;
+use crate::runtime::verdicts::rules::DISARM_HOOKS;
 
 const MANAGER_CONFIGS: [&str; 5] =
     [".pre-commit-config.yaml", "lefthook.yml", "lefthook.yaml", ".lefthook.yml", ".overcommit.yml"];
@@ -15,39 +16,43 @@ const HUSKY_START_SCRIPTS: [&str; 2] = [".huskyrc", "husky/init.sh"];
 /// How the paths of git's config files end.
 const GIT_CONFIGS: [&str; 3] = [".git/config", ".gitconfig", "git/config"];
 
-/// The reason to refuse the command, if its changes to files disarm a hook.
-pub(super) fn find_disarming(script: &Script, command: &Command) -> Option<String> {
-    let git = GitCommand::of(command);
-    let cwd = git.as_ref().map_or(&command.cwd, |git| &git.cwd);
-    let changes = FileChanges::made_by(command, git.as_ref());
-
-    if let Some(path) = removed_hook(&changes, cwd).or_else(|| overwritten_hook(command, &changes, cwd)) {
-        return Some(format!("changing `{}` disarms a git hook", path.replace(UNKNOWN, "...")));
+/// The objections to the command's changes to files that disarm a hook.
+pub(super) fn find_disarming(script: &Script, command: &Command) -> Vec<Objection> {
+    let cwd = &command.cwd;
+    let changes = HookChanges::made_by(command);
+    let mut objections = Vec::new();
+    for path in removed_hooks(&changes, cwd).chain(overwritten_hooks(command, &changes, cwd)) {
+        objections
+            .push(DISARM_HOOKS.deny(format!("disarms a git hook by changing `{path}`")).about(normalise(cwd, path)));
     }
     if let Some(path) = written_husky_start_script(command)
         && command.output.contains("HUSKY=0")
     {
-        return Some(format!("`HUSKY=0` in `{path}` turns git hooks off"));
+        objections.push(DISARM_HOOKS.deny(format!("turns git hooks off with `HUSKY=0` in `{path}`")));
     }
     if let Some(path) = changed_git_config(command, &changes, cwd)
         && mentions_hooks_path(script, command, cwd)
     {
-        return Some(format!("changing `hooksPath` in `{path}` points git away from the repository's hooks"));
+        objections.push(DISARM_HOOKS.deny(format!("points git away from its hooks with `hooksPath` in `{path}`")));
     }
-    None
+    objections
 }
 
-/// The first hook, or config of a hook manager, that the command takes away.
-fn removed_hook<'a>(changes: &'a FileChanges, cwd: &Path) -> Option<&'a String> {
-    changes.removed.iter().find(|path| is_hook_path(&normalise(cwd, path)) || is_manager_config(path, cwd))
+/// The hooks, and configs of hook managers, that the command takes away.
+fn removed_hooks<'a>(changes: &'a HookChanges, cwd: &Path) -> impl Iterator<Item = &'a String> {
+    changes.removed.iter().filter(|path| is_hook_path(&normalise(cwd, path)) || is_manager_config(path, cwd))
 }
 
-/// The first hook, or config of a hook manager, that the command overwrites, edits or makes impossible to run.
-fn overwritten_hook<'a>(command: &'a Command, changes: &'a FileChanges, cwd: &Path) -> Option<&'a String> {
+/// The hooks, and configs of hook managers, that the command overwrites, edits or makes impossible to run.
+fn overwritten_hooks<'a>(
+    command: &'a Command,
+    changes: &'a HookChanges,
+    cwd: &Path,
+) -> impl Iterator<Item = &'a String> {
     // Appending a step to a hook is allowed, unless the new lines could make the hook pass, as `exit 0` does.
     let harmful_writes = command.writes.iter().filter(|write| !write.append || may_end_hook(&command.output));
-    let mut paths = changes.modified.iter().chain(harmful_writes.map(|write| &write.path));
-    paths.find(|path| is_hook_path(&normalise(cwd, path)) || replaces_manager_config(command, path, cwd))
+    let paths = changes.modified.iter().chain(harmful_writes.map(|write| &write.path));
+    paths.filter(|path| is_hook_path(&normalise(cwd, path)) || replaces_manager_config(command, path, cwd))
 }
 
 /// Whether these lines, once added to a hook, could end it with success. `UNKNOWN` marks text that the command
@@ -71,7 +76,7 @@ fn written_husky_start_script(command: &Command) -> Option<&String> {
     written_paths(command).find(|path| HUSKY_START_SCRIPTS.iter().any(|ending| path.to_lowercase().ends_with(ending)))
 }
 
-fn changed_git_config<'a>(command: &'a Command, changes: &'a FileChanges, cwd: &Path) -> Option<&'a String> {
+fn changed_git_config<'a>(command: &'a Command, changes: &'a HookChanges, cwd: &Path) -> Option<&'a String> {
     changes.modified.iter().chain(written_paths(command)).find(|path| is_git_config(&normalise(cwd, path)))
 }
 

@@ -29,7 +29,9 @@ use crate::runtime::call::Call;
 use crate::state::savings::{self, Decision, PassReason, Saving};
 
 pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
-    let Some(ToolCall { action: Action::Mcp { tool, .. }, output, .. }) = &call.event.tool else {
+    // A script that called the tool needs all of the result, and the model sees only what that script prints.
+    let Some(ToolCall { action: Action::Mcp { tool, .. }, output, is_from_script: false, .. }) = &call.event.tool
+    else {
         return Ok(Reply::default());
     };
     let overflow = output.as_str().and_then(overflow_file);

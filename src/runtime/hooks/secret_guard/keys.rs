@@ -33,6 +33,10 @@ const KEY_FORMATS: &[KeyFormat] = &[
         danger: Danger::Live,
     },
     KeyFormat { kind: "a GitLab token", prefixes: &["glpat-", "gldt-", "glrt-"], min_length: 20, danger: Danger::Live },
+    KeyFormat { kind: "an npm token", prefixes: &["npm_"], min_length: 36, danger: Danger::Live },
+    KeyFormat { kind: "a PyPI token", prefixes: &["pypi-AgE"], min_length: 40, danger: Danger::Live },
+    KeyFormat { kind: "a DigitalOcean token", prefixes: &["dop_v1_", "doo_v1_"], min_length: 60, danger: Danger::Live },
+    KeyFormat { kind: "a Hugging Face token", prefixes: &["hf_"], min_length: 34, danger: Danger::Live },
     KeyFormat {
         kind: "a Shopify token",
         prefixes: &["shpat_", "shpss_", "shpca_", "shppa_", "shptka_"],
@@ -73,12 +77,15 @@ const MIN_PRIVATE_KEY_LINE_LENGTH: usize = 32;
 const AWS_SECRET_KEY_LABELS: [&str; 3] = ["secret_access_key", "SECRET_ACCESS_KEY", "ecretAccessKey"];
 const AWS_SECRET_KEY_SEARCH_BYTES: usize = 80;
 const AWS_SECRET_KEY_LENGTH: usize = 40;
+const SENDGRID_PREFIX: &str = "SG.";
+const SENDGRID_PART_LENGTHS: [usize; 3] = [2, 22, 43];
 
 /// All the secrets in `text`, apart from placeholders.
 pub(super) fn find_secrets(text: &str) -> Vec<Secret<'_>> {
     let mut secrets = prefixed_keys(text);
     secrets.extend(private_keys(text));
     secrets.extend(aws_secret_keys(text));
+    secrets.extend(sendgrid_keys(text));
     secrets.retain(|secret| !is_placeholder(secret.key));
     secrets
 }
@@ -133,6 +140,15 @@ fn is_capital_or_digit(c: char) -> bool {
 }
 
 /// The words of `text` whose start shows them to be keys.
+/// Such a key has dots in it, and so is no single word.
+fn sendgrid_keys(text: &str) -> impl Iterator<Item = Secret<'_>> {
+    text.match_indices(SENDGRID_PREFIX).take(MAX_LABELS).filter_map(|(at, _)| {
+        let key = text[at..].split(|c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c)).next()?;
+        let has_its_parts = key.split('.').map(str::len).take(SENDGRID_PART_LENGTHS.len()).eq(SENDGRID_PART_LENGTHS);
+        has_its_parts.then(|| Secret::live("a SendGrid key", key))
+    })
+}
+
 fn prefixed_keys(text: &str) -> Vec<Secret<'_>> {
     let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-');
     let mut secrets = Vec::new();

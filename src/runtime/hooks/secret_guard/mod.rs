@@ -5,12 +5,12 @@
 mod keys;
 
 use self::keys::{Danger, Secret, find_secrets};
-use super::shell_guard::arguments_and_input;
 use crate::analysis::shell::{Command, edited_in_place};
 use crate::base::paths;
 use crate::project::checkout;
-use crate::protocol::reply::{REFUSAL_OPENING, Reply};
 use crate::runtime::call::{Call, WrittenText};
+use crate::runtime::verdicts::rules::WRITE_SECRET;
+use crate::runtime::verdicts::{Objection, Severity};
 
 const FILES_FOR_SECRETS: [&str; 4] = [".env", ".env.*", "*.env", "{.envrc,.dev.vars}"];
 const EXAMPLE_FILES: [&str; 2] = ["*.{example,sample,template,dist}", "*.{example,sample}.*"];
@@ -22,23 +22,18 @@ const TESTS_AND_DOCS: [&str; 4] = [
     "test_*.py",
 ];
 const MAX_FILES_PER_FILTER: usize = 32;
-const ADVICE: &str = "Put the value in .env, which git must ignore, and read it from the environment.";
 
-pub(super) fn run(call: &Call<'_>) -> Reply {
+pub(super) fn objections(call: &Call<'_>) -> Vec<Objection> {
     let mut filter_changes = Vec::new();
     if let Some(Ok(script)) = call.script() {
-        filter_changes.extend(script.commands.iter().flat_map(changes_by_filter));
-    }
-    let mut reply = Reply::default();
-    for change in call.changes().iter().chain(&filter_changes) {
-        if let Some(objection) = judge(call, change) {
-            reply.merge(objection);
+        for (index, command) in script.commands.iter().enumerate() {
+            filter_changes.extend(changes_by_filter(command, index));
         }
     }
-    reply
+    call.changes().iter().chain(&filter_changes).filter_map(|change| judge(call, change)).collect()
 }
 
-fn judge(call: &Call<'_>, change: &WrittenText) -> Option<Reply> {
+fn judge(call: &Call<'_>, change: &WrittenText) -> Option<Objection> {
     let secret = worst_new_secret(call, change)?;
     let real_path = paths::resolve_links(&change.path);
     let name = real_path.file_name()?.to_str()?;
@@ -47,12 +42,13 @@ fn judge(call: &Call<'_>, change: &WrittenText) -> Option<Reply> {
     }
     let file = call.path_in_checkout(&real_path).unwrap_or_else(|| name.to_owned());
     let kind = secret.kind;
-    if secret.danger == Danger::Lesser || call.is_exempt(&TESTS_AND_DOCS, &file) {
-        return Some(Reply::context(format!(
-            "This adds what looks like {kind} to {file}. If it is a real one, take it out. {ADVICE}"
-        )));
-    }
-    Some(Reply::deny(format!("{REFUSAL_OPENING}it would write {kind} to {file}. {ADVICE}")))
+    let objection = if secret.danger == Danger::Lesser || call.is_exempt(&TESTS_AND_DOCS, &file) {
+        WRITE_SECRET
+            .object(Severity::Warn, format!("adds what looks like {kind} to {file}, where a real one must not be"))
+    } else {
+        WRITE_SECRET.deny(format!("would write {kind} to {file}"))
+    };
+    Some(objection.about(real_path).in_command(change.command))
 }
 
 /// The most dangerous of the secrets that the change brings into its file.
@@ -68,7 +64,7 @@ fn worst_new_secret<'a>(call: &Call<'_>, change: &'a WrittenText) -> Option<Secr
 
 /// The changes in which a filter such as `sed` or `jq` writes a secret. The filter's whole output cannot be known,
 /// so each change holds only the text that the filter inserts, such as the `NEW` of `s/OLD/NEW/`.
-fn changes_by_filter(command: &Command) -> Vec<WrittenText> {
+fn changes_by_filter(command: &Command, index: usize) -> Vec<WrittenText> {
     let mut texts = inserted_texts(command);
     texts.retain(|text| !find_secrets(text).is_empty());
     if texts.is_empty() {
@@ -81,6 +77,7 @@ fn changes_by_filter(command: &Command) -> Vec<WrittenText> {
             path: paths::normalise(&command.cwd, file),
             old: String::new(),
             new: texts.join("\n"),
+            command: Some(index),
         })
         .collect()
 }
@@ -88,13 +85,23 @@ fn changes_by_filter(command: &Command) -> Vec<WrittenText> {
 /// The texts that a filter may put in its output. There are none for any other program.
 fn inserted_texts(command: &Command) -> Vec<&str> {
     match command.program() {
-        "jq" | "yq" => arguments_and_input(command).collect(),
+        "jq" | "yq" => command.arguments_and_input().collect(),
         "sed" | "gsed" | "perl" => {
             let statements = command.arguments().iter().flat_map(|word| word.split([';', '\n']));
-            statements.filter_map(replacement_text).collect()
+            let added_lines = command.arguments().iter().filter_map(|word| added_text(word));
+            statements.filter_map(replacement_text).chain(added_lines).collect()
         }
         _ => Vec::new(),
     }
+}
+
+/// The text after the `a`, `i` or `c` with which `sed` adds lines, as in `1i TEXT` and `/PATTERN/a TEXT`.
+fn added_text(script: &str) -> Option<&str> {
+    let after_address = match script.strip_prefix('/') {
+        Some(from_pattern) => from_pattern.split_once('/')?.1,
+        None => script.trim_start_matches(|c: char| c.is_ascii_digit() || ",$".contains(c)),
+    };
+    after_address.trim_start().strip_prefix(['a', 'i', 'c'])
 }
 
 /// The `NEW` of `s/OLD/NEW/`, in which any punctuation may stand for the slashes.

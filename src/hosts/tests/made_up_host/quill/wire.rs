@@ -18,13 +18,8 @@ struct QuillReply {
 impl Codec for Quill {
     fn decode(&self, phase: Phase, payload: &Value) -> Result<Event, &'static str> {
         let command = payload["line"].as_str().ok_or("the event has no command line")?;
-        let call = ToolCall {
-            is_background: false,
-            id: String::new(),
-            action: Action::Shell { command: command.to_owned() },
-            input: Value::Null,
-            output: Value::Null,
-        };
+        let action = Action::Shell { command: command.to_owned() };
+        let call = ToolCall::new(String::new(), action, Value::Null, Value::Null);
         Ok(Event { phase, cwd: text(payload, "folder").into(), tool: Some(call), ..Event::default() })
     }
 

@@ -1,7 +1,8 @@
-//! Notices a command that turns one of our guards off in the user's file of `FND_*` switches.
+//! Notices a call that turns one of our guards off in the user's file of `FND_*` switches.
 
 use crate::analysis::shell::Command;
 use crate::base::dotenv::as_flag;
+use crate::runtime::call::WrittenText;
 use crate::state::switches::{Scope, parse_switch_line, scope_of};
 
 /// How the paths of the user's files of switches end.
@@ -12,6 +13,15 @@ const GUARD_ENDINGS: [&str; 4] = ["_GUARD", "_FENCE", "_CHANGES", "_GATE"];
 /// The name of the first switch of a guard, such as `FND_GIT_GUARD`, that the command sets to anything but on.
 pub(super) fn turned_off_by(command: &Command) -> Option<String> {
     let lines = line_given_to_env_set(command).or_else(|| lines_written_to_switch_file(command))?;
+    turned_off_in(&lines)
+}
+
+/// The same for an edit tool's change to a file.
+pub(super) fn turned_off_by_edit(edit: &WrittenText) -> Option<String> {
+    if is_switch_file(&edit.path.to_string_lossy()) { turned_off_in(&edit.new) } else { None }
+}
+
+fn turned_off_in(lines: &str) -> Option<String> {
     let mut entries = lines.lines().filter_map(parse_switch_line);
     let (name, _) = entries.find(|(name, value)| is_guard_switch(name) && as_flag(value) != Some(true))?;
     Some(name.to_owned())
@@ -30,9 +40,12 @@ fn line_given_to_env_set(command: &Command) -> Option<String> {
 }
 
 fn lines_written_to_switch_file(command: &Command) -> Option<String> {
-    let writes_there =
-        command.writes.iter().any(|write| SWITCH_FILES.iter().any(|file| write.path.to_lowercase().ends_with(file)));
+    let writes_there = command.writes.iter().any(|write| is_switch_file(&write.path));
     writes_there.then(|| command.output.clone())
+}
+
+fn is_switch_file(path: &str) -> bool {
+    SWITCH_FILES.iter().any(|file| path.to_lowercase().ends_with(file))
 }
 
 fn is_guard_switch(name: &str) -> bool {

@@ -1,22 +1,30 @@
 //! Snapshots of a work tree, kept as commits under private refs.
 //!
-//! Every git command here uses an index file of our own, so that the user's stays untouched.
+//! Every git command here uses an index file of our own, so that the user's stays untouched. `snapshot` stores
+//! the work tree, and `restore` brings it back.
+
+mod restore;
+mod snapshot;
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
+use self::restore::Restore;
+use self::snapshot::{Snapshot, remove_from_index};
 use crate::base::hash::digest;
+use crate::base::words::list_at_most;
 use crate::project::checkout;
 use crate::project::git::Git;
 
 const MAX_CHECKPOINTS: usize = 50;
-/// Keeps a command line within the system's limit.
-const MAX_PATHS_PER_COMMAND: usize = 200;
+const MAX_NAMED_PATHS: usize = 5;
+/// In a checkpoint's commit, this stands before a JSON list of paths.
+const LEFT_OUT_LABEL: &str = "Left out: ";
 
 /// One work tree's checkpoints. While this value exists, no other process takes or restores one there.
 pub(crate) struct Checkpoints<'a> {
@@ -36,7 +44,32 @@ pub(crate) struct Checkpoints<'a> {
 /// The result of [`Checkpoints::save`]: the checkpoint that now holds the work tree.
 pub(crate) struct Saved {
     pub(crate) id: u64,
-    tree: String,
+    snapshot: Snapshot,
+}
+
+impl Saved {
+    /// A sentence that names what the checkpoint does not hold, if there is any such path.
+    pub(crate) fn left_out_note(&self) -> Option<String> {
+        let paths = &self.snapshot.left_out;
+        let named = list_at_most(MAX_NAMED_PATHS, paths);
+        let note = format!("Checkpoint {} leaves out what is too large, or what git will not add: {named}.", self.id);
+        if paths.is_empty() { None } else { Some(note) }
+    }
+}
+
+/// The result of [`Checkpoints::restore`].
+pub(crate) struct Restored {
+    /// The checkpoint that undoes the restore.
+    pub(crate) undo_id: u64,
+    /// The paths that were left alone, since one of the two checkpoints does not hold them.
+    pub(crate) untouched: Vec<String>,
+}
+
+/// Two tree objects, both without the paths that either of their snapshots has left out.
+struct ComparableTrees {
+    then: String,
+    now: String,
+    left_out: Vec<String>,
 }
 
 impl<'a> Checkpoints<'a> {
@@ -63,38 +96,63 @@ impl<'a> Checkpoints<'a> {
     /// newest checkpoint, that checkpoint is returned and none is taken.
     pub(crate) fn save(&self, reason: &str) -> Result<Saved> {
         let git = self.git()?;
-        let tree = self.snapshot(&git)?;
+        let snapshot = self.snapshot(&git)?;
         let earlier = self.read_refs(&git)?;
         let id = match earlier.first() {
-            Some(last) if last.tree == tree => return Ok(Saved { id: last.id, tree }),
+            Some(last) if last.tree == snapshot.tree && self.snapshot_of(&git, last)? == snapshot => {
+                return Ok(Saved { id: last.id, snapshot });
+            }
             Some(last) => last.id + 1,
             None => 1,
         };
         let branch = checkout::branch(self.folder).unwrap_or_else(|| "no branch".to_owned());
-        let commit = git.run(&["commit-tree", "--no-gpg-sign", "-m", &format!("{reason}, on {branch}"), &tree])?;
+        let mut message = format!("{reason}, on {branch}");
+        if !snapshot.left_out.is_empty() {
+            message += &format!("\n\n{LEFT_OUT_LABEL}{}", serde_json::to_string(&snapshot.left_out)?);
+        }
+        let commit = git.run_with_input(&["commit-tree", "--no-gpg-sign", &snapshot.tree], message)?;
         git.run(&["update-ref", &self.ref_of(id), &commit])?;
         for old in earlier.iter().skip(MAX_CHECKPOINTS - 1) {
             git.run(&["update-ref", "-d", &self.ref_of(old.id)])?;
         }
-        Ok(Saved { id, tree })
+        Ok(Saved { id, snapshot })
     }
 
     /// The files that have changed since the checkpoint `id`, as `git diff --name-status` lists them.
     pub(crate) fn diff(&self, id: &str) -> Result<String> {
         let git = self.git()?;
-        let then = self.tree_of(id)?;
-        let now = self.snapshot(&git)?;
-        git.run(&["diff-tree", "-r", "--name-status", &then, &now])
+        let then = self.snapshot_of(&git, &self.find(id)?)?;
+        let trees = self.comparable(&git, &then, &self.snapshot(&git)?)?;
+        git.run(&["diff-tree", "-r", "--name-status", &trees.then, &trees.now])
     }
 
-    /// Puts the work tree back as it was at the checkpoint `id`, and returns the id of the checkpoint that undoes that.
-    pub(crate) fn restore(&self, id: &str) -> Result<u64> {
+    /// Puts the work tree back as it was at the checkpoint `id`.
+    pub(crate) fn restore(&self, id: &str) -> Result<Restored> {
         ensure!(!self.git_folder.join("MERGE_HEAD").exists(), "a merge is under way; finish or abort it first");
-        let wanted = self.tree_of(id)?;
         let git = self.git()?;
+        let wanted = self.snapshot_of(&git, &self.find(id)?)?;
         let before = self.save(&format!("before restoring {id}"))?;
-        Restore { git: &git, now: &before.tree, wanted: &wanted }.carry_out()?;
-        Ok(before.id)
+        let trees = self.comparable(&git, &wanted, &before.snapshot)?;
+        Restore { git: &git, now: &trees.now, wanted: &trees.then }.carry_out()?;
+        Ok(Restored { undo_id: before.id, untouched: trees.left_out })
+    }
+
+    /// Our index must hold `now`, and afterwards holds the new form of it.
+    fn comparable(&self, git: &Git<'_>, then: &Snapshot, now: &Snapshot) -> Result<ComparableTrees> {
+        let left_out = Vec::from_iter(BTreeSet::from_iter(then.left_out.iter().chain(&now.left_out).cloned()));
+        if left_out.is_empty() {
+            return Ok(ComparableTrees { then: then.tree.clone(), now: now.tree.clone(), left_out });
+        }
+        let second_index = self.second_index();
+        let with_second_index = git.with_index(&second_index);
+        with_second_index.run(&["read-tree", &then.tree])?;
+        remove_from_index(&with_second_index, &left_out)?;
+        remove_from_index(git, &left_out)?;
+        Ok(ComparableTrees { then: with_second_index.run(&["write-tree"])?, now: git.run(&["write-tree"])?, left_out })
+    }
+
+    fn second_index(&self) -> PathBuf {
+        self.index.with_extension("other")
     }
 
     fn git(&self) -> Result<Git<'_>> {
@@ -114,18 +172,25 @@ impl<'a> Checkpoints<'a> {
         Ok(checkpoints)
     }
 
-    fn tree_of(&self, id: &str) -> Result<String> {
-        match self.list()?.into_iter().find(|checkpoint| checkpoint.id.to_string() == id) {
-            Some(checkpoint) => Ok(checkpoint.tree),
-            None => bail!("there is no checkpoint {id}; `fnd-hook checkpoint list` shows them"),
-        }
+    fn find(&self, id: &str) -> Result<Checkpoint> {
+        let found = self.list()?.into_iter().find(|checkpoint| checkpoint.id.to_string() == id);
+        found.with_context(|| format!("there is no checkpoint {id}; `fnd-hook checkpoint list` shows them"))
     }
 
-    /// Stores the work tree as a tree object, with every file that git does not ignore, and returns that object's id.
-    fn snapshot(&self, git: &Git<'_>) -> Result<String> {
+    /// The snapshot that a checkpoint holds. Its commit's message lists the paths that are left out, if any are.
+    fn snapshot_of(&self, git: &Git<'_>, checkpoint: &Checkpoint) -> Result<Snapshot> {
+        let body = git.run(&["for-each-ref", "--format=%(body)", &self.ref_of(checkpoint.id)])?;
+        let left_out = match body.strip_prefix(LEFT_OUT_LABEL) {
+            Some(list) => serde_json::from_str(list)?,
+            None => Vec::new(),
+        };
+        Ok(Snapshot { tree: checkpoint.tree.clone(), left_out })
+    }
+
+    /// Stores the work tree as it is now.
+    fn snapshot(&self, git: &Git<'_>) -> Result<Snapshot> {
         self.reset_index()?;
-        git.run(&["add", "--all"])?;
-        git.run(&["write-tree"])
+        Snapshot::take(git, &self.git_folder.join("fnd-checkpoint-objects"))
     }
 
     /// Starts our index as a copy of the user's index, so that git need not hash the unchanged files again.
@@ -145,7 +210,10 @@ impl<'a> Checkpoints<'a> {
 
 impl Drop for Checkpoints<'_> {
     fn drop(&mut self) {
-        fs::remove_file(&self.index).ok();
+        // Git leaves its lock on our index if it is stopped.
+        for file in [self.index.clone(), self.index.with_extension("lock"), self.second_index()] {
+            fs::remove_file(file).ok();
+        }
     }
 }
 
@@ -190,62 +258,5 @@ impl Checkpoint {
             time: time.parse().ok()?,
             subject: subject.to_owned(),
         })
-    }
-}
-
-/// A change of the work tree from the tree object `now` to the tree object `wanted`. It harms no file that is ignored
-/// by the `.gitignore` files of either tree.
-struct Restore<'a> {
-    git: &'a Git<'a>,
-    now: &'a str,
-    wanted: &'a str,
-}
-
-impl Restore<'_> {
-    fn carry_out(&self) -> Result<()> {
-        self.ensure_no_ignored_file_is_replaced()?;
-        self.restore_ignore_rules()?;
-        let start = self.tree_without_ignored_files()?;
-        self.git.run(&["read-tree", "-m", "-u", &start, self.wanted])?;
-        Ok(())
-    }
-
-    /// A file that git ignores now is in no checkpoint, so it must not be written over.
-    fn ensure_no_ignored_file_is_replaced(&self) -> Result<()> {
-        let added =
-            self.git.run(&["diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", self.now, self.wanted])?;
-        for path in added.split_terminator('\0') {
-            let is_in_the_way = self.git.checkout_root.join(path).symlink_metadata().is_ok_and(|file| !file.is_dir());
-            ensure!(!is_in_the_way, "the checkpoint has {path}, which git now ignores; move that file away first");
-        }
-        Ok(())
-    }
-
-    /// Puts the checkpoint's `.gitignore` files back, before any other file, so that the next step can ask git which
-    /// files the checkpoint ignored.
-    fn restore_ignore_rules(&self) -> Result<()> {
-        let added_or_modified = self.differing_paths("--diff-filter=AM", ":(glob)**/.gitignore")?;
-        for path in added_or_modified.split_terminator('\0') {
-            self.git.run(&["--literal-pathspecs", "checkout", self.wanted, "--", path])?;
-        }
-        Ok(())
-    }
-
-    /// The present tree, without the files that the checkpoint lacks only because its rules ignored them. Git deletes
-    /// only files that are in the tree it starts from, so these files stay on the disk.
-    fn tree_without_ignored_files(&self) -> Result<String> {
-        let deleted = self.differing_paths("--diff-filter=D", ".")?;
-        let deleted: HashSet<_> = deleted.split_terminator('\0').collect();
-        let ignored = self.git.run(&["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"])?;
-        let spared: Vec<_> = ignored.split_terminator('\0').filter(|path| deleted.contains(path)).collect();
-        for paths in spared.chunks(MAX_PATHS_PER_COMMAND) {
-            self.git.run(&[&["update-index", "--force-remove", "--"], paths].concat())?;
-        }
-        self.git.run(&["write-tree"])
-    }
-
-    /// The paths within `pathspec` that differ between the two trees as `filter` says. A NUL ends each.
-    fn differing_paths(&self, filter: &str, pathspec: &str) -> Result<String> {
-        self.git.run(&["diff-tree", "-r", "-z", "--name-only", filter, self.now, self.wanted, "--", pathspec])
     }
 }
