@@ -1,6 +1,6 @@
 //! `fnd-hook explain`, which says what a shell command would run and what the guards make of it. It runs none of it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use serde::Serialize;
@@ -9,11 +9,10 @@ use serde_json::Value;
 use super::judgement::with_call;
 use crate::analysis::shell::{Command, Script, UNKNOWN, with_unknown_shown};
 use crate::base::text::shell_quote;
-use crate::project::checkout;
 use crate::protocol::policy::Builtin;
 use crate::runtime::call::Call;
 use crate::runtime::hooks;
-use crate::runtime::verdicts::{Objection, Severity, Standing, commands_at_fault, rules, standing};
+use crate::runtime::verdicts::{Objection, Severity, Standing, commands_at_fault, place_of, rules, standing};
 use crate::state::guard_files::{self, PROJECT_FILE};
 
 pub(super) fn run(arguments: &[&str]) -> Result<String> {
@@ -57,7 +56,7 @@ struct Finding {
     lifted_by: Option<PathBuf>,
     /// The file whose exception would lift it, if the user trusted that.
     awaits_trust: Option<PathBuf>,
-    /// The TOML of an exception that would lift it. Some rules take none.
+    /// The TOML of an exception that would lift it. Some rules take none, and for some commands none is narrow enough.
     exception: Option<String>,
 }
 
@@ -96,8 +95,8 @@ impl Explanation {
         paragraphs.extend(self.findings.iter().map(Finding::text));
         if self.findings.iter().any(Finding::needs_exception) {
             paragraphs.push(format!(
-                "Put an exception in {}.\nFor the whole team, put it in {PROJECT_FILE}; each member then runs \
-                `fnd-hook guards trust`.",
+                "Put an exception in {}.\nFor the whole team, put it in {PROJECT_FILE}, with a path from the \
+                project's root; each member then runs `fnd-hook guards trust`.",
                 guard_files::user_file().display()
             ));
         }
@@ -137,6 +136,9 @@ impl Finding {
             format!("An exception in {} holds once you run `fnd-hook guards trust`.", file.display())
         } else if let Some(exception) = &self.exception {
             format!("This exception would let it through:\n    {}", exception.replace('\n', "\n    "))
+        } else if rules::takes_exceptions(rule) {
+            "An exception for this would also cover other commands, since its words do not say all that it does."
+                .to_owned()
         } else {
             "This rule takes no exception.".to_owned()
         };
@@ -163,31 +165,28 @@ fn shown_word(word: &str) -> String {
     if word.contains(UNKNOWN) { with_unknown_shown(word) } else { shell_quote(word) }
 }
 
-/// The narrowest exception that lifts the objection: for its path if it is about a known one, or else for its command.
+/// An exception that lifts the objection, and no other. Its path is absolute, since in the user's own file a relative
+/// one would hold in every project.
 fn exception_for(call: &Call<'_>, objection: &Objection) -> Option<String> {
-    if !rules::takes_exceptions(&objection.rule) {
+    let place = place_of(call, objection).display().to_string();
+    if !rules::takes_exceptions(&objection.rule) || place.contains(UNKNOWN) {
         return None;
     }
-    let known_path = objection.path.as_deref().filter(|path| !path.to_string_lossy().contains(UNKNOWN));
-    let (key, value) = match known_path {
-        Some(path) => ("path", path_from_project(call, path)),
-        None => ("command", known_start(commands_at_fault(call, objection).first()?)?),
-    };
     // A string in JSON is one in TOML too.
-    Some(format!("[[exceptions]]\nrule = {}\n{key} = {}", Value::from(objection.rule.as_str()), Value::from(value)))
-}
-
-fn path_from_project(call: &Call<'_>, path: &Path) -> String {
-    match path.strip_prefix(checkout::root_of(call.project)) {
-        Ok(inside) if inside.as_os_str().is_empty() => ".".to_owned(),
-        Ok(inside) => inside.display().to_string(),
-        Err(_) => path.display().to_string(),
+    let mut lines =
+        format!("[[exceptions]]\nrule = {}\npath = {}", Value::from(objection.rule.as_str()), Value::from(place));
+    if objection.path.is_none() {
+        let command = whole_text(commands_at_fault(call, objection).first()?)?;
+        lines += &format!("\ncommand = {}", Value::from(command));
     }
+    Some(lines)
 }
 
-/// The command's words up to the first that is not known. One whose program is not known has none.
-fn known_start(command: &Command) -> Option<String> {
-    let known = command.words.iter().take_while(|word| !word.contains(UNKNOWN));
-    let words: Vec<_> = known.map(|word| shell_quote(word)).collect();
-    if words.is_empty() { None } else { Some(words.join(" ")) }
+/// The command's words, if they say all that it does. An exception for less than that would cover other commands too.
+fn whole_text(command: &Command) -> Option<String> {
+    let is_fed_text = !command.stdin.trim_matches(UNKNOWN).is_empty();
+    if is_fed_text || command.words.iter().any(|word| word.contains(UNKNOWN)) {
+        return None;
+    }
+    Some(Vec::from_iter(command.words.iter().map(|word| shell_quote(word))).join(" "))
 }

@@ -82,7 +82,7 @@ fn split_flag_values<'a>(arguments: &[&'a str]) -> Vec<&'a str> {
 fn run(words: &[&str]) -> Result<String> {
     match words {
         ["help" | "--help" | "-h"] => Ok(USAGE.to_owned()),
-        ["explain", first, ..] if !matches!(*first, "--help" | "-h") => explain::run(&words[1..]),
+        ["explain", rest @ ..] if !matches!(rest, ["--help" | "-h", ..]) => explain::run(rest),
         ["help", verb] | [verb, .., "--help" | "-h"] => Ok(usage_of(verb)),
         ["--version" | "-V"] => Ok(format!("fnd-hook {} (policy format {FORMAT})", env!("CARGO_PKG_VERSION"))),
         ["guards", rest @ ..] => guards::run(rest),

@@ -66,7 +66,7 @@ pub(in crate::runtime) fn commands_at_fault<'a>(call: &'a Call<'_>, objection: &
 }
 
 /// The path that an exception's `path` is compared with: the file at stake, or else the folder that the call works in.
-fn place_of(call: &Call<'_>, objection: &Objection) -> PathBuf {
+pub(in crate::runtime) fn place_of(call: &Call<'_>, objection: &Objection) -> PathBuf {
     if let Some(path) = &objection.path {
         return path.clone();
     }

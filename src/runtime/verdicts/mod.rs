@@ -8,7 +8,7 @@ mod exceptions;
 mod objection;
 pub(super) mod rules;
 
-pub(super) use self::exceptions::{Standing, commands_at_fault, standing};
+pub(super) use self::exceptions::{Standing, commands_at_fault, place_of, standing};
 pub(super) use self::objection::{Objection, Rule, Severity};
 use super::call::Call;
 use crate::analysis::shell::with_unknown_shown;

@@ -64,5 +64,8 @@ fn check_exception(exception: &Exception) -> Result<(), &'static str> {
     if limits.iter().any(|limit| limit.trim().is_empty()) {
         return Err("has an empty `path` or `command`");
     }
+    if exception.path.as_ref().is_some_and(|path| path.starts_with('$')) {
+        return Err("has a variable in its `path`, which is not filled in; `~/` stands for the home folder");
+    }
     Ok(())
 }

@@ -42,7 +42,7 @@ fn is_repetitive(lines: &[&str]) -> bool {
 }
 
 /// Whether a line has a log level near its start, or starts as a known tool's lines do.
-fn has_level(line: &str) -> bool {
+pub(super) fn has_level(line: &str) -> bool {
     let line = line.trim_start();
     let is_markup_or_data = line.starts_with(['<', '|', '"', '#']);
     if is_markup_or_data {

@@ -53,7 +53,8 @@ fn lines_of_failed_assertions(lines: &[&str]) -> Vec<usize> {
         let states_values = line::states_values(line);
         is_in_diff = states_values
             || (is_in_diff && (line.is_empty() || line.starts_with([' ', '\t', '+', '-', '<', '>', '@'])));
-        let is_detail = (is_in_diff || is_in_failure[at]) && !line::is_stack_frame(line);
+        let is_report = is_in_failure[at] && !detect::has_level(line);
+        let is_detail = (is_in_diff || is_report) && !line::is_stack_frame(line);
         if is_detail && (is_in_failure[at] || !states_values || seen.insert(*line)) {
             chosen.push(at);
         }

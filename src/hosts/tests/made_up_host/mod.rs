@@ -169,7 +169,7 @@ fn a_build_writes_the_hosts_files_and_names_its_losses() {
     );
     assert_eq!(
         (&manifest["hooks"][0]["on"], &manifest["hooks"][0]["tools"]),
-        (&json!("will-run"), &json!("^(terminal)$"))
+        (&json!("will-run"), &json!("^(terminal|scribble)$"))
     );
     assert!(author.read("generated/PORTABILITY.md").contains("\n## Quill\n"));
     assert!(author.read("generated/MODELS.md").contains("| `goose-9` |"));

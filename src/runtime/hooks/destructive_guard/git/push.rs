@@ -42,7 +42,9 @@ fn judge_refspec(
         Some(rules::DELETE_REMOTE_BRANCH.ask(format!("deletes `{branch}` on the remote")))
     } else if forces && branches::is_protected(call, branch) {
         Some(branches::forces_protected(branch))
-    } else if forces_blindly || (forces && !is_own_branch) {
+    } else if forces && !forces_blindly && !is_own_branch {
+        Some(rules::FORCE_PUSH.ask(format!("forces `{branch}`, which is not checked out, on the remote")))
+    } else if forces_blindly {
         Some(rules::FORCE_PUSH.ask(format!("forces `{branch}` on the remote")))
     } else if parsed.has(&["prune"]) {
         Some(rules::DELETE_REMOTE_BRANCH.ask("deletes the remote's other branches"))
