@@ -315,7 +315,8 @@ For the whole team, put it in .claude/fnd-guards.toml, with a path from the proj
         let explained: Value = serde_json::from_str(&shop.fnd_hook(&["explain", command, "--json"]).1).unwrap();
         assert_ne!(shop.judge(command).0, Pass);
         let exceptions = explained["findings"].as_array().unwrap().iter().map(|finding| &finding["exception"]);
-        shop.write(USER_FILE, &Vec::from_iter(exceptions.filter_map(Value::as_str)).join("\n"));
+        let pasted = Vec::from_iter(exceptions.filter_map(Value::as_str)).join("\n");
+        shop.write(USER_FILE, &pasted.replace("/home/dev/", shop.path("").to_str().unwrap()));
         assert_eq!(shop.judge(command).0, Pass, "{command}");
     }
     for vague in [
