@@ -6,6 +6,13 @@
 mod generator {
     pub(crate) mod rig;
 }
+/// The rig runs programs through this module.
+#[path = "../src/base"]
+#[expect(dead_code, unused_imports, reason = "the rig uses a part of it")]
+mod base {
+    pub(crate) mod system;
+}
+
 #[path = "../tests/it/rig.rs"]
 #[expect(dead_code, unused_imports, reason = "the benchmark uses a part of it")]
 mod rig;

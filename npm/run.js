@@ -15,7 +15,7 @@ function findProgram(program) {
     fail(`there are no prebuilt programs for ${process.platform} on ${process.arch}; build them with \`cargo install\``)
   }
   try {
-    return require.resolve(`${platformPackage}/bin/${program}`)
+    return require.resolve(`${platformPackage}/bin/${program}${process.platform === "win32" ? ".exe" : ""}`)
   } catch {
     fail(`the package ${platformPackage} is missing; install fnd-gen again, without \`--omit=optional\``)
   }

@@ -20,10 +20,12 @@ main() {
   [ -n "$release" ] || fail "set FND_GEN_RELEASE to the address of a release's files, or use the install.sh that is attached to one"
 
   if [ "$mode" = --binaries ]; then
-    wanted='fnd-(hook|tools)-[a-z]+-[a-z0-9_]+' suffix=
+    wanted='fnd-(hook|tools)-[a-z]+-[a-z0-9_]+(\.exe)?' suffix= ending=
   else
-    suffix=-$(uname -s | tr '[:upper:]' '[:lower:]')-$(uname -m | sed 's/^arm64$/aarch64/; s/^amd64$/x86_64/')
-    wanted="fnd-[a-z]+$suffix"
+    system=$(uname -s | tr '[:upper:]' '[:lower:]') ending=
+    case $system in mingw* | msys* | cygwin*) system=windows ending=.exe ;; esac
+    suffix=-$system-$(uname -m | sed 's/^arm64$/aarch64/; s/^amd64$/x86_64/')
+    wanted="fnd-[a-z]+$suffix$ending"
   fi
 
   mkdir -p -- "$folder"
@@ -40,8 +42,9 @@ main() {
 
   while read -r _ name; do
     chmod 755 "$name"
-    mv -f "$name" "$folder/${name%"$suffix"}"
-    echo "installed $folder/${name%"$suffix"}"
+    installed=$folder/${name%"$suffix$ending"}$ending
+    mv -f "$name" "$installed"
+    echo "installed $installed"
   done <sums
   case "$mode:$PATH:" in --binaries* | *":$folder:"*) ;; *) echo "add $folder to PATH" ;; esac
 }

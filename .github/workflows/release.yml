@@ -14,8 +14,14 @@ jobs:
           - { platform: linux-aarch64, runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-musl }
           - { platform: darwin-x86_64, runner: macos-15, target: x86_64-apple-darwin }
           - { platform: darwin-aarch64, runner: macos-15, target: aarch64-apple-darwin }
+          - { platform: windows-x86_64, runner: windows-2025, target: x86_64-pc-windows-msvc, ending: .exe }
+          - { platform: windows-aarch64, runner: windows-2025, target: aarch64-pc-windows-msvc, ending: .exe }
     runs-on: ${{ matrix.runner }}
+    defaults:
+      run:
+        shell: bash
     env:
+      ENDING: ${{ matrix.ending }}
       PLATFORM: ${{ matrix.platform }}
       TARGET: ${{ matrix.target }}
       # `fnd-gen init --release` writes this into other authors' workflows.
@@ -26,13 +32,16 @@ jobs:
         run: |
           sudo apt-get update && sudo apt-get install -y musl-tools
           echo "CC_${TARGET//-/_}=musl-gcc" >> "$GITHUB_ENV"
+      - if: runner.os == 'Windows'
+        # The programs then need no Visual C++ runtime on the user's machine.
+        run: echo "RUSTFLAGS=-C target-feature=+crt-static" >> "$GITHUB_ENV"
       - run: |
           rustup target add "$TARGET"
           cargo build --locked --release --target "$TARGET"
           mkdir assets
           for source in src/bin/*.rs; do
             program=$(basename "$source" .rs)
-            cp "target/$TARGET/release/$program" "assets/$program-$PLATFORM"
+            cp "target/$TARGET/release/$program$ENDING" "assets/$program-$PLATFORM$ENDING"
           done
       - uses: actions/upload-artifact@v4
         with:

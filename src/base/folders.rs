@@ -1,11 +1,12 @@
 //! Finds the user's standard folders, creates private folders, and removes our old files from a folder.
 
-use std::fs::{DirBuilder, DirEntry};
-use std::os::unix::fs::DirBuilderExt;
+use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+
+use super::system;
 
 /// The folder in `variable`, such as `XDG_CONFIG_HOME`. If the variable is unset or holds a relative path, this is
 /// `default`, such as `.config`, below the home folder. The result is `None` if there is no home folder either.
@@ -18,11 +19,7 @@ pub(crate) fn xdg_folder(variable: &str, default: &str) -> Option<PathBuf> {
 
 /// Creates a folder that only this user can read.
 pub(crate) fn create_private(folder: &Path) -> Result<()> {
-    DirBuilder::new()
-        .recursive(true)
-        .mode(0o700)
-        .create(folder)
-        .with_context(|| format!("cannot write to {}", folder.display()))
+    system::create_private_folder(folder).with_context(|| format!("cannot write to {}", folder.display()))
 }
 
 /// The entries of `folder` that can be read. A folder that is missing or unreadable has none.

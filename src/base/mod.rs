@@ -5,6 +5,7 @@ pub(crate) mod folders;
 pub(crate) mod hash;
 pub(crate) mod paths;
 pub(crate) mod process;
+pub(crate) mod system;
 pub(crate) mod text;
 pub(crate) mod time;
 pub(crate) mod wildcard;

@@ -3,18 +3,15 @@
 use std::error::Error;
 use std::fmt::{self, Display, Formatter};
 use std::io::{self, Read, Write};
-use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, ExitCode, ExitStatus, Stdio};
 use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 use std::time::Duration;
 
-use rustix::process::{Pid, Signal, kill_process_group};
+use super::system;
 
 /// About how much is kept of each of stdout and stderr.
 const MAX_OUTPUT_BYTES: usize = 16 << 20;
-/// As a process group's id, this gives the child a new group, which can be killed as a whole.
-const NEW_PROCESS_GROUP: i32 = 0;
 const CHUNK_BYTES: usize = 16 << 10;
 /// A process that the command left running may keep a pipe open for ever. So after the command's exit, the rest of its
 /// output is waited for only this long.
@@ -54,9 +51,14 @@ impl Display for ProcessError {
 
 impl Error for ProcessError {}
 
+/// A command that starts what the user's shell would start for `program`.
+pub(crate) fn command(program: &str) -> Command {
+    system::command(program.as_ref(), std::env::var_os("PATH").as_deref())
+}
+
 /// Runs `command` with `payload` and a newline on its standard input. After `limit`, its process group is killed.
 pub(crate) fn run(mut command: Command, payload: String, limit: Duration) -> Result<Finished, ProcessError> {
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(NEW_PROCESS_GROUP);
+    system::lead_new_group(&mut command).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = command.spawn().map_err(ProcessError::NotStarted)?;
     if let Some(mut stdin) = child.stdin.take() {
         thread::spawn(move || stdin.write_all(format!("{payload}\n").as_bytes()));
@@ -76,11 +78,11 @@ pub(crate) fn run(mut command: Command, payload: String, limit: Duration) -> Res
 /// Waits for the child's exit, and kills its process group if that takes longer than `limit`. The result is `None` if
 /// the system cannot say how the child ended.
 fn wait_or_kill(mut child: Child, limit: Duration) -> Result<Option<ExitStatus>, ProcessError> {
-    let group = Pid::from_child(&child);
+    let leader = child.id();
     let (sender, receiver) = mpsc::channel();
     thread::spawn(move || sender.send(child.wait()));
     let Ok(exit) = receiver.recv_timeout(limit) else {
-        kill_process_group(group, Signal::KILL).ok();
+        system::kill_group(leader);
         return Err(ProcessError::TimedOut(limit));
     };
     Ok(exit.ok())
@@ -130,7 +132,7 @@ impl Capture {
 /// That process runs [`supervise`].
 pub(crate) fn detach(command: Command, payload: &str, limit: Duration) -> Result<Finished, ProcessError> {
     let mut supervisor = supervisor_of(&command, limit).map_err(ProcessError::NotStarted)?;
-    supervisor.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).process_group(NEW_PROCESS_GROUP);
+    system::lead_new_group(&mut supervisor).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
     if let Some(mut stdin) = supervisor.spawn().map_err(ProcessError::NotStarted)?.stdin {
         stdin.write_all(payload.as_bytes()).map_err(ProcessError::NotStarted)?;
     }

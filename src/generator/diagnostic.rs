@@ -22,12 +22,12 @@ const LOOKALIKE_SPACES: [char; 4] = ['\u{a0}', '\u{202f}', '\u{200b}', '\u{3000}
 
 /// Every diagnostic code. `[lints]` in the config takes these as its keys.
 #[rustfmt::skip]
-pub(crate) const CODES: [&str; 43] = [
+pub(crate) const CODES: [&str; 44] = [
     "bom", "case-clash", "config", "description", "duplicate-name", "encoding", "file-name", "frontmatter", "hooks",
     "ignored-file", "ignored-key", "json", "left-out", "limit", "lock", "loss", "manifest", "marker", "matcher", "mcp",
     "missing-file", "missing-reference", "name-clash", "no-host", "no-manifest", "no-plugin", "not-loaded", "not-ours",
     "output-folder", "path-escapes", "release", "scenario", "script", "secret", "size", "stamp", "symlink",
-    "template", "tool-list", "unaccounted", "unknown-key", "unlisted-plugin", "version",
+    "template", "tool-list", "unaccounted", "unknown-key", "unlisted-plugin", "version", "windows-name",
 ];
 
 // The diagnostic codes that the program tests for. Calls of `error` and `warning` still spell them as literals.

@@ -4,7 +4,6 @@
 //! work tree at the session's start, and [`Git::changed_since`] compares the present state with that baseline.
 
 use std::collections::BTreeSet;
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant, SystemTime};
@@ -179,7 +178,10 @@ impl<'a> Git<'a> {
     /// A digest of a file's path, size and time. Sessions store it, so the text that is hashed must not change.
     fn fingerprint(&self, path: &str) -> String {
         let metadata = self.checkout_root.join(path).symlink_metadata().ok();
-        let size_and_time = metadata.map(|file| (file.len(), file.mtime(), file.mtime_nsec()));
+        let size_and_time = metadata.and_then(|file| {
+            let time = file.modified().ok()?.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+            Some((file.len(), time.as_secs(), time.subsec_nanos()))
+        });
         digest(&format!("{path} {size_and_time:?}"))
     }
 }

@@ -147,6 +147,8 @@ pub(crate) struct ToolCall {
     pub(crate) action: Action,
     /// The arguments as the host sent them.
     pub(crate) input: Value,
+    /// The language of a shell command, if the tool has one of its own. Otherwise that depends on the system.
+    pub(crate) dialect: Option<Dialect>,
     /// Whether a shell command goes on after the call has returned.
     pub(crate) is_background: bool,
     /// Whether a script of the model's makes the call, and gets its result.
@@ -160,8 +162,27 @@ pub(crate) struct ToolCall {
 impl ToolCall {
     /// A call that the model makes itself, and waits for.
     pub(crate) fn new(id: String, action: Action, input: Value, output: Value) -> Self {
-        Self { id, action, input, is_background: false, is_from_script: false, exit_status: None, output }
+        Self {
+            id,
+            action,
+            input,
+            dialect: None,
+            is_background: false,
+            is_from_script: false,
+            exit_status: None,
+            output,
+        }
     }
+}
+
+/// The language of a shell.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Dialect {
+    #[default]
+    Posix,
+    Powershell,
+    Cmd,
 }
 
 /// What a tool call does, in terms that are the same for every host.

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::builtin::Builtin;
-use super::event::Phase;
+use super::event::{Dialect, Phase};
 use super::policy::Audience;
 
 /// The whole of one `host.toml`.
@@ -45,6 +45,8 @@ pub(crate) struct Facts {
     pub(crate) agents: BuiltInAgents,
     #[serde(default)]
     pub(crate) attribution: Attribution,
+    #[serde(default)]
+    pub(crate) windows: WindowsFacts,
 }
 
 /// Where the host keeps a user's settings: `$variable/subfolder` if that environment variable is set, and otherwise
@@ -206,4 +208,22 @@ pub(crate) struct Attribution {
     /// The names that people have too, in lower case.
     pub(crate) shared_names: Vec<String>,
     pub(crate) addresses: Vec<String>,
+}
+
+/// What is different on Windows. There, the dialect `posix` stands for Git Bash.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct WindowsFacts {
+    /// The language of the commands that the model gives to its shell tool.
+    pub(crate) tool_shell: Dialect,
+    /// The shell that runs a hook's command. The other keys matter only if it is not `posix`.
+    pub(crate) hook_shell: Dialect,
+    /// The JSON file of a plugin that holds those commands.
+    pub(crate) wiring_file: String,
+    /// The environment variable in which a hook gets the plugin's folder.
+    pub(crate) root_variable: String,
+    /// Whether a handler has a key for its command on Windows. Otherwise only `install` can write that command.
+    pub(crate) has_own_command: bool,
+    /// The keys that `install` adds to each of our handlers.
+    pub(crate) handler_keys: BTreeMap<String, String>,
 }

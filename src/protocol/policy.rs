@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
 pub(crate) use super::builtin::Builtin;
 #[cfg(feature = "generator")]
@@ -195,8 +196,15 @@ pub(crate) struct Profile {
 pub(crate) struct AgentPolicy {
     /// Claude Code's name for it.
     pub(crate) name: String,
-    #[serde(rename = "fence")]
-    pub(crate) tool_policy: ToolPolicy,
+    /// Its `ToolPolicy`. The lists of tools may be most of the file, and only this agent's own calls need them.
+    pub(crate) fence: Box<RawValue>,
+}
+
+impl AgentPolicy {
+    /// A fence that cannot be read allows no tool.
+    pub(crate) fn tool_policy(&self) -> ToolPolicy {
+        serde_json::from_str(self.fence.get()).unwrap_or(ToolPolicy { allow: Some(Vec::new()), deny: Vec::new() })
+    }
 }
 
 /// One of the plugin's MCP servers.

@@ -11,11 +11,12 @@ use super::surroundings::ThisMachine;
 use super::touched_files::{TouchedFile, touched_by};
 use crate::analysis::shell::{self, ChangeKind, Script, TooComplex};
 use crate::base::paths::{self, normalise, normalise_with_home};
+use crate::base::system;
 use crate::base::wildcard::{matches_in_any_case, matches_like_gitignore};
 use crate::project::checkout;
 use crate::project::settings::{Settings, Strictness};
 use crate::protocol::Host;
-use crate::protocol::event::{Action, Event, FileEdit};
+use crate::protocol::event::{Action, Dialect, Event, FileEdit};
 use crate::protocol::policy::{Builtin, Policy};
 use crate::protocol::reply::{HookDecision, Reply};
 use crate::state::session::{self, Session};
@@ -103,8 +104,20 @@ impl Call<'_> {
     /// The analysis of the shell command, if the call is one. It is made once for all hooks.
     pub(super) fn script(&self) -> Option<Result<&Script, TooComplex>> {
         let Action::Shell { command } = self.action()? else { return None };
-        let analysis = self.cache.script.get_or_init(|| shell::analyse(command, &self.event.cwd, &self.machine));
+        let analysis = self
+            .cache
+            .script
+            .get_or_init(|| shell::analyse_as(self.dialect(), command, &self.event.cwd, &self.machine));
         Some(analysis.as_ref().map_err(|cause| *cause))
+    }
+
+    /// The language of the call's shell command.
+    fn dialect(&self) -> Dialect {
+        match self.event.tool.as_ref().and_then(|tool| tool.dialect) {
+            Some(dialect) => dialect,
+            None if system::IS_WINDOWS => self.host.facts().windows.tool_shell,
+            None => Dialect::Posix,
+        }
     }
 
     /// The files that an edit changes, or that a shell command's redirects write.

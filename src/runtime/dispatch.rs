@@ -19,6 +19,7 @@ use super::call::Call;
 use super::hooks::stop;
 use super::input::{read_payload, read_policy};
 use super::{authors, held_context, hooks, module_link};
+use crate::base::paths;
 use crate::protocol::Host;
 use crate::protocol::codec::{BLOCK_STATUS, PLAIN_REFUSAL_VARIABLE};
 use crate::protocol::event::{Event, Phase};
@@ -97,6 +98,8 @@ impl Invocation {
         if event.is_surplus {
             return Ok(Reply::default());
         }
+        event.project = event.project.map(paths::native);
+        event.cwd = paths::native(event.cwd);
         if !event.cwd.is_absolute() {
             event.cwd = env::current_dir().unwrap_or_default().join(&event.cwd);
         }
@@ -126,7 +129,7 @@ impl Invocation {
         // Claude Code's `cwd` moves with the model's `cd`, so its variable is used. On another host the variable is not
         // trusted: it may be inherited from a Claude Code session that started that host.
         if stated.is_none() && self.host.is_native() {
-            stated = env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from);
+            stated = env::var_os("CLAUDE_PROJECT_DIR").map(|folder| paths::native(folder.into()));
         }
         match stated {
             Some(folder) if folder.is_absolute() => folder,

@@ -7,13 +7,15 @@ use crate::protocol::reply::Reply;
 
 /// Takes the context out of a reply before a tool call, and puts it into the next reply after one.
 pub(super) fn carry_over(call: &Call<'_>, reply: &mut Reply) {
-    if !call.host.facts().hooks.takes_context_only_after_tool {
+    // This spares the usual call before a tool the reading of the host's facts.
+    let has_nothing_to_hold = call.event.phase == Phase::BeforeTool && reply.context.is_empty();
+    if has_nothing_to_hold || !call.host.facts().hooks.takes_context_only_after_tool {
         return;
     }
     let recipient = format!("{} {}", call.policy.plugin, call.event.agent_id);
     // If the session's state cannot be stored, the context is lost, and the verdict still holds.
     match call.event.phase {
-        Phase::BeforeTool if reply.verdict.is_none() && !reply.context.is_empty() => {
+        Phase::BeforeTool if reply.verdict.is_none() => {
             call.session(|session| session.held_context.entry(recipient).or_default().append(&mut reply.context)).ok();
         }
         Phase::AfterTool | Phase::ToolFailure => {

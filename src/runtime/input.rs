@@ -12,6 +12,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
+use crate::base::paths;
 use crate::base::text::BYTE_ORDER_MARK;
 use crate::protocol::policy::{FORMAT, Policy};
 
@@ -79,7 +80,7 @@ fn is_escape_of(units: RangeInclusive<u16>, json: &str, start: usize) -> bool {
 pub(crate) fn read_policy() -> Result<(Policy, PathBuf)> {
     let path = env::var_os(POLICY_VARIABLE)
         .context("no policy is named; call this program through its launcher in the plugin's libexec folder")?;
-    let path = path::absolute(path)?;
+    let path = paths::native(path::absolute(paths::native(path.into()))?);
     let text = fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?;
     let policy = parse_policy(&text, &path)?;
     // The policy is in the plugin's `libexec` folder.

@@ -3,17 +3,15 @@
 //! A log is two files. Lines are added to `NAME.jsonl`. When that file has grown too large it is renamed to
 //! `NAME.1.jsonl`, and the older lines there are lost.
 
-use std::fs::File;
 use std::io::Write;
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use rustix::fs::OFlags;
 use serde::{Deserialize, Serialize};
 
 use super::storage::{self, FORMAT};
 use crate::base::folders::create_private;
+use crate::base::system;
 
 const ROTATE_AT_BYTES: u64 = 1 << 20;
 
@@ -42,7 +40,7 @@ impl Log {
             std::fs::rename(&current, self.previous_file(&folder)).ok();
         }
         // One write, so that lines of parallel hooks do not mix.
-        open_for_appending(&current)?.write_all(text.as_bytes())?;
+        system::open_log(&current)?.write_all(text.as_bytes())?;
         Ok(())
     }
 
@@ -74,10 +72,4 @@ impl Log {
     fn previous_file(&self, folder: &Path) -> PathBuf {
         folder.join(format!("{}.1.jsonl", self.0))
     }
-}
-
-/// Opens a log without following a link, and without waiting: if it is a pipe, that must not hold the hook up.
-fn open_for_appending(path: &Path) -> std::io::Result<File> {
-    let flags = OFlags::NONBLOCK | OFlags::NOFOLLOW;
-    File::options().create(true).append(true).mode(0o600).custom_flags(flags.bits().cast_signed()).open(path)
 }

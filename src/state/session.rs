@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
-use std::io::{ErrorKind, Read};
-use std::os::unix::fs::{FileExt, OpenOptionsExt};
+use std::io::{ErrorKind, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -14,6 +13,7 @@ use serde_json::Value;
 use super::records::{GateRecord, LoopRecord, ModuleLink, Scorecard, SkillIndexRecord};
 use super::storage::{self, FORMAT};
 use crate::base::hash::digest;
+use crate::base::system::{self, Access};
 use crate::base::{folders, time};
 use crate::project::git::Baseline;
 
@@ -100,7 +100,8 @@ pub(crate) fn update<T>(id: &str, change: impl FnOnce(&mut Session) -> T) -> Res
         // A kill between a write and a truncation would leave a damaged file. So shorter content is padded with spaces
         // to the old length, and one write is enough.
         new.resize(new.len().max(old.len()), b' ');
-        file.write_all_at(&new, 0)?;
+        file.rewind()?;
+        file.write_all(&new)?;
     }
     Ok(result)
 }
@@ -136,8 +137,8 @@ fn parse(bytes: &[u8]) -> Session {
 
 /// Opens a session's file. Creating a new one is also the time to remove those that have expired.
 fn open_or_create(path: &Path) -> Result<File> {
-    let mut options = File::options();
-    options.read(true).write(true).mode(0o600);
+    let mut options = system::file_options(Access::Private);
+    options.read(true).write(true);
     match options.open(path) {
         Ok(file) => Ok(file),
         Err(error) if error.kind() == ErrorKind::NotFound => {

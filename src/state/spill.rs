@@ -4,7 +4,6 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{self, Path, PathBuf};
 use std::process;
 use std::time::{Duration, SystemTime};
@@ -14,6 +13,7 @@ use anyhow::{Context, Result};
 use super::storage;
 use super::switches::Switches;
 use crate::base::hash::sha256;
+use crate::base::system::{self, Access};
 use crate::base::{folders, paths};
 
 const NAME_PREFIX: &str = "fnd-slim-";
@@ -82,7 +82,7 @@ impl Spills {
 
 /// Writes a file that only the user can read at `partial`, and then moves it to `path`.
 fn write_and_rename(text: &str, partial: &Path, path: &Path) -> io::Result<()> {
-    File::options().write(true).create_new(true).mode(0o600).open(partial)?.write_all(text.as_bytes())?;
+    system::file_options(Access::Private).write(true).create_new(true).open(partial)?.write_all(text.as_bytes())?;
     fs::rename(partial, path)
 }
 

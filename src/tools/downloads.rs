@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use super::failure::Status;
 use super::git::{self, OUR_FOLDERS};
 use crate::base::paths;
+use crate::base::paths::relative_text;
 use crate::project::checkout;
 use crate::project::workspace::TASKS;
 
@@ -57,7 +58,7 @@ pub(super) fn real_path(path: &Path) -> Result<PathBuf> {
 /// If `path` is in one of `OUR_FOLDERS` and not yet ignored, that folder is first added to git's ignore rules.
 pub(super) fn keep_from_git(path: &Path) -> Result<()> {
     let Some(checkout_root) = checkout::nearest_with(path, ".git") else { return Ok(()) };
-    let Some(relative) = path.strip_prefix(checkout_root).ok().and_then(Path::to_str) else { return Ok(()) };
+    let Some(relative) = &relative_text(path, checkout_root) else { return Ok(()) };
     if git::is_ignored(checkout_root, relative) {
         return Ok(());
     }

@@ -193,6 +193,13 @@ fn translating_and_rendering_are_pure() {
 }
 
 #[test]
+fn only_one_module_knows_the_operating_system() {
+    let users = files_with(&["std::os::", "rustix", "cfg(unix", "cfg(windows", "cfg!(windows", "target_os"], "");
+    assert!(!users.is_empty() && users.iter().all(|file| file.starts_with("base/system/")), "{users:?}");
+    assert_eq!(files_with(&[".canonicalize()", "fs::canonicalize"], ""), [""; 0], "use `paths::canonical`");
+}
+
+#[test]
 fn analysis_reads_nothing_but_its_text() {
     assert_eq!(files_with(&OUTSIDE_WORLD, "analysis/"), [""; 0]);
 }

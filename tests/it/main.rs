@@ -5,6 +5,7 @@ mod agent_plugins;
 mod architecture;
 mod carried_over;
 mod check;
+mod checkouts;
 mod compatibility;
 mod corpus;
 mod diagnostics;
@@ -36,6 +37,7 @@ mod team;
 mod templates;
 mod tools;
 mod user;
+mod windows;
 mod workflow;
 
 /// The hosts' drivers import the rig by this path. The library exports only its programs, so the source is shared.
@@ -43,4 +45,11 @@ mod workflow;
 #[expect(dead_code, reason = "the tests use a part of the rig")]
 mod generator {
     pub(crate) mod rig;
+}
+
+/// The rig runs programs through this module.
+#[path = "../../src/base"]
+#[expect(dead_code, unused_imports, reason = "the rig uses a part of it")]
+mod base {
+    pub(crate) mod system;
 }

@@ -30,7 +30,8 @@ impl<'a> RuleIndex<'a> {
 
     /// The rules that match `command`, in their order.
     pub(crate) fn matching(self, command: &'a Command) -> impl Iterator<Item = CommandRule> {
-        let lines = self.lines_for(|pattern| wildcard(pattern, command.program_without_version()));
+        let program = command.program_without_version();
+        let lines = self.lines_for(move |pattern| wildcard(pattern, program));
         lines.filter_map(|line| serde_json::from_str(line).ok()).filter(|rule: &CommandRule| rule.matches(command))
     }
 }

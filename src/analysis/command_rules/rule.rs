@@ -74,8 +74,11 @@ impl<'a> RuleIndex<'a> {
     /// The line of each rule with a pattern for its program that `fits`, in the rules' order.
     pub(crate) fn lines_for(self, fits: impl Fn(&str) -> bool) -> impl Iterator<Item = &'a str> {
         let (entries, lines) = self.0.split_once('\n').unwrap_or_default();
-        let entries = entries.split(' ').filter_map(|entry| entry.rsplit_once('='));
-        let offsets = entries.filter(move |(program, _)| fits(program)).filter_map(|(_, offset)| offset.parse().ok());
+        let entries = entries
+            .split_ascii_whitespace()
+            .filter_map(|entry| entry.split_at_checked(entry.bytes().position(|byte| byte == b'=')?));
+        let offsets =
+            entries.filter(move |(program, _)| fits(program)).filter_map(|(_, offset)| offset[1..].parse().ok());
         offsets.filter_map(|offset: usize| lines.get(offset..)?.lines().next())
     }
 

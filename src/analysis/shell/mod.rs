@@ -5,7 +5,7 @@
 //! whatever cannot be known is the character `UNKNOWN`.
 //!
 //! - `evaluate` simulates the shell. It stays within `limits`, and learns of the machine only through `Surroundings`.
-//! - `syntax`, `segments` and `escapes` take the text apart for `evaluate`.
+//! - `syntax`, `segments` and `escapes` take the text apart for `evaluate`, and `windows` rewrites PowerShell and cmd for it.
 //! - `options`, `git`, `find`, `file_changes`, `in_place`, `inline`, `printing` and `read_only` each answer a question
 //!   about one simple command. The guards use most of them too.
 
@@ -26,8 +26,9 @@ mod surroundings;
 mod syntax;
 #[cfg(test)]
 mod tests;
+mod windows;
 
-pub(crate) use self::evaluate::analyse;
+pub(crate) use self::evaluate::{analyse, analyse_as};
 pub(crate) use self::file_changes::{ChangeKind, FileChange, FileCopy, file_changes};
 pub(crate) use self::find::paths_removed_by_find;
 pub(crate) use self::in_place::edited_in_place;

@@ -99,9 +99,10 @@ pub(crate) struct Command {
 }
 
 impl Command {
-    /// The program's name without its folder. It is empty for a bare redirect.
+    /// The program's name without its folder, and without the `.exe` of Windows. It is empty for a bare redirect.
     pub(crate) fn program(&self) -> &str {
-        self.words.first().and_then(|word| word.rsplit('/').next()).unwrap_or("")
+        let name = self.words.first().and_then(|word| word.rsplit(['/', '\\']).next()).unwrap_or("");
+        name.strip_suffix(".exe").unwrap_or(name)
     }
 
     /// The program's name without the version that `npx` allows after it, as in `rimraf@5`.

@@ -4,7 +4,7 @@
 
 use std::ops::ControlFlow;
 
-use tree_sitter::{Node, ParseOptions, Parser, Tree};
+use tree_sitter::{Language, Node, ParseOptions, Parser, Tree};
 
 use super::limits::{Budget, TooComplex};
 
@@ -15,9 +15,14 @@ const MAX_BACKSLASH_LINES: usize = 1000;
 
 /// Parses `source`, and gives up when the budget runs out.
 pub(super) fn parse(source: &str, budget: &mut Budget) -> Result<Tree, TooComplex> {
+    parse_with(&tree_sitter_bash::LANGUAGE.into(), source, budget)
+}
+
+/// Like [`parse`], with another grammar.
+pub(super) fn parse_with(language: &Language, source: &str, budget: &mut Budget) -> Result<Tree, TooComplex> {
     budget.spend(source.len() + PARSER_SETUP_BYTES)?;
     let mut parser = Parser::new();
-    parser.set_language(&tree_sitter_bash::LANGUAGE.into()).map_err(|_| TooComplex::Work)?;
+    parser.set_language(language).map_err(|_| TooComplex::Work)?;
     let no_earlier_tree = None;
     let tree = parser.parse_with_options(
         &mut |offset, _| source.as_bytes().get(offset..).unwrap_or(&[]),

@@ -12,6 +12,7 @@ use super::options::Options;
 use super::pipeline::{self, Access, Compared};
 use super::print::{self, out};
 use super::status::Status;
+use crate::base::paths::canonical;
 use crate::base::text::shell_quote;
 use crate::base::words::count;
 use crate::generator::diagnostic::Diagnostic;
@@ -49,7 +50,7 @@ impl Dist {
             pipeline::fail(&[error], options);
             return Ok(Status::Finding);
         }
-        let working_folder = options.locations().directory.canonicalize()?;
+        let working_folder = canonical(&options.locations().directory)?;
         let binaries = self.binaries.as_ref().map(|folder| working_folder.join(folder));
         let distribution = Distribution::assemble(&plan, &hosts, binaries.as_deref())?;
 

@@ -7,6 +7,7 @@ use super::options::{Options, Scope};
 use super::print::{self, BOLD, err, out};
 use super::status::Status;
 use super::team::team_project;
+use crate::base::paths::canonical;
 use crate::generator::fetch::{Origin, Revision};
 use crate::generator::install::{Installation, data_folder, own_machine};
 use crate::generator::team::{LockFile, team_hosts};
@@ -75,7 +76,7 @@ pub(super) fn run(options: &Options) -> Result<Status> {
 }
 
 fn installed_for_user(options: &Options) -> Result<Vec<Listed>> {
-    let machine = own_machine(&options.locations().directory.canonicalize()?);
+    let machine = own_machine(&canonical(&options.locations().directory)?);
     // An install that is still running would look like one that was killed.
     let _lock = Lock::to_read(&data_folder(&machine)?);
     let mut plugins: Vec<Listed> = Vec::new();

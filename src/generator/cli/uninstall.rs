@@ -13,6 +13,7 @@ use super::options::{Options, Plugins, ScopeFlag};
 use super::print::{self, out};
 use super::status::Status;
 use super::team::Team;
+use crate::base::paths::canonical;
 use crate::generator::fetch::forget_repository;
 use crate::generator::install::{InstallLocation, Installation, Job, Receipt, cache_folder, own_machine};
 use crate::generator::plan::Plan;
@@ -45,7 +46,7 @@ impl Uninstall {
             return self.uninstall_for_team(project, options);
         }
         let project = self.open_project(options)?;
-        let machine = own_machine(&options.locations().directory.canonicalize()?);
+        let machine = own_machine(&canonical(&options.locations().directory)?);
         let current_project = CurrentProject::new(project);
         let lock = jobs::lock_installs(&machine, &self.flags)?;
 

@@ -1,7 +1,6 @@
 //! `fnd-gen build --watch`. It polls, which works on every file system and with every editor.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::thread;
 use std::time::{Duration, Instant};
@@ -11,6 +10,7 @@ use anyhow::Result;
 use super::options::Options;
 use super::print::{self, err};
 use super::status::Status;
+use crate::base::system;
 use crate::generator::source::Project;
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(200);
@@ -58,20 +58,13 @@ fn fingerprint_inputs(options: &Options) -> Result<u64> {
 #[derive(Hash)]
 struct FileState {
     length: u64,
-    mode: u32,
-    change_time_seconds: i64,
-    change_time_nanoseconds: i64,
+    change_mark: [i64; 3],
 }
 
 impl FileState {
     /// Returns `None` if the file is missing or cannot be examined.
     fn read(path: &Path) -> Option<Self> {
         let metadata = path.metadata().ok()?;
-        Some(Self {
-            length: metadata.len(),
-            mode: metadata.mode(),
-            change_time_seconds: metadata.ctime(),
-            change_time_nanoseconds: metadata.ctime_nsec(),
-        })
+        Some(Self { length: metadata.len(), change_mark: system::change_mark(&metadata) })
     }
 }

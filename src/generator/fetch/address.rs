@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
+use crate::base::paths::canonical;
+
 const URL_SCHEMES: [&str; 5] = ["https://", "http://", "ssh://", "git://", "file://"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,7 +27,7 @@ pub(crate) struct GitAddress {
 impl Address {
     /// A relative path leads from `working_folder`. A folder that exists wins over `owner/repo`.
     pub(crate) fn parse(text: &str, working_folder: &Path) -> Result<Self> {
-        let as_folder = |path: &str| working_folder.join(path).canonicalize().ok().filter(|folder| folder.is_dir());
+        let as_folder = |path: &str| canonical(working_folder.join(path)).ok().filter(|folder| folder.is_dir());
         ensure!(!text.trim().is_empty(), "the source is empty; give a folder, `owner/repo` or a git URL");
         if let Some(folder) = as_folder(text) {
             let is_bare_repository = folder.join("HEAD").is_file() && folder.join("objects").is_dir();
@@ -79,7 +81,7 @@ impl GitAddress {
     }
 
     pub(super) fn is_on_this_machine(&self) -> bool {
-        self.url.starts_with('/') || self.url.starts_with("file://")
+        Path::new(&self.url).has_root() || self.url.starts_with("file://")
     }
 
     /// The repository's own name, such as `repo` for `https://host/owner/repo.git`.

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::address::GitAddress;
 use crate::base::folders::readable_entries;
 use crate::base::hash::digest;
+use crate::base::paths::canonical;
 use crate::generator::model::{slug, with_hash};
 use crate::generator::tree::{GitProgram, Lock, RelPath};
 
@@ -101,7 +102,7 @@ impl CachedRepository {
         arguments.extend(["restore", "--worktree", "--source", commit, "--"].map(str::to_owned));
         arguments.extend(paths.iter().map(|path| format!(":(literal,top){path}")));
         self.git().run(&arguments).with_context(|| format!("cannot take the files out of {}", self.address.url))?;
-        Ok(files.canonicalize()?)
+        Ok(canonical(&files)?)
     }
 
     fn fetch_ref(&self, reference: &str) -> Result<()> {

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::entries::parse_json;
+use crate::base::paths::slashed;
 use crate::generator::model::{CATALOG, Kind, MANIFEST, Plugin};
 use crate::generator::source::Project;
 use crate::generator::source::config::{ComponentKind, PluginConfig};
@@ -13,7 +14,7 @@ pub(super) fn keep_only(kinds: &[ComponentKind], plugins: &[&Plugin], project: &
     for kind in ComponentKind::ALL.into_iter().filter(|kind| !kinds.contains(kind)) {
         for plugin in plugins {
             let folder = project.root.join(&plugin.origin);
-            let folder = RelPath::of(&folder.strip_prefix(&project.source).unwrap_or(&folder).to_string_lossy());
+            let folder = RelPath::of(&slashed(folder.strip_prefix(&project.source).unwrap_or(&folder)));
             for path in files_of(kind, plugin).iter().filter(|path| path.as_str() != MANIFEST) {
                 files.remove(&folder.join(path.as_str()));
                 files.remove(&folder.join(&format!("{path}.hbs")));

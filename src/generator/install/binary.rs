@@ -2,18 +2,20 @@
 //! A launcher is a script such as `libexec/fnd-hook`, which starts the binary `libexec/fnd-hook-linux-x86_64`.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Error, Result};
 
+use crate::base::paths::canonical;
+use crate::base::system;
 use crate::generator::plan::Plan;
 use crate::generator::tree::File;
 use crate::protocol::Host;
 use crate::protocol::policy::{PROGRAMS, program_variable};
 
 /// The platforms that the launchers can tell apart.
-pub(crate) const PLATFORMS: [&str; 4] = ["linux-x86_64", "linux-aarch64", "darwin-x86_64", "darwin-aarch64"];
+pub(crate) const PLATFORMS: [&str; 6] =
+    ["linux-x86_64", "linux-aarch64", "darwin-x86_64", "darwin-aarch64", "windows-x86_64", "windows-aarch64"];
 
 /// The binaries of programs, by the programs' names.
 pub(crate) type Programs = BTreeMap<&'static str, File>;
@@ -59,19 +61,20 @@ pub(crate) fn find_program(program: &str) -> Result<PathBuf> {
     if let Some(named) = std::env::var_os(&variable)
         && !named.is_empty()
     {
-        return std::fs::canonicalize(&named).with_context(|| format!("{variable} names {}", named.display()));
+        return canonical(&named).with_context(|| format!("{variable} names {}", named.display()));
     }
     let search_path = std::env::var_os("PATH").unwrap_or_default();
     let on_path = std::env::split_paths(&search_path).filter(|folder| folder.is_absolute());
     let folders = fnd_gen_folder().into_iter().chain(on_path).filter(|folder| !holds_launchers(folder));
-    folders.map(|folder| folder.join(program)).find(|path| path.is_file()).with_context(|| {
+    let file_name = format!("{program}{}", std::env::consts::EXE_SUFFIX);
+    folders.map(|folder| folder.join(&file_name)).find(|path| path.is_file()).with_context(|| {
         format!("{program} is neither beside fnd-gen nor on PATH; `cargo install` and `cargo build` make it too")
     })
 }
 
 /// The folder that holds the running `fnd-gen`, with symlinks resolved.
 fn fnd_gen_folder() -> Option<PathBuf> {
-    let program = std::env::current_exe().ok()?.canonicalize().ok()?;
+    let program = canonical(std::env::current_exe().ok()?).ok()?;
     program.parent().map(Path::to_owned)
 }
 
@@ -82,13 +85,23 @@ fn holds_launchers(folder: &Path) -> bool {
 
 /// The part of a binary's name that stands for this machine, such as `linux-x86_64`.
 pub(crate) fn platform() -> String {
-    let system = if cfg!(target_os = "macos") { "darwin" } else { std::env::consts::OS };
-    format!("{system}-{}", std::env::consts::ARCH)
+    format!("{}-{}", system::NAME, std::env::consts::ARCH)
+}
+
+/// The name of a program's binary for a platform, such as `fnd-hook-windows-x86_64.exe`.
+pub(crate) fn binary_name(program: &str, platform: &str) -> String {
+    let ending = if platform.starts_with("windows-") { ".exe" } else { "" };
+    format!("{program}-{platform}{ending}")
+}
+
+/// Where that binary is in a plugin.
+pub(crate) fn binary_path(program: &str, platform: &str) -> String {
+    format!("libexec/{}", binary_name(program, platform))
 }
 
 /// Whether a path has the form `libexec/PROGRAM-PLATFORM`.
 pub(super) fn is_binary(path: &Path) -> bool {
     let is_in_libexec = path.parent().is_some_and(|folder| folder.ends_with("libexec"));
-    let name = path.file_name().unwrap_or_default().as_bytes();
+    let name = path.file_name().unwrap_or_default().as_encoded_bytes();
     is_in_libexec && PROGRAMS.iter().any(|program| name.starts_with(format!("{program}-").as_bytes()))
 }

@@ -2,23 +2,32 @@
 
 use std::fs::Metadata;
 use std::io::{self, ErrorKind};
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use git2::{ObjectType, Oid};
 
+use crate::base::system;
 use crate::generator::tree::{File, put_file};
 
-const OWNER_EXECUTE_BIT: u32 = 0o100;
-
 /// What is at one path.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub(crate) enum Entry {
     File(File),
     /// A symbolic link, with its target.
     Link(PathBuf),
+}
+
+/// Where files have no execute bit, what was written with one is read back without it, and is still the same.
+impl PartialEq for Entry {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::File(file), Self::File(other)) if system::HAS_EXECUTE_BIT => file == other,
+            (Self::File(file), Self::File(other)) => file.bytes == other.bytes,
+            (Self::Link(target), Self::Link(other)) => target == other,
+            _ => false,
+        }
+    }
 }
 
 impl Entry {
@@ -36,7 +45,7 @@ impl Entry {
         if metadata.is_symlink() {
             return path.read_link().map(Self::Link);
         }
-        let executable = metadata.permissions().mode() & OWNER_EXECUTE_BIT != 0;
+        let executable = system::is_executable(metadata);
         Ok(Self::File(File { executable, ..File::new(std::fs::read(path)?) }))
     }
 
@@ -52,7 +61,7 @@ impl Entry {
             Self::Link(target) => {
                 // Making a link fails if anything is at the path.
                 std::fs::remove_file(path).ok();
-                std::os::unix::fs::symlink(target, path)
+                system::link(target, path)
             }
         }
     }
@@ -61,7 +70,7 @@ impl Entry {
     pub(super) fn hash(&self) -> Result<String> {
         let bytes = match self {
             Self::File(file) => &file.bytes[..],
-            Self::Link(target) => target.as_os_str().as_bytes(),
+            Self::Link(target) => target.as_os_str().as_encoded_bytes(),
         };
         Ok(Oid::hash_object(ObjectType::Blob, bytes)?.to_string())
     }

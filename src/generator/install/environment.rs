@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
+use crate::base::paths;
 use crate::generator::rig::Machine;
 use crate::protocol::Host;
 
@@ -53,8 +54,7 @@ pub(crate) fn host_home_without_profile(machine: &Machine, host: Host) -> Result
 }
 
 pub(crate) fn user_home(machine: &Machine) -> Result<PathBuf> {
-    let no_subfolder = "";
-    folder_from_variable(machine, "HOME", no_subfolder)
+    Ok(tidy(&machine.project.join(machine.home()?)))
 }
 
 /// The folder that `variable` names, else `default` below the home folder.
@@ -63,11 +63,10 @@ fn folder_from_variable(machine: &Machine, variable: &str, default: &str) -> Res
         // A relative path leads from the folder in which the host would start.
         return Ok(tidy(&machine.project.join(named)));
     }
-    let home = machine.variable("HOME").context("HOME is not set")?;
-    Ok(tidy(&Path::new(home).join(default)))
+    Ok(tidy(&machine.home()?.join(default)))
 }
 
 /// Drops doubled and trailing slashes and `.`, so that a folder has one spelling.
 fn tidy(path: &Path) -> PathBuf {
-    path.components().collect()
+    paths::native(path.components().collect())
 }

@@ -9,6 +9,7 @@ use jsonc_parser::cst::{CstObject, CstRootNode};
 use serde_json::Value;
 
 use super::entry::means_absent;
+use crate::base::paths::canonical;
 use crate::base::text::BYTE_ORDER_MARK;
 use crate::generator::tree::{self, File};
 
@@ -45,7 +46,7 @@ fn edit_without_context(path: &Path, change: impl FnOnce(&CstObject) -> Option<(
         std::fs::remove_file(path)?;
     } else {
         // The file may be a link into the user's dotfiles, and the link must stay.
-        tree::replace_content(&path.canonicalize()?, new_text.as_bytes())?;
+        tree::replace_content(&canonical(path)?, new_text.as_bytes())?;
     }
     Ok(())
 }

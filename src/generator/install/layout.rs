@@ -10,15 +10,17 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use super::binary::{Programs, platform};
+use super::binary::{Programs, binary_path, platform};
 use super::entry::Entry;
 use super::host_files::read_json;
 use super::installer::installer;
 use super::location::InstallLocation;
 use super::receipt::{FORMAT, Installed, Receipt};
+use crate::base::system;
 use crate::generator::fetch::Origin;
 use crate::generator::model::Plugin;
 use crate::generator::plan::{Plan, plugin_folder};
+use crate::generator::translate::wiring::rewire_for_windows;
 use crate::generator::tree::{self, File, RelPath, Tree};
 use crate::protocol::Host;
 use crate::protocol::policy::{POLICY_FILE, launcher};
@@ -54,7 +56,7 @@ impl InstallLayout {
             catalog: location.marketplace_name.clone(),
             source: request.source.to_owned(),
             platform: platform(),
-            copy: old_receipt.copy || request.copy,
+            copy: old_receipt.copy || request.copy || !system::CAN_LINK_FILES,
             is_unfinished: false,
             ..old_receipt.clone()
         };
@@ -202,11 +204,13 @@ impl<'a> Request<'a> {
     fn files_of(&self, host: Host, plugin: &Plugin) -> Tree {
         let mut files = tree::subtree(self.output, &plugin_folder(host, plugin));
         for (program, binary) in self.programs {
-            let launcher = launcher(program);
             // The build writes the policy file beside its launchers. Without it, a file of that name is the author's.
-            if files.contains_key(POLICY_FILE) && files.contains_key(launcher.as_str()) {
-                files.insert(RelPath::of(&format!("{launcher}-{}", platform())), binary.clone());
+            if files.contains_key(POLICY_FILE) && files.contains_key(launcher(program).as_str()) {
+                files.insert(RelPath::of(&binary_path(program, &platform())), binary.clone());
             }
+        }
+        if system::IS_WINDOWS {
+            rewire_for_windows(host, plugin, &mut files);
         }
         files
     }

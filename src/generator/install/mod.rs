@@ -25,7 +25,7 @@ mod receipt;
 mod registration;
 mod transaction;
 
-pub(crate) use binary::{PLATFORMS, Programs, find_program, platform, read_program};
+pub(crate) use binary::{PLATFORMS, Programs, binary_name, binary_path, find_program, platform, read_program};
 pub(crate) use changes::{Action, FileChange};
 pub(crate) use entry::Entry;
 pub(crate) use environment::{

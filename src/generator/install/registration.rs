@@ -10,6 +10,7 @@ use anyhow::Result;
 use super::installer::{Marketplace, installer};
 use super::location::InstallLocation;
 use super::receipt::{Installed, Receipt};
+use crate::base::paths::canonical;
 use crate::protocol::Host;
 
 /// Who added the host's marketplace of a given name.
@@ -87,6 +88,6 @@ impl InstallLocation<'_> {
 
     /// A host may record the stage's path as it was given, or with its links resolved.
     fn is_stage(&self, path: &Path) -> bool {
-        path == self.stage || self.stage.canonicalize().is_ok_and(|resolved| resolved == path)
+        path == self.stage || canonical(&self.stage).is_ok_and(|resolved| resolved == path)
     }
 }

@@ -1,14 +1,14 @@
 //! Loads a project's templates, and makes a model of each plugin as each host sees it.
 
-use std::path::Path;
-
 use anyhow::Result;
 
+use crate::base::paths::relative_text;
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::model::{CATALOG, Catalog, Object, Plugin};
 use crate::generator::render::{Purpose, Templates};
 use crate::generator::source::{self, PluginSource, Project};
 use crate::generator::tree::Tree;
+use crate::generator::tree::{has_crlf, with_lf};
 use crate::protocol::Host;
 
 /// A plugin as each host sees it. Only `*.md.hbs` files can differ by host, so a plugin with none has one model.
@@ -69,9 +69,11 @@ pub(super) fn apply_stamps(project: &Project, edits: &Tree, plugins: &mut [Plugi
         let on_disk = path.under(&project.root);
         for plugin in plugins.iter_mut() {
             let folder = plugin.folder.under(&project.source);
-            let Some(in_plugin) = on_disk.strip_prefix(folder).ok().and_then(Path::to_str) else { continue };
-            if let Some(file) = plugin.files.get_mut(in_plugin) {
-                file.bytes = edited.bytes.clone();
+            let Some(in_plugin) = relative_text(&on_disk, &folder) else { continue };
+            if let Some(file) = plugin.files.get_mut(in_plugin.as_str()) {
+                // The edit keeps the line ends of the disk, and the plugin's file has those that git stores.
+                let keeps_crlf = has_crlf(&file.bytes);
+                file.bytes = if keeps_crlf { edited.bytes.clone() } else { with_lf(&edited.bytes).into_owned().into() };
             }
         }
     }

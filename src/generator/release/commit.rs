@@ -156,8 +156,10 @@ fn paths_to_stage(
     let removed: HashSet<&PathBuf> = writes.iter().filter(|(_, file)| file.is_none()).map(|(path, _)| path).collect();
     let mut paths = BTreeSet::new();
     let mut new_paths = Vec::new();
-    for full_path in writes.iter().map(|(path, _)| path).chain(related) {
-        let Some(path) = history.git_path(full_path) else { continue };
+    let full_paths = writes.iter().map(|(path, _)| path).chain(related);
+    let in_work_tree: Vec<_> = full_paths.filter_map(|full| Some((full, history.git_path(full)?))).collect();
+    for (full_path, path) in &in_work_tree {
+        let path = path.as_str();
         if tracked.contains(path) {
             paths.insert(path);
         } else if !removed.contains(full_path) {

@@ -7,8 +7,9 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use super::npm;
+use super::program_header::runs_on;
 use crate::base::hash::sha256;
-use crate::generator::install::{self, PLATFORMS, read_program};
+use crate::generator::install::{self, PLATFORMS, binary_name, binary_path, read_program};
 use crate::generator::plan::{Plan, plugin_folder};
 use crate::generator::source::packaging::packaging;
 use crate::generator::tree::{File, RelPath, Tree, ignored_among};
@@ -103,7 +104,7 @@ fn add_programs(files: &mut Tree, needs: &ProgramNeeds, binaries: Option<&Path>)
                 continue;
             };
             for folder in plugin_folders {
-                files.insert(folder.join(&format!("libexec/{program}-{platform}")), binary.clone());
+                files.insert(folder.join(&binary_path(program, platform)), binary.clone());
             }
         }
     }
@@ -113,7 +114,7 @@ fn add_programs(files: &mut Tree, needs: &ProgramNeeds, binaries: Option<&Path>)
 /// Takes a program from the folder `binaries`, or else from this machine if that is of the right platform.
 fn find_binary(program: &str, platform: &str, binaries: Option<&Path>) -> Result<Option<File>> {
     if let Some(folder) = binaries {
-        let path = folder.join(format!("{program}-{platform}"));
+        let path = folder.join(binary_name(program, platform));
         if path.exists() {
             return Ok(Some(read_binary(&path, platform)?));
         }
@@ -126,38 +127,6 @@ fn read_binary(path: &Path, platform: &str) -> Result<File> {
     // A program for the wrong platform cannot start, so no hook would guard the users of this platform.
     ensure!(runs_on(&bytes, platform), "{} is not a program for {platform}", path.display());
     Ok(File { executable: true, ..File::new(bytes) })
-}
-
-/// Whether a program's header says that it is for this platform.
-fn runs_on(program: &[u8], platform: &str) -> bool {
-    match platform {
-        "linux-x86_64" => ELF.is_for(program, ELF.x86_64),
-        "linux-aarch64" => ELF.is_for(program, ELF.aarch64),
-        "darwin-x86_64" => MACH_O.is_for(program, MACH_O.x86_64) || program.starts_with(UNIVERSAL_MAGIC),
-        "darwin-aarch64" => MACH_O.is_for(program, MACH_O.aarch64) || program.starts_with(UNIVERSAL_MAGIC),
-        _ => false,
-    }
-}
-
-/// The header of an executable format: its first bytes, and the byte that names the processor.
-struct ProgramFormat {
-    magic: &'static [u8],
-    /// The offset of the byte that tells the processors apart.
-    processor_offset: usize,
-    /// The value of that byte for each processor.
-    x86_64: u8,
-    aarch64: u8,
-}
-
-const ELF: ProgramFormat = ProgramFormat { magic: b"\x7fELF", processor_offset: 18, x86_64: 62, aarch64: 183 };
-const MACH_O: ProgramFormat = ProgramFormat { magic: b"\xcf\xfa\xed\xfe", processor_offset: 4, x86_64: 7, aarch64: 12 };
-/// The start of a macOS program that holds code for several processors.
-const UNIVERSAL_MAGIC: &[u8] = b"\xca\xfe\xba\xbe";
-
-impl ProgramFormat {
-    fn is_for(&self, program: &[u8], processor: u8) -> bool {
-        program.starts_with(self.magic) && program.get(self.processor_offset) == Some(&processor)
-    }
 }
 
 /// Lists the files' hashes in the format of `sha256sum`, where a line with an escaped name starts with a backslash.

@@ -181,7 +181,7 @@ impl Gate<'_> {
             ReleasedOutput::Rebuilt(plan) => planned_files(plan, folder, release),
             ReleasedOutput::Committed(files) => {
                 let in_work_tree =
-                    RelPath::of(self.history.git_path(&self.project.out).unwrap_or("")).join(folder.as_str());
+                    RelPath::of(&self.history.git_path(&self.project.out).unwrap_or_default()).join(folder.as_str());
                 Ok(committed_files(files, &in_work_tree))
             }
         }
@@ -190,7 +190,7 @@ impl Gate<'_> {
 
 fn read_output(history: &History<'_>, release: &Release) -> Result<ReleasedOutput> {
     let committed = match history.git_path(&history.project.out) {
-        Some(out) => history.repo.files_at(&release.commit, &[out])?,
+        Some(out) => history.repo.files_at(&release.commit, &[&out])?,
         None => Vec::new(),
     };
     if committed.is_empty() {

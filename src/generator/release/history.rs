@@ -10,6 +10,7 @@ use serde_json::Value;
 use super::error::{ReleaseError, refusal};
 use super::repository::{self, Commit, Repository, StoredFile, Tag};
 use super::undone::{self, Entry};
+use crate::base::paths::relative_text;
 use crate::generator::source::Project;
 
 /// Text that no real tag can hold. When it is passed to `config.release.tag` in place of a plugin's name or version,
@@ -77,8 +78,8 @@ impl<'a> History<'a> {
     }
 
     /// Makes an absolute path relative to the work tree, as git names it. Returns `None` if it lies elsewhere.
-    pub(super) fn git_path<'p>(&self, path: &'p Path) -> Option<&'p str> {
-        path.strip_prefix(&self.work_tree).ok()?.to_str()
+    pub(super) fn git_path(&self, path: &Path) -> Option<String> {
+        relative_text(path, &self.work_tree)
     }
 
     pub(super) fn has_tag(&self, name: &str) -> bool {
@@ -114,7 +115,7 @@ impl<'a> History<'a> {
     /// Finds the commit that last changed a manifest's version to one of the `baseline`, for a release that was never
     /// tagged. Returns `None` if no other version came right before that one.
     pub(super) fn untagged_release(&self, manifest: &Path, baseline: Baseline) -> Result<Option<Release>> {
-        let (Some(head), Some(manifest)) = (&self.head, self.git_path(manifest)) else { return Ok(None) };
+        let (Some(head), Some(manifest)) = (&self.head, &self.git_path(manifest)) else { return Ok(None) };
         let mut found: Option<Release> = None;
         for commit in self.repo.commits_changing(&head.id, manifest)? {
             let Some(stated) = self.version_at(&commit, manifest)? else { break };
@@ -142,7 +143,8 @@ impl<'a> History<'a> {
     /// Without a `since`, the whole history counts.
     pub(super) fn entries_since(&self, since: Option<&Release>, folders: &[PathBuf]) -> Result<Vec<Entry>> {
         let Some(head) = &self.head else { return Ok(Vec::new()) };
-        let folders: Vec<&str> = folders.iter().filter_map(|folder| self.git_path(folder)).collect();
+        let folders: Vec<String> = folders.iter().filter_map(|folder| self.git_path(folder)).collect();
+        let folders: Vec<&str> = folders.iter().map(String::as_str).collect();
         let since = since.map(|release| release.commit.as_str());
         let commits = self.repo.log(&head.id, since, &folders)?;
 

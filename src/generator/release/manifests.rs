@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::candidate::Candidate;
 use super::error::{ReleaseError, refusal};
+use crate::base::paths::canonical;
 use crate::generator::model::{CATALOG, MANIFEST};
 use crate::generator::source::Project;
 use crate::generator::stamp::{add_version, set_key};
@@ -50,13 +51,13 @@ pub(super) fn manifest_edits(
         let error = refusal("the plugin has no manifest to hold a version", "run `fnd-gen init`");
         return Err(error.file(project.display_path(&manifest_path)).into());
     };
-    let real_path = path.canonicalize().map_err(anyhow::Error::from)?;
+    let real_path = canonical(path).map_err(anyhow::Error::from)?;
     Ok(Overlay::from([(real_path, edited)]))
 }
 
 /// Returns a file's real path and new content, if it states a version under `key`.
 fn replace_version(project: &Project, path: &Path, file: &File, key: &str, version: &str) -> Option<(PathBuf, File)> {
-    let real_path = path.canonicalize().ok()?;
+    let real_path = canonical(path).ok()?;
     let edited = set_key(file, &project.display_path(path), key, version).ok()?;
     Some((real_path, edited))
 }

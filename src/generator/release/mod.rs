@@ -27,6 +27,7 @@ mod next_version;
 mod notes;
 mod npm;
 mod other_manifests;
+mod program_header;
 mod rebuild;
 mod repository;
 mod undone;

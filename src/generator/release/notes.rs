@@ -13,6 +13,7 @@ use super::date::today;
 use super::draft::Draft;
 use super::error::ReleaseError;
 use super::history::{Baseline, History};
+use crate::base::paths::canonical;
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::source::text_of;
 use crate::generator::tree::File;
@@ -122,7 +123,7 @@ fn find_changelog(candidate: &Candidate<'_>) -> Option<PathBuf> {
 }
 
 fn changelog_in(folder: &Path) -> Option<PathBuf> {
-    CHANGELOG_NAMES.iter().find_map(|name| folder.join(name).canonicalize().ok())
+    CHANGELOG_NAMES.iter().find_map(|name| canonical(folder.join(name)).ok())
 }
 
 /// Warns if the project has a changelog at its root, which the bump leaves alone.

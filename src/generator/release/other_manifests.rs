@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::bump::Bump;
+use crate::base::paths::canonical;
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::install::host_files::paths_in;
 use crate::generator::source::Project;
@@ -46,9 +47,9 @@ fn json_and_toml_files(folder: &Path) -> Vec<PathBuf> {
 
 /// Whether the bump edits the file, a marker names it, or the build writes it.
 fn is_updated_anyway(project: &Project, bump: &Bump, path: &Path) -> bool {
-    let Ok(real_path) = path.canonicalize() else { return true };
+    let Ok(real_path) = canonical(path) else { return true };
     let mut marked_files =
-        project.config.markers.iter().filter_map(|marker| project.root.join(&*marker.file).canonicalize().ok());
+        project.config.markers.iter().filter_map(|marker| canonical(project.root.join(&*marker.file)).ok());
     let built_files = OwnedList::read(&project.out).unwrap_or_default().project;
     bump.edits.contains_key(&real_path)
         || marked_files.any(|marked| marked == real_path)

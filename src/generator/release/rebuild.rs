@@ -1,14 +1,12 @@
 //! Builds a project again as it was at a release, from a copy of that commit in a scratch folder.
 
-use std::ffi::OsStr;
 use std::fs;
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 
 use super::history::{History, Release};
+use crate::base::system;
 use crate::generator::plan::Plan;
 use crate::generator::render::Purpose;
 use crate::generator::source::config::CONFIG_FILE;
@@ -37,7 +35,7 @@ pub(super) fn plan_at(history: &History<'_>, release: &Release) -> Result<Plan> 
 
 /// Maps a path in the work tree to the same place in `copy`. A path outside the work tree gives `copy`.
 fn path_in_copy(history: &History<'_>, copy: &Path, path: &Path) -> PathBuf {
-    copy.join(history.git_path(path).unwrap_or(""))
+    copy.join(history.git_path(path).unwrap_or_default())
 }
 
 /// Writes the source, the config and the templates of a release into the folder `copy`.
@@ -45,7 +43,8 @@ fn copy_inputs(history: &History<'_>, release: &Release, copy: &Path) -> Result<
     let project = history.project;
     let config = project.root.join(CONFIG_FILE);
     let inputs = [&project.source, &config].into_iter().chain(&project.templates);
-    let paths: Vec<&str> = inputs.filter_map(|input| history.git_path(input)).collect();
+    let paths: Vec<String> = inputs.filter_map(|input| history.git_path(input)).collect();
+    let paths: Vec<&str> = paths.iter().map(String::as_str).collect();
     let stored_files = history.repo.files_at(&release.commit, &paths)?;
 
     let mut files = Tree::new();
@@ -61,7 +60,7 @@ fn copy_inputs(history: &History<'_>, release: &Release, copy: &Path) -> Result<
         fs::create_dir_all(path.parent().under(copy))?;
     }
     for (path, target) in &links {
-        symlink(OsStr::from_bytes(&target.bytes), path.under(copy))?;
+        system::link(Path::new(target.text()?), &path.under(copy))?;
     }
     Ok(())
 }

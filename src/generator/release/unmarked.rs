@@ -12,6 +12,7 @@ use super::bump::Bump;
 use super::changelog::CHANGELOG;
 use super::history::History;
 use super::other_manifests;
+use crate::base::paths::canonical;
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::source::Project;
 use crate::generator::stamp::VERSION_SLOT;
@@ -56,7 +57,7 @@ fn old_stamps(project: &Project, plugin: &str, old_version: &str) -> Vec<OldStam
             continue;
         }
         let Some(pattern) = &marker.pattern else { continue };
-        let Ok(marked_file) = project.root.join(&*marker.file).canonicalize() else { continue };
+        let Ok(marked_file) = canonical(project.root.join(&*marker.file)) else { continue };
         stamps.push(OldStamp { text: pattern.replace(VERSION_SLOT, old_version), marked_file });
     }
     stamps

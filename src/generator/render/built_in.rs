@@ -44,6 +44,7 @@ const SHARED_TEMPLATES: &[BuiltInTemplate] = embed_templates![
     "init/workflow.yml" => Format::Yaml,
     "libexec/fnd-call.js" => Format::Text,
     "libexec/fnd-hook" => Format::Executable,
+    "libexec/fnd-hook.cmd" => Format::Text,
     "libexec/fnd-policy.json" => Format::Json(Nulls::Kept),
 ];
 

@@ -3,15 +3,14 @@
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{Read, Seek};
-use std::os::unix::fs::PermissionsExt;
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
-use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::Value;
+
+use crate::base::system;
 
 /// Keeps the programs that hosts start from going online. Each host's own switches are in its `host.toml`.
 const OFFLINE_VARIABLES: [(&str, &str); 2] = [("npm_config_offline", "true"), ("GIT_TERMINAL_PROMPT", "0")];
@@ -24,7 +23,6 @@ const MAX_POLL_INTERVAL: Duration = Duration::from_millis(20);
 const MAX_QUOTED_CHARACTERS: usize = 600;
 /// How many of a command's arguments an error quotes.
 const MAX_QUOTED_ARGUMENTS: usize = 3;
-const ANY_EXECUTE_BIT: u32 = 0o111;
 
 /// The surroundings in which programs are run.
 #[derive(Clone, Debug)]
@@ -54,11 +52,13 @@ impl Machine {
         std::fs::create_dir_all(&temporary)?;
         std::fs::write(home.join(".gitconfig"), "[user]\nname = Test\nemail = test@example.com\n")?;
 
-        let mut machine = Self { env: Vec::new(), project: project.clone(), timeout: SCRATCH_TIMEOUT };
-        machine.set_variable("HOME", home);
+        let mut machine = Self {
+            env: system::scratch_variables(home, &temporary),
+            project: project.clone(),
+            timeout: SCRATCH_TIMEOUT,
+        };
         machine.set_variable("PATH", search_path);
         machine.set_variable("PWD", project);
-        machine.set_variable("TMPDIR", &temporary);
         machine.set_variable("XDG_RUNTIME_DIR", &temporary);
         machine.set_variable("LANG", "C.UTF-8");
         machine.set_variable("TERM", "dumb");
@@ -87,28 +87,38 @@ impl Machine {
 
     /// The last value that the variable was given, apart from empty ones.
     pub(crate) fn variable(&self, name: &str) -> Option<&OsString> {
-        let (_, value) = self.env.iter().rfind(|(key, value)| key == name && !value.is_empty())?;
+        let (_, value) =
+            self.env.iter().rfind(|(key, value)| system::is_same_variable(key, name) && !value.is_empty())?;
         Some(value)
+    }
+
+    /// The user's home folder.
+    pub(crate) fn home(&self) -> Result<&Path> {
+        let name = system::HOME_VARIABLE;
+        Ok(Path::new(self.variable(name).with_context(|| format!("{name} is not set"))?))
     }
 
     /// Writes a file at `path` in the home folder. Call this only in a scratch home.
     pub(crate) fn write_in_home(&self, path: &str, text: &str) -> Result<()> {
-        let file = Path::new(self.variable("HOME").context("HOME is not set")?).join(path);
+        let file = self.home()?.join(path);
         std::fs::create_dir_all(file.parent().unwrap_or(&file))?;
         Ok(std::fs::write(file, text)?)
     }
 
     /// The program that a shell would run for this name.
     pub(crate) fn find(&self, program: &str) -> Option<PathBuf> {
-        let folders = std::env::split_paths(self.variable("PATH")?);
-        folders.map(|folder| folder.join(program)).find(|path| is_executable(path))
+        std::env::split_paths(self.variable("PATH")?).find_map(|folder| system::program_in(&folder, program))
     }
 
     /// A command with this machine's environment and folder, in a process group of its own.
     pub(crate) fn command(&self, program: impl AsRef<OsStr>) -> Command {
-        let mut command = Command::new(program);
+        self.prepare(system::command(program.as_ref(), self.variable("PATH").map(OsString::as_os_str)))
+    }
+
+    /// Gives a command that was made elsewhere what [`Self::command`] gives its own.
+    pub(crate) fn prepare(&self, mut command: Command) -> Command {
         command.env_clear().envs(self.env.iter().cloned());
-        command.current_dir(&self.project).stdin(Stdio::null()).process_group(0);
+        system::lead_new_group(&mut command).current_dir(&self.project).stdin(Stdio::null());
         command
     }
 
@@ -146,10 +156,6 @@ impl Machine {
         let stdout = self.output(command)?;
         serde_json::from_str(&stdout).with_context(|| format!("`{}` printed no JSON", describe(command)))
     }
-}
-
-fn is_executable(path: &Path) -> bool {
-    path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & ANY_EXECUTE_BIT != 0)
 }
 
 /// The first words of a command, for messages.
@@ -191,7 +197,8 @@ impl ProcessGroup {
 
 impl Drop for ProcessGroup {
     fn drop(&mut self) {
-        kill_process_group(Pid::from_child(&self.leader), Signal::KILL).ok();
+        system::kill_group(self.leader.id());
+        self.leader.kill().ok();
         self.leader.wait().ok();
     }
 }

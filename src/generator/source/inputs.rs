@@ -14,6 +14,7 @@ use super::config::CONFIG_FILE;
 use super::inclusions::Inclusions;
 use super::own_catalogs;
 use super::project::{Project, real_path};
+use crate::base::paths::relative_text;
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::model::display_path;
 use crate::generator::tree::{self, Filter, OWNED_LIST, OwnedList, RelPath, SourceFiles, Tree};
@@ -213,7 +214,7 @@ fn has_list_of_built_files(project: &Project) -> bool {
 }
 
 fn relative_to(path: &Path, folder: &Path) -> Option<RelPath> {
-    RelPath::parse(path.strip_prefix(folder).ok()?.to_str()?)
+    RelPath::parse(&relative_text(path, folder)?)
 }
 
 /// Recognises the `marketplace.json` files that a build wrote into the project's root (see `root-catalogs`), after the

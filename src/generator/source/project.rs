@@ -12,6 +12,7 @@ use super::config::{BuildScope, CONFIG_FILE, Config, LOCK_FILE, LossPolicy, OwnC
 use super::encoding::text_of;
 use super::output_folder::{self, DEFAULT_OUT};
 use super::target::Target;
+use crate::base::paths::{canonical, slashed};
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::model::slug;
 use crate::generator::tree::{File, JournalScope, Overlay, SourceFiles, Tree};
@@ -64,7 +65,7 @@ impl Project {
     /// mistake in the config.
     pub(crate) fn open(locations: &Locations) -> Result<Result<Self, Diagnostic>> {
         let directory = &locations.directory;
-        let start = directory.canonicalize().with_context(|| format!("cannot open {}", directory.display()))?;
+        let start = canonical(directory).with_context(|| format!("cannot open {}", directory.display()))?;
         let root = project_root(&start);
         let config_file = read_config_file(root)?;
         Ok(Self::from_config(root, &config_file, &start, locations))
@@ -193,7 +194,7 @@ impl Project {
 
     /// A path as reports name it: relative to the project if it lies inside.
     pub(crate) fn display_path(&self, path: &Path) -> String {
-        path.strip_prefix(&self.root).unwrap_or(path).to_string_lossy().into_owned()
+        slashed(path.strip_prefix(&self.root).unwrap_or(path))
     }
 
     /// A folder as reports name it, with `.` for the project itself.
@@ -292,7 +293,7 @@ fn templates_folder(root: &Path, source: &Path, config: &Config) -> Option<PathB
     if !folder.starts_with(source) && folder.is_dir() { Some(folder) } else { None }
 }
 
-/// Resolves `..` and symlinks as `canonicalize` does, in a path whose end may not exist yet.
+/// Resolves `..` and symlinks as `canonical` does, in a path whose end may not exist yet.
 pub(super) fn real_path(path: &Path) -> PathBuf {
     let mut real = PathBuf::new();
     for component in path.components() {
@@ -302,7 +303,7 @@ pub(super) fn real_path(path: &Path) -> PathBuf {
             real.push(component);
         }
         if real.is_symlink()
-            && let Ok(target) = real.canonicalize()
+            && let Ok(target) = canonical(&real)
         {
             real = target;
         }

@@ -8,6 +8,7 @@ use semver::Version;
 
 use super::keys::set_key;
 use super::pattern::set_pattern;
+use crate::base::paths::canonical;
 use crate::generator::diagnostic::{Cost, Diagnostic};
 use crate::generator::source::config::Marker;
 use crate::generator::source::{PluginSource, Project};
@@ -59,7 +60,7 @@ impl<'a> Stamp<'a> {
 /// The file must lie in the project, and outside the output folder.
 fn marked_path(project: &Project, marker: &Marker) -> Result<RelPath, Diagnostic> {
     let name: &str = &marker.file;
-    let Some(real_path) = project.root.join(name).canonicalize().ok().filter(|real_path| real_path.is_file()) else {
+    let Some(real_path) = canonical(project.root.join(name)).ok().filter(|real_path| real_path.is_file()) else {
         let error = project.config_error(name, format!("`{name}` does not exist"));
         return Err(error.fix("name a file, relative to fnd-gen.toml"));
     };

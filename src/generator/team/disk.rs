@@ -11,6 +11,7 @@ use super::shared_json::{self, JsonEntry, add_entries, remove_entries};
 use super::shared_text::with_block;
 use super::wanted::Wanted;
 use crate::base::hash::sha256;
+use crate::base::paths::canonical;
 use crate::base::text::BYTE_ORDER_MARK;
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::install::Entry;
@@ -211,7 +212,7 @@ impl Disk<'_> {
 
     /// Where a path of the repository leads through any links. It is `None` if nothing is there.
     pub(super) fn real_path(&self, path: &str) -> Option<PathBuf> {
-        self.root.join(path).canonicalize().ok()
+        canonical(self.root.join(path)).ok()
     }
 
     fn text(&self, path: &str) -> Result<Option<String>> {

@@ -7,6 +7,7 @@ use super::own_setup::{OWN_NAME, RULES, shared_text};
 use super::setup::Setup;
 use super::shared_text::with_block;
 use super::wanted::Wanted;
+use crate::base::paths::slashed;
 use crate::generator::model::LossKind;
 use crate::generator::source::packaging::packaging;
 use crate::generator::source::yaml::split_frontmatter;
@@ -167,5 +168,5 @@ fn rules<'a>(setup: &'a Setup, hosts: &[Host], wanted: &mut Wanted) -> Vec<&'a s
 /// The file that `path` is a link to, if that is in the repository. Otherwise it is `path`.
 fn real_name(disk: &Disk<'_>, path: &str) -> String {
     let real_path = disk.real_path(path).unwrap_or_default();
-    real_path.strip_prefix(disk.root).map_or_else(|_| path.to_owned(), |name| name.to_string_lossy().into_owned())
+    real_path.strip_prefix(disk.root).map_or_else(|_| path.to_owned(), slashed)
 }

@@ -45,7 +45,7 @@ impl Content {
 }
 
 /// The view of a launcher: the shell script in a plugin that finds and starts `fnd-hook` or `fnd-tools`.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub(crate) struct Launcher {
     pub(crate) program: &'static str,
     /// The environment variable by which a user can name the program's path.
@@ -54,6 +54,15 @@ pub(crate) struct Launcher {
 
 impl View for Launcher {
     const TEMPLATE: &'static str = "libexec/fnd-hook";
+    const NAME: &'static str = FIELDS;
+}
+
+/// The view of a launcher for Windows, which is a script for `cmd`.
+#[derive(Serialize)]
+pub(crate) struct WindowsLauncher(pub(crate) Launcher);
+
+impl View for WindowsLauncher {
+    const TEMPLATE: &'static str = "libexec/fnd-hook.cmd";
     const NAME: &'static str = FIELDS;
 }
 

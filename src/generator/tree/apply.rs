@@ -16,6 +16,7 @@ use super::folder::Tree;
 use super::lock::Lock;
 use super::owned::{OWNED_LIST, OwnedList};
 use super::write::{create_new, create_parents, remove_empty_parents, replace_content};
+use crate::base::paths::canonical;
 
 impl Changes {
     /// Makes the disk match the build. The caller holds the lock on the output folder.
@@ -76,7 +77,7 @@ fn write_change(change: &Change) -> io::Result<()> {
     let path = &change.path;
     match change.kind {
         // This is one of the user's own files, so its mode is kept, and a symlink to it stays a symlink.
-        ChangeKind::Stamp => replace_content(&path.canonicalize()?, &file.bytes),
+        ChangeKind::Stamp => replace_content(&canonical(path)?, &file.bytes),
         ChangeKind::Changed | ChangeKind::Mode => {
             // The old file goes first, so that nothing is written through a symlink or a hard link.
             fs::remove_file(path)?;

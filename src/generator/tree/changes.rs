@@ -9,11 +9,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::Serialize;
 
+use super::checkout::Checkout;
 use super::file::{FINDER_FILE, File, Overlay, Writes};
 use super::folder::{Tree, exists};
 use super::owned::{OWNED_LIST, OwnedList};
 use super::path::RelPath;
 use super::survey::{Difference, Mismatch, compare, survey};
+use crate::base::paths::relative_text;
 
 /// All that must be written or removed so that the disk matches a build.
 #[derive(Debug, Default)]
@@ -86,7 +88,12 @@ impl Changes {
             || survey(destination.out, destination.output, destination.untouched),
         );
         let owned = owned?;
-        let mismatches = mismatches?;
+        let mut mismatches = mismatches?;
+        let checkout = Checkout::around(destination.project);
+        mismatches.retain(|Mismatch { path, difference }| {
+            let wanted = destination.output.get(path);
+            !is_of_checkout(&checkout, *difference, &path.under(destination.out), wanted)
+        });
         let mut changes = Self {
             project_root: destination.project.to_owned(),
             out: destination.out.to_owned(),
@@ -95,7 +102,7 @@ impl Changes {
             ..Self::default()
         };
         changes.plan_output_folder(destination, mismatches);
-        changes.plan_project_files(destination)?;
+        changes.plan_project_files(destination, &checkout)?;
         for (path, file) in destination.edits {
             changes.files.push(Change::stamp(path.under(destination.project), file));
         }
@@ -117,7 +124,7 @@ impl Changes {
         }
     }
 
-    fn plan_project_files(&mut self, destination: &Destination<'_>) -> Result<()> {
+    fn plan_project_files(&mut self, destination: &Destination<'_>, checkout: &Checkout) -> Result<()> {
         for path in destination.project_paths {
             let path = RelPath::of(path);
             if path.is_within_any(destination.untouched) {
@@ -136,7 +143,9 @@ impl Changes {
                 None if is_present && is_ours => Some(Difference::Extra),
                 None => None,
             };
-            if let Some(difference) = difference {
+            if let Some(difference) = difference
+                && !is_of_checkout(checkout, difference, &on_disk, wanted)
+            {
                 self.record(Change::for_difference(difference, on_disk, wanted), is_ours);
             }
         }
@@ -187,9 +196,9 @@ impl Changes {
     pub(crate) fn owns(&self, path: &Path) -> bool {
         let lists = [&self.owned_before, &self.owned_after];
         let is_output = relative_text(path, &self.out)
-            .is_some_and(|path| path == OWNED_LIST || lists.iter().any(|list| list.output.contains(path)));
+            .is_some_and(|path| path == OWNED_LIST || lists.iter().any(|list| list.output.contains(path.as_str())));
         let is_project_file = relative_text(path, &self.project_root)
-            .is_some_and(|path| lists.iter().any(|list| list.project.contains(path)));
+            .is_some_and(|path| lists.iter().any(|list| list.project.contains(path.as_str())));
         is_output || is_project_file
     }
 
@@ -259,11 +268,15 @@ impl Destination<'_> {
     }
 }
 
-fn has_content(path: &Path, bytes: &[u8]) -> bool {
-    fs::read(path).is_ok_and(|on_disk| on_disk == bytes)
+/// Whether a difference comes only from how git has put the file on this disk.
+fn is_of_checkout(checkout: &Checkout, difference: Difference, path: &Path, wanted: Option<&File>) -> bool {
+    match (difference, wanted) {
+        (Difference::Mode, _) => !checkout.has_modes,
+        (Difference::Content, Some(wanted)) => checkout.holds_with_other_line_ends(path, wanted),
+        _ => false,
+    }
 }
 
-/// Spells `path` from `folder`, as the list of owned files does. Returns `None` if it lies elsewhere.
-fn relative_text<'a>(path: &'a Path, folder: &Path) -> Option<&'a str> {
-    path.strip_prefix(folder).ok()?.to_str()
+fn has_content(path: &Path, bytes: &[u8]) -> bool {
+    fs::read(path).is_ok_and(|on_disk| on_disk == bytes)
 }

@@ -1,8 +1,6 @@
 //! A file as a value, and collections of files that are about to be written.
 
 use std::collections::BTreeMap;
-use std::fs::Metadata;
-use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::str::Utf8Error;
 
@@ -11,7 +9,6 @@ use super::bytes::Bytes;
 pub(super) const BYTE_ORDER_MARK: &str = "\u{feff}";
 /// The file in which the Finder of macOS keeps a folder's view settings. It is never content.
 pub(crate) const FINDER_FILE: &str = ".DS_Store";
-const OWNER_MAY_EXECUTE: u32 = 0o100;
 
 /// A file's content and its executable bit, the only part of a mode that git carries.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -49,8 +46,3 @@ pub(crate) type Overlay = BTreeMap<PathBuf, File>;
 
 /// The steps of a transaction, in order: each is a path with its new content, or with `None` to remove the file.
 pub(crate) type Writes = Vec<(PathBuf, Option<File>)>;
-
-/// Whether git would record a file on disk as executable.
-pub(super) fn is_executable(metadata: &Metadata) -> bool {
-    metadata.permissions().mode() & OWNER_MAY_EXECUTE != 0
-}

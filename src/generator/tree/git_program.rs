@@ -7,6 +7,7 @@ use std::process::{Command, Output, Stdio};
 use anyhow::{Context, Result, ensure};
 
 use super::write::stdin_file;
+use crate::base::paths::canonical;
 
 /// Git sets these for its hooks. They name the repository from the hook's folder, and would mislead a git that starts
 /// in another.
@@ -48,7 +49,7 @@ impl GitProgram {
             return Ok(None);
         }
         let printed = String::from_utf8(checked_stdout(&arguments, output)?)?;
-        Ok(Some(Path::new(printed.trim_end_matches('\n')).canonicalize()?))
+        Ok(Some(canonical(Path::new(printed.trim_end_matches('\n')))?))
     }
 
     /// Runs a command that must succeed, and returns what it prints. Git inherits stdin, so that it can ask for a

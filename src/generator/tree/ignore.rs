@@ -9,12 +9,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use git2::{ErrorCode, Index, Odb, Repository};
 
+use super::checkout::NORMAL_STAGE;
 use super::git_program::{GitProgram, has_git_entry_above, nul_separated};
 use super::owned::OWNED_LIST;
 use super::path::RelPath;
-
-/// The stage of an entry of git's index that is not part of a merge conflict.
-const NORMAL_STAGE: i32 = 0;
+use crate::base::paths::{canonical, slashed};
 
 /// Returns those of `paths` that a commit of the output folder would leave out.
 /// Returns no paths if the folder is not meant to be committed: it is in no repository, or git ignores it.
@@ -143,7 +142,7 @@ impl LibraryRules {
     /// Returns `None` if the repository that is found has no work tree around `folder`.
     fn discover(folder: &Path) -> Result<Option<Self>, git2::Error> {
         let repo = Repository::discover(folder)?;
-        let Some(work_tree) = repo.workdir().and_then(|top| top.canonicalize().ok()) else { return Ok(None) };
+        let Some(work_tree) = repo.workdir().and_then(|top| canonical(top).ok()) else { return Ok(None) };
         let Ok(prefix) = folder.strip_prefix(&work_tree) else { return Ok(None) };
         Ok(Some(Self { index: Some(repo.index()?), repo, prefix: prefix.to_owned() }))
     }
@@ -167,7 +166,7 @@ impl LibraryRules {
     }
 
     fn ignores_folder(&self, path: &str) -> bool {
-        !self.tracks_folder(path) && self.repo.is_path_ignored(self.folder_path(path)).unwrap_or(false)
+        !self.tracks_folder(path) && self.repo.is_path_ignored(slashed(&self.folder_path(path))).unwrap_or(false)
     }
 
     fn tracks_file(&self, path: &str) -> bool {
@@ -175,7 +174,7 @@ impl LibraryRules {
     }
 
     fn tracks_folder(&self, path: &str) -> bool {
-        self.index.as_ref().is_some_and(|index| index.find_prefix(self.folder_path(path)).is_ok())
+        self.index.as_ref().is_some_and(|index| index.find_prefix(slashed(&self.folder_path(path))).is_ok())
     }
 
     /// A folder's path in the work tree, with the trailing `/` by which git knows a folder.

@@ -11,11 +11,13 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::file::{File, Writes, is_executable};
+use super::file::{File, Writes};
 use super::lock::Lock;
 use super::read::read_file;
 use super::write::{clear_half_written, create_parents, put_file, put_file_with_mode, remove_empty_parents};
 use crate::base::hash::sha256;
+use crate::base::paths::canonical;
+use crate::base::system::is_executable;
 
 /// The name of the journal in the project's root. The names of backups start with it too.
 pub(crate) const JOURNAL: &str = ".fnd-gen-bump";
@@ -92,7 +94,7 @@ impl JournalScope<'_> {
 
     /// Whether a journal may name this file: with symlinks resolved it lies in the scope, and it is not in `.git`.
     fn allows(&self, file: &Path) -> bool {
-        let real_folder = file.ancestors().skip(1).find_map(|folder| folder.canonicalize().ok()).unwrap_or_default();
+        let real_folder = file.ancestors().skip(1).find_map(|folder| canonical(folder).ok()).unwrap_or_default();
         let is_inside = [self.project, self.source, self.out].iter().any(|allowed| real_folder.starts_with(allowed));
         let has_forbidden_part =
             file.components().any(|part| part == Component::ParentDir || part.as_os_str() == ".git");

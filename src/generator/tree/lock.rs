@@ -5,12 +5,13 @@ use std::io;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use rustix::io::{FdFlags, fcntl_setfd};
 
-/// Keeps other runs out of a folder. The folder itself is locked, so no lock file can go stale.
+use crate::base::system;
+
+/// Keeps other runs out of a folder.
 #[derive(Default)]
 pub(crate) struct Lock {
-    /// The open folder, or `None` if nothing is locked.
+    /// What is open for the folder, or `None` if nothing is locked.
     folder: Option<File>,
 }
 
@@ -28,7 +29,7 @@ impl Lock {
 
     /// Whether a run is writing the folder now.
     pub(crate) fn is_taken(folder: &Path) -> bool {
-        let Ok(opened) = File::open(folder) else { return false };
+        let Ok(opened) = system::open_lock_of(folder) else { return false };
         matches!(opened.try_lock_shared(), Err(TryLockError::WouldBlock))
     }
 
@@ -36,8 +37,7 @@ impl Lock {
     /// until those children have ended.
     pub(crate) fn share_with_children(&self) -> Result<()> {
         if let Some(folder) = &self.folder {
-            // Without the close-on-exec flag, a child inherits the open folder.
-            fcntl_setfd(folder, FdFlags::empty())?;
+            system::share_lock_with_children(folder)?;
         }
         Ok(())
     }
@@ -54,13 +54,13 @@ impl Drop for Lock {
 
 fn create_and_lock(folder: &Path) -> io::Result<File> {
     fs::create_dir_all(folder)?;
-    let opened = File::open(folder)?;
+    let opened = system::open_lock_of(folder)?;
     opened.lock()?;
     Ok(opened)
 }
 
 fn open_and_lock_shared(folder: &Path) -> io::Result<File> {
-    let opened = File::open(folder)?;
+    let opened = system::open_lock_of(folder)?;
     opened.lock_shared()?;
     Ok(opened)
 }

@@ -2,7 +2,7 @@
 //!
 //! - Values: a [`Tree`] maps each [`RelPath`] to a [`File`] (`folder`, `path`, `file`, `bytes`).
 //! - Reading: `walk` lists a source folder, without what git ignores (`ignore`), and `read` loads it.
-//!   `git_program` runs the user's own git.
+//!   `checkout` undoes what git has changed on the way to the disk, and `git_program` runs the user's own git.
 //! - Comparing: `survey` finds how the output folder differs from a tree, and `changes` decides what to do about it.
 //!   `owned` lists the files that earlier builds wrote, which may be replaced or removed.
 //! - Writing: `apply` carries out the changes of a build, and `journal` makes all changes of a bump or none.
@@ -11,6 +11,7 @@
 mod apply;
 mod bytes;
 mod changes;
+mod checkout;
 mod file;
 mod folder;
 mod git_program;
@@ -26,6 +27,7 @@ mod write;
 
 pub(crate) use apply::write_new;
 pub(crate) use changes::{Change, ChangeKind, Changes, Destination};
+pub(crate) use checkout::{git_misses_modes, has_crlf, with_lf};
 pub(crate) use file::{FINDER_FILE, File, Overlay, Writes};
 pub(crate) use folder::{FileBelow, Tree, below, exists, is_folder, subtree};
 pub(crate) use git_program::{GitProgram, has_git_entry_above, nul_separated};

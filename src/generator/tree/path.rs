@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use crate::base::system;
+
 /// A normalised relative path with `/` separators. The empty path is the root itself.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub(crate) struct RelPath(String);
@@ -18,7 +20,9 @@ impl RelPath {
 
     /// Follows `text` from this folder. Returns `None` if it is absolute or climbs out of the root.
     pub(crate) fn resolve(&self, text: &str) -> Option<Self> {
-        if text.starts_with('/') || text.contains('\0') {
+        let text = system::with_slashes(text);
+        // On Windows, a name with a colon is a drive, or a hidden stream of another file.
+        if text.starts_with('/') || text.contains('\0') || (system::IS_WINDOWS && text.contains(':')) {
             return None;
         }
         let mut parts: Vec<&str> = self.0.split('/').filter(|part| !part.is_empty()).collect();

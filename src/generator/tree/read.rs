@@ -2,15 +2,17 @@
 
 use std::fs;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 
-use super::file::{File, Overlay, is_executable};
+use super::checkout::Checkout;
+use super::file::{File, Overlay};
 use super::folder::{Tree, subtree};
 use super::path::RelPath;
 use super::walk::{Filter, Findings, Listing, list_source};
+use crate::base::system::is_executable;
 use crate::generator::diagnostic::Diagnostic;
 
 pub(crate) const MAX_FILE_BYTES: u64 = 256 * 1024 * 1024;
@@ -40,18 +42,29 @@ impl SourceFiles {
 /// Reads the files that `list_source` lists. The `overlay` holds edits that are not on disk yet, and its content wins.
 pub(crate) fn read_source(source_root: &Path, filter: &Filter<'_>, overlay: &Overlay) -> Result<SourceFiles> {
     let Listing { files, mut findings } = list_source(source_root, filter)?;
-    let contents: Vec<(RelPath, Option<File>)> = files
+    let contents: Vec<(RelPath, PathBuf, Option<File>)> = files
         .into_par_iter()
-        .map(|(path, real_path)| Ok((path, read_with_overlay(&real_path, overlay)?)))
+        .map(|(path, real_path)| read_with_overlay(&real_path, overlay).map(|file| (path, real_path, file)))
         .collect::<Result<_>>()?;
 
-    for (path, file) in &contents {
-        if file.is_none() {
+    let checkout = Checkout::around(source_root);
+    let mut readable = Vec::with_capacity(contents.len());
+    for (path, real_path, file) in contents {
+        let Some(mut file) = file else {
             let too_large = Diagnostic::error("limit", "the file is larger than 256 MB");
             findings.mistakes.push(too_large.file(path.as_str()).fix("leave it out with `exclude`"));
+            continue;
+        };
+        if checkout.is_flattened_link(&real_path) {
+            let flattened = Diagnostic::error("symlink", "git has checked this symlink out as a text file");
+            let fix = "replace the link with the real file, or clone again with `-c core.symlinks=true`";
+            findings.mistakes.push(flattened.file(path.as_str()).fix(fix));
+            continue;
         }
+        checkout.restore(&real_path, &mut file);
+        readable.push((path, file));
     }
-    let tree = contents.into_iter().filter_map(|(path, file)| Some((path, file?))).collect();
+    let tree = readable.into_iter().collect();
     Ok(SourceFiles { tree, findings })
 }
 

@@ -2,29 +2,25 @@
 //! so files are opened relative to their folder, and each folder sees only its own slice of the wanted files.
 
 use std::cell::RefCell;
-use std::ffi::CStr;
 use std::fs;
 use std::io::{self, ErrorKind, Read};
 use std::ops::Range;
-use std::os::fd::{BorrowedFd, OwnedFd};
 use std::path::Path;
 
 use anyhow::{Context, Result};
 use rayon::prelude::*;
-use rustix::fs::{AtFlags, Dir, DirEntry, FileType, Mode, OFlags, openat, statat};
 
 use super::bytes::are_equal;
-use super::file::{File, is_executable};
+use super::file::File;
 use super::folder::Tree;
 use super::owned::OWNED_LIST;
 use super::path::RelPath;
 use super::write::HALF_WRITTEN;
+use crate::base::system::{EntryKind, FolderEntry, OpenFolder, is_executable};
 
 /// Names at the top of the output folder that are never compared: the list of owned files, the temporary file through
 /// which that list is replaced, and a git repository.
 const NOT_OUTPUT: [&str; 3] = [OWNED_LIST, HALF_WRITTEN, ".git"];
-const OPEN_FILE: OFlags = OFlags::RDONLY.union(OFlags::CLOEXEC).union(OFlags::NOFOLLOW);
-const OPEN_FOLDER: OFlags = OPEN_FILE.union(OFlags::DIRECTORY);
 const READ_BUFFER_BYTES: usize = 64 * 1024;
 
 /// Finds everything in the output folder `out` that is not as wanted, and sorts it by path.
@@ -33,11 +29,11 @@ pub(super) fn survey(out: &Path, wanted: &Tree, untouched: &[&str]) -> Result<Ve
     let wanted: Vec<_> = wanted.iter().filter(|(path, _)| !path.is_within_any(untouched)).collect();
     let survey = Survey { out, skipped: [untouched, &NOT_OUTPUT].concat() };
     let output_folder = Folder { path: RelPath::default(), wanted: &wanted };
-    let mut mismatches = match fs::File::open(out) {
+    let mut mismatches = match OpenFolder::open(out) {
         Err(error) if error.kind() == ErrorKind::NotFound => {
             wanted.iter().map(|(path, _)| Mismatch::missing(path)).collect()
         }
-        opened => survey.compare_folder(opened.map(OwnedFd::from), &output_folder)?,
+        opened => survey.compare_folder(opened, &output_folder)?,
     };
     mismatches.sort_unstable_by(|a, b| a.path.cmp(&b.path));
     Ok(mismatches)
@@ -76,16 +72,14 @@ struct Survey<'a> {
 
 impl Survey<'_> {
     /// Compares a folder's own files, and then its subfolders in parallel.
-    fn compare_folder(&self, opened: io::Result<OwnedFd>, folder: &Folder<'_>) -> Result<Vec<Mismatch>> {
-        let descriptor = opened.with_context(|| self.cannot_read(&folder.path))?;
-        let mut directory = Dir::new(descriptor).with_context(|| self.cannot_read(&folder.path))?;
-        let entries = list_entries(&mut directory).with_context(|| self.cannot_read(&folder.path))?;
-        let handle = directory.fd()?;
+    fn compare_folder(&self, opened: io::Result<OpenFolder>, folder: &Folder<'_>) -> Result<Vec<Mismatch>> {
+        let mut on_disk = opened.with_context(|| self.cannot_read(&folder.path))?;
+        let entries = on_disk.entries().with_context(|| self.cannot_read(&folder.path))?;
 
-        let Findings { mut mismatches, subfolders } = self.compare_entries(handle, &entries, folder)?;
+        let Findings { mut mismatches, subfolders } = self.compare_entries(&on_disk, &entries, folder)?;
         let in_subfolders: Vec<Vec<Mismatch>> = subfolders
             .par_iter()
-            .map(|(name, subfolder)| self.compare_folder(open_in(handle, name, OPEN_FOLDER), subfolder))
+            .map(|(entry, subfolder)| self.compare_folder(on_disk.open_folder(entry), subfolder))
             .collect::<Result<_>>()?;
         mismatches.extend(in_subfolders.into_iter().flatten());
         Ok(mismatches)
@@ -94,28 +88,27 @@ impl Survey<'_> {
     /// Compares the files among a folder's `entries`, and sets its subfolders aside.
     fn compare_entries<'a>(
         &self,
-        handle: BorrowedFd<'_>,
-        entries: &'a [DirEntry],
+        on_disk: &OpenFolder,
+        entries: &'a [FolderEntry],
         folder: &Folder<'a>,
     ) -> Result<Findings<'a>> {
         let mut findings = Findings::default();
         // For each wanted file: whether it is on disk, or is left to the comparison of a subfolder.
         let mut is_accounted_for = vec![false; folder.wanted.len()];
         for entry in entries {
-            let name = entry.file_name().to_string_lossy();
+            let name = entry.name();
             let path = folder.path.join(&name);
             if self.skipped.contains(&path.as_str()) {
                 continue;
             }
-            let file_type = file_type_of(handle, entry)?;
-            if file_type == FileType::Directory {
+            if entry.kind == EntryKind::Folder {
                 let inside = folder.indices_below(&name);
                 is_accounted_for[inside.clone()].fill(true);
-                findings.subfolders.push((entry.file_name(), Folder { path, wanted: &folder.wanted[inside] }));
+                findings.subfolders.push((entry, Folder { path, wanted: &folder.wanted[inside] }));
             } else if let Some(index) = folder.index_of(&name) {
                 is_accounted_for[index] = true;
                 let (_, wanted) = folder.wanted[index];
-                let difference = compare_entry(handle, entry, file_type, wanted);
+                let difference = compare_entry(on_disk, entry, wanted);
                 if let Some(difference) = difference.with_context(|| self.cannot_read(&path))? {
                     findings.mismatches.push(Mismatch { path, difference });
                 }
@@ -140,8 +133,8 @@ impl Survey<'_> {
 #[derive(Default)]
 struct Findings<'a> {
     mismatches: Vec<Mismatch>,
-    /// The folders that are still to be compared, each with its name on disk.
-    subfolders: Vec<(&'a CStr, Folder<'a>)>,
+    /// The folders that are still to be compared, each with its entry on disk.
+    subfolders: Vec<(&'a FolderEntry, Folder<'a>)>,
 }
 
 /// A folder of the output.
@@ -179,43 +172,12 @@ impl Folder<'_> {
     }
 }
 
-/// Lists an open folder, without `.` and `..`.
-fn list_entries(directory: &mut Dir) -> rustix::io::Result<Vec<DirEntry>> {
-    let mut entries = Vec::new();
-    for entry in directory {
-        let entry = entry?;
-        if entry.file_name() != c"." && entry.file_name() != c".." {
-            entries.push(entry);
-        }
-    }
-    Ok(entries)
-}
-
-/// Returns an entry's type. Some file systems leave it out of a listing, and must be asked.
-fn file_type_of(folder: BorrowedFd<'_>, entry: &DirEntry) -> Result<FileType> {
-    if entry.file_type() != FileType::Unknown {
-        return Ok(entry.file_type());
-    }
-    let status = statat(folder, entry.file_name(), AtFlags::SYMLINK_NOFOLLOW)?;
-    Ok(FileType::from_raw_mode(status.st_mode))
-}
-
-fn open_in(folder: BorrowedFd<'_>, name: &CStr, flags: OFlags) -> io::Result<OwnedFd> {
-    Ok(openat(folder, name, flags, Mode::empty())?)
-}
-
 /// Compares an entry that is not a folder with the file that belongs there. Returns `None` if they are the same.
-fn compare_entry(
-    folder: BorrowedFd<'_>,
-    entry: &DirEntry,
-    file_type: FileType,
-    wanted: &File,
-) -> io::Result<Option<Difference>> {
-    if file_type != FileType::RegularFile {
+fn compare_entry(folder: &OpenFolder, entry: &FolderEntry, wanted: &File) -> io::Result<Option<Difference>> {
+    if entry.kind != EntryKind::File {
         return Ok(Some(Difference::Content));
     }
-    let opened = open_in(folder, entry.file_name(), OPEN_FILE)?;
-    compare(opened.into(), wanted)
+    compare(folder.open_file(entry)?, wanted)
 }
 
 /// Compares an open file with the one that is wanted. Returns `None` if they are the same.

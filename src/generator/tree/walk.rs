@@ -3,7 +3,6 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -13,6 +12,8 @@ use super::file::FINDER_FILE;
 use super::ignore::GitIgnore;
 use super::owned::OWNED_LIST;
 use super::path::RelPath;
+use crate::base::paths::{canonical, relative_text};
+use crate::base::system;
 use crate::generator::diagnostic::{Cost, Diagnostic};
 
 const MAX_FILES: usize = 200_000;
@@ -111,8 +112,8 @@ impl Walk<'_> {
             if self.is_past_limit() {
                 break;
             }
-            let from_folder = strip_folder(entry.path(), real_path);
-            let path = folder.join(&from_folder.to_string_lossy());
+            let from_folder = system::strip_folder(entry.path(), real_path);
+            let path = folder.join(&system::with_slashes(&from_folder.to_string_lossy()));
             self.note_special_file(&entry, &path)?;
 
             let is_wanted = self.is_included(&entry, &path) && self.check_limits(&entry, &path, from_folder, links);
@@ -140,7 +141,7 @@ impl Walk<'_> {
         match path.name() {
             ".gitignore" => self.git.note_gitignore(),
             ".git" if path.as_str() != ".git" => {
-                let folder = entry.path().with_file_name("").canonicalize()?;
+                let folder = canonical(entry.path().with_file_name(""))?;
                 let rules = GitIgnore::open(&folder).with_context(|| format!("cannot read the repository {path}"))?;
                 self.inner_repositories.push((folder, rules));
             }
@@ -175,7 +176,7 @@ impl Walk<'_> {
             return false;
         }
         if let Some((folder, inner)) = self.inner_repository_of(real_path) {
-            let path = strip_folder(real_path, folder).to_string_lossy();
+            let path = text_below(real_path, folder);
             if inner.tracks(&path, is_folder) {
                 return false;
             }
@@ -183,7 +184,7 @@ impl Walk<'_> {
                 return true;
             }
         }
-        self.git.ignores(&strip_folder(real_path, self.source_root).to_string_lossy(), is_folder)
+        self.git.ignores(&text_below(real_path, self.source_root), is_folder)
     }
 
     /// The nearest of the inner repositories that hold a path on disk.
@@ -208,7 +209,7 @@ impl Walk<'_> {
     /// Lists what the symlink `link` points to, under the link's own `path`.
     fn follow_link(&mut self, link: &Path, path: RelPath, earlier_links: &[PathBuf]) -> Result<()> {
         let fix = "replace the link with the real file, or leave it out with `exclude`";
-        let Ok(target) = link.canonicalize() else {
+        let Ok(target) = canonical(link) else {
             let error = Diagnostic::error("symlink", "the symlink points to nothing, so it cannot ship");
             self.record(&path, error.costs(Cost::Nothing).fix(fix));
             return Ok(());
@@ -235,7 +236,7 @@ impl Walk<'_> {
     /// The path in the source of a symlink's canonical target. `None` if it lies outside the source, or if the config
     /// or git rules it out.
     fn path_in_source(&self, target: &Path) -> Option<RelPath> {
-        let path = RelPath::of(&target.strip_prefix(self.source_root).ok()?.to_string_lossy());
+        let path = RelPath::of(&relative_text(target, self.source_root)?);
         if path.is_root() {
             return Some(path);
         }
@@ -254,8 +255,9 @@ impl Walk<'_> {
 }
 
 fn is_gits_entry(entry: &DirEntry) -> bool {
-    let path = entry.path().as_os_str().as_bytes();
-    path.ends_with(b"/.gitignore") || path.ends_with(b"/.git")
+    // Taking the name out of the path would slow the walk. A name that only ends like one of these does no harm.
+    let path = entry.path().as_os_str().as_encoded_bytes();
+    path.ends_with(b".gitignore") || path.ends_with(b".git")
 }
 
 /// The entry at `path` if it is a file, or else the files below it. A folder that fnd-gen wrote counts as empty.
@@ -265,7 +267,7 @@ fn files_at(entry: &DirEntry, path: &RelPath) -> Vec<RelPath> {
     }
     let below = WalkDir::new(entry.path()).follow_root_links(false).into_iter().take(MAX_FILES).flatten();
     let files = below.filter(|found| !found.file_type().is_dir() && found.file_name() != FINDER_FILE);
-    files.map(|file| path.join(&strip_folder(file.path(), entry.path()).to_string_lossy())).collect()
+    files.map(|file| path.join(&text_below(file.path(), entry.path()))).collect()
 }
 
 /// Whether a host would load the entry: it holds MCP servers, hooks, a manifest or a skill.
@@ -276,8 +278,7 @@ fn is_component(entry: &DirEntry, path: &RelPath) -> bool {
     entry.path().join("SKILL.md").exists() && path.parent().name() == "skills"
 }
 
-/// Returns the rest of a path that starts with `folder`. `Path::strip_prefix` would slow the walk measurably.
-fn strip_folder<'a>(path: &'a Path, folder: &Path) -> &'a OsStr {
-    let rest = &path.as_os_str().as_bytes()[folder.as_os_str().len()..];
-    OsStr::from_bytes(rest.strip_prefix(b"/").unwrap_or(rest))
+/// Spells a path that starts with `folder` from there, with `/` between its names.
+fn text_below(path: &Path, folder: &Path) -> String {
+    system::with_slashes(&system::strip_folder(path, folder).to_string_lossy()).into_owned()
 }

@@ -1,19 +1,15 @@
 //! Writes single files. To replace a file in one step, the new content is written beside it and then renamed.
 
-use std::fs::{self, OpenOptions, Permissions};
+use std::fs::{self, Permissions};
 use std::io::{self, Seek, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
 use super::file::File;
+use crate::base::system::{self, Access};
 
 /// The temporary name of a file that is being written. The name is fixed, so that the next run finds and removes what a
 /// killed run left.
 pub(super) const HALF_WRITTEN: &str = ".fnd-gen-new";
-
-/// The modes of new files, which the user's umask then narrows.
-const PLAIN_MODE: u32 = 0o666;
-const EXECUTABLE_MODE: u32 = 0o777;
 
 /// Puts a file in place in one step, even over a program that is running.
 pub(crate) fn put_file(path: &Path, file: &File) -> io::Result<()> {
@@ -62,8 +58,8 @@ pub(crate) fn clear_half_written(path: &Path) {
 
 /// Writes a file, and fails if anything is at `path` already.
 pub(super) fn create_new(path: &Path, file: &File) -> io::Result<()> {
-    let mode = if file.executable { EXECUTABLE_MODE } else { PLAIN_MODE };
-    let mut created = OpenOptions::new().write(true).create_new(true).mode(mode).open(path)?;
+    let access = if file.executable { Access::Executable } else { Access::Plain };
+    let mut created = system::file_options(access).write(true).create_new(true).open(path)?;
     created.write_all(&file.bytes.borrowed_or_joined())
 }
 

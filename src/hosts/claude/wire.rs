@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::protocol::codec::{Codec, ContextUsage, first_text, items, shell_action, text, tool_name, without_nulls};
-use crate::protocol::event::{Action, Event, FileEdit, Phase, ToolCall};
+use crate::protocol::event::{Action, Dialect, Event, FileEdit, Phase, ToolCall};
 use crate::protocol::reply::{Reply, Verdict};
 
 pub(super) struct Claude;
@@ -69,13 +69,13 @@ fn tool_call(payload: &Value, read_action: ActionReader) -> Result<ToolCall, &'s
     // A failed call has an `error`. Otherwise the result is the response's `content`, or else the whole response.
     let output = payload.get("error").or(response.get("content")).unwrap_or(response);
     let call = ToolCall::new(text(payload, "tool_use_id"), action, input.clone(), output.clone());
-    Ok(ToolCall { is_background: input["run_in_background"] == true, ..call })
+    let dialect = if payload["tool_name"] == "PowerShell" { Some(Dialect::Powershell) } else { None };
+    Ok(ToolCall { dialect, is_background: input["run_in_background"] == true, ..call })
 }
 
 /// What a call of one of Claude Code's tools does.
 pub(in crate::hosts) fn action(name: &str, input: &Value) -> Result<Action, &'static str> {
     let action = match name {
-        // A PowerShell command is read as a POSIX one, which is right for ordinary programs such as git.
         "Bash" | "PowerShell" => shell_action(input)?,
         // `Monitor` runs a shell command too, unless it watches a socket.
         "Monitor" if input.get("command").is_some() => shell_action(input)?,

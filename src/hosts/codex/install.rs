@@ -10,6 +10,7 @@ use serde_json::Value;
 use toml_edit::DocumentMut;
 use walkdir::{DirEntry, WalkDir};
 
+use crate::base::paths::canonical;
 use crate::generator::install::host_files::{paths_in, read_json};
 use crate::generator::install::{
     Conflict, Entry, InstallLocation, Installed, Installer, Marketplace, MarketplaceOwner, Placement, Receipt,
@@ -135,7 +136,7 @@ fn turn_off(location: &InstallLocation<'_>, plugin_id: &str) -> Result<()> {
         *enabled.decor_mut() = comment;
     }
     // The config may be a link into the user's dotfiles, and the link must stay.
-    let real_path = path.canonicalize()?;
+    let real_path = canonical(&path)?;
     tree::replace_content(&real_path, config.to_string().as_bytes())
         .with_context(|| format!("cannot write {}", path.display()))
 }

@@ -81,7 +81,7 @@ impl Codec for Copilot {
 fn action(name: &str, input: &Value) -> Result<Action, &'static str> {
     let path = text(input, "path");
     let action = match name {
-        "Bash" => shell_action(input)?,
+        "Bash" | "powershell" => shell_action(input)?,
         "Write" => Action::Edit(vec![FileEdit { path, old: None, new: text(input, "file_text") }]),
         // For some models, the tool takes a patch as its whole input.
         "Edit" => match input.as_str() {

@@ -7,6 +7,8 @@
 //! {"conversation_id": "…", "workspace_roots": ["/project"], "tool_name": "Shell", "tool_input": {"command": "ls"}}
 //! ```
 
+use std::path::Path;
+
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -95,7 +97,7 @@ fn is_failure(result: &Value) -> bool {
 /// The folder in which a command runs, if the payload has it as an absolute path.
 fn working_folder<'a>(payload: &'a Value, input: &'a Value) -> Option<&'a str> {
     let candidates = [&input["working_directory"], &input["cwd"], &payload["cwd"]];
-    candidates.into_iter().filter_map(Value::as_str).find(|folder| folder.starts_with('/'))
+    candidates.into_iter().filter_map(Value::as_str).find(|folder| Path::new(folder).has_root())
 }
 
 /// Why the event came, in Claude Code's words.

@@ -1,10 +1,10 @@
 //! Kilo CLI's hooks go through OpenCode's adapter. As measured at 7.7.7, it has one more tool that runs a command.
 
 use std::env;
-use std::os::unix::process::parent_id;
 
 use serde_json::Value;
 
+use crate::base::system;
 use crate::hosts::opencode;
 use crate::hosts::opencode::wire::Opencode;
 use crate::protocol::codec::{Codec, shell_action};
@@ -34,6 +34,7 @@ impl Codec for Kilo {
     /// Kilo also loads OpenCode's build. Whatever Kilo starts inherits `KILO_PID`, so the variable counts only if it
     /// names the process that started this one.
     fn sent_through_import(&self, wired_host_id: &str, _payload: &Value) -> bool {
-        wired_host_id == opencode::HOST.id && env::var("KILO_PID").is_ok_and(|id| id == parent_id().to_string())
+        wired_host_id == opencode::HOST.id
+            && env::var("KILO_PID").is_ok_and(|id| id.parse().is_ok_and(system::is_parent))
     }
 }

@@ -99,7 +99,7 @@ fn plugins(machine: &Machine) -> Result<Value> {
     let mut kimi = machine.command("kimi");
     kimi.args(["web", "--no-open", "--port", &address.port().to_string()]).stdout(Stdio::null()).stderr(Stdio::null());
     let mut server = ProcessGroup { leader: kimi.spawn().context("cannot run `kimi web`")? };
-    let token_file = Path::new(machine.variable("HOME").context("HOME is not set")?).join(".kimi-code/server.token");
+    let token_file = machine.home()?.join(".kimi-code/server.token");
     let deadline = Instant::now() + machine.timeout;
     loop {
         match ask_for_plugins(address, &token_file) {

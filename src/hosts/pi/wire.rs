@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::hosts::claude::wire as claude;
 use crate::protocol::codec::adapter::AdapterReply;
 use crate::protocol::codec::{Codec, items, shell_action, text, without_nulls};
-use crate::protocol::event::{Action, Event, FileEdit, Phase};
+use crate::protocol::event::{Action, Dialect, Event, FileEdit, Phase};
 use crate::protocol::reply::{Reply, Verdict};
 
 pub(super) struct Pi;
@@ -18,6 +18,9 @@ impl Codec for Pi {
         let mut event = claude::decode(phase, payload, action)?;
         if let Some(call) = &mut event.tool {
             call.is_from_script = payload["parent_tool_use_id"].is_string();
+            if payload["tool_name"] == "powershell" {
+                call.dialect = Some(Dialect::Powershell);
+            }
         }
         Ok(event)
     }
@@ -39,7 +42,7 @@ impl Codec for Pi {
 /// What a call of one of Pi's tools does.
 fn action(name: &str, input: &Value) -> Result<Action, &'static str> {
     let action = match name {
-        "bash" => shell_action(input)?,
+        "bash" | "powershell" => shell_action(input)?,
         "write" => Action::Edit(vec![FileEdit { path: file_path(input), old: None, new: text(input, "content") }]),
         "edit" => Action::Edit(items(&input["edits"]).iter().map(|edit| replacement(input, edit)).collect()),
         "read" => Action::Read { path: file_path(input) },

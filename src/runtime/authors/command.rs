@@ -4,6 +4,7 @@
 use std::fs;
 use std::process::Command;
 
+use crate::base::{process, system};
 use crate::protocol::codec::PLAIN_REFUSAL_VARIABLE;
 use crate::protocol::plugin_root::with_root_as_variable;
 use crate::protocol::policy::Handler;
@@ -25,11 +26,11 @@ pub(super) fn for_handler(call: &Call<'_>, handler: &Handler) -> Command {
 /// A handler with a list of arguments is started directly. A handler without such a list is started through a shell.
 fn program_and_arguments(call: &Call<'_>, handler: &Handler) -> Command {
     if let Some(arguments) = &handler.args {
-        let mut program = Command::new(call.fill_placeholders(&handler.command));
+        let mut program = process::command(&call.fill_placeholders(&handler.command));
         program.args(arguments.iter().map(|argument| call.fill_placeholders(argument)));
         return program;
     }
-    let mut shell = Command::new(if handler.in_bash { "bash" } else { "/bin/sh" });
+    let mut shell = Command::new(if handler.in_bash { system::bash() } else { system::posix_shell() });
     shell.args(["-c", &with_root_as_variable(&handler.command)]);
     shell
 }

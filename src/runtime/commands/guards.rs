@@ -63,7 +63,7 @@ fn check(files: &GuardFiles) -> Result<String> {
     let mut mistakes = files.problems();
     let mut summaries = Vec::new();
     for file in files.files.iter().filter(|file| file.problem().is_none()) {
-        let content = Content::parse(&file.text).unwrap_or_default();
+        let content = Content::parse(&std::fs::read_to_string(&file.path)?).unwrap_or_default();
         let mut found = Vec::new();
         for rule in &content.rules {
             if known_ids.contains(&rule.id) {

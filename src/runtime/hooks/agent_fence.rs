@@ -12,7 +12,7 @@ const READING_HINT: &str = "it may run commands that only read, such as `cat`, `
 
 pub(super) fn objection(call: &Call<'_>) -> Option<Objection> {
     let agent = call.policy.agents.get(&call.event.agent)?;
-    let deed = forbidden_deed(call, &agent.tool_policy)?;
+    let deed = forbidden_deed(call, &agent.tool_policy())?;
     Some(rules::AGENT_TOOLS.deny(format!("comes from the agent `{}`, which may not {deed}", agent.name)))
 }
 

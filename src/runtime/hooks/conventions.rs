@@ -49,7 +49,7 @@ fn subagent_writes_code(call: &Call<'_>) -> bool {
     let name = plugin_agent.map_or(&call.event.agent, |agent| &agent.name);
     let is_built_in_reader = call.host.with_default_targets().any(|host| host.facts().agents.readers.contains(name));
     let is_listed_reader = call.policy.readers.contains(name);
-    let may_edit = plugin_agent.is_none_or(|agent| agent.tool_policy.may_edit_files());
+    let may_edit = plugin_agent.is_none_or(|agent| agent.tool_policy().may_edit_files());
     may_edit && !is_built_in_reader && !is_listed_reader
 }
 

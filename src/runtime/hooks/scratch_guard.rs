@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use crate::base::paths::slashed;
 use crate::base::paths::{normalise, resolve_links};
 use crate::project::workspace::TASKS;
 use crate::project::{checkout, tickets};
@@ -39,7 +40,7 @@ pub(super) fn objections(call: &Call<'_>) -> Vec<Objection> {
         if let Some(problem) = problem_with(&path, tool, &project) {
             let better = create_scratch_folder(&project).join(path.file_name().unwrap_or_default());
             let objection = BROWSER_FILE.deny(format!("uses `{}`, which {problem}", path.display()));
-            let safer = format!("Use this absolute path instead: {}", better.display());
+            let safer = format!("Use this absolute path instead: {}", slashed(&better));
             objections.push(Objection { safer, ..objection.about(path) });
         }
     }

@@ -17,6 +17,7 @@ use anyhow::{Context, Result, ensure};
 use self::restore::Restore;
 use self::snapshot::{Snapshot, remove_from_index};
 use crate::base::hash::digest;
+use crate::base::system;
 use crate::base::words::list_at_most;
 use crate::project::checkout;
 use crate::project::git::Git;
@@ -202,7 +203,7 @@ impl<'a> Checkpoints<'a> {
         if let Ok(modified) = users_index.metadata().and_then(|metadata| metadata.modified()) {
             fs::copy(&users_index, &self.index)?;
             // Git trusts an index only for files that are older than it, so the copy must not look newer.
-            File::open(&self.index)?.set_modified(modified)?;
+            File::options().write(true).open(&self.index)?.set_modified(modified)?;
         }
         Ok(())
     }
@@ -218,7 +219,7 @@ impl Drop for Checkpoints<'_> {
 }
 
 fn open_locked(path: &Path) -> std::io::Result<File> {
-    let file = File::open(path)?;
+    let file = system::open_lock_of(path)?;
     file.lock()?;
     Ok(file)
 }

@@ -63,18 +63,13 @@ pub(crate) struct GuardFile {
     pub(crate) path: PathBuf,
     /// The root of the project whose file this is. The user's file has none.
     pub(crate) project: Option<PathBuf>,
-    /// The file's text, which is empty if it cannot be read.
-    pub(crate) text: String,
     /// The rules and exceptions, or why the file is ignored.
     compiled: Result<Compiled, String>,
 }
 
 impl GuardFile {
     fn new(path: PathBuf, project: Option<PathBuf>, text: Result<String, String>) -> Self {
-        match text {
-            Ok(text) => Self { compiled: Compiled::of(&path, &text), path, project, text },
-            Err(cause) => Self { compiled: Err(cause), path, project, text: String::new() },
-        }
+        Self { compiled: text.and_then(|text| Compiled::of(&path, &text)), path, project }
     }
 
     pub(crate) fn rules(&self) -> RuleIndex<'_> {

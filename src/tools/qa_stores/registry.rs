@@ -1,21 +1,19 @@
 //! `qa-stores.json`, which holds storefront passwords and so is private to the user.
 
 use std::collections::BTreeMap;
-use std::fs::{File, Permissions};
+use std::fs::File;
 use std::io::ErrorKind;
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::base::{folders, paths};
+use crate::base::{folders, paths, system};
 use crate::tools::failure::Status;
 use crate::tools::file::write_whole;
 
 /// The version of the file's format.
 const FORMAT: u32 = 1;
-const PRIVATE_MODE: u32 = 0o600;
 
 /// The file's content. A key that this version does not know is refused, since writing the file would lose it.
 #[derive(Serialize, Deserialize)]
@@ -62,7 +60,7 @@ impl Registry {
     pub(super) fn write(&self, path: &Path) -> Result<()> {
         // `write_whole` keeps the permissions of an existing file, so that file is made private first. This fails if
         // there is no file yet, which is fine: `write_whole` makes a new file private.
-        std::fs::set_permissions(path, Permissions::from_mode(PRIVATE_MODE)).ok();
+        system::make_private(path).ok();
         let text = format!("{}\n", serde_json::to_string_pretty(self)?);
         write_whole(&paths::resolve_links(path), text.as_bytes())
     }
@@ -97,7 +95,7 @@ pub(super) fn lock(path: &Path) -> Result<File> {
 
 fn lock_folder(folder: &Path) -> Result<File> {
     folders::create_private(folder)?;
-    let lock = File::open(folder)?;
+    let lock = system::open_lock_of(folder)?;
     lock.lock()?;
     Ok(lock)
 }

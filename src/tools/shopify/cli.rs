@@ -126,7 +126,7 @@ impl Cli<'_> {
 
     /// Makes a command that inherits no flags, and has only the token that is meant for this store.
     fn clean_command(&self) -> Command {
-        let mut command = Command::new("shopify");
+        let mut command = process::command("shopify");
         for (name, _) in std::env::vars_os() {
             if name.to_string_lossy().starts_with("SHOPIFY_FLAG_") {
                 command.env_remove(name);

@@ -6,6 +6,7 @@ use anyhow::Result;
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
+use crate::base::paths::relative_text;
 use crate::tools::failure::Status;
 
 /// The folders and the one file that make up a theme. All else in a checkout is the developers' tooling.
@@ -44,9 +45,7 @@ pub(super) fn files_in(folder: &Path) -> Vec<String> {
     let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_map(Result::ok);
     let mut files = Vec::new();
     for entry in entries.filter(|entry| entry.file_type().is_file()) {
-        if let Some(relative) = entry.path().strip_prefix(folder).ok().and_then(Path::to_str) {
-            files.push(relative.to_owned());
-        }
+        files.extend(relative_text(entry.path(), folder));
     }
     files
 }

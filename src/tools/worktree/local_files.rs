@@ -1,10 +1,10 @@
 //! Gives a worktree the git-ignored files that a fresh checkout lacks. Nothing that it already has is changed.
 
-use std::os::unix::fs::symlink;
 use std::path::Path;
 
 use anyhow::{Context, Result};
 
+use crate::base::system;
 use crate::project::workspace::TASKS;
 use crate::tools::file::write_whole;
 use crate::tools::git::{self, OUR_FOLDERS};
@@ -58,7 +58,7 @@ fn share_workspace(main_checkout: &Path, worktree: &Path) -> Result<()> {
     match link.symlink_metadata() {
         Ok(existing) if existing.is_symlink() => {}
         Ok(_) => say("warn", "workspace_not_shared"),
-        Err(_) => symlink(main_checkout.join(TASKS), link)?,
+        Err(_) => system::link(&main_checkout.join(TASKS), &link)?,
     }
     Ok(())
 }

@@ -8,7 +8,6 @@ mod repository;
 
 use std::net::TcpListener;
 use std::path::Path;
-use std::process::Command;
 
 use anyhow::{Context, Result};
 
@@ -19,6 +18,7 @@ use super::http::is_alphanumeric_or;
 use super::report::{say, yes_or_no};
 use super::settings::foundation_setting;
 use super::task_notes::{self, DEV_PORT, SESSION_THEME};
+use crate::base::process;
 use crate::base::text::shell_quote;
 use crate::runtime;
 
@@ -138,7 +138,7 @@ fn install_packages(worktree: &Path) {
         return;
     }
     // Standard output is for our `key=value` lines.
-    let installed = Command::new("npm").arg("ci").current_dir(worktree).stdout(std::io::stderr()).status();
+    let installed = process::command("npm").arg("ci").current_dir(worktree).stdout(std::io::stderr()).status();
     if !installed.is_ok_and(|status| status.success()) {
         say("warn", "npm_ci_failed");
     }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use crate::base::system;
 use crate::tools::failure::Status;
 use crate::tools::git::{self, git};
 use crate::tools::settings::foundation_setting;
@@ -26,7 +27,7 @@ impl Repository {
     pub(super) fn lock(here: &Path) -> Result<Self> {
         let git_folder =
             git::common_folder(here).map_err(|error| Status::Refused.because("not_a_repository", error))?;
-        let lock = File::open(git_folder)?;
+        let lock = system::open_lock_of(&git_folder)?;
         lock.lock()?;
         let listing = git(here, &["worktree", "list", "--porcelain"])?;
         let worktrees: Vec<_> =

@@ -10,12 +10,12 @@ use tempfile::TempDir;
 use super::answer;
 use crate::support::{FND_HOOK, Repo};
 
-const EVERY_GUARD: &str = "[plugins.demo.hooks]\ngit-guard = {}\nattribution-guard = {}\ndestructive-guard = {}\n\
+pub(crate) const EVERY_GUARD: &str = "[plugins.demo.hooks]\ngit-guard = {}\nattribution-guard = {}\ndestructive-guard = {}\n\
     secret-guard = {}\nsecret-read-guard = {}\nprotect-changes = { default = 'off' }";
 /// The home folder as the cases spell it.
 const HOME_IN_CASES: &str = "/home/dev";
 /// The files that exist, from the home folder.
-const FILES: &str = "shop/package.json shop/README.md shop/notes.md shop/.gitignore shop/.env shop/.env.local \
+pub(crate) const FILES: &str = "shop/package.json shop/README.md shop/notes.md shop/.gitignore shop/.env shop/.env.local \
     shop/.env.example shop/dev.db shop/app.log shop/terraform.tfstate shop/src/index.ts shop/src/cart/total.ts \
     shop/tests/cart.test.ts shop/docs/guide.md shop/scripts/build.sh shop/certs/server.crt shop/.husky/pre-commit \
     shop/.github/workflows/ci.yml shop/node_modules/left-pad/package.json shop/dist/index.js shop/coverage/lcov.info \
@@ -24,7 +24,7 @@ const FILES: &str = "shop/package.json shop/README.md shop/notes.md shop/.gitign
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Verdict {
+pub(crate) enum Verdict {
     Pass,
     Ask,
     Deny,

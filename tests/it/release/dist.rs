@@ -17,6 +17,9 @@ fn guarded() -> Repo {
     repo.write("../programs/fnd-hook-linux-x86_64", elf(62));
     repo.write("../programs/fnd-hook-linux-aarch64", elf(183));
     repo.write("../programs/fnd-hook-darwin-aarch64", b"\xcf\xfa\xed\xfe\x0c");
+    let windows = |machine: &[u8]| [b"MZ".as_slice(), &[0; 58], &[64, 0, 0, 0], b"PE\0\0", machine].concat();
+    repo.write("../programs/fnd-hook-windows-x86_64.exe", windows(b"\x64\x86"));
+    repo.write("../programs/fnd-hook-windows-aarch64.exe", windows(b"\x64\xaa"));
     repo.config("[plugins.a.hooks]\ngit-guard = {}").built()
 }
 
@@ -28,6 +31,7 @@ fn a_folder_with_programs_and_sums() {
     assert_eq!((&report["folder"], &report["missing"]), (&json!("dist"), &json!(["darwin-x86_64"])));
     let first = snapshot(&repo.path("dist"));
     assert!(first["codex/a/libexec/fnd-hook-darwin-aarch64"].1 && !repo.has("dist/codex/b/libexec"));
+    assert!(repo.has("dist/codex/a/libexec/fnd-hook-windows-aarch64.exe"));
     let checked = Command::new("sha256sum")
         .args(["--strict", "-c", "SHA256SUMS"])
         .current_dir(repo.path("dist"))

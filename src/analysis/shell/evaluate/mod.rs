@@ -11,6 +11,8 @@
 //! A method named `run_...` only ever pretends to run something, and returns what that would print.
 
 mod builtins;
+mod cmdlet_parameters;
+mod cmdlets;
 mod git_commands;
 mod guessing;
 mod interpreters;
@@ -31,15 +33,31 @@ use self::state::Shell;
 use super::limits::{MAX_COMMAND_BYTES, TooComplex};
 use super::script::{Script, unknown};
 use super::surroundings::Surroundings;
+use super::windows::cmd;
+use crate::protocol::event::Dialect;
 
-/// Works out what `text` would run, if a shell were given it in the folder `cwd`.
+/// Works out what `text` would run, if a POSIX shell were given it in the folder `cwd`.
 pub(crate) fn analyse(text: &str, cwd: &Path, surroundings: &dyn Surroundings) -> Result<Script, TooComplex> {
+    analyse_as(Dialect::Posix, text, cwd, surroundings)
+}
+
+/// Like [`analyse`], for the shell of any dialect.
+pub(crate) fn analyse_as(
+    dialect: Dialect,
+    text: &str,
+    cwd: &Path,
+    surroundings: &dyn Surroundings,
+) -> Result<Script, TooComplex> {
     if text.len() > MAX_COMMAND_BYTES {
         return Err(TooComplex::Size);
     }
     let mut shell = Shell::new(cwd, surroundings);
     let stdin = unknown();
     // What the text prints is not needed: running it fills in `shell.script`.
-    shell.run_text(text, &stdin)?;
+    match dialect {
+        Dialect::Posix => shell.run_text(text, &stdin)?,
+        Dialect::Powershell => shell.run_powershell_text(text, &stdin)?,
+        Dialect::Cmd => shell.run_text(&cmd::as_posix(text), &stdin)?,
+    };
     Ok(shell.script)
 }

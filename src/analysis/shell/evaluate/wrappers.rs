@@ -52,13 +52,15 @@ impl Shell<'_> {
             "xargs" => self.run_xargs(command),
             "find" => self.run_find(command),
             "sh" | "bash" | "dash" | "zsh" | "ksh" | "ash" | "fish" => self.run_shell(command),
+            "powershell" | "pwsh" => self.run_powershell(command),
+            "cmd" => self.run_cmd(command),
             "python" | "python3" | "node" | "perl" | "ruby" => self.run_interpreter(command),
             "npm" | "pnpm" | "yarn" | "bun" | "uv" | "poetry" | "pipx" | "pipenv" | "pdm" | "bundle" | "mise"
             | "direnv" => self.run_if_found(command, words_run_by_manager(command)),
             "docker" | "docker-compose" | "podman" | "podman-compose" | "nerdctl" | "kubectl" | "oc" => {
                 self.run_if_found(command, guess_in_container(command, self.surroundings))
             }
-            _ => self.run_unknown_program(command),
+            _ => self.run_cmdlet(command).unwrap_or_else(|| self.run_unknown_program(command)),
         }
     }
 

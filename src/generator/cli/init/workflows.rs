@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 use serde::Serialize;
 
 use super::starter_file::StarterFile;
+use crate::base::paths::slashed;
 use crate::generator::model::slug;
 use crate::generator::source::Project;
 use crate::generator::tree::OWNED_LIST;
@@ -24,7 +25,7 @@ impl Workflow {
         // the subfolder `tools/a` gets `fnd-gen-tools-a.yml`.
         let checkout_root =
             project.root.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&project.root);
-        let folder = project.root.strip_prefix(checkout_root)?.to_string_lossy();
+        let folder = slashed(project.root.strip_prefix(checkout_root)?);
         ensure!(!folder.contains("${{"), "GitHub would evaluate the `${{{{` in `{folder}`");
         let suffix = if folder.is_empty() { String::new() } else { format!("-{}", slug(&folder)) };
 

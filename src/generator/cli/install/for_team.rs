@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 
 use super::arguments::{Install, Update};
 use super::consent::{self, Offer, Release, announcer};
+use crate::base::paths::canonical;
 use crate::generator::cli::options::Options;
 use crate::generator::cli::status::Status;
 use crate::generator::cli::team::Team;
@@ -36,7 +37,7 @@ impl Pins {
 
 impl Install {
     pub(super) fn install_for_team(&self, address: &str, options: &Options) -> Result<Status> {
-        let working_folder = options.locations().directory.canonicalize()?;
+        let working_folder = canonical(&options.locations().directory)?;
         let address = Address::parse(address, &working_folder)?;
         let Some(project) = open_repository(&working_folder, options)? else { return Ok(Status::Finding) };
         let Some(mut team) = Team::open(project, self.flags.access(), options)? else { return Ok(Status::Finding) };

@@ -12,6 +12,7 @@ use serde::Serialize;
 use super::arguments::{Install, Update};
 use super::consent::{self, Offer, Release, announcer};
 use super::planner::{JobPlanner, found_hosts, next_steps, require_host_commands, require_programs};
+use crate::base::paths::canonical;
 use crate::base::words::list_at_most;
 use crate::generator::cli::jobs::{self, JobFlags, JobsReport};
 use crate::generator::cli::options::Options;
@@ -49,7 +50,7 @@ struct SourceReport {
 
 impl Install {
     pub(super) fn install_for_user(&self, address: &str, options: &Options) -> Result<Status> {
-        let machine = own_machine(&options.locations().directory.canonicalize()?);
+        let machine = own_machine(&canonical(&options.locations().directory)?);
         let address = Address::parse(address, &machine.project)?;
         let hosts = if options.target.is_empty() {
             found_hosts(&machine, &options.named_or_all_hosts())?
@@ -94,7 +95,7 @@ impl Install {
 
 impl Update {
     pub(super) fn update_for_user(&self, options: &Options) -> Result<Status> {
-        let machine = own_machine(&options.locations().directory.canonicalize()?);
+        let machine = own_machine(&canonical(&options.locations().directory)?);
         let mut report = SourceReport::default();
         let mut deliveries = Vec::new();
         for ((source, only), plugins) in self.installed_by_source(&machine, options)? {

@@ -3,9 +3,11 @@
 use std::fs;
 use std::path::Path;
 
+use crate::base::paths::relative_text;
+use crate::base::text::shell_quote;
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::source::{Project, is_left_by_host};
-use crate::generator::tree::{ChangeKind, Changes, File, ignored_output};
+use crate::generator::tree::{ChangeKind, Changes, File, git_misses_modes, ignored_output};
 
 /// Git is asked about at most this many files, since asking about a file takes longer than building it.
 const MAX_IGNORE_LOOKUPS: usize = 200;
@@ -24,7 +26,20 @@ pub(super) fn diagnose(project: &Project, changes: &Changes) -> Vec<Diagnostic> 
     for path in new_files_that_git_ignores(project, changes) {
         diagnostics.push(ignored_file_warning(project, &path));
     }
+    diagnostics.extend(new_programs_warning(project, changes));
     diagnostics
+}
+
+/// Where the disk has no execute bit, git must be told which new files are programs.
+fn new_programs_warning(project: &Project, changes: &Changes) -> Option<Diagnostic> {
+    let new_files = changes.files.iter().filter(|change| change.kind == ChangeKind::Missing);
+    let programs = new_files.filter(|change| change.wanted.as_ref().is_some_and(|file| file.executable));
+    let paths: Vec<_> = programs.map(|change| shell_quote(&project.display_path(&change.path))).collect();
+    if paths.is_empty() || !git_misses_modes(&project.root) {
+        return None;
+    }
+    let warning = Diagnostic::warning("output-folder", "git cannot see here that some new files are executable");
+    Some(warning.file(project.display_path(&project.out)).fix(format!("run `git add --chmod=+x {}`", paths.join(" "))))
 }
 
 /// Whether the file is one that a host leaves in a plugin's folder when it loads the plugin.
@@ -37,15 +52,14 @@ fn was_written_by_host(path: &Path) -> bool {
 /// This happens to a source file that was added with `git add --force`: its copy in the output is ignored again.
 fn new_files_that_git_ignores(project: &Project, changes: &Changes) -> Vec<String> {
     let new_files = changes.files.iter().filter(|change| change.kind == ChangeKind::Missing);
-    let mut paths: Vec<_> =
-        new_files.filter_map(|change| change.path.strip_prefix(&project.out).ok()?.to_str()).collect();
+    let mut paths: Vec<_> = new_files.filter_map(|change| relative_text(&change.path, &project.out)).collect();
     if paths.is_empty() {
         return Vec::new();
     }
     // Markdown files are seldom ignored. They are sorted last, so that the limit drops them first.
     paths.sort_by_key(|path| path.ends_with(".md"));
     paths.truncate(MAX_IGNORE_LOOKUPS);
-    ignored_output(&project.out, &paths)
+    ignored_output(&project.out, &Vec::from_iter(paths.iter().map(String::as_str)))
 }
 
 fn conflict_error(project: &Project, path: &Path) -> Diagnostic {

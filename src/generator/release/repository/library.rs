@@ -8,6 +8,7 @@ use git2::build::TreeUpdateBuilder;
 use git2::{DiffOptions, ErrorCode, FileMode, ObjectType, Oid, Signature, Sort, Time, TreeWalkMode, TreeWalkResult};
 
 use super::{AUTHOR_ADDRESS, AUTHOR_NAME, Commit, LoggedCommit, Repository, StoredFile, Tag};
+use crate::base::paths::canonical;
 use crate::generator::tree::Tree;
 
 pub(super) fn open(folder: &Path) -> Result<Option<(Box<dyn Repository>, PathBuf)>> {
@@ -16,7 +17,7 @@ pub(super) fn open(folder: &Path) -> Result<Option<(Box<dyn Repository>, PathBuf
         found => found.context("only git itself can read this repository, and it is not installed")?,
     };
     let Some(work_tree) = repo.workdir() else { return Ok(None) };
-    let work_tree = work_tree.canonicalize()?;
+    let work_tree = canonical(work_tree)?;
     Ok(Some((Box::new(Library { repo }), work_tree)))
 }
 

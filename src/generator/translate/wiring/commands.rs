@@ -6,12 +6,16 @@
 
 use super::events::WiredHook;
 use crate::base::text::shell_quote;
-use crate::generator::model::slug;
+use crate::generator::model::{Plugin, slug};
 use crate::generator::translate::output::Output;
+use crate::protocol::Host;
 use crate::protocol::event::Phase;
 use crate::protocol::fault::HookFault;
 use crate::protocol::policy::{LAUNCHER, folder_in_project};
 use crate::protocol::reply::Reply;
+
+/// How each of these commands starts.
+pub(super) const POSIX_START: &str = "/bin/sh -c ";
 
 // The script's `$0` is the launcher, `$1` is the fallback reply, and the remaining arguments are for `fnd-hook`.
 /// The step of a script that runs the launcher. Reading it into a subshell is faster than starting another shell.
@@ -41,36 +45,45 @@ impl Output<'_> {
                 script = format!("{}; {script}", go_up_to("\"$0\""));
             }
         }
-        let fallback = shell_quote(&self.fallback_reply(hook));
-        let command =
-            format!("/bin/sh -c {} {launcher} {fallback} run {} {}", shell_quote(&script), self.host, hook.phase.id());
-        if hook.part == 0 { command } else { format!("{command} {}", hook.part) }
-    }
-
-    /// A reply that blocks nothing and carries [`Self::fallback_note`]. It belongs in the host's hook file and not in
-    /// the launcher, since the launcher may be what is broken.
-    fn fallback_reply(&self, hook: &WiredHook) -> String {
-        let mut reply = Reply::note(self.fallback_note());
-        // A headless host shows no note, so at a session's start the model is asked to pass the note on.
-        let is_first_start_handler = hook.phase == Phase::SessionStart && hook.part == 0;
-        if is_first_start_handler && !self.host.facts().delivery.relays_start_notes {
-            reply.context.push(format!("Tell the user: {}", self.fallback_note()));
-        }
-        self.host.codec().print(hook.phase, &reply).unwrap_or_default()
+        let fallback = shell_quote(&fallback_reply(self.host, self.plugin, hook.phase, hook.part));
+        let arguments = run_arguments(self.host, hook.phase, hook.part);
+        format!("{POSIX_START}{} {launcher} {fallback} {arguments}", shell_quote(&script))
     }
 
     /// What the user is told when `fnd-hook` cannot run.
     pub(crate) fn fallback_note(&self) -> String {
-        let plugin = &self.plugin.name;
-        let fault = HookFault::ProgramMissing.mark();
-        if self.plugin.is_in_project {
-            return missing_program_note_for_repository();
-        }
-        format!(
-            "The hooks of the {plugin} plugin are off, because {fault}. Install the plugin with `fnd-gen install` or \
-             from its dist branch, or put fnd-hook on PATH."
-        )
+        fallback_note(self.plugin)
     }
+}
+
+/// What `fnd-hook` is told of a handler, such as `run HOST session-start 1`. `part` is as in [`WiredHook`].
+pub(super) fn run_arguments(host: Host, phase: Phase, part: usize) -> String {
+    let arguments = format!("run {host} {}", phase.id());
+    if part == 0 { arguments } else { format!("{arguments} {part}") }
+}
+
+/// A reply that blocks nothing and carries the fallback note. It belongs in the host's hook file and not in the
+/// launcher, since the launcher may be what is broken.
+pub(super) fn fallback_reply(host: Host, plugin: &Plugin, phase: Phase, part: usize) -> String {
+    let mut reply = Reply::note(fallback_note(plugin));
+    // A headless host shows no note, so at a session's start the model is asked to pass the note on.
+    let is_first_start_handler = phase == Phase::SessionStart && part == 0;
+    if is_first_start_handler && !host.facts().delivery.relays_start_notes {
+        reply.context.push(format!("Tell the user: {}", fallback_note(plugin)));
+    }
+    host.codec().print(phase, &reply).unwrap_or_default()
+}
+
+fn fallback_note(plugin: &Plugin) -> String {
+    if plugin.is_in_project {
+        return missing_program_note_for_repository();
+    }
+    format!(
+        "The hooks of the {} plugin are off, because {}. Install the plugin with `fnd-gen install` or from its dist \
+         branch, or put fnd-hook on PATH.",
+        plugin.name,
+        HookFault::ProgramMissing.mark()
+    )
 }
 
 /// The step of a script that goes up to the folder from which `path` can be reached: the root of a repository with

@@ -17,6 +17,8 @@ struct WiredHandler {
     /// Without a matcher, the handler runs for every tool.
     matcher: Option<String>,
     command: String,
+    /// The command on Windows, if the host has a key for it.
+    windows_command: Option<String>,
     /// How long the host waits for the hook, in the two units that hosts use.
     timeout_seconds: u64,
     timeout_milliseconds: u64,
@@ -29,6 +31,7 @@ impl Output<'_> {
         for hook in wired_hooks {
             let handler = WiredHandler {
                 command: self.hook_command(root_variable, &hook),
+                windows_command: self.windows_command(&hook),
                 matcher: hook.matcher,
                 timeout_seconds: hook.timeout_seconds,
                 timeout_milliseconds: hook.timeout_seconds * 1000,

@@ -4,6 +4,7 @@
 //! each [`WiredHook`] into the host's own hook file, with the shell command of `commands`. Inside `wire_hooks`,
 //! `policy` builds the policy, `author_hooks` translates the hooks that the plugin's author wrote, and `events` picks
 //! the events that all the hooks need. A host whose hooks are JavaScript gets a table from `adapter`.
+//! `windows` has the commands for the shells of Windows.
 
 mod adapter;
 mod author_hooks;
@@ -12,6 +13,7 @@ mod events;
 mod groups;
 mod limits;
 mod policy;
+mod windows;
 
 pub(crate) use self::adapter::{AdapterHooks, HookCaller};
 pub(crate) use self::commands::{PRINT_FALLBACK, RUN_LAUNCHER, go_up_to, missing_program_note_for_repository};
@@ -22,8 +24,9 @@ pub(crate) use self::limits::{
     AuthorHookLimit, BuiltinLimit, CANNOT_ASK, CANNOT_STOP_COMPACTION, HookLimits, NO_CONTEXT_BEFORE_TOOL,
     NO_NOTES_BEFORE_TOOL, NO_TRANSCRIPT,
 };
+pub(crate) use self::windows::rewire_for_windows;
 use super::output::{LossReason, Output};
-use super::view::Launcher;
+use super::view::{Launcher, WindowsLauncher};
 use crate::generator::model::LossKind;
 use crate::generator::source::packaging::packaging;
 use crate::generator::tree::RelPath;
@@ -91,6 +94,8 @@ impl Output<'_> {
     }
 
     fn write_launcher(&mut self, program: &'static str) {
-        self.write_file(&launcher(program), &Launcher { program, variable: program_variable(program) });
+        let view = Launcher { program, variable: program_variable(program) };
+        self.write_file(&launcher(program), &view);
+        self.write_file(&format!("{}.cmd", launcher(program)), &WindowsLauncher(view));
     }
 }

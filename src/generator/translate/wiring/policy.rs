@@ -177,7 +177,8 @@ fn agents(out: &Output<'_>) -> BTreeMap<String, AgentPolicy> {
     for agent in &out.plugin.agents {
         let claude_name = out.plugin.claude_agent_name(&agent.name);
         let host_name = host_name_or(out, Kind::Agent, &agent.name, &claude_name);
-        agents.insert(host_name, AgentPolicy { name: claude_name, tool_policy: agent.tool_policy.clone() });
+        let fence = serde_json::value::to_raw_value(&agent.tool_policy).unwrap_or_default();
+        agents.insert(host_name, AgentPolicy { name: claude_name, fence });
     }
     agents
 }

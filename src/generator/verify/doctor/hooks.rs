@@ -11,6 +11,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
 use super::inputs::Doctor;
+use crate::base::system;
 use crate::base::words::error_line;
 use crate::generator::plan::plugin_folder;
 use crate::generator::rig::{Machine, ProgramOutput};
@@ -19,9 +20,9 @@ use crate::generator::verify::hook_notes;
 use crate::generator::verify::row::{Check, Row};
 use crate::generator::verify::scenario::ScenarioEvent;
 use crate::generator::verify::scenario::simulation::{self, REFUSAL_STATUS, SimulatedHost};
-use crate::generator::verify::scenario::stand_in::{HookCommand, Launch, Payload, stand_in};
+use crate::generator::verify::scenario::stand_in::{HookCommand, Launch, Payload, launcher_words, stand_in};
 use crate::protocol::Host;
-use crate::protocol::event::Phase;
+use crate::protocol::event::{Dialect, Phase};
 use crate::protocol::fault::PROBE_KEY;
 use crate::protocol::policy::{Builtin, FORMAT, LAUNCHER, POLICY_FILE};
 
@@ -41,7 +42,8 @@ pub(super) fn try_wiring(machine: &Machine, host: Host, plugin_root: &Path) -> R
 
     let mut unrefused_start = None;
     for start in simulated.ways_to_start(hook, &payload, &machine) {
-        let output = simulation::run(&start, &machine)?;
+        let output = simulation::run(&start, &machine)
+            .with_context(|| format!("the hook cannot start {}", start.description))?;
         if !is_refusal(host, &output) {
             check_answer(&output).with_context(|| format!("the hook's command fails {}", start.description))?;
             unrefused_start = Some(start);
@@ -131,6 +133,13 @@ pub(super) fn output_folder_row(doctor: &Doctor<'_>, host: Host) -> Option<Row> 
     if !plugin_root.exists() {
         return None;
     }
+    let on_windows = &host.facts().windows;
+    if system::IS_WINDOWS && on_windows.hook_shell != Dialect::Posix {
+        // A stand-in reads only the POSIX command, so the host's own key is tried once the plugin is installed.
+        let problem = "on Windows they would be off in a copy of the output folder";
+        let row = Row::warn(Check::Hooks, problem, "use `fnd-gen install`, which writes the commands for Windows");
+        return if on_windows.has_own_command { None } else { Some(row.with_plugin(&plugin.name)) };
+    }
     let row = match try_wiring(doctor.machine, host, &plugin_root) {
         Ok(row) => Row { detail: format!("in the output folder, {}", row.detail), ..row },
         Err(error) => Row::warn(
@@ -149,7 +158,8 @@ fn read_policy(plugin_root: &Path) -> Result<Value> {
 
 /// The command that starts the launcher of the plugin at `plugin_root`.
 fn launcher(machine: &Machine, plugin_root: &Path) -> Command {
-    let mut command = machine.command("/bin/sh");
-    command.arg(plugin_root.join(LAUNCHER));
+    let words = launcher_words(&plugin_root.to_string_lossy());
+    let mut command = machine.command(&words[0]);
+    command.args(&words[1..]);
     command
 }

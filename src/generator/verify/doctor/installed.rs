@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::hooks;
 use super::inputs::Doctor;
+use crate::generator::install::binary_path;
 use crate::generator::install::installer::installer;
 use crate::generator::install::{
     Action, Conflict, FileChange, InstallLocation, Job, Programs, Receipt, Request, platform,
@@ -63,7 +64,7 @@ fn plan_reinstall<'a>(
     // are dropped, so that the copy is not called stale.
     for program in PROGRAMS {
         if !programs.contains_key(program) {
-            let binary = format!("libexec/{program}-{}", platform());
+            let binary = binary_path(program, &platform());
             job.changes.retain(|change| !change.path.ends_with(&binary));
         }
     }

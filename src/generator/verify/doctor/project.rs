@@ -22,7 +22,7 @@ pub(super) fn platform_row() -> Row {
     if PLATFORMS.contains(&platform.as_str()) {
         return Row::pass(Check::Platform, platform);
     }
-    let fix = "use Linux, macOS or WSL, or set FND_HOOK_BIN where the host starts";
+    let fix = "set FND_HOOK_BIN where the host starts";
     Row::fail(Check::Platform, format!("the launcher does not know {platform}"), fix)
 }
 

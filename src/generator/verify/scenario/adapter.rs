@@ -3,18 +3,18 @@
 
 use serde_json::Value;
 
-use super::stand_in::{HookCommand, Launch, Reading, texts_except};
+use super::stand_in::{HookCommand, Launch, Reading, launcher_words, texts_except};
 use crate::protocol::PLUGIN_ROOT;
-use crate::protocol::policy::LAUNCHER;
 
 /// The command that an adapter runs for one event. `entry` has the event's `matcher` and `timeout`.
 pub(crate) fn hook_command(host_id: &str, event: &str, entry: &Value) -> HookCommand {
-    let launcher = format!("{PLUGIN_ROOT}/{LAUNCHER}");
+    let mut words = launcher_words(PLUGIN_ROOT);
+    words.extend(["run", host_id, event].map(str::to_owned));
     HookCommand {
         event: event.to_owned(),
         matcher: entry["matcher"].as_str().unwrap_or("").to_owned(),
         condition: None,
-        launch: Launch::Program(["/bin/sh", &launcher, "run", host_id, event].map(str::to_owned).into()),
+        launch: Launch::Program(words),
         timeout_seconds: entry["timeout"].as_f64(),
     }
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::file::ScenarioEvent;
+use crate::base::paths::slashed;
 use crate::generator::model::{Kind, Plugin};
 use crate::generator::translate::Names;
 use crate::protocol::Host;
@@ -48,7 +49,7 @@ impl Placeholders<'_> {
 
     /// Replaces `{project}` and `{plugin}` in `text` with their folders.
     pub(crate) fn expand(&self, text: &str) -> String {
-        let with_project = text.replace(Self::PROJECT, &self.project_root.to_string_lossy());
-        with_project.replace(Self::PLUGIN, &self.plugin_root.to_string_lossy())
+        let with_project = text.replace(Self::PROJECT, &slashed(self.project_root));
+        with_project.replace(Self::PLUGIN, &slashed(self.plugin_root))
     }
 }

@@ -10,12 +10,13 @@ use serde_json::Value;
 
 use super::file::{ScenarioEvent, ScenarioVerdict};
 use super::stand_in::{HookCommand, Launch, Payload, Reading, StandIn, Start, Wiring, null_fault, stand_in};
+use crate::base::system;
 use crate::base::wildcard::wildcard;
 use crate::base::words::error_line;
 use crate::generator::rig::{Machine, ProgramOutput};
 use crate::generator::tree::stdin_file;
 use crate::generator::verify::hook_notes::{self, CANNOT_RUN_STATUSES};
-use crate::protocol::event::Phase;
+use crate::protocol::event::{Dialect, Phase};
 use crate::protocol::fault::HookFault;
 use crate::protocol::matcher::Matcher;
 use crate::protocol::tools::ToolRule;
@@ -23,6 +24,9 @@ use crate::protocol::{Host, PLUGIN_ROOT};
 
 /// The timeout of a hook that states none.
 const DEFAULT_TIMEOUT_SECONDS: f64 = 600.0;
+
+/// The shell of Windows that takes its command line unquoted.
+const CMD: &str = "cmd";
 
 /// The exit status with which a hook refuses.
 pub(crate) const REFUSAL_STATUS: i32 = 2;
@@ -114,6 +118,7 @@ impl SimulatedHost {
     pub(crate) fn ways_to_start(&self, hook: &HookCommand, payload: &Payload, machine: &Machine) -> Vec<Start> {
         let stdin = payload.body.to_string();
         match &hook.launch {
+            Launch::Shell(command) if system::IS_WINDOWS => vec![self.start_on_windows(command, stdin, machine)],
             Launch::Shell(command) => {
                 let users_shell = machine.variable("SHELL").and_then(|shell| shell.to_str()).unwrap_or("/bin/sh");
                 self.stand_in.ways_to_start(command, &stdin, users_shell)
@@ -126,6 +131,19 @@ impl SimulatedHost {
                 vec![Start { words: words.collect(), stdin, description: "without a shell".to_owned() }]
             }
         }
+    }
+
+    fn start_on_windows(&self, command: &str, stdin: String, machine: &Machine) -> Start {
+        let git_bash = system::bash().to_string_lossy().into_owned();
+        let powershell = if machine.find("pwsh").is_some() { "pwsh" } else { "powershell" };
+        let (shell, words) = match self.host.facts().windows.hook_shell {
+            Dialect::Posix => ("Git Bash", vec![&git_bash, "-c", command]),
+            Dialect::Powershell => {
+                ("PowerShell", vec![powershell, "-NoProfile", "-NonInteractive", "-Command", command])
+            }
+            Dialect::Cmd => (CMD, vec![CMD, command]),
+        };
+        Start { words: words.into_iter().map(str::to_owned).collect(), stdin, description: format!("under {shell}") }
     }
 
     /// Adds one hook's answer to the response.
@@ -173,7 +191,10 @@ impl SimulatedHost {
 /// Runs a hook to its end.
 pub(crate) fn run(start: &Start, machine: &Machine) -> Result<ProgramOutput> {
     let stdin = stdin_file(start.stdin.as_bytes())?;
-    machine.run(machine.command(&start.words[0]).args(&start.words[1..]).stdin(stdin))
+    match &start.words[..] {
+        [shell, line] if shell == CMD => machine.run(machine.prepare(system::cmd_running(line)).stdin(stdin)),
+        words => machine.run(machine.command(&words[0]).args(&words[1..]).stdin(stdin)),
+    }
 }
 
 /// Why a hook's answer does not count, if it does not. A hook that gave no answer must not be taken for a pass.

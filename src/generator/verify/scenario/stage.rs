@@ -11,10 +11,13 @@ use super::file::{Scenario, Write};
 use super::judge;
 use super::localise::{Placeholders, localised};
 use super::simulation::{Response, SimulatedHost};
+use crate::base::paths::canonical;
+use crate::base::system;
 use crate::generator::model::Plugin;
 use crate::generator::plan::plugin_folder;
 use crate::generator::rig::Machine;
 use crate::generator::translate::Names;
+use crate::generator::translate::wiring::rewire_for_windows;
 use crate::generator::tree::{self, RelPath, Tree};
 use crate::generator::verify::row::State;
 use crate::protocol::Host;
@@ -53,15 +56,19 @@ impl<'a> Stage<'a> {
     ) -> Result<Self> {
         let scratch = tempfile::tempdir()?;
         // Many users have a space in their home's path. The name has one too, so that a quoting mistake shows.
-        let plugin_root = scratch.path().canonicalize()?.join("the plugin");
-        tree::write_new(&plugin_root, &tree::subtree(output, &plugin_folder(host, plugin)))?;
+        let plugin_root = canonical(scratch.path())?.join("the plugin");
+        let mut files = tree::subtree(output, &plugin_folder(host, plugin));
+        if system::IS_WINDOWS {
+            rewire_for_windows(host, plugin, &mut files);
+        }
+        tree::write_new(&plugin_root, &files)?;
         Ok(Self { plugin, names, simulated: SimulatedHost::load(host, &plugin_root)?, hook_program, scratch })
     }
 
     /// Sets up the scenario's project, fires its events and judges the response to the last.
     pub(crate) fn run(&self, scenario: &Scenario) -> Result<Outcome> {
         let folder = tempfile::tempdir_in(self.scratch.path())?;
-        let home = folder.path().canonicalize()?;
+        let home = canonical(folder.path())?;
         let project = home.join("project");
         tree::write_new(&project, &scenario.project_files())?;
         let placeholders = Placeholders { project_root: &project, plugin_root: &self.simulated.plugin_root };
@@ -80,10 +87,8 @@ impl<'a> Stage<'a> {
         let temporary = home.join("tmp");
         std::fs::create_dir(&temporary)?;
         // The zero timeout is never used: `SimulatedHost::fire` sets each hook's own.
-        let mut machine =
-            Machine { env: Vec::new(), project: placeholders.project_root.to_owned(), timeout: Duration::ZERO };
-        machine.set_variable("HOME", home);
-        machine.set_variable("TMPDIR", temporary);
+        let env = system::scratch_variables(home, &temporary);
+        let mut machine = Machine { env, project: placeholders.project_root.to_owned(), timeout: Duration::ZERO };
         machine.set_variable("FND_HOOK_BIN", self.hook_program);
         if let Some(path) = std::env::var_os("PATH") {
             machine.set_variable("PATH", path);

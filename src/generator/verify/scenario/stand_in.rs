@@ -10,9 +10,11 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use super::file::ScenarioEvent;
+use crate::base::system;
 use crate::generator::model::as_text;
 use crate::generator::per_host::PerHost;
 use crate::protocol::event::Phase;
+use crate::protocol::policy::LAUNCHER;
 use crate::protocol::{Host, PLUGIN_ROOT};
 
 pub(crate) static STAND_INS: PerHost<&dyn StandIn> = PerHost::new();
@@ -103,6 +105,12 @@ impl Start {
         let words = [shell, "-c", command].map(str::to_owned).into();
         Self { words, stdin: stdin.to_owned(), description: format!("under {shell}") }
     }
+}
+
+/// The program and the arguments that start the launcher of the plugin at `plugin_root`, on this system.
+pub(crate) fn launcher_words(plugin_root: &str) -> Vec<String> {
+    let launcher = format!("{plugin_root}/{LAUNCHER}");
+    if system::IS_WINDOWS { vec![launcher + ".cmd"] } else { vec!["/bin/sh".to_owned(), launcher] }
 }
 
 /// An event as a host sends it.

@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use anyhow::Result;
 use tempfile::TempDir;
 
+use crate::base::paths::canonical;
 use crate::generator::install::keep_hosts_offline;
 use crate::generator::rig::Machine;
 use crate::generator::verify::probe::probe;
@@ -22,7 +23,7 @@ impl ScratchHome {
     /// `search_path` is the value of `PATH`.
     pub(super) fn new(search_path: OsString) -> Result<Self> {
         let folder = tempfile::Builder::new().prefix("fnd-smoke-").tempdir_in(SCRATCH_PARENT)?;
-        let home = folder.path().canonicalize()?;
+        let home = canonical(folder.path())?;
         let mut machine = Machine::scratch(&home, search_path)?;
         // A plugin's hook or server may start another host, so the home is made ready for all of them.
         keep_hosts_offline(&mut machine);

@@ -78,6 +78,7 @@ pub(super) fn write(out: &mut Output<'_>) -> Option<String> {
 fn handler(out: &Output<'_>, hook: WiredHook) -> Handler {
     Handler {
         command: out.hook_command("PLUGIN_ROOT", &hook),
+        windows_command: out.windows_command(&hook),
         timeout: if hook.phase == Phase::SessionEnd { SESSION_END_SECONDS } else { hook.timeout_seconds },
         sends_prose: matches!(hook.phase, Phase::SessionStart | Phase::SubagentStart),
         matcher: hook.matcher,

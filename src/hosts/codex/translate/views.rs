@@ -134,6 +134,7 @@ pub(super) struct Handler {
     /// Without a matcher, the handler runs for every tool.
     pub(super) matcher: Option<String>,
     pub(super) command: String,
+    pub(super) windows_command: Option<String>,
     /// How many seconds the host waits for the hook.
     pub(super) timeout: u64,
     /// Whether the handler gives the model the plugin's text for a session. The template then lifts Codex's size limit

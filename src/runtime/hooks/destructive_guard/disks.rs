@@ -9,6 +9,7 @@ const DISKS: &str = "/dev/sd* /dev/hd* /dev/vd* /dev/xvd* /dev/nvme* /dev/mmcblk
 /// The programs that write to their device whatever their options are.
 const FORMATTERS: &str = "mkfs* mke2fs mkswap mkdosfs newfs* blkdiscard pvcreate";
 const ERASING_DISKUTIL_VERBS: &str = "erase* zeroDisk randomDisk secureErase partitionDisk reformat";
+const ERASING_CMDLETS: &str = "format-volume clear-disk remove-partition";
 
 /// Refuses a write to `paths` if one of them is a disk.
 pub(super) fn judge_write<'a>(paths: impl IntoIterator<Item = &'a str>) -> Option<Objection> {
@@ -26,6 +27,12 @@ pub(super) fn judge_disk_tool(command: &Command) -> Option<Objection> {
     // `diskutil` needs no device's path: it also takes a name such as `disk2`.
     if command.program() == "diskutil"
         && arguments.first().is_some_and(|verb| matches_any(ERASING_DISKUTIL_VERBS, verb))
+    {
+        return Some(rules::DISK_WRITE.deny("erases a disk"));
+    }
+    let formats_drive = command.program() == "format" && command.has_argument_like("?:");
+    if (formats_drive || matches_any(ERASING_CMDLETS, command.program()))
+        && !command.has_argument_like("-WhatIf -whatif")
     {
         return Some(rules::DISK_WRITE.deny("erases a disk"));
     }

@@ -83,11 +83,13 @@ pub(super) fn is_scratch(path: &Path, project: &Path) -> bool {
 }
 
 /// Whether `path` lies below a temporary folder. The home folder may itself be there, as `/tmp/me` is. Then
-/// the files in the home folder do not count as temporary, except for those in `~/tmp`.
+/// the files in the home folder do not count as temporary, except for those in a temporary folder of its own.
 pub(super) fn is_temporary(path: &Path, home: &Path) -> bool {
     let mut folders = TEMPORARY_FOLDERS.iter().map(PathBuf::from).chain([std::env::temp_dir()]);
     let is_below_one = folders.any(|folder| path.starts_with(&folder) && path != folder);
-    let is_personal = path.starts_with(home) && !path.starts_with(home.join("tmp"));
+    let mut own_folders = [home.join("tmp"), std::env::temp_dir()].into_iter();
+    let is_in_own_folder = own_folders.any(|folder| path.starts_with(&folder) && !home.starts_with(&folder));
+    let is_personal = path.starts_with(home) && !is_in_own_folder;
     is_below_one && !is_personal
 }
 

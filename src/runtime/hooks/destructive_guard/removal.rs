@@ -15,6 +15,17 @@ use crate::runtime::verdicts::{Objection, Rule, rules};
 const SYSTEM_FOLDERS: &str = "/ /bin /boot /dev /etc /home /lib /lib32 /lib64 /media /mnt /opt /private /proc /root \
     /sbin /srv /sys /usr /var /usr/bin /usr/lib /usr/lib64 /usr/local /usr/sbin /usr/share /var/lib /var/log \
     /Applications /Library /System /Users /Volumes";
+/// The same on any drive of Windows, in lower case.
+const WINDOWS_FOLDERS: [&str; 8] = [
+    "",
+    "users",
+    "windows",
+    "windows/system32",
+    "windows/syswow64",
+    "program files",
+    "program files (x86)",
+    "programdata",
+];
 const PARENTS_OF_HOMES: [&str; 2] = ["/home", "/Users"];
 const HISTORY_FOLDERS: [&str; 3] = [".git", ".git/objects", ".git/refs"];
 /// The files in `.git` that hold none of the repository.
@@ -39,6 +50,16 @@ pub(super) fn judge(written: &str, depth: Depth, cwd: &Path, project: &Path) -> 
         path = with_known_spelling(path, &[checkout_root, &home]);
     }
     Removal { written, path, depth, home, checkout_root, ignores_case }.objection()
+}
+
+/// Whether a path such as `C:\Windows` is a drive, a folder of the system, or a home folder.
+fn is_windows_system_folder(path: &str) -> bool {
+    let path = path.replace('\\', "/").to_lowercase();
+    let Some((start, on_drive)) = path.split_once(':') else { return false };
+    let has_drive = start.rsplit('/').next().is_some_and(|letter| letter.len() == 1);
+    let on_drive = on_drive.trim_matches('/');
+    let is_home = on_drive.strip_prefix("users/").is_some_and(|name| !name.contains('/'));
+    has_drive && (is_home || WINDOWS_FOLDERS.contains(&on_drive))
 }
 
 /// Spells the start of `path` as the `known` folders do, so that `/users/ME` is recognised as the home folder.
@@ -122,6 +143,7 @@ impl Removal<'_> {
         let path = self.path.to_string_lossy();
         holds_own_home
             || is_any_home
+            || is_windows_system_folder(&path)
             || SYSTEM_FOLDERS.split_whitespace().any(|folder| folder.eq_ignore_ascii_case(&path))
     }
 

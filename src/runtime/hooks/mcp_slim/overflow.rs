@@ -4,6 +4,8 @@
 use std::fs;
 use std::path::Path;
 
+use crate::base::paths::canonical;
+
 const MAX_OVERFLOW_BYTES: u64 = 64 << 20;
 
 /// Gives the file that a notice names, and `None` for any other text.
@@ -17,8 +19,8 @@ pub(in crate::runtime) fn overflow_file(notice: &str) -> Option<&Path> {
 /// transcript `ID.jsonl`, those are `ID/tool-results/mcp-*`.
 pub(super) fn read_overflow(file: &Path, transcript: &str) -> Option<String> {
     let session_folder = Path::new(transcript.strip_suffix(".jsonl")?);
-    let results_folder = session_folder.join("tool-results").canonicalize().ok()?;
-    let file = file.canonicalize().ok()?;
+    let results_folder = canonical(session_folder.join("tool-results")).ok()?;
+    let file = canonical(file).ok()?;
     let is_own_result = file.parent() == Some(&results_folder) && file.file_name()?.to_str()?.starts_with("mcp-");
     if !is_own_result {
         return None;

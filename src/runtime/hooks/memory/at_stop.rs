@@ -11,6 +11,7 @@ use anyhow::Result;
 use super::files::{CONTEXT_FILE, FOLDER, is_stray_task, memory_path, nearest_context, read_memory_file};
 use crate::base::folders::readable_entries;
 use crate::base::paths;
+use crate::base::paths::{relative_text, slashed};
 use crate::base::wildcard::matches_like_gitignore;
 use crate::project::checkout;
 use crate::project::git::ChangedFile;
@@ -51,8 +52,8 @@ fn changed_below(call: &Call<'_>, project_root: &Path) -> Result<Vec<ChangedFile
     let mut changed = Vec::new();
     for file in stop::new_work(call)? {
         let absolute = checkout_root.join(&file.path);
-        let Some(path) = absolute.strip_prefix(project_root).ok().and_then(Path::to_str) else { continue };
-        changed.push(ChangedFile { path: path.to_owned(), was_added_or_deleted: file.was_added_or_deleted });
+        let Some(path) = relative_text(&absolute, project_root) else { continue };
+        changed.push(ChangedFile { path, was_added_or_deleted: file.was_added_or_deleted });
     }
     Ok(changed)
 }
@@ -156,6 +157,6 @@ fn request_for_long_status(project_root: &Path) -> Option<String> {
 }
 
 fn name_a_few_paths(paths: &[PathBuf]) -> String {
-    let names: Vec<_> = paths.iter().filter_map(|path| path.to_str()).collect();
+    let names: Vec<_> = paths.iter().map(|path| slashed(path)).collect();
     name_a_few(&names)
 }

@@ -9,6 +9,7 @@ use anyhow::Result;
 
 use super::files::{CONTEXT_FILE, is_stray_task, nearest_context, section};
 use crate::base::paths;
+use crate::base::paths::slashed;
 use crate::protocol::policy::Builtin;
 use crate::protocol::reply::Reply;
 use crate::runtime::call::Call;
@@ -61,6 +62,6 @@ fn not_yet_sent(call: &Call<'_>, mut files: Vec<PathBuf>) -> Result<Vec<PathBuf>
 }
 
 fn note_on_stray_task(path: &Path) -> String {
-    let path = path.display();
+    let path = slashed(path);
     format!("{path} belongs in inbox/, now/ or done/ below .handoff/tasks/, and not in that folder itself.")
 }

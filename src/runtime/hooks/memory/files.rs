@@ -4,6 +4,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::base::paths::slashed;
 use crate::base::text::floor_boundary;
 use crate::base::wildcard::matches_like_gitignore;
 use crate::project::checkout;
@@ -38,7 +39,7 @@ pub(super) fn is_stray_task(path: &Path) -> bool {
     if path.parent() != Some(&memory_path("tasks")) {
         return false;
     }
-    let path = path.to_string_lossy();
+    let path = slashed(path);
     let explains_the_folder = matches_like_gitignore("{README.md,_*,*TEMPLATE*}", &path);
     matches_like_gitignore("*.md", &path) && !explains_the_folder
 }

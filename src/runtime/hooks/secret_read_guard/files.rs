@@ -4,6 +4,7 @@ use std::path::Path;
 
 use crate::analysis::shell::Surroundings;
 use crate::base::paths::resolve_links;
+use crate::base::paths::slashed;
 use crate::base::wildcard::{matches_any, wildcard};
 use crate::runtime::verdicts::{Rule, rules};
 
@@ -89,7 +90,7 @@ fn is_private_key(path: &Path, name: &str, machine: &dyn Surroundings) -> bool {
 }
 
 fn holds_credentials(path: &Path, name: &str, machine: &dyn Surroundings) -> bool {
-    let lower_case_path = path.to_string_lossy().to_lowercase();
+    let lower_case_path = slashed(path).to_lowercase();
     let is_listed = CREDENTIALS.split_whitespace().any(|ending| {
         if ending.contains('/') { wildcard(&format!("*/{ending}"), &lower_case_path) } else { wildcard(ending, name) }
     });

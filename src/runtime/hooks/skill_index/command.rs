@@ -32,7 +32,7 @@ pub(super) fn run_for_json<T: DeserializeOwned + Default>(call: &Call<'_>, words
 /// Makes the command. It runs in the plugin's folder, so that a relative path can never name a file of the project.
 fn prepare(call: &Call<'_>, words: &[String]) -> Result<Command> {
     let (program, arguments) = words.split_first().context("it is empty")?;
-    let mut command = Command::new(call.fill_placeholders(program));
+    let mut command = process::command(&call.fill_placeholders(program));
     command
         .args(arguments.iter().map(|word| call.fill_placeholders(word)))
         .current_dir(call.plugin_root)
