@@ -20,7 +20,7 @@ main() {
   [ -n "$release" ] || fail "set FND_GEN_RELEASE to the address of a release's files, or use the install.sh that is attached to one"
 
   if [ "$mode" = --binaries ]; then
-    wanted='fnd-(hook|tools)-[a-z]+-[a-z0-9_]+(\.exe)?' suffix= ending=
+    wanted='fnd-(hook|tools)-[a-z]+-[a-z0-9_]+(\.exe)?' suffix='' ending=''
   else
     system=$(uname -s | tr '[:upper:]' '[:lower:]') ending=
     case $system in mingw* | msys* | cygwin*) system=windows ending=.exe ;; esac

@@ -55,7 +55,7 @@ fn has_entry(folder: &Path, name: &str) -> bool {
 /// A project's symlinks are not trusted, so `path` must lead to a regular file inside `allowed_folder`. Reading a named
 /// pipe could block for ever.
 pub(crate) fn read(allowed_folder: &Path, path: &Path) -> Result<String, String> {
-    if relative_within(allowed_folder, path).is_none() {
+    if !is_plainly_within(allowed_folder, path) && relative_within(allowed_folder, path).is_none() {
         return Err("it leads out of the project".to_owned());
     }
     let metadata = path.metadata().map_err(|error| error.to_string())?;
@@ -64,6 +64,12 @@ pub(crate) fn read(allowed_folder: &Path, path: &Path) -> Result<String, String>
     }
     let text = fs::read_to_string(path).map_err(|error| error.to_string())?;
     Ok(text.trim_start_matches(BYTE_ORDER_MARK).to_owned())
+}
+
+/// Whether `path` lies below `folder` with no link or `..` on the way, which is quicker to see than where it leads.
+fn is_plainly_within(folder: &Path, path: &Path) -> bool {
+    let mut steps = path.ancestors().take_while(|step| *step != folder);
+    path.starts_with(folder) && steps.all(|step| step.file_name().is_some() && !step.is_symlink())
 }
 
 /// Git's own folder for the work tree that holds `folder`.

@@ -46,6 +46,13 @@ impl Settings {
             Err(cause) => Self { problem: Some(format!("{FILE} is ignored: {cause}")), ..Self::default() },
         }
     }
+
+    /// Whether the settings file has the word `strict` at all. Every guarded call asks for the profile, and this answers
+    /// most of them without parsing the file.
+    pub(crate) fn may_be_strict(folder: &Path) -> bool {
+        let Some(project_root) = checkout::nearest_with(folder, FILE) else { return false };
+        checkout::read(project_root, &project_root.join(FILE)).is_ok_and(|text| text.contains("strict"))
+    }
 }
 
 /// How closely the hooks watch the project.

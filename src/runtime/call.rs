@@ -218,7 +218,7 @@ impl Call<'_> {
     pub(super) fn is_strict(&self) -> bool {
         self.switches.get("FND_PROFILE").is_some_and(|(name, _)| name == "strict")
             || self.switches.user().get("FND_PROFILE") == Some("strict")
-            || self.settings().profile == Strictness::Strict
+            || (Settings::may_be_strict(self.project) && self.settings().profile == Strictness::Strict)
     }
 }
 

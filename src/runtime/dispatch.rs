@@ -157,7 +157,8 @@ impl Invocation {
     /// Prints the reply in the host's format, and returns the status to exit with.
     fn send(&self, reply: &Reply) -> ExitCode {
         let is_neutral = *reply == Reply::default();
-        if is_neutral || !self.host.facts().hooks.loses_fast_output {
+        // The first two tests spare most calls the reading of the host's facts.
+        if is_neutral || self.host.is_native() || !self.host.facts().hooks.loses_fast_output {
             self.print(reply);
             return ExitCode::SUCCESS;
         }

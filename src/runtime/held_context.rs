@@ -7,9 +7,9 @@ use crate::protocol::reply::Reply;
 
 /// Takes the context out of a reply before a tool call, and puts it into the next reply after one.
 pub(super) fn carry_over(call: &Call<'_>, reply: &mut Reply) {
-    // This spares the usual call before a tool the reading of the host's facts.
+    // The first two tests spare most calls the reading of the host's facts.
     let has_nothing_to_hold = call.event.phase == Phase::BeforeTool && reply.context.is_empty();
-    if has_nothing_to_hold || !call.host.facts().hooks.takes_context_only_after_tool {
+    if has_nothing_to_hold || call.host.is_native() || !call.host.facts().hooks.takes_context_only_after_tool {
         return;
     }
     let recipient = format!("{} {}", call.policy.plugin, call.event.agent_id);

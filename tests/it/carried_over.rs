@@ -190,7 +190,7 @@ fn finders_files_never_ship_and_never_fail_a_command() {
 fn names_that_differ_only_by_case_are_both_named() {
     for [first, second, other] in [
         ["skills/a/Notes.md", "skills/a/notes.md", "skills/a/notes.md"],
-        ["Docs/ä.md", "docs/Ä.md", "docs/Ä.md"],
+        ["docs/ä.md", "docs/Ä.md", "docs/Ä.md"],
         ["LIB", "lib/a.js", "lib"],
     ] {
         let repo = plugin_with(&[(&format!("p/{first}"), "1"), (&format!("p/{second}"), "2")]);
@@ -199,6 +199,8 @@ fn names_that_differ_only_by_case_are_both_named() {
         let message = repo.diagnostic("case-clash")["message"].to_string();
         assert!(message.contains(&format!("`{first}`")) && message.contains(&format!("`{other}`")), "{message}");
     }
+    let repo = plugin_with(&[("p/Docs/a.md", "1"), ("p/docs/b.md", "2")]);
+    assert!(repo.diagnostic("case-clash")["message"].to_string().contains("`docs` and `Docs`"));
 }
 
 /// The expected texts are what Claude Code 2.1.358 sends its model.

@@ -18,13 +18,15 @@ fn the_packed_package_works_without_rust() {
             let built = Path::new(FND_GEN).with_file_name(program);
             user.repo.link(&format!("programs/{program}-linux-{}", std::env::consts::ARCH), built.to_str().unwrap());
             user.repo.write(&format!("programs/{program}-darwin-aarch64"), "");
+            user.repo.write(&format!("programs/{program}-windows-x86_64.exe"), "");
         }
         let in_work_folder = |script: &str| {
             user.output_of("sh", &["-ec", &format!("cd \"$0\"; {script}"), user.repo.root.to_str().unwrap()])
         };
         let packed =
             in_work_folder(&format!("'{}' programs packed", checkout().join("scripts/npm-packages").display()));
-        assert_eq!(packed.lines().count(), 3, "{packed}");
+        assert_eq!(packed.lines().count(), 4, "{packed}");
+        assert!(in_work_folder("tar -tzf packed/fnd-gen-win32-x64-*.tgz").contains("package/bin/fnd-hook.exe"));
 
         in_work_folder(
             "mkdir demo; cd demo; npm init --yes; npm install ../packed/fnd-gen-[0-9]*.tgz ../packed/*-linux-*.tgz",

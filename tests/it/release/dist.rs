@@ -43,7 +43,7 @@ fn a_folder_with_programs_and_sums() {
     assert!(snapshot(&repo.path("../again")) == first);
 
     repo.write("../programs/fnd-hook-darwin-x86_64", repo.read("fnd-gen.toml"));
-    repo.run("dist --binaries ../programs").code(2).stderr_eq("error: [..] is not a program for darwin-x86_64\n");
+    repo.run("dist --binaries ../programs").code(2).stderr_eq("...\nerror: [..] is not a program for darwin-x86_64\n");
     repo.write("../mine/notes.md", "");
     assert!(repo.refusal("dist --to ../mine").contains("did not write this file"));
     assert!(repo.refusal("dist --to source-plugin").contains("holds the source"));

@@ -79,7 +79,11 @@ fn an_archive_has_the_programs_where_cargo_binstall_looks() {
     let filled_in = |key: &str| {
         let template = cargo["package"]["metadata"]["binstall"][key].as_str().unwrap();
         let target = format!("{}-unknown-linux-musl", std::env::consts::ARCH);
-        template.replace("{ name }", "fnd-gen").replace("{ target }", &target).replace("{ bin }", "fnd-hook")
+        template
+            .replace("{ name }", "fnd-gen")
+            .replace("{ target }", &target)
+            .replace("{ binary-ext }", "")
+            .replace("{ bin }", "fnd-hook")
     };
     let archive = format!("assets/{}", filled_in("pkg-url").rsplit('/').next().unwrap());
     let unpacked = repo.program("tar").args(["-xzOf", &archive, &filled_in("bin-dir")]).output().unwrap();
