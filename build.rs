@@ -1,4 +1,5 @@
 //! Turns the guard rules in `guard-rules/` into the index that `fnd-hook` embeds, so that no hook call parses them.
+//! With glibc, it also links the unwinder in, so that no call loads it as a shared library.
 
 #[expect(dead_code, reason = "only the part that writes an index is needed here")]
 #[path = "src/analysis/command_rules/rule.rs"]
@@ -23,6 +24,9 @@ struct RuleFile {
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed={RULES_FOLDER}");
+    if env::var("TARGET")?.ends_with("-linux-gnu") {
+        println!("cargo::rustc-link-lib=static:-bundle=gcc_eh");
+    }
     let mut paths = Vec::new();
     for entry in fs::read_dir(RULES_FOLDER)? {
         paths.push(entry?.path());

@@ -17,7 +17,12 @@ impl Shell<'_> {
         // `declare -x` exports, while `set -x` only traces.
         let exports = program == "export" || (parsed.has(&["x"]) && program != "set");
         match (program, &parsed.operands[..]) {
-            ("cd" | "pushd", [folder, ..]) => self.scope.cwd = normalise(&command.cwd, folder),
+            ("cd", [folder, ..]) => self.scope.cwd = normalise(&command.cwd, folder),
+            ("pushd", [folder, ..]) => {
+                self.scope.pushed_folders.push(command.cwd.clone());
+                self.scope.cwd = normalise(&command.cwd, folder);
+            }
+            ("popd", _) => self.scope.cwd = self.scope.pushed_folders.pop().unwrap_or_else(|| command.cwd.clone()),
             ("cd", []) => self.scope.cwd = self.surroundings.home().unwrap_or_default(),
             ("cp" | "mv", [from, to]) => self.copy_file(command, from, to),
             ("set", words) if starts_with_dashes => {

@@ -5,7 +5,8 @@
 /// the first is meant.
 const WITH_VALUE: &str = "path literalpath lp pspath filepath destination value inputobject include exclude filter \
     pattern childpath argumentlist args command encoding erroraction ea errorvariable warningaction wa outvariable \
-    depth totalcount head tail first last context workingdirectory foregroundcolor backgroundcolor attributes";
+    depth totalcount head tail first last context workingdirectory foregroundcolor backgroundcolor attributes \
+    itemtype type name";
 /// The switches whose names start like one of those above, or that a caller asks for. They win.
 const SWITCHES: &str = "recurse force file directory whatif wi append confirm wait";
 const PATH_PARAMETERS: [&str; 5] = ["path", "literalpath", "lp", "pspath", "filepath"];

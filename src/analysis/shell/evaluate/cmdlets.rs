@@ -68,6 +68,7 @@ impl Shell<'_> {
         let output = match command.program() {
             "Get-ChildItem" => children(&mut parameters).join("\n"),
             "Get-Item" => paths(&mut parameters, command).join("\n"),
+            "New-Item" => new_path(&mut parameters),
             "Get-Location" => command.cwd.display().to_string(),
             "Join-Path" => joined_path(&mut parameters),
             "Select-Object" => command.stdin.clone(),
@@ -111,6 +112,9 @@ fn posix_command(cmdlet: &Command, parameters: &mut Parameters<'_>) -> Option<Co
             (if parameters.has("recurse") || is_piped { "rm -r" } else { "rm" }, removed)
         }
         "Set-Location" => ("cd", as_paths(parameters.take_path().unwrap_or("."))),
+        "Push-Location" => ("pushd", as_paths(parameters.take_path().unwrap_or("."))),
+        "Test-Path" => ("test -e", paths(parameters, cmdlet)),
+        "New-TemporaryFile" => ("mktemp", Vec::new()),
         "Pop-Location" => ("popd", Vec::new()),
         "Get-Content" => ("cat", paths(parameters, cmdlet)),
         "Copy-Item" => ("cp -r", source_and_destination(parameters, cmdlet)),
@@ -191,6 +195,12 @@ fn narrowed(paths: &str, patterns: &str) -> String {
         }
     }
     narrowed.join("\n")
+}
+
+/// The path of what `New-Item` makes.
+fn new_path(parameters: &mut Parameters<'_>) -> String {
+    let path = parameters.take_path().unwrap_or(".");
+    parameters.value(&["name"]).map_or_else(|| path.to_owned(), |name| format!("{path}/{name}"))
 }
 
 fn joined_path(parameters: &mut Parameters<'_>) -> String {

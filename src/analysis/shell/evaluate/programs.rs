@@ -82,7 +82,8 @@ impl Shell<'_> {
                 self.note_file_tests(arguments);
                 String::new()
             }
-            "cd" | "pushd" | "export" | "declare" | "typeset" | "unset" | "alias" | "set" | "read" | "cp" | "mv" => {
+            "cd" | "pushd" | "popd" | "export" | "declare" | "typeset" | "unset" | "alias" | "set" | "read" | "cp"
+            | "mv" => {
                 self.change_state(command);
                 String::new()
             }

@@ -63,6 +63,8 @@ impl<'a> Shell<'a> {
 #[derive(Clone, Default)]
 pub(super) struct Scope {
     pub(super) cwd: PathBuf,
+    /// The folders that `popd` goes back to, the next one last.
+    pub(super) pushed_folders: Vec<PathBuf>,
     /// The values of each variable. An array has several, and a variable that was unset has none.
     pub(super) variables: HashMap<String, Vec<String>>,
     /// The names and values that commands get in their environment.

@@ -13,13 +13,16 @@ use crate::base::text::shell_quote;
 const NEXT_VALUE: &str = "'\n'";
 /// The properties of a file that give its path.
 const PATH_PROPERTIES: [&str; 4] = ["fullname", "path", "name", "pspath"];
-/// The ends of the names of .NET's methods, each with the cmdlet that does the same.
-const METHODS: [(&str, &str); 5] = [
+/// The ends of the names of .NET's methods, each with the command that does the same.
+const METHODS: [(&str, &str); 8] = [
     ("io.directory]::delete", "Remove-Item -Recurse"),
     ("io.file]::delete", "Remove-Item"),
     ("io.file]::readalltext", "Get-Content"),
     ("io.file]::readalllines", "Get-Content"),
     ("io.file]::writealltext", "Set-Content"),
+    ("io.path]::getfullpath", "Get-Item"),
+    ("io.path]::gettemppath", "echo \"$TMPDIR\""),
+    ("io.path]::gettempfilename", "New-TemporaryFile"),
 ];
 
 type Rewritten = Result<String, TooComplex>;
@@ -167,6 +170,8 @@ impl Rewriter<'_> {
                 "redirection" => self.redirections(text)?,
                 "stop_parsing" => shell_quote(text.trim_start_matches("--%").trim()),
                 "generic_token" => self.argument(text)?,
+                // A splatted variable gives its values as words of their own.
+                _ if is_splatted(text) => names::variable_value(&text[1..]).replace('"', ""),
                 _ => self.value(element)?,
             };
         }
@@ -236,12 +241,19 @@ impl Rewriter<'_> {
 
     fn method_call(&mut self, call: Node<'_>, arguments: Node<'_>) -> Rewritten {
         let method = self.source[call.start_byte()..arguments.start_byte()].to_lowercase();
-        let cmdlet = METHODS.iter().find(|(ending, _)| method.ends_with(ending));
-        let first_argument = arguments.named_child(0).and_then(|list| list.named_child(0));
-        match (cmdlet, first_argument) {
-            (Some((_, cmdlet)), Some(path)) => Ok(output_of(&format!("{cmdlet} {}", self.value(path)?))),
-            _ => self.unknown_value(call),
+        if method.ends_with(".delete")
+            && let Some(file) = call.named_child(0)
+        {
+            // Only a folder's method takes an argument, which says whether all that is in the folder goes too.
+            let depth = if arguments.named_child_count() > 0 { "-Recurse" } else { "" };
+            return Ok(output_of(&format!("Remove-Item {depth} {}", self.value(file)?)));
         }
+        let Some((_, command)) = METHODS.iter().find(|(ending, _)| method.ends_with(ending)) else {
+            return self.unknown_value(call);
+        };
+        let first_argument = arguments.named_child(0).and_then(|list| list.named_child(0));
+        let path = first_argument.map(|path| self.value(path)).transpose()?.unwrap_or_default();
+        Ok(output_of(&format!("{command} {path}")))
     }
 
     /// The commands inside the expression still run.
@@ -262,12 +274,18 @@ fn innermost<'tree>(mut node: Node<'tree>, last: &str) -> Node<'tree> {
     node
 }
 
+/// Whether the text is like `@arguments`.
+fn is_splatted(text: &str) -> bool {
+    text.strip_prefix('@').is_some_and(|name| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_'))
+}
+
 /// The pattern for the names that pass a filter such as `{ $_.Name -like '*.log' }`. Any other filter gives `?*`, which
 /// stands for some of the files.
 fn wanted_names(filter: &str) -> String {
-    let filter = filter.replace(['{', '}', '"', '\''], " ").to_lowercase().replace("$_.", "");
-    match Vec::from_iter(filter.split_whitespace())[..] {
-        ["name", "-eq" | "-like", pattern] | ["name", "-eq" | "-like", pattern, "-and", ..] => pattern.to_owned(),
+    let filter = filter.replace(['{', '}', '"', '\'', ','], " ").to_lowercase().replace("$_.", "");
+    match &Vec::from_iter(filter.split_whitespace())[..] {
+        ["name", "-eq" | "-like", pattern] | ["name", "-eq" | "-like", pattern, "-and", ..] => (*pattern).to_owned(),
+        ["name", "-in", names @ ..] if !names.iter().any(|name| name.starts_with(['-', '$'])) => names.join("\n"),
         ["extension", "-eq", ending] | ["extension", "-eq", ending, "-and", ..] => format!("*{ending}"),
         _ => "?*".to_owned(),
     }

@@ -12,7 +12,7 @@ use crate::base::wildcard::matches_any;
 const SHOW_NO_CONTENT: &str = "ls eza tree stat test [ file du wc touch mkdir rm rmdir unlink shred trash chmod chown \
     chgrp find fd echo printf cd pushd realpath readlink basename dirname tee truncate mv ln sha*sum md5* cksum \
     cmp source . export ssh ssh-add ssh-keygen ssh-copy-id direnv dotenv dotenvx keytool code open which fnd-hook \
-    Get-ChildItem Get-Item Join-Path Where-Object test-path split-path new-item ni rename-item get-acl get-filehash icacls";
+    Get-ChildItem Get-Item Join-Path Where-Object New-Item split-path rename-item get-acl get-filehash icacls";
 /// The programs that show each file which they are given, even one that follows an option, as in `cat -n .env`.
 const SHOW_CONTENT: &str = "cat tac nl bat batcat head tail less more view vi vim nano strings xxd od hexdump base64 \
     base32 cut sort uniq paste rev fold column diff comm pr gzip bzip2 xz zip 7z";
