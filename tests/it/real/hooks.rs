@@ -33,7 +33,7 @@ fn guards_and_conventions_work(driver: &dyn Driver, general_agent: &str) {
     for reply in ["skips the repository's git hooks", "No commits yet", "the probe guard refuses force"] {
         assert!(text.contains(reply), "{reply}: {}", session.output);
     }
-    assert_eq!(session.subagent_text().matches("`-n` skips").count(), 1);
+    assert_eq!(session.subagent_text().matches("git hooks with `-n`").count(), 1);
     assert_conventions_arrived_once(&session);
 }
 
@@ -93,7 +93,7 @@ fn a_fenced_agent_reads_and_cannot_write_on_codex() {
         };
         let text = Codex.run_session(&user.machine, &script).unwrap().subagent_text();
         assert!(!user.project_has("patched") && !user.project_has("redirected"), "{text}");
-        assert!(text.contains("`probe:scout` may not") && text.contains("READABLE"), "{text}");
+        assert!(text.contains("`probe:scout`, which may not") && text.contains("READABLE"), "{text}");
 
         user.set_variable("FND_AGENT_FENCE", "0");
         Codex.run_session(&user.machine, &script).unwrap();
