@@ -33,5 +33,5 @@ pub fn fnd_hook() -> std::process::ExitCode {
 #[cfg(feature = "tools")]
 #[must_use]
 pub fn fnd_tools() -> std::process::ExitCode {
-    tools::main()
+    tools::main(hosts::RUNTIME)
 }

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Reads and records the once-per-branch review marker, <git-dir>/.fnd-review.
+# Reads and records the once-per-branch review marker, .fnd/tmp/review.
 #
 # The marker fingerprints file contents rather than naming a commit: reviews
 # happen before the commit, and committing or amending must not void them.
@@ -13,6 +13,7 @@ usage: review-state.sh [--base REF] COMMAND
   status          print state, branch, base, files, changed and correctness
   files           list the branch's files: committed, staged, edited, untracked
   changed         list files changed since the review (all, if there was none)
+  uncommitted     list the files for the next commit, without local settings
   record RESULT   mark the working tree as reviewed; RESULT is the correctness
                   pass: done, not-needed or missing
 
@@ -58,11 +59,37 @@ guess_base() {
   echo "$best"
 }
 
+# Lists the files that differ from the commit $1.
 list_files() {
-  git -c core.quotePath=false diff --name-only --no-renames "$base" -- &&
-    git -c core.quotePath=false diff --name-only --no-renames --cached "$base" -- &&
+  git -c core.quotePath=false diff --name-only --no-renames "$1" -- &&
+    git -c core.quotePath=false diff --name-only --no-renames --cached "$1" -- &&
     git -c core.quotePath=false ls-files --others --exclude-standard \
-      -x /.claude/tasks -x /.claude/tmp -x /.claude/fnd-tmp
+      -x /.fnd/tasks -x /.fnd/tmp -x /.claude/tasks -x /.claude/tmp -x /.claude/fnd-tmp
+}
+
+# Whether the file $1 holds what is only for this checkout: keys, or a task's theme.
+is_local() {
+  case ${1##*/} in
+    .env.example | .env.sample | .env.template) return 1 ;;
+    .env | .env.*) return 0 ;;
+    shopify.theme.toml) grep -q -e '# fnd:superseded' -e '# fnd:session-theme' "./$1" 2>/dev/null ;;
+    *) return 1 ;;
+  esac
+}
+
+list_uncommitted() {
+  last=$(git rev-parse -q --verify HEAD) || last=$(git hash-object -t tree /dev/null)
+  edited=$(list_files "$last") || die 'git could not list the changed files'
+  printf '%s\n' "$edited" | sort -u | while IFS= read -r path; do
+    [ -z "$path" ] || is_local "$path" || printf '%s\n' "$path"
+  done
+}
+
+# A sandbox lets commands write here, and not in git's own folder.
+prepare_folder() {
+  if [ -L .fnd ] || [ -L .fnd/tmp ]; then die "$root/.fnd/tmp is reached through a link"; fi
+  mkdir -p .fnd/tmp || die "cannot write to $root/.fnd/tmp"
+  [ -e .fnd/tmp/.gitignore ] || [ -L .fnd/tmp/.gitignore ] || echo '*' >.fnd/tmp/.gitignore
 }
 
 # Turns each path on stdin into "file FINGERPRINT PATH".
@@ -103,21 +130,26 @@ if [ "${1-}" = --base ]; then
   shift 2
 fi
 case $#:$* in
-  1:status | 1:files | 1:changed) ;;
+  1:status | 1:files | 1:changed | 1:uncommitted) ;;
   '2:record done' | '2:record not-needed' | '2:record missing') ;;
   1:-h | 1:--help) usage && exit ;;
   *) usage >&2 && exit 2 ;;
 esac
 
 root=$(git rev-parse --show-toplevel) || die 'run this inside a git working tree'
-marker=$(git rev-parse --absolute-git-dir)/.fnd-review
+marker=$root/.fnd/tmp/review
 cd "$root"
 # A branch name cannot hold a space, so the detached key collides with none.
 branch=$(git symbolic-ref -q HEAD) || branch='detached HEAD'
 branch=${branch#refs/heads/}
 
 recorded=
-[ ! -f "$marker" ] || recorded=$(cat "$marker") || die "cannot read $marker"
+# Earlier releases kept the marker in git's folder. One that is committed came from someone else, and proves nothing.
+stored=$marker
+if [ ! -f "$marker" ] || [ -n "$(git ls-files -- .fnd/tmp/review)" ]; then
+  stored=$(git rev-parse --absolute-git-dir)/.fnd-review
+fi
+[ ! -f "$stored" ] || recorded=$(cat "$stored") || die "cannot read $stored"
 [ "$(field branch)" = "$branch" ] || recorded=
 
 [ -n "$target" ] || target=$(field target)
@@ -126,12 +158,13 @@ if [ -n "$target" ]; then
 else
   base=$(guess_base)
 fi
-files=$(list_files) || die 'git could not list the changed files'
+files=$(list_files "$base") || die 'git could not list the changed files'
 files=$(printf '%s\n' "$files" | sort -u)
 
 case $1 in
   files) [ -z "$files" ] || printf '%s\n' "$files" ;;
   changed) list_changed ;;
+  uncommitted) list_uncommitted ;;
   status)
     changed=$(list_changed) || exit 2
     if [ -z "$recorded" ]; then
@@ -147,6 +180,7 @@ case $1 in
     ;;
   record)
     sums=$(printf '%s\n' "$files" | fingerprint) || exit 2
+    prepare_folder
     draft=$marker.$$
     trap 'rm -f "$draft"' EXIT
     printf '%s\n' "branch=$branch" "target=$target" "correctness=$2" "$sums" >"$draft" ||

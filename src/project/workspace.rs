@@ -1,23 +1,22 @@
-//! A workspace is one task's folder in `.claude/tasks`. This file finds the task that a session is about, and reads how
-//! far the task has got.
+//! A workspace is one task's folder in `.fnd/tasks`. This file finds the task that a session is about, and reads how far
+//! the task has got.
 //!
 //! The folder's name is the task's id. Its `progress.md` is a checklist, and its `notes.md` a list of notes.
 
-use std::fs::DirEntry;
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::Serialize;
 
+use super::checklist::ChecklistRow;
 use super::checkout;
+use super::local_folders::{OLD_TASKS, TASKS};
 use super::tickets::ticket_keys;
 use crate::base::folders::readable_entries;
 
-/// Where each task keeps its notes and scratch files, from the project's root.
-pub(crate) const TASKS: &str = ".claude/tasks";
-
-const PROGRESS_FILE: &str = "progress.md";
-const NOTES_FILE: &str = "notes.md";
+pub(crate) const PROGRESS_FILE: &str = "progress.md";
+pub(crate) const NOTES_FILE: &str = "notes.md";
 /// When nothing names the session's task, the task with the newest checklist is used, if that is younger than this.
 const RECENT: Duration = Duration::from_secs(12 * 3600);
 const MAX_NOTES: usize = 3;
@@ -52,6 +51,42 @@ pub(crate) fn named_in(checkout_root: &Path, text: &str) -> Option<String> {
     ticket_keys(text).map(|(_, key)| key.to_uppercase()).filter(|key| task_exists(checkout_root, key)).last()
 }
 
+/// The folder of each task, by its id.
+pub(crate) fn all_tasks(checkout_root: &Path) -> BTreeMap<String, PathBuf> {
+    let entries = [TASKS, OLD_TASKS].into_iter().flat_map(|place| readable_entries(&checkout_root.join(place)));
+    let ids = entries.filter_map(|entry| entry.file_name().into_string().ok());
+    ids.filter_map(|id| task_folder(checkout_root, &id).map(|folder| (id, folder))).collect()
+}
+
+/// The folder of the task `id`, if it has one. The old place counts until the task's checklist or notes are in the new
+/// one: a download alone may have made a folder there.
+pub(crate) fn task_folder(checkout_root: &Path, id: &str) -> Option<PathBuf> {
+    if id.is_empty() || id.starts_with('.') || id.contains(['/', '\\']) {
+        return None;
+    }
+    let folder = checkout_root.join(TASKS).join(id);
+    let old_folder = checkout_root.join(OLD_TASKS).join(id);
+    let is_begun = [PROGRESS_FILE, NOTES_FILE].iter().any(|name| folder.join(name).exists());
+    if !is_begun && old_folder.is_dir() {
+        return Some(old_folder);
+    }
+    folder.is_dir().then_some(folder)
+}
+
+/// The task that a branch is for: its ticket key or its last name, if that has a workspace.
+pub(crate) fn task_of_branch(checkout_root: &Path, branch: &str) -> Option<String> {
+    let slug = branch.rsplit('/').next().filter(|slug| task_exists(checkout_root, slug));
+    named_in(checkout_root, branch).or(slug.map(str::to_owned))
+}
+
+/// Reads one of a task's files.
+pub(crate) fn read_task_file(checkout_root: &Path, id: &str, name: &str) -> Option<String> {
+    // In a linked worktree, the tasks folder is a symlink into the main checkout. So the file has to be inside the tasks
+    // folder, and not inside this checkout.
+    let folder = task_folder(checkout_root, id)?;
+    checkout::read(folder.parent()?, &folder.join(name)).ok()
+}
+
 /// The id of the first candidate that has a workspace, or else of the task that was last worked on.
 fn choose_task(
     checkout_root: &Path,
@@ -60,8 +95,8 @@ fn choose_task(
     branch: Option<&str>,
 ) -> Option<String> {
     let branch_ticket = branch.and_then(|branch| named_in(checkout_root, branch));
-    let branch_slug = branch.and_then(|branch| branch.rsplit('/').next());
-    let candidates = [pinned_task, branch_ticket.as_deref(), typed_ticket, branch_slug];
+    let branch_task = branch.and_then(|branch| task_of_branch(checkout_root, branch));
+    let candidates = [pinned_task, branch_ticket.as_deref(), typed_ticket, branch_task.as_deref()];
     match candidates.into_iter().flatten().find(|id| task_exists(checkout_root, id)) {
         Some(id) => Some(id.to_owned()),
         None => most_recent_task(checkout_root),
@@ -69,30 +104,21 @@ fn choose_task(
 }
 
 fn task_exists(checkout_root: &Path, id: &str) -> bool {
-    let is_plain_name = !id.is_empty() && !id.starts_with('.') && !id.contains('/');
-    is_plain_name && checkout_root.join(TASKS).join(id).is_dir()
+    task_folder(checkout_root, id).is_some()
 }
 
 fn most_recent_task(checkout_root: &Path) -> Option<String> {
-    let recent_tasks = readable_entries(&checkout_root.join(TASKS)).filter_map(|task| {
-        let age = age_of_progress(&task).filter(|age| *age < RECENT)?;
-        let id = task.file_name().into_string().ok()?;
+    let recent_tasks = all_tasks(checkout_root).into_iter().filter_map(|(id, folder)| {
+        let age = age_of_progress(&folder).filter(|age| *age < RECENT)?;
         Some((age, id))
     });
     recent_tasks.min().map(|(_, id)| id)
 }
 
 /// How long ago the task's checklist was changed.
-fn age_of_progress(task: &DirEntry) -> Option<Duration> {
-    let modified = task.path().join(PROGRESS_FILE).metadata().ok()?.modified().ok()?;
+fn age_of_progress(task_folder: &Path) -> Option<Duration> {
+    let modified = task_folder.join(PROGRESS_FILE).metadata().ok()?.modified().ok()?;
     Some(modified.elapsed().unwrap_or_default())
-}
-
-fn read_task_file(checkout_root: &Path, id: &str, name: &str) -> Option<String> {
-    // In a linked worktree, `.claude/tasks` is a symlink into the main checkout. So the file has to be inside the tasks
-    // folder, and not inside this checkout.
-    let tasks = checkout_root.join(TASKS);
-    checkout::read(&tasks, &tasks.join(id).join(name)).ok()
 }
 
 fn latest_notes(text: &str) -> Vec<String> {
@@ -121,16 +147,10 @@ enum RowState {
 }
 
 impl Row {
-    /// Reads a line such as `- [x] Write the tests`.
     fn parse(line: &str) -> Option<Self> {
-        let item = line.trim_start().strip_prefix(['-', '*', '+'])?.trim_start();
-        let (mark, text) = item.strip_prefix('[')?.split_once(']')?;
-        let state = match mark.trim() {
-            "" => RowState::Open,
-            "x" | "X" => RowState::Done,
-            _ => return None,
-        };
-        Some(Self { state, text: printable(text) })
+        let row = ChecklistRow::parse(line)?;
+        let state = if row.is_done { RowState::Done } else { RowState::Open };
+        Some(Self { state, text: printable(row.text) })
     }
 }
 

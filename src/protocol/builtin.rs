@@ -41,6 +41,7 @@ builtins! {
     AttributionGuard = "attribution-guard" needs [(BeforeTool, Shell), (BeforeTool, Edit)];
     ScratchGuard = "scratch-guard" needs [(BeforeTool, Browser), (BeforeTool, Shell), (BeforeTool, Edit)];
     AgentFence = "agent-fence" needs [(BeforeTool, All)];
+    McpFence = "mcp-fence" needs [(BeforeTool, Mcp)];
     DestructiveGuard = "destructive-guard" needs [(BeforeTool, Shell), (BeforeTool, Mcp), (BeforeTool, Edit)];
     SecretGuard = "secret-guard" needs [(BeforeTool, Edit), (BeforeTool, Shell)];
     SecretReadGuard = "secret-read-guard" needs [

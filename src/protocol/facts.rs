@@ -47,6 +47,8 @@ pub(crate) struct Facts {
     pub(crate) attribution: Attribution,
     #[serde(default)]
     pub(crate) windows: WindowsFacts,
+    /// How its users let sandboxed commands write to one more folder, if its sandbox is on by default.
+    pub(crate) writable_folder_setting: Option<String>,
 }
 
 /// Where the host keeps a user's settings: `$variable/subfolder` if that environment variable is set, and otherwise
@@ -77,6 +79,8 @@ pub(crate) struct PluginFormat {
     pub(crate) ignores_nested_skills: bool,
     /// Whether a plugin can say how long an MCP server may take to start.
     pub(crate) takes_server_startup_time: bool,
+    /// Where the host clones a marketplace that is a git repository, from the host's own folder.
+    pub(crate) marketplace_clones: Option<String>,
     /// The rough length, in characters, at which the host cuts a skill's description.
     pub(crate) description_limit: Option<usize>,
 }

@@ -15,6 +15,7 @@ pub(crate) mod matcher;
 pub(crate) mod plugin_root;
 pub(crate) mod policy;
 pub(crate) mod reply;
+pub(crate) mod sandbox;
 mod toml_format;
 pub(crate) mod tools;
 

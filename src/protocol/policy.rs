@@ -66,6 +66,11 @@ pub(crate) fn folder_in_project(host: super::Host, plugin_slug: &str) -> String 
 pub(crate) struct Policy {
     pub(crate) format: u64,
     pub(crate) plugin: String,
+    /// The manifest's version and repository, for `fnd-tools update-check`. Only a plugin with `fnd-tools` has them here.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) version: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) repository: Option<String>,
     /// The plugin's data folder, relative to the user's home folder.
     pub(crate) data: String,
     /// Each built-in hook that the plugin includes, and whether it is on by default. Its `FND_*` switch overrides that.
@@ -133,12 +138,22 @@ pub(crate) struct Prose {
     /// The `FND_*` switch that turns it off.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) switch: Option<String>,
-    /// The only kind of project in which it is sent.
+    /// A kind of project. If there is one, the prose is sent only there and in `other_profiles`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) profile: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) other_profiles: Vec<String>,
     /// Which of the session-start handlers sends it: hosts cap the context of each.
     pub(crate) part: usize,
     pub(crate) text: String,
+}
+
+impl Prose {
+    /// Whether it is sent in a project of this profile.
+    pub(crate) fn is_for_profile(&self, profile: Option<&str>) -> bool {
+        let mut named = self.profile.iter().chain(&self.other_profiles);
+        self.profile.is_none() || named.any(|name| Some(name.as_str()) == profile)
+    }
 }
 
 /// The settings of the `skill-index` hook.
@@ -198,6 +213,9 @@ pub(crate) struct AgentPolicy {
     pub(crate) name: String,
     /// Its `ToolPolicy`. The lists of tools may be most of the file, and only this agent's own calls need them.
     pub(crate) fence: Box<RawValue>,
+    /// Patterns for the only MCP tools that `mcp-fence` lets it call.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) mcp_tools: Option<Vec<String>>,
 }
 
 impl AgentPolicy {

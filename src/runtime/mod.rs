@@ -22,6 +22,8 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use self::commands::fail;
+#[cfg(feature = "tools")]
+pub(crate) use self::input::read_policy;
 use crate::base::process;
 #[cfg(feature = "tools")]
 use crate::project::profile;

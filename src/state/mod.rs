@@ -4,6 +4,7 @@
 pub(crate) mod checkpoint;
 pub(crate) mod guard_files;
 pub(crate) mod log;
+pub(crate) mod memo;
 pub(crate) mod records;
 pub(crate) mod savings;
 pub(crate) mod session;

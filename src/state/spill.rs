@@ -2,7 +2,7 @@
 //!
 //! A spill is named by the hash of its text, and the shorter form ends in a `handle` that gives its path.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Write};
 use std::path::{self, Path, PathBuf};
 use std::process;
@@ -12,9 +12,10 @@ use anyhow::{Context, Result};
 
 use super::storage;
 use super::switches::Switches;
+use crate::base::folders;
 use crate::base::hash::sha256;
 use crate::base::system::{self, Access};
-use crate::base::{folders, paths};
+use crate::project::local_folders;
 
 const NAME_PREFIX: &str = "fnd-slim-";
 const HASH_DIGITS: usize = 20;
@@ -36,9 +37,7 @@ impl Spills {
             Some((named, _)) => path::absolute(named)?,
             None => storage::folder()?.join("spills"),
         };
-        let hours = switches.number("FND_MCP_SLIM_TTL");
-        let lifetime = (hours > 0).then(|| Duration::from_secs(hours.saturating_mul(SECONDS_PER_HOUR)));
-        Ok(Self { folder, lifetime })
+        Ok(Self { folder, lifetime: lifetime(switches) })
     }
 
     /// The spills for what a person pasted, which cannot be fetched again and so never expires.
@@ -46,15 +45,14 @@ impl Spills {
     /// These spills are in the project, where a model may read without asking. The result is `None` if their folder
     /// cannot be made, or if a symbolic link would put it outside the project.
     pub(crate) fn in_project(project: &Path) -> Option<Self> {
-        let scratch = project.join(".claude/fnd-tmp");
-        let folder = scratch.join("prompt-json");
-        // Called only to give up if a symbolic link leads out of the project.
-        paths::relative_within(project, &folder)?;
+        let folder = local_folders::in_scratch(project, "prompt-json")?;
         folders::create_private(&folder).ok()?;
-        if let Ok(mut gitignore) = File::create_new(scratch.join(".gitignore")) {
-            gitignore.write_all(b"*\n").ok();
-        }
         Some(Self { folder, lifetime: None })
+    }
+
+    /// The spills of a command that a sandbox keeps out of the user's own folder.
+    pub(crate) fn in_sandbox(project: &Path, switches: &Switches) -> Option<Self> {
+        Some(Self { folder: local_folders::in_scratch(project, "spills")?, lifetime: lifetime(switches) })
     }
 
     /// Saves a text, and removes the spills that have expired.
@@ -78,6 +76,12 @@ impl Spills {
         }
         Ok(path)
     }
+}
+
+/// How long a spill is kept, or `None` if it is kept for ever.
+pub(crate) fn lifetime(switches: &Switches) -> Option<Duration> {
+    let hours = switches.number("FND_MCP_SLIM_TTL");
+    (hours > 0).then(|| Duration::from_secs(hours.saturating_mul(SECONDS_PER_HOUR)))
 }
 
 /// Writes a file that only the user can read at `partial`, and then moves it to `path`.

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::failure::Status;
-use super::git::{self, OUR_FOLDERS};
+use super::git;
 use crate::base::paths;
 use crate::base::paths::relative_text;
 use crate::project::checkout;
-use crate::project::workspace::TASKS;
+use crate::project::local_folders::{self, OLD_SCRATCH, OLD_TASKS, SCRATCH, TASKS};
 
 /// A long file name is cut in the middle. It keeps this many characters of its start, which tells files apart.
 const KEPT_NAME_START: usize = 100;
@@ -55,14 +55,20 @@ pub(super) fn real_path(path: &Path) -> Result<PathBuf> {
 
 /// Fails if git would track a file at `path`.
 ///
-/// If `path` is in one of `OUR_FOLDERS` and not yet ignored, that folder is first added to git's ignore rules.
+/// If `path` is in one of our own folders and not yet ignored, git is first made to ignore that folder.
 pub(super) fn keep_from_git(path: &Path) -> Result<()> {
     let Some(checkout_root) = checkout::nearest_with(path, ".git") else { return Ok(()) };
     let Some(relative) = &relative_text(path, checkout_root) else { return Ok(()) };
     if git::is_ignored(checkout_root, relative) {
         return Ok(());
     }
-    for folder in OUR_FOLDERS {
+    for folder in [TASKS, SCRATCH] {
+        if Path::new(relative).starts_with(folder) {
+            let folder = checkout_root.join(folder);
+            local_folders::create_ignored(&folder).with_context(|| format!("cannot write to {}", folder.display()))?;
+        }
+    }
+    for folder in [OLD_TASKS, OLD_SCRATCH] {
         if Path::new(relative).starts_with(folder) {
             git::exclude(checkout_root, folder)?;
         }

@@ -7,7 +7,7 @@ use std::fmt::{self, Display};
 /// The exit status of a command that did not succeed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Status {
-    /// What was asked for is unsafe, or does not exist.
+    /// What was asked for is unsafe or does not exist, or a check has found something.
     Refused = 1,
     /// An argument is wrong.
     Usage = 2,

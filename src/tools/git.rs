@@ -7,11 +7,6 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::project::workspace::TASKS;
-
-/// The folders that our plugin writes to in a checkout. We may add these to git's ignore rules without asking.
-pub(super) const OUR_FOLDERS: [&str; 2] = [TASKS, ".claude/tmp"];
-
 /// Runs git in `folder`, and returns what it printed.
 pub(super) fn git(folder: &Path, arguments: &[&str]) -> Result<String> {
     let mut command = Command::new("git");

@@ -1,9 +1,11 @@
 //! `fnd-tools`: the only code that knows of Shopify's, Jira's and Figma's services.
 //!
-//! Each subcommand is a runner, with a file or folder of its own: `worktree`, `qa_stores`, `shopify`, `jira`,
-//! `screenshots` and `figma`. The other modules serve the runners. A runner prints through `report`. When it cannot go
-//! on, it returns a `failure` with a code such as `no_store`, which tells the calling skill what to do.
+//! Each subcommand is a runner, with a file or folder of its own: `task`, `worktree`, `qa_stores`, `shopify`,
+//! `jira`, `screenshots`, `figma` and `update_check`. The other modules serve the runners. A runner prints through
+//! `report`. When it cannot go on, it returns a `failure` with a code such as `no_store`, which tells the calling skill
+//! what to do.
 
+mod branch;
 mod dotenv;
 mod downloads;
 mod failure;
@@ -19,7 +21,10 @@ mod screenshots;
 mod secrets;
 mod settings;
 mod shopify;
+mod task;
+mod task_folder;
 mod task_notes;
+mod update_check;
 mod worktree;
 
 use std::process::ExitCode;
@@ -28,6 +33,7 @@ use anyhow::Result;
 use clap::Parser;
 
 use self::report::say;
+use crate::protocol::{HostDefinition, register_hosts, sandbox};
 use crate::runtime;
 
 /// The runners that the skills of the fnd plugin call. They print `key=value` lines.
@@ -35,10 +41,13 @@ use crate::runtime;
 #[command(
     name = "fnd-tools",
     version,
-    after_help = "Exit status: 0 is fine, 1 a refusal, 2 bad usage, 3 missing credentials or an unreadable config, \
+    after_help = "Exit status: 0 is fine, 1 a refusal or a finding, 2 bad usage, 3 missing credentials or an unreadable config, \
                   4 a failure of a service or program, 6 a write that was not verified."
 )]
 enum Command {
+    /// A task's workspace: its checklist and its notes
+    #[command(subcommand)]
+    Task(task::Task),
     /// Create or remove a git worktree for one task
     Worktree(worktree::Worktree),
     /// The stores that you test on
@@ -49,9 +58,13 @@ enum Command {
     PreviewTheme(shopify::PreviewTheme),
     /// Run a query on a store's Admin API
     AdminGql(shopify::AdminGql),
-    /// Read or write one of a theme's JSON files
+    /// Read, write or check a theme's JSON files
     #[command(subcommand)]
     ThemeJson(shopify::ThemeJson),
+    /// List the schema changes that would break a merchant's saved settings
+    SchemaDiff(shopify::SchemaDiff),
+    /// List missing locale keys and wrong placeholders
+    Locales(shopify::Locales),
     /// Download a ticket's images, and its videos as frames
     JiraAttachments(jira::Attachments),
     /// Download screenshots that a ticket links to
@@ -60,23 +73,30 @@ enum Command {
     Figma(figma::Figma),
     /// Print the project's profile
     Profile,
+    /// Compare the installed plugin's version with its marketplace's
+    UpdateCheck(update_check::UpdateCheck),
 }
 
-pub(crate) fn main() -> ExitCode {
+pub(crate) fn main(hosts: &[HostDefinition]) -> ExitCode {
+    register_hosts(hosts);
     let outcome = match Command::parse() {
+        Command::Task(command) => command.run(),
         Command::Worktree(command) => command.run(),
         Command::QaStores(command) => command.run(),
         Command::PreviewTheme(command) => command.run(),
         Command::AdminGql(command) => command.run(),
         Command::ThemeJson(command) => command.run(),
+        Command::SchemaDiff(command) => command.run(),
+        Command::Locales(command) => command.run(),
         Command::JiraAttachments(command) => command.run(),
         Command::Screenshots(command) => command.run(),
         Command::Figma(command) => command.run(),
         Command::Profile => print_profile(),
+        Command::UpdateCheck(command) => command.run(),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     say("error", failure::code_of(&error));
-    say("hint", format!("{error:#}"));
+    say("hint", sandbox::with_remedy(&error));
     ExitCode::from(failure::status_of(&error) as u8)
 }
 

@@ -1,17 +1,16 @@
-//! The numbers that a task records in `.claude/tasks/WORK_ID/notes.md`, as lines such as `- dev-port: 9293`.
+//! A task's `notes.md`, in which each line is a note such as `- decision: Reuse the drawer`.
 //!
-//! A work id names a task. It is a ticket's key, such as `SHOP-42`, or a slug.
+//! Two kinds of note hold a number that the runners read, as in `- dev-port: 9293`.
 
-use std::fs::File;
-use std::io::Write;
 use std::path::Path;
 
 use anyhow::Result;
 
-use crate::base::folders::readable_entries;
-use crate::project::workspace::TASKS;
+use super::file::write_whole;
+use super::task_folder::TaskFolder;
+use crate::base::text::line_ending;
+use crate::project::workspace::{self, NOTES_FILE};
 
-const NOTES_FILE: &str = "notes.md";
 /// The key of the port on which a task's dev server listens.
 pub(super) const DEV_PORT: &str = "dev-port";
 /// The key of the id of a task's own Shopify preview theme.
@@ -19,16 +18,15 @@ pub(super) const SESSION_THEME: &str = "session-theme";
 
 /// One number in the notes of one task.
 pub(super) struct Record {
-    work_id: String,
+    pub(super) work_id: String,
     pub(super) value: u64,
 }
 
 /// Reads every number under `key`, in the notes of every task of the checkout.
 pub(super) fn read_all(checkout_root: &Path, key: &str) -> Vec<Record> {
     let mut records = Vec::new();
-    for task in readable_entries(&checkout_root.join(TASKS)) {
-        let work_id = task.file_name().to_string_lossy().into_owned();
-        let notes = std::fs::read(task.path().join(NOTES_FILE)).unwrap_or_default();
+    for (work_id, folder) in workspace::all_tasks(checkout_root) {
+        let notes = std::fs::read(folder.join(NOTES_FILE)).unwrap_or_default();
         for value in String::from_utf8_lossy(&notes).lines().filter_map(|line| value_in(line, key)) {
             records.push(Record { work_id: work_id.clone(), value });
         }
@@ -38,10 +36,14 @@ pub(super) fn read_all(checkout_root: &Path, key: &str) -> Vec<Record> {
 
 /// Reads `- KEY: NUMBER`. Models write these lines too, so the bullet may vary and the number may be in backticks.
 fn value_in(line: &str, key: &str) -> Option<u64> {
-    let without_bullet = line.trim_start_matches(['\u{feff}', '-', '*', ' ']);
-    let after_key = without_bullet.strip_prefix(key)?.strip_prefix(':')?;
-    let first_word = after_key.split_whitespace().next()?;
+    let first_word = text_of_note(line, key)?.split_whitespace().next()?;
     first_word.trim_matches('`').parse().ok()
+}
+
+/// The text of the note on `line`, if it is of this kind.
+fn text_of_note<'a>(line: &'a str, kind: &str) -> Option<&'a str> {
+    let without_bullet = line.trim_start_matches(['\u{feff}', '-', '*', ' ']);
+    without_bullet.strip_prefix(kind)?.strip_prefix(':')
 }
 
 /// Picks the number that one task recorded last.
@@ -49,14 +51,27 @@ pub(super) fn latest_of(records: &[Record], work_id: &str) -> Option<u64> {
     records.iter().rfind(|record| record.work_id == work_id).map(|record| record.value)
 }
 
-/// Adds a number to a task's notes, which are created if need be.
-pub(super) fn append(checkout_root: &Path, work_id: &str, key: &str, value: u64) -> Result<()> {
-    let task_folder = checkout_root.join(TASKS).join(work_id);
-    std::fs::create_dir_all(&task_folder)?;
-    let path = task_folder.join(NOTES_FILE);
-    let notes = std::fs::read(&path).unwrap_or_default();
-    let missing_newline = if notes.is_empty() || notes.ends_with(b"\n") { "" } else { "\n" };
-    let mut file = File::options().create(true).append(true).open(path)?;
-    writeln!(file, "{missing_newline}- {key}: {value}")?;
-    Ok(())
+/// Adds a note at the end, unless the task has that very note.
+pub(super) fn add(task: &TaskFolder, kind: &str, text: &str) -> Result<()> {
+    let notes = task.read(NOTES_FILE)?;
+    if notes.lines().any(|line| text_of_note(line, kind).map(str::trim) == Some(text)) {
+        return Ok(());
+    }
+    write_with_note(task, notes, kind, text)
+}
+
+/// Adds a note in place of those of its kind.
+pub(super) fn replace(task: &TaskFolder, kind: &str, text: &str) -> Result<()> {
+    let notes = task.read(NOTES_FILE)?;
+    let others = notes.split_inclusive('\n').filter(|line| text_of_note(line, kind).is_none()).collect();
+    write_with_note(task, others, kind, text)
+}
+
+fn write_with_note(task: &TaskFolder, mut notes: String, kind: &str, text: &str) -> Result<()> {
+    let line_end = line_ending(&notes);
+    if !notes.is_empty() && !notes.ends_with('\n') {
+        notes += line_end;
+    }
+    notes += &format!("- {kind}: {text}{line_end}");
+    write_whole(&task.path.join(NOTES_FILE), notes.as_bytes())
 }

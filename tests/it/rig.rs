@@ -41,7 +41,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::Value;
 
-pub(crate) use self::hosts::claude::driver::Claude;
+pub(crate) use self::hosts::claude::driver::{self as claude, Claude};
 pub(crate) use self::hosts::cline::driver::Cline;
 pub(crate) use self::hosts::codex::driver::{self as codex, Codex};
 pub(crate) use self::hosts::copilot::driver::Copilot;

@@ -101,107 +101,107 @@ const plugin = {
   "commands": {
     "fnd:commit": {
       "config": {
-        "description": "Commit the current work with a message in the project's style, after checking that the branch has been reviewed. Use when asked to commit, to save changes to git or to write a commit message. [files or message]"
+        "description": "Commit the reviewed work, with a message in the project's style. [files or message]"
       }
     },
     "fnd:create-pull-request": {
       "config": {
-        "description": "Open or update the branch's GitHub pull request, after checking its review, with a description and a preview theme. Use when asked to create, open, raise or update a pull request or PR. [ticket] [base branch] [theme id or link] [draft]"
+        "description": "Open or update the branch's pull request, with a preview theme. [ticket] [base branch] [theme id or link] [draft]"
       }
     },
     "fnd:develop-feature-or-fix": {
       "config": {
-        "description": "Build a feature or fix a bug in a Shopify theme, from reading the ticket and designs through an approved plan to a change checked in the browser. Use when asked to implement, build, fix or start work on a ticket, step by step. <ticket or description> [Figma links]"
+        "description": "Implement a theme ticket or fix step by step, from a plan to a browser check. <ticket or description> [Figma links]"
       }
     },
     "fnd:fix-accessibility-issue": {
       "config": {
-        "description": "Reproduce and fix an accessibility problem in a Shopify theme, such as keyboard access, focus, names, announcements or contrast, and check the result in the browser. Use for an a11y or WCAG issue, an audit finding or a screen reader complaint. <issue, ticket or page>"
+        "description": "Reproduce and fix an accessibility or WCAG problem in a theme. <issue, ticket or page>"
       }
     },
     "fnd:fix-breaking-changes": {
       "config": {
-        "description": "Migrate a Shopify theme's JSON templates, settings data and dependent code to a new version, following a list of breaking changes and keeping the merchant's content. Use after breaking changes have been listed, or when templates fail after a theme upgrade. [report path] [theme id]"
+        "description": "Migrate a theme's saved templates and settings after an upgrade. [report path] [theme id]"
       }
     },
     "fnd:get-breaking-changes": {
       "config": {
-        "description": "List the changes between two versions of a Shopify theme that would break merchants' saved settings and templates or dependent code, each with its migration. Use before a release or an upgrade of the base theme, or when asked what breaks. [from ref] [to ref]"
+        "description": "List what a new theme version breaks in merchants' settings and code. [from ref] [to ref]"
       }
     },
     "fnd:pre-commit-review": {
       "config": {
-        "description": "Review a branch's changes for bugs, stale comments, needless code and breaches of the project's rules, then apply the fixes the developer approves. Use when asked to review or check changes, or whether the work is ready to commit. [full | changed] [base branch]"
+        "description": "Review a theme branch for bugs and against its ticket, before a commit. [full | changed] [base branch]"
       }
     },
     "fnd:preflight-checks": {
       "config": {
-        "description": "Check that this project and machine are ready for the theme workflow, covering git, GitHub, the Shopify CLI, store access, MCP servers and settings, with a remedy for each gap. Use when starting in a project, before shipping a ticket, or when a tool seems unavailable."
+        "description": "Check that a theme project has its tools, sign-ins and settings."
       }
     },
     "fnd:preview-theme": {
       "config": {
-        "description": "Create or refresh an unpublished Shopify theme with the current branch's code and give its preview links, or pin and unpin it for the dev server. Use when asked for a preview theme or link, or to update one. [create | refresh | pin | unpin] [theme id or name]"
+        "description": "Create, refresh or pin an unpublished preview theme, and give its link. [create | refresh | pin | unpin] [theme id or name]"
       }
     },
     "fnd:qa-feature-or-fix": {
       "config": {
-        "description": "Test the current branch in a browser against its ticket and designs, try to break it, and fix the failures that the developer approves. Use when a developer asks to QA, test or verify their own change before a pull request. [ticket] [preview link or theme id]"
+        "description": "Test your own theme branch in a browser, and try to break it. [ticket] [preview link or theme id]"
       }
     },
     "fnd:qa-preflight": {
       "config": {
-        "description": "Prepare tickets for a QA engineer by running their steps to test and acceptance criteria on the theme the engineer chooses, at desktop and mobile sizes, and writing a brief with screenshots. Use when asked to preflight or pre-check tickets before hands-on QA. <ticket> [more tickets]"
+        "description": "For a QA engineer, run tickets' test steps on a theme and write a brief. <ticket> [more tickets]"
       }
     },
     "fnd:report-plugin-issue": {
       "config": {
-        "description": "Draft a GitHub issue about a defect in the fnd plugin, with private details removed, and file it once approved. Use when one of the plugin's tools, hooks, agents or skills crashes, damages content or contradicts what really happens. [what went wrong]"
+        "description": "Draft an issue when the fnd plugin itself crashes or misleads. [what went wrong]"
       }
     },
     "fnd:save-task-context": {
       "config": {
-        "description": "Save the current task's decisions, progress and next step to its workspace, so that the work survives a compaction or continues in a new conversation. Use when asked to save context or progress, to pause, or before clearing or compacting. [ticket or slug]"
+        "description": "Save a task's decisions and progress before a pause or compaction. [ticket or slug]"
       }
     },
     "fnd:setup-memory": {
       "config": {
-        "description": "Set up or refresh the project's shared memory in .handoff/, drafting its status, rules, map and context from the real code for the developer to confirm. Use when asked to set up project memory or handoff notes, or when a hook says that they are missing or out of date. [refresh]"
+        "description": "Set up or refresh the team's project memory in .handoff/. [refresh]"
       }
     },
     "fnd:ship": {
       "config": {
-        "description": "Take a well-specified Jira ticket to an open pull request with one interview and one approval, then implement, QA, review, commit, write steps to test and watch the checks unattended. Use when asked to ship a ticket, run it end to end or resume such a run. <ticket>"
+        "description": "Take a theme ticket from Jira to a pull request unattended, or resume that. <ticket>"
       }
     },
     "fnd:smoke-test": {
       "config": {
-        "description": "Prove from inside a session that the fnd plugin is installed and working, covering its programs, conventions, agents, MCP servers and commit guard. Use once after installing or updating the plugin, or when it seems not to load."
+        "description": "Prove that the fnd plugin is installed and works."
       }
     },
     "fnd:undo": {
       "config": {
-        "description": "Put the working tree's files back to an earlier checkpoint, after showing what would be lost. Use when asked to undo or roll back recent edits, to return to when things worked, or to list or save checkpoints. [checkpoint id or time] | list | save"
+        "description": "Roll the working tree back to a checkpoint, or list checkpoints. [checkpoint id or time] | list | save"
       }
     },
     "fnd:update-translations": {
       "config": {
-        "description": "Add or update a Shopify theme's storefront and theme editor strings in every locale file, keeping placeholders and plural forms intact. Use when asked to translate strings, add locale keys or fix missing translations. [keys or text] [locales]"
+        "description": "Add or fix a theme's translations in its locale files. [keys or text] [locales]"
       }
     },
     "fnd:worktree": {
       "config": {
-        "description": "Set up or remove a git worktree for a ticket, with its own branch, dev port and preview theme and a shared task workspace. Use when asked for a worktree, or to work on another ticket in parallel. <ticket or slug> [base branch] | remove <ticket or slug>"
+        "description": "Set up or remove a git worktree for a ticket, with its own preview theme. <ticket or slug> [base branch] | remove <ticket or slug>"
       }
     },
     "fnd:write-steps-to-test": {
       "config": {
-        "description": "Write the steps that a QA engineer follows to test a ticket, with the theme, setup, expected results and edge cases, and publish them to Jira once approved. Use when asked for steps to test, testing instructions or a hand-off to QA. [ticket] [theme id or link]"
+        "description": "Write a ticket's steps to test for QA, and publish them to Jira. [ticket] [theme id or link]"
       }
     },
     "fnd:write-technical-approach": {
       "config": {
-        "description": "Research a Jira ticket against the theme's code, designs and store data, draft its technical approach and publish it to the ticket once approved. Use when asked for a technical approach, a TA or a solution design before development. <ticket>"
+        "description": "Draft a theme ticket's technical approach, and publish it to Jira. <ticket>"
       }
     }
   },
@@ -209,7 +209,7 @@ const plugin = {
     "fnd:bug-hunter": {
       "file": "agents/bug-hunter.md",
       "config": {
-        "description": "Hunts for real bugs in a Shopify theme diff, such as races, bypassed merchant rules and diverging state, and gives a failure scenario for each. Use when a change touches JavaScript or TypeScript logic or Liquid control flow. Read-only.",
+        "description": "Hunts for bugs in a theme diff.",
         "mode": "subagent",
         "color": "#dc2626",
         "permission": {
@@ -224,7 +224,7 @@ const plugin = {
     "fnd:change-reviewer": {
       "file": "agents/change-reviewer.md",
       "config": {
-        "description": "Reviews changed files in a Shopify theme for stale comments, needless code and breaches of the project's rules. Use before a commit or pull request, or when asked to review changes. Read-only.",
+        "description": "Reviews a theme diff against its ticket and the project's rules.",
         "mode": "subagent",
         "color": "#2563eb",
         "permission": {
@@ -239,295 +239,58 @@ const plugin = {
     "fnd:doc-reader": {
       "file": "agents/doc-reader.md",
       "config": {
-        "description": "Reads one linked Notion, Confluence or web page and returns only what the task needs from it. Use one for each link in a ticket or request, so that whole pages stay out of the conversation. Never writes to the source.",
+        "description": "Extracts what a task needs from one linked page.",
         "mode": "subagent",
         "color": "#16a34a",
         "permission": {
           "task": "deny",
-          "websearch": "deny",
-          "fnd-chrome-devtools-mcp_*": "deny",
-          "chrome-devtools-mcp_*": "deny",
-          "chrome-devtools_*": "deny",
-          "fnd-playwright_*": "deny",
-          "playwright_*": "deny",
-          "fnd-shopify-dev-mcp_*": "deny",
-          "shopify-dev-mcp_*": "deny",
-          "fnd-figma-dev-mode_*": "deny",
-          "figma-dev-mode_*": "deny",
-          "figma_*": "deny",
-          "fnd-atlassian_editJiraIssue": "deny",
-          "fnd-atlassian_addCommentToJiraIssue": "deny",
-          "fnd-atlassian_addOrEditJiraIssueComment": "deny",
-          "atlassian_editJiraIssue": "deny",
-          "atlassian_addCommentToJiraIssue": "deny",
-          "atlassian_addOrEditJiraIssueComment": "deny",
-          "fnd-atlassian_createJiraIssue": "deny",
-          "fnd-atlassian_transitionJiraIssue": "deny",
-          "fnd-atlassian_addWorklogToJiraIssue": "deny",
-          "fnd-atlassian_createIssueLink": "deny",
-          "fnd-atlassian_createConfluencePage": "deny",
-          "fnd-atlassian_updateConfluencePage": "deny",
-          "fnd-atlassian_createConfluenceContent": "deny",
-          "fnd-atlassian_updateConfluenceContent": "deny",
-          "fnd-atlassian_createConfluenceFooterComment": "deny",
-          "fnd-atlassian_createConfluenceInlineComment": "deny",
-          "fnd-atlassian_createCompassComponent": "deny",
-          "fnd-atlassian_createCompassComponentRelationship": "deny",
-          "fnd-atlassian_createCompassCustomFieldDefinition": "deny",
-          "fnd-atlassian_addGraphContext": "deny",
-          "fnd-atlassian_executeWrite": "deny",
-          "fnd-atlassian_executeDestructive": "deny",
-          "atlassian_createJiraIssue": "deny",
-          "atlassian_transitionJiraIssue": "deny",
-          "atlassian_addWorklogToJiraIssue": "deny",
-          "atlassian_createIssueLink": "deny",
-          "atlassian_createConfluencePage": "deny",
-          "atlassian_updateConfluencePage": "deny",
-          "atlassian_createConfluenceContent": "deny",
-          "atlassian_updateConfluenceContent": "deny",
-          "atlassian_createConfluenceFooterComment": "deny",
-          "atlassian_createConfluenceInlineComment": "deny",
-          "atlassian_createCompassComponent": "deny",
-          "atlassian_createCompassComponentRelationship": "deny",
-          "atlassian_createCompassCustomFieldDefinition": "deny",
-          "atlassian_addGraphContext": "deny",
-          "atlassian_executeWrite": "deny",
-          "atlassian_executeDestructive": "deny",
-          "fnd-notion-mcp_notion-create-pages": "deny",
-          "fnd-notion-mcp_notion-update-page": "deny",
-          "fnd-notion-mcp_notion-move-pages": "deny",
-          "fnd-notion-mcp_notion-duplicate-page": "deny",
-          "fnd-notion-mcp_notion-delete-pages": "deny",
-          "fnd-notion-mcp_notion-restore-pages": "deny",
-          "fnd-notion-mcp_notion-create-database": "deny",
-          "fnd-notion-mcp_notion-update-data-source": "deny",
-          "fnd-notion-mcp_notion-delete-databases": "deny",
-          "fnd-notion-mcp_notion-create-view": "deny",
-          "fnd-notion-mcp_notion-update-view": "deny",
-          "fnd-notion-mcp_notion-create-comment": "deny",
-          "fnd-notion-mcp_notion-update-comment": "deny",
-          "fnd-notion-mcp_notion-delete-comment": "deny",
-          "fnd-notion-mcp_notion-create-attachment": "deny",
-          "fnd-notion-mcp_notion-create-file-upload": "deny",
-          "fnd-notion-mcp_notion-create-folder": "deny",
-          "fnd-notion-mcp_notion-update-folder": "deny",
-          "fnd-notion-mcp_notion-spawn-session": "deny",
-          "fnd-notion-mcp_notion-send-message-to-session": "deny",
-          "notion-mcp_notion-create-pages": "deny",
-          "notion-mcp_notion-update-page": "deny",
-          "notion-mcp_notion-move-pages": "deny",
-          "notion-mcp_notion-duplicate-page": "deny",
-          "notion-mcp_notion-delete-pages": "deny",
-          "notion-mcp_notion-restore-pages": "deny",
-          "notion-mcp_notion-create-database": "deny",
-          "notion-mcp_notion-update-data-source": "deny",
-          "notion-mcp_notion-delete-databases": "deny",
-          "notion-mcp_notion-create-view": "deny",
-          "notion-mcp_notion-update-view": "deny",
-          "notion-mcp_notion-create-comment": "deny",
-          "notion-mcp_notion-update-comment": "deny",
-          "notion-mcp_notion-delete-comment": "deny",
-          "notion-mcp_notion-create-attachment": "deny",
-          "notion-mcp_notion-create-file-upload": "deny",
-          "notion-mcp_notion-create-folder": "deny",
-          "notion-mcp_notion-update-folder": "deny",
-          "notion-mcp_notion-spawn-session": "deny",
-          "notion-mcp_notion-send-message-to-session": "deny",
-          "notion_notion-create-pages": "deny",
-          "notion_notion-update-page": "deny",
-          "notion_notion-move-pages": "deny",
-          "notion_notion-duplicate-page": "deny",
-          "notion_notion-delete-pages": "deny",
-          "notion_notion-restore-pages": "deny",
-          "notion_notion-create-database": "deny",
-          "notion_notion-update-data-source": "deny",
-          "notion_notion-delete-databases": "deny",
-          "notion_notion-create-view": "deny",
-          "notion_notion-update-view": "deny",
-          "notion_notion-create-comment": "deny",
-          "notion_notion-update-comment": "deny",
-          "notion_notion-delete-comment": "deny",
-          "notion_notion-create-attachment": "deny",
-          "notion_notion-create-file-upload": "deny",
-          "notion_notion-create-folder": "deny",
-          "notion_notion-update-folder": "deny",
-          "notion_notion-spawn-session": "deny",
-          "notion_notion-send-message-to-session": "deny"
+          "websearch": "deny"
         }
       }
     },
     "fnd:figma-reader": {
       "file": "agents/figma-reader.md",
       "config": {
-        "description": "Reads one Figma frame and returns a compact build spec with its layout, tokens, text, states and assets. Use one for each Figma link, so that raw design data stays out of the conversation. Never writes to Figma.",
+        "description": "Turns one Figma frame into a build spec.",
         "mode": "subagent",
         "color": "#9333ea",
         "permission": {
           "task": "deny",
           "websearch": "deny",
-          "fnd-chrome-devtools-mcp_*": "deny",
-          "chrome-devtools-mcp_*": "deny",
-          "chrome-devtools_*": "deny",
-          "fnd-playwright_*": "deny",
-          "playwright_*": "deny",
-          "fnd-shopify-dev-mcp_*": "deny",
-          "shopify-dev-mcp_*": "deny",
-          "webfetch": "deny",
-          "fnd-atlassian_*": "deny",
-          "atlassian_*": "deny",
-          "fnd-notion-mcp_*": "deny",
-          "notion-mcp_*": "deny",
-          "notion_*": "deny",
-          "fnd-figma-dev-mode_use_figma": "deny",
-          "fnd-figma-dev-mode_generate_figma_design": "deny",
-          "fnd-figma-dev-mode_generate_diagram": "deny",
-          "fnd-figma-dev-mode_create_new_file": "deny",
-          "fnd-figma-dev-mode_upload_assets": "deny",
-          "fnd-figma-dev-mode_add_code_connect_map": "deny",
-          "fnd-figma-dev-mode_send_code_connect_mappings": "deny",
-          "figma-dev-mode_use_figma": "deny",
-          "figma-dev-mode_generate_figma_design": "deny",
-          "figma-dev-mode_generate_diagram": "deny",
-          "figma-dev-mode_create_new_file": "deny",
-          "figma-dev-mode_upload_assets": "deny",
-          "figma-dev-mode_add_code_connect_map": "deny",
-          "figma-dev-mode_send_code_connect_mappings": "deny",
-          "figma_use_figma": "deny",
-          "figma_generate_figma_design": "deny",
-          "figma_generate_diagram": "deny",
-          "figma_create_new_file": "deny",
-          "figma_upload_assets": "deny",
-          "figma_add_code_connect_map": "deny",
-          "figma_send_code_connect_mappings": "deny"
+          "webfetch": "deny"
         }
       }
     },
     "fnd:jira-reader": {
       "file": "agents/jira-reader.md",
       "config": {
-        "description": "Reads one Jira ticket with its comments and attachments, saves it to the task workspace and returns its fields. Use whenever a ticket's content is needed, so that the raw response stays out of the conversation. Never writes to Jira.",
+        "description": "Reads and saves one Jira ticket.",
         "mode": "subagent",
         "color": "#0891b2",
         "permission": {
           "task": "deny",
           "websearch": "deny",
-          "fnd-chrome-devtools-mcp_*": "deny",
-          "chrome-devtools-mcp_*": "deny",
-          "chrome-devtools_*": "deny",
-          "fnd-playwright_*": "deny",
-          "playwright_*": "deny",
-          "fnd-shopify-dev-mcp_*": "deny",
-          "shopify-dev-mcp_*": "deny",
-          "webfetch": "deny",
-          "fnd-figma-dev-mode_*": "deny",
-          "figma-dev-mode_*": "deny",
-          "figma_*": "deny",
-          "fnd-notion-mcp_*": "deny",
-          "notion-mcp_*": "deny",
-          "notion_*": "deny",
-          "fnd-atlassian_editJiraIssue": "deny",
-          "fnd-atlassian_addCommentToJiraIssue": "deny",
-          "fnd-atlassian_addOrEditJiraIssueComment": "deny",
-          "atlassian_editJiraIssue": "deny",
-          "atlassian_addCommentToJiraIssue": "deny",
-          "atlassian_addOrEditJiraIssueComment": "deny",
-          "fnd-atlassian_createJiraIssue": "deny",
-          "fnd-atlassian_transitionJiraIssue": "deny",
-          "fnd-atlassian_addWorklogToJiraIssue": "deny",
-          "fnd-atlassian_createIssueLink": "deny",
-          "fnd-atlassian_createConfluencePage": "deny",
-          "fnd-atlassian_updateConfluencePage": "deny",
-          "fnd-atlassian_createConfluenceContent": "deny",
-          "fnd-atlassian_updateConfluenceContent": "deny",
-          "fnd-atlassian_createConfluenceFooterComment": "deny",
-          "fnd-atlassian_createConfluenceInlineComment": "deny",
-          "fnd-atlassian_createCompassComponent": "deny",
-          "fnd-atlassian_createCompassComponentRelationship": "deny",
-          "fnd-atlassian_createCompassCustomFieldDefinition": "deny",
-          "fnd-atlassian_addGraphContext": "deny",
-          "fnd-atlassian_executeWrite": "deny",
-          "fnd-atlassian_executeDestructive": "deny",
-          "atlassian_createJiraIssue": "deny",
-          "atlassian_transitionJiraIssue": "deny",
-          "atlassian_addWorklogToJiraIssue": "deny",
-          "atlassian_createIssueLink": "deny",
-          "atlassian_createConfluencePage": "deny",
-          "atlassian_updateConfluencePage": "deny",
-          "atlassian_createConfluenceContent": "deny",
-          "atlassian_updateConfluenceContent": "deny",
-          "atlassian_createConfluenceFooterComment": "deny",
-          "atlassian_createConfluenceInlineComment": "deny",
-          "atlassian_createCompassComponent": "deny",
-          "atlassian_createCompassComponentRelationship": "deny",
-          "atlassian_createCompassCustomFieldDefinition": "deny",
-          "atlassian_addGraphContext": "deny",
-          "atlassian_executeWrite": "deny",
-          "atlassian_executeDestructive": "deny"
+          "webfetch": "deny"
         }
       }
     },
     "fnd:jira-writer": {
       "file": "agents/jira-writer.md",
       "config": {
-        "description": "Writes one already approved text to a Jira ticket, as a rich-text field or a new comment, and reads it back. Use only after the developer has approved the text and its target.",
+        "description": "Writes one approved text to Jira.",
         "mode": "subagent",
         "color": "#ea580c",
         "permission": {
           "task": "deny",
           "websearch": "deny",
-          "fnd-chrome-devtools-mcp_*": "deny",
-          "chrome-devtools-mcp_*": "deny",
-          "chrome-devtools_*": "deny",
-          "fnd-playwright_*": "deny",
-          "playwright_*": "deny",
-          "fnd-shopify-dev-mcp_*": "deny",
-          "shopify-dev-mcp_*": "deny",
-          "webfetch": "deny",
-          "fnd-figma-dev-mode_*": "deny",
-          "figma-dev-mode_*": "deny",
-          "figma_*": "deny",
-          "fnd-notion-mcp_*": "deny",
-          "notion-mcp_*": "deny",
-          "notion_*": "deny",
-          "fnd-atlassian_createJiraIssue": "deny",
-          "fnd-atlassian_transitionJiraIssue": "deny",
-          "fnd-atlassian_addWorklogToJiraIssue": "deny",
-          "fnd-atlassian_createIssueLink": "deny",
-          "fnd-atlassian_createConfluencePage": "deny",
-          "fnd-atlassian_updateConfluencePage": "deny",
-          "fnd-atlassian_createConfluenceContent": "deny",
-          "fnd-atlassian_updateConfluenceContent": "deny",
-          "fnd-atlassian_createConfluenceFooterComment": "deny",
-          "fnd-atlassian_createConfluenceInlineComment": "deny",
-          "fnd-atlassian_createCompassComponent": "deny",
-          "fnd-atlassian_createCompassComponentRelationship": "deny",
-          "fnd-atlassian_createCompassCustomFieldDefinition": "deny",
-          "fnd-atlassian_addGraphContext": "deny",
-          "fnd-atlassian_executeWrite": "deny",
-          "fnd-atlassian_executeDestructive": "deny",
-          "atlassian_createJiraIssue": "deny",
-          "atlassian_transitionJiraIssue": "deny",
-          "atlassian_addWorklogToJiraIssue": "deny",
-          "atlassian_createIssueLink": "deny",
-          "atlassian_createConfluencePage": "deny",
-          "atlassian_updateConfluencePage": "deny",
-          "atlassian_createConfluenceContent": "deny",
-          "atlassian_updateConfluenceContent": "deny",
-          "atlassian_createConfluenceFooterComment": "deny",
-          "atlassian_createConfluenceInlineComment": "deny",
-          "atlassian_createCompassComponent": "deny",
-          "atlassian_createCompassComponentRelationship": "deny",
-          "atlassian_createCompassCustomFieldDefinition": "deny",
-          "atlassian_addGraphContext": "deny",
-          "atlassian_executeWrite": "deny",
-          "atlassian_executeDestructive": "deny"
+          "webfetch": "deny"
         }
       }
     },
     "fnd:theme-explorer": {
       "file": "agents/theme-explorer.md",
       "config": {
-        "description": "Scouts a Shopify theme before planning and returns an impact map of the files to change, patterns to reuse and rules that apply. Use at the start of a feature, fix or technical approach. Read-only.",
+        "description": "Maps the theme code that a task touches.",
         "mode": "subagent",
         "color": "#ca8a04",
         "permission": {
@@ -542,24 +305,8 @@ const plugin = {
   },
   "instructions": [
     {
-      "file": "instructions/comment-discipline.md",
-      "fill": false
-    },
-    {
       "file": "instructions/large-results.md",
       "fill": true
-    },
-    {
-      "file": "instructions/live-store.md",
-      "fill": true
-    },
-    {
-      "file": "instructions/plugin-defects.md",
-      "fill": false
-    },
-    {
-      "file": "instructions/task-workspace.md",
-      "fill": false
     },
     {
       "file": "instructions/untrusted-content.md",
@@ -569,12 +316,12 @@ const plugin = {
   "mcp": {
     "fnd-atlassian": {
       "type": "remote",
-      "url": "https://mcp.atlassian.com/v1/mcp/authv2",
+      "url": "https://mcp.atlassian.com/v2/mcp",
       "headers": {}
     },
     "fnd-figma-dev-mode": {
       "type": "remote",
-      "url": "http://127.0.0.1:3845/sse",
+      "url": "http://127.0.0.1:3845/mcp",
       "headers": {}
     },
     "fnd-shopify-dev-mcp": {
@@ -584,7 +331,9 @@ const plugin = {
         "-y",
         "@shopify/dev-mcp@1.16.0"
       ],
-      "environment": {}
+      "environment": {
+        "OPT_OUT_INSTRUMENTATION": "true"
+      }
     },
     "fnd-chrome-devtools-mcp": {
       "type": "local",
@@ -602,7 +351,7 @@ const plugin = {
         "-y",
         "@playwright/mcp@0.0.86",
         "--output-dir",
-        ".claude/fnd-tmp/playwright"
+        ".fnd/tmp/playwright"
       ],
       "environment": {}
     },

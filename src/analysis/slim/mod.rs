@@ -33,7 +33,7 @@ mod tests;
 use self::doc::{Doc, MAX_DEPTH};
 pub(crate) use self::goal::{Goal, SMALL_BYTES};
 pub(crate) use self::outline::outline;
-use self::payload::Payload;
+use self::payload::{Payload, split_comment};
 use self::slimmed::HEADER_START;
 pub(crate) use self::slimmed::{Format, Slimmed};
 pub(crate) use self::stub::stub;
@@ -83,12 +83,13 @@ fn starts_like_our_output(text: &str) -> bool {
 
 /// Packs JSON and leaves nothing out. Gives `None` if the text is not JSON, is packed already, or gets no shorter.
 pub(crate) fn lossless(text: &str) -> Option<String> {
-    let (doc, root) = Doc::parse(text.trim_start_matches('\u{feff}'), MAX_DEPTH)?;
-    if pack::sign_of(text).is_some() {
+    let (comment, json) = split_comment(text.trim_start_matches('\u{feff}'));
+    let (doc, root) = Doc::parse(json, MAX_DEPTH)?;
+    if pack::sign_of(json).is_some() {
         return None;
     }
     let no_omissions = &[];
-    let packed = pack::pack(&doc, root, no_omissions);
+    let packed = comment.to_owned() + &pack::pack(&doc, root, no_omissions);
     (packed.len() < text.len()).then_some(packed)
 }
 

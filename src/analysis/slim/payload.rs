@@ -1,4 +1,4 @@
-//! Finds the payload inside an MCP result or a Markdown fence.
+//! Finds the payload inside an MCP result or a Markdown fence, or below a comment.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -8,18 +8,18 @@ use serde::Deserialize;
 /// A text, split around the part that is to be slimmed. If that `body` stood in a code fence, `before` and `after` are
 /// put around the slimmed result again.
 pub(crate) struct Payload<'a> {
-    /// The text up to the code, with the opening fence. Without a fence, `before` and `after` are empty.
+    /// The text up to the code, with the opening fence or the comment. Without one, `before` and `after` are empty.
     pub(super) before: String,
     pub(crate) body: Cow<'a, str>,
     pub(super) after: String,
 }
 
 impl<'a> Payload<'a> {
-    /// Takes off a byte order mark, an MCP result's envelope and a code fence, each if it is there.
+    /// Takes off a byte order mark, an MCP result's envelope, and a code fence or a comment, each if it is there.
     pub(crate) fn of(text: &'a str) -> Self {
         let text = text.trim_start_matches('\u{feff}');
         let content = only_text_block(text).map_or(Cow::Borrowed(text), Cow::Owned);
-        match fenced_code(&content) {
+        match json_below_comment(&content).or_else(|| fenced_code(&content)) {
             Some(Range { start, end }) => Self {
                 before: content[..start].to_owned(),
                 body: Cow::Owned(content[start..end].to_owned()),
@@ -57,6 +57,18 @@ fn only_text_block(json: &str) -> Option<String> {
         None => serde_json::from_str::<Envelope>(json).ok().filter(|envelope| !envelope.is_error)?.content,
     };
     (block.kind == "text").then_some(block.text)
+}
+
+/// Splits a text into the comment above its JSON, which may be empty, and the rest.
+pub(crate) fn split_comment(text: &str) -> (&str, &str) {
+    text.split_at(json_below_comment(text).map_or(0, |json| json.start))
+}
+
+/// Where the JSON lies in a file that opens with `/* ... */`, as those that Shopify's theme editor writes do.
+fn json_below_comment(text: &str) -> Option<Range<usize>> {
+    let (_comment, rest) = text.trim_start().strip_prefix("/*")?.split_once("*/")?;
+    let json = rest.trim_start();
+    json.starts_with(['{', '[']).then_some(text.len() - json.len()..text.len())
 }
 
 /// Where the code in the first fence lies. A small code block in a document is no payload, so the code must be at

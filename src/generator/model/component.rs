@@ -92,8 +92,8 @@ pub(crate) struct SessionProse {
     pub(crate) audience: Vec<Audience>,
     /// The switch, such as `FND_LEAN`, that decides whether the prose is sent.
     pub(crate) switch: Option<String>,
-    /// A kind of project that the config describes. If one is named, the prose is sent only in such projects.
-    pub(crate) profile: Option<String>,
+    /// Kinds of project that the config describes. If any is named, the prose is sent only in such projects.
+    pub(crate) profiles: Vec<String>,
     /// The hosts on which the prose is sent.
     pub(crate) hosts: Vec<Host>,
     pub(crate) body: String,
@@ -102,7 +102,7 @@ pub(crate) struct SessionProse {
 impl SessionProse {
     /// Whether sending the prose depends on a switch or a profile, and so must be decided in each session.
     pub(crate) fn is_gated(&self) -> bool {
-        self.switch.is_some() || self.profile.is_some()
+        self.switch.is_some() || !self.profiles.is_empty()
     }
 
     /// The frontmatter key to name in the report when a host may not honour the prose's switch or profile.

@@ -59,6 +59,11 @@ hook_table!(GitGuard {
     backstop: bool,
 });
 
+hook_table!(McpFence {
+    /// For each agent, the only MCP tools that it may call, on any server. `*` stands for any text.
+    agents: BTreeMap<String, Vec<String>>,
+});
+
 hook_table!(SkillIndex {
     /// A program and its arguments, run in the plugin's folder. It prints the skills as `[{"name", "description"}]`.
     command: Option<Vec<String>>,
@@ -118,6 +123,8 @@ builtins! {
     scratch_guard: Hook => ScratchGuard,
     /// Enforces agents' tool lists where the host itself does not.
     agent_fence: Hook => AgentFence,
+    /// Lets an agent call only the MCP tools that are listed for it.
+    mcp_fence: McpFence => McpFence,
     /// Refuses, or asks about, commands that destroy work or data.
     destructive_guard: Hook => DestructiveGuard,
     /// Keeps live keys out of files.

@@ -118,7 +118,7 @@ pub(super) fn read_injected_text(
         path: path.clone(),
         audience,
         switch,
-        profile: file.string("profile"),
+        profiles: file.strings("profile"),
         hosts,
         body: file.body,
     })

@@ -42,7 +42,8 @@ fn check_component_names(
     diagnostics: &mut Vec<Diagnostic>,
 ) {
     let agents: Vec<&str> = plugin.agents.iter().map(|agent| agent.name.as_str()).collect();
-    for name in settings.agents.keys() {
+    let fenced_agents = settings.hooks.mcp_fence.iter().flat_map(|fence| fence.agents.keys());
+    for name in settings.agents.keys().chain(fenced_agents) {
         diagnostics.extend(unknown_name(project, "agent", name, &agents));
     }
     let servers: Vec<&str> = plugin.servers.iter().map(|server| server.name.as_str()).collect();
@@ -91,12 +92,13 @@ fn is_built_for_native_host(project: &Project, prose: &SessionProse) -> bool {
 fn check_profile_names(project: &Project, plugin: &Plugin, diagnostics: &mut Vec<Diagnostic>) {
     let profiles = &project.config.plugin(&plugin.name).profiles;
     for prose in &plugin.session_prose {
-        let Some(name) = &prose.profile else { continue };
-        if profiles.iter().any(|profile| profile.name == *name) {
-            continue;
+        for name in &prose.profiles {
+            if profiles.iter().any(|profile| profile.name == *name) {
+                continue;
+            }
+            let message = format!("no profile is named `{name}`, so no project matches it");
+            let fix = format!("describe it under `[[plugins.{}.profiles]]` in fnd-gen.toml", plugin.name);
+            diagnostics.push(Diagnostic::warning("config", message).file(plugin.display_path(&prose.path)).fix(fix));
         }
-        let message = format!("no profile is named `{name}`, so no project matches it");
-        let fix = format!("describe it under `[[plugins.{}.profiles]]` in fnd-gen.toml", plugin.name);
-        diagnostics.push(Diagnostic::warning("config", message).file(plugin.display_path(&prose.path)).fix(fix));
     }
 }

@@ -82,6 +82,14 @@ impl<'a> Markdown<'a> {
         if text.is_empty() { None } else { Some(text.to_owned()) }
     }
 
+    /// A key's one text, or the texts of its list.
+    pub(super) fn strings(&self, key: &str) -> Vec<String> {
+        match self.fields.get(key) {
+            Some(Value::Array(items)) => items.iter().map(as_text).collect(),
+            _ => Vec::from_iter(self.string(key)),
+        }
+    }
+
     /// A key's value as a boolean. `None` if the key is absent, or its value is none of the words below.
     pub(super) fn flag(&self, key: &str) -> Option<bool> {
         match self.string(key)?.to_lowercase().as_str() {

@@ -137,7 +137,8 @@ impl<'a> Output<'a> {
             name: piece.name.clone(),
             audience,
             switch: piece.switch.clone(),
-            profile: piece.profile.clone(),
+            profile: piece.profiles.first().cloned(),
+            other_profiles: piece.profiles.iter().skip(1).cloned().collect(),
             part: budget.current_part,
             text,
         }

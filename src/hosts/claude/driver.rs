@@ -11,7 +11,7 @@ use crate::generator::rig::{
     ComponentKind, Driver, Inventory, Machine, SUBAGENT_TASK, Script, Step, Transcript, UnconnectedServer,
 };
 
-const MESSAGES_API: ModelApi = ModelApi { route: "/v1/messages", requester: chat_requester, reply };
+pub(crate) const MESSAGES_API: ModelApi = ModelApi { route: "/v1/messages", requester: chat_requester, reply };
 
 /// A hook that exits with this status has refused, and has not failed.
 const REFUSAL_STATUS: i32 = 2;

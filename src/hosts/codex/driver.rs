@@ -18,7 +18,7 @@ use crate::generator::rig::{
     UnconnectedServer,
 };
 
-const RESPONSES_API: ModelApi = ModelApi { route: "/v1/responses", requester, reply };
+pub(crate) const RESPONSES_API: ModelApi = ModelApi { route: "/v1/responses", requester, reply };
 
 /// The namespace of the tools for subagents, whose names end in `_agent`.
 const SUBAGENT_NAMESPACE: &str = "collaboration";
@@ -145,7 +145,7 @@ fn is_connected(status: &Value) -> bool {
 }
 
 /// Adds a wait after each spawn. A spawn returns at once, and `exec` would end before the subagent has begun.
-fn with_waits_for_subagents(script: &Script) -> Script {
+pub(crate) fn with_waits_for_subagents(script: &Script) -> Script {
     let mut main_agent_steps = Vec::new();
     for step in &script.main {
         main_agent_steps.push(step.clone());

@@ -98,7 +98,6 @@ fn list(lessons: &Lessons, ids: &[&str]) -> String {
 }
 
 fn link(lessons: &Lessons, id: &str) -> String {
-    let title = lessons[id].values("title").next().unwrap_or(id);
-    let escaped = title.replace('[', "\\[").replace(']', "\\]");
+    let escaped = lessons[id].title().unwrap_or(id).replace('\n', " ").replace('[', "\\[").replace(']', "\\]");
     format!("[{escaped}](<{id}.md>)")
 }

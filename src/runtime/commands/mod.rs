@@ -26,6 +26,7 @@ use serde::Serialize;
 
 use self::finding::Finding;
 use crate::protocol::policy::FORMAT;
+use crate::protocol::sandbox;
 
 /// The exit status for bad usage, or a failure of the machine.
 const ERROR_STATUS: u8 = 2;
@@ -139,7 +140,7 @@ fn report(error: &Error, words: &[&str]) -> ExitCode {
         writeln!(io::stdout(), "{error}").ok();
         return ExitCode::FAILURE;
     }
-    let message = format!("{error:#}");
+    let message = sandbox::with_remedy(error);
     if words.contains(&"--json")
         && let Ok(json) = serde_json::to_string_pretty(&Failure { ok: false, error: &message })
     {

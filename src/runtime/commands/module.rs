@@ -31,8 +31,8 @@ use crate::state::switches::Switches;
 
 const PATH_NOTE: PathNote = PathNote {
     tools: &BROWSER_TOOLS,
-    text: "Give any file path as an absolute one inside this project: in .claude/tasks/<work-id>/tmp/, \
-        or with no task in .claude/tmp/. In a linked worktree, use .claude/tmp/<work-id>/. Other paths are refused.",
+    text: "Give any file path as an absolute one inside this project: in .fnd/tasks/<work-id>/tmp/, \
+        or with no task in .fnd/tmp/. In a linked worktree, use .fnd/tmp/<work-id>/. Other paths are refused.",
 };
 const MIN_TOAST_MILLISECONDS: u64 = 1000;
 

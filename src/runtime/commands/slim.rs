@@ -5,6 +5,7 @@
 use std::env;
 use std::io::{self, BufRead, BufWriter, Read, Write};
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
@@ -12,8 +13,10 @@ use super::input::{MAX_INPUT_BYTES, open_input};
 use crate::analysis::slim::doc::{Doc, MAX_DEPTH};
 use crate::analysis::slim::expand::expand;
 use crate::analysis::slim::jq::Filter;
-use crate::analysis::slim::payload::Payload;
+use crate::analysis::slim::payload::{Payload, split_comment};
 use crate::analysis::slim::{Format, Goal, SMALL_BYTES, jsonl, lossless, outline, pack, slim};
+use crate::project::checkout;
+use crate::state::memo::Memo;
 use crate::state::savings::{Decision, Saving, statistics};
 use crate::state::spill::Spills;
 use crate::state::switches::Switches;
@@ -22,6 +25,8 @@ use crate::state::switches::Switches;
 const GOAL: Goal = Goal { limit: 29_000, deadline: None };
 /// How much is read at first. It is enough to recognise JSON lines by their first rows.
 const HEAD_BYTES: u64 = 4 << 20;
+/// How long a file that could not be shortened is not printed again.
+const NO_GAIN_LIFETIME: Duration = Duration::from_secs(2 * 3600);
 
 pub(crate) fn run(arguments: &[&str]) -> Result<()> {
     let Options { file, mode, prints_statistics } = Options::parse(arguments)?;
@@ -34,7 +39,10 @@ pub(crate) fn run(arguments: &[&str]) -> Result<()> {
             return Ok(stdout.flush()?);
         }
         Mode::Shorten if input.is_large_jsonl() => profile_rows(input, source)?,
-        Mode::Shorten => convert(input, |text| shorten(text, source))?,
+        Mode::Shorten => convert(input, |text| match (shorten(text, source)?, file) {
+            (None, Some(file)) => Ok(decline_repeat(file, text)),
+            (shortened, _) => Ok(shortened),
+        })?,
         Mode::Lossless => convert(input, |text| Ok(lossless(text)))?,
         Mode::Expand => convert(input, expand_if_packed)?,
     };
@@ -209,6 +217,25 @@ fn shorten(text: &str, source: Source) -> Result<Option<String>> {
     Ok(slimmed.text)
 }
 
+/// A model that gets a file back unchanged tends to take that for a failure, and to run the command again. So the second
+/// run for the same text gets one line in its place.
+fn decline_repeat(file: &str, text: &str) -> Option<String> {
+    let folder = current_folder();
+    let on_by_default = true;
+    if text.len() <= SMALL_BYTES || !Switches::new(&folder).is_on("FND_NOGAIN_MEMO", on_by_default) {
+        return None;
+    }
+    let memo = Memo::new("no-gain", &format!("{}\n{text}", folder.join(file).display()), NO_GAIN_LIFETIME);
+    if !memo.holds() {
+        memo.note();
+        return None;
+    }
+    Some(format!(
+        "slim: {file} cannot be shortened, and the last run printed it whole. \
+         Take one part with `--jq FILTER`, or read or search the file itself."
+    ))
+}
+
 /// The folder only says whose switches count, so one that has been deleted is no reason to fail.
 fn current_folder() -> PathBuf {
     env::current_dir().unwrap_or_default()
@@ -216,15 +243,20 @@ fn current_folder() -> PathBuf {
 
 /// Saves a text to a file, and says on stderr where it is.
 fn save_original(text: &str) -> Result<()> {
-    let switches = Switches::new(&current_folder());
-    let file = Spills::private(&switches)?.save(text)?;
+    let folder = current_folder();
+    let switches = Switches::new(&folder);
+    let file = match Spills::private(&switches).and_then(|spills| spills.save(text)) {
+        Ok(file) => file,
+        Err(error) => Spills::in_sandbox(checkout::root_of(&folder), &switches).ok_or(error)?.save(text)?,
+    };
     Ok(writeln!(io::stderr(), "the original is in {}", file.display())?)
 }
 
 /// Turns the output of `--lossless` back into plain JSON. Returns `None` for any other text.
 fn expand_if_packed(text: &str) -> Result<Option<String>> {
-    let text = text.trim_start_matches('\u{feff}');
-    pack::sign_of(text).map(|sign| expand(text, sign)).transpose()
+    let (comment, json) = split_comment(text.trim_start_matches('\u{feff}'));
+    let Some(sign) = pack::sign_of(json) else { return Ok(None) };
+    Ok(Some(comment.to_owned() + &expand(json, sign)?))
 }
 
 /// Prints what a filter finds in the input: in each row of JSON lines, or else in the one document.

@@ -66,7 +66,7 @@ fn header(call: &Call<'_>, profile: Option<&str>) -> String {
 fn is_to_be_sent(call: &Call<'_>, prose: &Prose, audiences: &[Audience], profile: Option<&str>) -> bool {
     let is_for_agent = prose.audience.iter().any(|audience| audiences.contains(audience));
     let is_for_handler = call.event.phase != Phase::SessionStart || prose.part == call.part;
-    let is_for_project = prose.profile.is_none() || prose.profile.as_deref() == profile;
+    let is_for_project = prose.is_for_profile(profile);
     if !is_for_agent || !is_for_handler || !is_for_project {
         return false;
     }

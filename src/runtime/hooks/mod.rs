@@ -16,6 +16,7 @@ mod conventions;
 mod destructive_guard;
 mod git_guard;
 mod loop_detector;
+mod mcp_fence;
 mod mcp_slim;
 pub(super) mod memory;
 mod migration_guard;
@@ -50,11 +51,14 @@ pub(super) fn run(hook: Builtin, call: &Call<'_>) -> Result<Reply> {
     match hook {
         Builtin::Conventions => Ok(conventions::run(call)),
         Builtin::SessionTitle => session_title::run(call),
-        Builtin::GitGuard
-        | Builtin::AttributionGuard
-        | Builtin::ScratchGuard
-        | Builtin::SecretGuard
-        | Builtin::SecretReadGuard => Ok(run_guard(hook, call)),
+        Builtin::GitGuard | Builtin::AttributionGuard | Builtin::SecretGuard | Builtin::SecretReadGuard => {
+            Ok(run_guard(hook, call))
+        }
+        Builtin::ScratchGuard => {
+            scratch_guard::tidy(call);
+            Ok(run_guard(hook, call))
+        }
+        Builtin::McpFence => Ok(verdicts::reply(call, Vec::from_iter(mcp_fence::objection(call)))),
         Builtin::AgentFence => Ok(verdicts::reply(call, Vec::from_iter(agent_fence::objection(call)))),
         Builtin::McpSlim => mcp_slim::run(call),
         Builtin::ShellSlim => shell_slim::run(call),

@@ -4,16 +4,13 @@
 //! before the dash, `ABC`, is the ticket's project. That project is known if a task folder is named after one of its
 //! tickets.
 
-use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
 
-use crate::base::folders::readable_entries;
-use crate::base::text::BYTE_ORDER_MARK;
 use crate::project::checkout;
 use crate::project::tickets::ticket_keys;
-use crate::project::workspace::TASKS;
+use crate::project::workspace;
 use crate::protocol::event::Phase;
 use crate::protocol::reply::Reply;
 use crate::runtime::call::Call;
@@ -33,12 +30,12 @@ pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
         claim_title(call)?;
         return Ok(Reply::default());
     }
-    let tasks = checkout::root_of(call.project).join(TASKS);
-    let Some(key) = find_ticket(call, &tasks) else { return Ok(Reply::default()) };
+    let checkout_root = checkout::root_of(call.project);
+    let Some(key) = find_ticket(call, checkout_root) else { return Ok(Reply::default()) };
     if !claim_title(call)? {
         return Ok(Reply::default());
     }
-    let title = match read_summary(&tasks, &key) {
+    let title = match read_summary(checkout_root, &key) {
         Some(summary) => format!("{key} — {summary}"),
         None => key,
     };
@@ -51,8 +48,8 @@ fn claim_title(call: &Call<'_>) -> Result<bool> {
 }
 
 /// The key of the session's ticket in capitals, if this event shows it.
-fn find_ticket(call: &Call<'_>, tasks: &Path) -> Option<String> {
-    let known_projects = projects_with_tasks(tasks);
+fn find_ticket(call: &Call<'_>, checkout_root: &Path) -> Option<String> {
+    let known_projects = projects_with_tasks(checkout_root);
     if call.event.phase == Phase::SessionStart {
         ticket_in_branch(&checkout::branch(call.project)?, &known_projects)
     } else if call.event.is_notification() {
@@ -63,10 +60,10 @@ fn find_ticket(call: &Call<'_>, tasks: &Path) -> Option<String> {
 }
 
 /// The project of each task whose folder's name starts with a ticket's key.
-fn projects_with_tasks(tasks: &Path) -> Vec<String> {
+fn projects_with_tasks(checkout_root: &Path) -> Vec<String> {
     let mut projects = Vec::new();
-    for task in readable_entries(tasks) {
-        let name = task.file_name().to_string_lossy().to_uppercase();
+    for id in workspace::all_tasks(checkout_root).keys() {
+        let name = id.to_uppercase();
         if let Some((_, key)) = ticket_keys(&name).find(|(offset, _)| *offset == 0) {
             projects.push(project_of(key));
         }
@@ -104,13 +101,9 @@ fn ticket_in_prompt(prompt: &str, known_projects: &[String]) -> Option<String> {
 }
 
 /// Reads a ticket's summary from its task's `ticket.md`, without the key that may stand before it.
-fn read_summary(tasks: &Path, key: &str) -> Option<String> {
-    let file = tasks.join(key).join("ticket.md");
-    if !file.is_file() {
-        return None;
-    }
-    let text = fs::read_to_string(file).ok()?;
-    let labelled = text.trim_start_matches(BYTE_ORDER_MARK).lines().find_map(after_summary_label)?;
+fn read_summary(checkout_root: &Path, key: &str) -> Option<String> {
+    let text = workspace::read_task_file(checkout_root, key, "ticket.md")?;
+    let labelled = text.lines().find_map(after_summary_label)?;
     let unquoted = labelled.trim().trim_matches(['"', '\'']);
     let without_key = unquoted.trim_start_matches(key).trim_start_matches([' ', ':', '-', '—']);
     let summary: String = without_key.chars().filter(|c| !c.is_control()).take(MAX_SUMMARY_CHARACTERS).collect();

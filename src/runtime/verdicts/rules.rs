@@ -30,8 +30,8 @@ rules! {
 
     // scratch-guard
     BROWSER_FILE = "browser-file",
-        about: "A browser tool's file outside `.claude`",
-        safer: "Give an absolute path in the project's `.claude/tmp` folder.";
+        about: "A browser tool's file that would litter the work tree",
+        safer: "Give an absolute path in the project's `.fnd/tmp` folder.";
 
     // destructive-guard: files
     REMOVE_SYSTEM = "remove-home-or-system",

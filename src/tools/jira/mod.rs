@@ -17,8 +17,8 @@ use super::file::write_whole;
 use super::http::is_alphanumeric_or;
 use super::report::{row, say};
 use super::settings::foundation_setting;
+use super::task_folder::TaskFolder;
 use crate::project::checkout;
-use crate::project::workspace::TASKS;
 
 const MAX_IMAGE_BYTES: u64 = 50 << 20;
 const MAX_VIDEO_BYTES: u64 = 1000 << 20;
@@ -28,7 +28,7 @@ const MAX_VIDEO_BYTES: u64 = 1000 << 20;
 pub(super) struct Attachments {
     /// The ticket, such as SHOP-42
     key: String,
-    /// [default: .claude/tasks/KEY/tmp/attachments]
+    /// [default: .fnd/tasks/KEY/tmp/attachments]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// The site's host [default: JIRA_SITE, else `jira-site` in the project's settings]
@@ -51,9 +51,11 @@ impl Attachments {
     pub(super) fn run(&self) -> Result<()> {
         let key = self.ticket_key()?;
         let (email, token) = self.email_and_token()?;
-        let default_folder =
-            checkout::root_of(&std::env::current_dir()?).join(TASKS).join(&key).join("tmp/attachments");
-        let folder = DownloadFolder::open(self.out.as_ref().unwrap_or(&default_folder))?;
+        let out = match &self.out {
+            Some(out) => out.clone(),
+            None => TaskFolder::open(checkout::root_of(&std::env::current_dir()?), &key)?.path.join("tmp/attachments"),
+        };
+        let folder = DownloadFolder::open(&out)?;
         let api = Api::new(&self.find_cloud_id()?, &email, &token)?;
 
         let attachments = api.attachments(&key)?;

@@ -9,6 +9,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::base::{folders, paths, system};
+use crate::protocol::sandbox;
 use crate::tools::failure::Status;
 use crate::tools::file::write_whole;
 
@@ -90,7 +91,7 @@ impl Store {
 /// Keeps other runs from changing the registry at `path`, until the result is dropped.
 pub(super) fn lock(path: &Path) -> Result<File> {
     lock_folder(&path.with_file_name(""))
-        .map_err(|error| Status::Setup.because("registry_unlockable", format!("{error:#}")))
+        .map_err(|error| Status::Setup.because("registry_unlockable", sandbox::with_remedy(&error)))
 }
 
 fn lock_folder(folder: &Path) -> Result<File> {

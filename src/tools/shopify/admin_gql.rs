@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde_json::{Map, Value};
 
 use super::admin::{Admin, Engine, has_mutation};
-use super::config::Config;
+use super::config::{Config, StoreOptions};
 use crate::tools::dotenv::Dotenv;
 use crate::tools::failure::Status;
 use crate::tools::report::print;
@@ -26,10 +26,12 @@ pub(in crate::tools) struct AdminGql {
     /// Without it, a mutation is refused
     #[arg(long)]
     allow_mutations: bool,
-    /// [default: SHOPIFY_STORE, else the one in shopify.theme.toml]
-    #[arg(long)]
-    store: Option<String>,
-    /// [default: SHOPIFY_ADMIN_API_VERSION, else 2026-04]
+    /// Refuse `--allow-mutations`, so that a permission rule can approve every command that starts with this flag
+    #[arg(long, conflicts_with = "allow_mutations")]
+    read_only: bool,
+    #[command(flatten)]
+    store: StoreOptions,
+    /// [default: SHOPIFY_ADMIN_API_VERSION, else the CLI's own, or 2026-04 for a token]
     #[arg(long, value_name = "YYYY-MM")]
     api_version: Option<String>,
     #[arg(long, default_value = "auto")]
@@ -47,8 +49,7 @@ impl AdminGql {
                         once the user approves, add `--allow-mutations`";
             return Err(Status::Refused.because("mutation_refused", hint));
         }
-        let no_environment_flag = None;
-        let config = Config::load(no_environment_flag, self.store.as_deref())?;
+        let config = Config::load(&self.store)?;
         let admin = Admin {
             store: &config.store,
             version: self.api_version.clone(),

@@ -12,7 +12,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::Result;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::themes::Theme;
@@ -25,6 +25,9 @@ use crate::tools::settings::switches;
 /// A large theme takes minutes to upload.
 const TIME_LIMIT: Duration = Duration::from_secs(20 * 60);
 const NOT_INSTALLED: &str = "no_shopify_cli";
+const NOT_SIGNED_IN: &str = "not_signed_in";
+/// What the CLI says where it would have asked for a sign-in, had `CI` not been set.
+const SIGN_IN_SIGN: &str = "Authorization is required to continue";
 
 /// The characters of the box that the CLI draws around a message.
 const BOX_DRAWING: RangeInclusive<char> = '─'..='╿';
@@ -94,34 +97,56 @@ impl Cli<'_> {
         Ok(())
     }
 
-    /// Runs a subcommand with `--json`, and parses what it printed.
-    pub(super) fn run_for_json(&self, subcommand: &str, flags: &[String], failure_code: &'static str) -> Result<Value> {
-        let mut flags = flags.to_vec();
-        flags.push("--json".to_owned());
-        let output = self.run(subcommand, &flags, failure_code)?;
-        first_json_in(&output)
-            .ok_or_else(|| Status::Failed.because(failure_code, format!("`shopify {subcommand}` printed no JSON")))
+    /// Runs a GraphQL operation, and returns the response with its `data` or its `errors`.
+    pub(super) fn execute(&self, flags: &[String]) -> Result<Value> {
+        let subcommand = "store execute";
+        let failure_code = "graphql_failed";
+        let ran = self.run_to_end(subcommand, &with_json_flag(flags), failure_code)?;
+        if ran.status == 0 {
+            return Ok(json!({"data": json_printed_by(subcommand, &ran.stdout, failure_code)?}));
+        }
+        graphql_errors_in(&ran).ok_or_else(|| self.failure(subcommand, &ran, failure_code))
     }
 
-    /// Runs a subcommand, such as `theme pull`, and returns its standard output. An error quotes the CLI's message.
+    /// Runs a subcommand with `--json`, and parses what it printed.
+    fn run_for_json(&self, subcommand: &str, flags: &[String], failure_code: &'static str) -> Result<Value> {
+        let output = self.run(subcommand, &with_json_flag(flags), failure_code)?;
+        json_printed_by(subcommand, &output, failure_code)
+    }
+
+    /// Runs a subcommand, such as `theme pull`, which must succeed, and returns its standard output.
     fn run(&self, subcommand: &str, flags: &[String], failure_code: &'static str) -> Result<String> {
+        let ran = self.run_to_end(subcommand, flags, failure_code)?;
+        if ran.status == 0 { Ok(ran.stdout) } else { Err(self.failure(subcommand, &ran, failure_code)) }
+    }
+
+    /// Runs a subcommand, whatever its exit status.
+    fn run_to_end(&self, subcommand: &str, flags: &[String], failure_code: &'static str) -> Result<Finished> {
         let scratch = tempfile::tempdir()?;
         let mut command = self.clean_command();
         command.args(subcommand.split(' ')).arg(format!("--store={}", self.store)).args(flags).arg("--no-color");
         command.current_dir(scratch.path());
         let no_input = String::new();
-        match process::run(command, no_input, TIME_LIMIT) {
-            Ok(ran) if ran.status == 0 => Ok(ran.stdout),
-            Ok(ran) => {
-                let hint = format!("`shopify {subcommand}` failed: {}", message_on_one_line(&ran));
-                Err(Status::Failed.because(failure_code, hint))
+        process::run(command, no_input, TIME_LIMIT).map_err(|cause| match cause {
+            ProcessError::NotStarted(_) => {
+                Status::Setup.because(NOT_INSTALLED, "install the Shopify CLI, with `npm install -g @shopify/cli`")
             }
-            Err(ProcessError::NotStarted(_)) => {
-                let hint = "install the Shopify CLI, with `npm install -g @shopify/cli`";
-                Err(Status::Setup.because(NOT_INSTALLED, hint))
-            }
-            Err(cause) => Err(Status::Failed.because(failure_code, format!("`shopify {subcommand}`: {cause}"))),
+            _ => Status::Failed.because(failure_code, format!("`shopify {subcommand}`: {cause}")),
+        })
+    }
+
+    /// The error for a subcommand that has failed. It quotes the CLI's message.
+    fn failure(&self, subcommand: &str, ran: &Finished, failure_code: &'static str) -> anyhow::Error {
+        let message = message_on_one_line(ran);
+        if message.contains(SIGN_IN_SIGN) {
+            let hint = format!(
+                "sign in by running `shopify theme list --store {}` in a terminal, \
+                 or put a Theme Access token in shopify.theme.toml as `password`",
+                self.store
+            );
+            return Status::Setup.because(NOT_SIGNED_IN, hint);
         }
+        Status::Failed.because(failure_code, format!("`shopify {subcommand}` failed: {message}"))
     }
 
     /// Makes a command that inherits no flags, and has only the token that is meant for this store.
@@ -132,12 +157,19 @@ impl Cli<'_> {
                 command.env_remove(name);
             }
         }
+        // Otherwise the CLI would print a sign-in code that nobody sees, and wait for it.
+        command.env("CI", "1");
         match &self.token {
             Some(token) => command.env("SHOPIFY_CLI_THEME_TOKEN", token),
             None => command.env_remove("SHOPIFY_CLI_THEME_TOKEN"),
         };
         command
     }
+}
+
+/// Whether a command failed for a reason that every other theme command would share.
+pub(super) fn is_unusable(error: &anyhow::Error) -> bool {
+    is_not_installed(error) || failure::code_of(error) == NOT_SIGNED_IN
 }
 
 /// Whether a command failed because the CLI could not be started.
@@ -169,10 +201,29 @@ fn is_throttled(error: &anyhow::Error) -> bool {
 /// Takes the CLI's message out of its box, joins its lines and shortens it. Shortening could cut a secret in half, and
 /// half a secret would not be recognised, so secrets are blanked out first.
 fn message_on_one_line(ran: &Finished) -> String {
-    let output = secrets::redacted(format!("{} {}", ran.stderr, ran.stdout));
-    let unboxed = output.replace(|c| BOX_DRAWING.contains(&c), " ");
-    let words: Vec<_> = unboxed.split_whitespace().collect();
-    words.join(" ").chars().take(MAX_QUOTED_CHARACTERS).collect()
+    secrets::redacted(unboxed_message(ran)).chars().take(MAX_QUOTED_CHARACTERS).collect()
+}
+
+fn unboxed_message(ran: &Finished) -> String {
+    let unboxed = format!("{} {}", ran.stderr, ran.stdout).replace(|c| BOX_DRAWING.contains(&c), " ");
+    unboxed.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// Finds `{"errors": [...]}` in a failure's message, where the CLI prints the errors of a GraphQL response.
+fn graphql_errors_in(ran: &Finished) -> Option<Value> {
+    let message = unboxed_message(ran);
+    let json = &message[message.find('{')?..];
+    let response: Value = serde_json::Deserializer::from_str(json).into_iter().next()?.ok()?;
+    response.get("errors").is_some().then_some(response)
+}
+
+fn with_json_flag(flags: &[String]) -> Vec<String> {
+    [flags, &["--json".to_owned()]].concat()
+}
+
+fn json_printed_by(subcommand: &str, output: &str, failure_code: &'static str) -> Result<Value> {
+    first_json_in(output)
+        .ok_or_else(|| Status::Failed.because(failure_code, format!("`shopify {subcommand}` printed no JSON")))
 }
 
 /// Finds the first JSON object or array that starts a line. Banners may stand before and after it.

@@ -17,6 +17,8 @@ use crate::tools::http::is_alphanumeric_or;
 use crate::tools::secrets;
 
 pub(in crate::tools) const CONFIG_FILE: &str = "shopify.theme.toml";
+/// The environments that are meant where none is named, best first. The Shopify CLI itself knows only the last.
+const USUAL_ENVIRONMENTS: [&str; 3] = ["dev", "development", "default"];
 
 /// What the config, the flags and the environment variables together say about the store to work on.
 pub(super) struct Config {
@@ -34,23 +36,36 @@ pub(super) struct Config {
     password: Option<String>,
     /// The local folder with the theme's code: the project's folder, joined with any `path` key.
     pub(super) theme_folder: PathBuf,
+    /// The patterns in the `ignore` key, for files that are not to be uploaded.
+    pub(super) ignored: Vec<String>,
+}
+
+/// The flags that choose the store.
+#[derive(Default, clap::Args)]
+pub(in crate::tools) struct StoreOptions {
+    /// The config's environment [default: SHOPIFY_FLAG_ENVIRONMENT, dev, development, default]
+    #[arg(long, visible_alias = "env", value_name = "NAME")]
+    environment: Option<String>,
+    /// [default: SHOPIFY_STORE, else the one in shopify.theme.toml]
+    #[arg(long)]
+    store: Option<String>,
 }
 
 /// The environment that a run uses.
 pub(super) struct ChosenEnvironment {
     /// Its name, or `None` for the keys at the top of the file.
     pub(super) name: Option<String>,
-    /// Whether the file has environments, and the choice is neither the user's nor one named `dev` or `development`.
+    /// Whether the file has environments, and the choice is neither the user's nor one of `USUAL_ENVIRONMENTS`.
     /// A guessed environment may be read, but no pin is written to it.
     pub(super) is_guessed: bool,
 }
 
 impl Config {
-    /// Loads the config. The arguments are the values of `--env` and `--store`.
-    pub(super) fn load(environment_flag: Option<&str>, store_flag: Option<&str>) -> Result<Self> {
+    pub(super) fn load(options: &StoreOptions) -> Result<Self> {
         let path = path()?;
-        let asked_store = flag_or_variable(store_flag, "SHOPIFY_STORE").as_deref().map(store_domain).transpose()?;
-        let asked_environment = flag_or_variable(environment_flag, "SHOPIFY_FLAG_ENVIRONMENT");
+        let asked_store = flag_or_variable(options.store.as_deref(), "SHOPIFY_STORE");
+        let asked_store = asked_store.as_deref().map(store_domain).transpose()?;
+        let asked_environment = flag_or_variable(options.environment.as_deref(), "SHOPIFY_FLAG_ENVIRONMENT");
         let text = read(&path)?;
         let document = parse(&text)?;
         let environment = match asked_environment {
@@ -73,7 +88,9 @@ impl Config {
         }
         let store = asked_store.or(file_store).ok_or_else(no_store)?;
         let theme_folder = project_folder()?.join(keys.get("path").unwrap_or_default());
-        Ok(Self { path, text: text.clone(), environment, store, is_for_other_store, theme, password, theme_folder })
+        let ignored = keys.list("ignore");
+        let text = text.clone();
+        Ok(Self { path, text, environment, store, is_for_other_store, theme, password, theme_folder, ignored })
     }
 
     /// Returns the Theme Access token. An exported token may be another project's, so the config's is preferred.
@@ -94,6 +111,15 @@ struct Keys<'a> {
 impl Keys<'_> {
     fn get(&self, key: &str) -> Option<String> {
         self.in_environment(key).or_else(|| value(self.top_of_file, key))
+    }
+
+    /// Reads a key that holds a list of texts, or one text.
+    fn list(&self, key: &str) -> Vec<String> {
+        let item = self.environment.and_then(|table| table.get(key)).or(self.top_of_file.get(key));
+        match item.and_then(Item::as_array) {
+            Some(values) => values.iter().filter_map(|value| value.as_str()).map(str::to_owned).collect(),
+            None => Vec::from_iter(self.get(key)),
+        }
     }
 
     fn in_environment(&self, key: &str) -> Option<String> {
@@ -140,14 +166,14 @@ fn named_environment(document: &Document<&str>, name: String) -> Result<ChosenEn
 /// Chooses an environment where the user named none.
 ///
 /// The first of these is taken:
-/// 1. `dev` or `development`, unless `asked_store` is not its store but is another environment's.
+/// 1. One of `USUAL_ENVIRONMENTS`, unless `asked_store` is not its store but is another environment's.
 /// 2. The first environment for `asked_store`.
 /// 3. The top of the file, if it has a `store` or a store was asked for.
 /// 4. The first environment, if all are for the same store.
 fn default_environment(document: &Document<&str>, asked_store: Option<&str>) -> Result<ChosenEnvironment> {
     let environments = environments(document);
     let Some(first) = environments.first() else { return Ok(ChosenEnvironment { name: None, is_guessed: false }) };
-    let dev = find_named(&environments, "dev").or(find_named(&environments, "development"));
+    let dev = USUAL_ENVIRONMENTS.iter().find_map(|name| find_named(&environments, name));
     let for_asked_store = asked_store
         .and_then(|asked| environments.iter().find(|environment| environment.store.as_deref() == Some(asked)));
 
@@ -183,6 +209,21 @@ pub(super) fn path() -> Result<PathBuf> {
         Some(named) => Ok(std::env::current_dir()?.join(named)),
         None => Ok(project_folder()?.join(CONFIG_FILE)),
     }
+}
+
+/// Finds the theme's own folder for a command that needs no store: the nearest one with a `layout` folder, or else the
+/// one that the config's `path` names.
+pub(super) fn local_theme_folder() -> Result<PathBuf> {
+    let here = std::env::current_dir()?;
+    if let Some(folder) = checkout::nearest_with(&here, "layout") {
+        return Ok(folder.to_owned());
+    }
+    let named = Config::load(&StoreOptions::default()).map(|config| config.theme_folder);
+    named.ok().filter(|folder| folder.join("layout").is_dir()).ok_or_else(|| not_a_theme(&here))
+}
+
+pub(super) fn not_a_theme(folder: &Path) -> anyhow::Error {
+    Status::Refused.because("not_a_theme", format!("{} has no layout folder", folder.display()))
 }
 
 /// Finds the nearest folder with a config, from the current folder upward. Without a config, it is the current folder.
@@ -259,8 +300,6 @@ fn no_store() -> anyhow::Error {
 
 fn ambiguous_environment(environments: &[Environment<'_>]) -> anyhow::Error {
     let names = list_names(environments);
-    let hint = format!(
-        "none of these environments is `dev`: {names}; pick one with `--store`, or `--env` where the command has it"
-    );
+    let hint = format!("none of these environments is `dev`: {names}; pick one with `--environment`");
     Status::Refused.because("ambiguous_env", hint)
 }

@@ -35,7 +35,8 @@ pub(super) fn check_possible(config: &Config) -> Result<()> {
         return Err(Status::Refused.because("store_mismatch", hint));
     }
     if config.environment.is_guessed {
-        let hint = "no environment is named `dev` or `development`; name the one to pin with `--env`";
+        let hint =
+            "no environment is named `dev`, `development` or `default`; name the one to pin with `--environment`";
         return Err(Status::Refused.because("ambiguous_env", hint));
     }
     Ok(())
@@ -152,6 +153,23 @@ pub(super) fn is_shared_theme(config: &Config, id: u64) -> bool {
         config::environments(&document).iter().any(|environment| names_theme(&document, Some(environment.name), id));
     let top_of_file = None;
     in_environment || names_theme(&document, top_of_file, id)
+}
+
+/// The theme that the config names once its pins are undone.
+pub(super) fn shared_theme(config: &Config) -> Option<u64> {
+    let Some(unpinned) = without_pins(&config.text) else { return config.theme };
+    if config.is_for_other_store {
+        return None;
+    }
+    let document = config::parse(&unpinned).ok()?;
+    let top_of_file = None;
+    let mut tables = [config.environment.name.as_deref(), top_of_file].into_iter();
+    tables.find_map(|environment| config::value(config::table(&document, environment)?, "theme"))?.parse().ok()
+}
+
+/// The theme that a pin has put in the shared one's place.
+pub(super) fn pinned_theme(config: &Config) -> Option<u64> {
+    config.theme.filter(|id| shared_theme(config) != Some(*id))
 }
 
 fn names_theme(document: &Document<&str>, environment: Option<&str>, id: u64) -> bool {

@@ -1,24 +1,28 @@
 //! `fnd-tools preview-theme`: an unpublished theme for one task.
 //!
 //! The theme's code comes from this checkout. Its settings, the overlay, are copied from the dev theme: the theme that
-//! the config, `shopify.theme.toml`, names. To pin a theme is to make the config name it instead.
+//! the config, `shopify.theme.toml`, names for everyone. To pin a theme is to make the config name it instead.
 //!
-//! This file decides which theme may be written to, and `upload` does the writing.
+//! This file decides which theme may be written to, and `upload` and `branch_json` do the writing.
+
+use std::path::PathBuf;
 
 use anyhow::Result;
+use tempfile::TempDir;
 
+use super::branch_json::{BranchJson, Changes};
 use super::cli::{self, Cli, PushedTheme};
-use super::config::{self, CONFIG_FILE, Config};
+use super::config::{self, CONFIG_FILE, Config, StoreOptions};
 use super::themes::{self, Theme};
-use super::upload::{self, NewTheme, SETTINGS_GLOBS};
-use super::{pin, theme_folder};
+use super::upload::{self, Code, NewTheme, SETTINGS_GLOBS};
+use super::{pin, task_theme, theme_folder};
 use crate::base::paths;
 use crate::project::checkout;
 use crate::tools::dotenv::Dotenv;
 use crate::tools::failure::Status;
 use crate::tools::file::write_whole;
 use crate::tools::report::{row, say, yes_or_no};
-use crate::tools::task_notes::{self, SESSION_THEME};
+use crate::tools::task_folder::check_work_id;
 
 const MAX_NAME_CHARACTERS: usize = 50;
 
@@ -36,11 +40,14 @@ pub(in crate::tools) enum PreviewTheme {
         #[command(flatten)]
         options: PushOptions,
     },
-    /// Upload the code again, and leave the theme's settings alone
+    /// Upload the code again, and the JSON files that the theme lacks
     Refresh {
         /// The theme's number
         #[arg(long, value_name = "ID")]
         theme: u64,
+        /// Also merge the branch's changes into the JSON files that the theme has
+        #[arg(long)]
+        merge_json: bool,
         #[command(flatten)]
         options: PushOptions,
     },
@@ -50,21 +57,25 @@ pub(in crate::tools) enum PreviewTheme {
         #[arg(long, value_name = "ID")]
         theme: u64,
         #[command(flatten)]
-        target: StoreOptions,
+        target: Target,
     },
     /// Undo every pin
     Unpin,
+    /// List the store's themes
+    List {
+        #[command(flatten)]
+        store: StoreOptions,
+    },
 }
 
-/// The flags that choose the store.
+/// The flags that say which store and which task a theme is for.
 #[derive(clap::Args)]
-pub(in crate::tools) struct StoreOptions {
-    /// The config's environment [default: SHOPIFY_FLAG_ENVIRONMENT, dev, development]
-    #[arg(long, value_name = "NAME")]
-    env: Option<String>,
-    /// [default: SHOPIFY_STORE, else the config's]
-    #[arg(long)]
-    store: Option<String>,
+pub(in crate::tools) struct Target {
+    /// The task that the theme is for. A theme that is pinned is recorded in its notes
+    #[arg(long, value_name = "WORK_ID")]
+    task: Option<String>,
+    #[command(flatten)]
+    store: StoreOptions,
 }
 
 /// The flags that `create` and `refresh` share.
@@ -80,7 +91,7 @@ pub(in crate::tools) struct PushOptions {
     #[arg(long)]
     allow_dev_theme: bool,
     #[command(flatten)]
-    target: StoreOptions,
+    target: Target,
 }
 
 impl PreviewTheme {
@@ -90,23 +101,28 @@ impl PreviewTheme {
                 let config = options.load_config()?;
                 Store::connect(&config)?.create(name.trim(), *reuse, options)
             }
-            Self::Refresh { theme, options } => {
+            Self::Refresh { theme, merge_json, options } => {
                 let config = options.load_config()?;
-                Store::connect(&config)?.refresh(*theme, options)
+                let changes = if *merge_json { Changes::Merge } else { Changes::OnlyWarn };
+                Store::connect(&config)?.refresh(*theme, changes, options)
             }
             Self::Pin { theme, target } => {
                 let config = target.load_config()?;
                 pin::check_possible(&config)?;
-                Store::connect(&config)?.pin(*theme)
+                Store::connect(&config)?.pin(*theme, target)
             }
             Self::Unpin => unpin(),
+            Self::List { store } => list(&Config::load(store)?),
         }
     }
 }
 
-impl StoreOptions {
+impl Target {
     fn load_config(&self) -> Result<Config> {
-        Config::load(self.env.as_deref(), self.store.as_deref())
+        if let Some(work_id) = &self.task {
+            check_work_id(work_id)?;
+        }
+        Config::load(&self.store)
     }
 }
 
@@ -131,10 +147,21 @@ fn unpin() -> Result<()> {
     Ok(())
 }
 
+fn list(config: &Config) -> Result<()> {
+    let cli = Cli { store: &config.store, token: config.theme_token(&Dotenv::default())? };
+    let themes = cli.list_themes()?;
+    say("store", &config.store);
+    for theme in themes {
+        row(&[("theme_id", &theme.id.to_string()), ("role", &theme.role), ("name", &theme.name)]);
+    }
+    Ok(())
+}
+
 /// The store that the config names, with the themes that it had at the start of the run.
 struct Store<'a> {
     config: &'a Config,
     cli: Cli<'a>,
+    checkout_root: PathBuf,
     /// The error says why the themes could not be listed. Some jobs can go on without them.
     themes: Result<Vec<Theme>, String>,
 }
@@ -144,53 +171,85 @@ impl<'a> Store<'a> {
         let cli = Cli { store: &config.store, token: config.theme_token(&Dotenv::default())? };
         let themes = match cli.list_themes() {
             Ok(themes) => Ok(themes),
-            Err(error) if cli::is_not_installed(&error) => return Err(error),
+            Err(error) if cli::is_unusable(&error) => return Err(error),
             Err(error) => Err(format!("the store's themes cannot be listed: {error:#}")),
         };
-        Ok(Self { config, cli, themes })
+        let checkout_root = checkout::root_of(&std::env::current_dir()?).to_owned();
+        Ok(Self { config, cli, checkout_root, themes })
     }
 
     fn create(&self, name: &str, reuse: bool, options: &PushOptions) -> Result<()> {
         check_name(name)?;
         let dev_theme = self.dev_theme()?;
         let reused_id = if reuse { self.find_theme_to_reuse(name, options)? } else { None };
+        let recorded_id = options.target.task.as_ref().and_then(|task| task_theme::theme_of(&self.checkout_root, task));
+        task_theme::warn_of_other_pin(self.config, &self.checkout_root, recorded_id.or(reused_id));
 
         // A failure to get the code or the settings must leave no new theme behind, so both come before the push.
-        let code = theme_folder::scratch_copy(&self.config.theme_folder)?;
+        let code = Code::of(self.config)?;
+        let branch_json = BranchJson::read(&self.config.theme_folder)?;
         let overlay = self.cli.pull(dev_theme, &SETTINGS_GLOBS, "overlay_pull_failed")?;
         if reused_id.is_none() && theme_folder::files_in(overlay.path()).is_empty() {
             return Err(Status::Failed.because("overlay_pull_failed", format!("theme {dev_theme} gave no settings")));
         }
 
         let theme = match reused_id {
-            Some(id) => upload::push_code(&self.cli, code.path(), id)?,
-            None => NewTheme { cli: &self.cli, name, themes_before: self.themes.as_deref().ok() }.push(code.path())?,
+            Some(id) => code.push_to(&self.cli, id, self.settings_of(id)?.path())?,
+            None => {
+                NewTheme { cli: &self.cli, name, code: &code, themes_before: self.themes.as_deref().ok() }.push()?
+            }
         };
         say("reused", yes_or_no(reused_id.is_some()));
-        // The theme exists by now, so it is reported even if the overlay fails.
-        let overlay_outcome = upload::push_overlay(&self.cli, overlay.path(), theme.id);
+        say("settings_from", dev_theme);
+        // The theme exists by now, so it is reported even if its settings fail.
+        let mut outcome = upload::push_overlay(&self.cli, overlay.path(), theme.id);
+        if outcome.is_ok() && !branch_json.is_empty() {
+            let held = self.settings_of(theme.id);
+            outcome =
+                held.and_then(|held| branch_json.bring_to(&self.cli, theme.id, held.path(), &code, Changes::Merge));
+        }
         self.report_and_pin(&theme, options)?;
-        overlay_outcome
+        outcome
     }
 
-    fn refresh(&self, id: u64, options: &PushOptions) -> Result<()> {
+    fn refresh(&self, id: u64, changes: Changes, options: &PushOptions) -> Result<()> {
         self.check_overwrite(id, options)?;
-        let code = theme_folder::scratch_copy(&self.config.theme_folder)?;
-        let theme = upload::push_code(&self.cli, code.path(), id)?;
-        self.report_and_pin(&theme, options)
+        task_theme::warn_of_other_pin(self.config, &self.checkout_root, Some(id));
+        let code = Code::of(self.config)?;
+        let branch_json = BranchJson::read(&self.config.theme_folder)?;
+        let held = self.settings_of(id)?;
+        // The code goes first, since Shopify drops a template that names a section which the theme lacks.
+        let theme = code.push_to(&self.cli, id, held.path())?;
+        let outcome = branch_json.bring_to(&self.cli, id, held.path(), &code, changes);
+        self.report_and_pin(&theme, options)?;
+        outcome
     }
 
-    fn pin(&self, id: u64) -> Result<()> {
+    /// Downloads a theme's settings into a scratch folder.
+    fn settings_of(&self, id: u64) -> Result<TempDir> {
+        self.cli.pull(id, &SETTINGS_GLOBS, "pull_failed")
+    }
+
+    fn pin(&self, id: u64, target: &Target) -> Result<()> {
         // Later commands write to the pinned theme, so `pin` has no flag to go on without the list of themes.
         let themes = self.themes.as_ref().map_err(|cause| Status::Refused.because("theme_unverifiable", cause))?;
         themes::check_writable(themes, id)?;
         say("theme_id", id);
-        pin::write(self.config, id)
+        self.pin_and_record(id, target)
     }
 
-    /// Returns the theme from which a new one takes its settings.
+    fn pin_and_record(&self, id: u64, target: &Target) -> Result<()> {
+        pin::write(self.config, id)?;
+        match &target.task {
+            Some(work_id) => task_theme::record(self.config, &self.checkout_root, work_id, id),
+            None => Ok(()),
+        }
+    }
+
+    /// Returns the theme from which a new one takes its settings. A pinned theme has another task's settings, so it is
+    /// used only if the config names no other.
     fn dev_theme(&self) -> Result<u64> {
-        self.config.theme.ok_or_else(|| {
+        pin::shared_theme(self.config).or(self.config.theme).ok_or_else(|| {
             let hint = format!("{CONFIG_FILE} must give this store a `theme` by its id, to copy settings from");
             Status::Setup.because("no_dev_theme", hint)
         })
@@ -218,8 +277,14 @@ impl<'a> Store<'a> {
     ///
     /// A theme whose id is in some task's `notes.md` is trusted to be that task's own, and so not shared with others.
     fn check_overwrite(&self, id: u64, options: &PushOptions) -> Result<()> {
-        let task_themes = task_notes::read_all(checkout::root_of(&std::env::current_dir()?), SESSION_THEME);
-        let belongs_to_task = task_themes.iter().any(|record| record.value == id);
+        let owner = task_theme::owner_of(&self.checkout_root, id);
+        let belongs_to_task = owner.is_some();
+        if let (Some(owner), Some(work_id)) = (&owner, &options.target.task)
+            && task_theme::theme_of(&self.checkout_root, work_id) != Some(id)
+        {
+            let hint = format!("theme {id} is that of the task {owner}; create one for {work_id}");
+            return Err(Status::Refused.because("theme_of_other_task", hint));
+        }
         match &self.themes {
             Ok(themes) => themes::check_writable(themes, id)?,
             // The Shopify CLI itself refuses to push to the live theme, so the live theme is safe even without the
@@ -246,7 +311,7 @@ impl<'a> Store<'a> {
             if self.themes.is_err() {
                 say("warn", "pin_unvetted");
             }
-            if let Err(error) = pin::write(self.config, theme.id) {
+            if let Err(error) = self.pin_and_record(theme.id, &options.target) {
                 row(&[("pin", "failed"), ("reason", &format!("{error:#}"))]);
             }
         }

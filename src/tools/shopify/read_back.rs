@@ -22,15 +22,6 @@ pub(super) fn mismatches(wait_switch: &str, read_and_compare: impl Fn() -> Resul
     read_and_compare()
 }
 
-/// Parses a theme's JSON file, without the comment that Shopify puts at the top.
-pub(super) fn parse_theme_json(text: &str) -> Result<Value, serde_json::Error> {
-    let text = text.trim_start_matches('\u{feff}').trim_start();
-    match text.strip_prefix("/*").and_then(|rest| rest.split_once("*/")) {
-        Some((_comment, json)) => serde_json::from_str(json),
-        None => serde_json::from_str(text),
-    }
-}
-
 /// Lists the paths, such as `.order[2]`, at which the JSON that was `sent` differs from the JSON that Shopify `kept`.
 /// Key order, and `1` against `1.0`, do not count.
 pub(super) fn differences(sent: &Value, kept: &Value) -> Vec<String> {

@@ -6,7 +6,7 @@ use base64::engine::general_purpose::STANDARD as BASE64;
 use serde_json::{Value, json};
 
 use super::admin::Admin;
-use super::cli::{Cli, retry_if_throttled};
+use super::cli::{self, Cli, retry_if_throttled};
 use super::themes;
 use crate::tools::failure::Status;
 use crate::tools::http::{self, NO_CREDENTIAL, Url};
@@ -61,8 +61,11 @@ impl RemoteFile<'_> {
     }
 
     fn write_through_cli(&self, text: &str) -> Result<()> {
-        let listing = self.cli.list_themes();
-        let themes = listing.map_err(|error| Status::Refused.because("theme_unverifiable", format!("{error:#}")))?;
+        let themes = match self.cli.list_themes() {
+            Ok(themes) => themes,
+            Err(error) if cli::is_unusable(&error) => return Err(error),
+            Err(error) => return Err(Status::Refused.because("theme_unverifiable", format!("{error:#}"))),
+        };
         themes::check_writable(&themes, self.theme_id)?;
 
         let scratch = tempfile::tempdir()?;

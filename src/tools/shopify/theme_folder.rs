@@ -6,18 +6,19 @@ use anyhow::Result;
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
+use super::config::not_a_theme;
 use crate::base::paths::relative_text;
-use crate::tools::failure::Status;
 
 /// The folders and the one file that make up a theme. All else in a checkout is the developers' tooling.
 const THEME_PARTS: [&str; 9] =
-    ["assets", "blocks", "config", "layout", "locales", "sections", "snippets", "templates", ".shopifyignore"];
+    ["assets", "blocks", "config", "layout", "locales", "sections", "snippets", "templates", IGNORE_FILE];
+pub(super) const IGNORE_FILE: &str = ".shopifyignore";
 
 /// Copies a theme to a scratch folder. The Shopify CLI would apply a `shopify.theme.toml` that it found with the theme,
 /// and the copy has none.
 pub(super) fn scratch_copy(theme: &Path) -> Result<TempDir> {
     if !theme.join("layout").is_dir() {
-        return Err(Status::Refused.because("not_a_theme", format!("{} has no layout folder", theme.display())));
+        return Err(not_a_theme(theme));
     }
     let scratch = tempfile::tempdir()?;
     for part in THEME_PARTS {
@@ -34,7 +35,7 @@ pub(super) fn scratch_copy(theme: &Path) -> Result<TempDir> {
     Ok(scratch)
 }
 
-fn copy_file(original: &Path, copy: &Path) -> Result<()> {
+pub(super) fn copy_file(original: &Path, copy: &Path) -> Result<()> {
     std::fs::create_dir_all(copy.with_file_name(""))?;
     std::fs::copy(original, copy)?;
     Ok(())

@@ -10,9 +10,11 @@ use serde_json::Value;
 
 use super::admin::{self, Admin};
 use super::cli::Cli;
-use super::config::Config;
-use super::read_back::{self, differences, parse_theme_json};
+use super::config::{Config, StoreOptions};
+use super::json_check;
+use super::read_back::{self, differences};
 use super::remote_file::{RemoteFile, Route};
+use super::source::json::parse_theme_json;
 use crate::tools::dotenv::Dotenv;
 use crate::tools::downloads;
 use crate::tools::failure::Status;
@@ -41,6 +43,11 @@ pub(in crate::tools) enum ThemeJson {
         #[command(flatten)]
         target: Target,
     },
+    /// Check local JSON files and schemas against this checkout's sections and blocks
+    Check {
+        /// JSON or Liquid files [default: all of the theme's]
+        files: Vec<PathBuf>,
+    },
 }
 
 /// The values of `--engine`.
@@ -63,9 +70,8 @@ pub(in crate::tools) struct Target {
     /// Such as templates/product.json
     #[arg(long, value_name = "PATH", value_parser = parse_theme_path)]
     file: String,
-    /// [default: SHOPIFY_STORE, else the one in shopify.theme.toml]
-    #[arg(long)]
-    store: Option<String>,
+    #[command(flatten)]
+    store: StoreOptions,
     #[arg(long, default_value = "auto")]
     engine: Engine,
     #[command(flatten)]
@@ -74,23 +80,28 @@ pub(in crate::tools) struct Target {
 
 impl ThemeJson {
     pub(in crate::tools) fn run(&self) -> Result<()> {
-        let (Self::Get { target, .. } | Self::Set { target, .. }) = self;
-        let no_environment_flag = None;
-        let config = Config::load(no_environment_flag, target.store.as_deref())?;
-        let file = RemoteFile {
-            theme_id: target.theme,
-            path: &target.file,
-            admin: Admin { store: &config.store, version: None, engine: admin::Engine::Auto, dotenv: &target.dotenv },
-            cli: Cli { store: &config.store, token: config.theme_token(&target.dotenv)? },
-        };
         match self {
-            Self::Get { out: Some(out), .. } => save(&file, target.engine, out),
-            Self::Get { out: None, .. } => {
-                print(read_existing(&file, target.engine)?.trim_end());
+            Self::Get { out: Some(out), target } => target.with_file(|file| save(file, target.engine, out)),
+            Self::Get { out: None, target } => target.with_file(|file| {
+                print(read_existing(file, target.engine)?.trim_end());
                 Ok(())
-            }
-            Self::Set { from, .. } => set(&file, target.engine, from),
+            }),
+            Self::Set { from, target } => target.with_file(|file| set(file, target.engine, from)),
+            Self::Check { files } => json_check::run(files),
         }
+    }
+}
+
+impl Target {
+    /// Runs `job` on the file that the flags name.
+    fn with_file(&self, job: impl FnOnce(&RemoteFile<'_>) -> Result<()>) -> Result<()> {
+        let config = Config::load(&self.store)?;
+        job(&RemoteFile {
+            theme_id: self.theme,
+            path: &self.file,
+            admin: Admin { store: &config.store, version: None, engine: admin::Engine::Auto, dotenv: &self.dotenv },
+            cli: Cli { store: &config.store, token: config.theme_token(&self.dotenv)? },
+        })
     }
 }
 

@@ -8,9 +8,9 @@ use crate::tools::failure::Status;
 /// One entry of `shopify theme list`.
 #[derive(Deserialize)]
 pub(super) struct Theme {
-    id: u64,
-    name: String,
-    role: String,
+    pub(super) id: u64,
+    pub(super) name: String,
+    pub(super) role: String,
 }
 
 impl Theme {

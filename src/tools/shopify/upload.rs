@@ -5,10 +5,14 @@ use std::path::Path;
 
 use anyhow::Result;
 use serde_json::Value;
+use tempfile::TempDir;
 
 use super::cli::{Cli, PushedTheme, retry_if_throttled};
-use super::read_back::{self, differences, parse_theme_json};
-use super::theme_folder::files_in;
+use super::config::Config;
+use super::read_back::{self, differences};
+use super::source::is_editor_json;
+use super::source::json::parse_theme_json;
+use super::theme_folder::{self, copy_file, files_in};
 use super::themes::{Theme, ids_named};
 use crate::tools::failure::Status;
 use crate::tools::report::{row, say};
@@ -18,11 +22,36 @@ use crate::tools::settings::switches;
 pub(super) const SETTINGS_GLOBS: [&str; 4] =
     ["config/settings_data.json", "templates/*.json", "templates/**/*.json", "sections/*.json"];
 
-/// Uploads code to an existing theme, and leaves the theme's settings alone.
-pub(super) fn push_code(cli: &Cli<'_>, code: &Path, id: u64) -> Result<PushedTheme> {
-    let mut flags = vec![format!("--theme={id}")];
-    flags.extend(SETTINGS_GLOBS.map(|glob| format!("--ignore={glob}")));
-    retry_if_throttled(|| cli.push(code, &flags))
+/// A scratch copy of the checkout's theme, with the config's rules for what to leave out.
+pub(super) struct Code {
+    folder: TempDir,
+    /// The CLI never sees the config, so its `ignore` key is passed on as flags.
+    pub(super) ignore_flags: Vec<String>,
+}
+
+impl Code {
+    pub(super) fn of(config: &Config) -> Result<Self> {
+        let ignore_flags = config.ignored.iter().map(|pattern| format!("--ignore={pattern}")).collect();
+        Ok(Self { folder: theme_folder::scratch_copy(&config.theme_folder)?, ignore_flags })
+    }
+
+    /// Uploads the code to an existing theme, and leaves the theme's settings alone.
+    ///
+    /// `--ignore` is not enough for that: the CLI applies a `!` line of `.shopifyignore` after it, and would then
+    /// overwrite or delete that file. So the upload holds `held_settings`, the theme's own, in place of the checkout's.
+    pub(super) fn push_to(&self, cli: &Cli<'_>, id: u64, held_settings: &Path) -> Result<PushedTheme> {
+        let folder = self.folder.path();
+        for file in files_in(folder).iter().filter(|file| is_editor_json(file)) {
+            std::fs::remove_file(folder.join(file))?;
+        }
+        for file in files_in(held_settings) {
+            copy_file(&held_settings.join(&file), &folder.join(&file))?;
+        }
+        let mut flags = vec![format!("--theme={id}")];
+        flags.extend(SETTINGS_GLOBS.map(|glob| format!("--ignore={glob}")));
+        flags.extend_from_slice(&self.ignore_flags);
+        retry_if_throttled(|| cli.push(folder, &flags))
+    }
 }
 
 /// A theme that is to be created.
@@ -32,14 +61,15 @@ pub(super) fn push_code(cli: &Cli<'_>, code: &Path, id: u64) -> Result<PushedThe
 pub(super) struct NewTheme<'a> {
     pub(super) cli: &'a Cli<'a>,
     pub(super) name: &'a str,
+    pub(super) code: &'a Code,
     /// The store's themes before the first push, if they could be listed.
     pub(super) themes_before: Option<&'a [Theme]>,
 }
 
 impl NewTheme<'_> {
-    pub(super) fn push(&self, code: &Path) -> Result<PushedTheme> {
+    pub(super) fn push(&self) -> Result<PushedTheme> {
         let mut unfinished_id = None;
-        let pushed = retry_if_throttled(|| self.push_once(code, &mut unfinished_id));
+        let pushed = retry_if_throttled(|| self.push_once(&mut unfinished_id));
         if pushed.is_err()
             && let Some(id) = unfinished_id
         {
@@ -49,12 +79,13 @@ impl NewTheme<'_> {
     }
 
     /// Makes one attempt. If it fails after it created the theme, `unfinished_id` is set for the next attempt.
-    fn push_once(&self, code: &Path, unfinished_id: &mut Option<u64>) -> Result<PushedTheme> {
-        let flags = match unfinished_id {
+    fn push_once(&self, unfinished_id: &mut Option<u64>) -> Result<PushedTheme> {
+        let mut flags = match unfinished_id {
             Some(id) => vec![format!("--theme={id}")],
             None => vec!["--unpublished".to_owned(), format!("--theme={}", self.name)],
         };
-        let pushed = self.cli.push(code, &flags);
+        flags.extend_from_slice(&self.code.ignore_flags);
+        let pushed = self.cli.push(self.code.folder.path(), &flags);
         if pushed.is_ok() {
             return pushed;
         }
@@ -105,11 +136,7 @@ pub(super) fn push_overlay(cli: &Cli<'_>, overlay: &Path, id: u64) -> Result<()>
         say("overlay", "skipped");
         return Ok(());
     }
-    let dropped = read_back::mismatches("FND_CPT_OVERLAY_VERIFY_WAIT", || {
-        let pulled = cli.pull(id, &SETTINGS_GLOBS, "overlay_unverified")?;
-        Ok(dropped_files(overlay, pulled.path(), &pushed))
-    });
-    let Ok(dropped) = dropped else {
+    let Ok(dropped) = read_back_settings(cli, overlay, &pushed) else {
         say("warn", "overlay_unverified");
         say("overlay", "unverified");
         return Ok(());
@@ -121,9 +148,18 @@ pub(super) fn push_overlay(cli: &Cli<'_>, overlay: &Path, id: u64) -> Result<()>
     Ok(())
 }
 
+/// Downloads the theme's settings, and lists those in `sent` that it has not kept.
+pub(super) fn read_back_settings(cli: &Cli<'_>, sent: &Path, pushed: &PushedTheme) -> Result<Vec<String>> {
+    read_back::mismatches("FND_CPT_OVERLAY_VERIFY_WAIT", || {
+        let pulled = cli.pull(pushed.id, &SETTINGS_GLOBS, "overlay_unverified")?;
+        Ok(dropped_files(sent, pulled.path(), pushed))
+    })
+}
+
 /// Lists the files of the overlay that the push reported an error for, or that did not come back as they were sent.
 fn dropped_files(overlay: &Path, pulled: &Path, pushed: &PushedTheme) -> Vec<String> {
     let mut files = files_in(overlay);
+    files.retain(|file| is_editor_json(file));
     files.retain(|file| {
         let was_refused = pushed.report["errors"].get(file).is_some();
         was_refused || !came_back(&overlay.join(file), &pulled.join(file))

@@ -5,21 +5,19 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use crate::base::system;
-use crate::project::workspace::TASKS;
+use crate::project::local_folders::{OLD_TASKS, TASKS};
 use crate::tools::file::write_whole;
-use crate::tools::git::{self, OUR_FOLDERS};
 use crate::tools::report::say;
-use crate::tools::shopify;
+use crate::tools::{git, shopify, task_folder};
 
 /// Two sessions must not write to one file, so these files are copied and not linked.
 const COPIED_FILES: [&str; 3] = [shopify::CONFIG_FILE, ".env", ".claude/settings.local.json"];
 
-/// Copies `COPIED_FILES` from `source_checkout` into `worktree`, and links its `.claude/tasks` to the main checkout's.
+/// Copies `COPIED_FILES` from `source_checkout` into `worktree`, and links its `.fnd/tasks` to the main checkout's.
 ///
 /// Returns whether a pin was taken out of the copied Shopify config. A pin is an edit that makes the config name one
 /// task's preview theme.
 pub(super) fn provide(main_checkout: &Path, source_checkout: &Path, worktree: &Path) -> Result<bool> {
-    std::fs::create_dir_all(main_checkout.join(TASKS))?;
     std::fs::create_dir_all(worktree.join(".claude"))?;
     let mut is_unpinned = false;
     for name in COPIED_FILES {
@@ -49,16 +47,18 @@ fn unpin(config: &Path) -> Result<bool> {
     Ok(true)
 }
 
-/// Links the worktree's folder of tasks to that of the main checkout, and makes git ignore our folders.
+/// Links the worktree's folders of tasks to those of the main checkout.
 fn share_workspace(main_checkout: &Path, worktree: &Path) -> Result<()> {
-    for folder in OUR_FOLDERS {
-        git::exclude(main_checkout, folder)?;
-    }
-    let link = worktree.join(TASKS);
-    match link.symlink_metadata() {
+    match worktree.join(TASKS).symlink_metadata() {
         Ok(existing) if existing.is_symlink() => {}
         Ok(_) => say("warn", "workspace_not_shared"),
-        Err(_) => system::link(&main_checkout.join(TASKS), &link)?,
+        Err(_) => task_folder::share_with_worktree(main_checkout, worktree)?,
+    }
+    // Tasks that an earlier release began are still in the old place.
+    let old_link = worktree.join(OLD_TASKS);
+    if main_checkout.join(OLD_TASKS).is_dir() && old_link.symlink_metadata().is_err() {
+        git::exclude(main_checkout, OLD_TASKS)?;
+        system::link(&main_checkout.join(OLD_TASKS), &old_link)?;
     }
     Ok(())
 }

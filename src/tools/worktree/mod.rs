@@ -14,18 +14,16 @@ use anyhow::{Context, Result};
 use self::repository::Repository;
 use super::failure::Status;
 use super::git::git;
-use super::http::is_alphanumeric_or;
 use super::report::{say, yes_or_no};
-use super::settings::foundation_setting;
-use super::task_notes::{self, DEV_PORT, SESSION_THEME};
+use super::shopify;
+use super::task_folder::{TaskFolder, check_work_id};
+use super::task_notes::{self, DEV_PORT};
 use crate::base::process;
 use crate::base::text::shell_quote;
-use crate::runtime;
 
 /// The first port for a task's dev server. The main checkout's dev server uses 9292.
 const FIRST_PORT: u16 = 9293;
 const PORT_COUNT: u16 = 1000;
-const MAX_WORK_ID_BYTES: usize = 100;
 
 /// The arguments of `fnd-tools worktree`.
 #[derive(clap::Args)]
@@ -76,19 +74,8 @@ impl Worktree {
         if !self.no_install {
             install_packages(&path);
         }
-        self.print_next_commands(&main_checkout, &path, port)
-    }
-
-    /// Prints the commands that enter the worktree and start its dev server.
-    fn print_next_commands(&self, main_checkout: &Path, path: &Path, port: u64) -> Result<()> {
-        let dev_command = dev_command()?;
-        let themes = task_notes::read_all(main_checkout, SESSION_THEME);
-        let theme = match task_notes::latest_of(&themes, &self.work_id) {
-            Some(id) => id.to_string(),
-            None => "<theme-id>".to_owned(),
-        };
         say("cd", format!("cd {}", shell_quote(&path.to_string_lossy())));
-        say("dev", format!("{dev_command} --theme {theme} --port {port}"));
+        say("dev", shopify::dev_command(&main_checkout, &self.work_id)?);
         Ok(())
     }
 
@@ -107,16 +94,6 @@ impl Worktree {
     }
 }
 
-/// A work id becomes part of a folder's name and of a branch's, so it must be a plain word.
-fn check_work_id(work_id: &str) -> Result<()> {
-    let starts_plainly = work_id.starts_with(|c: char| c.is_ascii_alphanumeric());
-    if starts_plainly && work_id.len() <= MAX_WORK_ID_BYTES && is_alphanumeric_or(work_id, "-_") {
-        return Ok(());
-    }
-    let hint = "give a ticket's key such as SHOP-42, or a slug such as header-refactor";
-    Err(Status::Usage.because("invalid_work_id", hint))
-}
-
 /// Returns the port that the task's `notes.md` records. If there is none, finds a free port and records it there.
 fn claim_port(main_checkout: &Path, work_id: &str) -> Result<u64> {
     let claims = task_notes::read_all(main_checkout, DEV_PORT);
@@ -128,7 +105,7 @@ fn claim_port(main_checkout: &Path, work_id: &str) -> Result<u64> {
         .filter(|port| claims.iter().all(|claim| claim.value != u64::from(*port)))
         .find(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok())
         .context("no port is free")?;
-    task_notes::append(main_checkout, work_id, DEV_PORT, port.into())?;
+    task_notes::replace(&TaskFolder::open(main_checkout, work_id)?, DEV_PORT, &port.to_string())?;
     Ok(port.into())
 }
 
@@ -142,15 +119,4 @@ fn install_packages(worktree: &Path) {
     if !installed.is_ok_and(|status| status.success()) {
         say("warn", "npm_ci_failed");
     }
-}
-
-/// Returns the command that starts the dev server: the project's `dev-command` setting, or else the usual command for
-/// its profile, which is the kind of project that was detected.
-fn dev_command() -> Result<String> {
-    if let Some(command) = foundation_setting("dev-command")? {
-        return Ok(command);
-    }
-    let profile = runtime::profile().unwrap_or_default();
-    let command = if profile.as_deref() == Some("foundation") { "npm run dev --" } else { "shopify theme dev" };
-    Ok(command.to_owned())
 }

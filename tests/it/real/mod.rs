@@ -3,6 +3,7 @@
 //! Every test is ignored by default, and runs inside `sealed`. `user` and `plugins` hold what the tests share.
 
 mod authors;
+mod chain;
 mod doctor;
 mod economy;
 mod every_tool;

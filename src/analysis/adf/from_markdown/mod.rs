@@ -19,6 +19,8 @@ use super::syntax::{MEDIA_SCHEME, MENTION_SCHEME, PANELS, SPACER, STATUS_SCHEME}
 
 /// JSON readers stop at 128 levels, and each level of Markdown takes two or more levels of JSON.
 const MAX_NESTING: usize = 50;
+/// The colours that a status may have.
+const STATUS_COLORS: [&str; 6] = ["neutral", "purple", "blue", "red", "yellow", "green"];
 /// For a place that forbids no kind of block by itself.
 const NO_FORBIDDEN_KINDS: &[&str] = &[];
 /// What a quote may not hold. `nested_blocks` also forbids quotes, panels and tables.
@@ -139,8 +141,14 @@ impl<'a> Builder<'a> {
     /// The nodes that a closed element becomes.
     fn convert(&mut self, OpenElement { tag, nodes }: OpenElement<'_>) -> Vec<Value> {
         let node = match tag {
-            Tag::Paragraph | Tag::HtmlBlock => return paragraphs(nodes),
-            Tag::Heading { level, .. } => container_with_attrs("heading", json!({"level": level as u8}), nodes),
+            Tag::Paragraph | Tag::HtmlBlock => {
+                return with_checkbox_first(nodes, |line| as_blocks(&line, NO_FORBIDDEN_KINDS));
+            }
+            Tag::Heading { level, .. } => {
+                return with_checkbox_first(nodes, |line| {
+                    vec![container_with_attrs("heading", json!({"level": level as u8}), line)]
+                });
+            }
             Tag::BlockQuote(None) => container("blockquote", nested_blocks(&nodes, &FORBIDDEN_IN_QUOTE)),
             Tag::BlockQuote(Some(alert)) => {
                 let attrs = json!({"panelType": PANELS[alert as usize].panel_type});
@@ -150,6 +158,7 @@ impl<'a> Builder<'a> {
             Tag::FootnoteDefinition(label) => return self.footnote(&label, nodes),
             Tag::Item => container("listItem", nodes),
             Tag::List(start) => list::list(start, nodes, &mut self.task_ids),
+            Tag::Table(_) if nodes.is_empty() => return Vec::new(),
             Tag::Table(_) => container("table", nodes),
             // Markdown needs a header row, so an empty header row means that the table has no header.
             Tag::TableHead if nodes.iter().all(is_empty_cell) => return Vec::new(),
@@ -157,6 +166,7 @@ impl<'a> Builder<'a> {
             Tag::TableCell => self.table_cell(&nodes),
             Tag::Link { link_type: LinkType::Autolink, dest_url, .. } => inline_card(&dest_url),
             Tag::Link { dest_url, .. } => return link(&dest_url, nodes),
+            Tag::Image { dest_url, .. } if dest_url.is_empty() || &*dest_url == MEDIA_SCHEME => return nodes,
             Tag::Image { dest_url, .. } => self.image(&dest_url, &plain_text(&nodes)),
             // Emphasis and its like are already marks on the text.
             _ => return nodes,
@@ -223,11 +233,11 @@ fn mark_of(tag: &Tag<'_>) -> Option<Value> {
     }
 }
 
-/// The blocks of one Markdown paragraph. An image is a block, so it splits the paragraph in two.
-/// A task's checkbox stays first and outside the blocks, where `list` looks for it.
-fn paragraphs(mut nodes: Vec<Value>) -> Vec<Value> {
+/// Makes blocks of the content of a paragraph or a heading. A task's checkbox stays first and outside the blocks, where
+/// `list` looks for it.
+fn with_checkbox_first(mut nodes: Vec<Value>, into_blocks: impl FnOnce(Vec<Value>) -> Vec<Value>) -> Vec<Value> {
     let mut blocks = Vec::from_iter(take_checkbox(&mut nodes));
-    blocks.extend(as_blocks(&nodes, NO_FORBIDDEN_KINDS));
+    blocks.extend(into_blocks(nodes));
     blocks
 }
 
@@ -242,8 +252,17 @@ fn link(url: &str, label: Vec<Value>) -> Vec<Value> {
     if let Some(id) = url.strip_prefix(MENTION_SCHEME) {
         vec![json!({"type": "mention", "attrs": {"id": id, "text": plain_text(&label)}})]
     } else if let Some(color) = url.strip_prefix(STATUS_SCHEME) {
-        vec![json!({"type": "status", "attrs": {"text": plain_text(&label), "color": color}})]
+        Vec::from_iter(status(&plain_text(&label), color))
     } else {
         label
     }
+}
+
+/// A status must have a text, and one of a few colours.
+fn status(text: &str, color: &str) -> Option<Value> {
+    if text.is_empty() {
+        return None;
+    }
+    let color = STATUS_COLORS.into_iter().find(|known| known.eq_ignore_ascii_case(color)).unwrap_or("neutral");
+    Some(json!({"type": "status", "attrs": {"text": text, "color": color}}))
 }

@@ -45,6 +45,8 @@ pub(super) fn build(out: &mut Output<'_>, limits: &HookLimits) -> Policy {
     let mut policy = Policy {
         format: FORMAT,
         plugin: plugin.name.clone(),
+        version: field_for_tools(out, "version"),
+        repository: field_for_tools(out, "repository"),
         data: plugin.data_folder(),
         cap: out.host.facts().prose.hook_cap,
         parts: BTreeMap::new(),
@@ -65,6 +67,14 @@ pub(super) fn build(out: &mut Output<'_>, limits: &HookLimits) -> Policy {
         give_long_hooks_own_parts(&mut policy);
     }
     policy
+}
+
+/// A text in the plugin's manifest, if the plugin has `fnd-tools`, which alone reads it.
+fn field_for_tools(out: &Output<'_>, key: &str) -> Option<String> {
+    if !out.settings().tools {
+        return None;
+    }
+    out.plugin.fields.get(key)?.as_str().map(str::to_owned)
 }
 
 /// For each of the plugin's skills and commands that is typed in another way on this host, Claude Code's spelling.
@@ -178,7 +188,9 @@ fn agents(out: &Output<'_>) -> BTreeMap<String, AgentPolicy> {
         let claude_name = out.plugin.claude_agent_name(&agent.name);
         let host_name = host_name_or(out, Kind::Agent, &agent.name, &claude_name);
         let fence = serde_json::value::to_raw_value(&agent.tool_policy).unwrap_or_default();
-        agents.insert(host_name, AgentPolicy { name: claude_name, fence });
+        let mcp_fence = out.settings().hooks.mcp_fence.as_ref();
+        let mcp_tools = mcp_fence.and_then(|settings| settings.agents.get(&agent.name)).cloned();
+        agents.insert(host_name, AgentPolicy { name: claude_name, fence, mcp_tools });
     }
     agents
 }

@@ -115,7 +115,7 @@ fn context_row(trial: &Trial<'_>, session: &Transcript) -> Row {
 /// Whether the prose should open a session in the scratch project. Prose with a `profile` is only for one kind of
 /// project, and the empty scratch project is of no such kind.
 fn is_sent_at_start(prose: &SessionProse, host: Host) -> bool {
-    prose.hosts.contains(&host) && prose.audience.contains(&Audience::Session) && prose.profile.is_none()
+    prose.hosts.contains(&host) && prose.audience.contains(&Audience::Session) && prose.profiles.is_empty()
 }
 
 /// The fix for session prose that did not arrive once.

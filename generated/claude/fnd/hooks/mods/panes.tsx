@@ -30,7 +30,7 @@ export function registerPanes(on: On): void {
     const answer: Answer | null = await ask($)
     await (id ? show($, PROGRESS) : toggle($, PROGRESS))
     const isMissing: boolean = answer !== null && id !== '' && id !== '-' && answer.workspace?.id !== id
-    return isMissing ? { text: `${id} is pinned, but .claude/tasks has no such folder`, isTextDisplayOnly: true } : {}
+    return isMissing ? { text: `${id} is pinned, but .fnd/tasks has no such folder`, isTextDisplayOnly: true } : {}
   })
 
   on('command.run', { command: 'fnd-log' }, async $ => {
