@@ -30,7 +30,10 @@ def size_of(file: Path, tokenizer: Tokenizer) -> Size:
 def report(name: str, before: Size, after: Size) -> None:
     bytes_saved = 1 - after.bytes / before.bytes
     tokens_saved = 1 - after.tokens / before.tokens
-    print(f"{name}: {before.bytes} bytes, {bytes_saved:.1%} saved; {before.tokens} tokens, {tokens_saved:.1%} saved")
+    print(
+        f"{name}: {before.bytes} bytes, {bytes_saved:.1%} saved; {before.tokens} tokens, {tokens_saved:.1%} saved; "
+        f"the difference is {before.bytes - after.bytes} bytes, {before.tokens - after.tokens} tokens"
+    )
 
 
 def main(tokenizer_name: str, folder: Path) -> None:

@@ -37,7 +37,13 @@ impl Frontmatter {
 
     /// People write `title: Cart: keep it open`, which is not YAML. So a second try quotes such values.
     fn read_leniently(yaml: &str) -> Result<Self, String> {
-        Self::read(yaml).or_else(|_| Self::read(&quote_plain_values(yaml))).map_err(|error| {
+        // `title:Cart` alone is YAML, but it is a text and has no key.
+        if let Ok(frontmatter) = Self::read(yaml)
+            && !frontmatter.0.is_empty()
+        {
+            return Ok(frontmatter);
+        }
+        Self::read(&quote_plain_values(yaml)).map_err(|error| {
             // The YAML starts below the opening line.
             format!("line {} is not YAML: {}", error.marker().line() + 1, error.info())
         })

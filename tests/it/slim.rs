@@ -253,3 +253,49 @@ fn a_bad_filter_is_named() {
         assert!(String::from_utf8_lossy(&failed.get_output().stderr).contains("does not understand `"), "{filter}");
     }
 }
+
+#[test]
+fn json_below_a_comment_is_read_and_keeps_its_comment() {
+    let repo = Repo::empty();
+    let banner = "/*\n * Written by the editor\n */\n";
+    let text = format!("{banner}{}\n", tickets(40));
+    assert_eq!(repo.hook_output(&["slim", "--jq", ".issues[1].key"], &text), "\"SHOP-1\"\n");
+    let packed = repo.hook_output(&["slim", "--lossless"], &text);
+    assert!(packed.starts_with(banner) && packed.len() < text.len());
+    assert_eq!(repo.hook_output(&["slim", "--expand"], &packed), text);
+}
+
+#[test]
+fn a_file_that_cannot_be_shortened_is_printed_once() {
+    let repo = Repo::empty();
+    let prose: String = (0..400).map(|number| format!("Sentence {number} is here. ")).collect();
+    repo.write("a.txt", &prose);
+    assert_eq!(repo.hook_output(&["slim", "a.txt"], ""), prose);
+    let second = repo.hook_output(&["slim", "a.txt"], "");
+    assert!(second.lines().count() == 1 && second.len() < 200 && second.contains("--jq"), "{second}");
+    repo.write("a.txt", format!("{prose}More."));
+    assert!(repo.hook_output(&["slim", "a.txt"], "").ends_with("More."));
+}
+
+#[test]
+fn a_pipes_original_is_saved_in_the_project_where_the_state_folder_cannot_be_written() {
+    let repo = Repo::empty();
+    repo.write("../home/.local/state", "not a folder");
+    repo.hook(&["slim"], tickets(2000)).success().stderr_eq("the original is in [..]/work/.fnd/tmp/spills/[..]\n");
+}
+
+#[test]
+fn markdown_at_the_edges_gives_only_nodes_that_the_schema_has() {
+    let repo = Repo::empty();
+    let blocks = |markdown: &str| {
+        serde_json::from_str::<Value>(&repo.hook_output(&["adf", "from-md"], markdown)).unwrap()["content"].take()
+    };
+    let paragraph = |node: Value| json!({"type": "paragraph", "content": [node]});
+    let status = json!({"type": "status", "attrs": {"text": "DONE", "color": "neutral"}});
+    assert_eq!(blocks("[DONE](status:pink)"), json!([paragraph(status)]));
+    assert_eq!(blocks("[](status:green)"), json!([]));
+    assert_eq!(blocks("![a](jira-media:)"), json!([paragraph(json!({"type": "text", "text": "a"}))]));
+    assert_eq!(blocks("| |\n|-|\n"), json!([]));
+    let task = &blocks("- [x] a\n  ---")[0]["content"][0];
+    assert_eq!((&task["attrs"]["state"], &task["content"]), (&json!("DONE"), &json!([{"type": "text", "text": "a"}])));
+}

@@ -121,10 +121,14 @@ impl RemoteFile<'_> {
     /// Asks the API for the theme's role and for this file.
     fn query_theme(&self) -> Result<Value> {
         let data = self.run_on_theme(READ_QUERY, json!({"names": [self.path]}))?;
-        if !data["theme"].is_object() {
-            return Err(themes::theme_not_found(self.theme_id));
+        match data.get("theme") {
+            Some(Value::Null) => Err(themes::theme_not_found(self.theme_id)),
+            Some(theme) => Ok(theme.clone()),
+            None => {
+                let hint = "the Admin API's answer says nothing of the theme; try `--engine themecli`";
+                Err(Status::Failed.because("bad_reply", hint))
+            }
         }
-        Ok(data["theme"].clone())
     }
 
     /// Runs an operation whose `$id` is this theme, and returns its `data`.

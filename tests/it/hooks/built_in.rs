@@ -1,4 +1,6 @@
-//! `session-title`, `scratch-guard` and `agent-fence`. The scenarios of our own plugin cover `conventions`.
+//! `session-title`, `scratch-guard` and the two fences. The scenarios of our own plugin cover `conventions`.
+
+use std::time::{Duration, SystemTime};
 
 use serde_json::{Value, json};
 
@@ -33,6 +35,8 @@ fn browser_files_stay_in_the_scratch_folder() {
     let cases = [
         ("take_screenshot", "input.filePath = '.claude/tmp/a.png'", "pass"),
         ("take_screenshot", "input.filePath = '{project}/../tmp/a.png'", "pass"),
+        ("take_screenshot", "input.filePath = '.fnd/tasks/A-1/tmp/a.png'", "pass"),
+        ("take_screenshot", "input.filePath = '.fnd/skills/a.png'", "deny"),
         ("take_screenshot", "input = {}", "pass"),
         ("take_screenshot", "input.filePath = '.claude/../tmp/a.png'", "deny"),
         ("take_snapshot", "input.filePath = '/elsewhere/a.txt'", "deny"),
@@ -99,4 +103,31 @@ fn the_fence_holds_an_agent_to_its_lists_on_codex() {
     };
     let repo = repo.config("[plugins.demo.hooks]\nagent-fence = {}");
     assert_eq!(repo.failures(&cases.iter().map(scenario).collect::<String>(), "--target codex"), [""; 0]);
+}
+
+#[test]
+fn playwrights_files_are_ignored_and_go_after_a_day() {
+    let server = r#"{"playwright": {"command": "npx", "args": ["--output-dir", ".fnd/tmp/playwright"]}}"#;
+    let repo =
+        Repo::plugin(&[(".mcp.json", server)]).config("[plugins.demo.hooks]\nscratch-guard = {}").built().in_git();
+    for (name, hours) in [("old.png", 25), ("new.png", 23)] {
+        let path = format!(".fnd/tmp/playwright/{name}");
+        repo.write(&path, "");
+        let taken_at = SystemTime::now() - Duration::from_secs(hours * 3600);
+        std::fs::File::open(repo.path(&path)).unwrap().set_modified(taken_at).unwrap();
+    }
+    let call = json!({"tool_name": "mcp__plugin_demo_playwright__browser_take_screenshot", "tool_input": {}});
+    let reply = answer(&mut repo.handler("claude", "PreToolUse", 0), repo.payload("claude/PreToolUse.bash", call));
+    assert_eq!(reply.json, Value::Null);
+    assert!(!repo.has(".fnd/tmp/playwright/old.png") && repo.has(".fnd/tmp/playwright/new.png"));
+    assert_eq!(repo.git("status --porcelain"), "");
+}
+
+#[test]
+fn the_mcp_fence_names_only_agents_that_exist_and_is_a_loss_where_it_cannot_run() {
+    let repo = Repo::plugin(&[("agents/reader.md", &component("", "A."))]);
+    let repo = repo.config("[plugins.demo.hooks.mcp-fence.agents]\nreader = ['get*']");
+    assert_eq!(repo.losses_on("cursor", "hooks"), ["demo .claude-plugin/plugin.json mcp-fence"]);
+    let repo = repo.config("[plugins.demo.hooks.mcp-fence.agents]\nreeder = []");
+    assert_eq!(repo.diagnostic("config")["severity"], "error");
 }

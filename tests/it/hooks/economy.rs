@@ -187,7 +187,7 @@ fn pasted_json_is_saved_and_the_prompt_is_not_lost() {
             && repo.read(handle(reason)) == blob
     );
     assert_eq!(
-        (&reply["hookSpecificOutput"]["suppressOriginalPrompt"], repo.read(".claude/fnd-tmp/.gitignore").as_str()),
+        (&reply["hookSpecificOutput"]["suppressOriginalPrompt"], repo.read(".fnd/tmp/.gitignore").as_str()),
         (&json!(true), "*\n")
     );
     for harmless in [prose(20_000), "[".repeat(200_000), format!("{}{}", prose(20_000), tickets(3))] {

@@ -46,7 +46,7 @@ fn the_type_files_that_the_host_writes_are_passed_over() {
 #[test]
 fn the_module_is_told_the_task_the_rewritten_prompt_and_each_refusal_once() {
     let (repo, blob) = (with_module(), tickets(250));
-    repo.write(".claude/tasks/SHOP-7/progress.md", "- [x] Read\n- [ ] Plan\n");
+    repo.write(".fnd/tasks/SHOP-7/progress.md", "- [x] Read\n- [ ] Plan\n");
     let refused = repo.payload(
         "claude/PreToolUse.bash",
         json!({"session_id": "s", "tool_input": {"command": "git commit --no-verify"}}),

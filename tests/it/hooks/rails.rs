@@ -258,10 +258,30 @@ supersedes-cycle: loop comes to supersede itself
             && index[0].contains("## Top Rules\n\nNone.\n\n## By Topic\n\n### tooling\n\n- [2026-02-new]")
     );
     assert!(index[0].contains("- [Old: way](<2026-01-old.md>), by 2026-02-new\n"));
-    lesson("nested", "links:\n  a: b");
-    repo.hook(&["lessons"], "")
-        .code(1)
-        .stdout_eq("unreadable: nested.md: line 3 is not `key: value` or `key: [a, b]`\n...");
+    lesson("open", "title: a\napplies_to: [a, b");
+    repo.hook(&["lessons"], "").code(1).stdout_eq("unreadable: open.md: line [..] is not YAML: [..]\n...");
+}
+
+#[test]
+fn a_lessons_frontmatter_is_read_as_yaml_and_as_people_type_it() {
+    let repo = Repo::empty();
+    for (keys, expected) in [
+        ("title: Use arr[0]", r"[Use arr\[0\]]"),
+        ("title: >\n  Folded\n  text", "[Folded text]"),
+        ("applies_to: [cart,\n  drawer]", "### drawer"),
+        ("title: \"[Cart] keep #12 open\"", r"[\[Cart\] keep #12 open]"),
+        ("title: \"Quoted\" # note", "[Quoted]"),
+        ("applies_to: [\"cart, mini\"]", "### cart, mini\n"),
+        ("title: Cart: keep it open\napplies_to: [cart]", "[Cart: keep it open]"),
+        ("title: `money` rounds down", "[`money` rounds down]"),
+        ("title:Tight", "[Tight]"),
+        ("links:\n  title: Inner\ntitle: Outer", "[Outer]"),
+    ] {
+        repo.write("tasks/lessons/a.md", format!("---\n{keys}\n---\n"));
+        repo.hook(&["lessons"], "").success();
+        let index = repo.read("tasks/lessons/_index.md");
+        assert!(index.contains(expected), "{keys}: {index}");
+    }
 }
 
 #[test]

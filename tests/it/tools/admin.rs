@@ -47,6 +47,7 @@ fn the_cli_is_asked_first_and_the_token_is_used_without_its_sign_in() {
     project.run(&format!("{QUERY} --engine store")).fails(3, "no_admin_credentials");
     assert_eq!(project.run(QUERY).ok().text, "{\"data\":{\"by\":\"token\"}}\n");
     project.write_store("answer", "A banner\n{\n  \"by\": \"cli\"\n}\n");
+    project.run(&format!("{QUERY} --engine store")).ok();
     assert_eq!(project.run(QUERY).ok().text, "{\"data\":{\"by\":\"cli\"}}\n");
     assert_eq!(project.read_store("query"), "{shop{name}}");
     assert_eq!(project.read_store("variables"), r#"{"a":1}"#);
@@ -112,6 +113,8 @@ fn a_file_is_printed_or_saved_where_git_ignores_it() {
     project.run(&format!("{GET} --out templates/index.json")).fails(1, "out_dir_tracked");
     project.server.on(API, [Reply::json(json!({"data": {"theme": null}}))]);
     project.run(GET).fails(1, "theme_not_found");
+    project.server.on(API, [Reply::json(json!({"data": {}}))]);
+    project.run(GET).fails(4, "bad_reply");
 }
 
 #[test]
@@ -154,4 +157,65 @@ fn neither_engine_writes_to_the_live_theme() {
     }
     assert!(project.server.requests().iter().all(|request| !request.body.contains("mutation")));
     assert!(!project.read_store("log").contains("theme push"));
+}
+
+#[test]
+fn an_expired_sign_in_counts_as_none() {
+    for message in ["Token refresh failed for shop.myshopify.com (HTTP 400).", "No refresh token stored for shop."] {
+        let project = with_token();
+        project.write_store("answer", "{}");
+        project.write_store("fail-execute", &format!("{message}\n").repeat(3));
+        query_once(&project, Reply::json(json!({"data": "by token"}))).ok().says("by token");
+        project.repo.remove(".env");
+        project.run(QUERY).fails(3, "no_admin_credentials").says("shopify store auth");
+        project.run(GET).ok().says(r#"{"of":3}"#);
+    }
+}
+
+#[test]
+fn the_lack_of_a_sign_in_is_remembered_while_there_is_a_token() {
+    let project = with_token();
+    project.server.on(API, [Reply::json(json!({"data": "by token"}))]);
+    let cli_starts = || project.read_store("log").lines().count();
+    project.run(QUERY).ok();
+    project.run(QUERY).ok();
+    assert_eq!(cli_starts(), 1);
+    run(project.command(QUERY).env("FND_GQL_PROBE_CACHE", "0")).ok();
+    assert_eq!(cli_starts(), 2);
+    project.repo.remove(".env");
+    project.write_store("answer", r#"{"by": "cli"}"#);
+    project.run(QUERY).ok().says("cli");
+}
+
+#[test]
+fn the_cli_gets_a_version_only_from_the_user() {
+    let project = Project::new();
+    project.write_store("answer", "{}");
+    project.run(QUERY).ok();
+    assert!(!project.read_store("log").contains("--version"));
+    project.run(&format!("{QUERY} --api-version 2026-07")).ok();
+    assert!(project.read_store("log").contains("--version=2026-07"));
+}
+
+#[test]
+fn through_the_cli_throttling_is_waited_out_and_errors_are_json() {
+    let project = Project::new();
+    let failure = |code: &str| {
+        format!(r#"GraphQL operation failed. │ │ {{ "errors": [{{"extensions": {{"code": "{code}"}}}}] }}"#)
+    };
+    project.write_store("answer", r#"{"a": 1}"#);
+    project.write_store("fail-execute", &failure("THROTTLED"));
+    project.run(QUERY).ok().says(r#"{"data":{"a":1}}"#);
+    project.write_store("fail-execute", &failure("undefinedField"));
+    project
+        .run(QUERY)
+        .fails(4, "graphql_failed")
+        .says("{\"errors\":[{\"extensions\":{\"code\":\"undefinedField\"}}]}\n");
+}
+
+#[test]
+fn a_read_only_call_cannot_be_made_to_write() {
+    let project = with_token();
+    project.run("admin-gql --read-only --query mutation{a} --allow-mutations").exits(2);
+    assert_eq!(project.read_store("log"), "");
 }

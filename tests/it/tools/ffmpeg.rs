@@ -11,7 +11,7 @@ use super::ticket::{ATTACHMENTS, FETCH_TICKET, content_address, with_attachments
 use super::transcript::run;
 use crate::support::{on_path, snapshot};
 
-const FRAMES: &str = ".claude/tasks/SHOP-1/tmp/attachments/1-clip.mp4.frames";
+const FRAMES: &str = ".fnd/tasks/SHOP-1/tmp/attachments/1-clip.mp4.frames";
 
 /// Makes a project whose ticket has one video, of a length such as `00:01:30.00`.
 fn with_video(length: &str) -> Project {

@@ -36,6 +36,25 @@ impl Project {
         project
     }
 
+    /// A project whose checkout has the small theme of the fixtures, committed on `main`, and whose shared theme has it too.
+    pub(super) fn with_theme() -> Self {
+        let project = Self::new();
+        let theme = checkout().join("tests/fixtures/theme/base");
+        project.repo.copy_in(&theme, ".");
+        project.repo.copy_in(&theme, "../home/store/themes/2/files");
+        project.repo.commit("Add the theme");
+        project.repo.git("switch --quiet --create feat/TEA-7");
+        project
+    }
+
+    /// Replaces a text that a file must have.
+    #[track_caller]
+    pub(super) fn edit(&self, path: &str, old: &str, new: &str) {
+        let text = self.repo.read(path);
+        assert!(text.contains(old), "{path} lacks {old}");
+        self.repo.write(path, text.replacen(old, new, 1));
+    }
+
     /// Adds a theme to the store. Its one file says which theme it is from.
     pub(super) fn add_theme(&self, id: u64, name: &str, role: &str) {
         self.write_store(&format!("themes/{id}/name"), name);

@@ -8,7 +8,7 @@ use super::project::Project;
 pub(super) const JIRA_API: &str = "api.atlassian.com/ex/jira/c-1/rest/api/3";
 pub(super) const FETCH_TICKET: &str = "jira-attachments SHOP-1 --site shop.atlassian.net";
 /// Where the attachments go without `--out`.
-pub(super) const ATTACHMENTS: &str = ".claude/tasks/SHOP-1/tmp/attachments";
+pub(super) const ATTACHMENTS: &str = ".fnd/tasks/SHOP-1/tmp/attachments";
 
 /// Makes a project whose ticket has these attachments, each a name and a media type. Their ids count from 1.
 pub(super) fn with_attachments(attachments: &[(&str, &str)]) -> Project {

@@ -14,8 +14,8 @@ fn a_worktree_has_its_own_branch_and_config_and_shares_the_workspace() {
     assert_eq!(made.value("worktree"), repo.root.with_file_name("work-SHOP-1").to_str().unwrap());
     assert_eq!(repo.read("../work-SHOP-1/shopify.theme.toml"), CONFIG);
     assert!(repo.read(CONFIG_FILE).contains("theme = \"3\""));
-    repo.write("../work-SHOP-1/.claude/tasks/SHOP-1/plan.md", "Plan");
-    assert_eq!(repo.read(".claude/tasks/SHOP-1/plan.md"), "Plan");
+    repo.write("../work-SHOP-1/.fnd/tasks/SHOP-1/plan.md", "Plan");
+    assert_eq!(repo.read(".fnd/tasks/SHOP-1/plan.md"), "Plan");
     repo.write(".env", "A=2\n");
     assert_eq!(repo.read("../work-SHOP-1/.env"), "A=1\n");
     assert_eq!(repo.git("status --porcelain"), "");
@@ -29,7 +29,7 @@ fn a_second_run_keeps_the_port_and_what_was_edited() {
     project.repo.write("../work-SHOP-1/shopify.theme.toml", "# Mine\n");
     assert_eq!(project.run("worktree SHOP-1 main").ok().says("reused=yes\n").value("port"), port);
     assert_eq!(project.repo.read("../work-SHOP-1/shopify.theme.toml"), "# Mine\n");
-    assert_eq!(project.repo.read(".claude/tasks/SHOP-1/notes.md"), format!("- dev-port: {port}\n"));
+    assert_eq!(project.repo.read(".fnd/tasks/SHOP-1/notes.md"), format!("- dev-port: {port}\n"));
 }
 
 #[test]
@@ -56,7 +56,7 @@ fn removal_leaves_the_branch_and_the_workspace() {
     project.run("worktree SHOP-1 main").ok();
     project.run("worktree SHOP-1 --remove").ok();
     assert!(!project.repo.has("../work-SHOP-1"));
-    assert!(project.repo.has(".claude/tasks/SHOP-1/notes.md"));
+    assert!(project.repo.has(".fnd/tasks/SHOP-1/notes.md"));
     assert_eq!(project.repo.git("branch --list feat/*").trim(), "feat/SHOP-1");
     project.run("worktree SHOP-1 --remove").fails(1, "no_worktree");
 }

@@ -9,7 +9,7 @@ use self::changes::{Change, DEFAULT_CHANGED, Subject};
 use super::config::local_theme_folder;
 use super::source::content::{Instance, instances, is_app_block};
 use super::source::json::{members, parse_theme_json};
-use super::source::schemas::{Owner, Schemas};
+use super::source::schemas::{Owner, Schemas, accepts_block};
 use super::source::{ThemeFiles, is_editor_json};
 use crate::base::words::count;
 use crate::tools::branch;
@@ -73,12 +73,17 @@ fn schema_changes(old: &Schemas, new: &Schemas) -> Vec<(Owner, Change)> {
         let changes = match new.by_owner.get(&new_owner) {
             Some(new_schema) => changes::between(old_schema, new_schema),
             // The section's own schema reports that it no longer takes the block.
-            None if owner.block.is_some() => Vec::new(),
+            None if owner.block.as_ref().is_some_and(|kind| !is_still_accepted(new, owner, kind)) => Vec::new(),
             None => vec![Change::new("removed", Subject::Whole, "", "")],
         };
         found.extend(changes.into_iter().map(|change| (owner.clone(), change)));
     }
     found
+}
+
+/// Whether the section that defined a block still takes its type, as it does through `@theme`.
+fn is_still_accepted(new: &Schemas, block: &Owner, kind: &str) -> bool {
+    new.by_owner.get(&Owner::of_file(&block.file)).is_some_and(|section| accepts_block(section, kind))
 }
 
 /// Products and pages that were assigned to a removed template fall back to the default one.
