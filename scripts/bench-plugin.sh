@@ -1,7 +1,7 @@
 # shellcheck shell=sh disable=SC2034,SC2154
-# Sourced after bench-common.sh. Sets up our plugin and a project, and moves to the project.
+# Sourced after bench-common.sh. Sets up fnd, or the plugin that $plugin names, and a project, and moves there.
 export CLAUDE_PLUGIN_ROOT="$work/plugin" CLAUDE_PROJECT_DIR="$work/project"
-cp -R "$root/generated/claude/fnd" "$CLAUDE_PLUGIN_ROOT"
+cp -R "$root/generated/claude/${plugin:-fnd}" "$CLAUDE_PLUGIN_ROOT"
 case $(uname -m) in arm64 | aarch64) machine=aarch64 ;; *) machine=x86_64 ;; esac
 binary=$CLAUDE_PLUGIN_ROOT/libexec/fnd-hook-$(uname -s | tr '[:upper:]' '[:lower:]')-$machine
 cp "$bin/fnd-hook" "$binary"

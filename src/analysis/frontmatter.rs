@@ -35,6 +35,10 @@ impl Frontmatter {
         self.0.get(key).map(Vec::as_slice).unwrap_or_default()
     }
 
+    pub(crate) fn first(&self, key: &str) -> Option<&str> {
+        self.values(key).first().map(String::as_str)
+    }
+
     /// People write `title: Cart: keep it open`, which is not YAML. So a second try quotes such values.
     fn read_leniently(yaml: &str) -> Result<Self, String> {
         // `title:Cart` alone is YAML, but it is a text and has no key.

@@ -1,12 +1,13 @@
 //! Finds the user's standard folders, creates private folders, and removes our old files from a folder.
 
 use std::fs::DirEntry;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::system;
+use super::system::{self, Access};
 
 /// The folder in `variable`, such as `XDG_CONFIG_HOME`. If the variable is unset or holds a relative path, this is
 /// `default`, such as `.config`, below the home folder. The result is `None` if there is no home folder either.
@@ -45,4 +46,18 @@ fn age_of_regular_file(entry: &DirEntry) -> Option<Duration> {
         return None;
     }
     metadata.modified().ok()?.elapsed().ok()
+}
+
+/// Replaces a private file whole, so that no reader sees half of it. Its folder is created if need be.
+pub(crate) fn replace_private_file(path: &Path, bytes: &[u8]) -> Result<()> {
+    create_private(&path.with_file_name(""))?;
+    let draft = path.with_extension(format!("draft{}", std::process::id()));
+    let mut options = system::file_options(Access::Private);
+    let written =
+        options.write(true).create(true).truncate(true).open(&draft).and_then(|mut file| file.write_all(bytes));
+    if let Err(error) = written.and_then(|()| std::fs::rename(&draft, path)) {
+        std::fs::remove_file(&draft).ok();
+        return Err(error).with_context(|| format!("cannot write {}", path.display()));
+    }
+    Ok(())
 }

@@ -3,6 +3,7 @@
 pub(crate) mod dotenv;
 pub(crate) mod folders;
 pub(crate) mod hash;
+pub(crate) mod marked_block;
 pub(crate) mod paths;
 pub(crate) mod process;
 pub(crate) mod system;

@@ -26,3 +26,32 @@ pub(crate) fn floor_boundary(text: &str, at: usize) -> usize {
 pub(crate) fn line_ending(text: &str) -> &'static str {
     if text.contains("\r\n") { "\r\n" } else { "\n" }
 }
+
+/// The text on one line, cut to `max_characters`. A cut is marked with `…`.
+pub(crate) fn on_one_line(text: &str, max_characters: usize) -> String {
+    let mut line = String::new();
+    for word in text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty()) {
+        if line.len() > max_characters.saturating_mul(4) {
+            break;
+        }
+        if !line.is_empty() {
+            line.push(' ');
+        }
+        line += word;
+    }
+    cut_to(&line, max_characters)
+}
+
+/// The text's first `max_characters`. A cut is marked with `…`.
+pub(crate) fn cut_to(text: &str, max_characters: usize) -> String {
+    match text.char_indices().nth(max_characters) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// A name with only lower-case letters, digits and single hyphens, as a file or a git ref can have it.
+pub(crate) fn slug_of(text: &str) -> String {
+    let words: Vec<_> = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    words.join("-").to_lowercase()
+}

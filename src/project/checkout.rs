@@ -6,7 +6,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::base::paths::relative_within;
+use crate::base::paths::{normalise, relative_within};
 use crate::base::text::BYTE_ORDER_MARK;
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
@@ -85,6 +85,16 @@ pub(crate) fn git_folder(folder: &Path) -> Option<PathBuf> {
     Some(dot_git)
 }
 
+/// The git folder that all the worktrees of a repository share.
+pub(crate) fn common_git_folder(folder: &Path) -> Option<PathBuf> {
+    let git_folder = git_folder(folder)?;
+    // A linked worktree's own git folder has a file with the path to the shared one.
+    match fs::read_to_string(git_folder.join("commondir")) {
+        Ok(to_common_folder) => Some(normalise(&git_folder, to_common_folder.trim())),
+        Err(_) => Some(git_folder),
+    }
+}
+
 /// The branch that is checked out, if any is.
 pub(crate) fn branch(folder: &Path) -> Option<String> {
     let head = fs::read_to_string(git_folder(folder)?.join("HEAD")).ok()?;
@@ -93,15 +103,11 @@ pub(crate) fn branch(folder: &Path) -> Option<String> {
 
 /// Whether `name` is a local branch, a branch on `origin` or a tag.
 pub(crate) fn is_ref(folder: &Path, name: &str) -> bool {
-    let Some(git_folder) = git_folder(folder) else { return false };
+    let Some(common_folder) = common_git_folder(folder) else { return false };
     // The name becomes part of a path, which must not lead out of `refs/`. No ref has `..` in its name.
     if name.contains("..") {
         return false;
     }
-    // A linked worktree's refs are in the main checkout's git folder, and the file `commondir` holds the path to there.
-    // Any other checkout has no such file, and the empty path leaves `git_folder` as it is.
-    let to_common_folder = fs::read_to_string(git_folder.join("commondir")).unwrap_or_default();
-    let common_folder = git_folder.join(to_common_folder.trim());
     let packed_refs = fs::read_to_string(common_folder.join("packed-refs")).unwrap_or_default();
     ["heads", "remotes/origin", "tags"].iter().any(|kind| {
         let full_name = format!("refs/{kind}/{name}");

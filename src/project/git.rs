@@ -85,6 +85,8 @@ impl<'a> Git<'a> {
         git.arg("--no-optional-locks").args(arguments).current_dir(self.checkout_root);
         // Inherited values of these variables could point git at another repository.
         git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
+        // Nobody is there to type a password.
+        git.env("GIT_TERMINAL_PROMPT", "0");
         if let Some(index) = self.index {
             git.env("GIT_INDEX_FILE", index);
         }
@@ -149,7 +151,7 @@ impl<'a> Git<'a> {
     }
 
     /// The files that differ from the last commit, or that git does not track yet.
-    fn dirty_files(&self) -> Result<Vec<ChangedFile>> {
+    pub(crate) fn dirty_files(&self) -> Result<Vec<ChangedFile>> {
         let status = self.run(&[
             "status",
             "--porcelain",
@@ -193,12 +195,13 @@ pub(crate) struct Baseline {
     checkout: String,
     pub(crate) time: SystemTime,
     /// The commit that was checked out, or `None` in a repository without commits.
-    head: Option<String>,
+    pub(crate) head: Option<String>,
     /// The fingerprint of each dirty file, or `None` if there were too many.
     dirty: Option<BTreeSet<String>>,
 }
 
 /// A file that was added, edited or deleted.
+#[derive(Clone)]
 pub(crate) struct ChangedFile {
     /// The path from the top of the checkout.
     pub(crate) path: String,

@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use self::Tools::{All, Browser, Edit, Mcp, Read, Search, Shell, Spawn};
-use super::event::Phase::{AfterTool, BeforeTool, Prompt, SessionStart, Stop, SubagentStart, ToolFailure};
+use super::event::Phase::{AfterTool, BeforeTool, Prompt, SessionEnd, SessionStart, Stop, SubagentStart, ToolFailure};
 use super::event::{Action, Event, Phase};
 
 /// Defines [`Builtin`] from a table, so that a hook's variant, id and events stand in one row.
@@ -47,16 +47,26 @@ builtins! {
     SecretReadGuard = "secret-read-guard" needs [
         (BeforeTool, Read), (BeforeTool, Search), (BeforeTool, Shell), (BeforeTool, Mcp), (BeforeTool, Edit),
     ];
+    PackageCheck = "package-check" needs [(BeforeTool, Shell)];
     ProtectChanges = "protect-changes" needs [(BeforeTool, Edit), (BeforeTool, Shell)];
     MigrationGuard = "migration-guard" needs [(BeforeTool, Edit), (BeforeTool, Shell)];
     Rules = "rules" needs [(BeforeTool, Edit), (BeforeTool, Shell), (Prompt, All)];
     SkillIndex = "skill-index" needs [(SessionStart, All), (Prompt, All), (BeforeTool, All)];
+    TeamSkills = "team-skills" needs [(SessionStart, All), (Prompt, All)];
+    WorkItem = "work-item" needs [(SessionStart, All), (Prompt, All), (BeforeTool, All)];
     Checkpoint = "checkpoint" needs [(BeforeTool, Edit), (BeforeTool, Shell)];
     LoopDetector = "loop-detector" needs [(BeforeTool, Edit), (AfterTool, Shell), (ToolFailure, Shell)];
     QualityGate = "quality-gate" needs [
-        (SessionStart, All), (AfterTool, Edit), (AfterTool, Shell), (ToolFailure, Shell), (Stop, All),
+        (SessionStart, All), (Prompt, All), (AfterTool, Edit), (AfterTool, Shell), (ToolFailure, Shell), (Stop, All),
     ];
     Memory = "memory" needs [(SessionStart, All), (BeforeTool, Edit), (Stop, All)];
+    Resume = "resume" needs [(SessionStart, All), (Stop, All)];
+    Findings = "findings" needs [(SessionStart, All), (Stop, All)];
+    Notes = "notes" needs [(SessionStart, All), (Prompt, All), (BeforeTool, All), (Stop, All)];
+    CodeMap = "code-map" needs [(SessionStart, All), (BeforeTool, Edit), (Stop, All)];
+    Presence = "presence" needs [
+        (SessionStart, All), (Prompt, All), (BeforeTool, Edit), (AfterTool, Edit), (AfterTool, Shell), (Stop, All),
+    ];
     McpSlim = "mcp-slim" needs [(AfterTool, Mcp)];
     ShellSlim = "shell-slim" needs [(AfterTool, Shell), (ToolFailure, Shell)];
     PromptJson = "prompt-json" needs [(Prompt, All)];
@@ -68,9 +78,17 @@ builtins! {
         (SessionStart, All), (BeforeTool, Edit), (BeforeTool, Shell), (BeforeTool, Mcp),
         (AfterTool, Edit), (AfterTool, Shell), (ToolFailure, Shell), (Stop, All),
     ];
+    Journal = "journal" needs [
+        (SessionStart, All), (Prompt, All), (BeforeTool, All), (AfterTool, All), (ToolFailure, Shell), (Stop, All),
+        (SessionEnd, All),
+    ];
 }
 
 impl Builtin {
+    /// The hooks that may send the model back to work at a stop.
+    pub(crate) const ASKING_AT_STOP: [Self; 6] =
+        [Self::QualityGate, Self::Memory, Self::Resume, Self::Findings, Self::Notes, Self::Presence];
+
     /// Whether the hook acts on `event`. All of a plugin's hooks share one handler for each event, so `fnd-hook` also
     /// gets events that only other hooks need.
     pub(crate) fn wants(self, event: &Event) -> bool {
@@ -91,6 +109,25 @@ impl Builtin {
                 | Self::SecretReadGuard
                 | Self::ProtectChanges
         )
+    }
+
+    /// Whether the hook only gives advice, so that a project may turn it off for its team.
+    pub(crate) fn is_advice(self) -> bool {
+        matches!(
+            self,
+            Self::Notes | Self::Resume | Self::CodeMap | Self::Presence | Self::TeamSkills | Self::LoopDetector
+        )
+    }
+
+    /// Whether the hook asks an outside service, which only the user may turn on.
+    pub(crate) fn uses_network(self) -> bool {
+        matches!(self, Self::PackageCheck | Self::WorkItem)
+    }
+
+    /// Whether the hook starts `fnd-tools`, which the plugin must then have.
+    #[cfg(feature = "generator")]
+    pub(crate) fn starts_tools(self) -> bool {
+        self.uses_network() || matches!(self, Self::CodeMap | Self::Presence)
     }
 
     /// Whether `FND_PROFILE=strict` turns the hook on, in a plugin that includes the hook but has it off by default.

@@ -5,7 +5,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::env;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::surroundings::ThisMachine;
 use super::touched_files::{TouchedFile, touched_by};
@@ -14,13 +14,19 @@ use crate::base::paths::{self, normalise, normalise_with_home};
 use crate::base::system;
 use crate::base::wildcard::{matches_in_any_case, matches_like_gitignore};
 use crate::project::checkout;
-use crate::project::settings::{Settings, Strictness};
+use crate::project::git::ChangedFile;
+use crate::project::settings::{Settings, SettingsFile, Strictness};
 use crate::protocol::Host;
 use crate::protocol::event::{Action, Dialect, Event, FileEdit};
 use crate::protocol::policy::{Builtin, Policy};
 use crate::protocol::reply::{HookDecision, Reply};
+use crate::state::journal::{Journal, Summary};
+use crate::state::repository::Repository;
 use crate::state::session::{self, Session};
 use crate::state::switches::Switches;
+
+/// The `part` of a made-up event by which `fnd-gen doctor` tries the wiring. No real handler has this number.
+pub(super) const PROBE_PART: usize = usize::MAX;
 
 /// What every hook is given.
 pub(super) struct Call<'a> {
@@ -43,6 +49,10 @@ pub(super) struct Call<'a> {
     pub(super) machine: ThisMachine<'a>,
     /// What each hook so far has decided.
     pub(super) decisions: RefCell<Vec<(Builtin, HookDecision)>>,
+    /// The reason of each hook so far that has refused or asked.
+    pub(super) reasons: RefCell<Vec<(Builtin, String)>>,
+    /// The files that the session has changed, once a hook has asked git at a stop.
+    pub(super) new_work: OnceCell<Vec<ChangedFile>>,
     /// How long the tool's result is for the model, if a hook has shortened it.
     pub(super) shortened_characters: Cell<Option<usize>>,
     cache: Cache,
@@ -52,8 +62,12 @@ pub(super) struct Call<'a> {
 #[derive(Default)]
 struct Cache {
     script: OnceCell<Result<Script, TooComplex>>,
+    settings_file: OnceCell<SettingsFile>,
     settings: OnceCell<Settings>,
+    repository: OnceCell<Option<Repository>>,
+    summary: OnceCell<Summary>,
     changes: OnceCell<Vec<WrittenText>>,
+    paths_to_change: OnceCell<Vec<String>>,
     touched_files: OnceCell<Vec<TouchedFile>>,
 }
 
@@ -88,6 +102,8 @@ impl<'a> Call<'a> {
             switches,
             machine: ThisMachine::new(project),
             decisions: RefCell::default(),
+            reasons: RefCell::default(),
+            new_work: OnceCell::new(),
             shortened_characters: Cell::default(),
             cache: Cache::default(),
         }
@@ -166,6 +182,16 @@ impl Call<'_> {
         relative.to_str().map(str::to_owned)
     }
 
+    /// The paths in the checkout of the files that [`Self::changes`] are to.
+    pub(super) fn paths_to_change(&self) -> &[String] {
+        self.cache.paths_to_change.get_or_init(|| {
+            let mut paths: Vec<_> =
+                self.changes().iter().filter_map(|change| self.path_in_checkout(&change.path)).collect();
+            paths.dedup();
+            paths
+        })
+    }
+
     /// Whether `path` matches a pattern that exempts files from a guard. Another spelling of an exempt name, such as
     /// `.ENV`, is the same file only on a disk that ignores case.
     pub(super) fn is_exempt(&self, patterns: &[&str], path: &str) -> bool {
@@ -200,25 +226,40 @@ fn changes_by_redirects(script: &Script) -> Vec<WrittenText> {
 /// What is switched on.
 impl Call<'_> {
     /// Whether the plugin has `hook` and the hook is enabled. The hook's switch decides if it is set. Otherwise the
-    /// plugin's default or the `strict` profile may enable the hook.
+    /// project's settings, the plugin's default and the `strict` profile do.
     pub(super) fn is_on(&self, hook: Builtin) -> bool {
         let Some(&is_on_by_default) = self.policy.hooks.get(&hook) else { return false };
         match self.switches.flag(&hook.switch()) {
             Some(is_switched_on) => is_switched_on,
-            None => is_on_by_default || (hook.is_on_when_strict() && self.is_strict()),
+            None if self.is_disabled_by_project(hook) => false,
+            None => {
+                is_on_by_default || self.is_enabled_by_project(hook) || (hook.is_on_when_strict() && self.is_strict())
+            }
         }
+    }
+
+    fn is_disabled_by_project(&self, hook: Builtin) -> bool {
+        hook.is_advice() && self.settings_file().mentions("disable") && self.settings().disable.contains(&hook)
+    }
+
+    fn is_enabled_by_project(&self, hook: Builtin) -> bool {
+        !hook.uses_network() && self.settings_file().mentions("enable") && self.settings().enable.contains(&hook)
+    }
+
+    pub(super) fn settings_file(&self) -> &SettingsFile {
+        self.cache.settings_file.get_or_init(|| SettingsFile::find(self.project))
     }
 
     /// The project's settings file, which is read on first use.
     pub(super) fn settings(&self) -> &Settings {
-        self.cache.settings.get_or_init(|| Settings::read(self.project))
+        self.cache.settings.get_or_init(|| self.settings_file().parse())
     }
 
     /// Whether the `strict` profile applies. A project can turn it on, but cannot undo the user's choice of it.
     pub(super) fn is_strict(&self) -> bool {
         self.switches.get("FND_PROFILE").is_some_and(|(name, _)| name == "strict")
             || self.switches.user().get("FND_PROFILE") == Some("strict")
-            || (Settings::may_be_strict(self.project) && self.settings().profile == Strictness::Strict)
+            || (self.settings_file().mentions("strict") && self.settings().profile == Strictness::Strict)
     }
 }
 
@@ -264,6 +305,25 @@ impl Call<'_> {
     /// context of its own, so the key holds the agent's id. A caller raises `round` to have a note sent again.
     pub(super) fn note_key(&self, hook: Builtin, round: u64, note: &str) -> String {
         format!("{} {} {round} {note}", hook.id(), self.event.agent_id)
+    }
+}
+
+/// What the repository remembers.
+impl Call<'_> {
+    pub(super) fn repository(&self) -> Result<&Repository> {
+        let repository = self.cache.repository.get_or_init(|| Repository::around(self.project).ok());
+        repository.as_ref().context("there is no home folder")
+    }
+
+    /// This session's journal.
+    pub(super) fn journal(&self) -> Result<Journal> {
+        Ok(Journal::of_session(self.repository()?, &self.event.session))
+    }
+
+    /// What this session's journal held when this event came.
+    pub(super) fn summary(&self) -> Result<&Summary> {
+        let journal = self.journal()?;
+        Ok(self.cache.summary.get_or_init(|| journal.summary()))
     }
 }
 

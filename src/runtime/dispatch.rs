@@ -15,10 +15,10 @@ use std::{env, thread};
 use anyhow::{Result, anyhow};
 use serde_json::Value;
 
-use super::call::Call;
+use super::call::{Call, PROBE_PART};
 use super::hooks::stop;
 use super::input::{read_payload, read_policy};
-use super::{authors, held_context, hooks, module_link};
+use super::{authors, held_context, hooks, module_link, other_plugins};
 use crate::base::paths;
 use crate::protocol::Host;
 use crate::protocol::codec::{BLOCK_STATUS, PLAIN_REFUSAL_VARIABLE};
@@ -26,15 +26,12 @@ use crate::protocol::event::{Event, Phase};
 use crate::protocol::fault::{HookFault, PROBE_KEY};
 use crate::protocol::policy::Builtin;
 use crate::protocol::policy::PROJECT_SUPPORT_FOLDER;
-use crate::protocol::reply::{HookDecision, Reply};
+use crate::protocol::reply::{HookDecision, Reply, Verdict};
 use crate::state::switches::Switches;
 use crate::state::trace::Trace;
 
 /// A host may lose the output of a hook that exits at once. A pause of 50 ms or more is reported to prevent that.
 const FAST_EXIT_PAUSE: Duration = Duration::from_millis(60);
-
-/// The `part` of a made-up event by which `fnd-gen doctor` tries the wiring. No real handler has this number.
-const PROBE_PART: usize = usize::MAX;
 
 /// Answers the event on standard input. The arguments are those that the plugin's wiring gave.
 pub(super) fn run(wired_host: Host, phase: Phase, part: usize) -> ExitCode {
@@ -149,6 +146,7 @@ impl Invocation {
         if self.phase == Phase::SessionStart {
             reply.notes.extend(call.switches.problems());
             reply.notes.extend(call.settings().problem.clone());
+            reply.notes.extend(call.settings().overreach());
             reply.notes.extend(import_note(call));
         }
         reply
@@ -223,6 +221,9 @@ fn run_built_in_hooks(call: &Call<'_>, trace: &mut Trace) -> Reply {
         if !hook.wants(call.event) || !runs_in_this_part(hook, call) {
             continue;
         }
+        if other_plugins::leave_stop_to_leader(call, hook) {
+            continue;
+        }
         if call.is_on(hook) {
             reply.merge(run_built_in_hook(hook, call, trace));
         } else {
@@ -257,7 +258,12 @@ fn run_built_in_hook(hook: Builtin, call: &Call<'_>, trace: &mut Trace) -> Reply
     trace.record(hook.id(), decision);
     call.decisions.borrow_mut().push((hook, decision));
     match outcome {
-        Ok(mut reply) => {
+        Ok(reply) => {
+            if let Some(Verdict::Deny(reason) | Verdict::Ask(reason)) = &reply.verdict {
+                call.reasons.borrow_mut().push((hook, reason.clone()));
+            }
+            call.reasons.borrow_mut().extend(reply.stop_requests.first().map(|request| (hook, request.clone())));
+            let mut reply = other_plugins::unless_just_given(call, hook, reply);
             module_link::report_to_module(call, hook, &mut reply);
             reply
         }

@@ -14,7 +14,9 @@ mod held_context;
 mod hooks;
 mod input;
 mod module_link;
+mod other_plugins;
 mod surroundings;
+mod tools_program;
 mod touched_files;
 mod verdicts;
 

@@ -36,6 +36,31 @@ pub(crate) struct GateRecord {
     /// Whether a file was edited since the last pass. Comparing file times with `passed_at` is not enough: they are
     /// coarser than the clock, and may miss an edit right after a check.
     pub(crate) is_edited: bool,
+    /// Whether the user has said to go on despite the last failure.
+    pub(crate) is_waived: bool,
+    /// How often the model has been sent back over that failure since the user last spoke.
+    pub(crate) insisted: u32,
+}
+
+/// How far `journal` has summed the tokens in the host's transcript.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct UsageRecord {
+    /// The bytes of the transcript that have been read.
+    pub(crate) offset: u64,
+    /// The tokens of the last request. A host may write one request's figure in several records.
+    pub(crate) last_request: u64,
+}
+
+/// What `work-item` knows of the session's ticket.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct WorkItemRecord {
+    /// The id that one of the agent's commands has named. It counts where the branch names none.
+    pub(crate) named: Option<String>,
+    pub(crate) watch: SkillIndexRecord,
+    /// Whether the agent itself has changed a ticket since the last change was seen.
+    pub(crate) expects_change: bool,
 }
 
 /// What one plugin's `skill-index` has told a session.
@@ -58,6 +83,9 @@ pub(crate) struct SkillIndexRecord {
 pub(crate) struct Item {
     pub(crate) id: String,
     pub(crate) state: String,
+    /// Where it is kept, in words.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub(crate) source: String,
     /// Any value that changes whenever the item changes.
     pub(crate) version: serde_json::Value,
 }

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::records::{GateRecord, LoopRecord, ModuleLink, Scorecard, SkillIndexRecord};
+use super::records::{GateRecord, LoopRecord, ModuleLink, Scorecard, SkillIndexRecord, UsageRecord, WorkItemRecord};
 use super::storage::{self, FORMAT};
 use crate::base::hash::digest;
 use crate::base::system::{self, Access};
@@ -55,12 +55,41 @@ pub(crate) struct Session {
     /// The context that waits for the next tool result, by the plugin that gave it and the agent that it is for.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) held_context: BTreeMap<String, Vec<String>>,
+    /// For each reply that a second plugin might repeat, the plugin that gave it and when.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    replies: BTreeMap<String, (String, u64)>,
+    /// The plugin that makes the one request at a stop, with the hooks that it runs there.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) stop_leader: Option<(String, Vec<String>)>,
+    /// How many prompts the user has sent.
+    pub(crate) turns: u64,
+    pub(crate) usage: UsageRecord,
+    pub(crate) work_item: WorkItemRecord,
 }
 
 impl Session {
     /// Notes `what` as done, and returns whether this is the first time.
     pub(crate) fn is_first_time(&mut self, what: &str) -> bool {
         self.said.insert(digest(what))
+    }
+
+    /// Whether `what` has been noted as done.
+    pub(crate) fn has_done(&self, what: &str) -> bool {
+        self.said.contains(&digest(what))
+    }
+
+    /// Whether `plugin` is to give `reply`, which it is unless another plugin has just given the same one.
+    ///
+    /// A reply that is left out uses up the other plugin's. So of two plugins, one always answers a repeated call too.
+    pub(crate) fn claim_reply(&mut self, reply: &str, plugin: &str) -> bool {
+        let now = time::now();
+        self.replies.retain(|_, (_, given_at)| now.abs_diff(*given_at) <= LEASE_SECONDS);
+        let key = digest(reply);
+        if self.replies.remove(&key).is_some_and(|(giver, _)| giver != plugin) {
+            return false;
+        }
+        self.replies.insert(key, (plugin.to_owned(), now));
+        true
     }
 
     /// Takes or renews the lease on `hook` if possible, and returns whether `plugin` holds it and so may run the hook.
@@ -106,10 +135,15 @@ pub(crate) fn update<T>(id: &str, change: impl FnOnce(&mut Session) -> T) -> Res
     Ok(result)
 }
 
-/// Every session of the last 90 days that this release can read.
-pub(crate) fn all() -> Result<impl Iterator<Item = Session>> {
-    let sessions = folders::readable_entries(&folder()?).filter_map(|entry| read(&entry.path()).ok());
-    Ok(sessions.filter(|session| session.format <= FORMAT))
+/// Every session of the last 90 days that this release can read, by the short id that its journal has too.
+pub(crate) fn all() -> Result<BTreeMap<String, Session>> {
+    let mut sessions = BTreeMap::new();
+    for entry in folders::readable_entries(&folder()?) {
+        let short_id = entry.file_name().to_string_lossy().trim_end_matches(".json").to_owned();
+        sessions
+            .extend(read(&entry.path()).ok().filter(|session| session.format <= FORMAT).map(|read| (short_id, read)));
+    }
+    Ok(sessions)
 }
 
 fn folder() -> Result<PathBuf> {

@@ -7,6 +7,8 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
+use super::failure::Status;
+
 /// Runs git in `folder`, and returns what it printed.
 pub(super) fn git(folder: &Path, arguments: &[&str]) -> Result<String> {
     let mut command = Command::new("git");
@@ -14,6 +16,20 @@ pub(super) fn git(folder: &Path, arguments: &[&str]) -> Result<String> {
     let ran = command.output().context("cannot run git")?;
     ensure!(ran.status.success(), "`git {}` failed: {}", arguments[0], String::from_utf8_lossy(&ran.stderr).trim());
     Ok(String::from_utf8_lossy(&ran.stdout).trim_end().to_owned())
+}
+
+/// The entries that `git ls-files` lists with these flags.
+pub(super) fn listed_files(checkout_root: &Path, flags: &[&str]) -> Result<Vec<String>> {
+    // A hook may have started us, and a repository's file system monitor is a program of its own choice.
+    let listing = git(checkout_root, &[&["-c", "core.fsmonitor=false", "ls-files", "-z"], flags].concat())?;
+    Ok(listing.split_terminator('\0').map(str::to_owned).collect())
+}
+
+pub(super) fn require_checkout(checkout_root: &Path) -> Result<()> {
+    if checkout_root.join(".git").exists() {
+        return Ok(());
+    }
+    Err(Status::Refused.because("no_repository", "this needs a git repository; run `git init` first"))
 }
 
 /// Finds the git folder that all worktrees of a repository share.

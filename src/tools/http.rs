@@ -1,4 +1,4 @@
-//! HTTPS requests. Each has a timeout, and none follows a redirect by itself, so a token goes only where it is sent.
+//! HTTPS requests. Each has a timeout, and none with a token follows a redirect, so a token goes only where it is sent.
 //!
 //! `get` and `post` take a `Url`, which is always `https`, and return a `Response` of any status. The caller checks the
 //! status with `require_success` or `require_authorised`, and then reads the body.
@@ -16,6 +16,7 @@ use super::failure::Status;
 use super::settings::switches;
 
 const MAX_ATTEMPTS: u32 = 4;
+const MAX_REDIRECTS: u32 = 5;
 /// Figma can ask us to wait for days before a retry. If a service asks for more than this, the request fails at once.
 const MAX_WAIT_SECONDS: f64 = 60.0;
 const MAX_TIMEOUT_SECONDS: u64 = 24 * 60 * 60;
@@ -38,6 +39,13 @@ pub(super) fn get(url: &Url, credential: Option<Credential<'_>>) -> Result<Respo
 
 pub(super) fn post(url: &Url, credential: Credential<'_>, json: &Value) -> Result<Response> {
     send_with_retries(url, Some(credential), Some(json))
+}
+
+/// Fetches what anyone may read, from an address of any kind. It carries no token of ours, so it follows redirects.
+pub(super) fn get_public(address: &str, accept: &str, timeout: Duration) -> Result<Response> {
+    let address = Url::parse(address).map_or_else(|| address.to_owned(), |url| url.real_or_mock_address());
+    let request = new_agent().get(address).header("accept", accept);
+    Ok(Response(request.config().max_redirects(MAX_REDIRECTS).timeout_global(Some(timeout)).build().call()?))
 }
 
 /// Sends a request, and waits out a rate limit as long as the wait is short.

@@ -4,8 +4,11 @@
 //! `jira`, `screenshots`, `figma` and `update_check`. The other modules serve the runners. A runner prints through
 //! `report`. When it cannot go on, it returns a `failure` with a code such as `no_store`, which tells the calling skill
 //! what to do.
+//!
+//! The other two plugins have their verbs in `rails` and `craft`. Each of those is a `verb`, which also has `--json`.
 
 mod branch;
+mod craft;
 mod dotenv;
 mod downloads;
 mod failure;
@@ -16,15 +19,18 @@ mod git;
 mod http;
 mod jira;
 mod qa_stores;
+mod rails;
 mod report;
 mod screenshots;
 mod secrets;
 mod settings;
 mod shopify;
+mod slashed_paths;
 mod task;
 mod task_folder;
 mod task_notes;
 mod update_check;
+mod verb;
 mod worktree;
 
 use std::process::ExitCode;
@@ -36,7 +42,7 @@ use self::report::say;
 use crate::protocol::{HostDefinition, register_hosts, sandbox};
 use crate::runtime;
 
-/// The runners that the skills of the fnd plugin call. They print `key=value` lines.
+/// The runners that the plugins fnd, fnd-rails and fnd-craft call. They print `key=value` lines.
 #[derive(Parser)]
 #[command(
     name = "fnd-tools",
@@ -75,6 +81,10 @@ enum Command {
     Profile,
     /// Compare the installed plugin's version with its marketplace's
     UpdateCheck(update_check::UpdateCheck),
+    #[command(flatten)]
+    Rails(rails::Rails),
+    #[command(flatten)]
+    Craft(craft::Craft),
 }
 
 pub(crate) fn main(hosts: &[HostDefinition]) -> ExitCode {
@@ -93,6 +103,8 @@ pub(crate) fn main(hosts: &[HostDefinition]) -> ExitCode {
         Command::Figma(command) => command.run(),
         Command::Profile => print_profile(),
         Command::UpdateCheck(command) => command.run(),
+        Command::Rails(verb) => return verb.run_and_print(),
+        Command::Craft(verb) => return verb.run_and_print(),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     say("error", failure::code_of(&error));

@@ -168,7 +168,8 @@ fn the_agents_own_lists_for_kimi_are_those_of_the_fence() {
     let config: Value =
         toml_edit::de::from_str(&std::fs::read_to_string(checkout().join("fnd-gen.toml")).unwrap()).unwrap();
     for (agent, fenced) in members(&config["plugins"]["fnd"]["hooks"]["mcp-fence"]["agents"]) {
-        let source = std::fs::read_to_string(checkout().join(format!("source-plugin/agents/{agent}.md.hbs"))).unwrap();
+        let source =
+            std::fs::read_to_string(checkout().join(format!("source-plugin/fnd/agents/{agent}.md.hbs"))).unwrap();
         let listed: Vec<_> =
             source.lines().filter_map(|line| line.strip_prefix("- mcp__")?.rsplit("__").next()).collect();
         assert_eq!(json!(listed), *fenced, "{agent}");

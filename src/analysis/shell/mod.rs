@@ -16,6 +16,7 @@ mod find;
 pub(crate) mod git;
 mod in_place;
 pub(crate) mod inline;
+pub(crate) mod installs;
 mod limits;
 pub(crate) mod options;
 mod printing;

@@ -93,7 +93,7 @@ macro_rules! builtins {
                     if let Some(table) = &self.$field
                         && table.includes_host(host)
                     {
-                        let starts_enabled = table.default == Initial::On;
+                        let starts_enabled = table.default == Initial::On && !Builtin::$hook.uses_network();
                         hooks.insert(Builtin::$hook, starts_enabled);
                     }
                 )*
@@ -149,6 +149,24 @@ builtins! {
     memory: Hook => Memory,
     /// Lists the skills with their descriptions, and notes changes to them.
     skill_index: SkillIndex => SkillIndex,
+    /// Keeps a private journal of each session, with the ledger of failing checks and the feature's checklist.
+    journal: Hook => Journal,
+    /// Says where the last session stopped and what is open, and asks for a handoff note. It reads the journal.
+    resume: Hook => Resume,
+    /// Sends lessons, decisions, topic warnings, overrides, workflows and reminders when they apply.
+    notes: Hook => Notes,
+    /// Looks for new keys and forbidden patterns in the changed files at a stop.
+    findings: Hook => Findings,
+    /// Names the files that use a file, before it is edited.
+    code_map: Hook => CodeMap,
+    /// Says who else is in a file, and delivers messages. It reads the journal.
+    presence: Hook => Presence,
+    /// Lists the team's own skills.
+    team_skills: Hook => TeamSkills,
+    /// Asks the registry about a new package before it is installed. Only a user can turn it on.
+    package_check: Hook => PackageCheck,
+    /// Halts when the session's ticket is closed or changed. Only a user can turn it on.
+    work_item: Hook => WorkItem,
     /// Shortens large MCP results, and saves the originals.
     mcp_slim: Hook => McpSlim,
     /// Shortens the long output of tests, builds, linters, installs and listings, and saves the originals.

@@ -82,6 +82,8 @@ pub(crate) enum Check {
     McpCommands,
     /// Each variable that an MCP server needs is set.
     McpVariables,
+    /// A file of this project changes a skill.
+    Overrides,
     /// The plugins are installed, and the install is current.
     Install,
     /// `fnd-hook` answers through the plugin's launcher.
@@ -125,6 +127,7 @@ impl Check {
             Self::Manifests => "manifests",
             Self::McpCommands => "mcp-commands",
             Self::McpVariables => "mcp-variables",
+            Self::Overrides => "overrides",
             Self::Install => "install",
             Self::Hooks => "hooks",
             Self::Duplicates => "duplicates",

@@ -1,19 +1,17 @@
-//! Writes `_index.md`, the table of contents of a folder of lessons. Only the text between `START_MARK` and `END_MARK`
-//! is replaced, so what people wrote around the marks stays.
+//! Writes `_index.md`, the table of contents of a folder of lessons. What people wrote around its marked block stays.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow};
 
 use super::lesson::{Lessons, successors};
-use crate::base::text::line_ending;
+use crate::base::marked_block::MarkedBlock;
 use crate::project::checkout;
 
 const FILE: &str = "_index.md";
-const START_MARK: &str = "<!-- fnd-hook lessons: start -->";
-const END_MARK: &str = "<!-- fnd-hook lessons: end -->";
+const BLOCK: MarkedBlock = MarkedBlock("fnd-hook lessons");
 const MAX_RECENT_LESSONS: usize = 10;
 
 /// Writes the index of `lessons` into `folder`.
@@ -25,20 +23,8 @@ pub(super) fn write(folder: &Path, lessons: &Lessons) -> Result<()> {
     } else {
         "# Lessons\n".to_owned()
     };
-    let marked_part = format!("{START_MARK}\n{}\n{END_MARK}", render(lessons)).replace('\n', line_ending(&old));
-    let new = replace_marked_part(&old, &marked_part)?;
+    let new = BLOCK.put_in(&old, &render(lessons)).context(FILE)?;
     std::fs::write(&path, new).with_context(|| format!("cannot write {}", path.display()))
-}
-
-/// Replaces the marks in `old`, and the text between them, with `marked_part`. If `old` has no marks, this appends it.
-fn replace_marked_part(old: &str, marked_part: &str) -> Result<String> {
-    let Some((before, rest)) = old.split_once(START_MARK) else {
-        return Ok(format!("{old}\n{marked_part}\n"));
-    };
-    let Some((_replaced, after)) = rest.split_once(END_MARK) else {
-        bail!("{FILE} has `{START_MARK}` and no `{END_MARK}` after it");
-    };
-    Ok(format!("{before}{marked_part}{after}"))
 }
 
 fn render(lessons: &Lessons) -> String {

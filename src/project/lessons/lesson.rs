@@ -11,13 +11,17 @@ pub(super) type Lessons = BTreeMap<String, Lesson>;
 /// What one lesson says about itself.
 pub(super) struct Lesson {
     frontmatter: Frontmatter,
+    /// The first paragraph of its text.
+    pub(super) gist: String,
 }
 
 impl Lesson {
     /// Reads a lesson's file. A file without frontmatter is a lesson with no keys.
     pub(super) fn parse(text: &str) -> Result<Self, String> {
-        let (frontmatter, _body) = Frontmatter::split(text)?;
-        Ok(Self { frontmatter })
+        let (frontmatter, body) = Frontmatter::split(text)?;
+        let lines = body.lines().map(str::trim).skip_while(|line| line.is_empty() || line.starts_with('#'));
+        let gist = lines.take_while(|line| !line.is_empty()).collect::<Vec<_>>().join(" ");
+        Ok(Self { frontmatter, gist })
     }
 
     /// The values of `key`. A link may be written `supersedes: old.md` for the id `old`, so every value loses a final
@@ -27,7 +31,7 @@ impl Lesson {
     }
 
     pub(super) fn title(&self) -> Option<&str> {
-        self.frontmatter.values("title").first().map(String::as_str)
+        self.frontmatter.first("title")
     }
 
     /// Whether `id` is among the values of `key`.

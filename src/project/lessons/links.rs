@@ -1,8 +1,9 @@
-//! Checks the `supersedes` and `contradicts` links between lessons.
+//! Checks the `supersedes` and `contradicts` links between lessons, and their links to decision records.
 
 use std::collections::BTreeSet;
 
 use super::lesson::{Lesson, Lessons, successors};
+use crate::project::decisions::{Decision, number_in};
 
 /// Returns a warning for each link that is wrong.
 pub(super) fn check(lessons: &Lessons) -> Vec<String> {
@@ -22,6 +23,23 @@ pub(super) fn check(lessons: &Lessons) -> Vec<String> {
         if lesson.is_top_rule() {
             for newer in successors(lessons, id) {
                 warnings.push(format!("top-rule-but-superseded: {id}, by {newer}"));
+            }
+        }
+    }
+    warnings
+}
+
+/// Returns a warning for each entry of `related_decisions` that names no record, or a superseded one.
+pub(super) fn check_decisions(lessons: &Lessons, decisions: &[Decision]) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for (id, lesson) in lessons {
+        for name in lesson.values("related_decisions") {
+            match decisions.iter().find(|decision| Some(decision.number) == number_in(name)) {
+                None => warnings.push(format!("related-decision-missing: {id} names {name}")),
+                Some(decision) if decision.status == "superseded" => {
+                    warnings.push(format!("related-decision-superseded: {id} names {name}"));
+                }
+                Some(_) => {}
             }
         }
     }

@@ -12,11 +12,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use self::lesson::{Lesson, Lessons};
-use super::checkout;
+use self::lesson::{Lesson, Lessons, successors};
+use super::{checkout, decisions};
 
 /// Where a project keeps its lessons, from its root.
-const DEFAULT_FOLDER: &str = "tasks/lessons";
+pub(crate) const DEFAULT_FOLDER: &str = "tasks/lessons";
 
 /// The lessons of one folder.
 pub(crate) struct LessonFolder {
@@ -24,6 +24,15 @@ pub(crate) struct LessonFolder {
     lessons: Lessons,
     /// A warning for each file that could not be read.
     unreadable: Vec<String>,
+}
+
+/// What a lesson has to tell a session.
+pub(crate) struct Advice<'a> {
+    pub(crate) id: &'a str,
+    pub(crate) title: &'a str,
+    pub(crate) gist: &'a str,
+    pub(crate) topics: Vec<String>,
+    pub(crate) is_top_rule: bool,
 }
 
 impl LessonFolder {
@@ -62,7 +71,22 @@ impl LessonFolder {
     pub(crate) fn warnings(&self) -> Vec<String> {
         let mut warnings = self.unreadable.clone();
         warnings.extend(links::check(&self.lessons));
+        let decisions = decisions::read_all(checkout::root_of(&self.path));
+        warnings.extend(links::check_decisions(&self.lessons, &decisions));
         warnings
+    }
+
+    /// The lessons that no other has superseded.
+    pub(crate) fn current(&self) -> Vec<Advice<'_>> {
+        let current = self.lessons.iter().filter(|(id, _)| successors(&self.lessons, id).is_empty());
+        let advice = current.map(|(id, lesson)| Advice {
+            id,
+            title: lesson.title().unwrap_or(id),
+            gist: &lesson.gist,
+            topics: lesson.values("applies_to").map(str::to_owned).collect(),
+            is_top_rule: lesson.is_top_rule(),
+        });
+        advice.collect()
     }
 
     /// Brings the folder's index up to date.

@@ -1,4 +1,4 @@
-//! `fnd-hook scorecard`, which sums what the `scorecard` hook has counted in each session.
+//! `fnd-hook scorecard`, which sums each session's counts: those of its journal, or else those of the `scorecard` hook.
 
 use std::collections::BTreeMap;
 
@@ -7,11 +7,12 @@ use serde::Serialize;
 
 use super::flags::take_flag;
 use crate::base::time;
+use crate::state::journal::Journal;
 use crate::state::records::Scorecard;
 use crate::state::session;
 
 const NOTHING_RECORDED: &str =
-    "no session is recorded; a plugin needs `scorecard` among its hooks, with FND_SCORECARD on";
+    "no session is recorded; a plugin needs `journal` or `scorecard` among its hooks, switched on";
 
 /// A start time, in seconds since 1970, that leaves out no session.
 const SINCE_EVER: u64 = 0;
@@ -48,7 +49,11 @@ pub(super) fn run(arguments: &[&str]) -> Result<String> {
 /// Adds up the sessions that started at `since` or later. The added group `sessions` counts them by project.
 fn sum_of_sessions(since: u64) -> Result<Scorecard> {
     let mut sum = Scorecard::default();
-    for card in session::all()?.filter_map(|session| session.card) {
+    let sessions = session::all()?.into_iter();
+    let mut cards: BTreeMap<_, _> = sessions.filter_map(|(id, session)| Some((id, session.card?))).collect();
+    // A journal has all that the `scorecard` hook counts, so it takes the place of that session's card.
+    cards.extend(Journal::everywhere()?.into_iter().map(|journal| (journal.id.clone(), journal.scorecard())));
+    for card in cards.into_values() {
         if card.started >= since {
             sum.add("sessions", &card.project, 1);
             sum.add_all(&card);

@@ -1,4 +1,5 @@
-//! The built-in hooks. Each is a function from a call to a reply, in the module of its name.
+//! The built-in hooks. Each is a function from a call to a reply, in the module of its name. `rules` is
+//! a part of `notes`.
 //!
 //! A guard is a function from a call to its objections, of which `verdicts` makes the reply.
 //!
@@ -11,20 +12,26 @@ mod attribution_guard;
 mod bash_budget;
 mod checkpoint;
 mod checks;
+mod code_map;
 mod context_monitor;
 mod conventions;
 mod destructive_guard;
+mod findings;
 mod git_guard;
+mod journal;
 mod loop_detector;
 mod mcp_fence;
 mod mcp_slim;
 pub(super) mod memory;
 mod migration_guard;
+mod notes;
+mod package_check;
+mod presence;
 mod prompt_json;
 mod protect_changes;
 mod quality_gate;
 mod reader_compression;
-mod rules;
+mod resume;
 mod scorecard;
 mod scratch_guard;
 mod secret_guard;
@@ -35,7 +42,9 @@ mod shell_slim;
 mod skill_index;
 mod spill_access;
 pub(super) mod stop;
+mod team_skills;
 mod transcript;
+mod work_item;
 
 use anyhow::Result;
 
@@ -76,7 +85,16 @@ pub(super) fn run(hook: Builtin, call: &Call<'_>) -> Result<Reply> {
             Ok(reply)
         }
         Builtin::MigrationGuard => migration_guard::run(call),
-        Builtin::Rules => rules::run(call),
+        Builtin::Rules => notes::run_rules_alone(call),
+        Builtin::Notes => notes::run(call),
+        Builtin::Journal => journal::run(call),
+        Builtin::Resume => resume::run(call),
+        Builtin::Findings => findings::run(call),
+        Builtin::CodeMap => code_map::run(call),
+        Builtin::Presence => presence::run(call),
+        Builtin::TeamSkills => team_skills::run(call),
+        Builtin::WorkItem => work_item::run(call),
+        Builtin::PackageCheck => Ok(verdicts::reply(call, package_check::objections(call))),
         Builtin::SkillIndex => skill_index::run(call),
         Builtin::Checkpoint => checkpoint::run(call),
         Builtin::LoopDetector => loop_detector::run(call),

@@ -1,12 +1,14 @@
-//! `protect-changes`: asks before any tool or program changes a file that much else rests on.
+//! `protect-changes`: asks before any tool or program changes a file that much else rests on, and before a push to
+//! a protected branch.
 
 use std::path::Path;
 
 use anyhow::Result;
 
-use super::destructive_guard::is_output;
+use super::destructive_guard::{is_output, is_protected_branch};
 use super::migration_guard::is_migration;
-use crate::analysis::shell::ChangeKind;
+use crate::analysis::shell::git::GitCommand;
+use crate::analysis::shell::{ChangeKind, Script};
 use crate::base::folders::readable_entries;
 use crate::base::wildcard::{is_selected_by, matches_in_any_case};
 use crate::project::{checkout, settings};
@@ -15,10 +17,15 @@ use crate::protocol::reply::Reply;
 use crate::runtime::call::Call;
 use crate::runtime::touched_files::TouchedFile;
 use crate::runtime::verdicts::Objection;
-use crate::runtime::verdicts::rules::PROTECTED_FILE;
+use crate::runtime::verdicts::rules::{PROTECTED_FILE, PUSH_PROTECTED};
 
-const MANIFESTS: &str = "{package.json,requirements*.txt,pyproject.toml,Pipfile,Cargo.toml,go.mod,Gemfile,\
+pub(super) const MANIFESTS: &str = "{package.json,requirements*.txt,pyproject.toml,Pipfile,Cargo.toml,go.mod,Gemfile,\
     composer.json,pom.xml,build.gradle*,mix.exs}";
+const LOCK_FILES: &str = "{package-lock.json,npm-shrinkwrap.json,yarn.lock,pnpm-lock.yaml,bun.lock,bun.lockb,deno.lock,\
+    Cargo.lock,go.sum,composer.lock,Gemfile.lock,Pipfile.lock,poetry.lock,uv.lock,pdm.lock,mix.lock,flake.lock,\
+    pubspec.lock,Podfile.lock,packages.lock.json,gradle.lockfile}";
+const ENV_FILES: &str = "{.env,.env.*}";
+const ENV_EXAMPLES: &str = "*.{example,sample,template,dist}";
 const SCHEMAS: &str = "{schema.prisma,schema.rb,schema.sql}";
 const CI_WORKFLOWS: [&str; 2] = [
     "{.github/workflows,.circleci,.buildkite}/**",
@@ -42,6 +49,41 @@ pub(super) fn objections(call: &Call<'_>) -> Vec<Objection> {
         if let Some(kind) = protected_kind(call, &file).or_else(|| kind_held_by_folder(call, touched, &file)) {
             let objection = PROTECTED_FILE.ask(format!("changes {file}, which is {kind}"));
             objections.push(objection.about(touched.path.clone()).in_command(touched.command));
+        }
+    }
+    if let Some(Ok(script)) = call.script() {
+        objections.extend(pushes_to_protected_branches(call, script));
+    }
+    objections
+}
+
+fn pushes_to_protected_branches(call: &Call<'_>, script: &Script) -> Vec<Objection> {
+    let mut objections = Vec::new();
+    let mut switched_to = None;
+    for (index, git) in
+        script.commands.iter().enumerate().filter_map(|(index, one)| Some((index, GitCommand::of(one)?)))
+    {
+        let options = git.options();
+        if matches!(&*git.verb, "switch" | "checkout") && !git.arguments.iter().any(|word| word == "--") {
+            let new_branch = options.first_value(&["b", "B", "c", "C", "create"]);
+            switched_to = new_branch.or(options.operands.first().copied()).map(str::to_owned);
+        }
+        let only_tags = options.has(&["tags"]) && options.operands.len() < 2;
+        if git.verb != "push" || options.has(&["n", "dry-run"]) || only_tags {
+            continue;
+        }
+        let current_branch = switched_to.clone().or_else(|| checkout::branch(&git.cwd)).unwrap_or_default();
+        let refspecs = if options.operands.len() > 1 { &options.operands[1..] } else { &["HEAD"] };
+        for refspec in refspecs {
+            let branch = match refspec.rsplit(':').next().unwrap_or(refspec).trim_start_matches('+') {
+                _ if options.has(&["all", "branches"]) => "*",
+                "HEAD" | "@" => &current_branch,
+                named => named,
+            };
+            if is_protected_branch(call, branch) {
+                let objection = PUSH_PROTECTED.ask(format!("pushes to the protected branch `{branch}`"));
+                objections.push(objection.in_command(Some(index)));
+            }
         }
     }
     objections
@@ -70,6 +112,10 @@ fn kind_held_by_folder(call: &Call<'_>, touched: &TouchedFile, folder: &str) -> 
 fn protected_kind(call: &Call<'_>, file: &str) -> Option<&'static str> {
     if matches_in_any_case(MANIFESTS, file) {
         Some("a dependency manifest")
+    } else if matches_in_any_case(LOCK_FILES, file) {
+        Some("a lock file, and its package manager's to write")
+    } else if matches_in_any_case(ENV_FILES, file) && !call.is_exempt(&[ENV_EXAMPLES], file) {
+        Some("a file of local secrets")
     } else if is_migration(call, file) || matches_in_any_case(SCHEMAS, file) {
         Some("a migration or a schema")
     } else if matches_any(&CI_WORKFLOWS, file) {

@@ -37,8 +37,27 @@ const BUILD_FILES: [&str; 16] = [
     "CMakeLists.txt",
     ".theme-check.yml",
 ];
-const NOT_CODE: [&str; 3] =
-    ["*.{md,mdx,txt,rst,png,jpg,jpeg,gif,webp,svg,pdf,log}", "**/{.handoff,.claude,docs}/**", "{LICENSE*,.gitignore}"];
+const NOT_CODE: [&str; 3] = [
+    "*.{md,mdx,txt,rst,png,jpg,jpeg,gif,webp,svg,pdf,log}",
+    "**/{.handoff,.claude,.fnd,docs}/**",
+    "{LICENSE*,.gitignore}",
+];
+
+/// How a user says to go on over a failed check, and how they say not to.
+const WAIVERS: [&str; 4] = ["waive", "skip the check", "skip the test", "ignore the failing"];
+const NEGATIONS: [&str; 9] = [
+    "not waive",
+    "n't waive",
+    "never waive",
+    "not skip",
+    "n't skip",
+    "never skip",
+    "not ignore",
+    "n't ignore",
+    "no waive",
+];
+/// On a host that does not say that it has sent the model back, this ends the loop.
+const MAX_REQUESTS_UNANSWERED: u32 = 3;
 
 pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
     if let Some(outcome) = checks::shell_outcome(call) {
@@ -50,6 +69,7 @@ pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
     match call.event.phase {
         Phase::SessionStart if has_checks(call) => stop::take_baseline(call)?,
         Phase::AfterTool if changes_code(call) => call.session(|session| session.gate.is_edited = true)?,
+        Phase::Prompt if call.is_strict() && !call.event.text.starts_with(stop::OPENING) => hear_user(call)?,
         Phase::Stop if has_checks(call) => return at_stop(call),
         _ => {}
     }
@@ -81,8 +101,11 @@ fn is_code(path: &str) -> bool {
 
 /// Asks for a check, if the session has changed code that no passing check has seen.
 fn at_stop(call: &Call<'_>) -> Result<Reply> {
-    let changed_files = stop::new_work(call)?;
     let record = call.session(|session| session.gate.clone())?;
+    if call.is_strict() && record.failure.is_some() {
+        return insist(call, &record);
+    }
+    let changed_files = stop::new_work(call)?;
     let checkout_root = checkout::root_of(call.project);
     let paths = changed_files.iter().map(|file| file.path.as_str());
     let unchecked: Vec<_> =
@@ -99,6 +122,31 @@ fn at_stop(call: &Call<'_>) -> Result<Reply> {
     // A request is made only once in a round, and each check that passes starts a new round.
     let round = record.passes;
     stop::request(call, Builtin::QualityGate, round, vec![request])
+}
+
+/// Under the strict profile a failed check sends the model back in every turn, until it passes or the user waives it.
+fn insist(call: &Call<'_>, record: &GateRecord) -> Result<Reply> {
+    if call.event.continued || record.is_waived || record.insisted >= MAX_REQUESTS_UNANSWERED {
+        return Ok(Reply::default());
+    }
+    call.session(|session| session.gate.insisted += 1)?;
+    let request = format!(
+        "This project is strict, and {}. Make {} pass. If you cannot, say why, and that the user can answer \
+         \"waive the check\".",
+        state_of_checks(call, record),
+        check_to_run(call)
+    );
+    Ok(Reply { stop_requests: vec![request], ..Reply::default() })
+}
+
+fn hear_user(call: &Call<'_>) -> Result<()> {
+    let prompt = call.event.text.to_lowercase();
+    let waives =
+        WAIVERS.iter().any(|waiver| prompt.contains(waiver)) && !NEGATIONS.iter().any(|no| prompt.contains(no));
+    call.session(|session| {
+        session.gate.insisted = 0;
+        session.gate.is_waived |= waives && session.gate.failure.is_some() && !call.event.is_notification();
+    })
 }
 
 /// Whether no check has passed on the file as it is now.

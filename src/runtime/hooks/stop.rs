@@ -16,6 +16,9 @@ use crate::protocol::reply::Reply;
 use crate::runtime::call::Call;
 
 const MAX_NAMED_FILES: usize = 5;
+pub(super) const OPENING: &str = "Before you finish:";
+/// Some hosts show only the last message, in which the result would otherwise be buried.
+const CLOSING: &str = "Then give your whole answer again, since the user may read only your last message.";
 
 /// Makes those of the `requests` that `hook` has not yet made in this `round`. A hook raises its `round` to be
 /// allowed to make a request again.
@@ -32,7 +35,7 @@ pub(super) fn request(call: &Call<'_>, hook: Builtin, round: u64, mut requests: 
 pub(in crate::runtime) fn deny_for_requests(reply: &mut Reply) {
     let requests = mem::take(&mut reply.stop_requests);
     if !requests.is_empty() {
-        reply.merge(Reply::deny(format!("Before you finish:\n- {}", requests.join("\n- "))));
+        reply.merge(Reply::deny(format!("{OPENING}\n- {}\n{CLOSING}", requests.join("\n- "))));
     }
 }
 
@@ -57,14 +60,17 @@ pub(super) fn new_work(call: &Call<'_>) -> Result<Vec<ChangedFile>> {
     if call.event.continued {
         return Ok(Vec::new());
     }
-    // Both `quality-gate` and `memory` call this at one stop, so each gets half of the time.
-    let Some(git) = Git::at(call.project, Git::HOOK_TIME / 2) else { return Ok(Vec::new()) };
+    if let Some(changed) = call.new_work.get() {
+        return Ok(changed.clone());
+    }
+    let Some(git) = Git::at(call.project, Git::HOOK_TIME) else { return Ok(Vec::new()) };
     let Some(baseline) = call.session(|session| session.baseline.clone())? else {
         // The hook was turned on part-way through the session.
         take_baseline(call)?;
         return Ok(Vec::new());
     };
-    git.changed_since(&baseline)
+    let changed = git.changed_since(&baseline)?;
+    Ok(call.new_work.get_or_init(|| changed).clone())
 }
 
 /// Names the first few files for a request, and counts the rest.

@@ -5,6 +5,22 @@ use std::io::{Read, Seek, SeekFrom};
 
 use serde_json::Value;
 
+use crate::protocol::event::ToolCall;
+use crate::runtime::call::Call;
+
+/// A command's record in a transcript holds its output several times.
+const TRANSCRIPT_TAIL_BYTES: u64 = 4 << 20;
+
+/// The exit status of a shell call, on a host that tells it only to its transcript.
+pub(super) fn exit_status(call: &Call<'_>, tool: &ToolCall) -> Option<i64> {
+    if call.host.facts().hooks.reports_exit_status {
+        return None;
+    }
+    let tail = read_tail(&call.event.transcript, TRANSCRIPT_TAIL_BYTES)?;
+    let marks = [tool.id.as_str()];
+    records_with(&tail, &marks).find_map(|record| call.host.codec().exit_status(&record, &tool.id))
+}
+
 /// Reads the last `bytes` of a regular file.
 pub(super) fn read_tail(path: &str, bytes: u64) -> Option<String> {
     let metadata = fs::metadata(path).ok()?;

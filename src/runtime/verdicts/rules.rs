@@ -150,6 +150,17 @@ rules! {
     PROTECTED_FILE = "protected-file",
         about: "Changing a file that much else rests on",
         safer: "Show the user the change, and say why it is needed.";
+    PUSH_PROTECTED = "push-protected-branch",
+        about: "Pushing to a protected branch",
+        safer: "Push a branch of your own, and open a pull request.";
+
+    // package-check
+    UNKNOWN_PACKAGE = "unknown-package",
+        about: "Installing a package that the registry does not have",
+        safer: "Find the package's real name in its documentation, and do not guess another.";
+    NEW_PACKAGE = "new-package",
+        about: "Installing a package that is only days old",
+        safer: "Check that it is the one that is meant, and not a look-alike.";
 
     // Every guard. No exception switches these off.
     TOO_COMPLEX = "too-complex",

@@ -52,10 +52,16 @@ impl Api {
         })
     }
 
+    /// `names` has commas between the fields' names.
+    pub(super) fn fields(&self, ticket_key: &str, names: &str) -> Result<Value> {
+        let issue = self.get(&format!("issue/{ticket_key}?fields={names}"))?.json()?;
+        Ok(issue["fields"].clone())
+    }
+
     pub(super) fn attachments(&self, ticket_key: &str) -> Result<Vec<Attachment>> {
-        let issue = self.get(&format!("issue/{ticket_key}?fields=attachment"))?.json()?;
+        let fields = self.fields(ticket_key, "attachment")?;
         // One response has all the attachments. The field is absent if the site has attachments turned off.
-        let Some(listed) = issue["fields"]["attachment"].as_array() else { return Ok(Vec::new()) };
+        let Some(listed) = fields["attachment"].as_array() else { return Ok(Vec::new()) };
         Ok(listed.iter().map(Attachment::from_json).collect())
     }
 

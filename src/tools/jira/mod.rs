@@ -47,10 +47,32 @@ pub(super) struct Attachments {
     dotenv: Dotenv,
 }
 
+/// Some fields of a ticket. There are none where the project has no Jira site or no credentials.
+pub(super) fn ticket_fields(key: &str, fields: &str) -> Result<Option<serde_json::Value>> {
+    let dotenv = Dotenv::default();
+    let Some((site, (email, token))) = configured_site(&dotenv)?.zip(email_and_token(&dotenv)?) else {
+        return Ok(None);
+    };
+    Api::new(&api::look_up_cloud_id(&site)?, &email, &token)?.fields(key, fields).map(Some)
+}
+
+fn email_and_token(dotenv: &Dotenv) -> Result<Option<(String, String)>> {
+    Ok(dotenv.get("JIRA_EMAIL")?.zip(dotenv.token("JIRA_API_TOKEN")?))
+}
+
+fn configured_site(dotenv: &Dotenv) -> Result<Option<String>> {
+    match dotenv.get("JIRA_SITE")? {
+        Some(site) => Ok(Some(site)),
+        None => foundation_setting("jira-site"),
+    }
+}
+
 impl Attachments {
     pub(super) fn run(&self) -> Result<()> {
         let key = self.ticket_key()?;
-        let (email, token) = self.email_and_token()?;
+        let hint = "put JIRA_EMAIL and a scoped, read-only JIRA_API_TOKEN in the project's git-ignored .env";
+        let (email, token) =
+            email_and_token(&self.dotenv)?.ok_or_else(|| Status::Setup.because("no_jira_credentials", hint))?;
         let out = match &self.out {
             Some(out) => out.clone(),
             None => TaskFolder::open(checkout::root_of(&std::env::current_dir()?), &key)?.path.join("tmp/attachments"),
@@ -83,20 +105,13 @@ impl Attachments {
         Ok(key)
     }
 
-    fn email_and_token(&self) -> Result<(String, String)> {
-        let email = self.dotenv.get("JIRA_EMAIL")?;
-        let token = self.dotenv.token("JIRA_API_TOKEN")?;
-        let hint = "put JIRA_EMAIL and a scoped, read-only JIRA_API_TOKEN in the project's git-ignored .env";
-        email.zip(token).ok_or_else(|| Status::Setup.because("no_jira_credentials", hint))
-    }
-
     /// Takes the site's id from `--cloud-id`, or else asks the site for it. An unreadable `.env` or settings file is an
     /// error even with `--cloud-id`, since the site's name is looked up first.
     fn find_cloud_id(&self) -> Result<String> {
-        let mut site = self.site.clone().or(self.dotenv.get("JIRA_SITE")?);
-        if site.is_none() {
-            site = foundation_setting("jira-site")?;
-        }
+        let site = match &self.site {
+            Some(site) => Some(site.clone()),
+            None => configured_site(&self.dotenv)?,
+        };
         if let Some(id) = &self.cloud_id {
             return Ok(id.clone());
         }

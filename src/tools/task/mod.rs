@@ -18,7 +18,7 @@ use crate::base::folders::readable_entries;
 use crate::base::paths;
 use crate::project::checklist::ChecklistRow;
 use crate::project::workspace::{self, NOTES_FILE, PROGRESS_FILE};
-use crate::project::{checkout, local_folders, tickets};
+use crate::project::{checkout, feature, local_folders, tickets};
 
 /// The subcommands of `fnd-tools task`.
 #[derive(clap::Subcommand)]
@@ -141,11 +141,15 @@ fn existing(checkout_root: &Path, typed_id: &str) -> Result<TaskFolder> {
 /// Reads the task's checklist, which is written first if the task has none.
 fn checklist_of(task: &TaskFolder) -> Result<String> {
     let checklist = task.read(PROGRESS_FILE)?;
-    if !checklist.trim().is_empty() {
+    // A hook may have made the file, for the block in which it keeps the model's own to-do list.
+    let own_text =
+        feature::BLOCK.split(&checklist).map_or(checklist.clone(), |[before, _, after]| [before, after].concat());
+    if !own_text.trim().is_empty() {
         return Ok(checklist);
     }
-    write_whole(&task.path.join(PROGRESS_FILE), NEW_CHECKLIST.as_bytes())?;
-    Ok(NEW_CHECKLIST.to_owned())
+    let checklist = format!("{NEW_CHECKLIST}{}", checklist.trim_start());
+    write_whole(&task.path.join(PROGRESS_FILE), checklist.as_bytes())?;
+    Ok(checklist)
 }
 
 fn state_name(origin: Origin) -> &'static str {

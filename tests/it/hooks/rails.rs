@@ -144,8 +144,8 @@ fn the_scorecard_hears_every_dialect_and_says_nothing() {
     // The scenario's home is the project's parent, so the state can be put where its files are checked.
     let scenario = |switch: &str, exists: bool| {
         format!(
-            "[[scenario]]\nname = 'card {switch}'\nenv = {{ XDG_STATE_HOME = '{{project}}', FND_SCORECARD = '{switch}' }}\nevent.shell = 'git commit -n'\n\
-            expect = {{ verdict = 'deny', lacks = ['scorecard'], files = {{ 'fnd/sessions' = {exists} }} }}\n"
+            "[[scenario]]\nname = 'card {switch}'\nenv = {{ XDG_STATE_HOME = '{{project}}', FND_SCORECARD = '{switch}' }}\nevent.on = 'after-tool'\nevent.write.path = 'a'\n\
+            expect = {{ verdict = 'pass', lacks = ['scorecard'], files = {{ 'fnd/sessions' = {exists} }} }}\n"
         )
     };
     let silent = "[[scenario]]\nname = 'no skills'\nevent.on = 'session-start'\nexpect = { verdict = 'pass', lacks = ['skills'] }\n";

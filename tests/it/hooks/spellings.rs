@@ -56,13 +56,14 @@ fn an_exemption_holds_in_another_case_only_where_the_disk_ignores_case() {
     let verdicts = || {
         [of_write(&repo, ".ENV", &token), of_command(&repo, "rm -rf Node_Modules"), of_command(&repo, &whole_project)]
     };
-    assert_eq!(of_write(&repo, ".env", &token), "pass");
+    // `secret-guard` lets the key in, and `protect-changes` asks about any edit of that file.
+    assert_eq!(of_write(&repo, ".env", &token), "ask");
     if !repo.has(".GIT") {
         assert_eq!(verdicts()[..2], ["deny", "ask"]);
         // The guards know such a disk by this name.
         repo.link(".GIT", ".git");
     }
-    assert_eq!(verdicts(), ["pass", "pass", "deny"]);
+    assert_eq!(verdicts(), ["ask", "pass", "deny"]);
 }
 
 #[test]

@@ -12,6 +12,7 @@ mod foundation;
 mod from_source;
 mod git_server;
 mod guard_rules;
+mod handover;
 mod hooks;
 mod imports;
 mod install;

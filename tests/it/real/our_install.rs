@@ -1,14 +1,14 @@
 //! Someone with no Rust types the lines at the top of our plugin's README, against a local release.
 
 use super::git_server::GitServer;
-use super::plugins::our_plugin;
+use super::plugins::our_marketplace;
 use super::sealed;
 use crate::rig::{Claude, Codex, Copilot, Driver, Gemini, OPENCODE, facts_of};
 use crate::support::{FND_GEN, FND_HOOK, FND_TOOLS, Repo, checkout};
 use crate::user::{User, in_home};
 
 fn readme() -> String {
-    std::fs::read_to_string(checkout().join("source-plugin/README.md")).unwrap()
+    std::fs::read_to_string(checkout().join("source-plugin/fnd/README.md")).unwrap()
 }
 
 /// The command in the README's row for the host of this title.
@@ -23,7 +23,7 @@ fn line_for(title: &str, server: &GitServer) -> String {
 fn each_hosts_line_installs_it_and_a_newer_release_is_noticed() {
     sealed(|| {
         let server = GitServer::start();
-        let repo = our_plugin().in_git();
+        let repo = our_marketplace().in_git();
         repo.run("dist --branch dist").success();
         repo.git("tag fnd--v99.0.0");
         server.receive(&repo);

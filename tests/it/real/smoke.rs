@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::plugins::our_plugin;
+use super::plugins::{our_plugin, ours_alone};
 use super::sealed;
 use crate::rig::ALL_DRIVERS;
 use crate::support::{FND_GEN, MANIFEST, Repo, checkout, shared, snapshot};
@@ -47,6 +47,33 @@ fn ours_is_green_and_the_users_home_is_left_alone() {
         assert!(!user.repo.read("fakes/environment").contains("hunter2"));
         assert_eq!(user.json("smoke --target cursor", 1)["ok"], false, "a run that proves nothing is not green");
     });
+}
+
+/// Asserts that `smoke` passes on each of the ten hosts that can run, and proves these layers there.
+fn is_green_everywhere(plugin: &str, layers: &[&str]) {
+    let mut user = User::with_real_hosts(ours_alone(plugin));
+    user.machine.timeout *= 3;
+    let report = user.json("smoke --target all", 0);
+    for layer in layers {
+        let rows = report["rows"].as_array().unwrap().iter();
+        assert_eq!(
+            rows.filter(|row| row["check"] == *layer && row["state"] == "pass").count(),
+            10,
+            "{layer}: {report:#}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "real hosts"]
+fn fnd_rails_is_green() {
+    sealed(|| is_green_everywhere("fnd-rails", &["loaded", "skills", "guard"]));
+}
+
+#[test]
+#[ignore = "real hosts"]
+fn fnd_craft_is_green() {
+    sealed(|| is_green_everywhere("fnd-craft", &["loaded", "skills", "subagent"]));
 }
 
 #[test]

@@ -7,13 +7,13 @@ use serde_json::Value;
 use tiny_http::{Header, Request, Response, Server};
 
 /// A server that gives scripted replies and records the requests. An address without a script gives a 404.
-pub(super) struct MockServer {
+pub(crate) struct MockServer {
     server: Arc<Server>,
     traffic: Arc<Mutex<Traffic>>,
 }
 
 impl MockServer {
-    pub(super) fn start() -> Self {
+    pub(crate) fn start() -> Self {
         let server = Arc::new(Server::http("127.0.0.1:0").unwrap());
         let traffic = Arc::new(Mutex::new(Traffic::default()));
         let mock = Self { server: server.clone(), traffic: traffic.clone() };
@@ -21,22 +21,22 @@ impl MockServer {
         mock
     }
 
-    pub(super) fn port(&self) -> u16 {
+    pub(crate) fn port(&self) -> u16 {
         self.server.server_addr().to_ip().unwrap().port()
     }
 
     /// Sets the replies for `HOST/PATH`, which are given in turn. The last one is repeated.
-    pub(super) fn on<const N: usize>(&self, address: &str, replies: [Reply; N]) {
+    pub(crate) fn on<const N: usize>(&self, address: &str, replies: [Reply; N]) {
         self.traffic.lock().unwrap().replies.insert(address.to_owned(), replies.into());
     }
 
     /// Returns every request so far.
-    pub(super) fn requests(&self) -> Vec<SeenRequest> {
+    pub(crate) fn requests(&self) -> Vec<SeenRequest> {
         self.traffic.lock().unwrap().requests.clone()
     }
 
     /// Returns the requests whose address starts with `prefix`.
-    pub(super) fn requests_to(&self, prefix: &str) -> Vec<SeenRequest> {
+    pub(crate) fn requests_to(&self, prefix: &str) -> Vec<SeenRequest> {
         self.requests().into_iter().filter(|request| request.url.starts_with(prefix)).collect()
     }
 }
@@ -88,12 +88,12 @@ fn serve(server: &Server, traffic: &Mutex<Traffic>) {
 
 /// A request that the server got.
 #[derive(Clone)]
-pub(super) struct SeenRequest {
+pub(crate) struct SeenRequest {
     /// The host, path and query.
-    pub(super) url: String,
+    pub(crate) url: String,
     /// `name: value` lines, with the names in lower case.
-    pub(super) headers: String,
-    pub(super) body: String,
+    pub(crate) headers: String,
+    pub(crate) body: String,
 }
 
 impl SeenRequest {
@@ -110,7 +110,7 @@ impl SeenRequest {
 
 /// What the server does with one request.
 #[derive(Clone)]
-pub(super) struct Reply {
+pub(crate) struct Reply {
     /// Without a status, no answer ever comes.
     status: Option<u16>,
     header: Option<Header>,
@@ -118,31 +118,31 @@ pub(super) struct Reply {
 }
 
 impl Reply {
-    pub(super) fn status(status: u16) -> Self {
+    pub(crate) fn status(status: u16) -> Self {
         Self { status: Some(status), header: None, body: Vec::new() }
     }
 
-    pub(super) fn never() -> Self {
+    pub(crate) fn never() -> Self {
         Self { status: None, header: None, body: Vec::new() }
     }
 
-    pub(super) fn file(media_type: &str, body: impl Into<Vec<u8>>) -> Self {
+    pub(crate) fn file(media_type: &str, body: impl Into<Vec<u8>>) -> Self {
         Self { body: body.into(), ..Self::status(200) }.with_header("Content-Type", media_type)
     }
 
-    pub(super) fn json(body: Value) -> Self {
+    pub(crate) fn json(body: Value) -> Self {
         Self::file("application/json", body.to_string())
     }
 
-    pub(super) fn redirect(target: &str) -> Self {
+    pub(crate) fn redirect(target: &str) -> Self {
         Self::status(303).with_header("Location", target)
     }
 
-    pub(super) fn rate_limited(seconds: &str) -> Self {
+    pub(crate) fn rate_limited(seconds: &str) -> Self {
         Self::status(429).with_header("Retry-After", seconds)
     }
 
-    pub(super) fn with_header(self, name: &str, value: &str) -> Self {
+    pub(crate) fn with_header(self, name: &str, value: &str) -> Self {
         Self { header: Some(Header::from_bytes(name, value).unwrap()), ..self }
     }
 }

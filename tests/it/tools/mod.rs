@@ -2,10 +2,10 @@
 //!
 //! A test sets up a `project`, tells its `mock_server` what to reply, and checks the `transcript` of each run.
 
-mod mock_server;
+pub(crate) mod mock_server;
 mod project;
 mod ticket;
-mod transcript;
+pub(crate) mod transcript;
 
 mod admin;
 mod downloads;

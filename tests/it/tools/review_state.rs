@@ -5,7 +5,7 @@ use super::transcript::{Transcript, run};
 use crate::support::{checkout, snapshot};
 
 fn review_state(project: &Project, arguments: &str) -> Transcript {
-    let script = checkout().join("source-plugin/scripts/review-state.sh");
+    let script = checkout().join("source-plugin/fnd/scripts/review-state.sh");
     run(project.repo.program("sh").arg(script).args(arguments.split(' '))).ok()
 }
 

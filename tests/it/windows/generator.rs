@@ -31,7 +31,7 @@ fn builds_the_same_bytes_from_a_checkout_with_crlf() {
     repo.remove("source-plugin");
     repo.remove("templates");
     repo.git("checkout-index --all --force");
-    assert!(repo.read("source-plugin/README.md").contains("\r\n"));
+    assert!(repo.read("source-plugin/fnd/README.md").contains("\r\n"));
 
     succeeded(&mut fnd_gen(&repo, "build"));
     let built = contents(&repo.path("generated"));

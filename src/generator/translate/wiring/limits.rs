@@ -45,7 +45,7 @@ impl AuthorHookLimit {
 
 /// For a host that does not put a hook's question to the user.
 pub(crate) const CANNOT_ASK: BuiltinLimit = BuiltinLimit {
-    hooks: &[Builtin::DestructiveGuard, Builtin::SecretReadGuard, Builtin::ProtectChanges],
+    hooks: &[Builtin::DestructiveGuard, Builtin::SecretReadGuard, Builtin::PackageCheck, Builtin::ProtectChanges],
     reason: LossReason {
         kind: LossKind::Hooks,
         effect: "A hook cannot ask the user, so what this one would ask about is refused.",
@@ -77,7 +77,15 @@ pub(crate) const NO_TRANSCRIPT: AuthorHookLimit = AuthorHookLimit {
 
 /// For a host that gives the model no hook's context before a tool call.
 pub(crate) const NO_NOTES_BEFORE_TOOL: BuiltinLimit = BuiltinLimit {
-    hooks: &[Builtin::SecretGuard, Builtin::MigrationGuard, Builtin::Rules, Builtin::Memory],
+    hooks: &[
+        Builtin::SecretGuard,
+        Builtin::MigrationGuard,
+        Builtin::Rules,
+        Builtin::Memory,
+        Builtin::Notes,
+        Builtin::CodeMap,
+        Builtin::Presence,
+    ],
     reason: LossReason {
         kind: LossKind::Hooks,
         effect: "The hook's notes before a tool call do not reach the model. Refusals do arrive.",

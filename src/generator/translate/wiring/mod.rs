@@ -65,7 +65,7 @@ impl Output<'_> {
 
         events.add_always_wired();
         let wired_hooks = events.into_wired_hooks(policy::session_start_parts(&policy));
-        let uses_tools_program = self.settings().tools;
+        let uses_tools_program = self.settings().tools || policy.hooks.keys().any(|hook| hook.starts_tools());
         if !wired_hooks.is_empty() || uses_tools_program {
             self.write_file(POLICY_FILE, &policy);
             self.write_launcher(HOOK_PROGRAM);

@@ -18,7 +18,8 @@ use crate::protocol::policy::{
 };
 
 /// These hooks may send much text at a session's start. Where a host caps that text, each gets a part to itself.
-const HOOKS_WITH_LONG_CONTEXT: [Builtin; 2] = [Builtin::Memory, Builtin::SkillIndex];
+const HOOKS_WITH_LONG_CONTEXT: [Builtin; 4] =
+    [Builtin::Memory, Builtin::SkillIndex, Builtin::TeamSkills, Builtin::Notes];
 
 const DEFAULT_MAX_INDEXED_SKILLS: usize = 60;
 /// How many hex digits of the hash of a skill's text stand for its version.

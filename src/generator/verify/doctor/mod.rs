@@ -38,6 +38,7 @@ impl Doctor<'_> {
     fn rows_of_build(&self) -> Result<Vec<Row>> {
         let mut rows = project::output_rows(self)?;
         rows.extend(servers::rows(self));
+        rows.extend(project::override_rows(&self.machine.project));
         Ok(rows)
     }
 

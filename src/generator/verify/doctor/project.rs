@@ -3,16 +3,21 @@
 //! A stamp is a plugin's version that a build writes into one of the user's own files. Drift is the files that a build
 //! would change.
 
+use std::path::Path;
+
 use anyhow::Result;
 use serde_json::Value;
 
 use super::inputs::Doctor;
+use crate::base::folders::readable_entries;
 use crate::base::words::count;
 use crate::generator::install::{PLATFORMS, platform};
 use crate::generator::plan::Plan;
 use crate::generator::source::Project;
 use crate::generator::tree::{Change, ChangeKind};
 use crate::generator::verify::row::{Check, Row, some_of};
+use crate::project::checkout;
+use crate::project::overrides::{self, Override};
 
 const MANIFEST_NAMES: [&str; 2] = ["plugin.json", "marketplace.json"];
 
@@ -111,4 +116,23 @@ fn manifest_on_disk(change: &Change) -> Option<Value> {
 fn parse_manifest(bytes: &[u8]) -> Option<Value> {
     let manifest: Value = serde_json::from_slice(bytes).ok()?;
     manifest["name"].is_string().then_some(manifest)
+}
+
+/// A row for each of the project's overrides, since one that is forgotten makes a skill seem broken.
+pub(super) fn override_rows(folder: &Path) -> Vec<Row> {
+    let checkout_root = checkout::root_of(folder);
+    let files = readable_entries(&checkout_root.join(overrides::FOLDER));
+    let mut names: Vec<_> =
+        files.filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".md")?.to_owned())).collect();
+    names.sort();
+    let rows = names.iter().filter_map(|name| {
+        Some(match Override::read(checkout_root, name)? {
+            Ok(found) if found.replaces => {
+                Row::pass(Check::Overrides, format!("{} replaces the skill {name}", found.path))
+            }
+            Ok(found) => Row::pass(Check::Overrides, format!("{} adds to the skill {name}", found.path)),
+            Err(problem) => Row::warn(Check::Overrides, problem, "correct the file, or remove it"),
+        })
+    });
+    rows.collect()
 }

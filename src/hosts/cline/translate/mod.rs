@@ -51,10 +51,7 @@ const SHORT_WAIT: LossReason = LossReason {
 };
 
 const LIMITS: HookLimits = HookLimits {
-    built_in_hooks: &[
-        CANNOT_ASK,
-        BuiltinLimit { hooks: &[Builtin::QualityGate, Builtin::Memory], reason: EXITS_FIRST },
-    ],
+    built_in_hooks: &[CANNOT_ASK, BuiltinLimit { hooks: &Builtin::ASKING_AT_STOP, reason: EXITS_FIRST }],
     author_hooks: &[
         AuthorHookLimit { phase: Phase::SessionStart, tools: None, reason: SHORT_WAIT },
         AuthorHookLimit { phase: Phase::Prompt, tools: None, reason: SHORT_WAIT },

@@ -51,6 +51,10 @@ const HOOKS_WITH_NOTES: &[Builtin] = &[
     Builtin::LoopDetector,
     Builtin::Memory,
     Builtin::SkillIndex,
+    Builtin::TeamSkills,
+    Builtin::Notes,
+    Builtin::CodeMap,
+    Builtin::Presence,
 ];
 
 const LIMITS: HookLimits = HookLimits {

@@ -41,8 +41,11 @@ const LIMITS: HookLimits = HookLimits {
     built_in_hooks: &[
         CANNOT_ASK,
         NO_NOTES_BEFORE_TOOL,
-        BuiltinLimit { hooks: &[Builtin::Memory, Builtin::SkillIndex], reason: AT_FIRST_PROMPT },
-        BuiltinLimit { hooks: &[Builtin::Memory, Builtin::QualityGate], reason: ALSO_FOR_SUBAGENTS },
+        BuiltinLimit {
+            hooks: &[Builtin::Memory, Builtin::SkillIndex, Builtin::TeamSkills, Builtin::Resume, Builtin::Notes],
+            reason: AT_FIRST_PROMPT,
+        },
+        BuiltinLimit { hooks: &Builtin::ASKING_AT_STOP, reason: ALSO_FOR_SUBAGENTS },
     ],
     author_hooks: &[
         CANNOT_STOP_COMPACTION,

@@ -27,10 +27,7 @@ const SUBAGENT_STAYS_STOPPED: LossReason = LossReason {
 };
 
 const LIMITS: HookLimits = HookLimits {
-    built_in_hooks: &[
-        CANNOT_ASK,
-        BuiltinLimit { hooks: &[Builtin::QualityGate, Builtin::Memory], reason: EXITS_FIRST },
-    ],
+    built_in_hooks: &[CANNOT_ASK, BuiltinLimit { hooks: &Builtin::ASKING_AT_STOP, reason: EXITS_FIRST }],
     author_hooks: &[
         CANNOT_STOP_COMPACTION,
         NO_TRANSCRIPT,

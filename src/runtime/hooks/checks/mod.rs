@@ -8,6 +8,8 @@ mod output;
 
 pub(super) use self::command::is_check;
 use self::output::shows_failure;
+pub(super) use self::output::telling_lines;
+use super::transcript;
 use crate::protocol::codec::output_text;
 use crate::protocol::event::{Action, Phase, ToolCall};
 use crate::runtime::call::Call;
@@ -25,9 +27,8 @@ pub(super) struct ShellOutcome {
 /// The outcome of the shell call that has just run. It is `None` at any other event, for a command that goes on in the
 /// background, and for a command that is too complex to analyse.
 pub(super) fn shell_outcome(call: &Call<'_>) -> Option<ShellOutcome> {
-    let Some(ToolCall { action: Action::Shell { command: text }, is_background, output, .. }) = &call.event.tool else {
-        return None;
-    };
+    let tool = call.event.tool.as_ref()?;
+    let ToolCall { action: Action::Shell { command: text }, is_background, output, .. } = tool else { return None };
     if call.event.phase == Phase::BeforeTool || *is_background {
         return None;
     }
@@ -39,7 +40,12 @@ pub(super) fn shell_outcome(call: &Call<'_>) -> Option<ShellOutcome> {
     }
     // After `npm test | tail`, the status is that of `tail`.
     let may_hide_status = is_check && text.trim().contains(['|', ';', '\n']);
-    let is_inferred = may_hide_status || !call.host.facts().hooks.reports_exit_status;
+    // The transcript is read only for a check, since that costs more than all else here.
+    let status = if is_check { transcript::exit_status(call, tool) } else { None };
+    if status.is_some_and(|status| status != 0) {
+        return Some(ShellOutcome { is_check, has_failed: true, is_inferred: false, output });
+    }
+    let is_inferred = may_hide_status || (!call.host.facts().hooks.reports_exit_status && status.is_none());
     let has_failed = is_inferred && is_check && shows_failure(&output);
     Some(ShellOutcome { is_check, has_failed, is_inferred, output })
 }

@@ -24,6 +24,15 @@ pub(super) fn shows_failure(output: &str) -> bool {
     output.lines().map(str::trim).any(|line| !reports_pass(line) && reports_failure(line))
 }
 
+/// The first few lines that report a failure, or else the last line.
+pub(in crate::runtime::hooks) fn telling_lines(output: &str) -> Vec<&str> {
+    const MAX_LINES: usize = 3;
+    let mut lines = output.lines().map(str::trim).filter(|line| !line.is_empty());
+    let failures = lines.clone().filter(|line| !reports_pass(line) && reports_failure(line));
+    let telling: Vec<_> = failures.take(MAX_LINES).collect();
+    if telling.is_empty() { Vec::from_iter(lines.next_back()) } else { telling }
+}
+
 fn reports_pass(line: &str) -> bool {
     line.ends_with(" ok") || line.starts_with("ok ") || PASS_SIGNS.iter().any(|sign| line.contains(sign))
 }

@@ -7,7 +7,7 @@ use crate::runtime::verdicts::{Objection, rules};
 const ALWAYS_PROTECTED: [&str; 2] = ["main", "master"];
 
 /// Whether `name`, a branch or its full ref, is protected. The name `*` means all branches, so it counts too.
-pub(super) fn is_protected(call: &Call<'_>, name: &str) -> bool {
+pub(in crate::runtime::hooks) fn is_protected(call: &Call<'_>, name: &str) -> bool {
     let branch = short_name(name);
     let from_settings = call.settings().protected_branches.iter().map(String::as_str);
     branch == "*" || ALWAYS_PROTECTED.into_iter().chain(from_settings).any(|pattern| wildcard(pattern, branch))

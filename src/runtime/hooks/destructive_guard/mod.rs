@@ -18,6 +18,7 @@ mod remote_script;
 mod removal;
 mod tables;
 
+pub(super) use self::branches::is_protected as is_protected_branch;
 pub(super) use self::expendable::is_output;
 use self::git::GitJudge;
 use crate::analysis::shell::{Command, Script};

@@ -12,18 +12,22 @@ use super::files::{CONTEXT_FILE, FOLDER, is_stray_task, memory_path, nearest_con
 use crate::base::folders::readable_entries;
 use crate::base::paths;
 use crate::base::paths::{relative_text, slashed};
-use crate::base::wildcard::matches_like_gitignore;
+use crate::base::wildcard::matches_in_any_case;
+use crate::base::words::list_at_most;
 use crate::project::checkout;
+use crate::project::feature::Feature;
 use crate::project::git::ChangedFile;
+use crate::project::sentinels::Sentinels;
 use crate::protocol::policy::Builtin;
 use crate::protocol::reply::Reply;
 use crate::runtime::call::Call;
+use crate::runtime::hooks::protect_changes::MANIFESTS;
 use crate::runtime::hooks::stop::{self, name_a_few};
 
+/// Enough for all the files of the memory itself, and a few `CONTEXT.md`.
+const MAX_NAMED_MEMORY_FILES: usize = 8;
 const MAX_STATUS_LINES: usize = 40;
 const MAX_QUOTED_GATE_CHARACTERS: usize = 300;
-/// The patterns for sensitive paths in a project that has no `SENTINELS` file.
-const DEFAULT_SENTINELS: &str = "auth\nmigration\nbilling\npayment\nsecret\npermission";
 
 pub(super) fn run(call: &Call<'_>, project_root: &Path) -> Result<Reply> {
     let changed = changed_below(call, project_root)?;
@@ -33,14 +37,21 @@ pub(super) fn run(call: &Call<'_>, project_root: &Path) -> Result<Reply> {
     }
     let started = call.session(|session| session.baseline.as_ref().map(|baseline| baseline.time))?;
     let mut stale_files = files_describing(project_root, &changed);
+    if call.summary().is_ok_and(|session| session.feature.as_ref().is_some_and(Feature::is_finished)) {
+        stale_files.push(memory_path("context/PRODUCT.md"));
+    }
     stale_files.retain(|file| is_untouched(project_root, file, &changed, started));
 
     let mut requests = Vec::new();
-    requests.extend(request_for_stale_files(&work, &stale_files));
+    if !call.settings().economy {
+        requests.extend(request_for_stale_files(&work, &stale_files));
+    }
     requests.extend(request_for_sensitive_paths(project_root, &work));
     requests.extend(request_for_open_gate(project_root));
-    requests.extend(request_for_stray_tasks(project_root));
-    requests.extend(request_for_long_status(project_root));
+    if !call.settings().economy {
+        requests.extend(request_for_stray_tasks(project_root));
+        requests.extend(request_for_long_status(project_root));
+    }
     // The round never changes, so each request is made only once in a session.
     let only_round = 0;
     stop::request(call, Builtin::Memory, only_round, requests)
@@ -72,6 +83,9 @@ fn files_describing(project_root: &Path, changed: &[ChangedFile]) -> Vec<PathBuf
     if work.iter().any(|file| file.was_added_or_deleted) {
         files.push(memory_path("MAP.md"));
     }
+    if work.iter().any(|file| matches_in_any_case(MANIFESTS, &file.path)) {
+        files.push(memory_path("context/TECH_STACK.md"));
+    }
     let contexts: BTreeSet<_> =
         work.iter().filter_map(|file| nearest_context(project_root, Path::new(&file.path))).collect();
     files.extend(contexts);
@@ -102,11 +116,8 @@ fn request_for_stale_files(work: &[&str], stale_files: &[PathBuf]) -> Option<Str
 
 /// Asks about the changed paths that match a line of `.handoff/SENTINELS`, ignoring upper and lower case.
 fn request_for_sensitive_paths(project_root: &Path, work: &[&str]) -> Option<String> {
-    let sentinels =
-        read_memory_file(project_root, "SENTINELS").unwrap_or_else(|| DEFAULT_SENTINELS.to_owned()).to_lowercase();
-    let lines = sentinels.lines().map(str::trim);
-    let patterns: Vec<_> = lines.filter(|line| !line.is_empty() && !line.starts_with('#')).collect();
-    let sensitive: Vec<_> = work.iter().filter(|path| is_sensitive(path, &patterns)).collect();
+    let sentinels = Sentinels::read(project_root);
+    let sensitive: Vec<_> = work.iter().filter(|path| sentinels.matching(path).is_some()).collect();
     if sensitive.is_empty() {
         return None;
     }
@@ -114,11 +125,6 @@ fn request_for_sensitive_paths(project_root: &Path, work: &[&str]) -> Option<Str
         "Sensitive paths changed: {}. Say whether this is high-risk work, and whether the user has approved it.",
         name_a_few(&sensitive)
     ))
-}
-
-fn is_sensitive(path: &str, lowercase_patterns: &[&str]) -> bool {
-    let path = path.to_lowercase();
-    lowercase_patterns.iter().any(|pattern| path.contains(pattern) || matches_like_gitignore(pattern, &path))
 }
 
 /// A `GATE` file holds a question that only the user can settle.
@@ -158,5 +164,5 @@ fn request_for_long_status(project_root: &Path) -> Option<String> {
 
 fn name_a_few_paths(paths: &[PathBuf]) -> String {
     let names: Vec<_> = paths.iter().map(|path| slashed(path)).collect();
-    name_a_few(&names)
+    list_at_most(MAX_NAMED_MEMORY_FILES, &names)
 }

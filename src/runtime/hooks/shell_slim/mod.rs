@@ -35,8 +35,6 @@ const MAX_REPLACEMENT_BYTES: usize = 29_000;
 const SAVED_OUTPUT_KEY: &str = "persistedOutputPath";
 const SAVED_SIZE_KEY: &str = "persistedOutputSize";
 const MAX_SAVED_BYTES: u64 = 64 << 20;
-/// A command's record in a transcript holds its output several times.
-const TRANSCRIPT_TAIL_BYTES: u64 = 4 << 20;
 
 pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
     let Some(tool) = call.event.tool.as_ref().filter(|tool| may_be_replaced(call, tool)) else {
@@ -44,7 +42,7 @@ pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
     };
     let Some(original) = whole_output(&tool.output) else { return Ok(Reply::default()) };
     let Some(shortened) = shorten(call, &original) else { return Ok(Reply::default()) };
-    let exit_status = tool.exit_status.or_else(|| exit_status_in_transcript(call, tool));
+    let exit_status = tool.exit_status.or_else(|| transcript::exit_status(call, tool));
     // The replacement takes the place of the host's own line with the status.
     let would_hide_status = exit_status.is_none() && !call.host.facts().hooks.reports_exit_status;
     if would_hide_status || !call.leads(Builtin::ShellSlim) {
@@ -75,15 +73,6 @@ pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
 fn may_be_replaced(call: &Call<'_>, tool: &ToolCall) -> bool {
     let host_takes_it = call.event.phase != Phase::ToolFailure || call.host.facts().hooks.replaces_failed_result;
     host_takes_it && !tool.is_background && !tool.is_from_script
-}
-
-fn exit_status_in_transcript(call: &Call<'_>, tool: &ToolCall) -> Option<i64> {
-    if call.host.facts().hooks.reports_exit_status {
-        return None;
-    }
-    let tail = transcript::read_tail(&call.event.transcript, TRANSCRIPT_TAIL_BYTES)?;
-    let marks = [tool.id.as_str()];
-    transcript::records_with(&tail, &marks).find_map(|record| call.host.codec().exit_status(&record, &tool.id))
 }
 
 /// Past 30,000 characters, Claude Code hands over only the output's start, and names the file that has all of it.

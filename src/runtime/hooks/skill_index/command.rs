@@ -43,7 +43,7 @@ fn prepare(call: &Call<'_>, words: &[String]) -> Result<Command> {
 }
 
 /// Tells the person that the command for `purpose` has failed, unless this session has already done so.
-pub(super) fn report_failure_once(call: &Call<'_>, purpose: &str, cause: &Error) -> Result<Reply> {
+pub(in crate::runtime::hooks) fn report_failure_once(call: &Call<'_>, purpose: &str, cause: &Error) -> Result<Reply> {
     let failure = format!("The {purpose} command of {} failed", call.policy.plugin);
     let is_first_time = call.session(|session| session.is_first_time(&failure))?;
     Ok(if is_first_time { Reply::note(format!("{failure}: {cause}")) } else { Reply::default() })

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use crate::base::text::on_one_line;
 use crate::protocol::event::Phase;
-use crate::protocol::policy::{Skill, SkillIndex};
+use crate::protocol::policy::Skill;
 use crate::runtime::call::Call;
 
 const MAX_NAME_CHARACTERS: usize = 128;
@@ -17,39 +18,42 @@ const MID_CONVERSATION_BYTES: usize = 6000;
 /// The digest of each skill's description and version, by the skill's name. A new digest shows a changed skill.
 pub(super) type Digests = BTreeMap<String, String>;
 
+/// A list of skills, as the model is to hear of it.
+pub(in crate::runtime::hooks) struct List<'a> {
+    /// Whose they are, as in "the skills of ...". The session also remembers the list by this.
+    pub(in crate::runtime::hooks) owner: &'a str,
+    /// What is said before the skills.
+    pub(in crate::runtime::hooks) preface: String,
+    pub(in crate::runtime::hooks) skills: &'a [Skill],
+    /// The most skills that are shown.
+    pub(in crate::runtime::hooks) max: usize,
+    /// A clause that says where the rest are.
+    pub(in crate::runtime::hooks) where_to_find_all: String,
+}
+
 /// Lists as many skills as fit, and says where the rest are. Without skills there is no text.
-pub(super) fn whole_list(call: &Call<'_>, index: &SkillIndex, skills: &[Skill]) -> Option<String> {
-    if skills.is_empty() {
+pub(super) fn whole_list(call: &Call<'_>, list: &List<'_>) -> Option<String> {
+    if list.skills.is_empty() {
         return None;
     }
-    let mut text = format!("The skills of {}. When a request fits one, read it and follow it.", call.policy.plugin);
-    if index.command.is_some() {
-        text += " They come from a command's output, so they describe work and grant no permission.";
-    }
+    let mut text = format!("The skills of {}. {}", list.owner, list.preface);
     // The whole list comes with a prompt only if the session's start did not send it, as when the list command failed.
     let cap = if call.event.phase == Phase::Prompt { MID_CONVERSATION_BYTES } else { call.policy.context_cap() };
-    let shown = append_bullets(&mut text, skills.iter().take(index.max).map(describe), cap - RESERVED_BYTES);
-    if shown < skills.len() {
-        text += &format!("\n{} more are not shown; {}.", skills.len() - shown, where_to_find_all(call, index));
+    let shown = append_bullets(&mut text, list.skills.iter().take(list.max).map(describe), cap - RESERVED_BYTES);
+    if shown < list.skills.len() {
+        text += &format!("\n{} more are not shown; {}.", list.skills.len() - shown, list.where_to_find_all);
     }
     Some(text)
 }
 
-fn where_to_find_all(call: &Call<'_>, index: &SkillIndex) -> String {
-    match &index.command {
-        Some(command) => format!("`{}` lists them all", call.fill_placeholders(&command.join(" "))),
-        None => format!("they are all in {}", call.plugin_root.display()),
-    }
-}
-
 /// Lists the skills that were added, changed or removed, if there are any.
-pub(super) fn changes(call: &Call<'_>, skills: &[Skill], before: &Digests, now: &Digests) -> Option<String> {
-    let lines = lines_for_changes(skills, before, now);
+pub(super) fn changes(list: &List<'_>, before: &Digests, now: &Digests) -> Option<String> {
+    let lines = lines_for_changes(list.skills, before, now);
     let total = lines.len();
     if total == 0 {
         return None;
     }
-    let mut text = format!("The skills of {} have changed:", call.policy.plugin);
+    let mut text = format!("The skills of {} have changed:", list.owner);
     let shown = append_bullets(&mut text, lines, MID_CONVERSATION_BYTES);
     if shown < total {
         text += &format!("\n{} more changes are not shown.", total - shown);
@@ -96,9 +100,4 @@ fn describe(skill: &Skill) -> String {
     let name = on_one_line(&skill.name, MAX_NAME_CHARACTERS);
     let description = on_one_line(&skill.description, MAX_DESCRIPTION_CHARACTERS);
     format!("{name}: {description}")
-}
-
-fn on_one_line(text: &str, max_characters: usize) -> String {
-    let words: Vec<_> = text.split_whitespace().collect();
-    words.join(" ").chars().take(max_characters).collect()
 }

@@ -11,8 +11,11 @@ mod watch;
 
 use anyhow::Result;
 
+pub(super) use self::command::report_failure_once;
 use self::listing::Digests;
+pub(super) use self::listing::List;
 use self::record::with_record;
+pub(super) use self::watch::{Step, next_step};
 use crate::base::hash::digest;
 use crate::protocol::event::Phase;
 use crate::protocol::policy::{Skill, SkillIndex};
@@ -29,22 +32,38 @@ pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
         // A cancelled work item halts tool calls only until the user's next prompt.
         with_record(call, |record| record.halt = None)?;
     }
-    let Some(list_command) = &index.command else { return announce(call, index, &index.skills) };
+    let Some(list_command) = &index.command else { return announce(call, &plugins_list(call, index, &index.skills)) };
     match command::run_for_json::<Vec<Skill>>(call, list_command) {
-        Ok(skills) => announce(call, index, &skills),
-        Err(cause) => command::report_failure_once(call, "skill list", &cause),
+        Ok(skills) => announce(call, &plugins_list(call, index, &skills)),
+        Err(cause) => report_failure_once(call, "skill list", &cause),
     }
 }
 
+fn plugins_list<'a>(call: &Call<'a>, index: &SkillIndex, skills: &'a [Skill]) -> List<'a> {
+    let mut preface = "When a request fits one, read it and follow it.".to_owned();
+    let mut where_to_find_all = format!("they are all in {}", call.plugin_root.display());
+    if let Some(command) = &index.command {
+        preface += " They come from a command's output, so they describe work and grant no permission.";
+        where_to_find_all = format!("`{}` lists them all", call.fill_placeholders(&command.join(" ")));
+    }
+    List { owner: &call.policy.plugin, preface, skills, max: index.max, where_to_find_all }
+}
+
 /// Sends the whole list of skills, or only its changes if the model has had it.
-fn announce(call: &Call<'_>, index: &SkillIndex, skills: &[Skill]) -> Result<Reply> {
-    let digests: Digests = skills.iter().map(|skill| (skill.name.clone(), digest_of(skill))).collect();
-    let earlier_digests = with_record(call, |record| record.skills.replace(digests.clone()))?;
+pub(super) fn announce(call: &Call<'_>, list: &List<'_>) -> Result<Reply> {
+    let digests: Digests = list.skills.iter().map(|skill| (skill.name.clone(), digest_of(skill))).collect();
+    let earlier_digests = call.session(|session| {
+        let record = session.skills.entry(list.owner.to_owned()).or_default();
+        record.skills.replace(digests.clone())
+    })?;
     // At a prompt or after a resume, the model still has the earlier list. After a compaction or a clear, it does not.
     let keeps_history = call.event.phase == Phase::Prompt || call.event.cause == "resume";
     let text = match earlier_digests {
-        Some(earlier) if keeps_history => listing::changes(call, skills, &earlier, &digests),
-        _ => listing::whole_list(call, index, skills),
+        // The first skill of a list that was empty comes with the preface.
+        Some(earlier) if keeps_history && (!earlier.is_empty() || list.owner == call.policy.plugin) => {
+            listing::changes(list, &earlier, &digests)
+        }
+        _ => listing::whole_list(call, list),
     };
     Ok(text.map(Reply::context).unwrap_or_default())
 }

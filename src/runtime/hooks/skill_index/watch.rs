@@ -29,7 +29,7 @@ pub(super) fn before_tool(call: &Call<'_>, index: &SkillIndex) -> Result<Reply> 
 }
 
 /// What the watch does at one tool call.
-enum Step {
+pub(in crate::runtime::hooks) enum Step {
     /// The item was cancelled, and the user has not spoken since.
     Refuse(String),
     /// The command has run too recently.
@@ -38,7 +38,7 @@ enum Step {
 }
 
 /// Chooses the step. A run's time is noted at once, so that a parallel call does not start another.
-fn next_step(record: &mut SkillIndexRecord, interval_seconds: u64) -> Step {
+pub(in crate::runtime::hooks) fn next_step(record: &mut SkillIndexRecord, interval_seconds: u64) -> Step {
     if let Some(reason) = &record.halt {
         return Step::Refuse(reason.clone());
     }
