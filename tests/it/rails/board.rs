@@ -44,7 +44,7 @@ fn the_page_has_each_part_and_users_text_stays_text() {
         &page,
         &["E-1", "redeems a card only once", "1 of 3 done", "Claude Code on gift-cards", "refused", "310k"],
     );
-    assert_has(&page, &["&lt;img src", "{{name}}"]);
+    assert_has(&page, &["&lt;img src", "{{name}}", "<b>2</b><small>stopped"]);
     for outside in ["<img", "<script", "<link", "://", "url("] {
         assert_lacks(&page, outside);
     }

@@ -5,6 +5,7 @@ use std::path::Path;
 use super::plugins::ours_alone;
 use super::sealed;
 use crate::rig::{Claude, Codex, Driver};
+use crate::support::MANIFEST;
 use crate::user::{User, in_home};
 
 /// The most bytes that each plugin may add.
@@ -17,7 +18,13 @@ struct Caps {
 
 /// Returns the first request without and with the plugin, in a project that has `file`.
 fn first_requests(driver: &dyn Driver, plugin: &str, file: &str) -> [String; 2] {
-    let user = User::with_real_hosts(ours_alone(plugin));
+    // What a host says of servers that it cannot reach depends on which has failed by then.
+    let repo = ours_alone(plugin);
+    repo.write("fnd-gen.toml", repo.read("fnd-gen.toml").replace("mcp-priority", "# mcp-priority"));
+    let mut manifest = repo.json(MANIFEST);
+    manifest.as_object_mut().unwrap().remove("mcpServers");
+    repo.write(MANIFEST, manifest.to_string());
+    let user = User::with_real_hosts(repo);
     user.repo.write(&in_home(&format!("project/{file}")), "");
     let without = user.session(driver, "go", Vec::new()).opening_text();
     user.install(driver.program());

@@ -19,7 +19,7 @@ pub(super) struct ShellOutcome {
     /// Whether any of its commands was a check.
     pub(super) is_check: bool,
     pub(super) has_failed: bool,
-    /// Whether `has_failed` rests on the output alone, and on no exit status.
+    /// Whether this is a check whose `has_failed` rests on the output alone, and on no exit status.
     pub(super) is_inferred: bool,
     pub(super) output: String,
 }
@@ -45,7 +45,8 @@ pub(super) fn shell_outcome(call: &Call<'_>) -> Option<ShellOutcome> {
     if status.is_some_and(|status| status != 0) {
         return Some(ShellOutcome { is_check, has_failed: true, is_inferred: false, output });
     }
-    let is_inferred = may_hide_status || (!call.host.facts().hooks.reports_exit_status && status.is_none());
-    let has_failed = is_inferred && is_check && shows_failure(&output);
+    let lacks_status = is_check && status.is_none() && !call.host.facts().hooks.reports_exit_status;
+    let is_inferred = may_hide_status || lacks_status;
+    let has_failed = is_inferred && shows_failure(&output);
     Some(ShellOutcome { is_check, has_failed, is_inferred, output })
 }

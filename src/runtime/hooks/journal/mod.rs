@@ -107,10 +107,13 @@ fn save_feature(call: &Call<'_>, journal: &Journal) -> Result<()> {
 fn objections(call: &Call<'_>) -> Vec<Entry> {
     let decisions = call.decisions.borrow();
     let reasons = call.reasons.borrow();
-    let entries = reasons.iter().map(|(hook, reason)| {
+    let has_asked = |hook: &Builtin| decisions.contains(&(*hook, HookDecision::Ask));
+    // Nobody is asked about a call that another hook refuses.
+    let is_refused = reasons.iter().any(|(hook, _)| !has_asked(hook));
+    let entries = reasons.iter().filter(|(hook, _)| !(is_refused && has_asked(hook))).map(|(hook, reason)| {
         let outcome = if call.event.phase == Phase::Stop {
             Outcome::SentBack
-        } else if decisions.contains(&(*hook, HookDecision::Ask)) {
+        } else if has_asked(hook) {
             Outcome::Asked
         } else {
             Outcome::Refused

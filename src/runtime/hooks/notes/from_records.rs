@@ -48,10 +48,10 @@ fn plain_names(spelled: &str) -> impl Iterator<Item = &str> {
 
 pub(super) fn lessons(checkout_root: &Path, project: &Path) -> Vec<Note<'static>> {
     let path = LessonFolder::default_path(project);
-    let Some(folder) = relative_text(&path, checkout_root) else { return Vec::new() };
-    if relative_within(checkout_root, &path).is_none() {
+    if !path.is_dir() || relative_within(checkout_root, &path).is_none() {
         return Vec::new();
     }
+    let Some(folder) = relative_text(&path, checkout_root) else { return Vec::new() };
     let Ok(lessons) = LessonFolder::read(path) else { return Vec::new() };
     let notes = lessons.current().into_iter().map(|lesson| {
         let title = on_one_line(lesson.title, MAX_TITLE_CHARACTERS);

@@ -12,8 +12,9 @@ use crate::protocol::parse_toml;
 use crate::tools::failure::Status;
 use crate::tools::http::is_alphanumeric_or;
 
-/// Each dependency as its ecosystem and its name.
-pub(super) fn of(root: &Path) -> Result<BTreeSet<(&'static str, String)>> {
+/// Each dependency as its ecosystem and its name. A project has dozens of tools for development, so of those only the
+/// ones in `sources` count.
+pub(super) fn of(root: &Path, sources: &Value) -> Result<BTreeSet<(&'static str, String)>> {
     let package = manifest(root, "package.json", |text| serde_json::from_str(text).map_err(|error| error.to_string()))?;
     let cargo = manifest(root, "Cargo.toml", parse_toml)?;
     let pyproject = manifest(root, "pyproject.toml", parse_toml)?;
@@ -22,17 +23,18 @@ pub(super) fn of(root: &Path) -> Result<BTreeSet<(&'static str, String)>> {
     let mut found = BTreeSet::new();
     for (ecosystem, table) in [
         ("npm", &package["dependencies"]),
-        ("npm", &package["devDependencies"]),
         ("crates", &cargo["dependencies"]),
         ("crates", &cargo["workspace"]["dependencies"]),
         ("pypi", &pyproject["tool"]["poetry"]["dependencies"]),
     ] {
         found.extend(table.as_object().into_iter().flatten().map(|(name, _)| (ecosystem, name.clone())));
     }
+    let for_development = package["devDependencies"].as_object().into_iter().flatten().map(|(name, _)| name);
+    found.extend(for_development.filter(|name| sources["npm"][name].is_string()).map(|name| ("npm", name.clone())));
     let listed = items(&pyproject["project"]["dependencies"]).iter().filter_map(Value::as_str);
     found.extend(listed.chain(requirements.lines()).filter_map(python_name).map(|name| ("pypi", name)));
     // A name becomes part of a file's.
-    found.retain(|(_, name)| is_alphanumeric_or(name, "-_.@/") && name != "python" && !name.starts_with("@types/"));
+    found.retain(|(_, name)| is_alphanumeric_or(name, "-_.@/") && name != "python");
     Ok(found)
 }
 

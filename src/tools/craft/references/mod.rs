@@ -39,7 +39,7 @@ impl Verb for References {
         let root = checkout_root()?;
         let sources: Value = parse_toml(SOURCES).map_err(|cause| anyhow!(cause))?;
         let mut rows = Vec::new();
-        for (ecosystem, name) in dependencies::of(&root)? {
+        for (ecosystem, name) in dependencies::of(&root, &sources)? {
             let file = format!("{FOLDER}/{ecosystem}-{}.md", name.replace('/', "--").replace('@', ""));
             let source = sources[ecosystem][&name].as_str();
             let (status, reason) = match self.keep_current(&root, &file, &name, source) {
