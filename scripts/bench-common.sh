@@ -16,7 +16,8 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 if [ -n "${FND_BENCH_BIN-}" ]; then
   bin=$(cd "$FND_BENCH_BIN" && pwd)
 else
-  bin=$(cd "$root" && cargo build --release --quiet && cd "${CARGO_TARGET_DIR:-target}/release" && pwd)
+  bin=$root/target/programs
+  "$root/scripts/build-programs" "$bin"
 fi
 export FND_BENCH_BIN="$bin"
 

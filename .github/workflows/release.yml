@@ -37,11 +37,11 @@ jobs:
         run: echo "RUSTFLAGS=-C target-feature=+crt-static" >> "$GITHUB_ENV"
       - run: |
           rustup target add "$TARGET"
-          cargo build --locked --release --target "$TARGET"
+          scripts/build-programs programs "$TARGET"
           mkdir assets
           for source in src/bin/*.rs; do
             program=$(basename "$source" .rs)
-            cp "target/$TARGET/release/$program$ENDING" "assets/$program-$PLATFORM$ENDING"
+            cp "programs/$program$ENDING" "assets/$program-$PLATFORM$ENDING"
           done
       - uses: actions/upload-artifact@v4
         with:

@@ -24,6 +24,10 @@ pub(crate) const PROGRAMS: [&str; 2] = [HOOK_PROGRAM, TOOLS_PROGRAM];
 pub(crate) const LAUNCHER: &str = "libexec/fnd-hook";
 /// The path of the policy, relative to a plugin's folder.
 pub(crate) const POLICY_FILE: &str = "libexec/fnd-policy.json";
+/// The variable in which `fnd-hook` is given the policy's path.
+pub(crate) const POLICY_VARIABLE: &str = "FND_POLICY";
+/// The last argument of a hook's command that starts `fnd-hook` without the launcher.
+pub(crate) const STARTED_DIRECTLY: &str = "direct";
 /// The browser tools that take a file's path: those of Chrome DevTools 1.13.0, and then those of Playwright 0.0.86.
 pub(crate) const BROWSER_TOOLS: [&str; 20] = [
     "take_screenshot",

@@ -47,7 +47,7 @@ pub(crate) fn slim(text: &str) {
     let as_array = format!("[{}]", [text; REPEATS].join(","));
     let as_lines = format!("{text}\n").repeat(REPEATS);
     for input in [text, as_array.as_str(), as_lines.as_str()] {
-        let slimmed = slim::slim(input, Goal { limit: SLIM_LIMIT_BYTES, deadline: None }).text;
+        let slimmed = slim::slim(input, Goal { limit: SLIM_LIMIT_BYTES, deadline: None, max_values: usize::MAX }).text;
         assert!(slimmed.is_none_or(|slimmed| slimmed.len() < input.len()));
     }
     slim::fuzz_round_trip(text);

@@ -12,12 +12,9 @@ use std::{env, fs};
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
-use crate::base::paths;
 use crate::base::text::BYTE_ORDER_MARK;
-use crate::protocol::policy::{FORMAT, Policy};
-
-/// The variable in which the launcher gives the policy's path.
-pub(super) const POLICY_VARIABLE: &str = "FND_POLICY";
+use crate::base::{bounded_json, paths};
+use crate::protocol::policy::{FORMAT, POLICY_VARIABLE, Policy};
 
 const MAX_PAYLOAD_BYTES: u64 = 64 << 20;
 /// The format of a file that states none. A policy's formats are numbered from 1.
@@ -43,7 +40,7 @@ pub(super) fn read_payload() -> Result<Value> {
     }
     let text = String::from_utf8_lossy(&bytes);
     let json = replace_lone_surrogates(text.trim_start_matches(BYTE_ORDER_MARK));
-    let payload: Value = serde_json::from_str(&json).context("the event is not JSON")?;
+    let payload = bounded_json::parse(&json).context("the event is not JSON")?;
     ensure!(payload.is_object(), "the event is not a JSON object");
     Ok(payload)
 }

@@ -76,6 +76,16 @@ pub(crate) fn people(repository: &Repository) -> Vec<Person> {
     people
 }
 
+/// Waits until no other process is exchanging. The lock lasts until the file is dropped.
+#[cfg(feature = "tools")]
+pub(crate) fn lock_sharing(repository: &Repository) -> Result<std::fs::File> {
+    let folder = repository.path(INDEX_FOLDER);
+    folders::create_private(&folder)?;
+    let lock = crate::base::system::open_lock_of(&folder)?;
+    lock.lock()?;
+    Ok(lock)
+}
+
 /// Stores what an exchange has brought. This also turns sharing on.
 #[cfg(feature = "tools")]
 pub(crate) fn store_people(repository: &Repository, people: &[Person]) -> Result<()> {

@@ -14,7 +14,8 @@ pub(super) fn git(folder: &Path, arguments: &[&str]) -> Result<String> {
     let mut command = Command::new("git");
     command.args(arguments).current_dir(folder).stdin(Stdio::null());
     let ran = command.output().context("cannot run git")?;
-    ensure!(ran.status.success(), "`git {}` failed: {}", arguments[0], String::from_utf8_lossy(&ran.stderr).trim());
+    let verb = arguments.iter().find(|word| !word.starts_with('-') && !word.contains('=')).unwrap_or(&"");
+    ensure!(ran.status.success(), "`git {verb}` failed: {}", String::from_utf8_lossy(&ran.stderr).trim());
     Ok(String::from_utf8_lossy(&ran.stdout).trim_end().to_owned())
 }
 

@@ -39,6 +39,7 @@ use anyhow::Result;
 use clap::Parser;
 
 use self::report::say;
+use crate::base::progress::Progress;
 use crate::protocol::{HostDefinition, register_hosts, sandbox};
 use crate::runtime;
 
@@ -89,7 +90,9 @@ enum Command {
 
 pub(crate) fn main(hosts: &[HostDefinition]) -> ExitCode {
     register_hosts(hosts);
-    let outcome = match Command::parse() {
+    let command = Command::parse();
+    let _progress = Progress::start("working");
+    let outcome = match command {
         Command::Task(command) => command.run(),
         Command::Worktree(command) => command.run(),
         Command::QaStores(command) => command.run(),

@@ -169,24 +169,6 @@ fn a_marker_changes_nothing_around_the_version() {
 }
 
 #[test]
-fn watch_builds_after_each_change_and_outlives_a_mistake() {
-    let repo = Repo::plugin(&[]);
-    let mut watch = repo.command("build --watch").stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
-    let mut lines = std::io::BufRead::lines(std::io::BufReader::new(watch.stderr.take().unwrap())).map(Result::unwrap);
-    // Ends the watch with the test, or after a minute, so that a missed change fails and does not hang.
-    let (running, ended) = std::sync::mpsc::channel::<()>();
-    let watchdog =
-        std::thread::spawn(move || (ended.recv_timeout(Duration::from_secs(60)), watch.kill(), watch.wait()));
-    assert!(lines.any(|line| line.starts_with("watching")));
-    repo.write("source-plugin/agents/a.md", "---\nname: a");
-    assert!(lines.any(|line| line.starts_with("error[frontmatter]")));
-    repo.write("source-plugin/agents/a.md", component("", "A."));
-    assert!(lines.any(|line| line.starts_with("watching") && repo.has("generated/codex/demo/agents/a.toml")));
-    drop(running);
-    watchdog.join().unwrap().2.unwrap();
-}
-
-#[test]
 fn root_catalogs_do_not_become_source_when_the_output_is_deleted() {
     for config in ["root-catalogs = true", "release.dist = { url = 'https://example.com/r.git', branch = 'dist' }"] {
         let repo = Repo::empty().config(config);

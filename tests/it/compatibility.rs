@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 use snapbox::cmd::{Command, OutputAssert};
 
 use crate::stand_ins::path_without_hosts;
@@ -268,4 +269,32 @@ fn newer_settings_or_a_newer_policy_ask_for_an_upgrade() {
     assert_has(&start(), "has format 99; upgrade");
     make_newer(&repo, POLICY);
     assert_has(&before_shell(&repo, BYPASS), "the policy has format 99");
+}
+
+#[test]
+fn guard_rules_exceptions_and_trust_still_hold() {
+    let repo = stored();
+    repo.write("../home/.config/fnd/guards.toml", text("guards/user.toml"));
+    repo.write(".claude/fnd-guards.toml", text("guards/project.toml"));
+    assert_has(&before_shell(&repo, "shipit deploy --env prod"), "deploys to production");
+    assert_eq!(before_shell(&repo, "shipit deploy --env prod --plan"), "");
+    assert_eq!(before_shell(&repo, "shipit release --env prod"), "");
+
+    let reset = "npx prisma migrate reset";
+    assert_has(&before_shell(&repo, reset), "prisma-reset");
+    let project_hash = Sha256::digest(repo.root.to_str().unwrap());
+    let project_folder: String = project_hash.iter().map(|byte| format!("{byte:02x}")).collect();
+    repo.copy_in(&fixture("guards/trusted"), &format!("../home/.local/state/fnd/trusted/{project_folder}"));
+    assert_eq!(before_shell(&repo, reset), "");
+}
+
+#[test]
+fn a_lock_file_still_vouches_for_its_copy_and_owns_its_files() {
+    let repo = with_fixture("team");
+    repo.git("init --quiet");
+    repo.run("build").success();
+    let listed = printed(without_hosts(&repo, "list --json").assert().success());
+    assert_eq!(listed["plugins"][0]["commit"], "a88f34112e464ed7c28e8852af410b9960ed77bf");
+    without_hosts(&repo, "uninstall --plugin demo").assert().success();
+    assert!(!repo.has(".agents/skills/demo-greet/SKILL.md") && !repo.has(".fnd-gen/plugins/demo"));
 }

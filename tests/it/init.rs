@@ -5,6 +5,15 @@ use snapbox::str;
 use crate::support::{Repo, checkout, component, snapshot};
 
 #[test]
+fn a_release_workflow_for_an_existing_config_comes_with_the_keys_that_it_lacks() {
+    let repo = Repo::plugin(&[]).config("targets = ['claude']");
+    let report = repo.report("init --release");
+    assert!(report["left"][0]["detail"].as_str().unwrap().contains("[release]"), "{report}");
+    let repo = repo.config("release.dist = { url = 'https://example.com/r.git', branch = 'dist' }");
+    assert_eq!(repo.report("init --release")["left"], serde_json::json!([]));
+}
+
+#[test]
 fn a_new_plugin_builds_without_a_warning() {
     let repo = Repo::empty();
     repo.run("init my-tools --ci").success().stdout_eq(str![[r#"

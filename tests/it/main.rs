@@ -24,6 +24,7 @@ mod install;
 mod layouts;
 mod manual;
 mod moving_in;
+mod progress;
 mod rails;
 mod real;
 mod release;
@@ -39,6 +40,7 @@ mod team;
 mod templates;
 mod tools;
 mod user;
+mod watch;
 mod windows;
 mod workflow;
 

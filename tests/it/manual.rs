@@ -124,6 +124,12 @@ fn tables_by_host(first_heading: &str, rows: &[Vec<String>]) -> String {
 #[test]
 fn the_table_of_hosts_has_every_target_and_says_which_were_run() {
     assert_eq!(schema()["$defs"]["Host"]["enum"], json!(ALL_HOSTS));
+    hold("docs/support.md", "hosts", &table_of_hosts("hosts"));
+    hold("README.md", "hosts", &table_of_hosts("docs/hosts"));
+}
+
+/// `pages` is the path to the folder of the hosts' pages.
+fn table_of_hosts(pages: &str) -> String {
     let mut rows = Vec::new();
     for host in ALL_HOSTS {
         let was_run = match facts(host)["tested_version"].as_str() {
@@ -132,13 +138,13 @@ fn the_table_of_hosts_has_every_target_and_says_which_were_run() {
         };
         let is_default = if facts(host)["is_default_target"] == true { "Yes" } else { "No" };
         rows.push(vec![
-            format!("[{}](hosts/{host}.md)", title(host)),
+            format!("[{}]({pages}/{host}.md)", title(host)),
             format!("`{host}`"),
             is_default.to_owned(),
             was_run,
         ]);
     }
-    hold("docs/support.md", "hosts", &table(&["Host", "Target", "Built by default", "Was run"], &rows));
+    table(&["Host", "Target", "Built by default", "Was run"], &rows)
 }
 
 #[test]
@@ -264,7 +270,7 @@ fn each_loss_code_has_a_row_and_each_row_a_code() {
     assert_eq!(in_page, in_code);
 }
 
-/// Someone who types in what the README says, in an empty folder.
+/// Someone who types in what a page says, in an empty folder.
 struct Reader {
     machine: Machine,
     /// Without hosts, the commands that need one are passed over.
@@ -278,6 +284,7 @@ impl Reader {
         let mut machine = crate::rig::scratch_user(&repo.root.with_file_name("home"), path.join(":").into()).unwrap();
         machine.project = repo.path("my-plugin");
         std::fs::create_dir(&machine.project).unwrap();
+        machine.write_in_home(".gitconfig", "[user]\nname = A\nemail = a@example.com\n").unwrap();
         Self { machine, has_hosts: hosts.is_some() }
     }
 
@@ -287,14 +294,15 @@ impl Reader {
         let is_run = match words.as_slice() {
             [] | ["cargo" | "curl", ..] => false,
             ["fnd-gen", "install" | "uninstall" | "doctor" | "smoke", ..] => self.has_hosts,
-            ["fnd-gen", "init" | "build" | "check" | "test", ..] => true,
-            _ => panic!("README.md has a command that this test does not know: {line}"),
+            ["fnd-gen", "init" | "build" | "check" | "test" | "bump" | "dist", ..] => true,
+            ["git", "init" | "add" | "commit", ..] => true,
+            _ => panic!("a page has a command that this test does not know: {line}"),
         };
         if !is_run {
             return None;
         }
         let mut shell = self.machine.command("/bin/sh");
-        shell.args(["-c", "exec \"$@\" 2>&1", "sh"]).args(&words);
+        shell.args(["-c", &format!("exec 2>&1; {line}")]);
         let ran = self.machine.run(&mut shell).unwrap();
         assert_eq!(ran.status, Some(0), "{line}\n{}", ran.stdout);
         Some(ran.stdout)
@@ -305,9 +313,17 @@ impl Reader {
         // The tests in `real::publishing` type the lines that install a published plugin.
         let page = page.split("<!-- fnd-gen: install -->").next().unwrap();
         let mut compared = 0;
-        for block in page.split("```").skip(1).step_by(2) {
+        for [prose, block] in page.split("```").collect::<Vec<_>>().as_chunks().0 {
             let (language, text) = block.split_once('\n').unwrap();
+            if let Some(file) = Regex::new(r"Save (?:it|this) as\s`([^`]+)`:\s*$").unwrap().captures(prose) {
+                let file = self.machine.project.join(&file[1]);
+                std::fs::create_dir_all(file.parent().unwrap()).unwrap();
+                std::fs::write(file, text).unwrap();
+                continue;
+            }
             match language {
+                // These need a server of the reader's own.
+                "text" => {}
                 "sh" => {
                     for line in text.lines() {
                         self.enter(line);
@@ -328,7 +344,7 @@ impl Reader {
                     std::fs::write(&config, format!("{before}\n{text}")).unwrap();
                     self.enter("fnd-gen build");
                 }
-                _ => panic!("README.md has a block that this test does not know: {block}"),
+                _ => panic!("a page has a block that this test does not know: {block}"),
             }
         }
         compared
@@ -339,6 +355,45 @@ impl Reader {
 fn the_readme_shows_what_its_commands_print() {
     let repo = Repo::empty();
     assert!(Reader::beside(&repo, None).follow(&read("README.md")) > 0);
+}
+
+#[test]
+fn the_tutorial_shows_what_its_commands_print_and_ends_in_a_release() {
+    let repo = Repo::empty();
+    assert!(Reader::beside(&repo, None).follow(&read("docs/tutorial.md")) > 5);
+    assert!(repo.git("-C my-plugin ls-tree -r --name-only dist").contains("codex/my-plugin/agents/reviewer.toml"));
+}
+
+#[test]
+#[ignore = "real hosts"]
+fn the_tutorial_can_be_followed_on_the_real_hosts() {
+    crate::real::sealed(|| {
+        let hosts = std::env::var("FND_TEST_HOSTS").expect("FND_TEST_HOSTS is not set; run scripts/real-hosts");
+        let repo = Repo::empty();
+        assert!(Reader::beside(&repo, Some(hosts.as_str())).follow(&read("docs/tutorial.md")) > 5);
+    });
+}
+
+#[test]
+fn the_contents_list_every_page() {
+    let listed = anchors_and_links(&checkout().join("docs/SUMMARY.md")).1;
+    let pages =
+        snapshot(&checkout().join("docs")).into_keys().filter(|name| name.ends_with(".md") && name != "SUMMARY.md");
+    assert_eq!(BTreeSet::from_iter(listed), pages.collect());
+}
+
+#[test]
+fn explain_knows_each_code_and_no_other_word() {
+    let repo = Repo::empty();
+    let kinds_of = |code: &str| crate::rig::json::column(&repo.report(&format!("explain {code}"))["rows"], "kind");
+    for code in explained(read("docs/diagnostics.md").split_once("## Codes").unwrap().1).keys() {
+        assert_eq!(kinds_of(code)[0], "diagnostic", "{code}");
+    }
+    for code in schema()["$defs"]["LossKind"]["enum"].as_array().unwrap() {
+        assert_eq!(kinds_of(code.as_str().unwrap()).last().unwrap(), "loss", "{code}");
+    }
+    assert!(printed("explain limit").starts_with("diagnostic `limit`: A limit is passed.\n"));
+    repo.run("explain Code").code(2);
 }
 
 #[test]

@@ -72,7 +72,7 @@ fn the_help_of_every_command() {
 
 #[test]
 fn the_json_of_the_commands_that_need_no_host() {
-    let mut all = shapes(&Repo::empty(), &["init demo", "-C missing build"]);
+    let mut all = shapes(&Repo::empty(), &["init demo", "-C missing build", "explain hooks"]);
     all += &shapes(&Repo::plugin(&[]).config("unknown = 1\n"), &["build"]);
 
     let repo = project();
@@ -90,6 +90,41 @@ fn the_json_of_the_commands_that_need_no_host() {
     all += &shape(&repo, FND_HOOK, "explain dropdb");
     all += &shape(&repo, FND_TOOLS, "qa-stores list");
     assert_data_eq!(all, file!["../fixtures/surface/json.txt"].raw());
+}
+
+#[test]
+fn the_json_of_the_verbs_of_our_plugins() {
+    let repo = crate::rails::repository(&[
+        (".claude/fnd.toml", "[[rules]]\nnote = 'No.'\nforbid = 'import'"),
+        (".handoff/tasks/now/main.md", "[A](gone.md)"),
+        ("a.js", "import './b.js'"),
+        ("b.js", ""),
+        ("package.json", r#"{"dependencies": {"zod": "4"}}"#),
+        ("plan.json", r#"[{"title": "A", "blocked_by": [], "body": "B"}]"#),
+        ("known.json", "[]"),
+    ]);
+    let verbs = [
+        "log",
+        "ledger add finding A",
+        "ledger",
+        "ledger close F-1",
+        "board",
+        "map b.js",
+        "message A",
+        "share sync",
+        "packages npm zod",
+        "work-item",
+        "tier billing.js",
+        "decisions new A",
+        "decisions index",
+        "docs scaffold",
+        "docs check",
+        "audit",
+        "references --dry-run",
+        "tracker plan.json --known known.json",
+    ];
+    let all: String = verbs.iter().map(|verb| shape(&repo, FND_TOOLS, verb)).collect();
+    assert_data_eq!(all, file!["../fixtures/surface/json-verbs.txt"].raw());
 }
 
 #[test]

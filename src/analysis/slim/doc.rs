@@ -8,7 +8,14 @@ use indexmap::IndexSet;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
+use crate::base::bounded_json::has_more_values_than;
+
 pub(crate) const MAX_DEPTH: usize = 128;
+
+/// Tells whether a text is too much for a [`Doc`], without the memory that one would take.
+pub(super) fn is_json_with_more_values_than(limit: usize, text: &str) -> bool {
+    has_more_values_than(limit, text) && serde_json::from_str::<IgnoredAny>(text).is_ok()
+}
 
 /// The nodes of one or more JSON values, which borrow from the text that was parsed.
 #[derive(Default)]

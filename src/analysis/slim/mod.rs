@@ -31,7 +31,7 @@ mod terminal;
 mod tests;
 
 use self::doc::{Doc, MAX_DEPTH};
-pub(crate) use self::goal::{Goal, SMALL_BYTES};
+pub(crate) use self::goal::{Goal, MAX_VALUES_IN_HOOK, SMALL_BYTES};
 pub(crate) use self::outline::outline;
 use self::payload::{Payload, split_comment};
 use self::slimmed::HEADER_START;
@@ -50,6 +50,9 @@ pub(crate) fn slim(text: &str, goal: Goal) -> Slimmed {
 fn slim_body(body: &str, goal: Goal) -> Slimmed {
     if is_slimmed(body) {
         return Slimmed::unchanged(Format::Slimmed);
+    }
+    if doc::is_json_with_more_values_than(goal.max_values, body) {
+        return Slimmed::unchanged(Format::Json);
     }
     if let Some((doc, root)) = Doc::parse(body, MAX_DEPTH) {
         return json::slim(doc, root, body.len(), goal);

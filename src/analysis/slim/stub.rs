@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use super::cut::cut;
-use super::doc::{Doc, Id, MAX_DEPTH};
+use super::doc::{Doc, Id, MAX_DEPTH, is_json_with_more_values_than};
+use super::goal::MAX_VALUES_IN_HOOK;
 use super::jsonl::is_jsonl;
 use super::payload::Payload;
 use super::slimmed::Format;
@@ -37,7 +38,10 @@ pub(crate) fn stub(text: &str, format: Format, file: &Path, program: Option<&Pat
 
 /// Says how to read a part of the payload. `program` and `file` are quoted for the shell.
 fn advice(body: &str, program: &str, file: &str) -> String {
-    if let Some((doc, root)) = Doc::parse(body, MAX_DEPTH) {
+    if is_json_with_more_values_than(MAX_VALUES_IN_HOOK, body) {
+        let preview = cut(body, PREVIEW_BYTES);
+        format!("It starts: {preview}\nThis prints a short form, and --jq PATH prints a part:\n{program} slim {file}")
+    } else if let Some((doc, root)) = Doc::parse(body, MAX_DEPTH) {
         let Outline { description, example_filter } = Outline::of(&doc, root);
         format!(
             "{description}Print a part with --jq, which takes paths, [], slices, | keys and | length. For example:\n\

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::*;
 
-const GOAL: Goal = Goal { limit: 32 << 10, deadline: None };
+const GOAL: Goal = Goal { limit: 32 << 10, deadline: None, max_values: usize::MAX };
 
 /// Few distinct strings, so that tables and repeats arise. Some look like our own marks.
 #[rustfmt::skip]

@@ -19,7 +19,7 @@ pub(crate) struct Note {
 }
 
 impl Note {
-    pub(super) fn new(file: impl Into<String>, detail: impl Into<String>) -> Self {
+    pub(crate) fn new(file: impl Into<String>, detail: impl Into<String>) -> Self {
         Self { files: vec![file.into()], detail: detail.into() }
     }
 

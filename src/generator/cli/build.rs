@@ -5,7 +5,7 @@ use clap::Args;
 
 use super::changes::{print_change, print_written};
 use super::options::Options;
-use super::pipeline::{self, Access, Compared};
+use super::pipeline::{self, Access, Compared, Planned};
 use super::print::{self, out};
 use super::status::Status;
 use super::team::{Team, team_project};
@@ -29,14 +29,7 @@ pub(super) struct Build {
 impl Build {
     pub(super) fn run(&self, options: &Options) -> Result<Status> {
         if self.watch {
-            return watch::forever(options, || {
-                // The result is dropped, which frees its lock on the output folder between builds.
-                match team_project(options)? {
-                    Some(project) => drop(Team::build(project, self.access(), options)?),
-                    None => drop(self.build_once(options)?),
-                }
-                Ok(())
-            });
+            return self.keep_building(options);
         }
         if let Some(project) = team_project(options)? {
             return Team::build(project, self.access(), options);
@@ -46,22 +39,46 @@ impl Build {
         Ok(Status::Fine)
     }
 
+    /// Builds whenever an input changes. The last build's plan is kept, so that most edits need only a part of a build.
+    fn keep_building(&self, options: &Options) -> Result<Status> {
+        let mut last_build: Option<Planned> = None;
+        watch::forever(options, |only_edited_file| {
+            // After a failure here, the whole build below either mends the output or reports the cause.
+            if let (Some(last), Some(edited)) = (last_build.take(), only_edited_file)
+                && let Ok(Some(compared)) = pipeline::write_after_edit(last, edited, options)
+            {
+                self.print_result(&compared, options);
+                last_build = Some(compared.unlock());
+            } else if let Some(project) = team_project(options)? {
+                Team::build(project, self.access(), options)?;
+            } else {
+                last_build = self.build_once(options)?.map(Compared::unlock);
+            }
+            Ok(())
+        })
+    }
+
     /// Builds, and prints the result. Returns `None` once errors have been reported.
     fn build_once(&self, options: &Options) -> Result<Option<Compared>> {
         let Some(compared) = pipeline::compare(options, self.access())? else { return Ok(None) };
         if !self.dry_run {
+            let _progress = options.progress("writing the output");
             compared.changes.apply(&compared.lock)?;
         }
+        self.print_result(&compared, options);
+        Ok(Some(compared))
+    }
+
+    fn print_result(&self, compared: &Compared, options: &Options) {
         if options.json {
             print::json(&compared.report(Status::Fine, &compared.changes.files));
-        } else {
-            compared.print_losses(options);
-            self.print_changes(&compared, options);
-            if !options.quiet {
-                self.print_summary(&compared);
-            }
+            return;
         }
-        Ok(Some(compared))
+        compared.print_losses(options);
+        self.print_changes(compared, options);
+        if !options.quiet {
+            self.print_summary(compared);
+        }
     }
 
     fn access(&self) -> Access {

@@ -50,6 +50,7 @@ impl Dist {
             pipeline::fail(&[error], options);
             return Ok(Status::Finding);
         }
+        let _progress = options.progress("assembling the distribution");
         let working_folder = canonical(&options.locations().directory)?;
         let binaries = self.binaries.as_ref().map(|folder| working_folder.join(folder));
         let distribution = Distribution::assemble(&plan, &hosts, binaries.as_deref())?;

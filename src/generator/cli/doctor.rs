@@ -88,6 +88,7 @@ impl Doctor {
             expects_install: !options.target.is_empty(),
             may_start_hosts: !self.no_probe,
         };
+        let _progress = options.progress("checking the hosts");
         examination.rows()
     }
 

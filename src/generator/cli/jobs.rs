@@ -120,6 +120,7 @@ pub(super) fn carry_out(
     // Once a job is applied, the host has its plugins and the job may look idle. So idleness is noted beforehand.
     let idle_jobs: Vec<bool> = jobs.iter().map(Job::is_idle).collect();
     if !flags.dry_run {
+        let _progress = options.progress("updating the hosts");
         install::apply(&mut jobs, &lock)?;
     }
     if !options.json {

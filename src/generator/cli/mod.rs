@@ -13,6 +13,7 @@ mod check;
 mod diagnostics;
 mod dist;
 mod doctor;
+mod explain;
 mod init;
 mod install;
 mod jobs;
@@ -117,6 +118,8 @@ enum Command {
     Smoke(smoke::Smoke),
     /// Run the plugin's hook scenarios in every host's dialect
     Test(test::Test),
+    /// Say what the code of an error, a warning or a loss means
+    Explain(explain::Explain),
     /// Print the JSON Schema of fnd-gen.toml
     Schema,
     /// Print a shell's completion script
@@ -138,6 +141,7 @@ impl Command {
             Self::Doctor(doctor) => doctor.run(options),
             Self::Smoke(smoke) => smoke.run(options),
             Self::Test(test) => test.run(options),
+            Self::Explain(explain) => explain.run(options),
 
             Self::Schema => {
                 print_schema();
@@ -153,7 +157,7 @@ impl Command {
     /// Whether the user may expect the command to change files. If so, a report of errors adds that nothing was
     /// changed.
     fn may_change_files(&self) -> bool {
-        !matches!(self, Self::Check(_) | Self::List | Self::Smoke(_) | Self::Test(_))
+        !matches!(self, Self::Check(_) | Self::Explain(_) | Self::List | Self::Smoke(_) | Self::Test(_))
     }
 }
 

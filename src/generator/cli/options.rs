@@ -8,6 +8,7 @@ use anyhow::{Result, bail, ensure};
 use clap::{Args, ValueEnum};
 use serde::Serialize;
 
+use crate::base::progress::Progress;
 use crate::base::text::shell_quote;
 use crate::generator::diagnostic::unknown_plugin;
 use crate::generator::plan::Plan;
@@ -83,6 +84,11 @@ impl Options {
         }
         project.add_targets(&self.target);
         Ok(hosts)
+    }
+
+    /// Starts a step that may be slow. On a terminal it is announced after a second, unless `--quiet` is given.
+    pub(super) fn progress(&self, activity: &'static str) -> Progress {
+        if self.quiet { Progress::default() } else { Progress::start(activity) }
     }
 
     /// Whether findings are also printed as GitHub annotations.

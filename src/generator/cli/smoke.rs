@@ -85,6 +85,7 @@ impl Smoke {
         let mut trials = Vec::new();
         for &host in hosts {
             for plugin in plan.selected_plugins(host, plugins) {
+                let _progress = options.progress("waiting for the host");
                 trials.push(TrialResult { host, plugin: plugin.name.clone(), rows: smoke.run(host, plugin)? });
             }
         }

@@ -52,6 +52,7 @@ impl Test {
             pipeline::fail(&mistakes, options);
             return Ok(Status::Finding);
         }
+        let _progress = options.progress("running the scenarios");
         let outcomes = run_suites(&plan, &hosts, &suites)?;
         let status = if number_with(State::Fail, &outcomes) == 0 { Status::Fine } else { Status::Finding };
         if options.json {

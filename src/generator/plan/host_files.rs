@@ -7,13 +7,13 @@ use rayon::prelude::*;
 use super::load::Loaded;
 use super::{accounting, additions};
 use crate::generator::diagnostic::Diagnostic;
-use crate::generator::model::{Catalog, Loss, Plugin};
+use crate::generator::model::{Catalog, Kind, Loss, Plugin};
 use crate::generator::render::Templates;
 use crate::generator::source::Project;
 use crate::generator::source::config::DistBranch;
 use crate::generator::translate::output::{FILE_REPLACED, WHOLE_FILE};
 use crate::generator::translate::{self, BranchLocation, ListedPlugin, Names, Output};
-use crate::generator::tree::{self, File, RelPath};
+use crate::generator::tree::{self, File, RelPath, Tree};
 use crate::protocol::Host;
 
 /// What it takes to render a marketplace for one host.
@@ -59,6 +59,23 @@ impl<'a> HostBuild<'a> {
         let mut rendered: Vec<_> = self.plugins.par_iter().map(|plugin| self.render_plugin(plugin, &names)).collect();
         rendered.push(shared);
         rendered
+    }
+
+    /// Renders two states of one plugin, and returns the files whose content differs. It is `None` if they differ in
+    /// anything else: in their components' names, which other plugins may use, or in their losses, mistakes or paths.
+    pub(super) fn files_that_differ(&self, before: &Plugin, after: &Plugin) -> Option<Tree> {
+        if components_of(before) != components_of(after) {
+            return None;
+        }
+        let names = Names::assign(self.host, &self.plugins, &mut Vec::new());
+        let old = self.render_plugin(before, &names);
+        let new = self.render_plugin(after, &names);
+        let has_same_paths = old.files.iter().map(|(path, _)| path).eq(new.files.iter().map(|(path, _)| path));
+        if !has_same_paths || old.losses != new.losses || old.diagnostics != new.diagnostics {
+            return None;
+        }
+        let pairs = old.files.into_iter().zip(new.files);
+        Some(pairs.filter(|(old, new)| old != new).map(|(_, new)| new).collect())
     }
 
     /// Renders the catalog for the project's root. A mistake in its template is left to `render` to report.
@@ -111,6 +128,14 @@ impl<'a> HostBuild<'a> {
         let files = files.into_iter().map(|(path, file)| (folder.join(path.as_str()), file)).collect();
         Rendered { files, losses, diagnostics }
     }
+}
+
+/// The kind, name and file of each component of the plugin that a host gives a name.
+fn components_of(plugin: &Plugin) -> Vec<(Kind, &String, &RelPath)> {
+    let prompts = plugin.prompts.iter().map(|prompt| (prompt.kind, &prompt.name, &prompt.path));
+    let agents = plugin.agents.iter().map(|agent| (Kind::Agent, &agent.name, &agent.path));
+    let servers = plugin.servers.iter().map(|server| (Kind::Server, &server.name, &server.declared_in));
+    prompts.chain(agents).chain(servers).collect()
 }
 
 /// Finds the paths that two files need, or a file and a folder. The first document keeps such a path. What else wanted

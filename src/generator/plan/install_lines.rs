@@ -51,7 +51,7 @@ pub(super) fn keep_current(
         return Ok(None);
     }
     let configured = project.config.release.readme.as_deref();
-    let name = configured.unwrap_or(DEFAULT_README);
+    let name = readme_name(project);
     let Some(path) = RelPath::parse(name).filter(|path| path.under(&project.root).is_file()) else {
         let error = project.config_error(name, format!("`{name}` is no file of the project"));
         return Ok(configured.map(|_| error.fix("name a Markdown file, relative to fnd-gen.toml")));
@@ -69,6 +69,11 @@ pub(super) fn keep_current(
         Err(error) => return Ok(Some(error)),
     }
     Ok(None)
+}
+
+/// The file that has the block, if any has, relative to the project.
+pub(super) fn readme_name(project: &Project) -> &str {
+    project.config.release.readme.as_deref().unwrap_or(DEFAULT_README)
 }
 
 fn view(project: &Project, catalog: &Catalog, plugins: &[PluginSource<'_>]) -> InstallView {

@@ -18,6 +18,11 @@ pub(crate) struct Loaded {
 }
 
 impl Loaded {
+    pub(super) fn name(&self) -> &str {
+        let (_, plugin) = &self.models[0];
+        &plugin.name
+    }
+
     /// The model of the plugin that was made for `host`. If none was, the first model serves.
     pub(crate) fn for_host(&self, host: Host) -> &Plugin {
         let for_host = self.models.iter().find(|(made_for, _)| *made_for == host);

@@ -3,11 +3,12 @@
 //! [`Plan::of`] reads the source, has `load` make a model of each plugin and `host_files` translate and render it for
 //! each host, and adds the reports. A loss is something that a host cannot do. `accounting` checks that each part of a
 //! plugin is either in the output or named in a loss, and `acceptance` checks the losses against `[losses]` in
-//! `fnd-gen.toml`. Nothing is written here.
+//! `fnd-gen.toml`. `edit` brings a plan up to date with one changed file. Nothing is written here.
 
 mod acceptance;
 mod accounting;
 mod additions;
+mod edit;
 mod host_files;
 mod install_lines;
 mod load;
@@ -47,6 +48,13 @@ pub(crate) struct Plan {
     pub(crate) plugins: Vec<Loaded>,
     pub(crate) losses: Vec<Loss>,
     pub(crate) diagnostics: Vec<Diagnostic>,
+    /// What the plan was made from. It is `None` if the plan ended early.
+    inputs: Option<Inputs>,
+}
+
+struct Inputs {
+    files: SourceFiles,
+    templates: Templates,
 }
 
 impl Plan {
@@ -168,6 +176,7 @@ impl Plan {
                 own_catalogs::repoint(project, &mut self.project_files, &mut self.edits)?;
             }
         }
+        self.inputs = Some(Inputs { files: source_files, templates });
         Ok(())
     }
 

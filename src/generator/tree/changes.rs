@@ -109,6 +109,15 @@ impl Changes {
         Ok(changes)
     }
 
+    /// Gives new content to `files` that an earlier build wrote in the folder `out`, and looks at no other file.
+    pub(crate) fn rewriting(out: &Path, files: Tree) -> Self {
+        let mut changes = Self { out: out.to_owned(), ..Self::default() };
+        for (path, file) in files {
+            changes.files.push(Change { kind: ChangeKind::Changed, path: path.under(out), wanted: Some(file) });
+        }
+        changes
+    }
+
     fn plan_output_folder(&mut self, destination: &Destination<'_>, mismatches: Vec<Mismatch>) {
         for Mismatch { path, difference } in mismatches {
             let is_ours = self.owned_before.output.contains(&path);

@@ -36,6 +36,6 @@ pub(crate) use journal::{JOURNAL, Journal, JournalScope};
 pub(crate) use lock::Lock;
 pub(crate) use owned::{OWNED_LIST, OwnedList};
 pub(crate) use path::RelPath;
-pub(crate) use read::{MAX_FILE_BYTES, SourceFiles, read_source};
+pub(crate) use read::{MAX_FILE_BYTES, SourceFiles, read_again, read_source};
 pub(crate) use walk::{Filter, list_source};
 pub(crate) use write::{clear_half_written, put_file, put_hard_link, replace_content, stdin_file};

@@ -68,6 +68,17 @@ pub(crate) fn read_source(source_root: &Path, filter: &Filter<'_>, overlay: &Ove
     Ok(SourceFiles { tree, findings })
 }
 
+/// Reads one file of a source as `read_source` would. Returns `None` where that would report a mistake.
+pub(crate) fn read_again(source_root: &Path, real_path: &Path) -> Result<Option<File>> {
+    let checkout = Checkout::around(source_root);
+    let Some(mut file) = read_with_overlay(real_path, &Overlay::new())? else { return Ok(None) };
+    if checkout.is_flattened_link(real_path) {
+        return Ok(None);
+    }
+    checkout.restore(real_path, &mut file);
+    Ok(Some(file))
+}
+
 /// Returns `None` if the file on disk is past the size limit.
 fn read_with_overlay(real_path: &Path, overlay: &Overlay) -> Result<Option<File>> {
     let on_disk = read_file(real_path).with_context(|| format!("cannot read {}", real_path.display()))?;

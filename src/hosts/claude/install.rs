@@ -6,14 +6,19 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::Value;
 
+use crate::base::system;
 use crate::generator::install::host_files::read_json;
 use crate::generator::install::{
-    Conflict, InstallLocation, Installed, Installer, Marketplace, MarketplaceOwner, Placement, Receipt,
+    Conflict, InstallLocation, Installed, Installer, Marketplace, MarketplaceOwner, Placement, Receipt, binary_path,
+    platform,
 };
 use crate::generator::model::{CATALOG, Plugin};
 use crate::generator::rig::json::{items, members};
+use crate::generator::translate::wiring::{WiringPlace, start_directly};
 use crate::generator::tree::Tree;
+use crate::protocol::policy::HOOK_PROGRAM;
 
+const WIRING: WiringPlace<'_> = WiringPlace { file: "hooks/hooks.json", root_variable: "CLAUDE_PLUGIN_ROOT" };
 const SETTINGS_FILE: &str = "settings.json";
 const MARKETPLACES_FILE: &str = "plugins/known_marketplaces.json";
 const INSTALLED_PLUGINS_FILE: &str = "plugins/installed_plugins.json";
@@ -24,7 +29,18 @@ const UNKNOWN_ADDRESS: &str = "elsewhere";
 pub(super) struct Claude;
 
 impl Installer for Claude {
-    fn place(&self, location: &InstallLocation<'_>, plugin: &Plugin, files: Tree, _: &Receipt) -> Result<Placement> {
+    fn place(
+        &self,
+        location: &InstallLocation<'_>,
+        plugin: &Plugin,
+        mut files: Tree,
+        _: &Receipt,
+    ) -> Result<Placement> {
+        // If a hook's command cannot start, Claude Code shows that and lets the call go ahead.
+        let binary = binary_path(HOOK_PROGRAM, &platform());
+        if files.contains_key(binary.as_str()) && !system::IS_WINDOWS {
+            start_directly(location.host, &WIRING, &binary, &mut files);
+        }
         Ok(Placement { plugin_root: location.staged_folder(plugin), files, outside: Vec::new() })
     }
 

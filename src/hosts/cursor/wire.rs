@@ -12,6 +12,7 @@ use std::path::Path;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use crate::base::bounded_json;
 use crate::protocol::codec::{Codec, first_text, output_blocks, shell_action, text, tool_name, without_nulls};
 use crate::protocol::event::{Action, Event, FileEdit, Phase, ToolCall};
 use crate::protocol::reply::Reply;
@@ -82,7 +83,7 @@ impl Codec for Cursor {
 /// Cursor sends some objects as JSON text. This parses those, and copies any other value.
 fn parse_if_json_text(value: &Value) -> Value {
     if let Some(text) = value.as_str()
-        && let Ok(object @ Value::Object(_)) = serde_json::from_str(text)
+        && let Ok(object @ Value::Object(_)) = bounded_json::parse(text)
     {
         return object;
     }

@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use super::event::{Action, Event, Phase};
 use super::policy::Policy;
 use super::reply::Reply;
+use crate::base::bounded_json;
 
 /// A host's wire format. Each host's `wire.rs` implements it.
 pub(crate) trait Codec: Sync {
@@ -142,7 +143,7 @@ fn structured_output_text(output: &Value) -> String {
         let needs_line_break = !stdout.is_empty() && !stdout.ends_with('\n') && !stderr.is_empty();
         [stdout, stderr].join(if needs_line_break { "\n" } else { "" })
     } else {
-        output.to_string()
+        bounded_json::to_text(output)
     }
 }
 

@@ -8,8 +8,8 @@ use crate::base::{process, system};
 use crate::protocol::codec::PLAIN_REFUSAL_VARIABLE;
 use crate::protocol::plugin_root::with_root_as_variable;
 use crate::protocol::policy::Handler;
+use crate::protocol::policy::POLICY_VARIABLE;
 use crate::runtime::call::{Call, claude_option_variable};
-use crate::runtime::input::POLICY_VARIABLE;
 
 /// The handler's command, ready to start in the event's folder, or in the project if that folder is gone.
 pub(super) fn for_handler(call: &Call<'_>, handler: &Handler) -> Command {

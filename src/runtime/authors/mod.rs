@@ -17,6 +17,7 @@ use std::time::{Duration, Instant};
 
 use self::view::ToolView;
 use super::call::Call;
+use crate::base::bounded_json;
 use crate::base::process::{self, Finished, ProcessError};
 use crate::protocol::policy::Handler;
 use crate::protocol::reply::{HookDecision, Reply};
@@ -82,7 +83,7 @@ fn run_side_by_side(call: &Call<'_>, jobs: &[Job<'_>]) -> Vec<Result<Finished, P
         let mut threads = Vec::new();
         for job in jobs {
             let command = command::for_handler(call, job.handler);
-            let payload = payload::compose(call, &job.view).to_string();
+            let payload = bounded_json::to_text(&payload::compose(call, &job.view));
             threads.push(scope.spawn(move || run_command(job.handler, command, payload)));
         }
         threads.into_iter().map(|thread| thread.join().unwrap_or(Err(ProcessError::Panicked))).collect()

@@ -82,7 +82,8 @@ fn check(files: &GuardFiles) -> Result<String> {
         let path = file.path.display();
         mistakes.extend(found.iter().map(|mistake| format!("{path}: {mistake}")));
         let rule_count = count(content.rules.len(), "rule");
-        summaries.push(format!("{path}: {rule_count} and {}", count(content.exceptions.len(), "exception")));
+        summaries
+            .push(format!("{path}: no mistake in {rule_count} and {}", count(content.exceptions.len(), "exception")));
     }
     if !mistakes.is_empty() {
         return Err(Finding(mistakes.join("\n")).into());

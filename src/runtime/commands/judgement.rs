@@ -8,9 +8,10 @@ use serde_json::Value;
 
 use crate::protocol::Host;
 use crate::protocol::event::{Action, Event, Phase, ToolCall};
+use crate::protocol::policy::POLICY_VARIABLE;
 use crate::protocol::policy::{Builtin, Policy};
 use crate::runtime::call::Call;
-use crate::runtime::input::{POLICY_VARIABLE, read_policy};
+use crate::runtime::input::read_policy;
 use crate::state::switches::Switches;
 
 /// Hands `inspect` the call that a host would make before running `command` in the current folder.

@@ -22,7 +22,7 @@ use crate::state::spill::Spills;
 use crate::state::switches::Switches;
 
 /// The size to shorten to. Of a command that prints over 30,000 characters, Claude Code shows only the start.
-const GOAL: Goal = Goal { limit: 29_000, deadline: None };
+const GOAL: Goal = Goal { limit: 29_000, deadline: None, max_values: usize::MAX };
 /// How much is read at first. It is enough to recognise JSON lines by their first rows.
 const HEAD_BYTES: u64 = 4 << 20;
 /// How long a file that could not be shortened is not printed again.

@@ -78,7 +78,7 @@ fn move_to_files(
 fn short_form_and_handle(json: &str, file: &Path) -> String {
     // The short form must be small enough to stay in a prompt.
     let limit = SMALL_VALUE_BYTES - 1;
-    let slimmed = slim::slim(json, Goal { limit, deadline: None });
+    let slimmed = slim::slim(json, Goal { limit, deadline: None, max_values: slim::MAX_VALUES_IN_HOOK });
     let short_form = match slimmed.text {
         Some(text) if text.len() <= limit => text,
         _ => slim::stub(json, slimmed.format, file, env::current_exe().ok().as_deref()),

@@ -62,7 +62,8 @@ impl Verb for Share {
             Action::Sync if !presence::is_shared(&repository) => {
                 return Err(Status::Refused.because("not_shared", "run `fnd-tools share on` first"));
             }
-            Action::On | Action::Sync => exchange(&repository)?,
+            Action::Sync => exchange(&repository)?,
+            Action::On => start(&repository)?,
         }
         let people = presence::people(&repository).into_iter();
         let rows: Vec<_> =
@@ -85,7 +86,21 @@ pub(super) fn require_recipient(repository: &Repository, name: &str) -> Result<(
     Err(Status::Refused.because("not_found", format!("nobody shares as `{name}`; these do: {}", known.join(", "))))
 }
 
+/// Sharing stays off if the first exchange fails.
+fn start(repository: &Repository) -> Result<()> {
+    if presence::is_shared(repository) {
+        return exchange(repository);
+    }
+    presence::store_people(repository, &[])?;
+    exchange(repository).or_else(|error| presence::stop_sharing(repository).and(Err(error)))
+}
+
 pub(super) fn exchange(repository: &Repository) -> Result<()> {
+    let _lock = presence::lock_sharing(repository)?;
+    // The user may have stopped sharing since a hook started this.
+    if !presence::is_shared(repository) {
+        return Ok(());
+    }
     let git = git_in(repository)?;
     let name = own_name(repository)?;
     let own_slug = slug_of(&name);
@@ -104,13 +119,12 @@ pub(super) fn exchange(repository: &Repository) -> Result<()> {
     presence::store_people(repository, &people)
 }
 
+/// If the remote is out of reach, sharing still ends, and another run removes the ref.
 fn stop(repository: &Repository) -> Result<()> {
-    let was_shared = presence::is_shared(repository);
+    let _lock = presence::lock_sharing(repository)?;
     presence::stop_sharing(repository)?;
-    if was_shared {
-        let deletion = format!(":{REFS}/{}", slug_of(&own_name(repository)?));
-        git_in(repository)?.run(&["push", "--quiet", "--no-verify", "origin", &deletion])?;
-    }
+    let deletion = format!(":{REFS}/{}", slug_of(&own_name(repository)?));
+    git_in(repository)?.run(&["push", "--quiet", "--no-verify", "origin", &deletion])?;
     Ok(())
 }
 

@@ -68,7 +68,8 @@ fn dead_anchors_paths_and_scripts_are_found_and_examples_are_not() {
         Run `npm run check`, `npm run dev` or `make all`. Create `src/mine.js`.\n\
         It has `and/or`, `lib/other.js`, `config.json` and `src/*.js`.\n\
         [8](#gone) [9](My%20Page.md)\n\
-        Run `npm run verify` or `make clean`. Read `src/gone.js`.\n";
+        Run `npm run verify` or `make clean`. Read `src/gone.js`.\n\
+        ```\nown: all\n```\nRun `make own` or `make TARGET`.\n";
     let repo = repository(&[
         ("README.md", page),
         ("my page.md", ""),
@@ -85,6 +86,8 @@ fn dead_anchors_paths_and_scripts_are_found_and_examples_are_not() {
         "README.md:9 path src/gone.js",
     ];
     assert_eq!(findings(&repo), expected);
+    repo.write("latin.md", b"caf\xe9");
+    repo.tools(&["docs", "check"]).says("warn=latin.md is not checked").says("UTF-8");
 }
 
 #[test]

@@ -109,6 +109,19 @@ fn a_stub_has_a_command_that_works() {
 }
 
 #[test]
+fn a_result_of_a_great_many_values_is_saved_whole_and_gets_a_stub() {
+    let repo = project();
+    let rows = json!({"rows": vec![0; 600_000]});
+    for result in [rows.clone(), json!([text(&rows.to_string())])] {
+        let replaced = repo.slimmed(result, &[]);
+        let stub = replaced[0]["text"].as_str().unwrap();
+        assert!(stub.contains("too large to show") && stub.len() < 2048, "{stub}");
+        let saved: Value = serde_json::from_str(&std::fs::read_to_string(handle(stub)).unwrap()).unwrap();
+        assert!(saved == rows);
+    }
+}
+
+#[test]
 fn an_overflow_notice_is_followed_only_to_the_hosts_folder() {
     let repo = project();
     for file in ["session/tool-results/mcp-a.txt", "other/tool-results/mcp-a.txt", "secret.txt"] {

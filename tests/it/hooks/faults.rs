@@ -44,6 +44,18 @@ fn bad_input() {
 }
 
 #[test]
+fn a_great_many_values_beside_the_command_hide_nothing() {
+    let repo = Repo::plugin(&[]).config(GUARDS).built();
+    let many = format!("[{}0]", "0,".repeat(300_000));
+    for host in WIRED {
+        let (mut handler, payload) = repo.shell_call(host, BYPASS);
+        let crowded = payload.replacen(r#""command":"#, &format!(r#""rows":{many},"command":"#), 1);
+        assert!(crowded.len() > many.len());
+        assert!(answer(&mut handler, crowded).denies(), "{host}");
+    }
+}
+
+#[test]
 fn a_broken_program() {
     let repo = Repo::plugin(&[]).config(GUARDS).built();
     let mut foreign = std::fs::read(FND_HOOK).unwrap();

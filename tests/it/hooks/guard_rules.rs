@@ -135,7 +135,7 @@ fn a_file_as_windows_saves_it_works_and_one_with_a_mistake_is_reported() {
 fn check_runs_the_examples_and_finds_ids_that_do_nothing() {
     let shop = Shop::new();
     shop.write(PROJECT_FILE, NO_PRODUCTION);
-    let summary = "/home/dev/shop/.claude/fnd-guards.toml: 1 rule and 0 exceptions\n";
+    let summary = "/home/dev/shop/.claude/fnd-guards.toml: no mistake in 1 rule and 0 exceptions\n";
     assert_eq!(shop.fnd_hook(&["guards", "check"]), (0, summary.to_owned()));
 
     let broken = NO_PRODUCTION.replace("prod*", "live");

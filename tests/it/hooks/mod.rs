@@ -7,6 +7,7 @@ pub(crate) mod economy;
 mod faults;
 mod guard_rules;
 mod guards;
+mod installed;
 mod module;
 pub(crate) mod powershell;
 mod rails;

@@ -102,3 +102,12 @@ fn with_both_plugins_nothing_fires_twice() {
     assert_has(&request, &["Code has changed", "STATUS.md"]);
     assert_eq!(repo.git("for-each-ref refs/fnd/checkpoints").lines().count(), 1);
 }
+
+#[test]
+fn a_gate_alone_is_no_memory() {
+    let repo = repository(&[]);
+    repo.tools(&["tier", "billing.js"]).ok().says("gate=");
+    let context = Session::new(&repo, "one").start();
+    assert_has(&context, &["no shared memory yet"]);
+    assert_lacks(&context, "BOOT.md");
+}

@@ -61,6 +61,14 @@ fn with_two_clones_an_edit_names_the_other_person() {
     assert_has(&ada.git("ls-remote origin"), &["refs/fnd/presence/ada-moss"]);
     ada.tools(&["share", "off"]).ok();
     assert_lacks(&ada.git("ls-remote origin"), "ada-moss");
+    ada.tools(&["share", "sync"]).fails(1, "not_shared");
+}
+
+#[test]
+fn sharing_stays_off_where_it_cannot_start() {
+    let repo = repository(&[]);
+    repo.tools(&["share", "on"]).fails(3, "no_remote");
+    repo.tools(&["share", "sync"]).fails(1, "not_shared");
 }
 
 #[test]

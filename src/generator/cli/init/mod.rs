@@ -23,7 +23,7 @@ use super::options::Options;
 use super::pipeline;
 use super::print::out;
 use super::status::Status;
-use crate::generator::adopt::{Adoption, Notes, Publication};
+use crate::generator::adopt::{Adoption, Note, Notes, Publication};
 use crate::generator::diagnostic::suggestion;
 use crate::generator::model::{CATALOG, MANIFEST, slug};
 use crate::generator::source::config::{BuildScope, CONFIG_FILE};
@@ -48,6 +48,9 @@ pub(super) struct Init {
     release: bool,
 }
 
+const RELEASE_TABLE_ADVICE: &str = "to send users to the published branch, add `[release]` with \
+    `dist = { url = \"YOUR_REPOSITORY\", branch = \"dist\" }` and `readme = \"README.md\"`";
+
 impl Init {
     pub(super) fn run(&self, options: &Options) -> Result<Status> {
         self.require_valid_name()?;
@@ -68,6 +71,8 @@ impl Init {
         if !project.root.join(CONFIG_FILE).exists() {
             let config = self.config_file(&project, &plugin, &mut adoption, options)?;
             created.splice(0..0, create_missing(vec![config], &project)?);
+        } else if self.release && project.config.release.dist.is_none() {
+            adoption.notes.left.push(Note::new(CONFIG_FILE, RELEASE_TABLE_ADVICE));
         }
         created.extend(create_missing(workflows, &project)?);
         InitReport { ok: true, created, diagnostics, notes: adoption.notes }.print(options);

@@ -1,6 +1,5 @@
 //! Fetches plugins, shows what they would run and what each host loses, and asks the user.
 
-use std::collections::BTreeMap;
 use std::io::IsTerminal;
 
 use anyhow::{Result, bail, ensure};
@@ -98,6 +97,7 @@ pub(super) fn announcer(options: &Options) -> impl Fn(&str) {
 
 /// Returns `None` once errors have been reported. The source's warnings are for its author, so they are only counted.
 pub(super) fn fetch(request: &FetchRequest<'_>, options: &Options) -> Result<Option<Fetched>> {
+    let _progress = options.progress("fetching and building");
     let fetched = match request.fetch()? {
         Ok(fetched) => fetched,
         Err(mistakes) => {
@@ -135,27 +135,13 @@ pub(super) fn ask(offers: &[Offer], losses: &[Loss], is_settled: bool, options: 
     Ok(())
 }
 
-/// A line for each host, with the number of losses of each kind. With `--verbose`, each loss follows.
+/// Sums up what the hosts cannot do. With `--verbose`, each loss follows its kind.
 fn loss_lines(losses: &[Loss], options: &Options) -> Vec<String> {
-    let mut lines = Vec::new();
-    if !losses.is_empty() {
-        lines.push(format!(
-            "what each host loses{}:",
-            if options.verbose { "" } else { " (`--verbose` explains each)" }
-        ));
+    if losses.is_empty() {
+        return Vec::new();
     }
-    for of_host in losses.chunk_by(|a, b| a.host == b.host) {
-        let mut counts = BTreeMap::new();
-        for loss in of_host {
-            *counts.entry(loss.code).or_insert(0) += 1;
-        }
-        let counts: Vec<String> = counts.iter().map(|(kind, number)| format!("{number} {}", kind.code())).collect();
-        lines.push(format!("  {}: {}", of_host[0].host, counts.join(", ")));
-        if options.verbose {
-            lines.extend(
-                of_host.iter().map(|loss| format!("    {} {} {}: {}", loss.plugin, loss.file, loss.field, loss.effect)),
-            );
-        }
-    }
+    let hint = if options.verbose { "" } else { " (`--verbose` explains each)" };
+    let mut lines = vec![format!("what the hosts lose{hint}:")];
+    lines.extend(pipeline::losses::summary(losses.iter().collect(), options.verbose));
     lines
 }

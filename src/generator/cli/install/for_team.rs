@@ -53,12 +53,16 @@ impl Install {
             return Ok(Status::Finding);
         };
         let mut offers = Vec::new();
+        let mut names = Vec::new();
         for (name, copy) in copies {
+            names.push(name.clone());
             offers.push(Offer::new(&name, release_of(&copy.locked), None));
             team.add(name, copy);
         }
         let Some(plan) = team.plan(options)? else { return Ok(Status::Finding) };
-        consent::ask(&offers, &plan.losses, self.yes || self.flags.dry_run, options)?;
+        let mut losses = plan.losses.clone();
+        losses.retain(|loss| names.contains(&loss.plugin));
+        consent::ask(&offers, &losses, self.yes || self.flags.dry_run, options)?;
         team.finish(&plan, options)
     }
 

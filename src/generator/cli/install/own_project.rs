@@ -143,6 +143,7 @@ impl Install {
         let mut rows = Vec::new();
         let mut steps = Vec::new();
         if !self.flags.dry_run {
+            let _progress = options.progress("checking the hosts");
             rows = selection.doctor().rows()?;
             steps = next_steps(&selection.plan, selection.plugins, &outcome.changed_hosts);
         }

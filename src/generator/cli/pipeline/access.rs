@@ -58,6 +58,7 @@ impl Access {
 /// If a bump was killed part-way, a run that writes first finishes or undoes that bump, and returns the bump's journal,
 /// which records how far it got. In every other case the journal is `None`.
 pub(crate) fn lock_project(project: &Project, access: Access, options: &Options) -> Result<(Lock, Option<Journal>)> {
+    let _progress = options.progress("waiting for another run of fnd-gen");
     let lock = access.lock(&project.root)?;
     if access.only_reads() {
         return Ok((lock, None));

@@ -1,6 +1,7 @@
 //! Compares a plan with the disk. The result is the one list of changes that `build` applies and `check` prints.
 
 use std::mem;
+use std::path::Path;
 
 use anyhow::Result;
 
@@ -38,10 +39,27 @@ pub(crate) fn compare(options: &Options, access: Access) -> Result<Option<Compar
     against_disk(planned, options, access)
 }
 
+/// Follows an edit of one file since the build of `last`, and writes the generated files that change with it. Returns
+/// `None` if that takes a whole build.
+pub(crate) fn write_after_edit(last: Planned, edited: &Path, options: &Options) -> Result<Option<Compared>> {
+    let Planned { project, mut plan, hosts } = last;
+    let _project_lock = lock_project(&project, Access::Write, options)?;
+    let Some(mut files) = plan.follow_edit(&project, edited)? else { return Ok(None) };
+    files.retain(|path, _| hosts.iter().any(|host| path.is_within(host.id())));
+    let lock = Access::Write.lock(&project.out)?;
+    let changes = Changes::rewriting(&project.out, files);
+    changes.apply(&lock)?;
+    if !options.json {
+        diagnostics::print(&plan.diagnostics, options);
+    }
+    Ok(Some(Compared { project, plan, hosts, changes, lock }))
+}
+
 /// Locks the output folder, compares the plan with it, and prints the warnings unless `--json` is given.
 /// Returns `None` once errors have been reported.
 pub(crate) fn against_disk(planned: Planned, options: &Options, access: Access) -> Result<Option<Compared>> {
     let Planned { project, mut plan, hosts } = planned;
+    let _progress = options.progress("comparing with the output folder");
     let lock = access.lock(&project.out)?;
     let mut changes = plan.changes(&project, &hosts)?;
     if access == Access::Overwrite {
@@ -77,6 +95,11 @@ impl Compared {
         if !options.quiet {
             losses::print(&self.project.display_path(&self.project.out), &self.plan.losses, options);
         }
+    }
+
+    /// Keeps the plan, and frees the lock on the output folder.
+    pub(crate) fn unlock(self) -> Planned {
+        Planned { project: self.project, plan: self.plan, hosts: self.hosts }
     }
 
     /// Skips freeing the plan, which is slow for many files. Call it only when the process is about to end, since the

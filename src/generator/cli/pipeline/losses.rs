@@ -35,36 +35,52 @@ const SERIOUS_KINDS: [(LossKind, &str); 18] = [
     (LossKind::Field, "frontmatter keys that are dropped"),
 ];
 
-/// Prints a line for each serious kind of loss that the config does not accept, and one line for all the other kinds.
-/// So the summary fits a screen, however many plugins and hosts there are.
+/// Prints the summary of the losses that the config does not accept.
 pub(crate) fn print(report_folder: &str, losses: &[Loss], options: &Options) {
-    let mut remaining: Vec<_> = losses.iter().filter(|loss| !loss.accepted).collect();
-    if remaining.is_empty() {
+    let unaccepted: Vec<_> = losses.iter().filter(|loss| !loss.accepted).collect();
+    if unaccepted.is_empty() {
         return;
     }
-    let total = BOLD.paint(count(remaining.len(), "loss"));
+    let total = BOLD.paint(count(unaccepted.len(), "loss"));
     err!("{total}; {report_folder}/PORTABILITY.md gives each one's effect and remedy");
 
-    let lists_each = options.verbose || remaining.len() <= MAX_LISTED_LOSSES;
-    for (kind, meaning) in SERIOUS_KINDS {
-        let of_kind: Vec<_> = remaining.extract_if(.., |loss| loss.code == kind).collect();
-        print_line(&of_kind, &kind.code(), meaning, lists_each);
+    let lists_each = options.verbose || unaccepted.len() <= MAX_LISTED_LOSSES;
+    for line in summary(unaccepted, lists_each) {
+        err!("{line}");
     }
-    let minor_codes: BTreeSet<String> = remaining.iter().map(|loss| loss.code.code()).collect();
-    print_line(&remaining, "minor", &Vec::from_iter(minor_codes).join(", "), lists_each);
 }
 
-fn print_line(losses: &[&Loss], label: &str, meaning: &str, lists_each: bool) {
-    if losses.is_empty() {
-        return;
+/// A line for each serious kind of loss, and one line for all the other kinds. So the summary fits a screen, however
+/// many plugins and hosts there are.
+pub(crate) fn summary(mut remaining: Vec<&Loss>, lists_each: bool) -> Vec<String> {
+    let mut lines = Vec::new();
+    for (kind, meaning) in SERIOUS_KINDS {
+        let of_kind: Vec<_> = remaining.extract_if(.., |loss| loss.code == kind).collect();
+        lines.extend(lines_of_group(&of_kind, &kind.code(), meaning, lists_each));
     }
-    err!("{:>6} {label:<13} {meaning} ({})", losses.len(), hosts_of(losses));
+    let minor_codes: BTreeSet<String> = remaining.iter().map(|loss| loss.code.code()).collect();
+    lines.extend(lines_of_group(&remaining, "minor", &Vec::from_iter(minor_codes).join(", "), lists_each));
+    lines
+}
+
+fn lines_of_group(losses: &[&Loss], label: &str, meaning: &str, lists_each: bool) -> Vec<String> {
+    if losses.is_empty() {
+        return Vec::new();
+    }
+    let mut lines = vec![format!("{:>6} {label:<13} {meaning} ({})", losses.len(), hosts_of(losses))];
     if lists_each {
         for loss in losses {
             let file_and_field = format!("{} {}", loss.file, loss.field);
-            err!("       {}: {}: {}: {}", loss.host, loss.plugin, file_and_field.trim_end(), loss.effect);
+            lines.push(format!(
+                "       {}: {}: {}: {}",
+                loss.host,
+                loss.plugin,
+                file_and_field.trim_end(),
+                loss.effect
+            ));
         }
     }
+    lines
 }
 
 fn hosts_of(losses: &[&Loss]) -> String {

@@ -19,7 +19,7 @@ pub(super) mod losses;
 mod planning;
 
 pub(super) use self::access::{Access, lock_project};
-pub(super) use self::compare::{Compared, against_disk, compare};
+pub(super) use self::compare::{Compared, against_disk, compare, write_after_edit};
 pub(super) use self::failure::fail;
 pub(super) use self::json::{BuildReport, ReportedChange};
 pub(super) use self::planning::{Planned, open, open_in, plan, plan_of};

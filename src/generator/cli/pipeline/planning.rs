@@ -52,6 +52,7 @@ fn open_at(locations: &Locations, options: &Options) -> Result<Option<Project>> 
 /// Plans a project that is open already.
 pub(crate) fn plan_of(mut project: Project, options: &Options, purpose: Purpose) -> Result<Option<Planned>> {
     let hosts = options.choose_hosts(&mut project)?;
+    let _progress = options.progress("building");
     let plan = Plan::of(&project, purpose)?;
     if plan.has_errors() {
         fail(&plan.diagnostics, options);

@@ -4,13 +4,14 @@
 //! each [`WiredHook`] into the host's own hook file, with the shell command of `commands`. Inside `wire_hooks`,
 //! `policy` builds the policy, `author_hooks` translates the hooks that the plugin's author wrote, and `events` picks
 //! the events that all the hooks need. A host whose hooks are JavaScript gets a table from `adapter`.
-//! `windows` has the commands for the shells of Windows.
+//! `windows` has the commands for the shells of Windows, and `installed` changes the commands at an install.
 
 mod adapter;
 mod author_hooks;
 mod commands;
 mod events;
 mod groups;
+mod installed;
 mod limits;
 mod policy;
 mod windows;
@@ -20,6 +21,7 @@ pub(crate) use self::commands::{PRINT_FALLBACK, RUN_LAUNCHER, go_up_to, missing_
 use self::events::NeededEvents;
 pub(crate) use self::events::WiredHook;
 pub(crate) use self::groups::WiredEvent;
+pub(crate) use self::installed::{WiringPlace, start_directly};
 pub(crate) use self::limits::{
     AuthorHookLimit, BuiltinLimit, CANNOT_ASK, CANNOT_STOP_COMPACTION, HookLimits, NO_CONTEXT_BEFORE_TOOL,
     NO_NOTES_BEFORE_TOOL, NO_TRANSCRIPT,

@@ -5,13 +5,12 @@
 //!
 //! The command always ends with status 0, and a refusal is in its output: PowerShell does not pass a status on.
 
-use serde_json::Value;
-
-use super::commands::{POSIX_START, fallback_reply, run_arguments};
+use super::commands::{fallback_reply, run_arguments};
 use super::events::WiredHook;
+use super::installed::change_handlers;
 use crate::generator::model::{Plugin, slug};
 use crate::generator::translate::output::Output;
-use crate::generator::tree::{File, Tree};
+use crate::generator::tree::Tree;
 use crate::protocol::Host;
 use crate::protocol::codec::BLOCK_STATUS;
 use crate::protocol::event::{Dialect, Phase};
@@ -31,35 +30,13 @@ impl Output<'_> {
 
 /// Puts the commands for Windows in the place of our POSIX ones, among a plugin's built `files`.
 pub(crate) fn rewire_for_windows(host: Host, plugin: &Plugin, files: &mut Tree) {
-    let Some(file) = files.get_mut(host.facts().windows.wiring_file.as_str()) else { return };
-    let Ok(mut wiring) = serde_json::from_slice::<Value>(&file.bytes) else { return };
-    if rewire_handlers(host, plugin, &mut wiring) > 0 {
-        *file = File::new(format!("{wiring:#}\n"));
-    }
-}
-
-/// Returns how many of our handlers there are in `value`, at any depth.
-fn rewire_handlers(host: Host, plugin: &Plugin, value: &mut Value) -> usize {
-    if let Some((phase, part)) = value["command"].as_str().and_then(|posix| handler_of(host, posix)) {
-        value["command"] = command(host, plugin, phase, part).into();
-        for (key, setting) in &host.facts().windows.handler_keys {
-            value[key] = setting.as_str().into();
+    let facts = &host.facts().windows;
+    change_handlers(host, &facts.wiring_file, files, &|handler| {
+        handler.object["command"] = command(host, plugin, handler.phase, handler.part).into();
+        for (key, setting) in &facts.handler_keys {
+            handler.object[key] = setting.as_str().into();
         }
-        return 1;
-    }
-    match value {
-        Value::Array(items) => items.iter_mut().map(|item| rewire_handlers(host, plugin, item)).sum(),
-        Value::Object(members) => members.values_mut().map(|member| rewire_handlers(host, plugin, member)).sum(),
-        _ => 0,
-    }
-}
-
-/// The phase and the part that a POSIX command of ours is for. An author's own command gives `None`.
-fn handler_of(host: Host, posix: &str) -> Option<(Phase, usize)> {
-    let (start, arguments) = posix.strip_prefix(POSIX_START)?.rsplit_once(&format!(" run {host} "))?;
-    let (phase, part) = arguments.split_once(' ').unwrap_or((arguments, "0"));
-    let phase = serde_json::from_value(phase.into()).ok()?;
-    start.contains(LAUNCHER).then_some((phase, part.parse().ok()?))
+    });
 }
 
 fn command(host: Host, plugin: &Plugin, phase: Phase, part: usize) -> String {

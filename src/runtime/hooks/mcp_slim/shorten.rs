@@ -64,7 +64,7 @@ impl<'a> Shortener<'a> {
         let limit = chosen_limit.min(delivery.text_limit.unwrap_or(usize::MAX)).max(MIN_LIMIT);
         let budget = Duration::from_millis(switches.number("FND_MCP_SLIM_BUDGET_MS"));
         let deadline = if budget.is_zero() { None } else { Instant::now().checked_add(budget) };
-        Self { switches, delivery, total_bytes, goal: Goal { limit, deadline } }
+        Self { switches, delivery, total_bytes, goal: Goal { limit, deadline, max_values: slim::MAX_VALUES_IN_HOOK } }
     }
 
     /// Shortens the blocks, and adds to `stages` the names of the steps of slimming that left something out.

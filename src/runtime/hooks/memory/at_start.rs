@@ -4,7 +4,7 @@
 
 use std::path::Path;
 
-use super::files::{VERSION, memory_path, read_memory_file, section};
+use super::files::{VERSION, is_set_up, memory_path, read_memory_file, section};
 use crate::protocol::policy::Builtin;
 use crate::protocol::reply::Reply;
 use crate::runtime::call::Call;
@@ -24,9 +24,12 @@ pub(super) fn run(call: &Call<'_>, project_root: &Path) -> Reply {
         // The new count makes `before_edit` send each `CONTEXT.md` again, since the compaction may have dropped it.
         call.session(|session| session.compactions += 1).ok();
     }
-    let mut reply = Reply::context(INTRODUCTION);
-    reply.context.extend(status_and_rules(project_root, call.policy.context_cap() - RESERVED_BYTES));
-    reply.context.extend(note_on_templates(project_root));
+    let mut reply = Reply::default();
+    if is_set_up(project_root) {
+        reply.context.push(INTRODUCTION.to_owned());
+        reply.context.extend(status_and_rules(project_root, call.policy.context_cap() - RESERVED_BYTES));
+        reply.context.extend(note_on_templates(project_root));
+    }
     // At a stop, the session's changes are found by comparing with this baseline. The memory is sent even without one.
     if let Err(error) = stop::take_baseline(call) {
         reply.notes.push(format!("fnd-hook cannot tell what this session changes: {error:#}"));

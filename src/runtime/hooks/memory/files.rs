@@ -4,6 +4,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::base::folders::readable_entries;
 use crate::base::paths::slashed;
 use crate::base::text::floor_boundary;
 use crate::base::wildcard::matches_like_gitignore;
@@ -14,6 +15,11 @@ pub(in crate::runtime) const FOLDER: &str = ".handoff";
 pub(in crate::runtime) const VERSION: &str = "1.0.0";
 /// Any folder of the project may have a file of this name, which says what to know before editing there.
 pub(super) const CONTEXT_FILE: &str = "CONTEXT.md";
+
+/// Whether the folder is more than the place of a `GATE`, which `fnd-tools tier` writes in any project.
+pub(in crate::runtime) fn is_set_up(project_root: &Path) -> bool {
+    readable_entries(&project_root.join(FOLDER)).any(|entry| entry.file_name() != "GATE")
+}
 
 /// The path of something in the memory's folder: `.handoff/MAP.md` for `MAP.md`.
 pub(super) fn memory_path(name: &str) -> PathBuf {

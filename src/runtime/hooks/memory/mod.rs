@@ -10,7 +10,7 @@ mod files;
 
 use anyhow::Result;
 
-pub(in crate::runtime) use self::files::{FOLDER, VERSION};
+pub(in crate::runtime) use self::files::{FOLDER, VERSION, is_set_up};
 use crate::project::checkout;
 use crate::protocol::event::Phase;
 use crate::protocol::reply::Reply;

@@ -68,7 +68,7 @@ pub(super) fn design_review(checkout_root: &Path) -> Option<Note<'static>> {
 
 pub(super) fn setup_tip(project: &Path) -> Option<Note<'static>> {
     let is_repository = checkout::nearest_with(project, ".git").is_some();
-    if !is_repository || checkout::nearest_with(project, memory::FOLDER).is_some() {
+    if !is_repository || checkout::nearest_with(project, memory::FOLDER).is_some_and(memory::is_set_up) {
         return None;
     }
     Some(Note { text: SETUP_TIP.to_owned(), trigger: Trigger::Start, repeat: Repeat::Every(NEVER_AGAIN) })

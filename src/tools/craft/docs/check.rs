@@ -36,9 +36,11 @@ struct Checker<'a> {
 pub(super) fn find_dead_citations(root: &Path) -> Result<Value> {
     let project = Project::read(root)?;
     let mut pages = BTreeMap::new();
+    let mut unread = Vec::new();
     for path in project.files.iter().filter(|path| path.ends_with(".md") && !root.join(path).is_symlink()) {
-        if let Ok(text) = checkout::read(root, &root.join(path)) {
-            pages.insert(path.clone(), Page::parse(&text));
+        match checkout::read(root, &root.join(path)) {
+            Ok(text) => _ = pages.insert(path.clone(), Page::parse(&text)),
+            Err(cause) => unread.push(format!("{path} is not checked, since {cause}")),
         }
     }
     let checker = Checker { project, pages };
@@ -57,7 +59,10 @@ pub(super) fn find_dead_citations(root: &Path) -> Result<Value> {
             }
         }
     }
-    Ok(json!({"ok": rows.is_empty(), "pages": checker.pages.len(), "findings": rows.len(), "rows": rows}))
+    let warning = (!unread.is_empty()).then(|| unread.join("; "));
+    Ok(
+        json!({"ok": rows.is_empty(), "pages": checker.pages.len(), "findings": rows.len(), "warn": warning, "rows": rows}),
+    )
 }
 
 fn ignore_list(root: &Path) -> Vec<String> {
@@ -74,7 +79,7 @@ impl Checker<'_> {
         let words: Vec<_> = citation.text.split_whitespace().collect();
         let is_about_project = citation.form == Form::Span { is_example: false } && words.len() == 1;
         let paths = words.iter().filter_map(|word| self.dead_path(page, word, is_about_project));
-        let script = self.dead_script(&words).filter(|_| citation.form != Form::Span { is_example: true });
+        let script = self.dead_script(page, &words).filter(|_| citation.form != Form::Span { is_example: true });
         paths.chain(script).collect()
     }
 
@@ -128,17 +133,19 @@ impl Checker<'_> {
         (is_dead && !may_exist()).then(|| finding("path", cited, once_here.flatten()))
     }
 
-    fn dead_script(&self, words: &[&str]) -> Option<Finding> {
+    fn dead_script(&self, page: &str, words: &[&str]) -> Option<Finding> {
         let words = words.strip_prefix(&["$"]).unwrap_or(words);
         let (runner, name, length) = match words {
             ["npm" | "pnpm" | "yarn" | "bun", "run", name, ..] => ("npm", *name, 3),
             [runner @ ("make" | "just"), name] | [runner @ ("make" | "just"), name, "#", ..] => (*runner, *name, 2),
             _ => return None,
         };
-        let is_name =
-            name.starts_with(char::is_alphabetic) && name.chars().all(|c| c.is_alphanumeric() || ":-_".contains(c));
-        (is_name && self.project.lacks_script(runner, name))
-            .then(|| finding("script", &words[..length].join(" "), None))
+        // A name in capitals is a placeholder, and one with `::` is in a module.
+        let is_name = name.starts_with(char::is_lowercase)
+            && name.chars().all(|c| c.is_alphanumeric() || ":-_".contains(c))
+            && !name.contains("::");
+        let is_dead = is_name && !self.pages[page].defines_script(name) && self.project.lacks_script(runner, name);
+        is_dead.then(|| finding("script", &words[..length].join(" "), None))
     }
 }
 

@@ -81,6 +81,15 @@ impl Page {
         page
     }
 
+    /// Whether the page's own example of a manifest has a script of this name, as in `lint:` or `"lint": "…"`.
+    pub(super) fn defines_script(&self, name: &str) -> bool {
+        let mut lines = self.citations.iter().filter(|citation| citation.form == Form::BlockLine);
+        lines.any(|line| {
+            let after_name = line.text.trim_start_matches(['"', '@']).strip_prefix(name);
+            after_name.is_some_and(|rest| rest.starts_with([':', ' ', '"']) && rest.contains(':'))
+        })
+    }
+
     fn cite(&mut self, line: usize, form: Form, text: &str) {
         self.citations.push(Citation { line, form, text: text.trim().to_owned() });
     }
