@@ -49,6 +49,8 @@ pub(crate) struct Facts {
     pub(crate) windows: WindowsFacts,
     /// How its users let sandboxed commands write to one more folder, if its sandbox is on by default.
     pub(crate) writable_folder_setting: Option<String>,
+    /// What a teammate must do before the host uses all of a repository's project files.
+    pub(crate) teammates_step: Option<String>,
 }
 
 /// Where the host keeps a user's settings: `$variable/subfolder` if that environment variable is set, and otherwise

@@ -322,8 +322,6 @@ impl Reader {
                 continue;
             }
             match language {
-                // These need a server of the reader's own.
-                "text" => {}
                 "sh" => {
                     for line in text.lines() {
                         self.enter(line);

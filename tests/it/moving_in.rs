@@ -52,7 +52,7 @@ fn init_says_what_it_did_and_changes_no_file() {
     repo.run("init").success().stdout_eq(str![[r#"
 created fnd-gen.toml
 taken over:
-  .opencode, GEMINI.md, LICENSE, VERSION, agents, assets/logo.svg, commands, hooks, lib, package.json, references, scripts/report.sh and 1 more: these ship
+  .opencode, GEMINI.md, LICENSE, VERSION, agents, assets/logo.svg, commands, hooks, lib, package.json, references, scripts/report.sh, skills: these ship
   hooks/cursor.json: runs on Cursor in place of your Claude Code hooks
   .cursor-plugin/plugin.json: displayName, logo for Cursor
   .codex-plugin/plugin.json: interface for Codex CLI
@@ -130,10 +130,16 @@ fn a_key_that_cannot_be_kept_is_named() {
 fn a_bump_leaves_the_old_version_only_in_what_is_not_the_plugins() {
     let repo = moved_in("init --release");
     repo.commit("Move in");
-    repo.run("bump 1.1.0 --tag").success();
+    assert_eq!(repo.report("bump 1.1.0 --tag")["diagnostics"], json!([]));
     let with_old_version = repo.git("grep -l -F 1.0.0");
     assert_eq!(with_old_version, "CHANGELOG.md\nwebsite/package.json\n");
     repo.run("check --release").success();
+}
+
+#[test]
+fn an_origin_that_users_cannot_reach_is_named() {
+    let repo = established_plugin("../remote.git");
+    assert!(repo.report("init --release")["left"].to_string().contains("it has no `[release]`"));
 }
 
 #[test]

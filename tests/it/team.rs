@@ -6,7 +6,8 @@ use std::os::unix::fs::PermissionsExt;
 use serde_json::json;
 
 use crate::from_source::{printed, upstream, url_of};
-use crate::support::{FND_GEN, Repo, Saboteur, component, snapshot};
+use crate::support::{FND_GEN, FND_HOOK, Repo, Saboteur, component, snapshot};
+use crate::user::User;
 
 const TEAMS_FILES: [(&str, &str); 7] = [
     ("AGENTS.md", "# Ours\r\n\r\nNo line end"),
@@ -391,4 +392,32 @@ fn a_folder_is_recorded_from_the_repositorys_root() {
     repo.write("../p/skills/s/SKILL.md", component("", "Do."));
     repo.run("install ../p --scope project --yes").success();
     assert_eq!(repo.toml("fnd-gen.toml")["install"]["p"]["source"], "../p");
+}
+
+#[test]
+fn doctor_tells_a_teammate_what_is_missing() {
+    let repo = claude_repository().config("scope = 'project'\ntargets = ['codex']").built();
+    let user = User::with_stand_ins(repo);
+    let hosts = ["skip trust", "skip trust", "warn install"];
+    assert_eq!(user.findings("doctor"), [&["fail hooks"], &hosts[..]].concat());
+    user.repo.link("../bin/fnd-hook", FND_HOOK);
+    assert_eq!(user.findings("doctor"), hosts);
+    assert!(user.run("doctor --target codex").stdout.contains("`/hooks`"));
+    user.repo.write("CLAUDE.md", "Other instructions.\n");
+    assert_eq!(user.findings("doctor --target codex"), ["fail output", "skip trust"]);
+    user.append("fnd-gen.toml", "\n[install.lost]\nsource = 'https://example.com/r.git'\n");
+    assert_eq!(user.findings("doctor"), ["fail source"]);
+}
+
+#[test]
+fn a_plugin_is_offered_with_its_own_losses_only() {
+    let upstream = Repo::empty();
+    upstream.write(".claude-plugin/plugin.json", r#"{"name": "plain"}"#);
+    upstream.write("skills/a/SKILL.md", component("", "A."));
+    let upstream = upstream.in_git();
+    let repo = claude_repository().config("scope = 'project'").built();
+    let offer = repo.command(&format!("install {} --scope project --yes", url_of(&upstream))).output().unwrap();
+    assert!(offer.status.success());
+    assert!(String::from_utf8_lossy(&offer.stderr).contains("permission"));
+    assert!(!String::from_utf8_lossy(&offer.stdout).contains("permission"));
 }

@@ -105,7 +105,7 @@ impl Bump {
         };
         plan.warn_only_of(self.plugin.as_slice());
         plan.diagnostics.extend(bump.warning.clone());
-        plan.diagnostics.extend(unmarked_versions(&project, bump)?);
+        plan.diagnostics.extend(unmarked_versions(&project, bump, &plan.edits)?);
         let Some(mut compared) = pipeline::against_disk(Planned { project, plan, hosts }, options, self.access())?
         else {
             return Ok(None);

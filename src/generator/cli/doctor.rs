@@ -8,12 +8,15 @@ use super::options::{Options, Plugins};
 use super::pipeline::{self, Access};
 use super::print::{self, out, table};
 use super::status::Status;
+use super::team::{Team, stopped_run_error};
 use super::{rows, savings};
 use crate::base::time;
+use crate::generator::diagnostic::Diagnostic;
 use crate::generator::install::own_machine;
 use crate::generator::plan::Plan;
 use crate::generator::render::Purpose;
 use crate::generator::source::Project;
+use crate::generator::team::hosts_with_project_files;
 use crate::generator::verify::doctor::savings::Report;
 use crate::generator::verify::doctor::trace::Tally;
 use crate::generator::verify::{Check, Row, doctor};
@@ -57,8 +60,15 @@ impl Doctor {
             return Ok(Status::Fine);
         }
         let rows = match Project::open(&options.locations())? {
+            Ok(project) if project.is_for_team() => match stopped_run_error(&project) {
+                Some(error) => vec![error_row(error)],
+                None => {
+                    let Some(team) = Team::open(project, Access::DryRun, options)? else { return Ok(Status::Finding) };
+                    examine_team(team, options)?
+                }
+            },
             Ok(mut project) => self.examine(&mut project, options)?,
-            Err(error) => vec![Row::fail(Check::Source, format!("{}: {}", error.file, error.message), error.fix)],
+            Err(error) => vec![error_row(error)],
         };
         let status = rows::status(&rows);
         if options.json {
@@ -122,6 +132,21 @@ impl Doctor {
         }
         Ok(())
     }
+}
+
+/// Runs the checks for a clone of a team's repository.
+fn examine_team(mut team: Team, options: &Options) -> Result<Vec<Row>> {
+    let plan = team.plan_with_errors()?;
+    let machine = own_machine(&team.project.root);
+    let mut hosts = options.named_or_all_hosts();
+    hosts.retain(|host| hosts_with_project_files().contains(host));
+    let examination =
+        doctor::TeamDoctor { project: &team.project, lock_file: &team.lock_file, plan: &plan, machine: &machine };
+    Ok(examination.rows(&hosts))
+}
+
+fn error_row(error: Diagnostic) -> Row {
+    Row::fail(Check::Source, format!("{}: {}", error.file, error.message), error.fix)
 }
 
 /// Prints a table with a line for each event and hook, and a column for each host.

@@ -45,9 +45,10 @@ impl Team {
             "a repository's project files have fixed places; leave out `--source` and `--out`"
         );
         let lock = access.lock(&project.root)?;
-        if access.only_reads() && project.root.join(JOURNAL).exists() {
-            let error = Diagnostic::error("release", "a run of fnd-gen was stopped part-way").file(JOURNAL);
-            pipeline::fail(&[error.fix("run `fnd-gen build`, which finishes or undoes it")], options);
+        if access.only_reads()
+            && let Some(error) = stopped_run_error(&project)
+        {
+            pipeline::fail(&[error], options);
             return Ok(None);
         }
         if !access.only_reads()
@@ -102,20 +103,24 @@ impl Team {
 
     /// Works out the changes, including that of the config. Returns `None` once errors have been reported.
     pub(super) fn plan(&mut self, options: &Options) -> Result<Option<TeamPlan>> {
-        let missing = self.project.config.install.iter().filter(|(name, _)| !self.copies.contains_key(*name));
-        let errors: Vec<_> = missing.map(|(name, request)| self.missing_copy_error(name, request)).collect();
-        if !errors.is_empty() {
-            pipeline::fail(&errors, options);
-            return Ok(None);
-        }
-        let mut plan =
-            TeamPlan::of(&mut self.project, &self.lock_file, &self.copies, self.access == Access::Overwrite)?;
+        let _progress = options.progress("building");
+        let mut plan = self.plan_with_errors()?;
         if plan.diagnostics.iter().any(Diagnostic::is_error) {
             pipeline::fail(&plan.diagnostics, options);
             return Ok(None);
         }
         plan.changes.extend(self.change_of_config()?);
         Ok(Some(plan))
+    }
+
+    /// Works out the changes of the project files, and prints nothing.
+    pub(super) fn plan_with_errors(&mut self) -> Result<TeamPlan> {
+        let missing = self.project.config.install.iter().filter(|(name, _)| !self.copies.contains_key(*name));
+        let errors: Vec<_> = missing.map(|(name, request)| self.missing_copy_error(name, request)).collect();
+        if !errors.is_empty() {
+            return Ok(TeamPlan { changes: Vec::new(), losses: Vec::new(), diagnostics: errors });
+        }
+        TeamPlan::of(&mut self.project, &self.lock_file, &self.copies, self.access == Access::Overwrite)
     }
 
     /// Makes all of the changes or none, unless the run only reads, and prints the result.
@@ -199,6 +204,15 @@ impl Team {
         let kind = if old.is_none() { ChangeKind::Missing } else { ChangeKind::Changed };
         Ok(Some(Change { kind, path, wanted: new.map(File::new) }))
     }
+}
+
+/// The error for a run that only reads, if an earlier one has left its journal.
+pub(super) fn stopped_run_error(project: &Project) -> Option<Diagnostic> {
+    if !project.root.join(JOURNAL).exists() {
+        return None;
+    }
+    let error = Diagnostic::error("release", "a run of fnd-gen was stopped part-way").file(JOURNAL);
+    Some(error.fix("run `fnd-gen build`, which finishes or undoes it"))
 }
 
 fn journal_scope(project: &Project) -> JournalScope<'_> {

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::base::text::shell_quote;
-use crate::generator::diagnostic::Diagnostic;
+use crate::generator::diagnostic::{Diagnostic, Severity};
 use crate::generator::model::{Catalog, slug};
 use crate::generator::render::Templates;
 use crate::generator::source::packaging::packaging;
@@ -69,6 +69,18 @@ pub(super) fn keep_current(
         Err(error) => return Ok(Some(error)),
     }
     Ok(None)
+}
+
+/// The hosts' install commands refuse an address that has no server, although git takes it.
+pub(super) fn local_address_warning(project: &Project) -> Option<Diagnostic> {
+    let url = &project.config.release.dist.as_ref()?.url;
+    let is_local = url.starts_with("file:") || !url.contains(':');
+    if !is_local {
+        return None;
+    }
+    let message = format!("hosts cannot install from `{url}`, so the install lines and the catalogs will not work");
+    let fix = format!("write an address such as {ANY_URL}; to rehearse, let git's `insteadOf` lead it to a folder");
+    Some(Diagnostic { severity: Severity::Warning, ..project.config_error(url, message) }.fix(fix))
 }
 
 /// The file that has the block, if any has, relative to the project.

@@ -42,7 +42,7 @@ pub(crate) struct Plan {
     project_files: Tree,
     /// The new content of the user's files in which a build keeps something current: a version, the install lines, or a
     /// catalog's sources.
-    edits: Tree,
+    pub(crate) edits: Tree,
     /// The marketplace's name.
     pub(crate) marketplace_name: String,
     pub(crate) plugins: Vec<Loaded>,
@@ -164,6 +164,7 @@ impl Plan {
             return Ok(());
         }
 
+        self.diagnostics.extend(install_lines::local_address_warning(project));
         let files = self.render_hosts(project, &listing.catalog, &templates);
         // There can be very many files, so they are sorted into a tree while the reports are rendered.
         let (reports, output) = rayon::join(|| self.render_reports(project, &templates), || Tree::from_iter(files));

@@ -16,21 +16,27 @@ use crate::base::paths::canonical;
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::source::Project;
 use crate::generator::stamp::VERSION_SLOT;
-use crate::generator::tree::MAX_FILE_BYTES;
+use crate::generator::tree::{MAX_FILE_BYTES, Tree};
 
-/// Warns of each file that seems to need a marker and has none.
-pub(crate) fn unmarked_versions(project: &Project, bump: &Bump) -> Result<Vec<Diagnostic>> {
+/// Warns of each file that seems to need a marker and has none. `stamped` has the files that the bump's build edits, by
+/// their paths in the project.
+pub(crate) fn unmarked_versions(project: &Project, bump: &Bump, stamped: &Tree) -> Result<Vec<Diagnostic>> {
     let Some(old_version) = bump.old_version.as_ref().filter(|old| **old != bump.new_version) else {
         return Ok(Vec::new());
     };
-    let mut warnings = files_like_marked_ones(project, bump, old_version)?;
+    let mut warnings = files_like_marked_ones(project, bump, stamped, old_version)?;
     warnings.extend(other_manifests::with_version(project, bump, old_version));
     Ok(warnings)
 }
 
 /// Say that a marker has the pattern `demo@{version}` and the old version is 1.2.0: any other tracked file with the text
 /// `demo@1.2.0` then gets a warning.
-fn files_like_marked_ones(project: &Project, bump: &Bump, old_version: &str) -> Result<Vec<Diagnostic>> {
+fn files_like_marked_ones(
+    project: &Project,
+    bump: &Bump,
+    stamped: &Tree,
+    old_version: &str,
+) -> Result<Vec<Diagnostic>> {
     let stamps = old_stamps(project, &bump.plugin, old_version);
     if stamps.is_empty() {
         return Ok(Vec::new());
@@ -40,7 +46,14 @@ fn files_like_marked_ones(project: &Project, bump: &Bump, old_version: &str) -> 
         history.repo.tracked_files()?.iter().map(|path| history.work_tree.join(path)).collect();
     // The output is built again, and a changelog is meant to name old versions.
     paths.retain(|path| !path.starts_with(&project.out) && !path.ends_with(CHANGELOG));
-    Ok(paths.par_iter().filter_map(|path| warning_for(project, path, &stamps)).collect())
+    let warnings = paths.par_iter().filter_map(|path| {
+        let text = match stamped.get(project.display_path(path).as_str()).or(bump.edits.get(path)) {
+            Some(edited) => edited.text().ok()?.to_owned(),
+            None => read_text_file(path)?,
+        };
+        warning_for(project, path, &text, &stamps)
+    });
+    Ok(warnings.collect())
 }
 
 /// A marker's pattern with the old version filled in, such as `demo@1.2.0`.
@@ -56,25 +69,25 @@ fn old_stamps(project: &Project, plugin: &str, old_version: &str) -> Vec<OldStam
         if marker.plugin.as_ref().is_some_and(|name| name != plugin) {
             continue;
         }
-        let Some(pattern) = &marker.pattern else { continue };
+        // A bare version may be that of anything, so it is not looked for in other files.
+        let Some(pattern) = marker.pattern.as_ref().filter(|pattern| pattern.trim() != VERSION_SLOT) else { continue };
         let Ok(marked_file) = canonical(project.root.join(&*marker.file)) else { continue };
         stamps.push(OldStamp { text: pattern.replace(VERSION_SLOT, old_version), marked_file });
     }
     stamps
 }
 
-/// Warns of the first of the `stamps` that the file holds and that no marker would update in this file.
-fn warning_for(project: &Project, path: &Path, stamps: &[OldStamp]) -> Option<Diagnostic> {
-    let text = read_text_file(path)?;
+/// Warns of the first of the `stamps` that the file holds after the bump, and that no marker would update in this file.
+fn warning_for(project: &Project, path: &Path, text: &str, stamps: &[OldStamp]) -> Option<Diagnostic> {
     for stamp in stamps {
         let is_marked_here = stamps.iter().any(|other| other.text == stamp.text && other.marked_file == path);
         if is_marked_here {
             continue;
         }
-        let Some(span) = find_stamp(&text, &stamp.text) else { continue };
+        let Some(span) = find_stamp(text, &stamp.text) else { continue };
         let warning = Diagnostic::warning("marker", format!("this still says `{}`", stamp.text))
             .file(project.display_path(path))
-            .span(&text, span)
+            .span(text, span)
             .fix("add a `[[markers]]` entry for the file, if it means the current version");
         return Some(warning);
     }

@@ -180,7 +180,7 @@ impl Release {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table such as { url = \"https://...\", branch = \"dist\" }")]
 pub(crate) struct DistBranch {
-    /// The repository, as `git clone` takes it.
+    /// The repository's address on a server, such as `https://github.com/OWNER/REPO.git`.
     pub(crate) url: String,
     pub(crate) branch: String,
 }

@@ -36,7 +36,11 @@ fn builds_no_plugin(project: &Project) -> Option<Diagnostic> {
         return None;
     }
     let error = Diagnostic::error("no-plugin", "this config sets up a repository, and describes no plugin");
-    Some(error.file(CONFIG_FILE).fix("only `build`, `check`, `install`, `update`, `list` and `uninstall` work here"))
+    Some(
+        error
+            .file(CONFIG_FILE)
+            .fix("only `build`, `check`, `doctor`, `install`, `update`, `list` and `uninstall` work here"),
+    )
 }
 
 fn unfinished_bump(project: &Project) -> Option<Diagnostic> {

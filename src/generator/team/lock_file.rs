@@ -19,7 +19,7 @@ const HEADER: &str = "# Written by fnd-gen. Commit it, and change it only throug
 #[serde(default)]
 pub(crate) struct LockFile {
     /// The files that are wholly fnd-gen's.
-    pub(super) files: BTreeSet<String>,
+    pub(crate) files: BTreeSet<String>,
     /// The team's files that have a marked block of ours.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub(super) blocks: BTreeSet<String>,

@@ -44,3 +44,11 @@ fn an_address_stays_one_word() {
         with_readme("release.dist = { url = 'https://example.com/$(id) {ref}.git', branch = 'dist' }", MARKS).built();
     assert!(repo.read("README.md").contains("claude plugin marketplace add 'https://example.com/$(id) {ref}.git'\n"));
 }
+
+#[test]
+fn an_address_without_a_server_gets_a_warning() {
+    for url in ["file:///srv/r.git", "../r.git", "owner/repo"] {
+        let repo = with_readme(&format!("release.dist = {{ url = '{url}', branch = 'dist' }}"), MARKS);
+        assert_eq!(repo.diagnostics(), ["warning config fnd-gen.toml:1"], "{url}");
+    }
+}

@@ -51,6 +51,9 @@ pub(super) struct Init {
 const RELEASE_TABLE_ADVICE: &str = "to send users to the published branch, add `[release]` with \
     `dist = { url = \"YOUR_REPOSITORY\", branch = \"dist\" }` and `readme = \"README.md\"`";
 
+const NO_ADDRESS_ADVICE: &str = "it has no `[release]`, as this folder is not the top of a repository whose `origin` is \
+    on a server; add such an origin, delete the file and run `init --release` again, or fill in the comment at its end";
+
 impl Init {
     pub(super) fn run(&self, options: &Options) -> Result<Status> {
         self.require_valid_name()?;
@@ -163,6 +166,9 @@ impl Init {
         }
         let settings = self.settings(project, &plugin.source, adoption, options);
         let publication = if self.release { Publication::of(project, &mut adoption.notes) } else { None };
+        if self.release && publication.is_none() {
+            adoption.notes.left.push(Note::new(CONFIG_FILE, NO_ADDRESS_ADVICE));
+        }
         let chosen_hosts = Target::hosts_of(&settings.targets);
         let fields = ConfigFields {
             settings,

@@ -10,7 +10,7 @@ use crate::generator::cli::options::Options;
 use crate::generator::cli::print::{self, BOLD, out};
 use crate::generator::diagnostic::Diagnostic;
 
-const MAX_NAMED_FILES: usize = 12;
+const MAX_NAMED_FILES: usize = 40;
 
 /// The fields are the keys of `init --json`.
 #[derive(Serialize)]

@@ -2,7 +2,8 @@
 //!
 //! Each check gives a row. The rows of `project` and `servers` hold for every host. For each host, `installed` compares
 //! the install with the source, `hooks` sends an event to the installed hooks, and `ask_host` asks the host itself what
-//! it has loaded. `trace` and `savings` make no rows: they sum up the runtime's logs.
+//! it has loaded. `trace` and `savings` make no rows: they sum up the runtime's logs. `team` has the rows for a
+//! team's repository, in which nothing is installed.
 
 mod ask_host;
 mod hooks;
@@ -11,12 +12,14 @@ mod installed;
 mod project;
 pub(crate) mod savings;
 mod servers;
+mod team;
 pub(crate) mod trace;
 
 use anyhow::Result;
 use rayon::prelude::*;
 
 pub(crate) use self::inputs::Doctor;
+pub(crate) use self::team::TeamDoctor;
 use super::row::{Check, Row};
 use crate::generator::install::{InstallLocation, Programs};
 use crate::protocol::Host;
@@ -24,7 +27,7 @@ use crate::protocol::Host;
 impl Doctor<'_> {
     /// Runs every check. The rows about the project come first, and then those of each host.
     pub(crate) fn rows(&self) -> Result<Vec<Row>> {
-        let mut rows = vec![project::platform_row(), project::source_row(self.plan)];
+        let mut rows = vec![project::platform_row(), project::source_row(&self.plan.diagnostics)];
         if self.plan.has_errors() {
             rows.push(Row::skip(Check::Install, "nothing else can be checked until the source builds"));
             return Ok(rows);

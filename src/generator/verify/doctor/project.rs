@@ -11,8 +11,8 @@ use serde_json::Value;
 use super::inputs::Doctor;
 use crate::base::folders::readable_entries;
 use crate::base::words::count;
+use crate::generator::diagnostic::Diagnostic;
 use crate::generator::install::{PLATFORMS, platform};
-use crate::generator::plan::Plan;
 use crate::generator::source::Project;
 use crate::generator::tree::{Change, ChangeKind};
 use crate::generator::verify::row::{Check, Row, some_of};
@@ -32,16 +32,16 @@ pub(super) fn platform_row() -> Row {
 }
 
 /// Gives the source's first error, or else counts its warnings.
-pub(super) fn source_row(plan: &Plan) -> Row {
+pub(super) fn source_row(diagnostics: &[Diagnostic]) -> Row {
     // The diagnostics are sorted with the errors first.
-    let Some(first) = plan.diagnostics.first() else {
+    let Some(first) = diagnostics.first() else {
         return Row::pass(Check::Source, "no errors or warnings");
     };
     if first.is_error() {
         return Row::fail(Check::Source, format!("{}: {}", first.file, first.message), &first.fix);
     }
     let fix = "`fnd-gen check --verbose` shows each with its fix";
-    Row::warn(Check::Source, count(plan.diagnostics.len(), "warning"), fix)
+    Row::warn(Check::Source, count(diagnostics.len(), "warning"), fix)
 }
 
 /// Compares the output folder and the version stamps with a fresh build.
