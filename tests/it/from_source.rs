@@ -74,7 +74,7 @@ fn what_will_run_is_shown_and_nothing_happens_without_a_yes() {
     for line in [
         "hook PreToolUse Bash: sh ${CLAUDE_PLUGIN_ROOT}/hooks/h.sh",
         "server db: npx db-server",
-        "  gemini: ",
+        "components that do not load (gemini)",
         "`--yes`",
     ] {
         assert!(shown.contains(line), "{line} in {shown}");

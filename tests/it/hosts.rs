@@ -230,3 +230,13 @@ fn unaccepted_losses_can_fail_the_build() {
     let repo = repo.config(&format!("{policy}accept = [{{ code = \"color\", file = \"agents\" }}]")).built();
     assert!(repo.read("generated/PORTABILITY.md").contains("| `demo` | `agents/a.md` | `color` | yes |"));
 }
+
+#[test]
+fn codex_gets_one_folder_of_skills_unless_that_holds_more() {
+    let skill = component("", "Text.");
+    let repo = Repo::plugin(&[("skills/a/SKILL.md", &skill), ("commands/b.md", &skill)]).built();
+    let manifest = "generated/codex/demo/.codex-plugin/plugin.json";
+    assert_eq!(repo.json(manifest)["skills"], json!(["./skills"]));
+    repo.write("source-plugin/skills/shared/notes.md", "Notes.");
+    assert_eq!(repo.built().json(manifest)["skills"], json!(["./skills/a", "./skills/b"]));
+}

@@ -22,6 +22,7 @@ created source-plugin/.claude-plugin/plugin.json
 created source-plugin/skills/hello/SKILL.md
 created .github/workflows/fnd-gen.yml
 on GitHub, set the repository variable FND_GEN_REPOSITORY [..]
+if there is no such release yet, [..]
 next: `fnd-gen build`
 
 "#]]);

@@ -292,7 +292,14 @@ pub(crate) fn loaded_files(repo: &Repo, host: &str, plugin: &str) -> Vec<String>
     }
     let manifest = repo.json(&format!("{root}/.{host}-plugin/plugin.json"));
     let skill_folders = texts(&manifest["skills"]).into_iter().filter(|folder| folder != ".codex-plugin");
-    files.extend(skill_folders.map(|folder| format!("{folder}/SKILL.md")));
+    for folder in skill_folders {
+        if folder == "skills" {
+            let below = crate::support::snapshot(&repo.path(&format!("{root}/skills"))).into_keys();
+            files.extend(below.filter(|path| path.ends_with("/SKILL.md")).map(|path| format!("skills/{path}")));
+        } else {
+            files.push(format!("{folder}/SKILL.md"));
+        }
+    }
     files.extend(texts(&manifest["commands"]).into_iter().chain(texts(&manifest["agents"])));
     if host == "codex" {
         assert!(

@@ -131,6 +131,11 @@ fn a_bump_leaves_the_old_version_only_in_what_is_not_the_plugins() {
     let repo = moved_in("init --release");
     repo.commit("Move in");
     assert_eq!(repo.report("bump 1.1.0 --tag")["diagnostics"], json!([]));
+    let changelog = repo.read("CHANGELOG.md");
+    assert_eq!(
+        changelog.lines().filter(|line| line.starts_with("- ")).collect::<Vec<_>>(),
+        ["- Move in", "- The first release."]
+    );
     let with_old_version = repo.git("grep -l -F 1.0.0");
     assert_eq!(with_old_version, "CHANGELOG.md\nwebsite/package.json\n");
     repo.run("check --release").success();

@@ -398,7 +398,7 @@ fn a_folder_is_recorded_from_the_repositorys_root() {
 fn doctor_tells_a_teammate_what_is_missing() {
     let repo = claude_repository().config("scope = 'project'\ntargets = ['codex']").built();
     let user = User::with_stand_ins(repo);
-    let hosts = ["skip trust", "skip trust", "warn install"];
+    let hosts = ["skip trust", "skip trust", "skip install"];
     assert_eq!(user.findings("doctor"), [&["fail hooks"], &hosts[..]].concat());
     user.repo.link("../bin/fnd-hook", FND_HOOK);
     assert_eq!(user.findings("doctor"), hosts);

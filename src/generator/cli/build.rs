@@ -85,14 +85,15 @@ impl Build {
         Access::from_flags(self.dry_run, self.force)
     }
 
-    /// Lists every change in a dry run. A real run names the user's own files in which it updated a version, and names
-    /// the generated files only with `--verbose`.
+    /// Lists every change in a dry run. A real run names the user's own files in which it updated a version, and new
+    /// files outside the output folder. It names the other generated files only with `--verbose`.
     fn print_changes(&self, compared: &Compared, options: &Options) {
         for change in &compared.changes.files {
-            let is_users_file = change.kind == ChangeKind::Stamp;
+            let is_new_outside = change.kind == ChangeKind::Missing && !change.path.starts_with(&compared.project.out);
+            let is_notable = change.kind == ChangeKind::Stamp || is_new_outside;
             if self.dry_run {
                 print_change(&compared.project, change);
-            } else if options.verbose || (is_users_file && !options.quiet) {
+            } else if options.verbose || (is_notable && !options.quiet) {
                 print_written(&compared.project, change);
             }
         }

@@ -232,7 +232,7 @@ fn print_summary(distribution: &Distribution, location: &Location) {
     if let Location::Branch { branch, refs, .. } = location
         && !refs.is_empty()
     {
-        out!("{} of one plugin each, for the hosts that need them", count(refs.len(), "ref"));
+        out!("{}, for the hosts that install one plugin from a ref of its own", count(refs.len(), "more ref"));
         let refspecs = [branch.clone(), format!("refs/heads/{branch}--*"), format!("refs/tags/{branch}--*")];
         out!("next: `git push --force origin {}`", refspecs.map(|refspec| shell_quote(&refspec)).join(" "));
     }

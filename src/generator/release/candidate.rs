@@ -1,20 +1,25 @@
 //! The plugin that a bump is about, and what has happened to it since its last release.
 
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use semver::Version;
 
+use super::changelog::{CHANGELOG, Changelog};
 use super::error::{ReleaseError, refusal};
 use super::history::{Baseline, History, Release, TAG_PLACEHOLDER};
 use super::message::CommitMessage;
 use super::undone::Entry;
+use crate::base::paths::canonical;
 use crate::generator::diagnostic::{Diagnostic, unknown_plugin};
 use crate::generator::model::MANIFEST;
 use crate::generator::source::config::CONFIG_FILE;
 use crate::generator::source::{PluginSource, Project};
 use crate::generator::stamp::VERSION_SLOT;
 use crate::protocol::Host;
+
+const CHANGELOG_NAMES: [&str; 3] = [CHANGELOG, "Changelog.md", "changelog.md"];
 
 /// The plugin that is about to be released.
 pub(super) struct Candidate<'a> {
@@ -66,6 +71,22 @@ impl<'a> Candidate<'a> {
         Version::parse(self.plugin.version()?).ok()
     }
 
+    /// Looks in the plugin's folder first. One changelog cannot hold the versions of several plugins, so a changelog in
+    /// the project's root counts only if the source has no other plugin.
+    pub(super) fn changelog(&self) -> Option<PathBuf> {
+        let in_plugin_folder = changelog_in(&self.folder());
+        if in_plugin_folder.is_none() && self.is_only_plugin {
+            changelog_in(&self.project.root)
+        } else {
+            in_plugin_folder
+        }
+    }
+
+    fn is_in_changelog(&self, version: &Version) -> bool {
+        let text = self.changelog().and_then(|path| fs::read_to_string(path).ok());
+        text.is_some_and(|text| Changelog::parse(&text).has_release(&version.to_string()))
+    }
+
     /// Finds the plugin's last release, and the commits that have changed it since.
     pub(super) fn unreleased(&self, history: &History<'_>, baseline: Baseline) -> Result<Unreleased, ReleaseError> {
         let last_release = self.last_release(history, baseline)?;
@@ -90,12 +111,17 @@ impl<'a> Candidate<'a> {
         if self.is_only_plugin && history.last_release(&self.plugin.name, Baseline::AnyRelease)?.is_none() {
             refuse_tag_in_other_form(history, &current.to_string())?;
         }
-        let untagged = history.untagged_release(&self.folder().join(MANIFEST), baseline)?;
+        let untagged =
+            history.untagged_release(&self.folder().join(MANIFEST), baseline, |first| self.is_in_changelog(first))?;
         let is_later = untagged.as_ref().is_some_and(|untagged| {
             untagged.version <= current && tagged.as_ref().is_none_or(|tagged| tagged.version < untagged.version)
         });
         Ok(if is_later { untagged } else { tagged })
     }
+}
+
+fn changelog_in(folder: &Path) -> Option<PathBuf> {
+    CHANGELOG_NAMES.iter().find_map(|name| canonical(folder.join(name)).ok())
 }
 
 fn find_plugin<'a, 'b>(plugins: &'a [PluginSource<'b>], name: Option<&str>) -> Result<&'a PluginSource<'b>> {

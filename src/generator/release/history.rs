@@ -113,8 +113,13 @@ impl<'a> History<'a> {
     }
 
     /// Finds the commit that last changed a manifest's version to one of the `baseline`, for a release that was never
-    /// tagged. Returns `None` if no other version came right before that one.
-    pub(super) fn untagged_release(&self, manifest: &Path, baseline: Baseline) -> Result<Option<Release>> {
+    /// tagged. The version that the manifest began with may be a starter's, so it counts only if `was_released` says so.
+    pub(super) fn untagged_release(
+        &self,
+        manifest: &Path,
+        baseline: Baseline,
+        was_released: impl Fn(&Version) -> bool,
+    ) -> Result<Option<Release>> {
         let (Some(head), Some(manifest)) = (&self.head, &self.git_path(manifest)) else { return Ok(None) };
         let mut found: Option<Release> = None;
         for commit in self.repo.commits_changing(&head.id, manifest)? {
@@ -129,7 +134,9 @@ impl<'a> History<'a> {
                 commit,
             });
         }
-        Ok(None)
+        // A shallow clone's history ends before the commit that set the version.
+        let is_whole_history = !self.repo.is_shallow()?;
+        Ok(found.filter(|first| is_whole_history && was_released(&first.version)))
     }
 
     /// Reads the version that a manifest states in a commit.

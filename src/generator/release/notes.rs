@@ -13,12 +13,9 @@ use super::date::today;
 use super::draft::Draft;
 use super::error::ReleaseError;
 use super::history::{Baseline, History};
-use crate::base::paths::canonical;
 use crate::generator::diagnostic::Diagnostic;
 use crate::generator::source::text_of;
 use crate::generator::tree::File;
-
-const CHANGELOG_NAMES: [&str; 3] = [CHANGELOG, "Changelog.md", "changelog.md"];
 
 /// What a bump does about the changelog.
 #[derive(Default)]
@@ -33,7 +30,7 @@ pub(super) struct ChangelogUpdate {
 impl ChangelogUpdate {
     /// Adds the release to the plugin's changelog. Where nobody has written notes, they are drafted from commits.
     pub(super) fn plan(candidate: &Candidate<'_>, version: &Version, tag: &str) -> Result<Self, ReleaseError> {
-        let Some(path) = find_changelog(candidate) else {
+        let Some(path) = candidate.changelog() else {
             return Ok(Self { warning: shared_changelog_warning(candidate), ..Self::default() });
         };
         let file_name = candidate.project.display_path(&path);
@@ -109,21 +106,6 @@ fn update_after_candidates(draft: &mut Draft, candidate: &Candidate<'_>) -> Resu
         }
     }
     Ok(())
-}
-
-/// Looks in the plugin's folder first. One changelog cannot hold the versions of several plugins, so a changelog in the
-/// project's root counts only if the source has no other plugin.
-fn find_changelog(candidate: &Candidate<'_>) -> Option<PathBuf> {
-    let in_plugin_folder = changelog_in(&candidate.folder());
-    if in_plugin_folder.is_none() && candidate.is_only_plugin {
-        changelog_in(&candidate.project.root)
-    } else {
-        in_plugin_folder
-    }
-}
-
-fn changelog_in(folder: &Path) -> Option<PathBuf> {
-    CHANGELOG_NAMES.iter().find_map(|name| canonical(folder.join(name)).ok())
 }
 
 /// Warns if the project has a changelog at its root, which the bump leaves alone.

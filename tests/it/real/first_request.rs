@@ -61,6 +61,6 @@ fn on_claude() {
 #[test]
 #[ignore = "real hosts"]
 fn on_codex() {
-    // Codex adds about 8,000 bytes of its own: each skill's full path, and its texts on plugins and MCP resources.
-    sealed(|| stays_small(&Codex, &Caps { in_theme: 16_200, elsewhere: 12_700, rails: 9000, craft: 14_000 }));
+    // Codex adds up to 5,500 bytes of its own: each skill's path, and its texts on plugins and on agents' roles.
+    sealed(|| stays_small(&Codex, &Caps { in_theme: 12_800, elsewhere: 9300, rails: 2400, craft: 7500 }));
 }

@@ -42,6 +42,7 @@ impl InitReport {
         let created_workflow = self.created.iter().any(|path| path.contains(WORKFLOWS_FOLDER));
         if created_workflow && REPOSITORY.is_none() {
             out!("on GitHub, set the repository variable FND_GEN_REPOSITORY to the OWNER/NAME that releases fnd-gen");
+            out!("if there is no such release yet, see \"Automation\" in the manual's page on releasing");
         }
         // The folders and the targets are in the config, so the next command needs only `-C`.
         let next_options = Options { directory: options.directory.clone(), ..Options::default() };

@@ -19,7 +19,7 @@ pub(crate) struct TeamDoctor<'a> {
 }
 
 impl TeamDoctor<'_> {
-    /// The rows about the repository come first, and then one for each of the `hosts` that this machine has.
+    /// The rows about the repository come first, and then those of the `hosts`.
     pub(crate) fn rows(&self, hosts: &[Host]) -> Vec<Row> {
         let mut rows = vec![platform_row(), source_row(&self.plan.diagnostics)];
         if self.plan.diagnostics.iter().any(Diagnostic::is_error) {
@@ -56,12 +56,12 @@ impl TeamDoctor<'_> {
         Row::fail(Check::Hooks, format!("{program} cannot run, so {effect}"), fix)
     }
 
+    /// An editor need not be on `PATH`, so each target gets its row whether it is found or not.
     fn host_row(&self, host: Host) -> Option<Row> {
         let facts = host.facts();
-        self.machine.find(&facts.program)?;
         let row = if !team_hosts(self.project).contains(&host) {
-            let fix = format!("add \"{host}\" to `targets` in fnd-gen.toml, and run `fnd-gen build`");
-            Row::warn(Check::Install, "it is on this machine, and the repository has no files for it", fix)
+            self.machine.find(&facts.program)?;
+            Row::skip(Check::Install, "it is on this machine, and is not among the `targets` in fnd-gen.toml")
         } else if let Some(step) = &facts.teammates_step {
             Row::skip(Check::Trust, format!("left to you: {step}"))
         } else {

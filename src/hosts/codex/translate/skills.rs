@@ -22,8 +22,13 @@ const DESCRIPTIONS: LossReason = LossReason {
 /// Writes the skills, and returns the folders that the manifest lists.
 pub(super) fn write(out: &mut Output<'_>) -> Vec<String> {
     let prompts = &out.plugin.prompts;
-    let mut folders: Vec<_> = prompts.iter().map(|prompt| write_skill(out, prompt).dotted()).collect();
+    let skill_folders: Vec<_> = prompts.iter().map(|prompt| write_skill(out, prompt)).collect();
     out.restore_named_skills();
+    let mut folders: Vec<_> = skill_folders.iter().map(RelPath::dotted).collect();
+    // Codex tells the model the full path of each listed folder, which costs about 50 tokens in every session.
+    if skill_folders.len() > 1 && are_all_of_skills_folder(out, &skill_folders) {
+        folders = vec!["./skills".to_owned()];
+    }
     if folders.is_empty() && tree::is_folder(&out.files, &RelPath::of("skills")) {
         // With an empty list Codex would search `skills/`, whose files are not this plugin's skills. So the list names
         // the manifest's folder, in which Codex finds no skill.
@@ -33,6 +38,17 @@ pub(super) fn write(out: &mut Output<'_>) -> Vec<String> {
         out.lose(&DESCRIPTIONS, &RelPath::of(MANIFEST), "skills");
     }
     folders
+}
+
+/// Whether `skills/` holds these `folders` and nothing else, so that a search of it finds the same skills.
+fn are_all_of_skills_folder(out: &Output<'_>, folders: &[RelPath]) -> bool {
+    // Codex's search passes over hidden folders.
+    if folders.iter().any(|folder| folder.parent().as_str() != "skills" || folder.name().starts_with('.')) {
+        return false;
+    }
+    let paths = out.files.keys().chain(out.documents.iter().map(|document| &document.path));
+    let mut paths_in_skills = paths.filter(|path| path.is_within("skills"));
+    paths_in_skills.all(|path| folders.iter().any(|folder| path.is_within(folder.as_str())))
 }
 
 /// Writes a skill, or a command as one, and returns its folder.
