@@ -23,12 +23,12 @@ impl Changes {
     pub(crate) fn apply(&self, _: &Lock) -> Result<()> {
         ensure!(self.conflicts.is_empty(), "files that fnd-gen does not own are in the way");
         let owned_meanwhile = self.owned_before.union(&self.owned_after);
-        if owned_meanwhile != self.owned_before {
+        if *owned_meanwhile != self.owned_before {
             self.write_owned_list(&owned_meanwhile)?;
         }
         self.remove_orphans()?;
         self.write_wanted_files()?;
-        if owned_meanwhile != self.owned_after {
+        if *owned_meanwhile != self.owned_after {
             self.write_owned_list(&self.owned_after)?;
         }
         Ok(())

@@ -73,7 +73,9 @@ impl Deref for Bytes {
 }
 
 impl From<Vec<u8>> for Bytes {
-    fn from(bytes: Vec<u8>) -> Self {
+    fn from(mut bytes: Vec<u8>) -> Self {
+        // A rendered text has grown by doubling, and a build holds all of its files at once.
+        bytes.shrink_to_fit();
         Self(Arc::new(Stored::Whole(bytes)))
     }
 }

@@ -55,8 +55,12 @@ impl OwnedList {
         Ok(Self { output: BTreeSet::from_iter(output), project: BTreeSet::from_iter(project) })
     }
 
-    pub(super) fn union(&self, other: &Self) -> Self {
-        Self { output: &self.output | &other.output, project: &self.project | &other.project }
+    /// The paths of both lists. Most builds remove nothing, and then `other` serves without a copy.
+    pub(super) fn union<'a>(&self, other: &'a Self) -> Cow<'a, Self> {
+        if self.output.is_subset(&other.output) && self.project.is_subset(&other.project) {
+            return Cow::Borrowed(other);
+        }
+        Cow::Owned(Self { output: &self.output | &other.output, project: &self.project | &other.project })
     }
 
     pub(super) fn to_text(&self) -> String {

@@ -10,9 +10,9 @@ use crate::generator::translate::output::LossReason;
 
 const CLAUDES_HOOKS: LossReason = LossReason {
     kind: LossKind::Hooks,
-    effect: "Cursor runs the hooks in .claude/settings.json by itself, while its import of third-party configs is on. It \
-        does not tell them of every tool or event.",
-    remedy: "For all hooks, install the plugin for each user.",
+    effect: "Cursor runs the hooks in .claude/settings.json by itself, while its import of third-party configs is on. The \
+        built-in guards work that way, and other hooks are not told of every tool or event.",
+    remedy: "None is needed for the guards. Other hooks work in full in a plugin that each user installs for themselves.",
 };
 
 pub(super) fn place(project: &mut ProjectPlacement<'_>) {
