@@ -3,14 +3,16 @@
 use std::borrow::Borrow;
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::Serialize;
 
 use crate::base::system;
 
-/// A normalised relative path with `/` separators. The empty path is the root itself.
+/// A normalised relative path with `/` separators. The empty path is the root itself. Clones share the text, since
+/// a build keeps each path in several lists.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-pub(crate) struct RelPath(String);
+pub(crate) struct RelPath(Arc<str>);
 
 impl RelPath {
     /// Reads a path that a person wrote. Returns `None` if it is absolute or climbs out of the root.
@@ -35,7 +37,7 @@ impl RelPath {
                 name => parts.push(name),
             }
         }
-        Some(Self(parts.join("/")))
+        Some(Self(parts.join("/").into()))
     }
 
     /// Wraps a path that is already normalised, such as `a/b.md`. For text that may hold `..` or `./`, use `parse`.
@@ -45,9 +47,9 @@ impl RelPath {
 
     /// Appends a path that is already normalised.
     pub(crate) fn join(&self, tail: &str) -> Self {
-        debug_assert!(Self::parse(tail).is_some_and(|path| path.0 == tail), "{tail}");
+        debug_assert!(Self::parse(tail).is_some_and(|path| path.as_str() == tail), "{tail}");
         let separator = if self.is_root() || tail.is_empty() { "" } else { "/" };
-        Self([&self.0, separator, tail].concat())
+        Self([self.as_str(), separator, tail].concat().into())
     }
 
     pub(crate) fn as_str(&self) -> &str {
@@ -61,7 +63,7 @@ impl RelPath {
     /// Returns the folder that holds this path. The root is its own parent.
     pub(crate) fn parent(&self) -> Self {
         match self.0.rsplit_once('/') {
-            Some((parent, _)) => Self(parent.to_owned()),
+            Some((parent, _)) => Self(parent.into()),
             None => Self::default(),
         }
     }
@@ -73,7 +75,7 @@ impl RelPath {
 
     /// Returns the first part of the path: `a` for `a/b/c.md`.
     pub(crate) fn top_name(&self) -> &str {
-        self.0.split_once('/').map_or(&self.0, |(name, _)| name)
+        self.0.split_once('/').map_or(self.as_str(), |(name, _)| name)
     }
 
     /// Returns the last part of the path.
@@ -97,7 +99,7 @@ impl RelPath {
         if folder.is_root() {
             return Some(&self.0);
         }
-        self.0.strip_prefix(&folder.0)?.strip_prefix('/')
+        self.0.strip_prefix(folder.as_str())?.strip_prefix('/')
     }
 
     /// Whether this is one of `folders` or lies below one.
@@ -131,7 +133,10 @@ impl RelPath {
 
     /// Returns the path on disk, when the root is the folder `root`.
     pub(crate) fn under(&self, root: &Path) -> PathBuf {
-        root.join(&self.0)
+        let mut path = PathBuf::with_capacity(root.as_os_str().len() + "/".len() + self.0.len());
+        path.push(root);
+        path.push(self.as_str());
+        path
     }
 }
 
