@@ -27,6 +27,16 @@ pub(crate) fn to_text(value: &Value) -> String {
     serde_json::to_string(&WithUnparsedParts(value)).unwrap_or_default()
 }
 
+/// Whether some part of a parsed value was too large to be parsed. No list has such a part within it.
+pub(crate) fn has_unparsed_part(value: &Value) -> bool {
+    unparsed_text(value).is_some() || value.as_object().is_some_and(|members| members.values().any(has_unparsed_part))
+}
+
+/// The JSON text of the part that `value` stands for, if it stands for one.
+pub(crate) fn unparsed_text(value: &Value) -> Option<&str> {
+    value.as_object().filter(|members| members.len() == 1)?.get(UNPARSED_KEY)?.as_str()
+}
+
 /// Whether `json` has more than `limit` values, at all depths together. Each value takes at least two bytes.
 pub(crate) fn has_more_values_than(limit: usize, json: &str) -> bool {
     json.len() / 2 > limit && Size::of(json).values > limit
@@ -57,8 +67,7 @@ struct WithUnparsedParts<'a>(&'a Value);
 impl Serialize for WithUnparsedParts<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Value::Object(members) = self.0 else { return self.0.serialize(serializer) };
-        if members.len() == 1
-            && let Some(Value::String(text)) = members.get(UNPARSED_KEY)
+        if let Some(text) = unparsed_text(self.0)
             && let Ok(unparsed) = serde_json::from_str::<&RawValue>(text)
         {
             return unparsed.serialize(serializer);

@@ -1,6 +1,7 @@
 //! Tells a person at a terminal that a slow step is still running.
 //!
-//! It prints whole lines and never redraws one, so it cannot garble a result, or a question that git or a host asks.
+//! It prints whole lines and never redraws one, so it cannot garble a result. A step that may ask the person something,
+//! as git does for a passphrase, gets none.
 
 use std::io::{self, IsTerminal, Write};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};

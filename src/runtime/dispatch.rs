@@ -12,13 +12,14 @@ use std::process::ExitCode;
 use std::time::Duration;
 use std::{env, thread};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 use serde_json::Value;
 
 use super::call::{Call, PROBE_PART};
 use super::hooks::stop;
 use super::input::{read_payload, read_policy};
 use super::{authors, held_context, hooks, module_link, other_plugins};
+use crate::base::bounded_json::has_unparsed_part;
 use crate::base::paths;
 use crate::protocol::Host;
 use crate::protocol::codec::{BLOCK_STATUS, PLAIN_REFUSAL_VARIABLE};
@@ -32,6 +33,8 @@ use crate::state::trace::Trace;
 
 /// A host may lose the output of a hook that exits at once. A pause of 50 ms or more is reported to prevent that.
 const FAST_EXIT_PAUSE: Duration = Duration::from_millis(60);
+
+const TOO_MANY_VALUES: &str = "This call has too many values for the guards to check. Split it into smaller calls.";
 
 /// Answers the event on standard input. The arguments are those that the plugin's wiring gave.
 pub(super) fn run(wired_host: Host, phase: Phase, part: usize) -> ExitCode {
@@ -90,7 +93,13 @@ impl Invocation {
     fn answer(&self, payload: &Value, trace: &mut Trace) -> Result<Reply> {
         let (policy, plugin_root) = read_policy()?;
         trace.plugin.clone_from(&policy.plugin);
-        let mut event = self.host.codec().decode(self.phase, payload).map_err(|cause| anyhow!(cause))?;
+        let has_guard = policy.hooks.keys().any(|hook| hook.is_guard());
+        let is_hidden_from_guards = has_guard && self.phase == Phase::BeforeTool && has_unparsed_part(payload);
+        let mut event = match self.host.codec().decode(self.phase, payload) {
+            Ok(event) => event,
+            Err(_) if is_hidden_from_guards => return Ok(Reply::ask(TOO_MANY_VALUES)),
+            Err(cause) => bail!(cause),
+        };
         self.host.codec().apply_plugin_names(&mut event, &policy);
         if event.is_surplus {
             return Ok(Reply::default());
@@ -111,6 +120,9 @@ impl Invocation {
             return Ok(Reply::default());
         }
         let mut reply = self.run_hooks(&call, trace);
+        if is_hidden_from_guards && reply.verdict.is_none() {
+            reply.merge(Reply::ask(TOO_MANY_VALUES));
+        }
         if let Some(arguments) = &reply.input
             && self.host.facts().hooks.ignores_new_input
         {

@@ -91,7 +91,8 @@ enum Command {
 pub(crate) fn main(hosts: &[HostDefinition]) -> ExitCode {
     register_hosts(hosts);
     let command = Command::parse();
-    let _progress = Progress::start("working");
+    let may_wait_for_password = matches!(command, Command::QaStores(_));
+    let _progress = if may_wait_for_password { Progress::default() } else { Progress::start("working") };
     let outcome = match command {
         Command::Task(command) => command.run(),
         Command::Worktree(command) => command.run(),

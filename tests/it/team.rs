@@ -397,9 +397,12 @@ fn a_folder_is_recorded_from_the_repositorys_root() {
 #[test]
 fn doctor_tells_a_teammate_what_is_missing() {
     let repo = claude_repository().config("scope = 'project'\ntargets = ['codex']").built();
-    let user = User::with_stand_ins(repo);
+    let mut user = User::with_stand_ins(repo);
     let hosts = ["skip trust", "skip trust", "skip install"];
     assert_eq!(user.findings("doctor"), [&["fail hooks"], &hosts[..]].concat());
+    user.repo.link("own/fnd-hook", FND_HOOK);
+    user.set_variable("PATH", format!("own:{}", user.repo.path("../bin").display()));
+    assert_eq!(user.findings("doctor --target gemini"), ["fail hooks", "fail install"]);
     user.repo.link("../bin/fnd-hook", FND_HOOK);
     assert_eq!(user.findings("doctor"), hosts);
     assert!(user.run("doctor --target codex").stdout.contains("`/hooks`"));

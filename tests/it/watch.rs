@@ -114,3 +114,28 @@ fn a_mistake_or_a_removed_output_does_not_end_the_watch() {
     watch.save(AGENT, &component("", "Again."));
     watch.repo.run("check").success();
 }
+
+#[test]
+fn nothing_is_written_through_a_link_or_over_a_file_that_is_no_longer_ours() {
+    let watch = Watch::start();
+    watch.repo.remove("generated/codex/a/skills/greet");
+    watch.repo.link("generated/codex/a/skills/greet", "../../../../source-plugin/a/skills/greet");
+    let edited = component("", "Greet warmly.");
+    assert!(watch.save(SKILL, &edited).contains("error[not-ours]"));
+    assert_eq!(watch.repo.read(SKILL), edited);
+
+    let watch = Watch::start();
+    watch.repo.remove("generated/.fnd-gen-files");
+    assert!(watch.save(SKILL, &edited).contains("error[not-ours]"));
+}
+
+#[test]
+fn a_renamed_link_and_an_edited_readme_are_followed() {
+    let watch = Watch::start();
+    let folder = watch.repo.path("source-plugin/b");
+    std::fs::rename(folder.join("shared.md"), folder.join("shared2.md")).unwrap();
+    watch.next_build();
+    watch.repo.run("check").success();
+    watch.save("README.md", "<!-- fnd-gen: install -->\n<!-- fnd-gen: end -->\n");
+    assert!(watch.repo.read("README.md").contains("claude plugin install"));
+}

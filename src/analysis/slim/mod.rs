@@ -61,6 +61,9 @@ fn slim_body(body: &str, goal: Goal) -> Slimmed {
         let profile = if body.len() > goal.limit { jsonl::profile(body.as_bytes()).ok() } else { None };
         return Slimmed { format: Format::Jsonl, text: profile.map(|profile| profile.text), stages: vec!["profile"] };
     }
+    if body.lines().nth(goal.max_values).is_some() {
+        return Slimmed::unchanged(Format::Text);
+    }
     if let Some(compacted) = jsx::slim(body) {
         return Slimmed { format: Format::Jsx, text: Some(compacted), stages: Vec::new() };
     }

@@ -65,7 +65,6 @@ impl Bump {
         let writes = compared.changes.writes();
         let commit = self.prepare_commit(&bump, &compared, &writes)?;
         if !self.dry_run {
-            let _progress = options.progress("writing the new version");
             write_and_commit(&bump, &writes, commit, &mut compared, project_lock)?;
         }
 

@@ -140,8 +140,13 @@ fn examine_team(mut team: Team, options: &Options) -> Result<Vec<Row>> {
     let machine = own_machine(&team.project.root);
     let mut hosts = options.named_or_all_hosts();
     hosts.retain(|host| hosts_with_project_files().contains(host));
-    let examination =
-        doctor::TeamDoctor { project: &team.project, lock_file: &team.lock_file, plan: &plan, machine: &machine };
+    let examination = doctor::TeamDoctor {
+        project: &team.project,
+        lock_file: &team.lock_file,
+        plan: &plan,
+        machine: &machine,
+        are_hosts_named: !options.target.is_empty(),
+    };
     Ok(examination.rows(&hosts))
 }
 

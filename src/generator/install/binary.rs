@@ -79,7 +79,7 @@ fn fnd_gen_folder() -> Option<PathBuf> {
 }
 
 /// Whether the folder is a plugin's `libexec`. A file named `fnd-hook` there is the launcher, and not the binary.
-fn holds_launchers(folder: &Path) -> bool {
+pub(crate) fn holds_launchers(folder: &Path) -> bool {
     folder.join("fnd-policy.json").exists()
 }
 

@@ -12,6 +12,7 @@ use super::location::InstallLocation;
 use super::receipt::{Installed, Receipt};
 use crate::generator::model::Plugin;
 use crate::generator::per_host::PerHost;
+use crate::generator::translate::wiring::WiringPlace;
 use crate::generator::tree::Tree;
 use crate::protocol::Host;
 
@@ -25,6 +26,12 @@ pub(crate) trait Installer: Sync {
         files: Tree,
         receipt: &Receipt,
     ) -> Result<Placement>;
+
+    /// Where the wiring is, if the hooks of a tool call may start `fnd-hook` without the launcher. That suits only a
+    /// host which shows a command that cannot start, and lets the call go ahead.
+    fn wiring_to_start_directly(&self) -> Option<WiringPlace<'static>> {
+        None
+    }
 
     /// The host's commands for plugins. A host that loads whatever is in the right folder has none.
     fn marketplace(&self) -> Option<&dyn Marketplace>;

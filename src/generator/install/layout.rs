@@ -20,10 +20,10 @@ use crate::base::system;
 use crate::generator::fetch::Origin;
 use crate::generator::model::Plugin;
 use crate::generator::plan::{Plan, plugin_folder};
-use crate::generator::translate::wiring::rewire_for_windows;
+use crate::generator::translate::wiring::{rewire_for_windows, start_directly};
 use crate::generator::tree::{self, File, RelPath, Tree};
 use crate::protocol::Host;
-use crate::protocol::policy::{POLICY_FILE, launcher};
+use crate::protocol::policy::{HOOK_PROGRAM, LAUNCHER, POLICY_FILE, launcher};
 
 /// Stands in place of a plugin's name for the catalog, which belongs to no plugin.
 const NO_PLUGIN: &str = "";
@@ -172,6 +172,8 @@ pub(crate) struct Request<'a> {
     pub(crate) origins: Option<&'a BTreeMap<String, Origin>>,
     /// This platform's binaries of `fnd-hook` and `fnd-tools`, as far as the plugins need them.
     pub(crate) programs: &'a Programs,
+    /// Whether the author's template makes the launcher of `fnd-hook`, which must then run.
+    pub(crate) has_own_launcher: bool,
     /// Whether to copy where the host's default is a link.
     pub(crate) copy: bool,
     /// The files that an earlier job of the same run removes.
@@ -194,6 +196,7 @@ impl<'a> Request<'a> {
             source_plugins: Some(plan.all_plugins(host).into_iter().map(|plugin| plugin.name.as_str()).collect()),
             origins: None,
             programs,
+            has_own_launcher: plan.overrides_template(LAUNCHER),
             copy: false,
             vacated: &[],
         }
@@ -209,8 +212,14 @@ impl<'a> Request<'a> {
                 files.insert(RelPath::of(&binary_path(program, &platform())), binary.clone());
             }
         }
+        let hook_binary = binary_path(HOOK_PROGRAM, &platform());
         if system::IS_WINDOWS {
             rewire_for_windows(host, plugin, &mut files);
+        } else if let Some(wiring) = installer(host).wiring_to_start_directly()
+            && files.contains_key(hook_binary.as_str())
+            && !self.has_own_launcher
+        {
+            start_directly(host, &wiring, &hook_binary, &mut files);
         }
         files
     }

@@ -25,7 +25,9 @@ mod receipt;
 mod registration;
 mod transaction;
 
-pub(crate) use binary::{PLATFORMS, Programs, binary_name, binary_path, find_program, platform, read_program};
+pub(crate) use binary::{
+    PLATFORMS, Programs, binary_name, binary_path, find_program, holds_launchers, platform, read_program,
+};
 pub(crate) use changes::{Action, FileChange};
 pub(crate) use entry::Entry;
 pub(crate) use environment::{

@@ -10,7 +10,6 @@ use rayon::prelude::*;
 
 use super::Plan;
 use super::host_files::HostBuild;
-use super::install_lines;
 use super::load::{self, Loaded};
 use crate::base::paths::relative_text;
 use crate::generator::diagnostic::Diagnostic;
@@ -21,7 +20,8 @@ use crate::generator::tree::{self, File, RelPath, Tree};
 
 impl Plan {
     /// Brings the plan up to date with the file at `edited`, and returns the generated files that have changed. With
-    /// `None`, a whole build is needed, and this plan is of no further use.
+    /// `None`, a whole build is needed, and this plan is of no further use. The file must be an input only as a
+    /// part of the source: not also as the README, or through a marker.
     pub(crate) fn follow_edit(&mut self, project: &Project, edited: &Path) -> Result<Option<Tree>> {
         let Some(mut inputs) = self.inputs.take() else { return Ok(None) };
         let Some(path) = self.path_that_only_plugins_read(project, edited) else { return Ok(None) };
@@ -52,10 +52,9 @@ impl Plan {
     fn path_that_only_plugins_read(&self, project: &Project, edited: &Path) -> Option<RelPath> {
         let path = RelPath::parse(&relative_text(edited, &project.source)?)?;
         let is_manifest_or_git_rule = path.name().ends_with(".json") || path.name().starts_with(".git");
-        let is_readme = edited == project.root.join(install_lines::readme_name(project));
         // With `include`, a build looks at what every file refers to.
         let has_whole_source_step = project.config.include.is_some() || !self.edits.is_empty();
-        if is_manifest_or_git_rule || is_readme || has_whole_source_step { None } else { Some(path) }
+        if is_manifest_or_git_rule || has_whole_source_step { None } else { Some(path) }
     }
 
     /// Gives the plugin's file at `path` new content, and returns the generated files that change with it.

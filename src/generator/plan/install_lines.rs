@@ -14,7 +14,6 @@ use crate::generator::translate::view::Content;
 use crate::generator::tree::{self, RelPath, Tree};
 use crate::protocol::Host;
 
-const DEFAULT_README: &str = "README.md";
 const DEFAULT_BRANCH: &str = "dist";
 // What the lines show for a value that the reader must fill in.
 const ANY_URL: &str = "https://github.com/OWNER/REPO.git";
@@ -51,7 +50,7 @@ pub(super) fn keep_current(
         return Ok(None);
     }
     let configured = project.config.release.readme.as_deref();
-    let name = readme_name(project);
+    let name = project.config.release.readme_name();
     let Some(path) = RelPath::parse(name).filter(|path| path.under(&project.root).is_file()) else {
         let error = project.config_error(name, format!("`{name}` is no file of the project"));
         return Ok(configured.map(|_| error.fix("name a Markdown file, relative to fnd-gen.toml")));
@@ -81,11 +80,6 @@ pub(super) fn local_address_warning(project: &Project) -> Option<Diagnostic> {
     let message = format!("hosts cannot install from `{url}`, so the install lines and the catalogs will not work");
     let fix = format!("write an address such as {ANY_URL}; to rehearse, let git's `insteadOf` lead it to a folder");
     Some(Diagnostic { severity: Severity::Warning, ..project.config_error(url, message) }.fix(fix))
-}
-
-/// The file that has the block, if any has, relative to the project.
-pub(super) fn readme_name(project: &Project) -> &str {
-    project.config.release.readme.as_deref().unwrap_or(DEFAULT_README)
 }
 
 fn view(project: &Project, catalog: &Catalog, plugins: &[PluginSource<'_>]) -> InstallView {

@@ -76,6 +76,11 @@ impl Plan {
         self.diagnostics.iter().any(Diagnostic::is_error)
     }
 
+    /// Whether the project has a template of its own in place of the built-in one of this `name`.
+    pub(crate) fn overrides_template(&self, name: &str) -> bool {
+        self.inputs.as_ref().is_some_and(|inputs| inputs.templates.is_from_project(name))
+    }
+
     /// Every plugin, as `host` sees it.
     pub(crate) fn all_plugins(&self, host: Host) -> Vec<&Plugin> {
         self.plugins.iter().map(|loaded| loaded.for_host(host)).collect()

@@ -113,7 +113,8 @@ impl<'a> History<'a> {
     }
 
     /// Finds the commit that last changed a manifest's version to one of the `baseline`, for a release that was never
-    /// tagged. The version that the manifest began with may be a starter's, so it counts only if `was_released` says so.
+    /// tagged. The version of the repository's first commit may be a starter's, so it counts only if
+    /// `was_released` says so.
     pub(super) fn untagged_release(
         &self,
         manifest: &Path,
@@ -134,9 +135,11 @@ impl<'a> History<'a> {
                 commit,
             });
         }
-        // A shallow clone's history ends before the commit that set the version.
-        let is_whole_history = !self.repo.is_shallow()?;
-        Ok(found.filter(|first| is_whole_history && was_released(&first.version)))
+        let Some(first) = found else { return Ok(None) };
+        // A later commit may only have moved the manifest here, and a shallow clone's first commit is not the real one.
+        let is_root_commit = self.repo.find_commit(&first.commit)?.is_some_and(|commit| !commit.has_parents);
+        let is_release = is_root_commit && !self.repo.is_shallow()? && was_released(&first.version);
+        Ok(is_release.then_some(first))
     }
 
     /// Reads the version that a manifest states in a commit.

@@ -86,6 +86,10 @@ impl Templates {
         templates
     }
 
+    pub(crate) fn is_from_project(&self, name: &str) -> bool {
+        self.sources.get(name).is_some_and(|source| source.is_from_project)
+    }
+
     /// The template's file, as diagnostics name it.
     pub(super) fn shown_path(&self, name: &str) -> &str {
         self.sources.get(name).map_or("", |source| &source.shown_path)

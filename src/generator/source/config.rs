@@ -169,6 +169,11 @@ pub(crate) struct Release {
 }
 
 impl Release {
+    /// The file that has the block of install lines, if any has, relative to the project.
+    pub(crate) fn readme_name(&self) -> &str {
+        self.readme.as_deref().unwrap_or("README.md")
+    }
+
     /// The name of the git tag for one version of a plugin.
     pub(crate) fn tag(&self, plugin: &str, version: &str) -> String {
         let pattern = self.tag.as_deref().unwrap_or(DEFAULT_TAG);

@@ -104,6 +104,7 @@ impl Project {
         }
         let files_with_version_markers = self.config.markers.iter().map(|marker| self.root.join(&*marker.file));
         inputs.extend(files_with_version_markers);
+        inputs.push(self.root.join(self.config.release.readme_name()));
         inputs.push(self.root.join(CONFIG_FILE));
         inputs
     }
@@ -123,12 +124,20 @@ impl Project {
     }
 }
 
-/// The real paths of the files below a folder, or none if it cannot be listed.
+/// The files below a folder, or none if it cannot be listed. One behind a link is there under both of its paths.
 fn list_folder(folder: &Path, is_excluded: &dyn Fn(&RelPath) -> bool) -> Vec<PathBuf> {
     let listing =
         tree::list_source(folder, &Filter { is_excluded, is_passed_over: &exclude_nothing, is_from_commit: false })
             .unwrap_or_default();
-    listing.files.into_iter().map(|(_path, real)| real).collect()
+    let mut paths = Vec::new();
+    for (path, real_path) in listing.files {
+        let listed_path = path.under(folder);
+        if listed_path != real_path {
+            paths.push(listed_path);
+        }
+        paths.push(real_path);
+    }
+    paths
 }
 
 fn exclude_nothing(_: &RelPath) -> bool {

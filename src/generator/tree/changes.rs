@@ -15,7 +15,7 @@ use super::folder::{Tree, exists};
 use super::owned::{OWNED_LIST, OwnedList};
 use super::path::RelPath;
 use super::survey::{Difference, Mismatch, compare, survey};
-use crate::base::paths::relative_text;
+use crate::base::paths::{canonical, relative_text};
 
 /// All that must be written or removed so that the disk matches a build.
 #[derive(Debug, Default)]
@@ -109,13 +109,20 @@ impl Changes {
         Ok(changes)
     }
 
-    /// Gives new content to `files` that an earlier build wrote in the folder `out`, and looks at no other file.
-    pub(crate) fn rewriting(out: &Path, files: Tree) -> Self {
+    /// Gives new content to `files` in the folder `out`, and looks at no other file. It is `None` unless each of them
+    /// is there, is ours, and is reached through no link.
+    pub(crate) fn rewriting(out: &Path, files: Tree) -> Result<Option<Self>> {
+        let owned = OwnedList::read(out)?;
+        let real_out = canonical(out)?;
         let mut changes = Self { out: out.to_owned(), ..Self::default() };
         for (path, file) in files {
+            let is_in_place = canonical(path.under(out)).is_ok_and(|real| real == path.under(&real_out));
+            if !is_in_place || !owned.output.contains(&path) {
+                return Ok(None);
+            }
             changes.files.push(Change { kind: ChangeKind::Changed, path: path.under(out), wanted: Some(file) });
         }
-        changes
+        Ok(Some(changes))
     }
 
     fn plan_output_folder(&mut self, destination: &Destination<'_>, mismatches: Vec<Mismatch>) {

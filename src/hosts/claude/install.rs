@@ -6,19 +6,15 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::Value;
 
-use crate::base::system;
 use crate::generator::install::host_files::read_json;
 use crate::generator::install::{
-    Conflict, InstallLocation, Installed, Installer, Marketplace, MarketplaceOwner, Placement, Receipt, binary_path,
-    platform,
+    Conflict, InstallLocation, Installed, Installer, Marketplace, MarketplaceOwner, Placement, Receipt,
 };
 use crate::generator::model::{CATALOG, Plugin};
 use crate::generator::rig::json::{items, members};
-use crate::generator::translate::wiring::{WiringPlace, start_directly};
+use crate::generator::translate::wiring::WiringPlace;
 use crate::generator::tree::Tree;
-use crate::protocol::policy::HOOK_PROGRAM;
 
-const WIRING: WiringPlace<'_> = WiringPlace { file: "hooks/hooks.json", root_variable: "CLAUDE_PLUGIN_ROOT" };
 const SETTINGS_FILE: &str = "settings.json";
 const MARKETPLACES_FILE: &str = "plugins/known_marketplaces.json";
 const INSTALLED_PLUGINS_FILE: &str = "plugins/installed_plugins.json";
@@ -29,19 +25,12 @@ const UNKNOWN_ADDRESS: &str = "elsewhere";
 pub(super) struct Claude;
 
 impl Installer for Claude {
-    fn place(
-        &self,
-        location: &InstallLocation<'_>,
-        plugin: &Plugin,
-        mut files: Tree,
-        _: &Receipt,
-    ) -> Result<Placement> {
-        // If a hook's command cannot start, Claude Code shows that and lets the call go ahead.
-        let binary = binary_path(HOOK_PROGRAM, &platform());
-        if files.contains_key(binary.as_str()) && !system::IS_WINDOWS {
-            start_directly(location.host, &WIRING, &binary, &mut files);
-        }
+    fn place(&self, location: &InstallLocation<'_>, plugin: &Plugin, files: Tree, _: &Receipt) -> Result<Placement> {
         Ok(Placement { plugin_root: location.staged_folder(plugin), files, outside: Vec::new() })
+    }
+
+    fn wiring_to_start_directly(&self) -> Option<WiringPlace<'static>> {
+        Some(WiringPlace { file: "hooks/hooks.json", root_variable: "CLAUDE_PLUGIN_ROOT" })
     }
 
     fn marketplace(&self) -> Option<&dyn Marketplace> {

@@ -6,6 +6,7 @@
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::base::bounded_json;
 use crate::hosts::claude::wire as claude;
 use crate::protocol::codec::{Codec, ContextUsage, output_text, patch, text, without_nulls};
 use crate::protocol::event::{Action, Event, Phase};
@@ -24,7 +25,7 @@ impl Codec for Codex {
             // Codex shows the model an MCP result's structured content in place of its text.
             let structured = &payload["tool_response"]["structuredContent"];
             if !structured.is_null() {
-                call.output = structured.to_string().into();
+                call.output = bounded_json::to_text(structured).into();
             }
         }
         Ok(event)

@@ -123,8 +123,10 @@ pub(super) fn exchange(repository: &Repository) -> Result<()> {
 fn stop(repository: &Repository) -> Result<()> {
     let _lock = presence::lock_sharing(repository)?;
     presence::stop_sharing(repository)?;
+    // Without a remote, there is no ref to remove.
+    let Ok(git) = git_in(repository) else { return Ok(()) };
     let deletion = format!(":{REFS}/{}", slug_of(&own_name(repository)?));
-    git_in(repository)?.run(&["push", "--quiet", "--no-verify", "origin", &deletion])?;
+    git.run(&["push", "--quiet", "--no-verify", "origin", &deletion])?;
     Ok(())
 }
 

@@ -56,6 +56,18 @@ fn a_great_many_values_beside_the_command_hide_nothing() {
 }
 
 #[test]
+fn a_call_that_the_guards_cannot_read_whole_is_asked_about() {
+    let repo = Repo::plugin(&[]).config(GUARDS).built();
+    let long_list = format!(r#""rows":[{}0],"#, "0,".repeat(300_000));
+    let many_keys: String = (0..300_000).map(|key| format!(r#""{key}":0,"#)).collect();
+    for padding in [long_list, many_keys] {
+        let (mut handler, payload) = repo.shell_call("claude", "git status");
+        let reply = answer(&mut handler, payload.replacen(r#""command":"#, &format!(r#"{padding}"command":"#), 1));
+        assert_eq!(reply.json["hookSpecificOutput"]["permissionDecision"], "ask");
+    }
+}
+
+#[test]
 fn a_broken_program() {
     let repo = Repo::plugin(&[]).config(GUARDS).built();
     let mut foreign = std::fs::read(FND_HOOK).unwrap();

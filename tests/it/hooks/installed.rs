@@ -5,11 +5,15 @@ use std::process::Command;
 use serde_json::Value;
 
 use super::{Answer, GUARDS, answer};
-use crate::support::{Repo, on_path};
+use crate::support::{Repo, checkout, on_path};
 use crate::user::User;
 
 const BYPASS: &str = "git commit --no-verify";
 const OWN_HOOKS: &str = r#"{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "echo mine"}]}]}}"#;
+
+fn plugin() -> Repo {
+    Repo::plugin(&[("hooks/hooks.json", OWN_HOOKS)]).config(GUARDS)
+}
 
 struct Installed {
     user: User,
@@ -19,7 +23,11 @@ struct Installed {
 
 impl Installed {
     fn new() -> Self {
-        let user = User::with_stand_ins(Repo::plugin(&[("hooks/hooks.json", OWN_HOOKS)]).config(GUARDS));
+        Self::of(plugin())
+    }
+
+    fn of(repo: Repo) -> Self {
+        let user = User::with_stand_ins(repo);
         user.json("install --target claude", 0);
         let link = r#"../it's "$(odd)" \n"#;
         user.repo.link(link, &user.plugin_root("claude", "demo"));
@@ -101,4 +109,13 @@ fn a_missing_or_damaged_program_blocks_nothing_and_doctor_says_so() {
         assert!(reply.status != Some(2) && !reply.denies());
         assert!(installed.user.findings("doctor --target claude").contains(&"fail hooks".to_owned()));
     }
+}
+
+#[test]
+fn a_launcher_that_the_author_has_changed_still_runs() {
+    let repo = plugin();
+    let template = "templates/libexec/fnd-hook.hbs";
+    let built_in = std::fs::read_to_string(checkout().join(template)).unwrap();
+    repo.write(template, built_in.replacen('\n', "\nexport FND_GIT_GUARD=0\n", 1));
+    assert_eq!(Installed::of(repo).before(BYPASS, "sh", &[]).json, Value::Null);
 }

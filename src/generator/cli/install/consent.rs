@@ -97,7 +97,6 @@ pub(super) fn announcer(options: &Options) -> impl Fn(&str) {
 
 /// Returns `None` once errors have been reported. The source's warnings are for its author, so they are only counted.
 pub(super) fn fetch(request: &FetchRequest<'_>, options: &Options) -> Result<Option<Fetched>> {
-    let _progress = options.progress("fetching and building");
     let fetched = match request.fetch()? {
         Ok(fetched) => fetched,
         Err(mistakes) => {

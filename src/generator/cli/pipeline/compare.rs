@@ -47,7 +47,7 @@ pub(crate) fn write_after_edit(last: Planned, edited: &Path, options: &Options) 
     let Some(mut files) = plan.follow_edit(&project, edited)? else { return Ok(None) };
     files.retain(|path, _| hosts.iter().any(|host| path.is_within(host.id())));
     let lock = Access::Write.lock(&project.out)?;
-    let changes = Changes::rewriting(&project.out, files);
+    let Some(changes) = Changes::rewriting(&project.out, files)? else { return Ok(None) };
     changes.apply(&lock)?;
     if !options.json {
         diagnostics::print(&plan.diagnostics, options);

@@ -96,7 +96,7 @@ pub(crate) fn go_up_to(path: &str) -> String {
 pub(crate) fn missing_program_note_for_repository() -> String {
     format!(
         "The hooks of this repository are off, because {}. To get it, run `npm install --global fnd-gen`, or put \
-         fnd-hook from a release of fnd-gen on PATH.",
+         fnd-hook on PATH from a release or a `cargo install` of fnd-gen.",
         HookFault::ProgramMissing.mark()
     )
 }

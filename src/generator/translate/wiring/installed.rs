@@ -29,8 +29,7 @@ pub(crate) struct WiringPlace<'a> {
 
 /// Lets the handlers of tool calls start the plugin's `binary` themselves, which saves each call two processes.
 ///
-/// Such a command has no fallback reply, so this is only for a host that goes on after a command that cannot start, and
-/// shows the failure. The other events are rare, and keep the launcher with its advice.
+/// Such a command has no fallback reply. The other events are rare, and keep the launcher with its advice.
 pub(crate) fn start_directly(host: Host, place: &WiringPlace<'_>, binary: &str, files: &mut Tree) {
     let root = place.root_variable;
     change_handlers(host, place.file, files, &|handler| {

@@ -1,8 +1,12 @@
 //! The rows for a clone of a team's repository: whether its project files are current, and what this machine needs for
 //! them. Nothing of the repository's is run, and no host is started.
 
+use std::env::{self, consts::EXE_SUFFIX};
+use std::path::PathBuf;
+
 use super::project::{platform_row, source_row};
 use crate::generator::diagnostic::Diagnostic;
+use crate::generator::install::holds_launchers;
 use crate::generator::rig::Machine;
 use crate::generator::source::Project;
 use crate::generator::team::{LockFile, TeamPlan, team_hosts};
@@ -16,6 +20,8 @@ pub(crate) struct TeamDoctor<'a> {
     pub(crate) lock_file: &'a LockFile,
     pub(crate) plan: &'a TeamPlan,
     pub(crate) machine: &'a Machine,
+    /// Whether the user asked about these very hosts, so that one without project files is a failure.
+    pub(crate) are_hosts_named: bool,
 }
 
 impl TeamDoctor<'_> {
@@ -45,8 +51,7 @@ impl TeamDoctor<'_> {
 
     /// The repository holds only the launchers, so each teammate brings the program.
     fn program_row(&self, program: &str) -> Row {
-        let named = self.machine.variable(&program_variable(program)).filter(|path| !path.is_empty());
-        let path = named.map(Into::into).or_else(|| self.machine.find(program));
+        let path = self.find_as_launcher_does(program);
         let version = path.and_then(|path| self.machine.output(self.machine.command(path).arg("--version")).ok());
         if let Some(version) = version.filter(|version| version.starts_with(program)) {
             return Row::pass(Check::Hooks, format!("the repository's launchers find {}", version.trim()));
@@ -56,10 +61,24 @@ impl TeamDoctor<'_> {
         Row::fail(Check::Hooks, format!("{program} cannot run, so {effect}"), fix)
     }
 
+    /// A relative path would name a program of the repository's, and a folder with a policy holds only launchers.
+    fn find_as_launcher_does(&self, program: &str) -> Option<PathBuf> {
+        if let Some(named) = self.machine.variable(&program_variable(program)).filter(|path| !path.is_empty()) {
+            return Some(PathBuf::from(named)).filter(|path| path.is_absolute());
+        }
+        let folders = env::split_paths(self.machine.variable("PATH")?);
+        let folders = folders.filter(|folder| folder.is_absolute() && !holds_launchers(folder));
+        folders.map(|folder| folder.join(format!("{program}{EXE_SUFFIX}"))).find(|path| path.is_file())
+    }
+
     /// An editor need not be on `PATH`, so each target gets its row whether it is found or not.
     fn host_row(&self, host: Host) -> Option<Row> {
         let facts = host.facts();
-        let row = if !team_hosts(self.project).contains(&host) {
+        let is_target = team_hosts(self.project).contains(&host);
+        let row = if !is_target && self.are_hosts_named {
+            let fix = "add it to `targets` in fnd-gen.toml, and run `fnd-gen build`";
+            Row::fail(Check::Install, "the repository has no files for it", fix)
+        } else if !is_target {
             self.machine.find(&facts.program)?;
             Row::skip(Check::Install, "it is on this machine, and is not among the `targets` in fnd-gen.toml")
         } else if let Some(step) = &facts.teammates_step {

@@ -21,6 +21,7 @@ use self::overflow::read_overflow;
 use self::replacement::{Replacement, is_replacement, summary};
 use self::shorten::Shortener;
 use crate::analysis::slim::SMALL_BYTES;
+use crate::base::bounded_json;
 use crate::protocol::codec::output_blocks;
 use crate::protocol::event::{Action, ToolCall};
 use crate::protocol::policy::Builtin;
@@ -34,6 +35,10 @@ pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
     else {
         return Ok(Reply::default());
     };
+    // A list that was too long to parse may be one of blocks, with images among them.
+    if bounded_json::unparsed_text(output).is_some_and(|json| json.starts_with('[')) {
+        return Ok(Reply::default());
+    }
     let overflow = output.as_str().and_then(overflow_file);
     let bytes = text_bytes(output);
     let is_small = overflow.is_none() && bytes <= SMALL_BYTES;

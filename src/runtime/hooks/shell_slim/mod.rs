@@ -12,6 +12,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::transcript;
+use crate::analysis::slim::MAX_VALUES_IN_HOOK;
 use crate::analysis::slim::SMALL_BYTES;
 use crate::analysis::slim::shell::slim_output;
 use crate::protocol::codec::output_text;
@@ -41,6 +42,9 @@ pub(super) fn run(call: &Call<'_>) -> Result<Reply> {
         return Ok(Reply::default());
     };
     let Some(original) = whole_output(&tool.output) else { return Ok(Reply::default()) };
+    if original.lines().nth(MAX_VALUES_IN_HOOK).is_some() {
+        return Ok(Reply::default());
+    }
     let Some(shortened) = shorten(call, &original) else { return Ok(Reply::default()) };
     let exit_status = tool.exit_status.or_else(|| transcript::exit_status(call, tool));
     // The replacement takes the place of the host's own line with the status.
