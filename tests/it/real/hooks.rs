@@ -12,6 +12,8 @@ use crate::user::{User, in_home};
 /// Each command that must be refused first makes a file, which shows whether it ran.
 fn guards_and_conventions_work(driver: &dyn Driver, general_agent: &str) {
     let user = User::with_install(both_plugins(), driver.program());
+    // Most conventions are sent only in a theme.
+    user.repo.write(&in_home("project/layout/theme.liquid"), "");
     let script = Script {
         prompt: "go".into(),
         main: vec![

@@ -55,7 +55,8 @@ fn installs(user: &User, host: &str) {
     };
     assert_eq!(user.findings(&format!("install --target {host}")), expected, "{host}");
     assert_eq!(user.findings(&format!("doctor --target {host}")), expected, "{host}");
-    assert!(snapshot(&user.repo.path("generated")) == snapshot(&checkout().join("generated")));
+    let plugin = format!("generated/{host}/fnd");
+    assert!(snapshot(&user.repo.path(&plugin)) == snapshot(&checkout().join(&plugin)), "{host}");
 }
 
 fn updates_an_edited_skill(user: &User, host: &str) {

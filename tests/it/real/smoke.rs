@@ -86,9 +86,10 @@ fn without_the_hook_binary_it_turns_red() {
         let mut smoke = user.machine.command(alone);
         smoke.args(SMOKE.split(' ')).arg("--quiet").current_dir(&user.repo.root);
         let output = user.machine.run(&mut smoke).unwrap();
+        // OpenCode reads the prose that has no condition from a file, and needs no hook for it.
         assert_eq!(
             failed_layers(&output.stdout),
-            ["claude context", "claude guard", "codex context", "codex guard", "opencode context", "opencode guard"]
+            ["claude context", "claude guard", "codex context", "codex guard", "opencode guard"]
         );
         assert_eq!(output.status, Some(1));
     });

@@ -34,7 +34,8 @@ pub(crate) fn start_directly(host: Host, place: &WiringPlace<'_>, binary: &str, 
     let root = place.root_variable;
     change_handlers(host, place.file, files, &|handler| {
         if handler.phase.has_tool() {
-            let policy = format!("{POLICY_VARIABLE}=\"${root}/{POLICY_FILE}\"");
+            // Fish, under which another host may run this copy, drops an assignment that stands before `exec`.
+            let policy = format!("export {POLICY_VARIABLE}=\"${root}/{POLICY_FILE}\";");
             let arguments = format!("run {host} {} {} {STARTED_DIRECTLY}", handler.phase.id(), handler.part);
             handler.object["command"] = format!("{policy} exec \"${root}/{binary}\" {arguments}").into();
         }
