@@ -78,7 +78,7 @@ impl Plan {
 
     /// Whether the project has a template of its own in place of the built-in one of this `name`.
     pub(crate) fn overrides_template(&self, name: &str) -> bool {
-        self.inputs.as_ref().is_some_and(|inputs| inputs.templates.is_from_project(name))
+        self.inputs.as_ref().is_some_and(|inputs| inputs.templates.is_changed_by_project(name))
     }
 
     /// Every plugin, as `host` sees it.
@@ -243,7 +243,7 @@ impl Plan {
             .into_par_iter()
             .flat_map(|host| HostBuild::new(host, catalog, &self.plugins, project, templates).render())
             .collect();
-        let mut files = Vec::new();
+        let mut files = Vec::with_capacity(plugins_and_catalogs.iter().map(|rendered| rendered.files.len()).sum());
         for rendered in plugins_and_catalogs {
             files.extend(rendered.files);
             self.losses.extend(rendered.losses);

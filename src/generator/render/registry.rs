@@ -86,8 +86,10 @@ impl Templates {
         templates
     }
 
-    pub(crate) fn is_from_project(&self, name: &str) -> bool {
-        self.sources.get(name).is_some_and(|source| source.is_from_project)
+    /// Whether the project has another text for the built-in template of this `name`.
+    pub(crate) fn is_changed_by_project(&self, name: &str) -> bool {
+        let Some(source) = self.sources.get(name).filter(|source| source.is_from_project) else { return false };
+        !built_in_templates().any(|template| template.name == name && template.text == source.text)
     }
 
     /// The template's file, as diagnostics name it.

@@ -126,6 +126,7 @@ impl Changes {
     }
 
     fn plan_output_folder(&mut self, destination: &Destination<'_>, mismatches: Vec<Mismatch>) {
+        self.files.reserve(mismatches.len());
         for Mismatch { path, difference } in mismatches {
             let is_ours = self.owned_before.output.contains(&path);
             let is_foreign = difference == Difference::Extra && !is_ours && !destination.needs_place_of(&path);

@@ -65,6 +65,7 @@ impl OwnedList {
 
     pub(super) fn to_text(&self) -> String {
         let mut text = format!("{HEADER}{FORMAT}\n");
+        text.reserve(self.project.iter().chain(&self.output).map(|path| path.as_str().len() + "/\n".len()).sum());
         for path in &self.project {
             text.extend(["/", path.as_str(), "\n"]);
         }

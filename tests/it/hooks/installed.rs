@@ -60,7 +60,10 @@ impl Installed {
 
 #[test]
 fn a_tool_call_needs_no_launcher_and_the_authors_hook_is_kept() {
-    let installed = Installed::new();
+    // An unchanged copy of the launcher's template is no reason to keep the launcher.
+    let repo = plugin();
+    repo.copy_in(&checkout().join("templates/libexec"), "templates/libexec");
+    let installed = Installed::of(repo);
     assert_eq!(installed.wiring()["PreToolUse"][0]["hooks"][0]["command"], "echo mine");
     installed.user.repo.remove(&format!("{}/libexec/fnd-hook", installed.root));
     installed.assert_guards_under("sh");
