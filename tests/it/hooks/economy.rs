@@ -123,7 +123,7 @@ fn a_result_of_a_great_many_values_is_saved_whole_and_gets_a_stub() {
     let on_codex =
         answer(&mut repo.handler("codex", "PostToolUse", 0), repo.payload("codex/post-tool-use.mcp", response));
     let saved = std::fs::read_to_string(handle(&on_codex.json.to_string())).unwrap();
-    assert!(saved == rows.to_string());
+    assert!(serde_json::from_str::<Value>(&saved).unwrap() == rows);
     assert_eq!(repo.slimmed(json!(vec![text("A block."); 80_000]), &[]), Value::Null);
 }
 
