@@ -1,7 +1,7 @@
 //! Reads JSON of any shape within a bound on memory.
 //!
 //! A value such as `0` takes two bytes in a text, and about forty times as many in a tree. So a large text of tiny values
-//! would fill the machine's memory, although no hook looks at those values.
+//! would fill the machine's memory.
 
 use indexmap::IndexMap;
 use serde::{Serialize, Serializer};

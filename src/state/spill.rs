@@ -15,11 +15,11 @@ use super::switches::Switches;
 use crate::base::folders;
 use crate::base::hash::sha256;
 use crate::base::system::{self, Access};
+use crate::base::time::HOUR;
 use crate::project::local_folders;
 
 const NAME_PREFIX: &str = "fnd-slim-";
 const HASH_DIGITS: usize = 20;
-const SECONDS_PER_HOUR: u64 = 3600;
 /// How a `handle` ends.
 pub(crate) const HANDLE_END: &str = ">>";
 
@@ -81,7 +81,7 @@ impl Spills {
 /// How long a spill is kept, or `None` if it is kept for ever.
 pub(crate) fn lifetime(switches: &Switches) -> Option<Duration> {
     let hours = switches.number("FND_MCP_SLIM_TTL");
-    (hours > 0).then(|| Duration::from_secs(hours.saturating_mul(SECONDS_PER_HOUR)))
+    (hours > 0).then(|| Duration::from_secs(hours.saturating_mul(HOUR)))
 }
 
 /// Writes a file that only the user can read at `partial`, and then moves it to `path`.

@@ -64,12 +64,17 @@ pub(crate) fn find_program(program: &str) -> Result<PathBuf> {
         return canonical(&named).with_context(|| format!("{variable} names {}", named.display()));
     }
     let search_path = std::env::var_os("PATH").unwrap_or_default();
-    let on_path = std::env::split_paths(&search_path).filter(|folder| folder.is_absolute());
-    let folders = fnd_gen_folder().into_iter().chain(on_path).filter(|folder| !holds_launchers(folder));
-    let file_name = format!("{program}{}", std::env::consts::EXE_SUFFIX);
-    folders.map(|folder| folder.join(&file_name)).find(|path| path.is_file()).with_context(|| {
+    let folders = fnd_gen_folder().into_iter().chain(std::env::split_paths(&search_path));
+    find_in_folders(program, folders).with_context(|| {
         format!("{program} is neither beside fnd-gen nor on PATH; `cargo install` and `cargo build` make it too")
     })
+}
+
+/// Finds a program's binary as the launcher does on `PATH`. A relative folder would give a program of the project's.
+pub(crate) fn find_in_folders(program: &str, folders: impl Iterator<Item = PathBuf>) -> Option<PathBuf> {
+    let file_name = format!("{program}{}", std::env::consts::EXE_SUFFIX);
+    let folders = folders.filter(|folder| folder.is_absolute() && !holds_launchers(folder));
+    folders.map(|folder| folder.join(&file_name)).find(|path| path.is_file())
 }
 
 /// The folder that holds the running `fnd-gen`, with symlinks resolved.
@@ -79,7 +84,7 @@ fn fnd_gen_folder() -> Option<PathBuf> {
 }
 
 /// Whether the folder is a plugin's `libexec`. A file named `fnd-hook` there is the launcher, and not the binary.
-pub(crate) fn holds_launchers(folder: &Path) -> bool {
+fn holds_launchers(folder: &Path) -> bool {
     folder.join("fnd-policy.json").exists()
 }
 

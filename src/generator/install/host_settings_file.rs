@@ -46,7 +46,7 @@ fn edit_without_context(path: &Path, change: impl FnOnce(&CstObject) -> Option<(
         std::fs::remove_file(path)?;
     } else {
         // The file may be a link into the user's dotfiles, and the link must stay.
-        tree::replace_content(&canonical(path)?, new_text.as_bytes())?;
+        tree::replace_content(&canonical(path)?, &tree::File::new(new_text))?;
     }
     Ok(())
 }

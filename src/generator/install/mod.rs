@@ -26,7 +26,7 @@ mod registration;
 mod transaction;
 
 pub(crate) use binary::{
-    PLATFORMS, Programs, binary_name, binary_path, find_program, holds_launchers, platform, read_program,
+    PLATFORMS, Programs, binary_name, binary_path, find_in_folders, find_program, platform, read_program,
 };
 pub(crate) use changes::{Action, FileChange};
 pub(crate) use entry::Entry;

@@ -1,18 +1,14 @@
 //! The time of a release. A reproducible build fixes it with `SOURCE_DATE_EPOCH`.
 
 use std::env;
-use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
 
+use crate::base::time;
+
 /// Returns the day in UTC, as `2026-01-31`.
 pub(super) fn today() -> Result<String> {
-    let now = match source_date()? {
-        Some(seconds) => SystemTime::UNIX_EPOCH + Duration::from_secs(seconds.into()),
-        None => SystemTime::now(),
-    };
-    let timestamp = humantime::format_rfc3339_seconds(now).to_string();
-    Ok(timestamp[.."YYYY-MM-DD".len()].to_owned())
+    Ok(time::day_of(source_date()?.map_or_else(time::now, u64::from)))
 }
 
 /// Returns the time that `SOURCE_DATE_EPOCH` asks for, in seconds since 1970, if it is set.

@@ -15,7 +15,7 @@ use super::file::File;
 use super::folder::Tree;
 use super::lock::Lock;
 use super::owned::{OWNED_LIST, OwnedList};
-use super::write::{create_new, create_parents, remove_empty_parents, replace_with};
+use super::write::{create_new, create_parents, remove_empty_parents, replace_content};
 use crate::base::paths::canonical;
 
 impl Changes {
@@ -36,7 +36,7 @@ impl Changes {
 
     fn write_owned_list(&self, owned: &OwnedList) -> Result<()> {
         let path = self.out.join(OWNED_LIST);
-        replace_with(&path, &File::new(owned.to_text())).with_context(|| format!("cannot write {}", path.display()))
+        replace_content(&path, &File::new(owned.to_text())).with_context(|| format!("cannot write {}", path.display()))
     }
 
     /// Removes the files that the build no longer produces.
@@ -77,7 +77,7 @@ fn write_change(change: &Change) -> io::Result<()> {
     let path = &change.path;
     match change.kind {
         // This is one of the user's own files, so its mode is kept, and a symlink to it stays a symlink.
-        ChangeKind::Stamp => replace_with(&canonical(path)?, file),
+        ChangeKind::Stamp => replace_content(&canonical(path)?, file),
         ChangeKind::Changed | ChangeKind::Mode => {
             // The old file goes first, so that nothing is written through a symlink or a hard link.
             fs::remove_file(path)?;

@@ -27,12 +27,7 @@ pub(crate) fn put_hard_link(original: &Path, path: &Path) -> io::Result<()> {
 }
 
 /// Replaces a file's content in one step, and keeps its mode.
-pub(crate) fn replace_content(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    replace_with(path, &File::new(bytes))
-}
-
-/// Does the same without a copy of the content.
-pub(super) fn replace_with(path: &Path, file: &File) -> io::Result<()> {
+pub(crate) fn replace_content(path: &Path, file: &File) -> io::Result<()> {
     let old_mode = fs::metadata(path).ok().map(|old| old.permissions());
     put_file_with_mode(path, file, old_mode)
 }

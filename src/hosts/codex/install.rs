@@ -137,7 +137,7 @@ fn turn_off(location: &InstallLocation<'_>, plugin_id: &str) -> Result<()> {
     }
     // The config may be a link into the user's dotfiles, and the link must stay.
     let real_path = canonical(&path)?;
-    tree::replace_content(&real_path, config.to_string().as_bytes())
+    tree::replace_content(&real_path, &tree::File::new(config.to_string()))
         .with_context(|| format!("cannot write {}", path.display()))
 }
 

@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process;
 
 use anyhow::Result;
 
@@ -58,11 +57,5 @@ fn compile(stamp: &str, content: &Content) -> serde_json::Result<String> {
 
 /// The text is moved into place whole, since a parallel call that read half of it would miss rules.
 fn store(cache_file: &Path, text: &str) -> Result<()> {
-    folders::create_private(&folder()?)?;
-    let unfinished = cache_file.with_extension(process::id().to_string());
-    let outcome = fs::write(&unfinished, text).and_then(|()| fs::rename(&unfinished, cache_file));
-    if outcome.is_err() {
-        fs::remove_file(&unfinished).ok();
-    }
-    Ok(outcome?)
+    folders::replace_private_file(cache_file, text.as_bytes())
 }

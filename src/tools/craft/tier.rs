@@ -44,7 +44,7 @@ impl Verb for Tier {
 
         let sentinels = Sentinels::read(&root);
         // A page about billing charges nobody.
-        let sentinel_of = |path: &str| sentinels.matching(path).filter(|_| !path.ends_with(".md"));
+        let sentinel_of = |path: &str| if path.ends_with(".md") { None } else { sentinels.matching(path) };
         let sensitive: Vec<_> = changes.keys().filter(|path| sentinel_of(path).is_some()).collect();
         let lines: usize = changes.values().sum();
         let is_within = |(max_files, max_lines)| changes.len() <= max_files && lines <= max_lines;

@@ -76,7 +76,8 @@ fn issue_number(name: &str) -> Option<u32> {
     let last_part = name.rsplit('/').next()?.to_lowercase();
     let rest = ["issue-", "gh-", "#"].iter().find_map(|prefix| last_part.strip_prefix(prefix)).unwrap_or(&last_part);
     let (number, words) = rest.split_once(['-', '_']).unwrap_or((rest, ""));
-    number.parse().ok().filter(|_| !words.starts_with(|c: char| c.is_ascii_digit()))
+    let is_version_or_date = words.starts_with(|c: char| c.is_ascii_digit());
+    if is_version_or_date { None } else { number.parse().ok() }
 }
 
 fn github_issue(root: &Path, number: u32) -> Result<Value> {

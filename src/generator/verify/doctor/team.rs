@@ -1,12 +1,12 @@
 //! The rows for a clone of a team's repository: whether its project files are current, and what this machine needs for
 //! them. Nothing of the repository's is run, and no host is started.
 
-use std::env::{self, consts::EXE_SUFFIX};
+use std::env;
 use std::path::PathBuf;
 
 use super::project::{platform_row, source_row};
 use crate::generator::diagnostic::Diagnostic;
-use crate::generator::install::holds_launchers;
+use crate::generator::install::find_in_folders;
 use crate::generator::rig::Machine;
 use crate::generator::source::Project;
 use crate::generator::team::{LockFile, TeamPlan, team_hosts};
@@ -61,14 +61,12 @@ impl TeamDoctor<'_> {
         Row::fail(Check::Hooks, format!("{program} cannot run, so {effect}"), fix)
     }
 
-    /// A relative path would name a program of the repository's, and a folder with a policy holds only launchers.
+    /// A relative path would name a program of the repository's, so it counts for nothing.
     fn find_as_launcher_does(&self, program: &str) -> Option<PathBuf> {
         if let Some(named) = self.machine.variable(&program_variable(program)).filter(|path| !path.is_empty()) {
             return Some(PathBuf::from(named)).filter(|path| path.is_absolute());
         }
-        let folders = env::split_paths(self.machine.variable("PATH")?);
-        let folders = folders.filter(|folder| folder.is_absolute() && !holds_launchers(folder));
-        folders.map(|folder| folder.join(format!("{program}{EXE_SUFFIX}"))).find(|path| path.is_file())
+        find_in_folders(program, env::split_paths(self.machine.variable("PATH")?))
     }
 
     /// An editor need not be on `PATH`, so each target gets its row whether it is found or not.

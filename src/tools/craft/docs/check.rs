@@ -79,7 +79,8 @@ impl Checker<'_> {
         let words: Vec<_> = citation.text.split_whitespace().collect();
         let is_about_project = citation.form == Form::Span { is_example: false } && words.len() == 1;
         let paths = words.iter().filter_map(|word| self.dead_path(page, word, is_about_project));
-        let script = self.dead_script(page, &words).filter(|_| citation.form != Form::Span { is_example: true });
+        let is_example = citation.form == Form::Span { is_example: true };
+        let script = if is_example { None } else { self.dead_script(page, &words) };
         paths.chain(script).collect()
     }
 
@@ -121,10 +122,13 @@ impl Checker<'_> {
         }
         let places = [follow("", cited), follow(folder_of(page), cited)];
         let places: Vec<_> = places.into_iter().flatten().collect();
-        let by_whole_path = places.iter().find_map(|path| self.project.had(path));
         // A name alone, such as `config.json`, may be any project's.
-        let once_here =
-            by_whole_path.or_else(|| self.project.had_tail(cited)).filter(|_| cited.contains('/') || is_about_project);
+        let once_here = if cited.contains('/') || is_about_project {
+            let by_whole_path = places.iter().find_map(|path| self.project.had(path));
+            by_whole_path.or_else(|| self.project.had_tail(cited))
+        } else {
+            None
+        };
         let lies_in_project = cited.contains('/')
             && has_ending(cited)
             && places.iter().any(|path| self.project.has(folder_of(path).trim_end_matches('/')));
